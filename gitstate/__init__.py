@@ -1,0 +1,1 @@
+"""Infrastructure as code with no state file: git history is the state."""

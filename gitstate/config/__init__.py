@@ -1,0 +1,1 @@
+"""YAML with positions, schema, expressions and modules, turned into an immutable Tree."""

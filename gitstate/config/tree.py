@@ -1,0 +1,88 @@
+"""One commit's config for one environment, with includes, variables, modules and loops all expanded."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Literal
+
+from gitstate.diagnostics import Diagnostic, Location
+from gitstate.sdk import Provider, ResourceType, Values
+
+CONFIG_NAME = "gitstate.yaml"
+DEFAULT_ENVIRONMENT = "default"
+
+Deletion = Literal["if_empty", "force", "protect", "keep"]
+Removal = Literal["if_empty", "force", "keep", "forget"]
+LockKind = Literal["git", "file", "none"]
+
+
+@dataclass(frozen=True)
+class ProviderConfig:
+    name: str
+    provider: type[Provider]
+    settings: Values  # plain data
+    location: Location = field(compare=False)
+
+
+@dataclass(frozen=True, eq=False)
+class Declaration:
+    """One object, as one commit declares it.
+
+    Values are JSON data whose leaves may be deferred (see `deferred.py`). What is not deferred already has the type
+    that its schema wants, and nulls are dropped.
+    """
+
+    address: str
+    type: type[ResourceType]
+    provider: ProviderConfig
+    key: Values
+    properties: Values
+    depends_on: frozenset[str]  # written or implied; never its own address
+    parents: frozenset[str]  # those of `depends_on` that its key refers to
+    location: Location
+    deletion: Deletion = "if_empty"  # after the defaults of the environment, the project and `adopt`
+    adopt: bool | str = False
+    adopt_id: str | None = None
+    ignore: tuple[tuple[str | int, ...], ...] = ()  # paths: a property, then mapping keys and list indexes
+    lookup: bool = False
+    timeout: float | None = None  # seconds
+    lines: Mapping[str, Location] = field(default_factory=dict)  # of each key attribute and property
+
+    def where(self, name: str) -> Location:
+        return self.lines.get(name, self.location)
+
+
+@dataclass(frozen=True)
+class Header:
+    """What `gitstate.yaml` says by itself, before an environment is chosen."""
+
+    project: str
+    environments: tuple[str, ...]  # names and globs as declared; empty when there is only `default`
+    lock: LockKind | None
+
+
+@dataclass(frozen=True, eq=False)
+class Tree:
+    header: Header
+    environment: str
+    commit: str | None  # None for the working tree or the index
+    folder: str  # of gitstate.yaml, from the repository's root; "" for the root
+
+    declared: bool = True
+    """False when this commit has no such environment. Only `removed` and `takes_over` are then filled in."""
+
+    providers: Mapping[str, ProviderConfig] = field(default_factory=dict)  # implicit ones too
+    resources: Mapping[str, Declaration] = field(default_factory=dict)  # each after all that it depends on
+    outputs: Values = field(default_factory=dict)
+    parameters: tuple[str, ...] = ()
+    removed: Mapping[str, Removal] = field(default_factory=dict)
+    takes_over: tuple[str, ...] = ()  # the project's and the environment's
+    warnings: tuple[Diagnostic, ...] = ()
+
+    @property
+    def owner(self) -> str:
+        return f"{self.header.project}/{self.environment}"
+
+    def __getitem__(self, address: str) -> Declaration:
+        return self.resources[address]

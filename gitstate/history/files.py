@@ -1,0 +1,171 @@
+"""The files of a commit, of the index or of the working tree, behind one interface that can't leave the repository."""
+
+from __future__ import annotations
+
+import hashlib
+import posixpath
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+from typing import Literal
+
+MAX_LINKS = 16
+
+
+class FileError(Exception):
+    """A path can't be read. The message names it and says why."""
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    kind: Literal["file", "folder", "link", "submodule"]
+    executable: bool = False
+
+
+class Store(ABC):
+    """Raw access by exact path from the repository's root, following no link."""
+
+    commit: str | None = None
+
+    @abstractmethod
+    def entries(self, folder: str) -> dict[str, Entry]:
+        """A folder's children by name."""
+
+    @abstractmethod
+    def size(self, path: str) -> int: ...
+
+    @abstractmethod
+    def content(self, path: str) -> bytes:
+        """A file's bytes, or a link's target."""
+
+
+class Files:
+    """Reads a store for one load of config, and remembers what that load depended on.
+
+    Paths are from the repository's root and may contain `..`. Links are followed while they stay inside.
+    """
+
+    def __init__(self, store: Store) -> None:
+        self.commit = store.commit
+        self.watched: set[str] = set()  # git pathspecs: a change to any may change the config
+        self._store = store
+        self._hashes: dict[str, bytes] = {}
+
+    @property
+    def digest(self) -> str:
+        """Equal for two loads that read the same content, whatever their commits."""
+        return hashlib.sha256(repr(sorted(self._hashes.items())).encode()).hexdigest()
+
+    def exists(self, path: str) -> bool:
+        real, entry = self._resolve(path)
+        self._watch(real)
+        return entry is not None and entry.kind == "file"
+
+    def read(self, path: str, limit: int) -> bytes:
+        """A file's bytes. One of more than `limit` bytes is refused unread."""
+        real, entry = self._resolve(path)
+        self._watch(real)
+        if entry is None:
+            raise FileError(f"{real} does not exist" + (" in this commit" if self.commit else ", or git ignores it"))
+        if entry.kind != "file":
+            raise FileError(f"{real or '.'} is a {entry.kind}, not a file")
+        if (size := self._store.size(real)) > limit:
+            raise FileError(f"{real} has {size:,} bytes, and the limit is {limit:,}")
+        data = self._store.content(real)
+        self._hashes[posixpath.normpath(path)] = hashlib.sha256(data).digest() + bytes([entry.executable])
+        return data
+
+    def is_executable(self, path: str) -> bool:
+        entry = self._resolve(path)[1]
+        return entry is not None and entry.executable
+
+    def walk(self, folder: str) -> list[str]:
+        """Every file below a folder, sorted, relative to it. A link to a folder is listed, not entered."""
+        real, entry = self._resolve(folder)
+        self._watch(real)
+        if entry is None or entry.kind != "folder":
+            raise FileError(f"{real} is not a folder" + (" in this commit" if self.commit else ""))
+        return sorted(self._below(real, ""))
+
+    def glob(self, folder: str, pattern: str) -> list[str]:
+        """The files that match a pattern relative to a folder, sorted. `**` stands for any number of folders."""
+        if pattern.startswith("/"):
+            raise FileError(f"{pattern} is outside the repository")
+        parts = [part for part in pattern.split("/") if part not in ("", ".")]
+        return sorted(set(self._match(self._resolve(folder)[0], parts))) if parts else []
+
+    def _match(self, start: str, parts: list[str]) -> Iterator[str]:
+        pending, seen = [(start, 0)], set()
+        while pending:
+            if (state := pending.pop()) in seen:
+                continue
+            seen.add(state)
+            folder, index = state
+            part, last = parts[index], index == len(parts) - 1
+            names = [part]
+            if any(char in part for char in "*?["):
+                self._watch_glob(folder, parts[index:])
+                entries = self._store.entries(folder)
+                if part == "**":
+                    pending += [(posixpath.join(folder, n), index) for n, e in entries.items() if e.kind == "folder"]
+                    if not last:
+                        pending.append((folder, index + 1))
+                        continue
+                names = [name for name in entries if fnmatchcase(name, part)]
+            for name in names:
+                real, entry = self._resolve(path := posixpath.join(folder, name))
+                if last or entry is None:
+                    self._watch(real)
+                if entry is not None and last and entry.kind == "file":
+                    yield posixpath.normpath(path)
+                elif entry is not None and not last and entry.kind == "folder":
+                    pending.append((real, index + 1))
+
+    def _below(self, folder: str, prefix: str) -> Iterator[str]:
+        for name, entry in self._store.entries(folder).items():
+            if entry.kind == "folder":
+                yield from self._below(posixpath.join(folder, name), f"{prefix}{name}/")
+            else:
+                yield prefix + name
+
+    def _resolve(self, path: str) -> tuple[str, Entry | None]:
+        if path.startswith("/"):
+            raise FileError(f"{path} is outside the repository")
+        pending, done, links = path.split("/")[::-1], list[str](), 0
+        entry: Entry | None = Entry("folder")
+        while pending:
+            name = pending.pop()
+            if name in ("", "."):
+                continue
+            if entry is not None and entry.kind == "submodule":
+                raise FileError(f"{path} is in a submodule, whose files are not part of this repository's commits")
+            if name == "..":
+                if not done:
+                    raise FileError(f"{path} is outside the repository")
+                done.pop()
+                entry = entry and Entry("folder")
+                continue
+            entry = self._store.entries("/".join(done)).get(name) if entry and entry.kind == "folder" else None
+            if entry is None or entry.kind != "link":
+                done.append(name)
+                continue
+            self._watch(link := "/".join([*done, name]))
+            target = self._store.content(link).decode(errors="surrogateescape")
+            if target.startswith("/"):
+                raise FileError(f"{link} is a link to outside the repository")
+            if (links := links + 1) > MAX_LINKS:
+                raise FileError(f"{path} goes through more than {MAX_LINKS} links")
+            pending += target.split("/")[::-1]
+            entry = Entry("folder")
+        return "/".join(done), entry
+
+    def _watch(self, path: str) -> None:
+        self.watched.add(f":(top,literal){path}")
+
+    def _watch_glob(self, folder: str, parts: list[str]) -> None:
+        if ".." in parts:
+            self._watch(folder)
+            return
+        escaped = "".join(f"\\{char}" if char in "*?[\\" else char for char in folder)
+        self.watched.add(f":(top,glob){posixpath.join(escaped, *parts)}")

@@ -1,0 +1,112 @@
+"""The three places that config is read from. None of them needs a checkout."""
+
+from __future__ import annotations
+
+import os
+import stat
+from collections import defaultdict
+
+from gitstate.history.files import Entry, FileError, Store
+from gitstate.history.repository import Repository
+
+_SUBMODULE = 0o160000
+
+
+def _entry(mode: int) -> Entry:
+    if stat.S_ISDIR(mode):
+        return Entry("folder")
+    if stat.S_ISLNK(mode):
+        return Entry("link")
+    return Entry("submodule") if mode == _SUBMODULE else Entry("file", bool(mode & stat.S_IXUSR))
+
+
+class CommitStore(Store):
+    def __init__(self, repository: Repository, commit: str) -> None:
+        self.commit = commit
+        self._repository = repository
+        self._objects = {"": repository.root_tree(commit)}
+        self._entries: dict[str, dict[str, Entry]] = {}
+
+    def entries(self, folder: str) -> dict[str, Entry]:
+        if folder not in self._entries:
+            self._entries[folder] = {}
+            for sha, mode, name in self._repository.tree(self._object(folder)):
+                self._entries[folder][name] = _entry(mode)
+                self._objects[f"{folder}/{name}" if folder else name] = sha
+        return self._entries[folder]
+
+    def size(self, path: str) -> int:
+        return self._repository.size(self._object(path))
+
+    def content(self, path: str) -> bytes:
+        return self._repository.content(self._object(path))
+
+    def _object(self, path: str) -> str:
+        if path not in self._objects:
+            self.entries(path.rpartition("/")[0])
+        return self._objects[path]
+
+
+class _ListedStore(Store):
+    def __init__(self) -> None:
+        self._folders: dict[str, dict[str, Entry]] = defaultdict(dict)
+
+    def entries(self, folder: str) -> dict[str, Entry]:
+        return self._folders[folder]
+
+    def _add(self, path: str, entry: Entry) -> None:
+        while path:
+            path, _, name = path.rpartition("/")
+            if name in self._folders[path]:
+                return
+            self._folders[path][name] = entry
+            entry = Entry("folder")
+
+
+class IndexStore(_ListedStore):
+    """What `git commit` would commit."""
+
+    def __init__(self, repository: Repository) -> None:
+        super().__init__()
+        self._repository = repository
+        self._objects: dict[str, str] = {}
+        for line in repository.paths("ls-files", "--stage", "-z"):
+            details, _, path = line.partition("\t")
+            mode, self._objects[path], _ = details.split()
+            self._add(path, _entry(int(mode, 8)))
+
+    def size(self, path: str) -> int:
+        return self._repository.size(self._objects[path])
+
+    def content(self, path: str) -> bytes:
+        return self._repository.content(self._objects[path])
+
+
+class WorkingStore(_ListedStore):
+    """What `git add --all` would stage: the files on disk that git tracks or does not ignore."""
+
+    def __init__(self, repository: Repository) -> None:
+        super().__init__()
+        self._root = repository.root
+        self._entries: dict[str, dict[str, Entry]] = {}
+        for path in repository.paths("ls-files", "--cached", "--others", "--exclude-standard", "-z"):
+            self._add(path.rstrip("/"), Entry("submodule"))
+
+    def entries(self, folder: str) -> dict[str, Entry]:
+        if folder not in self._entries:
+            # The disk says what each name is now: a tracked folder may have become a link that leads outside.
+            listed = super().entries(folder)
+            with os.scandir(self._root / folder) as found:
+                modes = {item.name: item.stat(follow_symlinks=False).st_mode for item in found if item.name in listed}
+            self._entries[folder] = {n: listed[n] if stat.S_ISDIR(mode) else _entry(mode) for n, mode in modes.items()}
+        return self._entries[folder]
+
+    def size(self, path: str) -> int:
+        return (self._root / path).stat().st_size
+
+    def content(self, path: str) -> bytes:
+        file = self._root / path
+        try:
+            return os.fsencode(file.readlink()) if file.is_symlink() else file.read_bytes()
+        except OSError as problem:
+            raise FileError(f"{path} can't be read: {problem.strerror}") from problem

@@ -1,0 +1,33 @@
+"""Everything a provider imports. These names keep working in every later release."""
+
+from gitstate.sdk.errors import AlreadyExists, NotYet, ProviderError, Stopped, Uncertain, Unfinished
+from gitstate.sdk.fields import NO_DEFAULT, UNKNOWN, Field, Output, Permissions, Values, is_known
+from gitstate.sdk.provider import Connection, Provider
+from gitstate.sdk.resource import Desired, Live, Marking, Query, ResourceType, Span, State
+from gitstate.sdk.runtime import Runtime
+
+__all__ = [
+    "NO_DEFAULT",
+    "UNKNOWN",
+    "AlreadyExists",
+    "Connection",
+    "Desired",
+    "Field",
+    "Live",
+    "Marking",
+    "NotYet",
+    "Output",
+    "Permissions",
+    "Provider",
+    "ProviderError",
+    "Query",
+    "ResourceType",
+    "Runtime",
+    "Span",
+    "State",
+    "Stopped",
+    "Uncertain",
+    "Unfinished",
+    "Values",
+    "is_known",
+]

@@ -1,0 +1,96 @@
+"""The metadata that describes a resource type."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from enum import Enum
+from typing import Any
+
+Values = Mapping[str, Any]  # name -> JSON data
+
+
+class _Sentinel(Enum):
+    UNKNOWN = "(known after apply)"
+    NO_DEFAULT = "(no default)"
+
+
+UNKNOWN = _Sentinel.UNKNOWN
+NO_DEFAULT = _Sentinel.NO_DEFAULT
+
+
+def is_known(value: Any) -> bool:
+    """Whether a value has no `UNKNOWN` at any depth."""
+    if isinstance(value, dict):
+        return all(map(is_known, value.values()))
+    if isinstance(value, list):
+        return all(map(is_known, value))
+    return value is not UNKNOWN
+
+
+@dataclass(frozen=True)
+class Field:
+    """One key attribute, property or provider setting."""
+
+    schema: Values
+    """JSON Schema, draft 2020-12, without `$ref`. A key's schema refuses only what the API would refuse."""
+
+    doc: str
+    required: bool = False
+
+    default: Any = NO_DEFAULT
+    """What the property returns to when config drops it; `None` is absent. With no default it is left alone."""
+
+    immutable: bool | Callable[[Any, Any], bool] = False
+    """Whether a change needs a new object. A function decides from the normalized values before and after."""
+
+    normalize: Callable[[Any], Any] | None = None
+    """Gives two spellings of one meaning the same JSON value. Never sees `None` or `UNKNOWN`.
+
+    It may raise `ValueError` to refuse a declared value, with a message that does not repeat the value.
+    """
+
+    entries: bool = False
+    """A mapping whose entries are managed one by one, like tags: entries never declared are left alone.
+
+    When a key attribute has this flag, an object matches if it has all of the key's entries. They are added to the
+    property of the same name, and such a key can be changed in place.
+    """
+
+    holds: bool = False
+    """The value contains ids of objects that the API won't delete while this one points at them."""
+
+    sensitive: bool = False
+
+    sent_with: str | None = None
+    """Makes the property write-only: it is never read, and is sent at creation and when the named property changes."""
+
+    create_only: bool = False
+    """An instruction for the create call that is never read or compared."""
+
+    def canonical(self, value: Any) -> Any:
+        """The value as it is compared."""
+        if self.normalize is None or value is None or not is_known(value):
+            return value
+        return self.normalize(value)
+
+
+@dataclass(frozen=True)
+class Output:
+    """An attribute that the API assigns. Every type has `id` without listing it."""
+
+    doc: str
+
+    from_key: bool = False
+    """The key and the scope determine it, and `ResourceType.predict` returns it."""
+
+    changes_with: tuple[str, ...] = ()
+    """Properties whose update may change it."""
+
+
+@dataclass(frozen=True)
+class Permissions:
+    """What the credentials must allow, in the API's own words."""
+
+    read: tuple[str, ...] = ()
+    write: tuple[str, ...] = ()

@@ -1,0 +1,50 @@
+"""The contract of a provider: the class that a `gitstate.providers` entry point names."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from typing import ClassVar
+
+from gitstate.sdk.fields import Field, Values
+from gitstate.sdk.resource import ResourceType
+from gitstate.sdk.runtime import Runtime
+
+
+class Connection(ABC):
+    """Working credentials for one set of settings. Each resource type is constructed with one."""
+
+    attributes: Values
+    """What expressions see as `providers.NAME.ATTRIBUTE`."""
+
+    warnings: Sequence[str] = ()
+
+    @abstractmethod
+    def scope(self, kind: type[ResourceType]) -> str:
+        """Where this type's keys are unique, as the API reports it."""
+
+
+class Provider(ABC):
+    """Importing one must be quick, since `validate` does: the API's client library waits until `connect`."""
+
+    name: ClassVar[str]
+    settings: ClassVar[Mapping[str, Field]] = {}
+    types: ClassVar[Sequence[type[ResourceType]]]
+
+    attributes: ClassVar[tuple[str, ...]] = ()
+    """The names in `Connection.attributes`. A setting of the same name pins the value."""
+
+    @classmethod
+    @abstractmethod
+    def connect(cls, settings: Values, runtime: Runtime) -> Connection:
+        """Find the credentials and the scope. Raises `ProviderError` if either is missing or breaks a pin."""
+
+    @classmethod
+    def pinned_scope(cls, settings: Values, kind: type[ResourceType]) -> str | None:
+        """The scope, if the settings alone fix it. Old objects there stay reachable when the credentials change."""
+        return None
+
+    @classmethod
+    def implied(cls, settings: Values, kind: type[ResourceType]) -> Values:
+        """Properties that the settings give every object of a type, such as default tags. A resource's own win."""
+        return {}

@@ -1,0 +1,156 @@
+"""The contract of a resource type."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from enum import Enum
+from typing import Any, ClassVar
+
+from gitstate.sdk.fields import Field, Output, Permissions, Values
+
+
+class Marking(Enum):
+    """When an object gets its owner mark."""
+
+    AT_CREATE = "at_create"
+    AFTER_CREATE = "after_create"  # a crash can leave it unmarked, so the type implements `is_blank`
+    NEVER = "never"  # it is known only by its parent and its attributes
+
+
+class State(Enum):
+    READY = "ready"
+    BUSY = "busy"  # being made or changed
+    GOING = "going"  # being deleted
+
+
+@dataclass(frozen=True)
+class Query:
+    key: Values
+
+    wanted: frozenset[str] = frozenset()
+    """The properties to read. Those that `hold`, and the outputs, are always read; more does no harm."""
+
+    id: str | None = None
+    """Asks for this object whatever its key is now. A type whose key can't change may ignore it."""
+
+
+@dataclass(frozen=True)
+class Live:
+    """A real object, as it was read."""
+
+    id: str  # unique within the type and scope
+    owner: str | None  # its mark
+
+    properties: Values = field(default_factory=dict)
+    """Spelled as config spells them, with `None` for what is absent, and without the mark."""
+
+    outputs: Values = field(default_factory=dict)
+    state: State = State.READY
+
+    unfinished: frozenset[str] = frozenset()
+    """Properties whose update was cut short. They are sent again even if they read as declared."""
+
+
+@dataclass(frozen=True)
+class Desired:
+    """An object as config wants it, with every expression resolved and every value as the user spelled it."""
+
+    key: Values
+    properties: Values
+    owner: str
+
+
+@dataclass(frozen=True)
+class Span:
+    """A range that only one object can have at a time, such as addresses within a network."""
+
+    space: str
+    first: int = 0
+    last: int = 0
+
+
+class ResourceType(ABC):
+    """Metadata, and a few methods that each make plain API calls.
+
+    gitstate does the comparing, ordering, waiting and retrying. It calls the methods from several threads.
+    """
+
+    name: ClassVar[str]  # PROVIDER.TYPE
+    doc: ClassVar[str]
+    example: ClassVar[str]  # YAML for under `resources:`, valid by itself
+    key: ClassVar[Mapping[str, Field]]
+    properties: ClassVar[Mapping[str, Field]] = {}
+    outputs: ClassVar[Mapping[str, Output]] = {}
+    permissions: ClassVar[Permissions] = Permissions()
+    marking: ClassVar[Marking] = Marking.AT_CREATE
+
+    notes: ClassVar[str] = ""
+    """Markdown for the reference page: quirks and limits."""
+
+    unique: ClassVar[bool] = True
+    """The API allows one object per key. Otherwise gitstate waits to see each new object, and checks for a twin."""
+
+    create_overwrites: ClassVar[bool] = False
+    """The create call succeeds on an existing key, so gitstate looks just before it."""
+
+    settles: ClassVar[bool] = False
+    """Writes finish after their call returns, so gitstate reads until the object is ready, or gone."""
+
+    timeout: ClassVar[float] = 600
+    """Seconds to wait for one change, unless config says otherwise."""
+
+    def __init__(self, connection: Any) -> None:
+        self.connection = connection
+
+    @abstractmethod
+    def find(self, queries: Sequence[Query]) -> Sequence[Sequence[Live]]:
+        """For each query, every object that matches, whoever owns it. A read that fails must raise."""
+
+    @abstractmethod
+    def create(self, desired: Desired) -> Live:
+        """Make and mark the object, and return what is then true of it.
+
+        gitstate passes the declared properties that the result lacks, or has otherwise, to `update`. `NotYet` from
+        here promises that nothing was made.
+        """
+
+    @abstractmethod
+    def update(self, live: Live, desired: Desired, changes: Values) -> None:
+        """Give each property in `changes` its value; `None` removes it. One with `entries` comes whole."""
+
+    @abstractmethod
+    def delete(self, live: Live, force: bool) -> None:
+        """Delete the object, and with `force` its contents. One that is already gone is no error."""
+
+    def mark(self, live: Live, owner: str | None) -> None:
+        """Set the owner mark, or remove it."""
+        raise NotImplementedError
+
+    def contents(self, live: Live) -> str | None:
+        """The data that a delete would lose, in a few words such as "3 messages"; `None` if it is empty."""
+        return None
+
+    def is_blank(self, live: Live) -> bool:
+        """Whether an unmarked object is exactly as a bare create call leaves it."""
+        return False
+
+    def predict(self, key: Values) -> Values:
+        """The outputs that are `from_key`, and `id` if the key determines it, with no API call."""
+        return {}
+
+    @classmethod
+    def occupies(cls, values: Values) -> Iterable[Span]:
+        """What an object with this key and these properties keeps from others. Values may be `UNKNOWN`."""
+        return ()
+
+    @classmethod
+    def check(cls, key: Values, properties: Values) -> Iterable[tuple[str, str]]:
+        """Rules across fields, as (field, what is wrong). Each value fits its schema, or is or holds `UNKNOWN`."""
+        return ()
+
+    @classmethod
+    def hidden(cls, properties: Values) -> Iterable[str]:
+        """The properties never to show, for an object that has these."""
+        return [name for name, spec in cls.properties.items() if spec.sensitive or spec.sent_with]

@@ -1,0 +1,41 @@
+import os
+
+import pytest
+
+from tests.support.project import Project
+
+
+@pytest.fixture(autouse=True, scope="session")
+def isolated_environment():
+    """Keep every test from a contributor's accounts, clusters and git settings."""
+    with pytest.MonkeyPatch.context() as patch:
+        for name in list(os.environ):
+            if name.startswith(("AWS_", "PG", "GIT_", "GITSTATE_")) or name in (
+                "KUBECONFIG",
+                "FORCE_COLOR",
+                "NO_COLOR",
+            ):
+                patch.delenv(name)
+        for name, value in {
+            "AWS_ACCESS_KEY_ID": "testing",
+            "AWS_SECRET_ACCESS_KEY": "testing",
+            "AWS_EC2_METADATA_DISABLED": "true",
+            "AWS_ENDPOINT_URL": "http://127.0.0.1:9",  # until a test starts a server
+            "AWS_CONFIG_FILE": os.devnull,
+            "AWS_SHARED_CREDENTIALS_FILE": os.devnull,
+            "NO_PROXY": "127.0.0.1",
+            "GIT_CONFIG_GLOBAL": os.devnull,
+            "GIT_CONFIG_NOSYSTEM": "1",
+            "GIT_AUTHOR_NAME": "test",
+            "GIT_AUTHOR_EMAIL": "test@example.invalid",
+            "GIT_COMMITTER_NAME": "test",
+            "GIT_COMMITTER_EMAIL": "test@example.invalid",
+            "GITSTATE_LAG_SECONDS": "2",
+        }.items():
+            patch.setenv(name, value)
+        yield
+
+
+@pytest.fixture
+def project(tmp_path):
+    return Project.init(tmp_path / "project")
