@@ -1,0 +1,102 @@
+"""Reads and writes: what is retried, and which of gitstate's errors a refusal becomes."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import partial
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from gitstate.sdk import AlreadyExists, NotYet, ProviderError, Runtime, Uncertain, Values
+from gitstate_aws.errors import Absent, Failure, Fault
+
+if TYPE_CHECKING:
+    from gitstate_aws.transport import Transport
+
+T = TypeVar("T")
+Reply = dict[str, Any]
+
+_THROTTLING_PATIENCE = 5
+
+
+def batches(items: Sequence[T], size: int) -> list[Sequence[T]]:
+    return [items[start : start + size] for start in range(0, len(items), size)]
+
+
+@dataclass(frozen=True)
+class Client:
+    """Operations go by their API names, and a parameter that is `None` is left out.
+
+    Error patterns are those of `Failure.match`. A refusal that fits `unless` gives an empty reply.
+    """
+
+    transport: Transport
+    runtime: Runtime
+    absent: Sequence[str] = ()
+    passing: Mapping[str, float] = field(default_factory=dict)
+    connect_seconds: float | None = None
+
+    def first_contact(self, seconds: float) -> Client:
+        """A client that gives up sooner on an endpoint it can't reach."""
+        return replace(self, connect_seconds=min(seconds, self.runtime.lag))
+
+    def read(self, operation: str, *, unless: Sequence[str] = (), **parameters: Any) -> Reply:
+        answer = self._send(operation, parameters, write=False)
+        if not isinstance(answer, Failure):
+            return answer
+        if answer.match(unless):
+            return {}
+        raise self._error(operation, answer)
+
+    def get(self, operation: str, **parameters: Any) -> Reply:
+        """The read that decides whether an object exists: its reply is empty if not."""
+        return self.read(operation, unless=self.absent, **parameters)
+
+    def pages(self, operation: str, **parameters: Any) -> Iterator[Reply]:
+        yield from self.transport.pages(operation, partial(self.read, operation), parameters)
+
+    def items(self, operation: str, member: str, **parameters: Any) -> list[Any]:
+        """The list named `member`, from every page."""
+        return [item for page in self.pages(operation, **parameters) for item in page.get(member, ())]
+
+    def write(
+        self, operation: str, *, unless: Sequence[str] = (), taken: Sequence[str] = (), **parameters: Any
+    ) -> Reply:
+        answer = self._send(operation, parameters, write=True)
+        if not isinstance(answer, Failure):
+            return answer
+        if answer.match(unless):
+            return {}
+        message = answer.describe(self._name(operation))
+        if answer.fault is Fault.LOST:
+            raise Uncertain(message, answer.remedy)
+        if answer.match(taken):
+            raise AlreadyExists(message)
+        if pattern := answer.match(self.passing):
+            raise NotYet(message, answer.remedy, self.passing[pattern])
+        raise self._error(operation, answer)
+
+    def _send(self, operation: str, parameters: Values, write: bool) -> Reply | Failure:
+        parameters = {name: value for name, value in parameters.items() if value is not None}
+        lag = self.runtime.lag
+        seconds = {
+            Fault.THROTTLED: lag * _THROTTLING_PATIENCE,
+            Fault.UNREACHABLE: lag if self.connect_seconds is None else self.connect_seconds,
+            Fault.LOST: 0 if write else lag,
+        }
+        start = self.runtime.now()
+        for _ in self.runtime.attempts(seconds[Fault.THROTTLED]):
+            if write:
+                self.runtime.before_write()
+            answer = self.transport.send(operation, parameters)
+            if not isinstance(answer, Failure) or self.runtime.now() - start >= seconds.get(answer.fault, 0):
+                break
+        return answer
+
+    def _error(self, operation: str, failure: Failure) -> ProviderError:
+        if failure.match(self.absent):
+            return Absent(failure.describe(self._name(operation)))
+        return failure.error(self._name(operation))
+
+    def _name(self, operation: str) -> str:
+        return f"{self.transport.service}:{operation}"

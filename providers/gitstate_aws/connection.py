@@ -1,0 +1,149 @@
+"""Credentials, the account they belong to, and one client for each service and region."""
+
+from __future__ import annotations
+
+import os
+import sys
+import threading
+from functools import cache
+from typing import Any
+from weakref import WeakKeyDictionary
+
+import boto3.session
+import botocore.session
+from botocore.credentials import CredentialProvider, CredentialResolver, DeferredRefreshableCredentials
+from botocore.exceptions import BotoCoreError, ProfileNotFound
+from botocore.loaders import create_loader
+
+from gitstate.sdk import Connection, ProviderError, ResourceType, Runtime, Values
+from gitstate_aws.client import Client
+from gitstate_aws.resource import scope_of
+from gitstate_aws.transport import Transport
+
+_FIRST_CONTACT_SECONDS = 2  # an endpoint that never answered is more likely wrong than briefly down
+
+_building = threading.RLock()  # botocore's sessions and its loader are not thread-safe; its clients are
+_slots: WeakKeyDictionary[Runtime, threading.Semaphore] = WeakKeyDictionary()
+_shared_loader = cache(create_loader)
+
+
+class AwsConnection(Connection):
+    def __init__(self, settings: Values, runtime: Runtime) -> None:
+        self.runtime = runtime
+        self._transports: dict[tuple[str, str], Transport] = {}
+        with _building:
+            self._slots = _slots.setdefault(runtime, threading.Semaphore(runtime.parallelism))
+            self._open(settings)
+        identity = self.client("sts").first_contact(_FIRST_CONTACT_SECONDS).read("GetCallerIdentity")
+        self.account_id: str = identity["Account"]
+        self.partition: str = identity["Arn"].split(":")[1]
+        self.attributes = {"account_id": self.account_id, "region": self.region}
+        pin = settings.get("account_id")
+        if pin and pin != self.account_id:
+            raise ProviderError(
+                f"the credentials are for AWS account {self.account_id}, but `account_id` is {pin}",
+                f"Use credentials for {pin}, or set `profile` or `assume_role` to reach it.",
+            )
+
+    def scope(self, kind: type[ResourceType]) -> str:
+        scope = scope_of(kind, self.account_id, self.region)
+        assert scope is not None
+        return scope
+
+    def arn(self, service: str, resource: str) -> str:
+        return f"arn:{self.partition}:{service}:{self.region}:{self.account_id}:{resource}"
+
+    def client(self, service: str, region: str | None = None) -> Client:
+        place = (service, region or self.region)
+        if place not in self._transports:
+            with _building:
+                if place not in self._transports:
+                    self._transports[place] = Transport(self._session, *place, self.runtime.parallelism, self._slots)
+        return Client(self._transports[place], self.runtime)
+
+    def _open(self, settings: Values) -> None:
+        profile = settings.get("profile")
+        try:
+            self._session = _session(profile)
+            region = settings.get("region") or os.environ.get("AWS_REGION") or self._session.region_name
+            if not region:
+                raise ProviderError("no AWS region is set", "Add `region: us-east-1`, or yours, to the provider.")
+            _require_credentials(self._session)
+        except ProfileNotFound as error:
+            raise ProviderError(
+                f"there is no AWS profile named {error.kwargs['profile']}",
+                "Add it with `aws configure --profile NAME`, or correct `profile` or AWS_PROFILE.",
+            ) from None
+        except (BotoCoreError, OSError, ValueError) as error:
+            raise ProviderError(
+                f"can't load AWS credentials: {error}", "Check the AWS_* variables and the files in ~/.aws."
+            ) from None
+        self.region: str = region
+        if not settings.get("region"):
+            self.warnings = [
+                f"the AWS region {region} comes from this machine, so another one could build a second copy elsewhere;"
+                f" write `region: {region}` in the provider's settings"
+            ]
+        if role := settings.get("assume_role"):
+            # A refresh happens inside a call that already holds one of the shared slots.
+            sts = Client(Transport(self._session, "sts", region, 1, threading.Semaphore()), self.runtime)
+            self._session = _session(profile, _AssumedRole(sts, role if isinstance(role, dict) else {"role_arn": role}))
+
+
+class _AssumedRole(CredentialProvider):  # type: ignore[misc]
+    """Temporary credentials, which botocore renews before they expire."""
+
+    METHOD = "gitstate-assume-role"
+
+    def __init__(self, sts: Client, role: Values) -> None:
+        self._sts = sts.first_contact(_FIRST_CONTACT_SECONDS)
+        self._role = role
+
+    def load(self) -> Any:
+        return DeferredRefreshableCredentials(self._assume, self.METHOD)
+
+    def _assume(self) -> dict[str, str]:
+        try:
+            granted = self._sts.read(
+                "AssumeRole",
+                RoleArn=self._role["role_arn"],
+                RoleSessionName=self._role.get("session_name", "gitstate"),
+                ExternalId=self._role.get("external_id"),
+                SourceIdentity=self._role.get("source_identity"),
+                DurationSeconds=self._role.get("duration_seconds"),
+            )["Credentials"]
+        except ProviderError as error:
+            raise ProviderError(
+                f"can't assume {self._role['role_arn']}: {error}",
+                f"{error.remedy} The role's trust policy must allow these credentials too.".strip(),
+            ) from None
+        return {
+            "access_key": granted["AccessKeyId"],
+            "secret_key": granted["SecretAccessKey"],
+            "token": granted["SessionToken"],
+            "expiry_time": granted["Expiration"].isoformat(),
+        }
+
+
+def _session(profile: str | None, credentials: _AssumedRole | None = None) -> Any:
+    core = botocore.session.Session(profile=profile)
+    session = boto3.session.Session(botocore_session=core)
+    core.register_component("data_loader", _shared_loader(core.get_config_variable("data_path")))
+    if credentials:
+        core.register_component("credential_provider", CredentialResolver([credentials]))
+    return session
+
+
+def _require_credentials(session: Any) -> None:
+    credentials = session.get_credentials()
+    if credentials is None:
+        raise ProviderError(
+            "no AWS credentials were found",
+            "Set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, or name a `profile`, or run `aws sso login`.",
+        )
+    prompts = credentials.method == "assume-role" and "mfa_serial" in session._session.get_scoped_config()
+    if prompts and not (sys.stdin and sys.stdin.isatty()):
+        raise ProviderError(
+            f"the AWS profile {session.profile_name} asks for an MFA code, and there is no terminal",
+            "Export temporary credentials first, with `aws configure export-credentials`.",
+        )

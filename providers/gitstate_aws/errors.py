@@ -1,0 +1,67 @@
+"""The ways in which a call fails, and how each is worded."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from enum import Enum, auto
+
+from gitstate.sdk import NotYet, ProviderError
+
+_DENIED = {"403", "AccessDenied", "AccessDeniedException", "AuthorizationError", "UnauthorizedOperation"}
+_BAD_CREDENTIALS = {
+    "AuthFailure",
+    "ExpiredToken",
+    "ExpiredTokenException",
+    "InvalidAccessKeyId",
+    "InvalidClientTokenId",
+    "SignatureDoesNotMatch",
+    "UnrecognizedClientException",
+}
+
+
+class Absent(NotYet):
+    """The API says that the object itself doesn't exist. Just after a create, that passes."""
+
+
+class Fault(Enum):
+    REFUSED = auto()
+    THROTTLED = auto()
+    UNREACHABLE = auto()  # nothing was sent
+    LOST = auto()  # it was sent, and the outcome is unknown
+    SETUP = auto()  # credentials or SDK settings
+
+
+@dataclass(frozen=True)
+class Failure:
+    fault: Fault
+    code: str
+    message: str
+
+    def match(self, patterns: Iterable[str]) -> str | None:
+        """The first that fits: `Code`, or `Code:words in the message` where one code has many causes."""
+        for pattern in patterns:
+            code, _, words = pattern.partition(":")
+            if self.fault is Fault.REFUSED and code == self.code and words.lower() in self.message.lower():
+                return pattern
+        return None
+
+    def describe(self, call: str) -> str:
+        return ": ".join(filter(None, [f"{call} failed", self.code, self.message]))
+
+    def error(self, call: str) -> ProviderError:
+        return ProviderError(self.describe(call), self.remedy)
+
+    @property
+    def remedy(self) -> str:
+        if self.code in _BAD_CREDENTIALS:
+            return "Renew the AWS credentials, and check that the region is enabled for the account."
+        if self.fault is Fault.SETUP:
+            return "Check the AWS_* variables and the profile. For single sign-on, run `aws sso login`."
+        if self.code in _DENIED:
+            return "Allow this call for the credentials. `gitstate types TYPE` lists what each type needs."
+        return {
+            Fault.THROTTLED: "Run again, with a lower --parallelism if it keeps happening.",
+            Fault.UNREACHABLE: "Check the network, the region's name and AWS_ENDPOINT_URL.",
+            Fault.LOST: "Run again.",
+        }.get(self.fault, "")

@@ -1,0 +1,65 @@
+"""The provider's settings and its list of types."""
+
+from __future__ import annotations
+
+from gitstate.sdk import Connection, Field, Provider, ResourceType, Runtime, Values
+from gitstate_aws import tags
+from gitstate_aws.fields import matching, number, record, text
+from gitstate_aws.resource import scope_of
+from gitstate_aws.resources.dynamodb_table import Table
+from gitstate_aws.resources.iam_role import Role
+from gitstate_aws.resources.instance import Instance
+from gitstate_aws.resources.s3_bucket import Bucket
+from gitstate_aws.resources.secretsmanager_secret import Secret
+from gitstate_aws.resources.security_group import SecurityGroup
+from gitstate_aws.resources.sns_topic import Topic
+from gitstate_aws.resources.sqs_queue import Queue
+from gitstate_aws.resources.ssm_parameter import Parameter
+from gitstate_aws.resources.subnet import Subnet
+from gitstate_aws.resources.vpc import Vpc
+
+_ROLE_ARN = r"^arn:[a-z-]+:iam::\d{12}:role/.+$"
+_ASSUME_ROLE = record(
+    "role_arn",
+    role_arn=matching(_ROLE_ARN),
+    external_id=matching(r"^[\w+=,.@:/-]{2,1224}$"),
+    session_name=matching(r"^[\w+=,.@-]{2,64}$"),
+    source_identity=matching(r"^[\w+=,.@-]{2,64}$"),
+    duration_seconds=number(900, 43200),
+)
+
+
+class AwsProvider(Provider):
+    name = "aws"
+    attributes = ("account_id", "region")
+    settings = {
+        "region": text("The region. Without it, the one that the AWS SDK finds.", r"^[a-z]+(-[a-z]+)+-\d+$"),
+        "account_id": text("Refuse to run with credentials for any other account.", r"^\d{12}$"),
+        "profile": text("A profile in the AWS config and credentials files.", r"^.+$"),
+        "assume_role": Field(
+            {**_ASSUME_ROLE, "type": ["string", "object"], "pattern": _ROLE_ARN},
+            "A role to assume: its ARN, or a mapping with `role_arn` and options.",
+        ),
+        "default_tags": Field(
+            tags.SCHEMA, "Tags for every object that can have them. A resource's own win.", normalize=tags.unreserved
+        ),
+    }
+    types = (Bucket, Instance, Parameter, Queue, Role, Secret, SecurityGroup, Subnet, Table, Topic, Vpc)
+
+    @classmethod
+    def connect(cls, settings: Values, runtime: Runtime) -> Connection:
+        from gitstate_aws.connection import AwsConnection  # boto3 takes a third of a second to import
+
+        return AwsConnection(settings, runtime)
+
+    @classmethod
+    def pinned_scope(cls, settings: Values, kind: type[ResourceType]) -> str | None:
+        role = settings.get("assume_role")
+        arn = role["role_arn"] if isinstance(role, dict) else role
+        account = settings.get("account_id") or (arn.split(":")[4] if arn else None)
+        return scope_of(kind, account, settings.get("region"))
+
+    @classmethod
+    def implied(cls, settings: Values, kind: type[ResourceType]) -> Values:
+        implied = {"tags": settings.get("default_tags"), "region": settings.get("region")}
+        return {name: value for name, value in implied.items() if value and name in kind.properties}

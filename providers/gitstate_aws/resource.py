@@ -1,0 +1,151 @@
+"""What every AWS type shares: its client, the owner mark, tags, and what "not found" means."""
+
+from __future__ import annotations
+
+from abc import abstractmethod
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
+
+from gitstate.sdk import NO_DEFAULT, Desired, Live, ProviderError, Query, ResourceType, State, Values, is_known
+from gitstate_aws import tags
+from gitstate_aws.client import Client
+from gitstate_aws.errors import Absent
+from gitstate_aws.tags import Tagging, Tags
+
+if TYPE_CHECKING:
+    from gitstate_aws.connection import AwsConnection
+
+T = TypeVar("T")
+Problems = Iterable[tuple[str, str]]
+
+
+class AwsResource(ResourceType):
+    connection: AwsConnection
+
+    service: ClassVar[str]
+    is_global: ClassVar[bool] = False
+    tagging: ClassVar[Tagging]
+
+    absent: ClassVar[Sequence[str]] = ()
+    """The error codes that say that the object itself doesn't exist."""
+
+    passing: ClassVar[Mapping[str, float]] = {}
+    """Refusals of a write that pass by themselves, each with its `NotYet.patience`."""
+
+    @property
+    def api(self) -> Client:
+        return self.client()
+
+    def client(self, region: str | None = None) -> Client:
+        return replace(self.connection.client(self.service, region), absent=self.absent, passing=self.passing)
+
+    @abstractmethod
+    def change(self, live: Live, desired: Desired, changes: Values) -> None:
+        """`update`, once the tags are done."""
+
+    @abstractmethod
+    def remove(self, live: Live, force: bool) -> None:
+        """`delete`, which may let `Absent` pass."""
+
+    @classmethod
+    def conflicts(cls, key: Values, properties: Values) -> Problems:
+        """`check`, for everything but tags."""
+        return ()
+
+    @classmethod
+    def check(cls, key: Values, properties: Values) -> Problems:
+        named = properties.get("tags")
+        if isinstance(named, dict) and not is_known(named):  # `normalize` sees only the known ones
+            try:
+                tags.unreserved(dict.fromkeys(named, ""))
+            except ValueError as error:
+                yield "tags", str(error)
+        yield from cls.conflicts(key, properties)
+
+    def update(self, live: Live, desired: Desired, changes: Values) -> None:
+        if "tags" in changes:
+            self.update_tags(live, desired, tags.declared(changes["tags"]))
+        if rest := {name: value for name, value in changes.items() if name != "tags"}:
+            self.change(live, desired, rest)
+
+    def delete(self, live: Live, force: bool) -> None:
+        with suppress(Absent):
+            self.remove(live, force)
+
+    def mark(self, live: Live, owner: str | None) -> None:
+        self.retag(live, {tags.OWNER: owner})
+
+    def steadily(self, read: Callable[..., T], *arguments: Any) -> T:
+        """Repeat reads of which one saw the object and the next did not: it is just coming or going."""
+        runtime = self.connection.runtime
+        for _ in runtime.attempts(runtime.lag):
+            try:
+                return read(*arguments)
+            except Absent as error:
+                message = str(error)
+        raise ProviderError(message, "Run again.")
+
+    def update_tags(self, live: Live, desired: Desired, wanted: Tags) -> None:
+        current = live.properties.get("tags") or {}
+        edits = {**dict.fromkeys(current), **wanted}
+        self.retag(live, {name: value for name, value in edits.items() if value != current.get(name)})
+
+    def retag(self, live: Live, edits: Mapping[str, str | None]) -> None:
+        """Set tags, then remove those that are `None`, so that an object found by its tags always has a key."""
+        if added := {name: value for name, value in edits.items() if value is not None}:
+            self.add_tags(live, added)
+        if removed := [name for name, value in edits.items() if value is None]:
+            self.remove_tags(live, removed)
+
+    def add_tags(self, live: Live, added: Tags) -> None:
+        shaped = dict(added) if self.tagging.as_mapping else tags.to_pairs(added)
+        self.api.write(self.tagging.add, Tags=shaped, **self._tag_target(live))
+
+    def remove_tags(self, live: Live, names: list[str]) -> None:
+        self.api.write(self.tagging.remove, TagKeys=names, **self._tag_target(live))
+
+    def _tag_target(self, live: Live) -> dict[str, Any]:
+        how = self.tagging
+        return {how.target: live.outputs["arn"] if how.by_arn else live.id, **(how.fixed or {})}
+
+    def live(self, id: str, tagged: Tags, properties: Values, outputs: Values, state: State = State.READY) -> Live:
+        visible = {name: value for name, value in tagged.items() if not tags.is_reserved(name)}
+        outputs = {name: value for name, value in outputs.items() if name != "id"}
+        return Live(id, tagged.get(tags.OWNER), {**properties, "tags": visible}, outputs, state)
+
+    @classmethod
+    def defaults(cls, *names: str) -> dict[str, Any]:
+        """The defaults of these properties, or of all that have one."""
+        specs = cls.properties
+        return {name: specs[name].default for name in names or specs if specs[name].default is not NO_DEFAULT}
+
+    @classmethod
+    def canonical(cls, values: Values) -> dict[str, Any]:
+        """Properties in the one spelling that the code needs to understand."""
+        result = {}
+        for name, value in values.items():
+            try:
+                result[name] = cls.properties[name].canonical(value)
+            except ValueError as error:
+                raise ProviderError(f"`{name}` is not valid: {error}") from None
+        return result
+
+
+class NamedResource(AwsResource):
+    """A type whose API reads one object at a time."""
+
+    @abstractmethod
+    def read(self, query: Query) -> Live | None:
+        """The object, or `None` if the first call, made with `Client.get`, finds nothing."""
+
+    def find(self, queries: Sequence[Query]) -> Sequence[Sequence[Live]]:
+        found = self.connection.runtime.map(lambda query: self.steadily(self.read, query), queries)
+        return [[live] if live else [] for live in found]
+
+
+def scope_of(kind: type[ResourceType], account: str | None, region: str | None) -> str | None:
+    if issubclass(kind, AwsResource) and kind.is_global:
+        return account
+    return f"{account}/{region}" if account and region else None

@@ -1,0 +1,250 @@
+from __future__ import annotations
+
+from typing import Any
+
+from gitstate.sdk import Desired, Field, Live, Output, Query, State, Unfinished, Values, is_known
+from gitstate_aws import tags
+from gitstate_aws.client import Reply
+from gitstate_aws.errors import Absent
+from gitstate_aws.fields import BOOLEAN, TEXT, allow, flag, integer, matching, one_of, present, record, text
+from gitstate_aws.resource import NamedResource, Problems
+from gitstate_aws.resources import table_indexes as indexes
+from gitstate_aws.resources import table_steps
+from gitstate_aws.tags import Tagging, Tags
+
+_GLOBAL, _LOCAL = "global_secondary_index", "local_secondary_index"
+
+
+def _ttl(value: Values) -> Values:
+    if not value.get("enabled", True):
+        return {"enabled": False}
+    if not value.get("attribute_name"):
+        raise ValueError("`attribute_name` is needed unless `enabled` is false")
+    return {"attribute_name": value["attribute_name"], "enabled": True}
+
+
+def _retyped(before: Values | None, after: Values | None) -> bool:
+    return any((after or {}).get(name, kind) != kind for name, kind in (before or {}).items())
+
+
+class Table(NamedResource):
+    name = "aws.dynamodb_table"
+    doc = "A DynamoDB table. Its `id` is its name."
+    example = """\
+orders:
+  type: aws.dynamodb_table
+  key: {name: shop-orders}
+  properties:
+    hash_key: id
+    attributes: {id: S, customer: S}
+    billing_mode: PAY_PER_REQUEST
+    global_secondary_index:
+      - {name: by-customer, hash_key: customer}
+    ttl: {attribute_name: expires}
+    point_in_time_recovery: true
+"""
+    notes = """\
+A table with items is deleted or replaced only with `deletion: force`. gitstate scans for one, since DynamoDB's own
+count is hours old. It never lifts `deletion_protection_enabled`: set it to `false` in an earlier commit.
+
+DynamoDB takes one change at a time, and gitstate waits for each; building an index on a large table may need a longer
+`timeout`. An index whose keys or projection change is deleted and built again. To change the type of an attribute that
+only an index uses without replacing the table, remove both in one commit and add them back in the next.
+
+AWS refuses a second change to `ttl` within an hour, so moving it to another attribute takes two runs. With auto
+scaling, list `read_capacity` and `write_capacity` under `ignore`.
+"""
+    key = {"name": text("The table's name.", indexes.NAME, required=True)}
+    properties = {
+        "hash_key": text("The partition key's attribute.", required=True, immutable=True),
+        "range_key": text("The sort key's attribute.", default=None, immutable=True),
+        "attributes": Field(
+            {"type": "object", "additionalProperties": one_of("S", "N", "B")},
+            "The type of each attribute in a key of the table or of an index. Changing one's type needs a new table.",
+            required=True,
+            immutable=_retyped,
+        ),
+        "billing_mode": Field(
+            one_of("PAY_PER_REQUEST", "PROVISIONED"),
+            "Without it, a new table is `PROVISIONED` only if it has capacities.",
+        ),
+        "read_capacity": integer("Provisioned read units.", 1),
+        "write_capacity": integer("Provisioned write units.", 1),
+        _GLOBAL: Field(
+            indexes.GLOBAL,
+            "Global indexes. `projection_type` defaults to `ALL`.",
+            default=[],
+            normalize=indexes.normalize,
+        ),
+        _LOCAL: Field(indexes.LOCAL, "Local indexes.", default=[], immutable=True, normalize=indexes.normalize),
+        "stream_enabled": flag("Whether changes go to a stream.", default=False),
+        "stream_view_type": Field(
+            one_of("KEYS_ONLY", "NEW_IMAGE", "OLD_IMAGE", "NEW_AND_OLD_IMAGES"),
+            "What the stream holds. Changing it starts a new stream.",
+            default=None,
+        ),
+        "ttl": Field(
+            record(attribute_name=TEXT, enabled=BOOLEAN),
+            "The attribute that says when an item expires.",
+            default={"enabled": False},
+            normalize=_ttl,
+        ),
+        "point_in_time_recovery": flag("Whether the table can be restored to any recent moment.", default=False),
+        "server_side_encryption": Field(
+            record("enabled", enabled=BOOLEAN, kms_key_arn=matching("^arn:.+:key/")),
+            "Encrypt with a KMS key in this account, and not with DynamoDB's own. To undo it, set `enabled: false`.",
+            entries=True,
+        ),
+        "table_class": Field(
+            one_of("STANDARD", "STANDARD_INFREQUENT_ACCESS"), "How storage is priced.", default="STANDARD"
+        ),
+        "deletion_protection_enabled": flag("Whether AWS refuses to delete the table.", default=False),
+        "tags": tags.PROPERTY,
+    }
+    outputs = {
+        "arn": Output("The table's ARN.", from_key=True),
+        "stream_arn": Output("The stream's ARN, if it has one.", changes_with=("stream_enabled", "stream_view_type")),
+    }
+    permissions = allow(
+        "dynamodb",
+        read="DescribeTable ListTagsOfResource DescribeTimeToLive DescribeContinuousBackups Scan",
+        write="CreateTable DeleteTable UpdateTable UpdateTimeToLive UpdateContinuousBackups TagResource UntagResource",
+    )
+    settles = True
+    timeout = 3600
+
+    service = "dynamodb"
+    tagging = Tagging("TagResource", "UntagResource", "ResourceArn", by_arn=True)
+    absent = ("ResourceNotFoundException", "TableNotFoundException")
+    passing = {"ResourceInUseException": 3, "LimitExceededException": 3, "ContinuousBackupsUnavailableException": 3}
+
+    def predict(self, key: Values) -> Values:
+        return {"id": key["name"], "arn": self.connection.arn("dynamodb", f"table/{key['name']}")}
+
+    def read(self, query: Query) -> Live | None:
+        name = query.key["name"]
+        table = self.api.get("DescribeTable", TableName=name).get("Table")
+        if not table:
+            return None
+        tagged: Tags = {}
+        more: dict[str, Any] = {}
+        try:
+            tagged = tags.from_pairs(self.api.items("ListTagsOfResource", "Tags", ResourceArn=table["TableArn"]))
+            if table["TableStatus"] in ("CREATING", "DELETING"):  # it has no settings to ask for
+                return self._parse(table, tagged, self.defaults("ttl", "point_in_time_recovery"))
+        except Absent:
+            if table["TableStatus"] not in ("CREATING", "DELETING"):
+                raise
+            return self._parse(table, tagged, more)
+        if "ttl" in query.wanted:
+            ttl = self.api.read("DescribeTimeToLive", TableName=name)["TimeToLiveDescription"]
+            enabled = ttl.get("TimeToLiveStatus") in ("ENABLED", "ENABLING")
+            more["ttl"] = _ttl({"attribute_name": ttl.get("AttributeName"), "enabled": enabled})
+        if "point_in_time_recovery" in query.wanted:
+            backups = self.api.read("DescribeContinuousBackups", TableName=name)["ContinuousBackupsDescription"]
+            status = backups.get("PointInTimeRecoveryDescription", {}).get("PointInTimeRecoveryStatus")
+            more["point_in_time_recovery"] = status == "ENABLED"
+        return self._parse(table, tagged, more)
+
+    def _parse(self, table: Reply, tagged: Tags, more: Values) -> Live:
+        mode = table.get("BillingModeSummary", {}).get("BillingMode", "PROVISIONED")
+        provisioned = mode == "PROVISIONED"
+        stream, encryption = table.get("StreamSpecification", {}), table.get("SSEDescription", {})
+        streaming, encrypted = stream.get("StreamEnabled", False), encryption.get("Status") in ("ENABLED", "UPDATING")
+        properties = {
+            **indexes.parse_keys(table),
+            **indexes.parse_capacity(table, provisioned),
+            "billing_mode": mode,
+            _GLOBAL: indexes.parse(table.get("GlobalSecondaryIndexes", ()), local=False, provisioned=provisioned),
+            _LOCAL: indexes.parse(table.get("LocalSecondaryIndexes", ()), local=True, provisioned=False),
+            "stream_enabled": streaming,
+            "stream_view_type": stream["StreamViewType"] if streaming else None,
+            "server_side_encryption": present({"enabled": encrypted, "kms_key_arn": encryption.get("KMSMasterKeyArn")}),
+            "table_class": table.get("TableClassSummary", {}).get("TableClass", "STANDARD"),
+            "deletion_protection_enabled": table.get("DeletionProtectionEnabled", False),
+        }
+        types = {each["AttributeName"]: each["AttributeType"] for each in table["AttributeDefinitions"]}
+        properties["attributes"] = {name: types[name] for name in sorted(indexes.key_names(properties) & types.keys())}
+        outputs = {"arn": table["TableArn"], "stream_arn": table.get("LatestStreamArn") if streaming else None}
+        return self.live(table["TableName"], tagged, {**properties, **more}, outputs, _state(table))
+
+    def create(self, desired: Desired) -> Live:
+        wanted, tagged = self.defaults() | self.canonical(desired.properties), tags.at_creation(desired)
+        table = self.api.write(
+            "CreateTable",
+            taken=["ResourceInUseException"],
+            TableName=desired.key["name"],
+            KeySchema=indexes.render_keys(wanted),
+            AttributeDefinitions=indexes.render_attributes(wanted["attributes"], wanted["attributes"]),
+            BillingMode=_billing_mode(wanted) or "PAY_PER_REQUEST",
+            ProvisionedThroughput=indexes.render_capacity(wanted),
+            GlobalSecondaryIndexes=[indexes.render(index) for index in wanted[_GLOBAL]] or None,
+            LocalSecondaryIndexes=[indexes.render(i | {"hash_key": wanted["hash_key"]}) for i in wanted[_LOCAL]]
+            or None,
+            StreamSpecification=table_steps.stream(wanted),
+            SSESpecification=table_steps.encryption(wanted),
+            TableClass=desired.properties.get("table_class"),
+            DeletionProtectionEnabled=desired.properties.get("deletion_protection_enabled"),
+            Tags=tags.to_pairs(tagged),
+        )["TableDescription"]
+        return self._parse(table, tagged, self.defaults("ttl", "point_in_time_recovery"))
+
+    def change(self, live: Live, desired: Desired, changes: Values) -> None:
+        wanted = {**live.properties, **self.canonical(changes)}
+        if changes.keys() & indexes.CAPACITY.keys():
+            wanted["billing_mode"] = _billing_mode(desired.properties) or wanted["billing_mode"]
+        steps = list(table_steps.steps(live.properties, wanted))
+        if steps:
+            self.api.write(steps[0].operation, TableName=live.id, **steps[0].parameters)
+        if len(steps) > 1:
+            raise Unfinished(steps[0].awaits)
+
+    def contents(self, live: Live) -> str | None:
+        request: dict[str, Any] = {"TableName": live.id, "Select": "COUNT", "Limit": 1, "ConsistentRead": True}
+        while (page := self.api.get("Scan", **request)) and not page["Count"] and "LastEvaluatedKey" in page:
+            request["ExclusiveStartKey"] = page["LastEvaluatedKey"]
+        return "items" if page.get("Count") else None
+
+    def remove(self, live: Live, force: bool) -> None:
+        self.api.write("DeleteTable", TableName=live.id)
+
+    @classmethod
+    def conflicts(cls, key: Values, properties: Values) -> Problems:
+        shape = {name: properties[name] for name in ("hash_key", "range_key", _GLOBAL, _LOCAL) if name in properties}
+        if isinstance(properties.get("attributes"), dict) and is_known(shape):
+            used, typed = indexes.key_names(shape), properties["attributes"].keys()
+            for name in sorted(used - typed):
+                yield "attributes", f"`{name}` is in a key, so it needs a type here"
+            for name in sorted(typed - used):
+                yield "attributes", f"`{name}` is in no key, and DynamoDB takes only those that are"
+        if properties.get(_LOCAL) and "range_key" not in properties:
+            yield _LOCAL, "a local index needs a table with a `range_key`"
+        enabled = properties.get("stream_enabled", False)
+        if is_known(enabled) and enabled != ("stream_view_type" in properties):
+            yield (
+                "stream_enabled" if enabled else "stream_view_type",
+                "`stream_enabled: true` and `stream_view_type` go together",
+            )
+        mode, parts = _billing_mode(properties), properties.get(_GLOBAL, [])
+        if is_known(mode) and is_known(parts):
+            for part in (properties, *parts):
+                given = len(part.keys() & indexes.CAPACITY.keys())
+                where = (
+                    ("billing_mode" if "billing_mode" in properties else "hash_key") if part is properties else _GLOBAL
+                )
+                if mode == "PROVISIONED" and given < 2:
+                    yield where, "a `PROVISIONED` table and each global index need `read_capacity` and `write_capacity`"
+                elif mode != "PROVISIONED" and given:
+                    yield where, "`read_capacity` and `write_capacity` need `billing_mode: PROVISIONED`"
+
+
+def _billing_mode(declared: Values) -> Any:
+    return declared.get("billing_mode") or ("PROVISIONED" if declared.keys() & indexes.CAPACITY.keys() else None)
+
+
+def _state(table: Reply) -> State:
+    if table["TableStatus"] == "DELETING":
+        return State.GOING
+    statuses = {table["TableStatus"], table.get("SSEDescription", {}).get("Status")}
+    statuses |= {index.get("IndexStatus") for index in table.get("GlobalSecondaryIndexes", ())}
+    return State.BUSY if statuses & {"CREATING", "UPDATING", "DELETING"} else State.READY

@@ -1,0 +1,183 @@
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import Any
+
+from gitstate.sdk import Desired, Field, Live, NotYet, Output, Query, Values
+from gitstate_aws import policy, tags
+from gitstate_aws.client import Reply
+from gitstate_aws.fields import TEXT, allow, integer, list_of, matching, text, unordered
+from gitstate_aws.resource import NamedResource
+from gitstate_aws.tags import Tagging
+
+_POLICY_ARN = r"^arn:[a-z-]+:iam::[a-z0-9]+:policy/.+$"
+
+
+class Role(NamedResource):
+    name = "aws.iam_role"
+    doc = "An identity that services, people or other accounts can assume. Its `id` is its name."
+    example = """\
+worker:
+  type: aws.iam_role
+  key: {name: shop-worker}
+  properties:
+    assume_role_policy:
+      Version: 2012-10-17
+      Statement:
+        - Effect: Allow
+          Principal: {Service: lambda.amazonaws.com}
+          Action: sts:AssumeRole
+    inline_policies:
+      logs:
+        Version: 2012-10-17
+        Statement:
+          - {Effect: Allow, Action: "logs:PutLogEvents", Resource: "*"}
+"""
+    notes = """\
+Roles belong to the account, not to a region. The ARN includes `path`, so a new role's is known only once it exists.
+
+A declared `managed_policy_arns` or `inline_policies` is the whole set: other policies are taken off the role, after the
+declared ones are put on it. Deleting a role removes its policies first. A role that is in an instance profile may be in
+use by instances, so it is taken out only with `deletion: force`.
+"""
+    key = {"name": text("The role's name. IAM ignores its case.", r"^[a-zA-Z0-9_+=,.@-]{1,64}$", required=True)}
+    properties = {
+        "assume_role_policy": policy.field("Who may assume the role.", required=True),
+        "managed_policy_arns": Field(
+            list_of(matching(_POLICY_ARN)), "Attached policies.", default=[], normalize=unordered
+        ),
+        "inline_policies": Field(
+            {
+                "type": "object",
+                "propertyNames": {"pattern": r"^[a-zA-Z0-9_+=,.@-]{1,128}$"},
+                "additionalProperties": policy.SCHEMA,
+            },
+            "The role's own policies, by name. Each is a mapping or JSON text.",
+            default={},
+            normalize=lambda policies: {name: policy.normalize(policies[name]) for name in sorted(policies)},
+        ),
+        "description": Field({**TEXT, "maxLength": 1000}, "What the role is for.", default=""),
+        "path": text("A prefix in the ARN, such as `/service/`.", r"^/([!-~]{1,510}/)?$", default="/", immutable=True),
+        "max_session_duration": integer("The longest session, in seconds.", 3600, 43200, default=3600),
+        "permissions_boundary": text("The ARN of a policy that caps what the role can do.", _POLICY_ARN, default=None),
+        "tags": tags.PROPERTY,
+    }
+    outputs = {
+        "arn": Output("The role's ARN."),
+        "unique_id": Output("An id that a later role of this name won't have."),
+    }
+    permissions = allow(
+        "iam",
+        read="GetRole ListAttachedRolePolicies ListRolePolicies GetRolePolicy",
+        write="CreateRole DeleteRole UpdateRole UpdateAssumeRolePolicy AttachRolePolicy DetachRolePolicy PutRolePolicy"
+        " DeleteRolePolicy PutRolePermissionsBoundary DeleteRolePermissionsBoundary ListInstanceProfilesForRole"
+        " RemoveRoleFromInstanceProfile TagRole UntagRole",
+    )
+
+    service = "iam"
+    is_global = True
+    tagging = Tagging("TagRole", "UntagRole", "RoleName")
+    absent = ("NoSuchEntity",)
+    passing = {"MalformedPolicyDocument:Invalid principal": 2, "ConcurrentModification": 1, "DeleteConflict": 1}
+
+    def predict(self, key: Values) -> Values:
+        return {"id": key["name"]}
+
+    def read(self, query: Query) -> Live | None:
+        reply = self.api.get("GetRole", RoleName=query.key["name"])
+        if not reply:
+            return None
+        name, policies = reply["Role"]["RoleName"], dict[str, Any]()
+        if "managed_policy_arns" in query.wanted:
+            policies["managed_policy_arns"] = self._attached(name)
+        if "inline_policies" in query.wanted:
+            policies["inline_policies"] = {
+                each: self.api.read("GetRolePolicy", RoleName=name, PolicyName=each)["PolicyDocument"]
+                for each in self._inline(name)
+            }
+        return self._parse(reply["Role"], policies)
+
+    def _parse(self, role: Reply, more: Values) -> Live:
+        properties = {
+            "assume_role_policy": role.get("AssumeRolePolicyDocument"),
+            "description": role.get("Description", ""),
+            "path": role["Path"],
+            "max_session_duration": role.get("MaxSessionDuration", 3600),
+            "permissions_boundary": role.get("PermissionsBoundary", {}).get("PermissionsBoundaryArn"),
+        }
+        outputs = {"arn": role["Arn"], "unique_id": role["RoleId"]}
+        return self.live(role["RoleName"], tags.from_pairs(role.get("Tags")), {**properties, **more}, outputs)
+
+    def create(self, desired: Desired) -> Live:
+        wanted = desired.properties
+        request = {
+            "RoleName": desired.key["name"],
+            "AssumeRolePolicyDocument": policy.render(wanted["assume_role_policy"]),
+            "Path": wanted.get("path"),
+            "Description": wanted.get("description"),
+            "MaxSessionDuration": wanted.get("max_session_duration"),
+            "PermissionsBoundary": wanted.get("permissions_boundary"),
+            "Tags": tags.to_pairs(tags.at_creation(desired)),
+        }
+        role = self.api.write("CreateRole", taken=["EntityAlreadyExists"], **request)["Role"]
+        live = self._parse(role | {"Tags": request["Tags"]}, {})
+        # The reply leaves out some of what was sent.
+        sent = {
+            name: wanted[name]
+            for name in ("description", "max_session_duration", "permissions_boundary")
+            if name in wanted
+        }
+        return replace(
+            live, properties={**live.properties, **sent, **self.defaults("managed_policy_arns", "inline_policies")}
+        )
+
+    def change(self, live: Live, desired: Desired, changes: Values) -> None:
+        role = live.id
+        if boundary := changes.get("permissions_boundary"):
+            self.api.write("PutRolePermissionsBoundary", RoleName=role, PermissionsBoundary=boundary)
+        if changes.keys() & {"description", "max_session_duration"}:
+            wanted = {**live.properties, **changes}  # what UpdateRole isn't given may return to its default
+            self.api.write(
+                "UpdateRole",
+                RoleName=role,
+                Description=wanted["description"],
+                MaxSessionDuration=wanted["max_session_duration"],
+            )
+        if "assume_role_policy" in changes:
+            self.api.write(
+                "UpdateAssumeRolePolicy", RoleName=role, PolicyDocument=policy.render(changes["assume_role_policy"])
+            )
+        attached, inline = live.properties.get("managed_policy_arns", []), live.properties.get("inline_policies", {})
+        arns, documents = changes.get("managed_policy_arns", attached), changes.get("inline_policies", inline)
+        for arn in sorted(set(arns) - set(attached)):
+            self.api.write("AttachRolePolicy", RoleName=role, PolicyArn=arn)
+        for name, document in documents.items():
+            if name not in inline or policy.normalize(inline[name]) != policy.normalize(document):
+                self.api.write("PutRolePolicy", RoleName=role, PolicyName=name, PolicyDocument=policy.render(document))
+        self._strip(role, sorted(set(attached) - set(arns)), sorted(inline.keys() - documents.keys()))
+        if "permissions_boundary" in changes and not boundary:
+            self.api.write("DeleteRolePermissionsBoundary", unless=self.absent, RoleName=role)
+
+    def remove(self, live: Live, force: bool) -> None:
+        role = live.id
+        for profile in self.api.items("ListInstanceProfilesForRole", "InstanceProfiles", RoleName=role):
+            name = profile["InstanceProfileName"]
+            if not force:
+                raise NotYet(f"the role is in the instance profile {name}", "Take it out, or set `deletion: force`.")
+            self.api.write("RemoveRoleFromInstanceProfile", unless=self.absent, RoleName=role, InstanceProfileName=name)
+        self._strip(role, self._attached(role), self._inline(role))
+        self.api.write("DeleteRole", RoleName=role)
+
+    def _strip(self, role: str, arns: list[str], names: list[str]) -> None:
+        for arn in arns:
+            self.api.write("DetachRolePolicy", unless=self.absent, RoleName=role, PolicyArn=arn)
+        for name in names:
+            self.api.write("DeleteRolePolicy", unless=self.absent, RoleName=role, PolicyName=name)
+
+    def _attached(self, role: str) -> list[str]:
+        return unordered(
+            each["PolicyArn"] for each in self.api.items("ListAttachedRolePolicies", "AttachedPolicies", RoleName=role)
+        )
+
+    def _inline(self, role: str) -> list[str]:
+        return self.api.items("ListRolePolicies", "PolicyNames", RoleName=role)

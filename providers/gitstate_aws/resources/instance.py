@@ -1,0 +1,250 @@
+from __future__ import annotations
+
+import base64
+import uuid
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import Any
+
+from gitstate.sdk import Desired, Field, Live, Output, Permissions, State, Unfinished, Values
+from gitstate_aws import tags
+from gitstate_aws.casing import from_api, to_api
+from gitstate_aws.client import Reply
+from gitstate_aws.ec2 import Ec2Resource, attribute
+from gitstate_aws.fields import TEXT, TEXTS, allow, flag, number, one_of, present, record, text, unordered
+from gitstate_aws.resources import root_volume
+
+_RESTART_TAG = "gitstate:restart"
+_WHILE_STOPPED = ("instance_type", "user_data", "ebs_optimized")
+_STATES = {"running": State.READY, "stopped": State.READY, "shutting-down": State.GOING}
+_METADATA = record(
+    http_endpoint=one_of("enabled", "disabled"),
+    http_tokens=one_of("required", "optional"),
+    http_put_response_hop_limit=number(1, 64),
+    instance_metadata_tags=one_of("enabled", "disabled"),
+)
+
+
+class Instance(Ec2Resource):
+    name = "aws.instance"
+    doc = "An EC2 virtual machine."
+    example = """\
+server:
+  type: aws.instance
+  key:
+    tags: {Name: shop-server}
+  properties:
+    ami: ami-12c6146b
+    instance_type: t3.micro
+    root_block_device: {volume_size: 20, volume_type: gp3}
+    metadata_options: {http_tokens: required}
+"""
+    notes = """\
+A change to `instance_type`, `user_data` or `ebs_optimized` stops the instance and starts it again, which gives it a new
+public address. Meanwhile it has the tag `gitstate:restart`, so that a run that is cut short is finished by the next.
+An instance that was already stopped stays stopped. Most images run `user_data` only on their first boot.
+
+gitstate never lifts `disable_api_termination` to delete an instance: set it to `false` in an earlier commit.
+
+After a larger `volume_size`, the file system still has to be grown. AWS limits how often a volume can be changed.
+"""
+    key = {"tags": tags.KEY}
+    properties = {
+        "ami": text("The image's id.", "^ami-", required=True, immutable=True),
+        "instance_type": text("The size, such as `t3.micro`."),
+        "subnet_id": text("The subnet. Without it, one of the default VPC.", immutable=True, holds=True),
+        "vpc_security_group_ids": Field(
+            {**TEXTS, "minItems": 1},
+            "Security groups. Without them, the VPC's default.",
+            normalize=unordered,
+            holds=True,
+        ),
+        "availability_zone": text("The zone, which a subnet already implies.", immutable=True),
+        "private_ip": text("The private IPv4 address. Without it, AWS picks one.", immutable=True),
+        "associate_public_ip_address": flag(
+            "Whether it gets a public address at launch, whatever the subnet says.", create_only=True
+        ),
+        "key_name": text("The key pair for SSH.", immutable=True),
+        "iam_instance_profile": text("The name of an instance profile.", r"^[\w+=,.@-]{1,128}$", default=None),
+        "user_data": Field({**TEXT, "maxLength": 16384}, "A script or cloud-init config, as plain text.", default=""),
+        "monitoring": flag("Whether CloudWatch gets metrics every minute.", default=False),
+        "ebs_optimized": flag("Whether it has dedicated bandwidth to its volumes."),
+        "source_dest_check": flag("Whether it drops traffic meant for others. Off for a router.", default=True),
+        "disable_api_termination": flag("Whether AWS refuses to terminate it.", default=False),
+        "metadata_options": Field(
+            _METADATA, "The metadata service. What is left out comes from the image and the account.", entries=True
+        ),
+        "root_block_device": root_volume.FIELD,
+        "tags": tags.PROPERTY,
+    }
+    outputs = {
+        "arn": Output("The instance's ARN."),
+        "private_dns": Output("Its name inside the VPC."),
+        "public_ip": Output("Its public IPv4 address, if it has one.", changes_with=_WHILE_STOPPED),
+        "public_dns": Output("Its public name, if it has one.", changes_with=_WHILE_STOPPED),
+        "instance_state": Output("Such as `running` or `stopped`."),
+    }
+    permissions = allow(
+        "ec2",
+        read="DescribeInstances DescribeInstanceAttribute DescribeVolumes",
+        write="RunInstances TerminateInstances StopInstances StartInstances ModifyInstanceAttribute ModifyVolume"
+        " ModifyInstanceMetadataOptions MonitorInstances UnmonitorInstances DescribeImages"
+        " DescribeIamInstanceProfileAssociations AssociateIamInstanceProfile DisassociateIamInstanceProfile"
+        " ReplaceIamInstanceProfileAssociation CreateTags DeleteTags",
+        also=Permissions(write=("iam:PassRole",)),
+    )
+    unique = False
+    settles = True
+    timeout = 1200
+
+    noun = "instance"
+    listing = ("DescribeInstances", "Reservations")
+    identifier = ("InstanceId", "instance-id")
+    absent = ("InvalidInstanceID.NotFound",)
+    passing = {
+        "InvalidSubnetID.NotFound": 1,
+        "InvalidGroup.NotFound": 1,
+        "InvalidParameterValue:IAM Instance Profile": 2,
+        "InvalidParameterValue:has no associated IAM Roles": 2,
+        "InvalidIPAddress.InUse": 2,
+        "IncorrectInstanceState": 2,
+        "IncorrectState": 1,
+    }
+
+    def describe(self, filters: list[Values]) -> Iterable[Reply]:
+        instances = (each for reservation in super().describe(filters) for each in reservation["Instances"])
+        return [instance for instance in instances if instance["State"]["Name"] != "terminated"]
+
+    def parse(self, item: Reply, wanted: frozenset[str]) -> Live:
+        id, status, tagged = item["InstanceId"], item["State"]["Name"], tags.from_pairs(item.get("Tags"))
+        metadata = from_api(item.get("MetadataOptions", {}))
+        properties = {
+            "ami": item["ImageId"],
+            "instance_type": item["InstanceType"],
+            "subnet_id": item.get("SubnetId"),
+            "vpc_security_group_ids": unordered(group["GroupId"] for group in item.get("SecurityGroups", ())),
+            "availability_zone": item["Placement"]["AvailabilityZone"],
+            "private_ip": item.get("PrivateIpAddress"),
+            "key_name": item.get("KeyName"),
+            "iam_instance_profile": item.get("IamInstanceProfile", {}).get("Arn", "").rpartition("/")[2] or None,
+            "monitoring": item.get("Monitoring", {}).get("State") in ("enabled", "pending"),
+            "ebs_optimized": item.get("EbsOptimized", False),
+            "source_dest_check": item.get("SourceDestCheck", True),
+            "metadata_options": {name: value for name, value in metadata.items() if name in _METADATA["properties"]},
+        }
+        if "user_data" in wanted:
+            properties["user_data"] = base64.b64decode(self._attribute(id, "UserData") or "").decode(errors="replace")
+        if "disable_api_termination" in wanted:
+            properties["disable_api_termination"] = bool(self._attribute(id, "DisableApiTermination"))
+        if "root_block_device" in wanted:
+            properties["root_block_device"] = root_volume.read(self.api, item)
+        outputs = {
+            "arn": self.arn(id),
+            "private_dns": item.get("PrivateDnsName") or None,
+            "public_ip": item.get("PublicIpAddress"),
+            "public_dns": item.get("PublicDnsName") or None,
+            "instance_state": status,
+        }
+        live = self.live(id, tagged, properties, outputs, _STATES.get(status, State.BUSY))
+        return replace(live, unfinished=frozenset(tagged.get(_RESTART_TAG, "").split()) & set(_WHILE_STOPPED))
+
+    def _attribute(self, id: str, name: str) -> Any:
+        reply = self.api.read("DescribeInstanceAttribute", InstanceId=id, Attribute=name[0].lower() + name[1:])
+        return reply.get(name, {}).get("Value")
+
+    def create(self, desired: Desired) -> Live:
+        wanted = desired.properties
+        volume = wanted.get("root_block_device")
+        plain = (
+            "instance_type",
+            "key_name",
+            "user_data",
+            "ebs_optimized",
+            "disable_api_termination",
+            "metadata_options",
+        )
+        reply = self.api.write(
+            "RunInstances",
+            ImageId=wanted["ami"],
+            MinCount=1,
+            MaxCount=1,
+            ClientToken=str(uuid.uuid4()),  # a token used before would return that instance, even if it is dead
+            Placement=present({"AvailabilityZone": wanted.get("availability_zone")}) or None,
+            IamInstanceProfile=present({"Name": wanted.get("iam_instance_profile")}) or None,
+            Monitoring={"Enabled": True} if wanted.get("monitoring") else None,
+            BlockDeviceMappings=root_volume.mappings(self.api, wanted["ami"], volume) if volume else None,
+            TagSpecifications=self.tag_specifications(desired),
+            **to_api(present({name: wanted.get(name) for name in plain})),
+            **_network(wanted),
+        )
+        live = self.created(reply["Instances"][0], desired)
+        sent = ("user_data", "disable_api_termination", "root_block_device", "iam_instance_profile")
+        return replace(live, properties={**live.properties, **{name: wanted[name] for name in sent if name in wanted}})
+
+    def change(self, live: Live, desired: Desired, changes: Values) -> None:
+        self._change_while_stopped(live, changes)
+        for name in ("source_dest_check", "disable_api_termination"):
+            if name in changes:
+                self._modify(live, **attribute(name, changes[name]))
+        if "vpc_security_group_ids" in changes:
+            self._modify(live, Groups=unordered(changes["vpc_security_group_ids"]))
+        if "monitoring" in changes:
+            self.api.write("MonitorInstances" if changes["monitoring"] else "UnmonitorInstances", InstanceIds=[live.id])
+        if changes.get("metadata_options"):
+            self.api.write("ModifyInstanceMetadataOptions", InstanceId=live.id, **to_api(changes["metadata_options"]))
+        if "iam_instance_profile" in changes:
+            self._change_profile(live, changes["iam_instance_profile"])
+        if changes.get("root_block_device"):
+            current = live.properties.get("root_block_device") or {}
+            root_volume.change(self.api, self.item(live.id), current, changes["root_block_device"])
+
+    def _change_while_stopped(self, live: Live, changes: Values) -> None:
+        """One stage a call: tag and stop; modify and start; remove the tag."""
+        due = [name for name in _WHILE_STOPPED if name in changes and changes[name] != live.properties.get(name)]
+        running = live.outputs["instance_state"] != "stopped"
+        if due and running:
+            self.add_tags(live, {_RESTART_TAG: " ".join(due)})
+            self.api.write("StopInstances", InstanceIds=[live.id])
+            raise Unfinished("the instance to stop")
+        for name in due:
+            value = (changes[name] or "").encode() if name == "user_data" else changes[name]
+            self._modify(live, **attribute(name, value))
+        if live.unfinished and not running:
+            self.api.write("StartInstances", InstanceIds=[live.id])
+            raise Unfinished("the instance to start")
+        if live.unfinished:
+            self.remove_tags(live, [_RESTART_TAG])
+
+    def _change_profile(self, live: Live, name: str | None) -> None:
+        filters = [{"Name": "instance-id", "Values": [live.id]}]
+        found = self.api.items(
+            "DescribeIamInstanceProfileAssociations", "IamInstanceProfileAssociations", Filters=filters
+        )
+        current = next((each["AssociationId"] for each in found if each["State"].startswith("associat")), None)
+        if current and name and live.outputs["instance_state"] == "running":
+            self.api.write(
+                "ReplaceIamInstanceProfileAssociation", AssociationId=current, IamInstanceProfile={"Name": name}
+            )
+            return
+        if current:
+            self.api.write("DisassociateIamInstanceProfile", AssociationId=current)
+        if name:
+            self.api.write("AssociateIamInstanceProfile", InstanceId=live.id, IamInstanceProfile={"Name": name})
+
+    def _modify(self, live: Live, **change: Any) -> None:
+        self.api.write("ModifyInstanceAttribute", InstanceId=live.id, **change)
+
+    def remove(self, live: Live, force: bool) -> None:
+        self.api.write("TerminateInstances", InstanceIds=[live.id])
+
+
+def _network(wanted: Values) -> dict[str, Any]:
+    """The public address can only be chosen on an interface, and then the rest must go there too."""
+    place = present({"SubnetId": wanted.get("subnet_id"), "PrivateIpAddress": wanted.get("private_ip")})
+    groups = unordered(wanted.get("vpc_security_group_ids", ()))
+    public = wanted.get("associate_public_ip_address")
+    if public is None:
+        return place | present({"SecurityGroupIds": groups})
+    return {
+        "NetworkInterfaces": [place | present({"DeviceIndex": 0, "AssociatePublicIpAddress": public, "Groups": groups})]
+    }

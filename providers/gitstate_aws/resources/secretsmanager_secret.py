@@ -1,0 +1,136 @@
+from __future__ import annotations
+
+from gitstate.sdk import AlreadyExists, Desired, Field, Live, Output, Permissions, ProviderError, Query, Values
+from gitstate_aws import policy, tags
+from gitstate_aws.client import Reply
+from gitstate_aws.fields import TEXT, allow, text
+from gitstate_aws.resource import NamedResource, Problems
+from gitstate_aws.secret_values import VERSION_TAG, SecretValue
+from gitstate_aws.tags import Tagging
+
+_VALUE = SecretValue("secret_string")
+_VALUE_SCHEMA = {**TEXT, "minLength": 1, "maxLength": 65536}
+
+
+class Secret(NamedResource):
+    name = "aws.secretsmanager_secret"
+    doc = "A secret in Secrets Manager. Its `id` is its ARN."
+    example = """\
+database_password:
+  type: aws.secretsmanager_secret
+  key: {name: shop/database-password}
+  properties:
+    description: The shop's database password
+    generate: {length: 40}
+"""
+    notes = """\
+Give at most one of `secret_string`, `secret_string_wo` and `generate`; with none, the value is left to others.
+`secret_string` is read and compared on every run. With the other two, gitstate never reads the value;
+`secret_string_wo_version` is kept in the tag `gitstate:value-version`.
+
+A deleted secret can be recovered for 30 days, also with `deletion: force`, and meanwhile counts as absent. Declared
+again, it is restored and given the declared value and settings; with `generate` it keeps the value it had. One that
+awaits deletion under another owner's mark, or none, is never restored: its create fails and says so.
+"""
+    key = {"name": text("The secret's name.", r"^[a-zA-Z0-9/_+=.@-]{1,512}$", required=True)}
+    properties = {
+        "secret_string": Field(_VALUE_SCHEMA, "The value.", sensitive=True),
+        **_VALUE.fields(_VALUE_SCHEMA),
+        "description": Field({**TEXT, "maxLength": 2048}, "What the secret is for.", default=""),
+        "kms_key_id": text("A KMS key to use instead of the account's default.", "^.+$", default=None),
+        "policy": policy.field("Who may use the secret.", default=None),
+        "tags": tags.PROPERTY,
+    }
+    outputs = {"arn": Output("The secret's ARN, which ends in six random characters.")}
+    permissions = allow(
+        "secretsmanager",
+        read="DescribeSecret GetSecretValue GetResourcePolicy",
+        write="CreateSecret DeleteSecret RestoreSecret UpdateSecret PutSecretValue PutResourcePolicy"
+        " DeleteResourcePolicy TagResource UntagResource",
+        also=Permissions(read=("kms:Decrypt",), write=("kms:Encrypt", "kms:GenerateDataKey")),
+    )
+
+    service = "secretsmanager"
+    tagging = Tagging("TagResource", "UntagResource", "SecretId")
+    absent = ("ResourceNotFoundException",)
+    passing = {
+        "MalformedPolicyDocumentException:unsupported principal": 1,
+        "InvalidRequestException:for deletion": 1,  # just after a restore, or a delete without recovery
+    }
+
+    def read(self, query: Query) -> Live | None:
+        item = self.api.get("DescribeSecret", SecretId=query.key["name"])
+        return self._parse(item, query.wanted) if item and not item.get("DeletedDate") else None
+
+    def _parse(self, item: Reply, wanted: frozenset[str]) -> Live:
+        arn, tagged = item["ARN"], tags.from_pairs(item.get("Tags"))
+        properties = {"description": item.get("Description", ""), "kms_key_id": item.get("KmsKeyId") or None}
+        if "secret_string" in wanted:  # a secret with no value yet gives the same code as a missing one
+            properties["secret_string"] = self.api.get("GetSecretValue", SecretId=arn).get("SecretString")
+        if "policy" in wanted:
+            properties["policy"] = policy.read(self.api.read("GetResourcePolicy", SecretId=arn).get("ResourcePolicy"))
+        return self.live(arn, tagged, {**properties, **_VALUE.recorded(tagged)}, {"arn": arn})
+
+    def create(self, desired: Desired) -> Live:
+        wanted, name = desired.properties, desired.key["name"]
+        if item := self.api.get("DescribeSecret", SecretId=name):
+            return self._restore(item, desired)
+        tagged = tags.at_creation(desired) | _VALUE.version_tag(wanted)
+        arn = self.api.write(
+            "CreateSecret",
+            taken=["ResourceExistsException"],
+            Name=name,
+            SecretString=_VALUE.initial(wanted),
+            Description=wanted.get("description"),
+            KmsKeyId=wanted.get("kms_key_id"),
+            Tags=tags.to_pairs(tagged),
+        )["ARN"]
+        sent = {each: wanted[each] for each in wanted.keys() - {_VALUE.write_only, "generate", "policy"}}
+        return self.live(arn, tagged, self.defaults() | sent, {"arn": arn})
+
+    def _restore(self, item: Reply, desired: Desired) -> Live:
+        """Bring back our own deleted secret, as a new one would be."""
+        name, owner = item["Name"], tags.from_pairs(item.get("Tags")).get(tags.OWNER)
+        if not item.get("DeletedDate"):
+            raise AlreadyExists(f"the secret {name} exists")
+        if owner != desired.owner:
+            raise ProviderError(
+                f"the secret {name} awaits deletion, and {f'belongs to {owner}' if owner else 'has no owner mark'}",
+                "Choose another name, or restore it with `aws secretsmanager restore-secret` and set `adopt`.",
+            )
+        self.api.write("RestoreSecret", SecretId=item["ARN"])
+        live = self._parse(item, frozenset({"policy"}))
+        wanted = self.defaults() | {each: desired.properties[each] for each in desired.properties.keys() - {"generate"}}
+        changes = {each: value for each, value in wanted.items() if value != live.properties.get(each)}
+        if "generate" in desired.properties and not item.get("VersionIdsToStages"):
+            changes["secret_string"] = _VALUE.initial(desired.properties)
+        self.update(live, desired, changes)
+        wanted.pop(_VALUE.write_only, None)
+        return self.live(live.id, tags.at_creation(desired), wanted, live.outputs)
+
+    def change(self, live: Live, desired: Desired, changes: Values) -> None:
+        settings = {
+            member: changes[name] or ""
+            for name, member in (("description", "Description"), ("kms_key_id", "KmsKeyId"))
+            if name in changes
+        }
+        if settings:
+            self.api.write("UpdateSecret", SecretId=live.id, **settings)
+        if changes.get("policy"):
+            self.api.write("PutResourcePolicy", SecretId=live.id, ResourcePolicy=policy.render(changes["policy"]))
+        elif "policy" in changes:
+            self.api.write("DeleteResourcePolicy", SecretId=live.id)
+        if (value := _VALUE.changed(desired.properties, changes)) is not None:
+            self.api.write("PutSecretValue", SecretId=live.id, SecretString=value)
+        self.retag(live, _VALUE.version_tag(changes))
+
+    def remove(self, live: Live, force: bool) -> None:
+        gone = ["InvalidRequestException:marked for deletion", "InvalidRequestException:marked deleted"]
+        if live.properties.get(_VALUE.version) is not None:
+            # Or a run that died just after restoring it would leave the old value looking current.
+            self.api.write("UntagResource", unless=gone, SecretId=live.id, TagKeys=[VERSION_TAG])
+        self.api.write("DeleteSecret", unless=gone, SecretId=live.id, RecoveryWindowInDays=30)
+
+    @classmethod
+    def conflicts(cls, key: Values, properties: Values) -> Problems:
+        return _VALUE.conflicts(properties, required=False)

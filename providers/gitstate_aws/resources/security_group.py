@@ -1,0 +1,139 @@
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from gitstate.sdk import Desired, Field, Live, Output, Values
+from gitstate_aws import tags
+from gitstate_aws.client import Reply
+from gitstate_aws.ec2 import Ec2Resource, Terms
+from gitstate_aws.fields import allow, text
+from gitstate_aws.resources import group_rules
+
+_CHARACTERS = r"[a-zA-Z0-9 ._\-:/()#,@\[\]+=&;{}!$*]{1,255}$"
+_DIRECTIONS = {"ingress": "IpPermissions", "egress": "IpPermissionsEgress"}
+
+
+class SecurityGroup(Ec2Resource):
+    name = "aws.security_group"
+    doc = "A firewall for network interfaces in a VPC."
+    example = """\
+network:
+  type: aws.vpc
+  key:
+    tags: {Name: shop}
+  properties: {cidr_block: 10.0.0.0/16}
+web:
+  type: aws.security_group
+  key:
+    name: shop-web
+    vpc_id: ${{ resources.network.id }}
+  properties:
+    description: Web servers
+    ingress:
+      - {protocol: tcp, from_port: 443, to_port: 443, cidr_blocks: [0.0.0.0/0]}
+      - {protocol: all, self: true}
+"""
+    notes = """\
+A declared `ingress` or `egress` is the whole list: other rules in that direction are revoked, after the new ones are
+added. Rules are compared by the traffic they allow, however they are grouped.
+
+Unlike Terraform, gitstate leaves AWS's allow-all outbound rule alone unless `egress` is declared. Write `egress: []`
+to remove it.
+
+For `icmp` and `icmpv6`, `from_port` is the type and `to_port` the code. For `tcp` and `udp`, `to_port` defaults to
+`from_port`. Other protocols have no ports. Another account's group is written `ACCOUNT/GROUP_ID`.
+
+AWS takes two names that differ only in case for one, so a group can't be renamed by case alone.
+"""
+    key = {
+        "name": text("The group's name, unique in its VPC.", f"^(?!sg-){_CHARACTERS}", required=True),
+        "vpc_id": text("The VPC. Without it, the region's default VPC.", holds=True),
+    }
+    properties = {
+        "description": text("What the group is for.", f"^{_CHARACTERS}", default="Managed by gitstate", immutable=True),
+        "ingress": Field(group_rules.SCHEMA, "Inbound rules.", default=[], normalize=group_rules.normalize, holds=True),
+        "egress": Field(
+            group_rules.SCHEMA,
+            "Outbound rules.",
+            default=[{"protocol": "all", "cidr_blocks": ["0.0.0.0/0"]}],
+            normalize=group_rules.normalize,
+            holds=True,
+        ),
+        "tags": tags.PROPERTY,
+    }
+    outputs = {"arn": Output("The group's ARN.")}
+    permissions = allow(
+        "ec2",
+        read="DescribeSecurityGroups DescribeVpcs",
+        write="CreateSecurityGroup DeleteSecurityGroup AuthorizeSecurityGroupIngress AuthorizeSecurityGroupEgress"
+        " RevokeSecurityGroupIngress RevokeSecurityGroupEgress UpdateSecurityGroupRuleDescriptionsIngress"
+        " UpdateSecurityGroupRuleDescriptionsEgress CreateTags DeleteTags",
+    )
+
+    noun = "security-group"
+    listing = ("DescribeSecurityGroups", "SecurityGroups")
+    identifier = ("GroupId", "group-id")
+    absent = ("InvalidGroup.NotFound",)
+    passing = {
+        "InvalidVpcID.NotFound": 1,
+        "InvalidPermission.Duplicate": 1,
+        "InvalidPermission.NotFound": 1,
+        "DependencyViolation": 3,
+        "InvalidGroup.InUse": 3,
+    }
+
+    def terms(self, keys: Sequence[Values]) -> Sequence[Terms | None]:
+        default = None if all(key.get("vpc_id") for key in keys) else self._default_vpc()
+        vpcs = [key.get("vpc_id") or default for key in keys]
+        return [
+            {"group-name": key["name"], "vpc-id": vpc} if vpc else None for key, vpc in zip(keys, vpcs, strict=True)
+        ]
+
+    def facts(self, item: Reply) -> Terms:
+        return {"group-id": item["GroupId"], "group-name": item["GroupName"], "vpc-id": item.get("VpcId", "")}
+
+    def parse(self, item: Reply, wanted: frozenset[str]) -> Live:
+        id = item["GroupId"]
+        properties = {"vpc_id": item.get("VpcId"), "description": item["Description"]}
+        for name, member in _DIRECTIONS.items():
+            properties[name] = group_rules.parse(item.get(member, ()), id, self.connection.account_id)
+        return self.live(id, tags.from_pairs(item.get("Tags")), properties, {"arn": self.arn(id)})
+
+    def create(self, desired: Desired) -> Live:
+        request = {
+            "GroupName": desired.key["name"],
+            "VpcId": desired.key.get("vpc_id") or self._default_vpc(),
+            "Description": desired.properties.get("description", self.properties["description"].default),
+        }
+        marks = self.tag_specifications(desired)
+        reply = self.api.write(
+            "CreateSecurityGroup", taken=["InvalidGroup.Duplicate"], TagSpecifications=marks, **request
+        )
+        live = self.created(request | reply, desired)
+        # A new group allows all outbound IPv6 too if its VPC has IPv6, so only a read can tell its egress.
+        return replace(live, properties={name: value for name, value in live.properties.items() if name != "egress"})
+
+    def change(self, live: Live, desired: Desired, changes: Values) -> None:
+        if not changes.keys() <= live.properties.keys():
+            live = self.parse(self.item(live.id), frozenset())
+        for name, rules in self.canonical(changes).items():
+            current, wanted = group_rules.grants(live.properties[name]), group_rules.grants(rules or ())
+            direction = name.capitalize()
+            calls = {
+                f"AuthorizeSecurityGroup{direction}": {g: text for g, text in wanted.items() if g not in current},
+                f"UpdateSecurityGroupRuleDescriptions{direction}": {
+                    g: text for g, text in wanted.items() if current.get(g, text) != text
+                },
+                f"RevokeSecurityGroup{direction}": {g: "" for g in current if g not in wanted},
+            }
+            for operation, chosen in calls.items():
+                if chosen:
+                    self.api.write(operation, GroupId=live.id, IpPermissions=group_rules.render(chosen, live.id))
+
+    def remove(self, live: Live, force: bool) -> None:
+        self.api.write("DeleteSecurityGroup", GroupId=live.id)
+
+    def _default_vpc(self) -> str | None:
+        vpcs = self.api.items("DescribeVpcs", "Vpcs", Filters=[{"Name": "is-default", "Values": ["true"]}])
+        return vpcs[0]["VpcId"] if vpcs else None

@@ -1,0 +1,122 @@
+from __future__ import annotations
+
+from gitstate.sdk import Desired, Field, Live, Output, Query, Values
+from gitstate_aws import policy, tags
+from gitstate_aws.attributes import Attributes, fifo_conflicts
+from gitstate_aws.fields import TEXT, allow, flag, integer, one_of, present, text
+from gitstate_aws.resource import NamedResource, Problems
+from gitstate_aws.tags import Tagging
+
+_OWNER_ACTIONS = (
+    "GetTopicAttributes SetTopicAttributes AddPermission RemovePermission DeleteTopic Subscribe"
+    " ListSubscriptionsByTopic Publish"
+)
+
+_ATTRIBUTES = Attributes(
+    display_name=("DisplayName", Field({**TEXT, "maxLength": 100}, "The sender's name in email and SMS.", default="")),
+    policy=("Policy", policy.field("Who may use the topic; by default, its own account.", default=None)),
+    delivery_policy=(
+        "DeliveryPolicy",
+        Field(
+            policy.SCHEMA,
+            "How HTTP deliveries are retried. A mapping or JSON text.",
+            default=None,
+            normalize=policy.parse,
+        ),
+    ),
+    kms_master_key_id=("KmsMasterKeyId", text("A KMS key to encrypt messages with.", "^.+$", default=None)),
+    fifo_topic=("FifoTopic", flag("Whether order is kept. The name decides it.", default=False, immutable=True)),
+    content_based_deduplication=(
+        "ContentBasedDeduplication",
+        flag("FIFO: whether equal bodies are duplicates.", default=False),
+    ),
+    signature_version=(
+        "SignatureVersion",
+        integer("1 signs messages with SHA-1, and 2 with SHA-256.", 1, 2, default=1),
+    ),
+    tracing_config=("TracingConfig", Field(one_of("PassThrough", "Active"), "X-Ray tracing.", default="PassThrough")),
+)
+
+
+class Topic(NamedResource):
+    name = "aws.sns_topic"
+    doc = "A topic that passes each message to its subscribers. Its `id` is its ARN."
+    example = """\
+alerts:
+  type: aws.sns_topic
+  key: {name: shop-alerts}
+  properties: {display_name: Shop alerts}
+"""
+    notes = """\
+Deleting a topic deletes its subscriptions. A topic always has a policy: dropping `policy` restores the one that admits
+only the topic's own account. SNS fills in what a `delivery_policy` leaves out, so write it as SNS returns it.
+
+moto does not return `signature_version` or `tracing_config`, so they are tested only with botocore's Stubber.
+"""
+    key = {
+        "name": text(
+            "The name; a FIFO topic's ends in `.fifo`.",
+            r"^([a-zA-Z0-9_-]{1,256}|[a-zA-Z0-9_-]{1,251}\.fifo)$",
+            required=True,
+        )
+    }
+    properties = {**_ATTRIBUTES.fields, "tags": tags.PROPERTY}
+    outputs = {"arn": Output("The topic's ARN.", from_key=True)}
+    permissions = allow(
+        "sns",
+        read="GetTopicAttributes ListTagsForResource",
+        write="CreateTopic DeleteTopic SetTopicAttributes TagResource UntagResource",
+    )
+    create_overwrites = True
+
+    service = "sns"
+    tagging = Tagging("TagResource", "UntagResource", "ResourceArn")
+    absent = ("NotFound", "ResourceNotFound")
+    passing = {"InvalidParameter:PrincipalNotFound": 1, "ConcurrentAccess": 1, "StaleTag": 2}
+
+    def predict(self, key: Values) -> Values:
+        return dict.fromkeys(("id", "arn"), self.connection.arn("sns", key["name"]))
+
+    def read(self, query: Query) -> Live | None:
+        known = self.predict(query.key)
+        # Tags can outlive their topic for a while, so only the attributes show that it exists.
+        reply = self.api.get("GetTopicAttributes", TopicArn=known["arn"])
+        if not reply:
+            return None
+        tagged = tags.from_pairs(self.api.read("ListTagsForResource", ResourceArn=known["arn"]).get("Tags"))
+        return self.live(known["id"], tagged, _ATTRIBUTES.parse(reply["Attributes"]), known)
+
+    def create(self, desired: Desired) -> Live:
+        name, tagged = desired.key["name"], tags.at_creation(desired)
+        wanted = {**desired.properties, "fifo_topic": name.endswith(".fifo")}
+        # A standard topic refuses FIFO attributes even when they are false.
+        attributes = _ATTRIBUTES.render({each: value for each, value in present(wanted).items() if value is not False})
+        taken = ["InvalidParameter:already exists"]
+        self.api.write("CreateTopic", taken=taken, Name=name, Attributes=attributes or None, Tags=tags.to_pairs(tagged))
+        known = self.predict(desired.key)
+        properties = self.defaults() | {"policy": self._default_policy(known["arn"])} | wanted
+        return self.live(known["id"], tagged, properties, known)
+
+    def change(self, live: Live, desired: Desired, changes: Values) -> None:
+        if "policy" in changes and changes["policy"] is None:
+            changes = {**changes, "policy": self._default_policy(live.id)}
+        for name, value in _ATTRIBUTES.render(changes).items():
+            self.api.write("SetTopicAttributes", TopicArn=live.id, AttributeName=name, AttributeValue=value)
+
+    def remove(self, live: Live, force: bool) -> None:
+        self.api.write("DeleteTopic", TopicArn=live.id)
+
+    def _default_policy(self, arn: str) -> Values:
+        statement = {
+            "Sid": "__default_statement_ID",
+            "Effect": "Allow",
+            "Principal": {"AWS": "*"},
+            "Action": [f"SNS:{action}" for action in _OWNER_ACTIONS.split()],
+            "Resource": arn,
+            "Condition": {"StringEquals": {"AWS:SourceOwner": self.connection.account_id}},
+        }
+        return {"Version": "2008-10-17", "Id": "__default_policy_ID", "Statement": [statement]}
+
+    @classmethod
+    def conflicts(cls, key: Values, properties: Values) -> Problems:
+        return fifo_conflicts(key.get("name"), properties, "fifo_topic", "content_based_deduplication")

@@ -1,0 +1,167 @@
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from gitstate.sdk import Desired, Field, Live, Output, Permissions, Query, Values
+from gitstate_aws import tags
+from gitstate_aws.client import Reply, batches
+from gitstate_aws.errors import Absent
+from gitstate_aws.fields import TEXT, allow, one_of, present, text
+from gitstate_aws.resource import AwsResource, Problems
+from gitstate_aws.secret_values import SecretValue
+from gitstate_aws.tags import Tagging
+
+_VALUE = SecretValue("value")
+_VALUE_SCHEMA = {**TEXT, "minLength": 1, "maxLength": 8192}
+_DETAILS = {"description": "Description", "tier": "Tier", "key_id": "KeyId", "allowed_pattern": "AllowedPattern"}
+_DEFAULT_KEY = "alias/aws/ssm"
+
+
+class Parameter(AwsResource):
+    name = "aws.ssm_parameter"
+    doc = "A value in Systems Manager's Parameter Store. Its `id` is its name."
+    example = """\
+greeting:
+  type: aws.ssm_parameter
+  key: {name: /shop/greeting}
+  properties: {type: String, value: hello}
+session_key:
+  type: aws.ssm_parameter
+  key: {name: /shop/session-key}
+  properties:
+    type: SecureString
+    generate: {length: 48}
+"""
+    notes = """\
+Give exactly one of `value`, `value_wo` and `generate`. A `SecureString`'s value is never shown.
+
+`value` is read and compared on every run, so drift is repaired and planning needs `kms:Decrypt` for a key of your own.
+With `value_wo` or `generate`, a plan never decrypts it; `value_wo_version` is kept in the tag `gitstate:value-version`.
+SSM can't change any setting without a value, so such an update reads the current value and writes it back.
+"""
+    key = {
+        "name": text(
+            "The name, or a path such as `/shop/greeting`.",
+            r"^([a-zA-Z0-9_.-]+|(/[a-zA-Z0-9_.-]+){1,15})$",
+            required=True,
+        )
+    }
+    properties = {
+        "type": Field(one_of("String", "StringList", "SecureString"), "`SecureString` is encrypted.", required=True),
+        "value": Field(_VALUE_SCHEMA, "The value. A `StringList`'s items are separated by commas."),
+        **_VALUE.fields(_VALUE_SCHEMA),
+        "description": Field({**TEXT, "maxLength": 1024}, "What the parameter is for.", default=""),
+        "tier": Field(
+            one_of("Standard", "Advanced"),
+            "`Advanced` holds 8 KB and not 4, at a charge. There is no way back but a new parameter.",
+            immutable=lambda before, after: bool(before == "Advanced"),
+        ),
+        "key_id": text("The KMS key of a `SecureString`.", r"^[a-zA-Z0-9:/_-]{1,256}$", default=_DEFAULT_KEY),
+        "allowed_pattern": text("A regular expression that values must match.", default=""),
+        "tags": tags.PROPERTY,
+    }
+    outputs = {
+        "arn": Output("The parameter's ARN.", from_key=True),
+        "version": Output("Counts its changes.", changes_with=("type", "value", _VALUE.version, *_DETAILS)),
+    }
+    permissions = allow(
+        "ssm",
+        read="GetParameters DescribeParameters ListTagsForResource",
+        write="PutParameter DeleteParameter AddTagsToResource RemoveTagsFromResource",
+        also=Permissions(read=("kms:Decrypt",), write=("kms:Encrypt", "kms:GenerateDataKey")),
+    )
+
+    service = "ssm"
+    tagging = Tagging("AddTagsToResource", "RemoveTagsFromResource", "ResourceId", fixed={"ResourceType": "Parameter"})
+    absent = ("ParameterNotFound", "InvalidResourceId")
+
+    def predict(self, key: Values) -> Values:
+        return {"id": key["name"], "arn": self.connection.arn("ssm", f"parameter/{_path(key['name'])}")}
+
+    def find(self, queries: Sequence[Query]) -> Sequence[Sequence[Live]]:
+        return self.steadily(self._find, queries)
+
+    def _find(self, queries: Sequence[Query]) -> list[list[Live]]:
+        clear = {query.key["name"] for query in queries if "value" in query.wanted}
+        found = self._get({query.key["name"] for query in queries} - clear, False) | self._get(clear, True)
+        existing = [query for query in queries if _path(query.key["name"]) in found]
+        details = self._details({query.key["name"] for query in existing if query.wanted & _DETAILS.keys()})
+
+        def complete(query: Query) -> list[Live]:
+            item = found.get(_path(query.key["name"]))
+            if item is None:
+                return []
+            name = item["Name"]
+            reply = self.api.read("ListTagsForResource", ResourceType="Parameter", ResourceId=name)
+            tagged = tags.from_pairs(reply.get("TagList"))
+            properties = {"type": item["Type"], **_VALUE.recorded(tagged), **details.get(_path(name), {})}
+            if "value" in query.wanted:
+                properties["value"] = item["Value"]
+            return [self.live(name, tagged, properties, {**self.predict(query.key), "version": item["Version"]})]
+
+        return self.connection.runtime.map(complete, queries)
+
+    def _get(self, names: Iterable[str], decrypt: bool) -> dict[str, Reply]:
+        replies = self.connection.runtime.map(
+            lambda batch: self.api.read("GetParameters", Names=batch, WithDecryption=decrypt),
+            batches(sorted(names), 10),
+        )
+        return {_path(item["Name"]): item for reply in replies for item in reply["Parameters"]}
+
+    def _details(self, names: set[str]) -> dict[str, Values]:
+        details: dict[str, Values] = {}
+        for batch in batches(sorted(names), 50):
+            filters = [{"Key": "Name", "Option": "Equals", "Values": batch}]
+            for item in self.api.items("DescribeParameters", "Parameters", ParameterFilters=filters, MaxResults=50):
+                found = present({name: item.get(member) for name, member in _DETAILS.items()})
+                details[_path(item["Name"])] = {"tier": "Standard", **self.defaults(*_DETAILS), **found}
+        if missing := [name for name in names if _path(name) not in details]:
+            raise Absent(f"ssm:DescribeParameters does not list {missing[0]}")
+        return details
+
+    def create(self, desired: Desired) -> Live:
+        wanted, name = desired.properties, desired.key["name"]
+        tagged = tags.at_creation(desired) | _VALUE.version_tag(wanted)
+        reply = self._put(
+            name, _VALUE.initial(wanted), wanted, taken=["ParameterAlreadyExists"], Tags=tags.to_pairs(tagged)
+        )
+        properties = self.defaults() | {each: wanted[each] for each in wanted.keys() - {_VALUE.write_only, "generate"}}
+        return self.live(name, tagged, properties, {**self.predict(desired.key), "version": reply["Version"]})
+
+    def change(self, live: Live, desired: Desired, changes: Values) -> None:
+        value = _VALUE.changed(desired.properties, changes)
+        if value is not None or changes.keys() & {"type", *_DETAILS}:
+            # An overwrite forgets what it is not given, the KMS key above all.
+            path = _path(live.id)
+            current = self._get([live.id], value is None).get(path)
+            if current is None:
+                raise Absent(f"ssm:GetParameters does not list {live.id}")
+            wanted = {"type": current["Type"], **self._details({live.id})[path], **changes}
+            self._put(live.id, value or current["Value"], wanted, Overwrite=True, DataType=current.get("DataType"))
+        self.retag(live, _VALUE.version_tag(changes))
+
+    def _put(self, name: str, value: str | None, wanted: Values, **more: Any) -> Reply:
+        details: dict[str, Any] = {member: wanted.get(each) for each, member in _DETAILS.items()}
+        if wanted["type"] != "SecureString":
+            details["KeyId"] = None
+        return self.api.write("PutParameter", Name=name, Value=value, Type=wanted["type"], **details, **more)
+
+    def remove(self, live: Live, force: bool) -> None:
+        self.api.write("DeleteParameter", Name=live.id)
+
+    @classmethod
+    def conflicts(cls, key: Values, properties: Values) -> Problems:
+        yield from _VALUE.conflicts(properties, required="type" in properties)
+        if "key_id" in properties and properties.get("type") in ("String", "StringList"):
+            yield "key_id", "only a `SecureString` has a key"
+
+    @classmethod
+    def hidden(cls, properties: Values) -> Iterable[str]:
+        plain = properties.get("type") in ("String", "StringList")
+        return [*super().hidden(properties), *(() if plain else ("value",))]
+
+
+def _path(name: str) -> str:
+    """SSM takes `name` and `/name` for the same parameter."""
+    return name.removeprefix("/")

@@ -1,0 +1,112 @@
+"""The three ways to give a parameter or a secret its value: declared, write-only, or generated."""
+
+from __future__ import annotations
+
+import secrets
+import string
+from dataclasses import dataclass
+from typing import Any
+
+from gitstate.sdk import Field, Values, is_known
+from gitstate_aws.fields import BOOLEAN, integer, matching, number, record
+from gitstate_aws.resource import Problems
+from gitstate_aws.tags import Tags
+
+VERSION_TAG = "gitstate:value-version"
+
+_GENERATE = record(
+    length=number(8, 4096),
+    upper=BOOLEAN,
+    lower=BOOLEAN,
+    numeric=BOOLEAN,
+    special=BOOLEAN,
+    override_special=matching(r"^[!-~]+$"),
+)
+_SPECIAL = "!#%*+-.:=?^_~"  # none that JSON or a database password refuses
+
+
+@dataclass(frozen=True)
+class SecretValue:
+    """The fields that surround the property `name`."""
+
+    name: str
+
+    @property
+    def write_only(self) -> str:
+        return f"{self.name}_wo"
+
+    @property
+    def version(self) -> str:
+        return f"{self.name}_wo_version"
+
+    def fields(self, schema: Values) -> dict[str, Field]:
+        return {
+            self.write_only: Field(
+                schema,
+                f"A value that is never read back. It is sent at creation and when `{self.version}` changes.",
+                sensitive=True,
+                sent_with=self.version,
+            ),
+            self.version: integer(f"Change this number to send `{self.write_only}` again.", 0, default=None),
+            "generate": Field(
+                _GENERATE,
+                "Make a random value at creation, and leave it alone afterwards. `length` is 32; `upper`, `lower` and"
+                " `numeric` are on; `special` is off, and `override_special` lists its characters.",
+                create_only=True,
+            ),
+        }
+
+    def conflicts(self, properties: Values, required: bool) -> Problems:
+        ways = (self.name, self.write_only, "generate")
+        given = [name for name in ways if name in properties]
+        if len(given) > 1 or (required and not given):
+            amount = "exactly" if required else "at most"
+            yield (given or ways)[-1 if given else 0], f"give {amount} one of `{'`, `'.join(ways)}`"
+        for one, other in ((self.write_only, self.version), (self.version, self.write_only)):
+            if one in properties and other not in properties:
+                yield one, f"`{one}` needs `{other}`"
+        if "generate" in properties and is_known(properties["generate"]) and not _alphabets(properties["generate"]):
+            yield "generate", "every kind of character is turned off"
+
+    def initial(self, properties: Values) -> str | None:
+        if properties.get("generate") is not None:
+            return _generate(properties["generate"])
+        value: str | None = properties.get(self.name, properties.get(self.write_only))
+        return value
+
+    def changed(self, properties: Values, changes: Values) -> str | None:
+        """The value that an update must write, if any."""
+        if self.version in changes or self.write_only in changes:
+            value: str | None = properties.get(self.write_only, changes.get(self.name))
+            return value
+        return changes.get(self.name)
+
+    def version_tag(self, values: Values) -> dict[str, Any]:
+        """The tag edit that records the version among these values. Send it with the value or after it."""
+        if self.version not in values:
+            return {}
+        return {VERSION_TAG: None if values[self.version] is None else str(values[self.version])}
+
+    def recorded(self, tagged: Tags) -> Values:
+        text = tagged.get(VERSION_TAG, "")
+        return {self.version: int(text) if text.isdecimal() else None}
+
+
+def _alphabets(options: Values) -> list[str]:
+    kinds = (
+        (options.get("upper", True), string.ascii_uppercase),
+        (options.get("lower", True), string.ascii_lowercase),
+        (options.get("numeric", True), string.digits),
+        (options.get("special", "override_special" in options), options.get("override_special", _SPECIAL)),
+    )
+    return [alphabet for wanted, alphabet in kinds if wanted]
+
+
+def _generate(options: Values) -> str:
+    """At least one character of each kind, since password rules often ask for that."""
+    alphabets = _alphabets(options)
+    characters = [secrets.choice(alphabet) for alphabet in alphabets]
+    everything = "".join(alphabets)
+    characters += [secrets.choice(everything) for _ in range(options.get("length", 32) - len(characters))]
+    secrets.SystemRandom().shuffle(characters)
+    return "".join(characters)

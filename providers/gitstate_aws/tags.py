@@ -1,0 +1,72 @@
+"""Tags: the user's, the owner mark, and the shapes that the APIs give them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+
+from gitstate.sdk import Desired, Field, ProviderError, Values
+
+OWNER = "gitstate:owner"
+
+SCHEMA: Values = {
+    "type": "object",
+    "propertyNames": {"minLength": 1, "maxLength": 128},
+    "additionalProperties": {"type": "string", "maxLength": 256},
+}
+
+Tags = Mapping[str, str]
+
+
+def is_reserved(name: str) -> bool:
+    return name.lower().startswith(("aws:", "gitstate:"))  # IAM ignores the case of tag names
+
+
+def unreserved(tags: Tags) -> dict[str, str]:
+    if any(map(is_reserved, tags)):
+        raise ValueError("tag names that start with `aws:` or `gitstate:` are reserved")
+    return dict(sorted(tags.items()))
+
+
+PROPERTY = Field(
+    SCHEMA, "Tags. Those that config never declared are left alone.", default={}, entries=True, normalize=unreserved
+)
+KEY = Field(
+    {**SCHEMA, "minProperties": 1},
+    "Tags that no other object of this type has all of. They can be changed in place.",
+    required=True,
+    entries=True,
+    normalize=unreserved,
+)
+
+
+@dataclass(frozen=True)
+class Tagging:
+    """The calls that add and remove a type's tags."""
+
+    add: str
+    remove: str
+    target: str  # the parameter that names the object
+    by_arn: bool = False
+    as_mapping: bool = False
+    fixed: Values | None = None
+
+
+def declared(tags: Tags | None) -> dict[str, str]:
+    """Checked again here, since tags that come from another object are not known while config is read."""
+    try:
+        return unreserved(tags or {})
+    except ValueError as error:
+        raise ProviderError(str(error), "Rename the tag.") from None
+
+
+def at_creation(desired: Desired) -> dict[str, str]:
+    return {**declared(desired.properties.get("tags")), **declared(desired.key.get("tags")), OWNER: desired.owner}
+
+
+def to_pairs(tags: Tags) -> list[dict[str, str]]:
+    return [{"Key": name, "Value": value} for name, value in tags.items()]
+
+
+def from_pairs(pairs: Iterable[Values] | None) -> dict[str, str]:
+    return {pair["Key"]: pair.get("Value", "") for pair in pairs or ()}

@@ -1,0 +1,99 @@
+"""One attempt at one API call, with botocore's exceptions turned into a `Failure`."""
+
+from __future__ import annotations
+
+import re
+import threading
+from collections.abc import Callable, Iterable
+from typing import Any
+
+from botocore import exceptions, xform_name
+from botocore.config import Config
+from botocore.paginate import Paginator
+from botocore.parsers import ResponseParserError
+
+from gitstate.sdk import Values
+from gitstate_aws.errors import Failure, Fault
+
+_THROTTLED = {
+    "EC2ThrottledException",
+    "PriorRequestNotComplete",
+    "ProvisionedThroughputExceededException",
+    "RequestLimitExceeded",
+    "RequestThrottled",
+    "RequestThrottledException",
+    "SlowDown",
+    "Throttled",
+    "ThrottledException",
+    "Throttling",
+    "ThrottlingException",
+    "TooManyRequestsException",
+    "TooManyUpdates",
+}
+_SHORTEST_SECRET = 4  # hiding anything shorter would only garble the message
+
+
+class Transport:
+    def __init__(self, session: Any, service: str, region: str, pool: int, slots: threading.Semaphore) -> None:
+        self.service = service
+        self._slots = slots
+        self._session = session
+        # botocore would resend a create whose reply was lost, and most creates take no token to make that safe.
+        config = Config(
+            retries={"total_max_attempts": 1, "mode": "standard"},
+            max_pool_connections=pool,
+            connect_timeout=3,
+            read_timeout=60,
+            user_agent_extra="gitstate",
+        )
+        try:
+            self.boto = session.client(service, region_name=region, config=config)
+        except (exceptions.BotoCoreError, ValueError) as error:
+            raise Failure(Fault.SETUP, "", str(error)).error(f"setting up the {service} client") from None
+
+    @property
+    def endpoint(self) -> str:
+        return str(self.boto.meta.endpoint_url).rstrip("/")
+
+    def send(self, operation: str, parameters: Values) -> dict[str, Any] | Failure:
+        try:
+            with self._slots:
+                reply: dict[str, Any] = getattr(self.boto, xform_name(operation))(**parameters)
+                return reply
+        except exceptions.ClientError as error:
+            return self._refusal(operation, parameters, error)
+        except exceptions.ParamValidationError as error:
+            # Its own text quotes the values.
+            names = re.findall(r'parameter (?:in [\w.\[\]]+: )?"?([\w.\[\]]+)', str(error))
+            return Failure(Fault.REFUSED, "InvalidParameter", f"the SDK refused {', '.join(names) or 'a value'}")
+        except (exceptions.EndpointConnectionError, exceptions.ConnectTimeoutError, exceptions.ProxyConnectionError):
+            return Failure(Fault.UNREACHABLE, "", f"can't connect to {self.endpoint}")
+        except exceptions.SSLError as error:
+            return Failure(Fault.LOST, "", f"TLS failed with {self.endpoint}: {error.kwargs['error']}")
+        except (exceptions.HTTPClientError, exceptions.IncompleteReadError, ResponseParserError):
+            return Failure(Fault.LOST, "", f"no usable reply came from {self.endpoint}")
+        except exceptions.BotoCoreError as error:
+            return Failure(Fault.SETUP, "", str(error))
+
+    def pages(self, operation: str, read: Callable[..., Any], parameters: Values) -> Iterable[dict[str, Any]]:
+        """Page as botocore's model says, but through `read`, so that each page is retried by itself."""
+        paging = self._session._session.get_paginator_model(self.service).get_paginator(operation)
+        model = self.boto.meta.service_model.operation_model(operation)
+        pages: Iterable[dict[str, Any]] = Paginator(read, paging, model).paginate(**parameters)
+        return pages
+
+    def _refusal(self, operation: str, parameters: Values, error: Any) -> Failure:
+        answer = error.response.get("Error", {})
+        status = error.response.get("ResponseMetadata", {}).get("HTTPStatusCode", 400)
+        code, message = answer.get("Code") or str(status), " ".join((answer.get("Message") or "").split("\n"))
+        if error.operation_name != operation:  # botocore's own call for a profile's credentials
+            return Failure(Fault.SETUP, code, f"{error.operation_name}: {message}")
+        shape = self.boto.meta.service_model.operation_model(operation).input_shape
+        for name, value in parameters.items():
+            secret = isinstance(value, str) and shape.members[name].metadata.get("sensitive")
+            if secret and len(value) >= _SHORTEST_SECRET:
+                message = message.replace(" ".join(value.split("\n")), "(hidden)")
+        if code in _THROTTLED or status == 429:
+            return Failure(Fault.THROTTLED, code, message)
+        lost = status >= 500 or code in ("RequestTimeout", "RequestTimeoutException")
+        return Failure(Fault.LOST if lost else Fault.REFUSED, code, message)
