@@ -4,6 +4,8 @@ import pytest
 
 from tests.support.project import Project
 
+pytest_plugins = ["tests.support.aws.fixtures"]
+
 
 @pytest.fixture(autouse=True, scope="session")
 def isolated_environment():

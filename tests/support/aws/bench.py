@@ -1,0 +1,167 @@
+"""The `aws` fixture."""
+
+import threading
+import traceback
+from dataclasses import dataclass, replace
+from functools import partial
+
+import boto3
+from botocore.config import Config
+
+from tests.support.aws import inventory, paging, wire
+from tests.support.aws.emulator import Emulator
+from tests.support.aws.lag import Lag
+from tests.support.aws.rules import MOTO_REFUSALS, RULES, Refused, View
+from tests.support.aws.server import Server
+from tests.support.aws.transitions import Transitions
+
+ACCOUNT = "123456789012"
+
+
+@dataclass
+class _Fault:
+    operation: str
+    times: int | None
+    error: tuple | None = None
+
+
+class Aws:
+    """An operation is named as in the API, `CreateVpc`, or with its service, `sns:TagResource`.
+
+    `calls` has every call that came through the layer, including those that failed. `refusals` has a line for each
+    that broke a rule. `before` and `after` are hooks that take a call; they run in the layer's thread before it is
+    forwarded, and once moto has answered but the client has not heard. `on_call` runs for every call, even one that a
+    fault or a rule stops. `page_size` is how many items a list gives at once; with `None`, all.
+    """
+
+    def __init__(self):
+        self._emulator = Emulator()
+        self._lock = threading.RLock()
+        self._session = boto3.Session(aws_access_key_id="testing", aws_secret_access_key="testing")
+        self._clients = {}
+        self._direct, self._strict = Server(self._answer_directly), Server(self._answer)
+        self.url = self._strict.url
+        self.reset()
+        assert self.client("sts").get_caller_identity()["Account"] == ACCOUNT
+
+    def close(self):
+        self._strict.close()
+        self._direct.close()
+
+    def reset(self):
+        self._emulator.reset()
+        self._transitions, self._tokens = Transitions(), {}
+        self.page_size, self.crashes = 3, []
+        self.clear()
+        self.heal()
+
+    def clear(self):
+        """Forget what was recorded."""
+        self.calls, self.refusals = [], []
+
+    def heal(self):
+        """Remove every fault and hook."""
+        self._failures, self._drops, self._lags = [], [], []
+        self.on_call = self.before = self.after = None
+
+    def client(self, service, region="us-east-1", account=ACCOUNT):
+        """A client that goes straight to moto."""
+
+        def choose_account(request, **_):
+            request.headers["x-moto-account-id"] = account
+
+        with self._lock:
+            if (service, region, account) not in self._clients:
+                config = Config(retries={"total_max_attempts": 1})
+                client = self._session.client(service, region, endpoint_url=self._direct.url, config=config)
+                client.meta.events.register("before-send", choose_account)
+                self._clients[service, region, account] = client
+            return self._clients[service, region, account]
+
+    @property
+    def writes(self):
+        return [call.operation for call in self.calls if call.write]
+
+    def fail(self, operation, code="AccessDenied", status=403, times=None, message="A fault that the test asked for."):
+        self._failures.append(_Fault(operation, times, (code, message, status)))
+
+    def drop_reply(self, operation, times=1):
+        """Carry the call out, then close the connection."""
+        self._drops.append(_Fault(operation, times))
+
+    def lag(self, create_operation, reads=3):
+        """The next object so created is missing from that many reads that would have shown it."""
+        self._lags.append(Lag(create_operation, reads))
+
+    def objects(self, region="us-east-1", account=ACCOUNT):
+        """(type, name or Name tag, tags) for each object. Roles are in every region."""
+        return list(inventory.objects(partial(self.client, region=region, account=account)))
+
+    def inventory(self, region="us-east-1", account=ACCOUNT):
+        """(type, name or Name tag, owner mark) for each object, sorted."""
+        found = [(kind, name, tags.get("gitstate:owner")) for kind, name, tags in self.objects(region, account)]
+        return sorted(found, key=lambda row: [part or "" for part in row])
+
+    def _answer_directly(self, request):
+        """Under the layer's address, so that a queue has one URL."""
+        headers = request.headers | {"host": self.url.removeprefix("http://")}
+        return self._emulator.answer(
+            replace(request, url=request.url.replace(self._direct.url, self.url), headers=headers)
+        )
+
+    def _answer(self, request):
+        try:
+            return self._handle(self._emulator.identify(request), request)
+        except Exception:
+            self.crashes.append(traceback.format_exc())
+            return None
+
+    def _handle(self, call, request):
+        self.calls.append(call)
+        if self.on_call:
+            self.on_call(call)
+        if failure := self._take(self._failures, call):
+            return wire.error(call, *failure.error)
+        if self.before:
+            self.before(call)
+        with self._lock:
+            reply = self._forward(call, request)
+        if self.after:
+            self.after(call)
+        return None if self._take(self._drops, call) else reply
+
+    def _forward(self, call, request):
+        expected = call.params.get("ExpectedBucketOwner")
+        if expected and self._emulator.bucket_account(call.params["Bucket"]) not in (None, expected):
+            return wire.error(call, "AccessDenied", "Access Denied", 403)
+        view = View(partial(self.client, region=call.region, account=call.account), self._transitions.states)
+        try:
+            for rule in RULES[f"{call.service}:{call.operation}"]:
+                rule(call.params, view)
+        except Refused as refusal:
+            self.refusals.append(f"{call.operation}: {refusal.args[0]}: {refusal.args[1]}")
+            return wire.error(call, *refusal.args)
+        token = (call.operation, call.params.get("ClientToken"))
+        if token in self._tokens:
+            return self._tokens[token]
+        reply = self._emulator.answer(paging.request(call, request, self.page_size))
+        if reply.status >= 300:
+            codes = [code for code in MOTO_REFUSALS if f"<Code>{code}<".encode() in reply.body]
+            self.refusals += [f"{call.operation}: {code}" for code in codes]
+            return reply
+        if token[1]:
+            self._tokens[token] = reply
+        for lag in self._lags:
+            if reply.status < 300:
+                reply = lag.apply(call, reply)
+        if reply.status >= 300:
+            return reply
+        return self._transitions.apply(call, paging.reply(call, reply, self.page_size))
+
+    def _take(self, faults, call):
+        with self._lock:
+            for fault in faults:
+                if fault.operation in (call.operation, f"{call.service}:{call.operation}") and fault.times != 0:
+                    fault.times = fault.times and fault.times - 1
+                    return fault
+        return None

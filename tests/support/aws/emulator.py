@@ -1,0 +1,86 @@
+"""moto in this process. The only file that knows its insides."""
+
+import re
+import threading
+from dataclasses import dataclass, field
+from urllib.parse import urlsplit
+
+from moto.core.base_backend import BackendDict
+from moto.core.model_instances import reset_model_data
+from moto.core.parse import PROTOCOL_PARSERS
+from moto.core.request import Request as MotoRequest
+from moto.core.request import determine_request_protocol
+from moto.core.routing import get_service_router
+from moto.iam.models import get_account_id_from
+from moto.moto_server.werkzeug_app import DomainDispatcherApplication, create_backend_app
+from moto.s3.models import s3_backends
+from werkzeug.test import EnvironBuilder, run_wsgi_app
+
+from tests.support.aws.server import Reply, Request
+
+_READS = ("Describe", "Get", "Head", "List", "Scan", "Query", "AssumeRole")
+
+
+@dataclass(frozen=True)
+class Call:
+    service: str
+    operation: str
+    region: str
+    account: str
+    access_key: str = field(repr=False)
+    protocol: str = field(repr=False)
+    params: dict = field(repr=False)
+
+    @property
+    def write(self):
+        return not self.operation.startswith(_READS)
+
+
+class Emulator:
+    def __init__(self):
+        self._application = DomainDispatcherApplication(create_backend_app)
+        self._lock = threading.RLock()  # moto is not thread-safe
+
+    def reset(self):
+        with self._lock:
+            BackendDict.reset()
+            reset_model_data()
+            s3_backends.bucket_accounts.clear()
+
+    def answer(self, request: Request) -> Reply:
+        with self._lock:
+            chunks, status, headers = run_wsgi_app(self._application, _environ(request), buffered=True)
+        kept = {name.lower(): value for name, value in headers.items()}
+        # The layer rewrites bodies.
+        kept.pop("x-amz-crc32", None)
+        if request.method != "HEAD":
+            kept.pop("content-length", None)
+        return Reply(int(status.split()[0]), b"".join(chunks), kept)
+
+    def identify(self, request: Request) -> Call:
+        key, region, service = re.search(
+            r"Credential=([^/]+)/\d+/([^/]+)/([^/]+)/", request.headers["authorization"]
+        ).groups()
+        parsed = MotoRequest(_environ(request))
+        parsed.get_data()
+        with self._lock:
+            operation, path_params = get_service_router(service).match(parsed)
+            account = get_account_id_from(key)
+        protocol = determine_request_protocol(operation.service_model, parsed)
+        parts = {"method": request.method, "values": parsed.values, "headers": parsed.headers, "body": request.body}
+        params = PROTOCOL_PARSERS[protocol](operation).parse(
+            parts | {"url_path": parsed.path, "url_params": path_params}
+        )
+        return Call(service, operation.name, region, account, key, protocol, params)
+
+    def bucket_account(self, name):
+        return s3_backends.bucket_accounts.get(name, (None, None))[1]
+
+
+def _environ(request):
+    url = urlsplit(request.url)
+    headers = {name: value for name, value in request.headers.items() if name != "content-length"}
+    builder = EnvironBuilder(
+        url.path, f"http://{url.netloc}", url.query, request.method, headers=headers, data=request.body
+    )
+    return {"CONTENT_LENGTH": "0"} | builder.get_environ()

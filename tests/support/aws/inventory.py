@@ -1,0 +1,60 @@
+"""Every object of the provider's types, read with plain boto3 calls."""
+
+from botocore.exceptions import ClientError
+
+
+def objects(client):
+    """(type, name or Name tag, tags) for all but a region's default objects."""
+    ec2 = client("ec2")
+    for vpc in _all(ec2, "describe_vpcs", "Vpcs[?!IsDefault]"):
+        yield _tagged("aws.vpc", vpc)
+    for subnet in _all(ec2, "describe_subnets", "Subnets[?!DefaultForAz]"):
+        yield _tagged("aws.subnet", subnet)
+    for instance in _all(ec2, "describe_instances", "Reservations[].Instances[] | [?State.Name != 'terminated']"):
+        yield _tagged("aws.instance", instance)
+    for group in _all(ec2, "describe_security_groups", "SecurityGroups[?GroupName != 'default']"):
+        yield "aws.security_group", group["GroupName"], tags_of(group.get("Tags"))
+    s3 = client("s3")
+    for name in _all(s3, "list_buckets", "Buckets[].Name"):
+        if (s3.get_bucket_location(Bucket=name)["LocationConstraint"] or "us-east-1") == s3.meta.region_name:
+            yield "aws.s3_bucket", name, _bucket_tags(s3, name)
+    sqs = client("sqs")
+    for url in _all(sqs, "list_queues", "QueueUrls"):
+        yield "aws.sqs_queue", url.rpartition("/")[2], sqs.list_queue_tags(QueueUrl=url).get("Tags", {})
+    sns = client("sns")
+    for arn in _all(sns, "list_topics", "Topics[].TopicArn"):
+        yield "aws.sns_topic", arn.rpartition(":")[2], tags_of(sns.list_tags_for_resource(ResourceArn=arn)["Tags"])
+    iam = client("iam")
+    for name in _all(iam, "list_roles", "Roles[].RoleName"):
+        yield "aws.iam_role", name, tags_of(iam.list_role_tags(RoleName=name)["Tags"])
+    dynamodb = client("dynamodb")
+    for name in _all(dynamodb, "list_tables", "TableNames"):
+        arn = dynamodb.describe_table(TableName=name)["Table"]["TableArn"]
+        yield "aws.dynamodb_table", name, tags_of(_all(dynamodb, "list_tags_of_resource", "Tags", ResourceArn=arn))
+    ssm = client("ssm")
+    for name in _all(ssm, "describe_parameters", "Parameters[].Name"):
+        tagged = ssm.list_tags_for_resource(ResourceType="Parameter", ResourceId=name)["TagList"]
+        yield "aws.ssm_parameter", name, tags_of(tagged)
+    for secret in _all(client("secretsmanager"), "list_secrets", "SecretList[?!DeletedDate]"):
+        yield "aws.secretsmanager_secret", secret["Name"], tags_of(secret.get("Tags"))
+
+
+def tags_of(pairs):
+    return {pair["Key"]: pair["Value"] for pair in pairs or ()}
+
+
+def _all(client, operation, path, **params):
+    return [item for item in client.get_paginator(operation).paginate(**params).search(path) if item is not None]
+
+
+def _tagged(kind, item):
+    tags = tags_of(item.get("Tags"))
+    return kind, tags.get("Name"), tags
+
+
+def _bucket_tags(s3, name):
+    try:
+        return tags_of(s3.get_bucket_tagging(Bucket=name)["TagSet"])
+    except ClientError as error:
+        assert error.response["Error"]["Code"] == "NoSuchTagSet"
+        return {}
