@@ -1,1 +1,47 @@
 """YAML with positions, schema, expressions and modules, turned into an immutable Tree."""
+
+from gitstate.config.deferred import KEEP, Computed, Ref, masked, references, resolve
+from gitstate.config.editor import editor_schema
+from gitstate.config.header import declares
+from gitstate.config.loader import load, read_header
+from gitstate.config.registry import installed_providers, provider_named, resource_types
+from gitstate.config.tree import (
+    CONFIG_NAME,
+    DEFAULT_ENVIRONMENT,
+    Declaration,
+    Deletion,
+    Header,
+    LockKind,
+    ProviderConfig,
+    Removal,
+    Tree,
+)
+from gitstate.config.validation import conform
+from gitstate.config.values import Deferred
+
+__all__ = [
+    "CONFIG_NAME",
+    "DEFAULT_ENVIRONMENT",
+    "KEEP",
+    "Computed",
+    "Declaration",
+    "Deferred",
+    "Deletion",
+    "Header",
+    "LockKind",
+    "ProviderConfig",
+    "Ref",
+    "Removal",
+    "Tree",
+    "conform",
+    "declares",
+    "editor_schema",
+    "installed_providers",
+    "load",
+    "masked",
+    "provider_named",
+    "read_header",
+    "references",
+    "resolve",
+    "resource_types",
+]

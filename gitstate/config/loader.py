@@ -1,0 +1,198 @@
+"""From the files of one commit to the Tree of one environment."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from gitstate.config import graph, limits, options, structure
+from gitstate.config.cells import Cell
+from gitstate.config.coercion import coerce
+from gitstate.config.deferred import Ref, references
+from gitstate.config.document import Node
+from gitstate.config.evaluator import Evaluator
+from gitstate.config.header import declares, environment_node, header_of
+from gitstate.config.instances import Instance
+from gitstate.config.problems import Problem, Problems
+from gitstate.config.providers import Providers
+from gitstate.config.scopes import Scope, Shared
+from gitstate.config.sources import Body, Sources
+from gitstate.config.tree import Declaration, Header, Tree
+from gitstate.config.values import View, settled
+from gitstate.diagnostics import Location, warning
+from gitstate.history.files import Files
+
+_PART = r"[A-Za-z_*][A-Za-z0-9_*]*+(?:\[[^\[\]]+\]\**)?"
+_REMOVED = re.compile(rf"{_PART}(?:\.{_PART})*")
+
+
+def read_header(files: Files, folder: str) -> Header:
+    problems = Problems()
+    header = header_of(Sources(files, problems, limits.Budget()).root(folder), problems)
+    problems.raise_any()
+    return header
+
+
+def load(files: Files, folder: str, environment: str, *, past: bool = False) -> Tree:
+    """Raises `Failure` with every problem. With `past`, rules that a release may tighten are not enforced."""
+    problems, budget = Problems(), limits.Budget()
+    sources = Sources(files, problems, budget)
+    root = sources.root(folder)
+    with problems.noting(root.location):
+        try:
+            tree = _load(sources, root, Evaluator(files, problems, budget), folder, environment, past)
+        except RecursionError:
+            remedy = "Flatten the most deeply nested values and expressions."
+            raise Problem("limit", "This config is nested too deeply to work out.", remedy) from None
+    problems.raise_any()
+    return tree
+
+
+def _load(sources: Sources, root: Node, evaluator: Evaluator, folder: str, environment: str, past: bool) -> Tree:
+    problems = evaluator.problems
+    header = header_of(root, problems)
+    body = sources.project(root)
+    for name in header.environments:
+        with problems.noting():
+            _check_environment(root["environments"][name], problems)
+    chosen = environment_node(root, header, environment)
+    if not isinstance(chosen.value, dict | None):
+        problems.raise_any()
+
+    names: dict[str, Any] = {"project": header.project, "environment": environment}
+    takes_over: list[str] = []
+    for node in (root, chosen):
+        with problems.noting():
+            takes_over += options.static_fields(node, ["takes_over"], evaluator, names).get("takes_over", ())
+    for pattern, node in body["removed"].items():
+        if not _REMOVED.fullmatch(pattern):
+            remedy = "Write it like `orders`, `network.subnet[a]` or `queue[*]`."
+            problems.add(Problem("invalid_name", f"`{pattern}` is not an address.", remedy), node.location)
+    tree = Tree(
+        header,
+        environment,
+        root.commit,
+        folder,
+        declared=declares(header, environment),
+        removed={pattern: node.value for pattern, node in body["removed"].items() if node.value is not None},
+        takes_over=tuple(dict.fromkeys(takes_over)),
+    )
+    if not tree.declared:
+        return tree
+    sources.read_modules(body)
+    if not sources.complete:
+        problems.raise_any()
+    body["variables"].update(structure.entries(chosen["variables"], "`variables`"))
+    return _expand(tree, body, [root, chosen], evaluator, names, past)
+
+
+def _check_environment(node: Node, problems: Problems) -> None:
+    structure.check_fields(node, "An environment", structure.ENVIRONMENT_FIELDS, problems)
+    for name, variable in structure.entries(node["variables"], "`variables`").items():
+        structure.check_identifier(name, variable, problems)
+
+
+def _expand(
+    tree: Tree, body: Body, layers: list[Node], evaluator: Evaluator, names: dict[str, Any], past: bool
+) -> Tree:
+    problems, cells = evaluator.problems, evaluator.cells
+    top_names: dict[str, Any] = {}  # filled in below: the providers and the top scope each need the other
+    providers = Providers(body["providers"], layers[0], evaluator, top_names, past)
+    names = names | {
+        "providers": providers.view,
+        "secrets": View("secrets", _secret),
+        "parameters": View("parameters", lambda name: _parameter(name, body["parameters"])),
+    }
+    shared = Shared(evaluator, providers, names, past)
+    top = Scope(shared, body)
+    top_names |= top.names
+
+    members = list(top.walk())  # first, so that too many instances are refused before any is worked out
+    defaults: dict[str, Any] = {}
+    for layer in layers:
+        with problems.noting():
+            read = partial(options.static_fields, layer, ["adopt", "deletion"], evaluator, top.names)
+            defaults |= cells.peek(Cell("defaults", layer, read))
+
+    declarations: dict[str, Declaration] = {}
+    edges: dict[str, dict[str, Location]] = {}
+    for scope, member in members:
+        if isinstance(member, Instance) and not (past and shared.lacks(member.key_references())):
+            with problems.noting(member.node.location, member.address):
+                declarations[member.address], edges[member.address] = member.declare(providers, defaults, scope.find)
+        elif not isinstance(member, Scope):
+            shared.unavailable.add(member.address)
+    resources = {address: declarations[address] for address in graph.ordered(edges, problems)}
+    graph.check_identities(declarations.values(), problems)
+
+    outputs = {}
+    for name, cell in top.outputs.items():
+        with problems.noting(cell.node.location):
+            if (value := coerce(settled(cells.peek(cell)), {})) is not None:
+                outputs[name] = value
+    _check_unused([top, *[member for _, member in members if isinstance(member, Scope)]], evaluator, providers)
+    tree = replace(
+        tree, providers=providers.configs(), resources=resources, outputs=outputs, parameters=tuple(body["parameters"])
+    )
+    if shared.unavailable or providers.missing:
+        return _without_unavailable(tree, shared, {m.address: m.node for _, m in members if not isinstance(m, Scope)})
+    return tree
+
+
+def _check_unused(scopes: list[Scope], evaluator: Evaluator, providers: Providers) -> None:
+    def check(cells: Iterable[Cell]) -> None:
+        for cell in cells:
+            with evaluator.problems.noting():
+                evaluator.cells.peek(cell)
+
+    check(cell for scope in scopes for cell in (*scope.inputs.values(), *scope.outputs.values()))
+    providers.configs()
+    # A variable that nothing reads may only hold an anchor for a loop, or serve another environment.
+    evaluator.problems.forgiven = ("no_each", "switched_off")
+    check(cell for scope in scopes for cell in scope.variables.values())
+
+
+def _without_unavailable(tree: Tree, shared: Shared, nodes: Mapping[str, Node]) -> Tree:
+    """Drop each resource whose key needs a provider that is not installed, and each value that does."""
+
+    def available(values: Mapping[str, Any]) -> dict[str, Any]:
+        return {name: value for name, value in values.items() if not shared.lacks(references(value))}
+
+    resources = {}
+    for address, declaration in tree.resources.items():
+        if shared.lacks(references(declaration.key)):
+            shared.unavailable.add(address)
+            continue
+        resources[address] = replace(
+            declaration,
+            properties=available(declaration.properties),
+            depends_on=declaration.depends_on - shared.unavailable,
+            parents=declaration.parents - shared.unavailable,
+        )
+    warnings = tuple(
+        warning(
+            "provider_not_installed",
+            f"`{address}` needs a provider that is not installed, so its object is left alone.",
+            "Install the provider if the object may still exist.",
+            nodes[address].location,
+            address,
+        )
+        for address in sorted(shared.unavailable)
+    )
+    return replace(tree, resources=resources, outputs=available(tree.outputs), warnings=warnings)
+
+
+def _secret(name: str) -> Ref:
+    if not structure.IDENTIFIER.fullmatch(name):
+        raise Problem("invalid_name", f"`{name}` can't name a secret.", "Use letters, digits and underscores.")
+    return Ref("secret", name, hidden=True)
+
+
+def _parameter(name: str, declared: Mapping[str, Node]) -> Ref:
+    if name not in declared:
+        remedy = "List it under `parameters`."
+        raise Problem("unknown_parameter", f"There is no parameter `{name}`.", remedy, near=(name, declared))
+    return Ref("parameter", name)
