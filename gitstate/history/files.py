@@ -39,6 +39,10 @@ class Store(ABC):
     def content(self, path: str) -> bytes:
         """A file's bytes, or a link's target."""
 
+    @abstractmethod
+    def folders_with(self, name: str) -> list[str]:
+        """The folders that hold a file of this name."""
+
 
 class Files:
     """Reads a store for one load of config, and remembers what that load depended on.

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import re
 from functools import cached_property
 from pathlib import Path
@@ -46,12 +47,13 @@ class Repository:
         self._git.clear_cache()
 
     def run(self, *arguments: str, env: dict[str, str] | None = None, timeout: float | None = None) -> str:
-        status, output, errors = self._git.execute(  # type: ignore[call-overload]
+        """Run git in a process of its own. Unlike the object readers, this may be called from any thread."""
+        status, output, errors = self._git.execute(
             ["git", *arguments],
             with_extended_output=True,
             with_exceptions=False,
             env=env,
-            kill_after_timeout=timeout,
+            kill_after_timeout=None if os.name == "nt" else timeout,
         )
         if status:
             raise GitError(arguments[0], f"{errors} {output}")
@@ -94,12 +96,22 @@ class Repository:
 
     def is_ancestor(self, older: str, newer: str) -> bool:
         """Whether `newer` is `older` or descends from it."""
-        return not self.run("rev-list", "-1", older, f"^{newer}", "--")
+        try:
+            self.run("merge-base", "--is-ancestor", older, newer)
+        except GitError as problem:
+            if problem.detail:
+                raise
+            return False
+        return True
 
-    def folders_with(self, name: str, commit: str) -> list[str]:
-        """The folders of a commit that hold a file of this name."""
-        paths = (path.rpartition("/") for path in self.paths("ls-tree", "-r", "-z", "--name-only", commit))
-        return [folder for folder, _, file in paths if file == name]
+    def first_parent(self, commit: str) -> str | None:
+        return next(iter(self.parents(commit)), None)
+
+    def make_commit(self, tree: str, message: str, *parents: str) -> str:
+        """A commit that no branch has, made without the user's name or signing key."""
+        names = {f"GIT_{who}_{what}": "gitstate" for who in ("AUTHOR", "COMMITTER") for what in ("NAME", "EMAIL")}
+        options = [word for parent in parents for word in ("-p", parent)]
+        return self.run("commit-tree", "--no-gpg-sign", *options, "-m", message, tree, env=names)
 
     @cached_property
     def git_directory(self) -> Path:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 import stat
-from collections import defaultdict
 
 from gitstate.history.files import Entry, FileError, Store
 from gitstate.history.repository import Repository
@@ -41,6 +40,10 @@ class CommitStore(Store):
     def content(self, path: str) -> bytes:
         return self._repository.content(self._object(path))
 
+    def folders_with(self, name: str) -> list[str]:
+        paths = self._repository.paths("ls-tree", "-r", "-z", "--name-only", self._objects[""])
+        return [folder for folder, _, file in (path.rpartition("/") for path in paths) if file == name]
+
     def _object(self, path: str) -> str:
         if path not in self._objects:
             self.entries(path.rpartition("/")[0])
@@ -49,15 +52,18 @@ class CommitStore(Store):
 
 class _ListedStore(Store):
     def __init__(self) -> None:
-        self._folders: dict[str, dict[str, Entry]] = defaultdict(dict)
+        self._folders: dict[str, dict[str, Entry]] = {}
 
     def entries(self, folder: str) -> dict[str, Entry]:
-        return self._folders[folder]
+        return self._folders.get(folder, {})
+
+    def folders_with(self, name: str) -> list[str]:
+        return sorted(folder for folder, names in self._folders.items() if name in names)
 
     def _add(self, path: str, entry: Entry) -> None:
         while path:
             path, _, name = path.rpartition("/")
-            if name in self._folders[path]:
+            if name in self._folders.setdefault(path, {}):
                 return
             self._folders[path][name] = entry
             entry = Entry("folder")

@@ -1,0 +1,112 @@
+"""Which earlier commits make up the old tree, and in what order."""
+
+from __future__ import annotations
+
+from collections import deque
+from collections.abc import Callable, Collection, Iterator
+from itertools import islice
+from typing import Protocol
+
+from gitstate.history.ranges import Range
+from gitstate.history.repository import Repository
+
+_BATCH = 64
+_STEPS_PER_VERSION = 20  # bounds a walk that must watch every project's config because one of ours is absent
+
+
+class Version(Protocol):
+    """The project's config at one commit."""
+
+    @property
+    def watched(self) -> Collection[str]:
+        """Pathspecs. A commit that changes none of them leaves the config as it was."""
+
+    @property
+    def digest(self) -> str | None:
+        """Of its content; None when the commit doesn't have the project."""
+
+
+class LookBack:
+    def __init__(self, repository: Repository, version_at: Callable[[str], Version], depth: int) -> None:
+        self._repository = repository
+        self._version_at = version_at
+        self._depth = depth
+
+    def mainline(self, span: Range, bookmark: str | None) -> list[str]:
+        """One commit for each version of the config, newest first. The head itself is not asked for.
+
+        The head's own commits come first, then the base's, then those that only the bookmark has (an amend or a
+        force-push left them), and last the look-back, from where those histories meet.
+        """
+        start = span.base
+        if span.base_unknown and span.head:
+            start = self._repository.first_parent(span.head)
+        commits = self._between(span.head, [start, bookmark])[1:]
+        if bookmark:
+            unapplied = self._first_parents(start, [bookmark])
+            commits += self._between(start, [bookmark])
+            start = self._repository.first_parent(unapplied[-1]) if unapplied else start
+            if start:
+                commits += self._between(bookmark, [start])
+        if oldest := start or bookmark:
+            commits += self._before(oldest)
+        return commits
+
+    def branches(self, span: Range) -> list[str]:
+        """The config-changing commits that the range merged in from other branches, newest first."""
+        if span.base is None or span.head is None or span.merging:
+            return []
+        inside = [span.head, f"^{span.base}"]
+        if not self._list("-1", "--merges", *inside):
+            return []
+        mainline = set(self._first_parents(span.head, [span.base]))
+        watched = {*self._version_at(span.head).watched, *self._version_at(span.base).watched}
+        changing = self._list("--no-merges", "--full-history", "--topo-order", *inside, paths=watched)
+        return [commit for commit in changing if commit not in mainline][: self._depth]
+
+    def _between(self, start: str | None, stops: list[str | None]) -> list[str]:
+        inside = set(self._first_parents(start, stops))
+        commits = []
+        if start in inside:
+            for commit in self._versions(start, stops):
+                if commit not in inside:
+                    break
+                commits.append(commit)
+        return commits
+
+    def _before(self, start: str) -> list[str]:
+        commits: list[str] = []
+        for commit in islice(self._versions(start, []), 1 + self._depth * _STEPS_PER_VERSION):
+            digest = self._version_at(commit).digest
+            if not commits or digest is None or digest != self._version_at(commits[-1]).digest:
+                commits.append(commit)
+            if len(commits) > self._depth:
+                break
+        return commits
+
+    def _versions(self, start: str, stops: list[str | None]) -> Iterator[str]:
+        """`start`, then the first parent of each commit that changed the config.
+
+        Which files make up the config is known only once it is loaded, so the list of changes is asked for again
+        whenever an older version reads more files.
+        """
+        commit: str | None = start
+        watched: set[str] = set()
+        changes: deque[str] = deque()
+        while commit:
+            yield commit
+            needed = self._version_at(commit).watched
+            if not changes or not watched.issuperset(needed):
+                watched.update(needed)
+                changes = deque(self._list(f"-{_BATCH}", "--first-parent", commit, *_not(stops), paths=watched))
+            commit = self._repository.first_parent(changes.popleft()) if changes else None
+
+    def _first_parents(self, start: str | None, stops: list[str | None]) -> list[str]:
+        return self._list("--first-parent", start, *_not(stops)) if start else []
+
+    def _list(self, *arguments: str, paths: Collection[str] = ()) -> list[str]:
+        return self._repository.run("rev-list", *arguments, "--", *sorted(paths)).split()
+
+
+def _not(commits: list[str | None]) -> list[str]:
+    return [f"^{commit}" for commit in commits if commit]
