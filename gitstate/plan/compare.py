@@ -1,0 +1,83 @@
+"""Compares declared values with a live object's, by meaning. Pure."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from gitstate.sdk import NO_DEFAULT, Field, Live, ResourceType, Values, is_known
+
+Dropped = Mapping[str, frozenset[str]]  # a property to reset -> which entries, if it has `entries`
+
+
+def same(spec: Field, first: Any, second: Any) -> bool:
+    if not (is_known(first) and is_known(second)):
+        return False
+    try:
+        return first == second or bool(spec.canonical(first) == spec.canonical(second))
+    except (ValueError, TypeError, KeyError, AttributeError):  # history's values were never held to today's schema
+        return False
+
+
+def differences(kind: type[ResourceType], live: Live, properties: Values, dropped: Dropped) -> dict[str, Any]:
+    """The value that each differing property should get."""
+    changes = {}
+    for name in dict.fromkeys([*properties, *dropped, *live.unfinished]):
+        spec, before = kind.properties[name], live.properties.get(name)
+        if spec.create_only or spec.sent_with:
+            continue
+        after = properties.get(name, spec.default if name in dropped else before)
+        if spec.entries and isinstance(declared := properties.get(name, {}), dict):
+            before = before or {}
+            after = {entry: value for entry, value in before.items() if entry not in dropped.get(name, ())} | declared
+        if name in live.unfinished or not same(spec, before, after):
+            changes[name] = after
+    return changes | {name: value for name, value in properties.items() if kind.properties[name].sent_with in changes}
+
+
+def forces_replace(spec: Field, before: Any, after: Any) -> bool:
+    if isinstance(spec.immutable, bool):
+        return spec.immutable
+    return is_known(after) and spec.immutable(spec.canonical(before), spec.canonical(after))
+
+
+def fits(kind: type[ResourceType], live: Live, version: Values) -> bool:
+    """Whether a live object equals one declared version of it."""
+    return not differences(kind, live, version, {})
+
+
+def droppable(kind: type[ResourceType], live: Live, properties: Values, ignored: Iterable[tuple[Any, ...]]) -> Dropped:
+    """What the object has beyond its declaration and the defaults, and could lose without being replaced."""
+    ignored, candidates = set(ignored), dict[str, frozenset[str]]()
+    for name, before in live.properties.items():
+        spec = kind.properties.get(name)
+        if spec is None or (name,) in ignored or spec.sensitive:
+            continue
+        if spec.entries:
+            if isinstance(declared := properties.get(name, {}), dict):
+                extra = frozenset(
+                    entry for entry in before or {} if entry not in declared and (name, entry) not in ignored
+                )
+                candidates |= {name: extra} if extra else {}
+        elif name not in properties and _can_reset(spec, before):
+            candidates[name] = frozenset()
+    return candidates
+
+
+def _can_reset(spec: Field, value: Any) -> bool:
+    if spec.default is NO_DEFAULT or same(spec, value, spec.default):
+        return False
+    return not forces_replace(spec, value, spec.default)
+
+
+def still_declared(kind: type[ResourceType], live: Live, candidates: Dropped, versions: Iterable[Values]) -> Dropped:
+    """Those of the candidates that still have a value that history declared."""
+    dropped: dict[str, frozenset[str]] = {}
+    for version in versions if candidates else ():
+        for name in candidates.keys() & version.keys():
+            spec, before, declared = kind.properties[name], live.properties[name], version[name]
+            if not spec.entries:
+                dropped |= {name: frozenset()} if same(spec, before, declared) else {}
+            elif isinstance(declared, dict) and (ours := {e for e in candidates[name] if declared.get(e) == before[e]}):
+                dropped[name] = dropped.get(name, frozenset()) | ours
+    return dropped

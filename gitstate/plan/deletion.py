@@ -1,0 +1,57 @@
+"""What happens to an object that the head no longer resolves to: its `deletion`, unless a later `removed` speaks."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from gitstate.config import Declaration, Removal
+
+Policy = Literal["force", "if_empty", "keep", "forget", "protect"]
+_CAUTION: tuple[Policy, ...] = ("force", "if_empty", "keep", "forget", "protect")
+
+
+@dataclass(frozen=True)
+class Fate:
+    policy: Policy
+    named: bool = False  # by `removed`, which also lifts the mass-delete guard
+
+    @property
+    def caution(self) -> int:
+        return _CAUTION.index(self.policy)
+
+
+def fate_of(declaration: Declaration, later: Sequence[Mapping[str, Removal]]) -> Fate:
+    """`later` holds the `removed` sections of the commits since the declaration, newest first."""
+    own: Policy = "keep" if declaration.lookup else declaration.deletion
+    for removed in later:
+        for exact, policy in entries_for(declaration.address, removed):
+            deletes = policy in ("force", "if_empty")
+            if declaration.lookup and deletes:
+                continue
+            if exact or not (own == "protect" or (own == "keep" and deletes)):
+                return Fate(policy, named=True)
+    return Fate(own)
+
+
+def entries_for(address: str, removed: Mapping[str, Removal]) -> Iterator[tuple[bool, Removal]]:
+    """The entries that cover an address, as (exact, policy): the exact one, then patterns from the longest."""
+    if address in removed:
+        yield True, removed[address]
+    patterns = [pattern for pattern in removed if "*" in pattern and matches(pattern, address)]
+    for pattern in sorted(patterns, key=lambda pattern: (-len(pattern), -Fate(removed[pattern]).caution)):
+        yield False, removed[pattern]
+
+
+def matches(pattern: str, address: str) -> bool:
+    """Only `*` is special: addresses have brackets and dots of their own."""
+    if "*" not in pattern:
+        return pattern == address
+    first, *middle, last = pattern.split("*")
+    position = len(first)
+    for part in middle:
+        if (position := address.find(part, position)) < 0:
+            return False
+        position += len(part)
+    return address.startswith(first) and address.endswith(last) and position <= len(address) - len(last)

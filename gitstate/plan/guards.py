@@ -1,0 +1,127 @@
+"""The refusals that stand between a diff and its first write. Each shows the line of config that lifts it."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Mapping, Sequence
+
+from gitstate.diagnostics import Diagnostic, error
+from gitstate.plan.compare import forces_replace, same
+from gitstate.plan.lineage import Entry
+from gitstate.plan.model import Change, Target
+from gitstate.plan.observe import ObjectId
+from gitstate.plan.old_objects import OldObjects
+from gitstate.plan.ownership import key_text
+from gitstate.plan.remedies import removed_lines
+from gitstate.sdk import Marking, ProviderError, Runtime
+
+MASS_COUNT = 10
+MASS_SHARE = 0.3
+
+
+def deletion_policies(changes: Sequence[Change], head: str | None, runtime: Runtime) -> Iterator[Diagnostic]:
+    guarded = [change for change in changes if change.destroys and change.fate and change.fate.policy != "force"]
+    for change, contents in zip(guarded, runtime.map(_contents, guarded), strict=True):
+        assert change.fate
+        policy, verb = change.fate.policy, "replaced" if change.action == "replace" else "deleted"
+        if isinstance(contents, ProviderError):
+            yield _refusal(change, "unreadable", f"can't be checked for data: {contents}", contents.remedy)
+        elif policy in ("protect", "keep"):
+            message = f"would be {verb}, and is declared with `deletion: {policy}`."
+            yield _refusal(change, "protected", message, _allow(change, "force" if contents else "if_empty", head))
+        elif contents:
+            yield _refusal(
+                change, "holds_data", f"would be {verb}, and holds {contents}.", _allow(change, "force", head)
+            )
+
+
+def swapped_keys(changes: Sequence[Change], old: OldObjects, targets: Mapping[str, Target]) -> Iterator[Diagnostic]:
+    for change in changes:
+        if change.action == "replace" and change.found:
+            makers = [entry for entry in old.entries(change.found) if _could_have_made(old, entry, change)]
+            if makers and (other := makers[0].address) != change.address and other in targets:
+                message = (
+                    f"would be replaced, and is the object of {other}, which is still declared. Were keys swapped?"
+                )
+                yield _refusal(
+                    change, "keys_swapped", message, f"Give {change.address} a key that is new, or swap back."
+                )
+
+
+def mass_delete(
+    changes: Sequence[Change],
+    old: OldObjects,
+    targets: Mapping[str, Target],
+    owners: Collection[str],
+    exempt: Collection[ObjectId],
+) -> Iterator[Diagnostic]:
+    destroyed = [change for change in changes if change.destroys and change.found]
+    unnamed = [c for c in destroyed if c.found and c.found.id not in exempt and not (c.fate and c.fate.named)]
+    managed = [target.found for target in targets.values() if target.found and not target.entry.declaration.lookup]
+    owned = {found.id for found in managed if found.live.owner in owners or found.type.marking is Marking.NEVER}
+    owned |= {found_id for found_id, item in old.by_id.items() if item.found.live.owner in owners}
+    owned |= {change.found.id for change in destroyed if change.found}
+    count, total = len(unnamed), len(owned)
+    if (count >= MASS_COUNT and count > MASS_SHARE * total) or count == total >= 2:
+        share = "all" if count == total else f"{count} of the"
+        message = f"This would delete or replace {share} {total} objects of {next(iter(owners))}."
+        policy = "force" if all(change.fate and change.fate.policy == "force" for change in unnamed) else "if_empty"
+        lines = removed_lines(sorted({change.address for change in unnamed}), policy)
+        yield error("mass_delete", message, f"If that is meant, pass --allow-mass-delete, or add:\n{lines}")
+
+
+def overlapping_keys(targets: Mapping[str, Target]) -> Iterator[Diagnostic]:
+    """A key of tags that would also match another of our objects leaves every later run unable to choose."""
+    having: dict[tuple[object, ...], set[str]] = defaultdict(set)
+    keyed = []
+    for address, target in targets.items():
+        kind, reach = target.entry.declaration.type, target.entry.identity.reach
+        for name in (name for name, spec in kind.key.items() if spec.entries and not target.entry.declaration.lookup):
+            values = target.after.get(name) or (target.found and target.found.attribute(name))
+            for pair in values.items() if isinstance(values, dict) and not target.blocked else ():
+                having[kind, reach and reach.scope, name, *pair].add(address)
+            if isinstance(target.key.get(name), dict) and target.key[name]:
+                keyed.append(
+                    (target, [(kind, reach and reach.scope, name, *pair) for pair in target.key[name].items()])
+                )
+    for target, parts in keyed:
+        smallest, *rest = sorted((having[part] for part in parts if isinstance(part[-1], str)), key=len) or [set()]
+        other = next((a for a in smallest if a != target.entry.address and all(a in found for found in rest)), None)
+        if other and all(isinstance(part[-1], str) for part in parts):
+            declaration = target.entry.declaration
+            message = f"{declaration.address}: its key, {key_text(target.key)}, would match the object of {other} too."
+            remedy = "Add a tag to the key that only this object has."
+            yield error("overlapping_keys", message, remedy, declaration.location, declaration.address)
+
+
+def _contents(change: Change) -> str | ProviderError | None:
+    assert change.found
+    try:
+        return change.found.reach.api.contents(change.found.live)
+    except ProviderError as problem:
+        return problem
+
+
+def _could_have_made(old: OldObjects, entry: Entry, change: Change) -> bool:
+    assert change.found
+    version, live = old.version(entry), change.found.live.properties
+    differing = (
+        name for name, value in version.items() if not same(change.type.properties[name], live.get(name), value)
+    )
+    return not any(forces_replace(change.type.properties[name], live.get(name), version[name]) for name in differing)
+
+
+def _allow(change: Change, policy: str, head: str | None) -> str:
+    declaration = change.entry.declaration
+    if change.action == "replace":
+        return f"Give it a new key, or to allow this, set in {change.address}:\n  deletion: {policy}"
+    if head and declaration.location.commit == head:
+        return f"To allow it, commit this in {change.address}:\n  deletion: {policy}"
+    lines = removed_lines([change.address], policy)
+    return f"To allow it, add these lines. With `keep` instead, the object stays and is released.\n{lines}"
+
+
+def _refusal(change: Change, code: str, message: str, remedy: str) -> Diagnostic:
+    key = change.found.key if change.found else change.key
+    text = f"{change.address}: {change.type.name} {key_text(key)} {message}"
+    return error(code, text, remedy, change.entry.declaration.location, change.address)

@@ -1,0 +1,30 @@
+"""Which live objects point at which, in a way that stops a delete."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterable
+
+from gitstate.plan.inputs import texts
+from gitstate.plan.observe import Found, ObjectId
+from gitstate.sdk import Values
+
+
+class Holds:
+    def __init__(self, held: Iterable[Found]) -> None:
+        self._by_name: dict[tuple[str, str], list[ObjectId]] = defaultdict(list)
+        for found in held:
+            for name in {found.live.id, found.live.outputs.get("arn")} - {None}:
+                self._by_name[found.reach.scope, str(name)].append(found.id)
+
+    def of(self, holder: Found, after: Values | None = None) -> dict[ObjectId, str]:
+        """Each object that it holds, and by which field; with `after`, once those properties are set."""
+        values = {**holder.key, **holder.live.properties, **(after or {})}
+        return {
+            held: name
+            for name, spec in (*holder.type.key.items(), *holder.type.properties.items())
+            if spec.holds
+            for text in texts(values.get(name))
+            for held in self._by_name.get((holder.reach.scope, text), ())
+            if held != holder.id
+        }

@@ -1,0 +1,141 @@
+"""Ties the declarations of many commits together: by identity first, then by address."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from gitstate.config import Declaration, Ref, Tree, references, resolve
+from gitstate.diagnostics import Failure
+from gitstate.plan.connections import Connections, Reach
+from gitstate.plan.deletion import Fate, fate_of
+from gitstate.plan.past import Snapshot
+from gitstate.sdk import ProviderError, ResourceType, Values
+
+
+@dataclass(eq=False)
+class Identity:
+    """A scope, a type and a key, in which a parent stands as its own identity."""
+
+    number: int
+    reach: Reach | None  # None when its scope is unknown
+    problem: ProviderError | None
+    line: list[Identity]  # every identity that its address has had without a break, newest first
+    entries: list[Entry] = field(default_factory=list)  # newest first
+
+    @property
+    def newest(self) -> Entry:
+        return self.entries[0]
+
+    @property
+    def type(self) -> type[ResourceType]:
+        return self.newest.declaration.type
+
+
+@dataclass(frozen=True, eq=False)
+class Entry:
+    """A declaration in its place in history."""
+
+    declaration: Declaration
+    snapshot: Snapshot
+    age: int  # 0 at the head
+    identity: Identity
+    peers: Mapping[str, Entry]  # the same commit's, by address
+
+    @property
+    def address(self) -> str:
+        return self.declaration.address
+
+    @property
+    def counts(self) -> bool:
+        return self.snapshot.only is None or self.address in self.snapshot.only
+
+    @property
+    def recent(self) -> bool:
+        """Whether more than the look-back names it."""
+        return self.age == 0 or self.snapshot.is_base or self.snapshot.is_bookmark
+
+
+class Lineage:
+    def __init__(self, head: Tree, past: Sequence[Snapshot], connections: Connections) -> None:
+        self.connections = connections
+        self.snapshots = [Snapshot(head), *past]
+        self._identities: dict[str, Identity] = {}
+        self._removed = [(age, s.tree.removed) for age, s in enumerate(self.snapshots) if s.tree.removed]
+        self._reaches: dict[tuple[int, type[ResourceType]], Reach] = {}
+        self.head = newer = self._add(0, {})
+        for age, snapshot in enumerate(past, 1):
+            newer = self._add(age, newer if snapshot.only is None else {})
+
+    @property
+    def identities(self) -> list[Identity]:
+        """Each after the parents in its key."""
+        return list(self._identities.values())
+
+    def fate(self, entry: Entry) -> Fate:
+        return fate_of(entry.declaration, [removed for age, removed in self._removed if age < entry.age])
+
+    def provider_value(self, entry: Entry, ref: Ref) -> Any:
+        return self._provider_value(entry.snapshot.tree, ref)
+
+    def _provider_value(self, tree: Tree, ref: Ref) -> Any:
+        return self.connections.connection(tree.providers[ref.name]).attributes[ref.attribute]
+
+    def _add(self, age: int, newer: Mapping[str, Entry]) -> dict[str, Entry]:
+        snapshot, entries = self.snapshots[age], dict[str, Entry]()
+        for address, declaration in snapshot.tree.resources.items():
+            reach, problem = None, None
+            try:
+                reach = self._reach(declaration)
+                place: Any = [reach.scope, self._key(snapshot.tree, declaration, entries)]
+            except (ProviderError, Failure) as failed:
+                if age == 0:
+                    raise
+                reach, problem = None, failed if isinstance(failed, ProviderError) else ProviderError(str(failed))
+                place = [declaration.provider.settings, repr(declaration.key)]
+            name = json.dumps([declaration.type.name, place], sort_keys=True)
+            if (identity := self._identities.get(name)) is None:
+                line = _line_to_join(newer.get(address), declaration, reach)
+                identity = self._identities[name] = Identity(len(self._identities), reach, problem, line)
+                line.append(identity)
+            entries[address] = Entry(declaration, snapshot, age, identity, entries)
+            identity.entries.append(entries[address])
+        return entries
+
+    def _reach(self, declaration: Declaration) -> Reach:
+        slot = id(declaration.provider), declaration.type
+        if slot not in self._reaches:
+            self._reaches[slot] = self.connections.reach(declaration.provider, declaration.type)
+        return self._reaches[slot]
+
+    def _key(self, tree: Tree, declaration: Declaration, entries: Mapping[str, Entry]) -> Values:
+        def lookup(ref: Ref) -> Any:
+            if ref.kind == "provider":
+                return self._provider_value(tree, ref)
+            return f"\0{entries[ref.name].identity.number}.{ref.attribute}\0"
+
+        if not references(declaration.key):
+            return canonical_key(declaration.type, declaration.key)
+        key: Values = resolve(declaration.key, lookup)
+        return key if live_parents(declaration) else canonical_key(declaration.type, key)
+
+
+def _line_to_join(newer: Entry | None, declaration: Declaration, reach: Reach | None) -> list[Identity]:
+    if newer and reach and newer.identity.reach and newer.identity.reach.scope == reach.scope:
+        return newer.identity.line if newer.declaration.type is declaration.type else []
+    return []
+
+
+def live_parents(declaration: Declaration) -> list[str]:
+    """The addresses whose real objects its key needs."""
+    return sorted({ref.name for ref in references(declaration.key) if ref.kind == "resource"})
+
+
+def canonical_key(kind: type[ResourceType], key: Values) -> Values:
+    return {name: kind.key[name].canonical(value) for name, value in key.items()}
+
+
+def key_can_change(kind: type[ResourceType]) -> bool:
+    return any(spec.entries for spec in kind.key.values())

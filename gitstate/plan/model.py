@@ -1,0 +1,114 @@
+"""The Plan: what every report shows and what the executor runs."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, Literal, NamedTuple
+
+from gitstate.diagnostics import Diagnostic
+from gitstate.plan.compare import Dropped
+from gitstate.plan.deletion import Fate
+from gitstate.plan.lineage import Entry, Lineage
+from gitstate.plan.observe import Found
+from gitstate.sdk import ResourceType, Values
+
+Action = Literal["create", "update", "replace", "delete", "adopt", "release"]
+Reason = Literal["config", "drift", "history"]
+
+
+@dataclass(frozen=True)
+class Delta:
+    """One property's change. A sensitive one holds neither value, so no report can leak it."""
+
+    before: Any
+    after: Any  # may be or hold UNKNOWN
+    unknown: bool = False
+    sensitive: bool = False
+    forces_replace: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Change:
+    action: Action
+    reason: Reason
+    entry: Entry  # the head's declaration, or for a delete or release the newest old one
+    scope: str
+    key: Values
+    found: Found | None = None  # the object as it is now
+    diff: Mapping[str, Delta] = field(default_factory=dict)
+    dropped: Dropped = field(default_factory=dict)
+    fate: Fate | None = None  # what governs its delete
+    new_owner: str | None = None  # for an adopt, or a release to another project
+    note: str = ""
+
+    @property
+    def address(self) -> str:
+        return self.entry.address
+
+    @property
+    def type(self) -> type[ResourceType]:
+        return self.entry.declaration.type
+
+    @property
+    def destroys(self) -> bool:
+        return self.action in ("delete", "replace")
+
+
+@dataclass(frozen=True, eq=False)
+class Target:
+    """A head declaration, and the object that it resolves to now."""
+
+    entry: Entry
+    key: Values  # after the run; may hold UNKNOWN
+    found: Found | None = None
+    change: Change | None = None
+    after: Values = field(default_factory=dict)  # the properties that the run sets
+    wanted: frozenset[str] = frozenset()  # what to read of it
+    hidden: frozenset[str] = frozenset()
+    late: bool = False  # a lookup that waits for what this run creates
+    blocked: bool = False  # excluded or refused, or behind one that is: the run leaves it alone
+
+
+class Step(NamedTuple):
+    """A node of the graph that the executor walks. A replace has both a `remove` and a `make`.
+
+    Every head declaration has a `make`, changed or not, so that order carries through the unchanged ones. `last`
+    stands between them and the deletes that run last.
+    """
+
+    kind: Literal["make", "remove", "release", "last"]
+    address: str = ""
+    change: Change | None = None
+
+    @property
+    def finishes(self) -> Change | None:
+        """The change that is complete once this step is."""
+        return None if self.kind == "remove" and self.change and self.change.action == "replace" else self.change
+
+
+LAST = Step("last")
+
+
+@dataclass(frozen=True, eq=False)
+class Plan:
+    project: str
+    environment: str
+    base: str | None
+    head: str | None
+    diagnostics: tuple[Diagnostic, ...] = ()
+    changes: tuple[Change, ...] = ()  # in an order in which they can finish
+    waits_for: Mapping[Step, tuple[Step, ...]] = field(default_factory=dict)  # in an order in which they can run
+    targets: Mapping[str, Target] = field(default_factory=dict)
+    lineage: Lineage | None = None
+    owners: tuple[str, ...] = ()  # ours, then those of `takes_over`
+    destroy: bool = False
+    base_loads: bool = True
+
+    @property
+    def owner(self) -> str:
+        return f"{self.project}/{self.environment}"
+
+    @property
+    def refused(self) -> bool:
+        return any(diagnostic.severity == "error" for diagnostic in self.diagnostics)

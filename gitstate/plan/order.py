@@ -1,0 +1,164 @@
+"""Orders the changes: required edges first, then those that history suggests wherever they make no cycle. Pure."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import pairwise
+
+import networkx as nx
+
+from gitstate.diagnostics import Diagnostic, error
+from gitstate.plan.holds import Holds
+from gitstate.plan.model import LAST, Change, Step, Target
+from gitstate.plan.observe import Found
+from gitstate.plan.old_objects import OldObjects
+from gitstate.plan.ownership import key_text
+from gitstate.plan.remedies import removed_lines
+from gitstate.sdk import Span
+
+_Edge = tuple[Step, Step]  # the first must finish before the second starts
+
+
+class Order:
+    def __init__(self, targets: Mapping[str, Target], removals: Sequence[Change], old: OldObjects) -> None:
+        self.diagnostics: list[Diagnostic] = []
+        self._targets, self._old = targets, old
+        self._makes = {address: Step("make", address, target.change) for address, target in targets.items()}
+        changes = [*(target.change for target in targets.values() if target.change), *removals]
+        self._removes = {c.found.id: Step("remove", c.address, c) for c in changes if c.destroys and c.found}
+        self._survivors = {t.found.id: t for t in targets.values() if t.found and t.found.id not in self._removes}
+        self._graph: nx.DiGraph[Step] = nx.DiGraph()
+        self._graph.add_nodes_from(self._makes.values())
+        self._graph.add_nodes_from(Step("release", c.address, c) for c in removals if c.action == "release")
+        self._graph.add_nodes_from(self._removes.values())
+        self._graph.add_edges_from([*self._following_the_head(), *self._freeing(), *self._holding()])
+        self._break_cycles()
+        self._add_where_acyclic([*self._following_history(), *self._shortening_outages()])
+        self._put_deletes_last()
+
+    def waits_for(self) -> dict[Step, tuple[Step, ...]]:
+        rank = {step: index for index, step in enumerate(self._graph)}
+        steps = nx.lexicographical_topological_sort(self._graph, key=rank.__getitem__)
+        return {step: tuple(self._graph.predecessors(step)) for step in steps}
+
+    def _following_the_head(self) -> Iterator[_Edge]:
+        for address, make in self._makes.items():
+            target = self._targets[address]
+            yield from ((self._makes[other], make) for other in sorted(target.entry.declaration.depends_on))
+            if target.found and target.found.id in self._removes:
+                yield self._removes[target.found.id], make
+
+    def _freeing(self) -> Iterator[_Edge]:
+        """A create waits for the deletes of whatever occupies its range."""
+        occupied: dict[tuple[str, str, str], list[tuple[Span, Step]]] = defaultdict(list)
+        for remove in self._removes.values():
+            found = _found(remove)
+            for span in found.type.occupies({**found.key, **found.live.properties}):
+                occupied[found.reach.scope, found.type.name, span.space].append((span, remove))
+        for make in self._makes.values() if occupied else ():
+            if (change := make.change) and change.action in ("create", "replace"):
+                for span in change.type.occupies({**change.key, **self._targets[make.address].after}):
+                    rivals = occupied.get((change.scope, change.type.name, span.space), ())
+                    yield from (
+                        (step, make) for other, step in rivals if other.first <= span.last and span.first <= other.last
+                    )
+
+    def _holding(self) -> Iterator[_Edge]:
+        """A delete waits for whatever really points at its object, whichever commit made it so."""
+        holds = Holds(map(_found, self._removes.values()))
+        objects = {found_id: old.found for found_id, old in self._old.by_id.items()}
+        objects |= {target.found.id: target.found for target in self._targets.values() if target.found}
+        for holder in objects.values() if self._removes else ():
+            survivor = self._survivors.get(holder.id)
+            still = holds.of(holder, survivor.after if survivor else None)
+            for held, name in holds.of(holder).items():
+                if holder.id in self._removes:
+                    yield self._removes[holder.id], self._removes[held]
+                elif survivor and held not in still:
+                    yield self._makes[survivor.entry.address], self._removes[held]
+                else:
+                    user = survivor.entry.address if survivor else f"{holder.type.name} {key_text(holder.key)}"
+                    self.diagnostics.append(_in_use(self._removes[held], f"{user} (`{name}`)"))
+
+    def _following_history(self) -> list[_Edge]:
+        """A delete waits for its old dependents. The newest commit's edges come first, since edges get reversed."""
+        edges: dict[_Edge, int] = {}
+        for found_id, old in self._old.by_id.items() if self._removes else ():
+            survivor = self._survivors.get(found_id)
+            step = self._removes.get(found_id) or (survivor and survivor.change and self._makes[survivor.entry.address])
+            for entry in old.entries if step else ():
+                for address in sorted(entry.declaration.depends_on & entry.peers.keys()):
+                    for parent in self._old.of(entry.peers[address].identity):
+                        if step and parent.id in self._removes and parent.id != found_id:
+                            edges.setdefault((step, self._removes[parent.id]), entry.age)
+        return sorted(edges, key=edges.__getitem__)
+
+    def _shortening_outages(self) -> Iterator[_Edge]:
+        """A replace doesn't delete until what its new object needs is there."""
+        for remove in self._removes.values():
+            if remove.change and remove.change.action == "replace":
+                yield from (
+                    (self._makes[other], remove) for other in sorted(remove.change.entry.declaration.depends_on)
+                )
+
+    def _break_cycles(self) -> None:
+        """Report each, and cut it, so that the rest of a refused plan can still be shown."""
+        while not nx.is_directed_acyclic_graph(self._graph):
+            tangle = next(part for part in nx.strongly_connected_components(self._graph) if len(part) > 1)
+            cycle = [edge[0] for edge in nx.find_cycle(self._graph.subgraph(tangle))]
+            edges = list(pairwise([*cycle, cycle[0]]))
+            detach = next((edge for edge in edges if (edge[0].kind, edge[1].kind) == ("make", "remove")), None)
+            self.diagnostics.append(_in_use(detach[1], detach[0].address) if detach else _cycle(cycle))
+            self._graph.remove_edge(*(detach or edges[0]))
+
+    def _add_where_acyclic(self, edges: Sequence[_Edge]) -> None:
+        fresh = [edge for edge in dict.fromkeys(edges) if not self._graph.has_edge(*edge)]
+        self._graph.add_edges_from(fresh)
+        tangles = [part for part in nx.strongly_connected_components(self._graph) if len(part) > 1]
+        tangle_of = {step: index for index, part in enumerate(tangles) for step in part}
+        doubtful = [(a, b) for a, b in fresh if a in tangle_of and tangle_of[a] == tangle_of.get(b)]
+        self._graph.remove_edges_from(doubtful)
+        for first, second in doubtful:
+            if not nx.has_path(self._graph, second, first):
+                self._graph.add_edge(first, second)
+
+    def _put_deletes_last(self) -> None:
+        others = [step for step in self._graph if step.kind != "remove"]
+        self._graph.add_node(LAST)
+        self._graph.add_edges_from((step, LAST) for step in others)
+        early = nx.ancestors(self._graph, LAST)
+        self._graph.add_edges_from((LAST, step) for step in self._removes.values() if step not in early)
+
+
+def _found(remove: Step) -> Found:
+    assert remove.change and remove.change.found
+    return remove.change.found
+
+
+def _in_use(remove: Step, user: str) -> Diagnostic:
+    change, found = remove.change, _found(remove)
+    assert change
+    message = f"{change.address}: {found.type.name} {key_text(found.key)} can't be deleted while {user} uses it"
+    remedy = f"Take it off that object first, or keep it by adding:\n{removed_lines([change.address], 'keep')}"
+    if change.action == "replace":
+        message += ", and the new one can't be made before it is gone"
+        remedy = f"Give {change.address} a new key as well: the new object is then made first, and its users are moved."
+    return error("in_use", f"{message}.", remedy, change.entry.declaration.location, change.address)
+
+
+def _cycle(steps: Sequence[Step]) -> Diagnostic:
+    def describe(step: Step) -> str:
+        where = f" ({step.change.entry.declaration.location})" if step.change else ""
+        return f"{'delete' if step.kind == 'remove' else 'make'} {step.address}{where}"
+
+    path = " -> ".join(describe(step) for step in [*steps, steps[0]])
+    first = next(step.change for step in steps if step.change)
+    remedy = "Take out one of these references, in a commit of its own or by hand, then run again."
+    return error(
+        "cycle",
+        f"These changes each wait for the next: {path}",
+        remedy,
+        first.entry.declaration.location,
+        first.address,
+    )

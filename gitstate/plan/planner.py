@@ -1,0 +1,120 @@
+"""One plan, from start to end: old tree and new tree, observe, diff, guards, order."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+from dataclasses import dataclass, replace
+
+import networkx as nx
+
+from gitstate.config import Tree
+from gitstate.diagnostics import Diagnostic, Failure, did_you_mean, error
+from gitstate.history.ranges import Range
+from gitstate.plan import guards
+from gitstate.plan.connections import Connections
+from gitstate.plan.deletion import matches
+from gitstate.plan.diff import Diff
+from gitstate.plan.inputs import Inputs
+from gitstate.plan.lineage import Lineage
+from gitstate.plan.model import Plan
+from gitstate.plan.moves import Moves
+from gitstate.plan.observe import ObjectId, Observation
+from gitstate.plan.old_objects import OldObjects
+from gitstate.plan.order import Order
+from gitstate.plan.past import Past, read_past
+from gitstate.plan.project import Project
+from gitstate.plan.removals import Removals
+from gitstate.sdk import Runtime
+
+
+@dataclass(frozen=True)
+class Request:
+    span: Range
+    inputs: Inputs
+    dry_run: bool = False
+    lookback: int = 0
+    exclude: tuple[str, ...] = ()  # addresses, in which `*` is special
+    allow_mass_delete: bool = False
+    destroy: bool = False  # plan for a head that declares nothing
+    just_made: Collection[ObjectId] = ()  # by this same run, so undoing them is no mass delete
+
+
+def make_plan(project: Project, request: Request, bookmark: str | None, runtime: Runtime) -> Plan:
+    past = read_past(project, request.span, bookmark, request.lookback)
+    head = project.tree
+    if request.destroy and head.declared:
+        # The base is this same commit, and brings `removed` for older objects. It must not outrank its own `deletion`.
+        head = replace(head, resources={}, outputs={}, removed={})
+    return plan_trees(project, head, past, request, runtime)
+
+
+def plan_trees(project: Project, head: Tree, past: Past, request: Request, runtime: Runtime) -> Plan:
+    _check_parameters(project.tree, request)
+    if any(diagnostic.severity == "error" for diagnostic in past.diagnostics):
+        raise Failure(*past.diagnostics)
+    connections = Connections(runtime)
+    used = [declaration.provider for declaration in project.tree.resources.values()]
+    diagnostics: list[Diagnostic] = [*past.diagnostics, *connections.open(used or project.tree.providers.values())]
+    owners = tuple(dict.fromkeys([head.owner, *head.takes_over]))
+    lineage = Lineage(head, past.snapshots, connections)
+    excluded = _excluded(lineage, request.exclude)
+
+    observation = Observation(lineage, excluded)
+    old, moves = OldObjects(observation, owners), Moves(project, observation)
+    diff = Diff(old, owners, request.inputs, excluded, request.dry_run, moves.moved_here)
+    removals = Removals(old, diff.targets, owners, excluded)
+    order = Order(diff.targets, removals.changes(moves), old)
+    waits_for = order.waits_for()
+    changes = tuple(step.finishes for step in waits_for if step.finishes)
+
+    diagnostics += [*diff.diagnostics, *removals.diagnostics, *order.diagnostics]
+    diagnostics += guards.overlapping_keys(diff.targets)
+    diagnostics += guards.swapped_keys(changes, old, diff.targets)
+    diagnostics += guards.deletion_policies(changes, head.commit, runtime)
+    if not (request.allow_mass_delete or request.destroy):
+        diagnostics += guards.mass_delete(changes, old, diff.targets, owners, request.just_made)
+    return Plan(
+        project=head.header.project,
+        environment=head.environment,
+        base=request.span.base,
+        head=None if request.destroy else request.span.merging or request.span.head,
+        diagnostics=tuple(map(request.inputs.scrubbed, dict.fromkeys(diagnostics))),
+        changes=changes,
+        waits_for=waits_for,
+        targets=diff.targets,
+        lineage=lineage,
+        owners=owners,
+        destroy=request.destroy,
+        base_loads=past.base_loads,
+    )
+
+
+def dependency_graph(tree: Tree) -> nx.DiGraph[str]:
+    """Edges run from each address to what depends on it."""
+    graph: nx.DiGraph[str] = nx.DiGraph()
+    graph.add_nodes_from(tree.resources)
+    graph.add_edges_from((other, address) for address in tree.resources for other in sorted(tree[address].depends_on))
+    return graph
+
+
+def _excluded(lineage: Lineage, patterns: Collection[str]) -> set[str]:
+    """The addresses that the patterns name, a loop's or a module's members included, and their dependents."""
+    if not patterns:
+        return set()
+    known = {address for snapshot in lineage.snapshots for address in snapshot.tree.resources}
+    named: set[str] = set()
+    for pattern in patterns:
+        found = {a for a in known if any(matches(form, a) for form in (pattern, f"{pattern}[*", f"{pattern}.*"))}
+        if not found:
+            message = f"--exclude {pattern} names nothing in the old tree or the new."
+            raise Failure(error("unknown_address", message, did_you_mean(pattern, known)))
+        named |= found
+    graph = dependency_graph(lineage.snapshots[0].tree)
+    return named.union(*nx.bfs_layers(graph, [address for address in named if address in graph]))
+
+
+def _check_parameters(tree: Tree, request: Request) -> None:
+    unknown = [name for name in request.inputs.parameters if name not in tree.parameters]
+    if unknown:
+        remedy = did_you_mean(unknown[0], tree.parameters) or "List it under `parameters` in gitstate.yaml."
+        raise Failure(error("unknown_parameter", f"--set {unknown[0]}: the config has no such parameter.", remedy))

@@ -1,0 +1,67 @@
+"""A plan's changes as JSON data: what `--format json` prints and what a saved plan holds."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from gitstate.plan.model import LAST, Change, Delta, Plan, Step
+from gitstate.plan.ownership import INTERRUPTED
+from gitstate.sdk import UNKNOWN
+
+
+def change_records(plan: Plan) -> list[dict[str, Any]]:
+    ids = {change: f"c{number}" for number, change in enumerate(plan.changes, 1)}
+    records = {change: _record(change, ids[change]) for change in plan.changes}
+    nearest: dict[Step, set[Step]] = {}  # the steps with a change that each waits for, through those without one
+    for step, before in plan.waits_for.items():
+        direct = (other for other in before if other != LAST and step != LAST)
+        nearest[step] = {found for other in direct for found in ([other] if other.change else nearest[other])}
+        if step.change is None:
+            continue
+        record = records[step.change]
+        record["runs_last"] = LAST in before
+        for other in nearest[step]:
+            if other.change and other.change is not step.change:
+                record["after" if other.finishes else "after_delete_of"].append(ids[other.change])
+    for record in records.values():
+        for name in ("after", "after_delete_of"):
+            record[name] = sorted(set(record[name]), key=lambda change_id: int(change_id[1:]))
+    return list(records.values())
+
+
+def _record(change: Change, change_id: str) -> dict[str, Any]:
+    record = {
+        "id": change_id,
+        "after": [],
+        "action": change.action,
+        "reason": change.reason,
+        "status": "planned",
+        "address": change.address,
+        "type": change.type.name,
+        "scope": change.scope,
+        "key": plain(change.key),
+        "diff": {name: _delta(delta) for name, delta in change.diff.items()},
+        "object_id": change.found.live.id if change.found else None,
+        "after_delete_of": [],
+        "runs_last": False,
+    }
+    if change.found and change.action in ("adopt", "release"):
+        record["owner"] = {"before": change.found.live.owner, "after": change.new_owner}
+        record["owner"] |= {"interrupted": True} if change.note == INTERRUPTED else {}
+    return record
+
+
+def _delta(delta: Delta) -> dict[str, Any]:
+    flags = {"unknown": delta.unknown, "sensitive": delta.sensitive, "forces_replace": delta.forces_replace}
+    return {"before": plain(delta.before), "after": plain(delta.after)} | {
+        flag: True for flag, on in flags.items() if on
+    }
+
+
+def plain(value: Any) -> Any:
+    """JSON has no word for unknown: it is null, and the entry around it says `unknown`."""
+    if isinstance(value, dict):
+        return {name: plain(item) for name, item in value.items()}
+    if isinstance(value, list):
+        return [plain(item) for item in value]
+    return None if value is UNKNOWN else value
