@@ -1,0 +1,1 @@
+"""The parallel executor, locks and rollback. The only code that changes objects."""

@@ -1,0 +1,143 @@
+"""One object under change: its reads and writes, each retried or awaited as its error allows."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import TypeVar
+
+from gitstate.plan.compare import Dropped, differences
+from gitstate.plan.connections import Reach
+from gitstate.plan.observe import Found
+from gitstate.sdk import (
+    Desired,
+    Live,
+    NotYet,
+    ProviderError,
+    Query,
+    Runtime,
+    State,
+    Uncertain,
+    Unfinished,
+    Values,
+)
+
+T = TypeVar("T")
+
+
+class Handle:
+    def __init__(
+        self,
+        runtime: Runtime,
+        reach: Reach,
+        key: Values,
+        wanted: frozenset[str],
+        timeout: float | None,
+        waiting: Callable[[str], None],
+    ) -> None:
+        self.runtime, self.reach, self.key = runtime, reach, key
+        self.api = reach.api
+        self._wanted, self._waiting = wanted, waiting
+        self._timeout = timeout
+        self._deadline = runtime.now() + (timeout or self.api.timeout)
+
+    def persist(self, attempt: Callable[[], T]) -> T:
+        """Repeat an attempt while it makes progress, or is refused for a reason that passes."""
+        refused_since, cause = None, ""
+        for _ in self.runtime.attempts(self._deadline - self.runtime.now()):
+            try:
+                return attempt()
+            except Unfinished as progress:
+                refused_since, cause = None, str(progress)
+            except (NotYet, Uncertain) as refusal:
+                refused_since = self.runtime.now() if refused_since is None else refused_since
+                patience = self._timeout or getattr(refusal, "patience", 1) * self.runtime.lag
+                if self.runtime.now() - refused_since >= patience:
+                    raise ProviderError(str(refusal), refusal.remedy) from None
+                cause = str(refusal)
+            self._waiting(cause)
+        message = f"timed out after {self._timeout or self.api.timeout:g} s: {cause}"
+        raise ProviderError(message, "Run again to go on from here, or give the resource a longer `timeout`.")
+
+    def matches(self, object_id: str | None = None) -> list[Found]:
+        (lives,) = self.api.find([Query(self.key, self._wanted, object_id)])
+        return [Found(self.reach, self.key, live) for live in lives if object_id in (None, live.id)]
+
+    def read(self, object_id: str) -> Live | None:
+        return next((found.live for found in self.matches(object_id)), None)
+
+    def ready(self, object_id: str) -> Live:
+        """One attempt to see the object at rest."""
+        live = self.read(object_id)
+        if live is None:
+            raise NotYet(f"{object_id} can't be found", "Run again to plan from what exists now.")
+        if live.state is not State.READY:
+            raise Unfinished(f"waiting for {object_id} to be ready")
+        return live
+
+    def mark(self, planned: Live, owner: str | None, *, fresh: bool = False) -> Live:
+        """`fresh` says that `planned` has just been read."""
+        known = [planned] if fresh and planned.state is State.READY else []
+
+        def attempt() -> Live:
+            live = known.pop() if known else self.ready(planned.id)
+            if live.owner != owner:
+                check_owner(live, planned.owner)
+                self.runtime.before_write()
+                self.api.mark(live, owner)
+            return replace(live, owner=owner)
+
+        return self.persist(attempt)
+
+    def converge(
+        self, start: Live, desire: Callable[[Live], tuple[Desired, Values]], dropped: Dropped, *, fresh: bool
+    ) -> Live:
+        """Bring the properties into line. `desire` gives the whole object, and the properties that may be changed."""
+        known = [start] if fresh and start.state is State.READY else []
+
+        def attempt() -> tuple[Live, Values]:
+            live = known.pop() if known else self.ready(start.id)
+            if live.owner is None and start.owner is not None:
+                raise NotYet(f"{live.id} doesn't show our owner mark", "Run again to plan from what exists now.")
+            check_owner(live, start.owner)
+            desired, properties = desire(live)
+            if changes := differences(type(self.api), live, properties, dropped):
+                self.runtime.before_write()
+                self.api.update(live, desired, changes)
+            return live, changes
+
+        live, changes = self.persist(attempt)
+        shifted = any(name in changes for output in self.api.outputs.values() for name in output.changes_with)
+        if changes and (self.api.settles or shifted):
+            live = self.persist(lambda: self.ready(start.id))
+        return replace(live, properties={**live.properties, **changes})
+
+    def delete(self, planned: Live, force: bool, recheck: Callable[[Live], None]) -> None:
+        """`recheck` sees the object just before each delete call, and raises to stop it."""
+        # It was there when the plan was made, so a read that misses it may be lagging.
+        reads = (self.read(planned.id) for _ in self.runtime.attempts(self.runtime.lag))
+        known = [next(filter(None, reads), None)]
+
+        def send() -> None:
+            live = known.pop() if known else self.read(planned.id)
+            if live is None or live.state is State.GOING:
+                return
+            if live.state is State.BUSY:
+                raise Unfinished(f"waiting for {planned.id} to be ready")
+            recheck(live)
+            self.runtime.before_write()
+            self.api.delete(live, force)
+
+        def gone() -> None:
+            if self.read(planned.id):
+                raise Unfinished(f"waiting for {planned.id} to go")
+
+        self.persist(send)
+        if self.api.settles:
+            self.persist(gone)
+
+
+def check_owner(live: Live, expected: str | None) -> None:
+    if live.owner != expected:
+        message = f"its owner mark became {live.owner or 'empty'} after the plan was made, so it is left alone"
+        raise ProviderError(message, "Run again to plan from what exists now.")

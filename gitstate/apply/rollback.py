@@ -1,0 +1,80 @@
+"""After a failure, a plan back to the base: as much of it as the guards allow, and what it can't restore."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from gitstate.apply.executor import Outcome
+from gitstate.config import Tree, load, references
+from gitstate.diagnostics import Diagnostic, Failure, error, warning
+from gitstate.history.files import Files
+from gitstate.history.ranges import Range
+from gitstate.history.stores import CommitStore
+from gitstate.plan.model import Plan
+from gitstate.plan.past import Past, Snapshot
+from gitstate.plan.planner import Request, plan_trees
+from gitstate.plan.project import Project
+from gitstate.sdk import Runtime
+
+
+def base_tree(project: Project, plan: Plan) -> Tree:
+    """The tree to go back to. Asked for before the first write, so that --rollback never promises in vain."""
+    assert plan.lineage
+    old = next((snapshot.tree for snapshot in plan.lineage.snapshots if snapshot.is_base), None)
+    try:
+        if not plan.base_loads:
+            raise Failure(error("", "it is unknown, or never loaded"))
+        if old is None or not old.declared or old.commit is None:
+            return replace(project.tree, commit=plan.base, resources={}, outputs={}, removed={})
+        tree = load(Files(CommitStore(project.repository, old.commit)), old.folder, old.environment)
+    except Failure as failure:
+        message = (
+            f"--rollback needs a base to go back to, and this one can't be applied: {failure.diagnostics[0].message}"
+        )
+        raise Failure(error("no_rollback", message, "Name an earlier base, or leave out --rollback.")) from None
+    return replace(tree, header=project.header, environment=project.environment, takes_over=project.tree.takes_over)
+
+
+def plan_rollback(
+    project: Project, base: Tree, failed: Plan, outcome: Outcome, request: Request, runtime: Runtime
+) -> Plan:
+    assert failed.lineage
+    released = {c.address: c for c, status in outcome.statuses.items() if (c.action, status) == ("release", "done")}
+    resources = {
+        address: replace(declaration, adopt=released[address].new_owner or True) if address in released else declaration
+        for address, declaration in base.resources.items()
+    }
+    older = (replace(snapshot, is_base=False) for snapshot in failed.lineage.snapshots[1:])
+    past = Past((Snapshot(project.tree, is_base=True), *older))
+    span = Range(request.span.head, request.span.base)
+    request = replace(request, span=span, inputs=request.inputs.without_parameters(), just_made=outcome.made)
+    project = project.among_siblings_at(span.head) if span.head else project
+    notes = list(_beyond_restoring(outcome, base))
+    while True:
+        plan = plan_trees(project, replace(base, resources=resources), past, request, runtime)
+        refusals = [diagnostic for diagnostic in plan.diagnostics if diagnostic.severity == "error"]
+        addresses = {refusal.address for refusal in refusals if refusal.address} - set(request.exclude)
+        if not addresses:
+            return replace(plan, diagnostics=(*notes, *refusals))
+        notes += [
+            warning("not_restored", f"Not rolled back: {r.message}", "", r.location, r.address)
+            for r in refusals
+            if r.address
+        ]
+        request = replace(request, exclude=(*request.exclude, *sorted(addresses)))
+
+
+def _beyond_restoring(outcome: Outcome, base: Tree) -> Iterator[Diagnostic]:
+    for change, status in outcome.statuses.items():
+        address, declared = change.address, change.entry.declaration.properties
+        if change.found and change.found.id in outcome.removed and address in base.resources:
+            message = f"{address} was deleted. A rollback makes a new object, without the old one's id or contents."
+            yield warning("not_restored", message, address=address)
+        elif change.action == "update" and status != "skipped":
+            for name in change.diff:
+                if any(ref.kind in ("parameter", "secret") for ref in references(declared.get(name))):
+                    message = (
+                        f"{address}: `{name}` came from a parameter or a secret, whose earlier value git doesn't have."
+                    )
+                    yield warning("not_restored", message, address=address)

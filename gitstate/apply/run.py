@@ -1,0 +1,157 @@
+"""One run from start to end: lock, plan, approve, execute, roll back or move the bookmark."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field, replace
+from typing import Literal
+
+from gitstate.apply.bookmark import Bookmark, standing
+from gitstate.apply.executor import Outcome, Progress, execute
+from gitstate.apply.locks import LEASE_SECONDS, lock_for
+from gitstate.apply.rollback import base_tree, plan_rollback
+from gitstate.apply.saved import SavedPlan
+from gitstate.apply.signals import Signals
+from gitstate.config import Tree
+from gitstate.diagnostics import Diagnostic, Failure, error, warning
+from gitstate.plan.model import Plan
+from gitstate.plan.planner import Request, make_plan
+from gitstate.plan.project import Project
+from gitstate.sdk import Runtime, Stopped
+
+Stale = Literal["fail", "skip", "apply"]
+
+
+class Audience(Progress):
+    """Whoever watches a run."""
+
+    def notify(self, diagnostic: Diagnostic) -> None: ...
+
+    def planned(self, plan: Plan, rolling_back: bool = False) -> None: ...
+
+    def approves(self, plan: Plan) -> bool:
+        return False
+
+
+@dataclass(frozen=True)
+class Conduct:
+    approval: Literal["given", "ask", "unavailable"] = "unavailable"
+    stale: Stale = "fail"
+    rollback: bool = False
+    lock_timeout: float = 0
+    lease_seconds: float = LEASE_SECONDS
+    saved: SavedPlan | None = None
+
+
+@dataclass(frozen=True)
+class Result:
+    plan: Plan
+    outcome: Outcome = field(default_factory=Outcome)  # no statuses unless it was executed
+    rollback: Result | None = None
+
+    @property
+    def diagnostics(self) -> tuple[Diagnostic, ...]:
+        return (
+            *self.plan.diagnostics,
+            *self.outcome.diagnostics,
+            *(self.rollback.diagnostics if self.rollback else ()),
+        )
+
+    @property
+    def failed(self) -> bool:
+        return any(diagnostic.severity == "error" for diagnostic in self.diagnostics)
+
+    def noting(self, *diagnostics: Diagnostic) -> Result:
+        return replace(self, outcome=replace(self.outcome, diagnostics=(*self.outcome.diagnostics, *diagnostics)))
+
+
+class Run:
+    def __init__(
+        self, project: Project, request: Request, conduct: Conduct, runtime: Runtime, audience: Audience
+    ) -> None:
+        self._project, self._request, self._conduct = project, request, conduct
+        self._runtime, self._audience = runtime, audience
+        self._lock = lock_for(project.repository, project.header, project.environment, conduct.lease_seconds)
+        self._bookmark = Bookmark(self._lock)
+        self._signals = Signals(runtime)
+        self._notes = project.uncommitted() if request.span.head and not request.span.merging else []
+        self._skipped = False
+
+    def result(self) -> Result:
+        if self._request.span.merging and not self._request.dry_run:
+            message = "`A...B` stands for a merge that has not happened, and only commits are applied."
+            raise Failure(error("bad_range", message, "Add --dry-run, or merge and then use `A..B`."))
+        with self._signals.caught():
+            if self._request.dry_run or self._conduct.approval == "unavailable":
+                return self._without_writing()
+            with self._lock.held(self._runtime, self._conduct.lock_timeout, self._audience.notify):
+                self._bookmark.read()
+                return self._under_lock()
+
+    def _without_writing(self) -> Result:
+        try:
+            self._bookmark.read()
+        except Failure as failure:
+            self._notes.append(warning("bookmark_unreadable", f"Planning without the bookmark. {failure}"))
+        plan = self._plan()
+        if self._request.dry_run or plan.refused or not plan.changes:
+            return Result(plan)
+        message = "Nothing was changed: there is no terminal to ask for approval."
+        return Result(plan).noting(
+            error("approval_required", message, "Pass --yes to apply, or --dry-run to only plan.")
+        )
+
+    def _under_lock(self) -> Result:
+        plan = self._plan()
+        if plan.refused or self._skipped:
+            return Result(plan)
+        base = base_tree(self._project, plan) if self._conduct.rollback and plan.changes else None
+        with self._signals.abortable():
+            if plan.changes and self._conduct.approval == "ask" and not self._audience.approves(plan):
+                return Result(plan).noting(error("not_approved", "Nothing was changed: the plan was not approved."))
+        result = Result(plan, execute(plan, self._request.inputs, self._runtime, self._audience))
+        if result.failed:
+            return self._roll_back(result, base) if base and not self._runtime.stop_reason else result
+        if self._request.exclude or not self._runtime.may_write():
+            return result
+        return result.noting(*self._bookmark.move(plan.head))
+
+    def _plan(self) -> Plan:
+        with self._signals.abortable():
+            plan = self._if_stale() or make_plan(self._project, self._request, self._bookmark.commit, self._runtime)
+        objections = self._conduct.saved.objections(plan) if self._conduct.saved else ()
+        plan = replace(plan, diagnostics=(*self._notes, *plan.diagnostics, *objections))
+        self._audience.planned(plan)
+        return plan
+
+    def _if_stale(self) -> Plan | None:
+        """A plan with no changes, if this head is not to be applied."""
+        span, applied = self._request.span, self._bookmark.commit
+        position = standing(self._project.repository, span, applied)
+        if position == "follows" or applied is None or self._request.destroy:
+            return None
+        if position == "diverged" or span.head is None or self._conduct.stale == "apply":
+            message = (
+                f"The last applied commit, {applied[:7]}, is not in this history, so this undoes what only it has."
+            )
+            remedy = "That is right after an amend or a force-push. On a branch, merge or rebase first."
+            self._notes.append(warning("bookmark_diverged", message, remedy))
+            return None
+        message = f"This run is stale: {applied[:7]}, which comes after {span.head[:7]}, is already applied."
+        remedy = (
+            f"Pass --stale skip to succeed without changes. To go back on purpose, use {applied[:7]}..{span.head[:7]}."
+        )
+        self._skipped = self._conduct.stale == "skip"
+        note = warning("stale", f"{message} Skipped.") if self._skipped else error("stale", message, remedy)
+        return Plan(self._project.header.project, self._project.environment, span.base, span.head, (note,))
+
+    def _roll_back(self, failed: Result, base: Tree) -> Result:
+        try:
+            with self._signals.abortable():
+                plan = plan_rollback(self._project, base, failed.plan, failed.outcome, self._request, self._runtime)
+        except (Failure, Stopped) as problem:
+            return failed.noting(error("rollback_failed", f"Nothing was rolled back: {problem}"))
+        self._audience.planned(plan, rolling_back=True)
+        if plan.refused:
+            return replace(failed, rollback=Result(plan))
+        inputs = self._request.inputs.without_parameters()
+        return replace(failed, rollback=Result(plan, execute(plan, inputs, self._runtime, self._audience)))

@@ -1,0 +1,120 @@
+"""Carries out one step of a plan, with the values that were unknown when it was made."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any
+
+from gitstate.apply.creation import Creation
+from gitstate.apply.handle import Handle, check_owner
+from gitstate.config import Ref
+from gitstate.diagnostics import Failure
+from gitstate.plan.compare import fits
+from gitstate.plan.connections import Reach
+from gitstate.plan.inputs import Inputs
+from gitstate.plan.lineage import Entry
+from gitstate.plan.model import Change, Plan, Step, Target
+from gitstate.plan.observe import Found, ObjectId
+from gitstate.plan.ownership import nothing_to_look_up, the_match
+from gitstate.plan.values import checked, declared_key, declared_properties, keeping, over_live
+from gitstate.sdk import Desired, Field, Live, Marking, ProviderError, Runtime, Values, is_known
+
+
+class Steps:
+    def __init__(self, plan: Plan, inputs: Inputs, runtime: Runtime) -> None:
+        self.objects = {address: target.found for address, target in plan.targets.items() if target.found}
+        self.made: set[ObjectId] = set()
+        self.removed: set[ObjectId] = set()
+        self._plan, self._inputs, self._runtime = plan, inputs, runtime
+
+    def has_work(self, step: Step) -> bool:
+        return step.change is not None or (step.kind == "make" and self._plan.targets[step.address].late)
+
+    def run(self, step: Step, waiting: Callable[[str], None]) -> None:
+        def handle(entry: Entry, reach: Reach, key: Values, wanted: frozenset[str]) -> Handle:
+            return Handle(self._runtime, reach, key, wanted, entry.declaration.timeout, waiting)
+
+        change = step.change
+        if step.kind == "make":
+            target = self._plan.targets[step.address]
+            reach = target.entry.identity.reach
+            assert reach
+            key = declared_key(target.entry.declaration, self._lookup(target.entry, None), self._inputs)
+            live = self._make(target, handle(target.entry, reach, key, target.wanted))
+            self.objects[step.address] = Found(reach, key, live)
+            return
+        assert change and change.found
+        found = change.found
+        wanted = frozenset(_own_properties(found) if found.type.marking is Marking.NEVER else ())
+        old = handle(change.entry, found.reach, found.key, wanted)
+        if step.kind == "release":
+            old.mark(found.live, change.new_owner)
+        else:
+            self._remove(change, found, old)
+
+    def _make(self, target: Target, handle: Handle) -> Live:
+        change, declaration = target.change, target.entry.declaration
+        if change is None:
+            return self._look_up(target, handle)
+        declared = declared_properties(declaration, handle.key, self._lookup(target.entry, handle.key), self._inputs)
+        checked(declaration, handle.key, declared)
+        if not is_known([handle.key, declared]):
+            raise ProviderError("a value that it refers to is still unknown")
+        if change.action in ("create", "replace"):
+            desired = Desired(
+                handle.key, keeping(declared, change.found.live.properties if change.found else {}), self._plan.owner
+            )
+            live = Creation(handle, target.entry, desired, self.removed).run(key_was_unknown=not is_known(change.key))
+            self.made.add(Found(handle.reach, handle.key, live).id)
+            return handle.converge(live, lambda _: (desired, desired.properties), {}, fresh=True)
+
+        def desire(live: Live) -> tuple[Desired, Values]:
+            # Drift that came after the plan was shown is the next plan's business.
+            properties = over_live(declaration, declared, live.properties)
+            planned = {name: value for name, value in properties.items() if name in change.diff}
+            return Desired(handle.key, properties, self._plan.owner), planned
+
+        assert change.found
+        live = handle.mark(change.found.live, self._plan.owner) if change.action == "adopt" else change.found.live
+        return handle.converge(live, desire, change.dropped, fresh=change.action == "adopt")
+
+    def _look_up(self, target: Target, handle: Handle) -> Live:
+        for _ in self._runtime.attempts(self._runtime.lag):
+            if found := the_match(target.entry.declaration, handle.matches(), ()):
+                return found.live
+        raise Failure(nothing_to_look_up(target.entry.declaration, handle.key, handle.reach.scope))
+
+    def _remove(self, change: Change, found: Found, handle: Handle) -> None:
+        force = change.fate is not None and change.fate.policy == "force"
+
+        def recheck(live: Live) -> None:
+            check_owner(live, found.live.owner)
+            if found.type.marking is Marking.NEVER and not fits(found.type, live, _own_properties(found)):
+                raise ProviderError("it was changed after the plan was made, so it is left alone")
+            if not force and (contents := handle.api.contents(live)):
+                raise ProviderError(
+                    f"it now holds {contents}, so it is left alone", "Run again to see what would allow it."
+                )
+
+        handle.delete(found.live, force, recheck)
+        self.removed.add(found.id)
+
+    def _lookup(self, entry: Entry, own_key: Values | None) -> Callable[[Ref, Field], Any]:
+        def value(ref: Ref, _: Field) -> Any:
+            assert self._plan.lineage and entry.identity.reach
+            if ref.kind == "provider":
+                return self._plan.lineage.provider_value(entry, ref)
+            if ref.kind != "resource":
+                return self._inputs.value(ref)
+            if ref.name == entry.address and own_key is not None:
+                return {**own_key, **entry.identity.reach.api.predict(own_key)}.get(ref.attribute)
+            result = self.objects[ref.name].attribute(ref.attribute)
+            if ref.attribute in self._plan.targets[ref.name].hidden:
+                self._inputs.hide(result)
+            return result
+
+        return value
+
+
+def _own_properties(found: Found) -> Values:
+    return {name: value for name, value in found.live.properties.items() if name in found.type.properties}
