@@ -1,0 +1,52 @@
+"""Argument parsing and wiring. Each command imports what it needs when it runs, so that `validate` starts quickly."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from gitstate.cli import changing, describing, operating
+from gitstate.cli.options import Finished
+
+app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
+for _command in (*changing.COMMANDS, *operating.COMMANDS, *describing.COMMANDS):
+    app.command()(_command)
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(f"gitstate {version('gitstate')}")
+        raise Finished(0)
+
+
+@app.callback(context_settings={"help_option_names": ["-h", "--help"]})
+def _before_command(
+    context: typer.Context,
+    directory: Annotated[Path | None, typer.Option("-C", metavar="DIR", help="The folder of gitstate.yaml.")] = None,
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version.")
+    ] = False,
+) -> None:
+    """Infrastructure as code with no state file: git history is the state."""
+    if directory and context.invoked_subcommand:
+        context.default_map = {context.invoked_subcommand: {"directory": directory}}
+
+
+def run(arguments: Sequence[str]) -> int:
+    try:
+        app(list(arguments), prog_name="gitstate")
+    except Finished as finished:
+        return finished.status
+    except SystemExit as stop:  # the parser's 2 for a usage error would read as "there are changes"
+        return 1 if stop.code else 0
+    return 0
+
+
+def main() -> None:
+    sys.exit(run(sys.argv[1:]))

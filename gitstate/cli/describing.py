@@ -1,0 +1,128 @@
+"""The commands about config itself."""
+
+from __future__ import annotations
+
+import json
+import sys
+from enum import StrEnum
+from typing import Annotated
+
+import typer
+
+from gitstate.cli.options import (
+    HERE,
+    Directory,
+    Environment,
+    Format,
+    OutputFormat,
+    pairs,
+    print_json,
+    reporting,
+    repository_at,
+    runtime_with,
+)
+from gitstate.diagnostics import Failure, did_you_mean, error
+from gitstate.report.style import counted, emit, paint
+
+
+class GraphFormat(StrEnum):
+    mermaid = "mermaid"
+    dot = "dot"
+    json = "json"
+    text = "text"
+
+
+def validate(
+    directory: Directory = HERE,
+    environment: Environment = None,
+    output: OutputFormat = Format.text,
+    staged: Annotated[bool, typer.Option("--staged", help="Read the index, not the working tree.")] = False,
+) -> None:
+    """Check the config, with no credentials and no network. Without --env, for every environment."""
+    with repository_at(directory, output is Format.json) as repository:
+        from gitstate.history.stores import IndexStore, WorkingStore
+        from gitstate.plan.validate import validate as check
+        from gitstate.report.document import document
+
+        trees = check(repository, IndexStore(repository) if staged else WorkingStore(repository), environment)
+    if output is Format.json:
+        names = [tree.environment for tree in trees]
+        fields = {"project": trees[0].header.project, "environment": names[0] if len(names) == 1 else None}
+        print(json.dumps(document((), **fields, environments=names), indent=2))
+    else:
+        emit(
+            [paint(f"{t.owner} is valid: {counted(len(t.resources), 'resource')}.", "green") for t in trees], sys.stdout
+        )
+
+
+def graph(
+    directory: Directory = HERE,
+    environment: Environment = None,
+    output: Annotated[GraphFormat, typer.Option("--format", help="`text` is Mermaid.")] = GraphFormat.mermaid,
+) -> None:
+    """Draw what depends on what, from the working tree."""
+    with repository_at(directory, output is GraphFormat.json) as repository:
+        from gitstate.plan.project import Project
+        from gitstate.report.graph import dot, graph_records, mermaid
+
+        tree = Project.at(repository, None, environment).tree
+    if output is GraphFormat.json:
+        print_json(project=tree.header.project, environment=tree.environment, resources=graph_records(tree))
+    else:
+        print(dot(tree) if output is GraphFormat.dot else mermaid(tree))
+
+
+def types(
+    name: Annotated[str | None, typer.Argument(metavar="[NAME]", help="Such as aws.sqs_queue.")] = None,
+    directory: Directory = HERE,
+    environment: Environment = None,
+    output: OutputFormat = Format.text,
+) -> None:
+    """List the resource types, or describe one."""
+    with reporting(output is Format.json):
+        from gitstate.config import resource_types
+        from gitstate.report.types import index_lines, type_lines, type_record
+
+        kinds = resource_types()
+        if name is not None and name not in kinds:
+            remedy = did_you_mean(name, kinds) or "`gitstate types` lists them."
+            raise Failure(error("unknown_type", f"There is no type `{name}`.", remedy))
+    if output is Format.json:
+        print_json(types=[type_record(kinds[each]) for each in ([name] if name else sorted(kinds))])
+    else:
+        emit(type_lines(kinds[name]) if name else index_lines(kinds), sys.stdout)
+
+
+def schema(directory: Directory = HERE, environment: Environment = None, output: OutputFormat = Format.json) -> None:
+    """Print a JSON Schema of gitstate.yaml, for completion in an editor."""
+    with reporting(as_json=False):
+        from gitstate.config import editor_schema
+
+        print(json.dumps(editor_schema(), indent=2))
+
+
+def init(
+    directory: Directory = HERE,
+    environment: Environment = None,
+    output: OutputFormat = Format.text,
+    project: Annotated[str | None, typer.Option(metavar="NAME", help="By default, the folder's name.")] = None,
+    provider: Annotated[str | None, typer.Option(metavar="NAME", help="By default, the first by name.")] = None,
+    settings: Annotated[
+        list[str] | None, typer.Option("--set", metavar="NAME=VALUE", help="A provider setting, such as the region.")
+    ] = None,
+) -> None:
+    """Write a starter gitstate.yaml, pinned to the account that your credentials lead to."""
+    with reporting(output is Format.json):
+        from gitstate.apply.starter import write_starter
+
+        path = write_starter(directory, project, provider, pairs(settings), environment, runtime_with())
+    if output is Format.json:
+        print_json(file=str(path))
+    else:
+        emit(
+            [paint(f"Wrote {path}. Add resources, preview with `gitstate plan`, commit, then `gitstate reconcile`.")],
+            sys.stdout,
+        )
+
+
+COMMANDS = (validate, graph, types, schema, init)

@@ -1,0 +1,111 @@
+"""The options that commands share, and how a command ends."""
+
+from __future__ import annotations
+
+import json
+import os
+import re
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from gitstate.diagnostics import Failure, error
+from gitstate.report.document import FORMAT_VERSION, document
+from gitstate.report.problems import problem_lines
+from gitstate.report.style import emit
+from gitstate.sdk import ProviderError, Runtime, Stopped
+
+if TYPE_CHECKING:
+    from gitstate.history.repository import Repository
+
+_DURATION = re.compile(r"(?:(\d{1,6})h)?(?:(\d{1,6})m)?(?:(\d{1,9}(?:\.\d+)?)s?)?")
+
+
+class Format(StrEnum):
+    text = "text"
+    json = "json"
+
+
+class Finished(Exception):
+    def __init__(self, status: int) -> None:
+        self.status = status
+
+
+Directory = Annotated[Path, typer.Option("-C", metavar="DIR", help="The folder of gitstate.yaml.")]
+Environment = Annotated[
+    str | None,
+    typer.Option("--env", envvar="GITSTATE_ENV", metavar="NAME", help="Required if the config declares any."),
+]
+OutputFormat = Annotated[Format, typer.Option("--format", help="How to print the result.")]
+Settings = Annotated[list[str] | None, typer.Option("--set", metavar="NAME=VALUE", help="A parameter's value.")]
+Parallelism = Annotated[int, typer.Option(min=1, max=256, metavar="N", help="Calls and changes at a time.")]
+HERE = Path()
+PARALLELISM = 16
+
+
+@contextmanager
+def reporting(as_json: bool) -> Iterator[None]:
+    """Turn whatever stops a command into its report and exit status 1."""
+    try:
+        yield
+        return
+    except Failure as failure:
+        diagnostics = failure.diagnostics
+    except ProviderError as problem:
+        diagnostics = (error("provider", str(problem), problem.remedy),)
+    except (Stopped, KeyboardInterrupt) as stop:
+        diagnostics = (error("stopped", f"Nothing was changed: {str(stop) or 'it was interrupted'}."),)
+    except BrokenPipeError:
+        raise
+    except OSError as problem:
+        diagnostics = (error("os", str(problem)),)
+    if as_json:
+        print(json.dumps(document(diagnostics), indent=2))
+    emit(problem_lines(diagnostics), sys.stderr)
+    raise Finished(1)
+
+
+@contextmanager
+def repository_at(directory: Path, as_json: bool) -> Iterator[Repository]:
+    with reporting(as_json):
+        from gitstate.history.repository import Repository
+
+        with closing(Repository(directory)) as repository:
+            yield repository
+
+
+def print_json(**fields: Any) -> None:
+    print(json.dumps({"format_version": FORMAT_VERSION, **fields}, indent=2))
+
+
+def pairs(settings: Sequence[str] | None) -> dict[str, str]:
+    values: dict[str, str] = {}
+    for setting in settings or ():
+        name, equals, value = setting.partition("=")
+        if not equals or values.setdefault(name, value) != value:
+            raise Failure(error("usage", f"--set {name}: give each name once, as NAME=VALUE."))
+    return values
+
+
+def seconds(text: str, what: str) -> float:
+    found = _DURATION.fullmatch(text)
+    if not text or not found:
+        raise Failure(
+            error("usage", f"{what} is `{text}`, which is not a length of time.", "Write it like 90s, 10m or 1h30m.")
+        )
+    return sum(float(part or 0) * unit for part, unit in zip(found.groups(), (3600, 60, 1), strict=True))
+
+
+def seconds_from_environment(name: str, default: float) -> float:
+    return seconds(os.environ[name], name) if os.environ.get(name) else default
+
+
+def runtime_with(parallelism: int = PARALLELISM) -> Runtime:
+    runtime = Runtime(parallelism)
+    runtime.lag = seconds_from_environment("GITSTATE_LAG_SECONDS", runtime.lag)
+    return runtime

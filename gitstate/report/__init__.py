@@ -1,0 +1,1 @@
+"""Text, JSON and graphs: each a rendering of the same Plan or Tree."""

@@ -1,0 +1,34 @@
+"""The JSON document. Fields may be added, never changed."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any
+
+from gitstate.diagnostics import Diagnostic
+from gitstate.report.problems import problem_record
+
+if TYPE_CHECKING:
+    from gitstate.apply.run import Result
+
+FORMAT_VERSION = 1
+
+
+def document(diagnostics: Iterable[Diagnostic] = (), **fields: Any) -> dict[str, Any]:
+    """With no fields, what a run prints when it fails before it has a plan."""
+    empty: dict[str, Any] = {"project": None, "environment": None, "base": None, "head": None, "changes": []}
+    return {"format_version": FORMAT_VERSION, **empty, **fields, "diagnostics": list(map(problem_record, diagnostics))}
+
+
+def result_document(result: Result) -> dict[str, Any]:
+    plan = result.plan
+    fields = {"project": plan.project, "environment": plan.environment, "base": plan.base, "head": plan.head}
+    rollback = {"rollback": {"changes": _changes(result.rollback)}} if result.rollback else {}
+    return document(result.diagnostics, **fields, changes=_changes(result), **rollback)
+
+
+def _changes(result: Result) -> list[dict[str, Any]]:
+    from gitstate.plan.records import change_records
+
+    pairs = zip(result.plan.changes, change_records(result.plan), strict=True)
+    return [record | {"status": result.outcome.statuses.get(change, "planned")} for change, record in pairs]

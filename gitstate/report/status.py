@@ -1,0 +1,44 @@
+"""`gitstate status` as text and as JSON data."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from gitstate.apply.lease import Lease
+from gitstate.apply.status import EnvironmentStatus
+from gitstate.report.style import counted, paint
+
+_MOST_COMMITS = 10
+
+
+def status_lines(project: str, status: EnvironmentStatus) -> list[str]:
+    state, colour = {
+        "applied": ("up to date", "green"),
+        "pending": (f"{counted(len(status.pending), 'commit')} pending", "yellow"),
+        "ahead": ("a later commit than HEAD is applied", "yellow"),
+        "diverged": ("the applied commit is not in HEAD's history", "yellow"),
+        "undeclared": (f"not in the config; `gitstate destroy --env {status.name}` removes it", "yellow"),
+        "unknown": ("no complete run is recorded", None),
+    }[status.state]
+    lines = [f"{paint(f'{project}/{status.name}', bold=True)}: {paint(state, colour)}"]
+    lines += [f"  applied  {status.applied[:7]}"] if status.applied else []
+    lines += [paint(f"  pending  {commit[:7]} {subject}") for commit, subject in status.pending[-_MOST_COMMITS:]]
+    lock = status.lock
+    held = lock and f"{'abandoned' if lock.is_abandoned() else 'held'} by {lock.describe()}"
+    return [*lines, paint(f"  lock     {held or 'free'}")]
+
+
+def status_record(status: EnvironmentStatus) -> dict[str, Any]:
+    return {
+        "name": status.name,
+        "state": status.state,
+        "applied": status.applied,
+        "pending": [{"commit": commit, "subject": subject} for commit, subject in status.pending],
+        "lock": lease_record(status.lock),
+    }
+
+
+def lease_record(lease: Lease | None) -> dict[str, Any] | None:
+    if lease is None:
+        return None
+    return {"holder": lease.holder, "since": lease.since, "expires": lease.expires, "abandoned": lease.is_abandoned()}

@@ -1,0 +1,120 @@
+"""A run as it happens: the plan and the summary on standard output, progress and problems on standard error."""
+
+from __future__ import annotations
+
+import json
+import sys
+import time
+from typing import TYPE_CHECKING
+
+from gitstate.apply.run import Audience, Result
+from gitstate.diagnostics import Diagnostic
+from gitstate.plan.model import Plan, Step
+from gitstate.report.document import result_document
+from gitstate.report.problems import problem_lines
+from gitstate.report.style import emit, paint, safe
+from gitstate.report.text import plan_lines, summary_lines
+
+if TYPE_CHECKING:
+    from rich.progress import Progress, TaskID
+
+_REMIND_SECONDS = 20  # between two lines about one wait, in a log
+
+
+class Terminal(Audience):
+    def __init__(self, as_json: bool) -> None:
+        self._as_json = as_json
+        self._shown: set[Diagnostic] = set()
+        self._started: dict[Step, float] = {}
+        self._reminded: dict[Step, float] = {}
+        self._total = self._finished = 0
+        self._live: Progress | None = None
+        self._tasks: dict[Step, TaskID] = {}
+
+    def notify(self, *diagnostics: Diagnostic) -> None:
+        emit(problem_lines(diagnostic for diagnostic in diagnostics if diagnostic not in self._shown), sys.stderr)
+        self._shown.update(diagnostics)
+
+    def planned(self, plan: Plan, rolling_back: bool = False) -> None:
+        self.close()
+        self._total = sum(
+            bool(step.change) or (step.kind == "make" and plan.targets[step.address].late) for step in plan.waits_for
+        )
+        self._finished = 0
+        if not self._as_json:
+            emit(["", *plan_lines(plan, "Rollback")] if rolling_back else plan_lines(plan), sys.stdout)
+        self.notify(*plan.diagnostics)
+
+    def approves(self, plan: Plan) -> bool:
+        if self._as_json:
+            emit(plan_lines(plan), sys.stderr)
+        expected = plan.owner if plan.destroy else "yes"
+        print(
+            f"\nType `{expected}` to {'destroy these' if plan.destroy else 'apply this'}: ",
+            end="",
+            file=sys.stderr,
+            flush=True,
+        )
+        return sys.stdin.readline().strip() == expected
+
+    def started(self, step: Step) -> None:
+        self._started[step] = self._reminded[step] = time.monotonic()
+        if sys.stderr.isatty():
+            self._live = self._live or _live_display()
+            self._tasks[step] = self._live.add_task(safe(_name(step)))
+
+    def waiting(self, step: Step, cause: str) -> None:
+        if self._live:
+            self._live.update(self._tasks[step], description=safe(f"{_name(step)}: {cause}"))
+        elif time.monotonic() - self._reminded[step] >= _REMIND_SECONDS:
+            self._reminded[step] = time.monotonic()
+            emit([paint(f"{_name(step)}: {cause} ({self._elapsed(step)})")], sys.stderr)
+
+    def finished(self, step: Step, failed: bool) -> None:
+        self._finished += 1
+        state = paint("FAILED", "red", bold=True) if failed else paint("done", "green")
+        line = f"[{self._finished}/{self._total}] {paint(_name(step))}: {state} ({self._elapsed(step)})"
+        if self._live:
+            from rich.text import Text
+
+            self._live.remove_task(self._tasks.pop(step))
+            self._live.console.print(Text.from_ansi(line))
+        else:
+            emit([line], sys.stderr)
+
+    def close(self) -> None:
+        if self._live:
+            self._live.stop()
+            self._live = None
+
+    def conclude(self, result: Result) -> None:
+        self.close()
+        if self._as_json:
+            print(json.dumps(result_document(result), indent=2))
+        else:
+            emit(
+                summary_lines(result) + (summary_lines(result.rollback, "Rolled back") if result.rollback else []),
+                sys.stdout,
+            )
+        self.notify(*result.diagnostics)
+
+    def _elapsed(self, step: Step) -> str:
+        return f"{time.monotonic() - self._started[step]:.1f}s"
+
+
+def _name(step: Step) -> str:
+    action = step.change.action if step.change else "look up"
+    half = {"remove": " (delete)", "make": " (create)"}[step.kind] if action == "replace" else ""
+    return f"{action} {step.address}{half}"
+
+
+def _live_display() -> Progress:
+    from rich.console import Console
+    from rich.progress import Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
+
+    columns = SpinnerColumn(), TimeElapsedColumn(), TextColumn("{task.description}", markup=False)
+    live = Progress(
+        *columns, console=Console(stderr=True), transient=True, redirect_stdout=False, redirect_stderr=False
+    )
+    live.start()
+    return live

@@ -1,0 +1,122 @@
+"""A plan, and how its run went, for a person."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Collection
+
+from gitstate.apply.run import Result
+from gitstate.config import references
+from gitstate.plan.future import is_remade
+from gitstate.plan.model import Action, Change, Plan
+from gitstate.plan.ownership import key_text
+from gitstate.report.style import counted, paint
+from gitstate.report.values import delta_lines
+
+_ACTIONS: dict[Action, tuple[str, str, str]] = {  # sign, word, colour
+    "create": ("+", "create", "green"),
+    "adopt": (">", "adopt", "cyan"),
+    "update": ("~", "update", "yellow"),
+    "release": ("<", "release", "cyan"),
+    "replace": ("-/+", "REPLACE", "red"),
+    "delete": ("-", "DELETE", "red"),
+}
+_REASONS = {"drift": "drift: changed outside this range", "history": "left over from an earlier commit"}
+
+
+def plan_lines(plan: Plan, title: str = "Plan") -> list[str]:
+    scopes = {change.scope for change in plan.changes}
+    one_place = len({scope for scope in scopes if not any(other.startswith(f"{scope}/") for other in scopes)}) == 1
+    place = f" in {max(scopes, key=len)}" if one_place else ""
+    lines = [paint(f"{title} for {plan.owner}{place}, {_span(plan)}", bold=True), ""]
+    for change in plan.changes:
+        lines += [_heading(change, "" if one_place else f"  in {change.scope}"), *_details(plan, change), ""]
+    if not plan.changes:
+        return [] if plan.refused or plan.lineage is None else [*lines, paint("No changes.", "green", bold=True)]
+    if destroyed := [change for change in plan.changes if change.destroys]:
+        lines.append(paint(f"This DESTROYS {counted(len(destroyed), 'object')}:", "red", bold=True))
+        lines += [*(_heading(change) for change in destroyed), ""]
+    counts = Counter(change.action for change in plan.changes)
+    totals = [
+        paint(f"{counts[action]} to {word}", colour, bold=True)
+        for action, (_, word, colour) in _ACTIONS.items()
+        if counts[action]
+    ]
+    return [
+        *lines,
+        f"{title}: {', '.join(totals)}."
+        + (paint(" Refused: nothing is changed.", "red", True) if plan.refused else ""),
+    ]
+
+
+def summary_lines(result: Result, title: str = "Applied") -> list[str]:
+    statuses = result.outcome.statuses
+    if not statuses:
+        return []
+    counts = Counter(statuses.values())
+    if counts["done"] == len(statuses):
+        return ["", paint(f"{title}: {counted(len(statuses), 'change')} done.", "green", bold=True)]
+    lines = [
+        "",
+        paint(
+            f"{title} in part: {counts['done']} done, {counts['failed']} failed, {counts['skipped']} skipped.",
+            "red",
+            True,
+        ),
+    ]
+    for status, colour in (("done", "green"), ("failed", "red"), ("skipped", "yellow")):
+        changes = (change for change in statuses if statuses[change] == status)
+        lines += [f"  {paint(f'{status:<8}', colour)}{paint(f'{c.action} {c.address}')}" for c in changes]
+    return lines
+
+
+def _span(plan: Plan) -> str:
+    if plan.head is None:
+        return "destroying it" if plan.destroy else f"{plan.base[:7] if plan.base else 'nothing'} to the working tree"
+    return f"{plan.base[:7]}..{plan.head[:7]}" if plan.base else f"up to {plan.head[:7]}"
+
+
+def _heading(change: Change, suffix: str = "") -> str:
+    sign, word, colour = _ACTIONS[change.action]
+    key = change.found.key if change.destroys and change.found else change.key
+    about = paint(f"  {change.type.name}  {key_text(key)}{suffix}", "red" if change.destroys else None)
+    return paint(f"{sign:>3} {word} {change.address}", colour, bold=True) + about
+
+
+def _details(plan: Plan, change: Change) -> list[str]:
+    notes = [_REASONS.get(change.reason, ""), change.note, *_why(plan, change)]
+    lines = [paint(f"      # {note}", "blue") for note in notes if note]
+    fields = {**change.type.key, **change.type.properties}
+    for name, delta in change.diff.items():
+        if not (change.action == "create" and delta.after == change.key.get(name) and not delta.sensitive):
+            lines += delta_lines(name, fields[name], delta, is_new=change.action == "create")
+    return lines
+
+
+def _why(plan: Plan, change: Change) -> list[str]:
+    contents = "its contents go too" if change.destroys and change.fate and change.fate.policy == "force" else ""
+    if change.action == "replace":
+        names = [name for name, delta in change.diff.items() if delta.forces_replace]
+        parents = _remade_parents(plan, change, names)
+        follows = f", and follows {', '.join(parents)}, which is made anew" if parents else ""
+        return [f"deleted, then created: {', '.join(names)} can't be changed in place{follows}", contents]
+    if change.action == "delete":
+        successor = plan.targets.get(change.address)
+        why = "" if plan.destroy else "no longer declared"
+        rekeyed = successor and successor.entry.declaration.type is change.type
+        return ["a new object takes its place at this address" if rekeyed else why, contents]
+    if change.action == "release" and not change.new_owner:
+        return ["the object stays; only our mark comes off"]
+    return []
+
+
+def _remade_parents(plan: Plan, change: Change, names: Collection[str]) -> list[str]:
+    declaration = change.entry.declaration
+    refs = references([values.get(name) for values in (declaration.key, declaration.properties) for name in names])
+    return sorted(
+        {
+            r.name
+            for r in refs
+            if r.name in declaration.depends_on and r.kind == "resource" and is_remade(plan.targets[r.name])
+        }
+    )

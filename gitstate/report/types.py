@@ -1,0 +1,132 @@
+"""A resource type's metadata as text, as a reference page and as JSON data."""
+
+from __future__ import annotations
+
+import json
+import textwrap
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from gitstate.report.style import paint
+from gitstate.sdk import NO_DEFAULT, Field, ResourceType, Values
+
+_Row = tuple[str, str, str, str]  # name, shape, traits, meaning
+
+
+def type_record(kind: type[ResourceType]) -> dict[str, Any]:
+    return {
+        "name": kind.name,
+        "description": kind.doc,
+        "key": {name: _field_record(spec) for name, spec in kind.key.items()},
+        "properties": {name: _field_record(spec) for name, spec in kind.properties.items()},
+        "outputs": _outputs(kind),
+        "permissions": {"read": list(kind.permissions.read), "write": list(kind.permissions.write)},
+        "example": _example(kind),
+    }
+
+
+def index_lines(kinds: Mapping[str, type[ResourceType]]) -> list[str]:
+    width = max(map(len, kinds), default=0)
+    keys = {name: ", ".join(kind.key) for name, kind in kinds.items()}
+    key_width = max(map(len, keys.values()), default=0)
+    rows = [
+        f"{paint(f'{name:<{width}}', bold=True)}  {keys[name]:<{key_width}}  {kinds[name].doc}"
+        for name in sorted(kinds)
+    ]
+    return [f"{'TYPE':<{width}}  {'KEY':<{key_width}}  WHAT IT IS", *rows]
+
+
+def type_lines(kind: type[ResourceType]) -> list[str]:
+    def wrapped(text: str, indent: int) -> list[str]:
+        return textwrap.wrap(text, 100, initial_indent=" " * indent, subsequent_indent=" " * indent)
+
+    lines = [f"{paint(kind.name, bold=True)}: {kind.doc}"]
+    for title, fields in (("Key", kind.key), ("Properties", kind.properties)):
+        lines += ["", paint(title, bold=True)]
+        for name, shape, traits, meaning in _rows(fields):
+            lines += [f"  {paint(name, 'cyan')} ({'; '.join(filter(None, [shape, traits]))})", *wrapped(meaning, 6)]
+    lines += ["", paint("Outputs", bold=True), *(f"  {paint(n, 'cyan')}: {doc}" for n, doc in _outputs(kind).items())]
+    lines += ["", paint("Permissions", bold=True), *wrapped(f"To plan: {', '.join(kind.permissions.read)}", 2)]
+    lines += wrapped(f"To apply, also: {', '.join(kind.permissions.write)}", 2)
+    if kind.notes:
+        lines += ["", paint("Notes", bold=True), textwrap.indent(_notes(kind), "  ")]
+    return [*lines, "", paint("Example", bold=True), textwrap.indent(_example(kind), "  ")]
+
+
+def type_page(kind: type[ResourceType]) -> str:
+    lines = [f"# {kind.name}", "", kind.doc, "", "```yaml", _example(kind), "```"]
+    for title, fields in (("Key", kind.key), ("Properties", kind.properties)):
+        lines += ["", f"## {title}", "", _cells("name", "type", "notes", "meaning"), _cells(*["---"] * 4)]
+        lines += [_cells(f"`{name}`", *rest) for name, *rest in _rows(fields)]
+    lines += ["", "## Outputs", "", *(f"- `{name}`: {doc}" for name, doc in _outputs(kind).items())]
+    lines += ["", "## Permissions", ""]
+    for title, names in (("To plan", kind.permissions.read), ("To apply, also", kind.permissions.write)):
+        lines.append(f"- {title}: {', '.join(f'`{name}`' for name in names)}")
+    return "\n".join([*lines, *(["", "## Notes", "", _notes(kind)] if kind.notes else []), ""])
+
+
+def index_page(kinds: Mapping[str, type[ResourceType]]) -> str:
+    rows = [_cells(f"[{n}]({n}.md)", ", ".join(f"`{k}`" for k in kinds[n].key), kinds[n].doc) for n in sorted(kinds)]
+    intro = "These pages are generated from the types' metadata by `make docs`. `gitstate types NAME` prints the same."
+    return "\n".join(
+        ["# Resource types", "", intro, "", _cells("type", "key", "what it is"), _cells(*["---"] * 3), *rows, ""]
+    )
+
+
+def _field_record(spec: Field) -> dict[str, Any]:
+    record = {"description": spec.doc, "schema": spec.schema, "required": spec.required}
+    record["forces_replace"] = spec.immutable if isinstance(spec.immutable, bool) else "sometimes"
+    return record if spec.default is NO_DEFAULT else record | {"default": spec.default}
+
+
+def _rows(fields: Mapping[str, Field]) -> Iterator[_Row]:
+    for name, spec in fields.items():
+        traits = {
+            "required": spec.required,
+            "forces replacement": spec.immutable is True,
+            "some changes force replacement": callable(spec.immutable),
+            "sensitive": spec.sensitive,
+            f"write-only, sent when `{spec.sent_with}` changes": spec.sent_with,
+            "at creation only": spec.create_only,
+        }
+        default = [] if spec.default in (NO_DEFAULT, None, {}, []) else [f"default `{json.dumps(spec.default)}`"]
+        yield name, _shape(spec.schema), ", ".join([*(trait for trait, on in traits.items() if on), *default]), spec.doc
+        yield from _nested(name, spec.schema)
+
+
+def _nested(path: str, schema: Values) -> Iterator[_Row]:
+    if isinstance(schema.get("items"), dict):
+        yield from _nested(f"{path}[]", schema["items"])
+    if isinstance(schema.get("additionalProperties"), dict):
+        yield from _nested(f"{path}.NAME", schema["additionalProperties"])
+    for name, inner in schema.get("properties", {}).items():
+        required = "required" if name in schema.get("required", ()) else ""
+        yield f"{path}.{name}", _shape(inner), required, inner.get("description", "")
+        yield from _nested(f"{path}.{name}", inner)
+
+
+def _shape(schema: Values) -> str:
+    if "enum" in schema:
+        return "one of " + ", ".join(f"`{value}`" for value in schema["enum"])
+    words = {"string": "text", "object": "mapping", "array": "list"}
+    types = schema.get("type", "anything")
+    shape = " or ".join(words.get(name, name) for name in ([types] if isinstance(types, str) else types))
+    if shape == "list" and isinstance(schema.get("items"), dict):
+        return f"list, each {_shape(schema['items'])}"
+    return f"{shape}, {schema['minimum']} to {schema['maximum']}" if {"minimum", "maximum"} <= schema.keys() else shape
+
+
+def _outputs(kind: type[ResourceType]) -> dict[str, str]:
+    return {"id": "The object's id."} | {name: output.doc for name, output in kind.outputs.items()}
+
+
+def _example(kind: type[ResourceType]) -> str:
+    return "resources:\n" + textwrap.indent(textwrap.dedent(kind.example).strip(), "  ")
+
+
+def _notes(kind: type[ResourceType]) -> str:
+    return textwrap.dedent(kind.notes).strip()
+
+
+def _cells(*cells: str) -> str:
+    return "| " + " | ".join(" ".join(cell.split()).replace("|", "\\|") for cell in cells) + " |"

@@ -1,0 +1,109 @@
+"""One property's before and after, down to the statement, rule, entry or line that differs."""
+
+from __future__ import annotations
+
+import difflib
+import hashlib
+import json
+from collections.abc import Iterator
+from typing import Any
+
+from gitstate.plan.inputs import HIDDEN
+from gitstate.plan.model import Delta
+from gitstate.report.style import paint
+from gitstate.sdk import UNKNOWN, Field
+
+_WIDTH = 90
+_LONGEST_TEXT = 2000
+_COLOURS = {"+": "green", "-": "red", "~": "yellow"}
+
+_Line = tuple[int, str, str]  # depth, sign, text
+
+
+def delta_lines(name: str, spec: Field, delta: Delta, is_new: bool) -> list[str]:
+    if delta.sensitive:
+        lines = [(0, "+" if is_new else "~", f"{name}: {HIDDEN}{f' {UNKNOWN.value}' if delta.unknown else ''}")]
+    elif is_new:
+        lines = list(_whole(f"{name}: ", delta.after, "+", 0))
+    else:
+        lines = list(_difference(name, _comparable(spec, delta.before), _comparable(spec, delta.after), 0))
+        lines = lines or [(0, "~", f"{name}: {_inline(delta.after)} (finishing an interrupted update)")]
+    painted = [" " * (6 + 4 * depth) + paint(f"{sign} {text}", _COLOURS.get(sign)) for depth, sign, text in lines]
+    if delta.forces_replace:
+        painted[0] += paint("   # forces replacement", "red", bold=True)
+    return painted
+
+
+def _comparable(spec: Field, value: Any) -> Any:
+    try:
+        return spec.canonical(value)
+    except ValueError:
+        return value
+
+
+def _difference(name: str, before: Any, after: Any, depth: int) -> Iterator[_Line]:
+    if before == after:
+        return
+    if before is None or after is None:
+        yield from _whole(f"{name}: ", after if before is None else before, "+" if before is None else "-", depth)
+    elif isinstance(before, dict) and isinstance(after, dict):
+        yield depth, "~", f"{name}:"
+        for entry in dict.fromkeys([*before, *after]):
+            yield from _difference(entry, before.get(entry), after.get(entry), depth + 1)
+    elif isinstance(before, list) and isinstance(after, list) and (items := list(_items(before, after, depth + 1))):
+        yield depth, "~", f"{name}:"
+        yield from items
+    elif isinstance(before, str) and isinstance(after, str) and "\n" in before.strip() + after.strip():
+        yield depth, "~", f"{name}:"
+        changed = list(difflib.unified_diff(before.split("\n"), after.split("\n"), n=1, lineterm=""))[2:]
+        yield from (
+            (depth + 1, " ", "...") if line[0] == "@" else (depth + 1, line[0], line[1:]) for line in changed[1:]
+        )
+    else:
+        yield depth, "~", f"{name}: {_inline(before)} -> {_inline(after)}"
+
+
+def _items(before: list[Any], after: list[Any], depth: int) -> Iterator[_Line]:
+    was, now = ({_inline(item, whole=True): item for item in side} for side in (before, after))
+    gone = [item for text, item in was.items() if text not in now]
+    added = [item for text, item in now.items() if text not in was]
+    for item in gone:
+        # A policy statement that keeps its Sid is the same statement, edited.
+        label = item.get("Sid") if isinstance(item, dict) else None
+        edited = next((new for new in added if label and isinstance(new, dict) and new.get("Sid") == label), None)
+        if edited:
+            added.remove(edited)
+        yield from _difference(f"Sid {label}", item, edited, depth) if edited else _whole("", item, "-", depth)
+    for item in added:
+        yield from _whole("", item, "+", depth)
+    if (kept := len(was) - len(gone)) and was.keys() != now.keys():
+        yield depth, " ", f"({kept} unchanged)"
+
+
+def _whole(label: str, value: Any, sign: str, depth: int) -> Iterator[_Line]:
+    text = _inline(value)
+    if isinstance(value, str) and "\n" in value.strip():
+        yield depth, sign, f"{label}|"
+        yield from ((depth + 1, sign, line) for line in value.rstrip("\n").split("\n"))
+    elif len(label + text) + 4 * depth <= _WIDTH or not isinstance(value, dict | list):
+        yield depth, sign, label + text
+    else:
+        parts = [(f"{k}: ", v) for k, v in value.items()] if isinstance(value, dict) else [("", item) for item in value]
+        opening, closing = "{}" if isinstance(value, dict) else "[]"
+        yield depth, sign, label + opening
+        for part_label, part in parts:
+            yield from _whole(part_label, part, sign, depth + 1)
+        yield depth, sign, closing
+
+
+def _inline(value: Any, whole: bool = False) -> str:
+    if value is UNKNOWN:
+        return str(UNKNOWN.value)
+    if isinstance(value, dict):
+        entries = sorted(value.items()) if whole else value.items()
+        return "{" + ", ".join(f"{name}: {_inline(item, whole)}" for name, item in entries) + "}"
+    if isinstance(value, list):
+        return "[" + ", ".join(_inline(item, whole) for item in value) + "]"
+    if isinstance(value, str) and len(value) > _LONGEST_TEXT:
+        return f"({len(value):,} characters, sha256 {hashlib.sha256(value.encode(errors='replace')).hexdigest()[:12]})"
+    return json.dumps(value, ensure_ascii=False)
