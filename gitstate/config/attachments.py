@@ -14,7 +14,7 @@ from gitstate.config import limits
 from gitstate.config.problems import Problem
 from gitstate.history.files import FileError, Files
 
-_STEPS_PER_FILE = 100
+_STEPS_PER_FILE = 50
 
 
 def beside(file: str, path: str) -> str:
@@ -27,6 +27,8 @@ def reading() -> Iterator[None]:
     try:
         yield
     except FileError as cause:
+        if "the limit is" in str(cause):
+            raise Problem("limit", f"{cause}.", "Make it smaller, or split it.") from None
         remedy = "Paths are relative to the file that names them, and lead to files that are in this repository."
         raise Problem("unreadable_file", f"{cause}.", remedy) from None
 

@@ -15,6 +15,7 @@ BROKEN = Deferred()  # takes the place of a value whose problem is on the list, 
 
 _DEEP = 40
 _DEPTH_OF_A_CELL = 4
+_STEPS_PER_CELL = 1_000
 
 
 @dataclass(eq=False, slots=True)
@@ -52,7 +53,7 @@ class Cells:
         """A cell's value. What it used counts as used by the reader."""
         value = self.peek(cell)
         if cell.uses and self._path:
-            self._budget.spend(len(cell.uses))
+            self._budget.link(len(cell.uses))
             self._path[-1].uses |= cell.uses
         return value
 
@@ -87,7 +88,7 @@ class Cells:
         self.depth += _DEPTH_OF_A_CELL
         self._running += 1
         try:
-            self._budget.spend(_DEPTH_OF_A_CELL)
+            self._budget.earn(_STEPS_PER_CELL)
             cell.value = cell.compute()
         except Problem as problem:
             self._problems.add(problem, cell.node.location, cell.address)

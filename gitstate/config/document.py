@@ -99,6 +99,14 @@ def _explain(cause: yaml.MarkedYAMLError, lines: list[str]) -> _Malformed:
     index = min(cause.problem_mark.line if cause.problem_mark else 0, len(lines) - 1)
     if re.match(r"[ -]*\t", lines[index]):
         return _Malformed(Problem("yaml_tab", "This line is indented with a tab.", "Indent with spaces."), index + 1)
+    for suspect in range(max(index - 1, 0), index + 1):
+        if re.search(r"(?:^ *|[:-])\xa0", lines[suspect]):
+            problem = Problem("yaml_syntax", "This line has a no-break space.", "Replace it with an ordinary space.")
+            return _Malformed(problem, suspect + 1)
+    if lines[index].startswith("```"):
+        return _Malformed(Problem("yaml_syntax", "This line is a Markdown code fence.", "Remove it."), index + 1)
+    if "nesting depth" in str(cause.problem):  # libyaml reads ahead, so it can reach its own limit first
+        return _Malformed(limits.exceeded("The nesting of this file", limits.NESTING), index + 1)
     message = f"This is not valid YAML: {cause.problem}"
     if cause.context and cause.context_mark and cause.context_mark.line != index:
         message += f", {cause.context} that starts on line {cause.context_mark.line + 1}"
@@ -172,6 +180,7 @@ class _Builder:
         if name in top.value.lines:
             message = f"`{name}` is given twice, on lines {top.value.lines[name]} and {self.line}."
             raise Problem("duplicate_key", message, "Keep one of them, or rename the other.")
+        self.count += 1
         top.key = name
         top.value.lines[name] = self.line
 

@@ -81,6 +81,7 @@ class Evaluator:
         mapping = {}
         for written in node.value:
             child, name = node[written], written
+            self.budget.spend(1, len(written))
             if "${{" in written:
                 try:
                     name = as_text(static(self._text(written, _Context(names, child)), "A mapping's key"))
@@ -100,7 +101,7 @@ class Evaluator:
             source = parts[position]
             if source not in self._paid and not syntax.is_path(source):
                 self._paid.add(source)
-                self.budget.spend(2 * len(source))
+                self.budget.spend(4 * len(source))
             if context.in_template:
                 context.node.line = line + parts[position - 1].count("\n")
                 line = context.node.line + source.count("\n")
@@ -257,6 +258,7 @@ class Evaluator:
         return operation.run(operands, self.budget)
 
     def _defer(self, name: str, operands: list[Any], context: _Context) -> Computed:
+        self.budget.spend(10)
         size = self.budget.measure(operands)
         if size.view:
             raise not_a_value(size.view)

@@ -9,9 +9,14 @@ from gitstate.config.cells import BROKEN
 from gitstate.config.coercion import coerce
 from gitstate.config.document import Node
 from gitstate.config.problems import Problem, Problems, Reported, unknown
-from gitstate.config.validation import field_violations
+from gitstate.config.validation import Violation, field_violations
 from gitstate.config.values import describe, settled
 from gitstate.sdk import Field
+
+# Old commits and the instances of a loop mostly repeat values. Holding the field keeps its id from being reused.
+_accepted: dict[tuple[int, str], Field] = {}
+_MOST_REMEMBERED = 20_000
+_LONGEST_REMEMBERED = 2_000
 
 
 def conform_fields(
@@ -53,7 +58,7 @@ def conform_fields(
             except Problem as refusal:
                 problems.add(refusal, node[name].location, address)
                 continue
-            found = field_violations(fields[name], item) if strict else []
+            found = _violations(fields[name], item) if strict else []
             for violation in found:
                 problems.add(violation.problem(name), node[name].at(violation.path), address)
             result[name] = BROKEN if found else item
@@ -66,3 +71,12 @@ def conform_fields(
                 )
                 problems.add(problem, node.location, address)
     return result
+
+
+def _violations(field: Field, value: Any) -> list[Violation]:
+    if (known := (id(field), repr(value))) in _accepted:
+        return []
+    found = field_violations(field, value)
+    if not found and len(known[1]) <= _LONGEST_REMEMBERED and len(_accepted) < _MOST_REMEMBERED:
+        _accepted[known] = field
+    return found

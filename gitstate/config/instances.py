@@ -19,6 +19,7 @@ from gitstate.diagnostics import Location
 from gitstate.sdk import ResourceType
 
 _PARENT_ATTRIBUTES = ("id", "arn", "endpoint")
+_STEPS_PER_CHECKED_VALUE = 15
 
 
 class Unavailable:
@@ -41,6 +42,7 @@ class Instance:
         self._evaluator = evaluator
         self._names = names
         self._past = past
+        self._hidden: set[str] | None = None
         self._options = Cell(address, node, self._read_options, address)
         self._key = Cell(f"{address}.key", node["key"], self._read_key, address)
         self._properties = Cell(f"{address}.properties", node["properties"], self._read_properties, address)
@@ -71,6 +73,8 @@ class Instance:
     def _conform(self, section: str, fields: Any, noun: str, strict: bool, misplaced: dict[str, str]) -> dict[str, Any]:
         node, problems = self.node[section], self._evaluator.problems
         value = self._evaluator.value(node, self._names)
+        # Charged for old commits too, so that one which was too costly to check still counts as never loaded.
+        self._evaluator.budget.spend(_STEPS_PER_CHECKED_VALUE * sum(1 for _ in leaves(value)))
         facts: dict[str, Any] = {"owner": self.kind.name, "address": self.address, "misplaced": misplaced}
         return conform_fields(value, node, fields, problems, noun=noun, strict=strict, **facts)
 
@@ -88,16 +92,18 @@ class Instance:
             message = f"`{name}` of {kind.name} is only ever written, so nothing can refer to it."
             raise Problem("write_only", message, "Put its value in a variable, and use that in both places.")
         properties, ignored = cells.peek(self._properties), cells.peek(self._options)["ignore"]
-        hidden = name in kind.hidden(masked(properties))
+        if self._hidden is None:
+            self._hidden = set(kind.hidden(masked(properties)))
+        self._evaluator.budget.measure(properties.get(name))
+        refs, hidden = references(properties.get(name)), name in self._hidden
         if (
             hidden
             or name not in properties
             or field.entries
             or any(path[0] == name for path in ignored)
-            or any(ref.kind == "parameter" for ref in references(properties[name]))
+            or any(ref.kind == "parameter" for ref in refs)
         ):
-            secret = any(ref.hidden for ref in references(properties.get(name)))
-            return Ref("resource", self.address, name, hidden or secret)
+            return Ref("resource", self.address, name, hidden or any(ref.hidden for ref in refs))
         cells.use(self.address, name)
         return properties[name]
 
@@ -203,13 +209,16 @@ class Instance:
                     Problem("invalid_option", "A lookup is never written to, so it takes no properties.", remedy),
                 )
         elif not self._past:
+            sound = not any(leaf is BROKEN for leaf in leaves([key, properties]))
             for name in properties:
                 if (partner := self.kind.properties[name].sent_with) and partner not in properties:
+                    sound = False
                     remedy = f"Add `{partner}: 1`, and raise it whenever `{name}` should be sent again."
                     yield name, Problem("missing_property", f"`{name}` is never read, so it needs `{partner}`.", remedy)
-            if not any(leaf is BROKEN for leaf in leaves([key, properties])):
+            if sound:
                 for name, complaint in self.kind.check(masked(key), masked(properties)):
-                    yield name, Problem("invalid_value", f"`{name}`: {complaint.rstrip('.')}.", "Correct the value.")
+                    message = complaint if f"`{name}`" in complaint else f"`{name}`: {complaint}"
+                    yield name, Problem("invalid_value", f"{message.rstrip('.')}.", "Correct the value.")
 
 
 def _key_mistakes(value: Any) -> Iterator[Problem]:

@@ -8,10 +8,13 @@ from gitstate.config.problems import Problem
 from gitstate.config.values import Deferred, View
 
 FILE_BYTES = 4_000_000
-FILE_VALUES = 400_000  # with aliases expanded
+FILE_VALUES = 300_000  # keys too, and with aliases expanded
+VALUES = 600_000  # in all files together
 FILES = 2_000
 NESTING = 50
 INSTANCES = 20_000  # of resources and modules together
+DEFINITIONS = 200_000  # counted again in each instance of a module
+EDGES = 500_000
 MODULE_NESTING = 10
 EXPRESSION_LENGTH = 10_000
 EXPRESSION_NESTING = 40
@@ -21,7 +24,8 @@ RESULT_TEXT = 8_000_000
 ARCHIVE_BYTES = 5_000_000
 PATTERN_LENGTH = 1_000
 PATTERN_TEXT = 100_000
-STEPS = 2_000_000
+STEPS_AT_ONCE = 400_000
+STEPS = 20_000_000
 TEXT = 128_000_000
 
 
@@ -45,16 +49,33 @@ class Size(NamedTuple):
 
 
 class Budget:
-    """The work that one load may do. It is counted and not timed, so every machine refuses the same configs."""
+    """The work that one load may do. It is counted and not timed, so every machine refuses the same configs.
+
+    A large project needs seconds, but a runaway expression must be stopped sooner. So only `STEPS_AT_ONCE` are in
+    hand at any time, and each further part of the config earns some back.
+    """
 
     def __init__(self) -> None:
         self._steps = 0
+        self._in_hand = STEPS_AT_ONCE
         self._text = 0
+        self._edges = 0
+
+    def earn(self, steps: int) -> None:
+        self._in_hand = min(self._in_hand + steps, STEPS_AT_ONCE)
+
+    def link(self, edges: int) -> None:
+        self._edges += edges
+        if self._edges > EDGES:
+            raise exceeded("The number of dependencies", EDGES, "Depend on one instance of a loop, not on all of them.")
 
     def spend(self, steps: int, text: int = 0) -> None:
         self._steps += steps
+        self._in_hand -= steps
         self._text += text
         remedy = "Look for a loop inside a loop, or a large value that is used many times."
+        if self._in_hand < 0:
+            raise exceeded("The number of steps that it takes to work this out", STEPS_AT_ONCE, remedy)
         if self._steps > STEPS:
             raise exceeded("The number of steps that it takes to work out this config", STEPS, remedy)
         if self._text > TEXT:

@@ -26,6 +26,7 @@ class Operation:
     """`shape` and `top` work on collections whose items are deferred, and `top` takes constant time."""
 
     metered: bool = False  # the function takes the budget first
+    steps: int = 4
 
     @property
     def arity(self) -> tuple[int, int]:
@@ -39,6 +40,7 @@ class Operation:
         return [_accept(name, word.split("|"), operand) for word, operand in zip(words, operands, strict=False)]
 
     def run(self, operands: Sequence[Any], budget: limits.Budget) -> Any:
+        budget.spend(self.steps)
         result = (partial(self.function, budget) if self.metered else self.function)(*operands)
         if self.reads != "top":
             budget.measure(result)
@@ -99,7 +101,7 @@ FILTERS = {
     "base64": Operation(lambda text: base64.b64encode(_bytes(text)).decode(), "string"),
     "from_base64": Operation(filters.from_base64, "string"),
     "sha256": Operation(lambda text: hashlib.sha256(_bytes(text)).hexdigest(), "string"),
-    "cidrsubnet": Operation(filters.cidrsubnet, "string integer integer"),
+    "cidrsubnet": Operation(filters.cidrsubnet, "string integer integer", steps=15),
 }
 
 _ARITHMETIC = {"+": operator.add, "-": operator.sub, "*": operator.mul, "//": operator.floordiv, "%": operator.mod}

@@ -23,7 +23,7 @@ from gitstate.config.values import View, as_text, describe
 
 _ITEM = re.compile(r"[^\[\]\x00-\x1f\x7f-\x9f]{1,255}")
 _SEGMENT = re.compile(r"([^.\[\]]+)(?:\[([^\[\]]+)\])?(?:\.(?=.)|\Z)")
-_STEPS_PER_NAME = 4
+_STEPS_PER_INSTANCE = 100
 
 
 @dataclass
@@ -36,6 +36,7 @@ class Shared:
     past: bool
     unavailable: set[str] = field(default_factory=set)  # addresses
     instances: int = 0
+    definitions: int = 0
 
     def lacks(self, refs: frozenset[Ref]) -> bool:
         """Whether any of them needs a provider that is not installed."""
@@ -56,7 +57,9 @@ class Scope:
         self._body = body
         self._evaluator = shared.evaluator
         self._prefix = f"{address}." if address else ""
-        self._evaluator.budget.spend(_STEPS_PER_NAME * sum(map(len, body.sections.values())))
+        shared.definitions += sum(map(len, body.sections.values()))
+        if shared.definitions > limits.DEFINITIONS:
+            raise limits.exceeded("The number of names in the project and its modules' instances", limits.DEFINITIONS)
         self.variables = self._cells("variables", "vars.", self._value)
         self.outputs = self._cells("outputs", "outputs.", self._value)
         self.inputs = self._cells("inputs", "inputs.", self._input)
@@ -76,6 +79,7 @@ class Scope:
     def walk(self) -> Iterator[tuple[Scope, Scope | Instance | Unavailable]]:
         """Every module instance and resource below this scope, each with the scope that holds it."""
         for cell in (*self._resources.values(), *self._modules.values()):
+            self._evaluator.budget.spend(1)
             try:
                 members = self._evaluator.cells.peek(cell).members
             except Reported:
@@ -108,7 +112,7 @@ class Scope:
                 )
             elif member:
                 found.append(member.address)
-        self._evaluator.budget.spend(len(found) + len(expansion.members if item is None else ()))
+        self._evaluator.budget.link(len(found) + len(expansion.members if item is None else ()) // 2)
         return found
 
     def _cells(self, section: str, label: str, compute: Callable[[str, Node], Any]) -> dict[str, Cell]:
@@ -177,6 +181,7 @@ class Scope:
             raise limits.exceeded("The number of resources and modules", limits.INSTANCES, "Split the project.")
         members = {}
         for item in items:
+            self._evaluator.budget.earn(_STEPS_PER_INSTANCE)
             names = {**self.names, "each": View("each", partial(self._each, loop, item))} if loop else self.names
             if self._is_on(node, names):
                 members[item] = make(address if item is None else f"{address}[{item}]", names)

@@ -16,8 +16,7 @@ from gitstate.config.tree import CONFIG_NAME
 from gitstate.diagnostics import Location
 from gitstate.history.files import Files
 
-_STEPS_PER_VALUE = 3
-_STEPS_PER_GLOB = 200
+_STEPS_PER_GLOB = 100
 
 
 @dataclass
@@ -39,6 +38,7 @@ class Sources:
         self._problems = problems
         self._budget = budget
         self._count = 0
+        self._values = 0
         self._modules: dict[str, Body] = {}
 
     def root(self, folder: str) -> Node:
@@ -105,7 +105,10 @@ class Sources:
         with reading():
             data = self._files.read(path, limits.FILE_BYTES)
         node, values = document.parse(data, path, self._files.commit)
-        self._budget.spend(values * _STEPS_PER_VALUE, 4 * len(data))
+        self._budget.spend(0, 4 * len(data))
+        self._values += values
+        if self._values > limits.VALUES:
+            raise limits.exceeded("The number of values in all config files", limits.VALUES, "Split the project.")
         structure.entries(node, "A config file")
         return node
 
@@ -116,7 +119,7 @@ class Sources:
                 self._budget.spend(_STEPS_PER_GLOB)
                 with reading():
                     paths = self._files.glob(posixpath.dirname(node.file), pattern)
-                self._budget.spend(len(paths) * _STEPS_PER_VALUE)
+                self._budget.spend(5 * len(paths))
                 if not paths:
                     remedy = "Globs are relative to this file, and match only files that git does not ignore."
                     self._lost(Problem("empty_include", f"`{pattern}` matches no file.", remedy), node[position])
