@@ -1,0 +1,1 @@
+echo "${{ vars.greeting }} ${USER} $${{ x }}" ${{ args.port }} ${{ resources.orders.url }}
