@@ -56,6 +56,8 @@ class LookBack:
         """The config-changing commits that the range merged in from other branches, newest first."""
         if span.base is None or span.head is None or span.merging:
             return []
+        if self._repository.parents(span.head) == [span.base]:
+            return []
         inside = [span.head, f"^{span.base}"]
         if not self._list("-1", "--merges", *inside):
             return []
@@ -66,8 +68,8 @@ class LookBack:
 
     def _between(self, start: str | None, stops: list[str | None]) -> list[str]:
         inside = set(self._first_parents(start, stops))
-        commits = []
-        if start in inside:
+        commits = [start] if start and inside == {start} else []
+        if start and len(inside) > 1:
             for commit in self._versions(start, stops):
                 if commit not in inside:
                     break
@@ -102,7 +104,9 @@ class LookBack:
             commit = self._repository.first_parent(changes.popleft()) if changes else None
 
     def _first_parents(self, start: str | None, stops: list[str | None]) -> list[str]:
-        return self._list("--first-parent", start, *_not(stops)) if start else []
+        if start is None or start in stops:
+            return []
+        return self._list("--first-parent", start, *_not(stops))
 
     def _list(self, *arguments: str, paths: Collection[str] = ()) -> list[str]:
         return self._repository.run("rev-list", *arguments, "--", *sorted(paths)).split()

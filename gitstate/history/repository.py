@@ -96,6 +96,8 @@ class Repository:
 
     def is_ancestor(self, older: str, newer: str) -> bool:
         """Whether `newer` is `older` or descends from it."""
+        if older == newer or older in self.parents(newer):
+            return True
         try:
             self.run("merge-base", "--is-ancestor", older, newer)
         except GitError as problem:

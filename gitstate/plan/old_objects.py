@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -24,7 +23,7 @@ class OldObject:
     """The declarations whose own keys find it."""
 
     indirect: list[Entry] = field(default_factory=list)
-    """Those that found nothing, and mean this object if a key was changed in place, or was about to be."""
+    """Those that mean this object if its key or a parent's was changed in place, or was about to be."""
 
     @property
     def entries(self) -> list[Entry]:
@@ -39,18 +38,23 @@ class OldObjects:
         self.ambiguous: dict[Identity, list[Found]] = {}
         self._owners = owners
         self._versions: dict[Entry, Values] = {}
-        self._by_identity: dict[Identity, list[Found]] = defaultdict(list)
+        self._by_identity: dict[Identity, list[Found]] = {}
         identities = observation.lineage.identities
         # A broad old key also matches objects that other keys single out, and those are not what it meant.
         singled_out = {found[0].id for identity in identities if len(found := observation.direct(identity)) == 1}
         chosen = {identity: self._choose(identity, singled_out) for identity in identities}
         for identity, objects in chosen.items():
-            if objects or identity in self.ambiguous:
-                self._add(identity, objects, direct=True)
-            else:
+            self._by_identity[identity] = objects
+            self._add(identity, objects, direct=True)
+        for identity, objects in chosen.items():
+            own = {found.id for found in observation.direct(identity)}
+            others = [found for found in observation.reachable(identity) if found.id not in own]
+            if objects:  # a parent's earlier key may have gone to a new object, with a new child
+                others = [found for found in others if not (found.id in self.by_id and self.by_id[found.id].direct)]
+            elif identity not in self.ambiguous:
                 line = identity.line if key_can_change(identity.type) else []
-                through_line = [found for other in line for found in chosen[other]]
-                self._add(identity, observation.reachable(identity) or through_line, direct=False)
+                others = self._by_identity[identity] = others or [found for other in line for found in chosen[other]]
+            self._add(identity, others, direct=False)
 
     def of(self, identity: Identity) -> list[Found]:
         return self._by_identity[identity]
@@ -101,8 +105,7 @@ class OldObjects:
         return ours if len(ours) == 1 else []
 
     def _add(self, identity: Identity, objects: list[Found], direct: bool) -> None:
-        self._by_identity[identity] = objects
-        if entries := [entry for entry in identity.entries if entry.age > 0 and entry.counts]:
+        if objects and (entries := [entry for entry in identity.entries if entry.age > 0 and entry.counts]):
             for found in objects:
                 old = self.by_id.setdefault(found.id, OldObject(found))
                 (old.direct if direct else old.indirect).extend(entries)

@@ -73,7 +73,8 @@ class Removals:
         """The newest declaration's policy, unless a newer one that may mean the same object is more cautious."""
         newest = min(old.direct or old.indirect, key=lambda entry: entry.age)
         by_identity = {entry.identity: entry for entry in reversed(old.entries)}
-        rivals = [e for e in (*by_identity.values(), *self._unplaced.get(_written(newest), ())) if e.age < newest.age]
+        rivals = [entry for entry in by_identity.values() if entry.age < newest.age or not old.direct]
+        rivals += [entry for entry in self._unplaced.get(_written(newest), ()) if entry.age < newest.age]
         fates = [(entry, self._lineage.fate(entry)) for entry in (newest, *rivals)]
         return max(fates, key=lambda pair: pair[1].caution)
 
