@@ -112,7 +112,7 @@ def attribute(name: str, value: Any) -> dict[str, Any]:
 def ipv6_association(item: Reply) -> Reply:
     """The IPv6 range of a VPC or subnet. Those it once had stay in the list."""
     for association in item.get("Ipv6CidrBlockAssociationSet", ()):
-        if association["Ipv6CidrBlockState"]["State"] in ("associating", "associated"):
+        if association["Ipv6CidrBlockState"]["State"] not in ("disassociating", "disassociated", "failing", "failed"):
             return dict(association)
     return {}
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from datetime import datetime
+from datetime import date, datetime
 from typing import Any
 
 from gitstate.sdk import Values
@@ -11,7 +11,7 @@ from gitstate_aws import tags
 from gitstate_aws.casing import from_api, to_api
 from gitstate_aws.fields import BOOLEAN, TEXT, list_of, matching, number, one_of, present, record
 
-_DATE = matching(r"^\d{4}-(0[1-9]|1[0-2])-(0[1-9]|[12]\d|3[01])$")
+_DATE = matching(r"^\d{4}-\d\d-\d\d$")
 _CLASS = one_of("STANDARD_IA", "ONEZONE_IA", "INTELLIGENT_TIERING", "GLACIER_IR", "GLACIER", "DEEP_ARCHIVE")
 _NEWER = number(1, 100)
 _FILTERS = {
@@ -92,7 +92,14 @@ def _action(value: Any) -> Any:
     if isinstance(value, list):
         return sorted(map(_action, value), key=lambda each: each["storage_class"])
     return {
-        name: item.date().isoformat() if isinstance(item, datetime) else item
+        name: _day(item) if name == "date" else item
         for name, item in sorted((value or {}).items())
         if item is not False
     }
+
+
+def _day(value: str | datetime) -> str:
+    try:
+        return (value.date() if isinstance(value, datetime) else date.fromisoformat(value)).isoformat()
+    except ValueError:
+        raise ValueError("a `date` is not a day of the calendar") from None

@@ -53,6 +53,9 @@ only an index uses without replacing the table, remove both in one commit and ad
 
 AWS refuses a second change to `ttl` within an hour, so moving it to another attribute takes two runs. With auto
 scaling, list `read_capacity` and `write_capacity` under `ignore`.
+
+moto ignores changes to `table_class` and `server_side_encryption`, and refuses a table's second stream, so these are
+tested only with botocore's Stubber.
 """
     key = {"name": text("The table's name.", indexes.NAME, required=True)}
     properties = {
@@ -191,6 +194,9 @@ scaling, list `read_capacity` and `write_capacity` under `ignore`.
 
     def change(self, live: Live, desired: Desired, changes: Values) -> None:
         wanted = {**live.properties, **self.canonical(changes)}
+        # Between two steps the table can lack a stream or an attribute that config keeps.
+        wanted["attributes"] = desired.properties["attributes"]
+        wanted["stream_enabled"] = wanted["stream_enabled"] or bool(changes.get("stream_view_type"))
         if changes.keys() & indexes.CAPACITY.keys():
             wanted["billing_mode"] = _billing_mode(desired.properties) or wanted["billing_mode"]
         steps = list(table_steps.steps(live.properties, wanted))

@@ -47,6 +47,9 @@ An instance that was already stopped stays stopped. Most images run `user_data` 
 gitstate never lifts `disable_api_termination` to delete an instance: set it to `false` in an earlier commit.
 
 After a larger `volume_size`, the file system still has to be grown. AWS limits how often a volume can be changed.
+
+moto can't change `monitoring` or swap one `iam_instance_profile` for another, so these are tested only with botocore's
+Stubber.
 """
     key = {"tags": tags.KEY}
     properties = {
@@ -133,7 +136,7 @@ After a larger `volume_size`, the file system still has to be grown. AWS limits 
             "metadata_options": {name: value for name, value in metadata.items() if name in _METADATA["properties"]},
         }
         if "user_data" in wanted:
-            properties["user_data"] = base64.b64decode(self._attribute(id, "UserData") or "").decode(errors="replace")
+            properties["user_data"] = _decoded(self._attribute(id, "UserData"))
         if "disable_api_termination" in wanted:
             properties["disable_api_termination"] = bool(self._attribute(id, "DisableApiTermination"))
         if "root_block_device" in wanted:
@@ -207,8 +210,10 @@ After a larger `volume_size`, the file system still has to be grown. AWS limits 
             self.api.write("StopInstances", InstanceIds=[live.id])
             raise Unfinished("the instance to stop")
         for name in due:
-            value = (changes[name] or "").encode() if name == "user_data" else changes[name]
-            self._modify(live, **attribute(name, value))
+            if name == "user_data" and changes[name]:  # AWS and moto agree on how only this form is encoded
+                self._modify(live, Attribute="userData", Value=base64.b64encode(changes[name].encode()).decode())
+            else:
+                self._modify(live, **attribute(name, changes[name]))
         if live.unfinished and not running:
             self.api.write("StartInstances", InstanceIds=[live.id])
             raise Unfinished("the instance to start")
@@ -236,6 +241,13 @@ After a larger `volume_size`, the file system still has to be grown. AWS limits 
 
     def remove(self, live: Live, force: bool) -> None:
         self.api.write("TerminateInstances", InstanceIds=[live.id])
+
+
+def _decoded(user_data: str | None) -> str:
+    try:
+        return base64.b64decode(user_data or "").decode(errors="replace")
+    except ValueError:  # moto's answer once it has been cleared
+        return ""
 
 
 def _network(wanted: Values) -> dict[str, Any]:

@@ -31,6 +31,8 @@ Give at most one of `secret_string`, `secret_string_wo` and `generate`; with non
 A deleted secret can be recovered for 30 days, also with `deletion: force`, and meanwhile counts as absent. Declared
 again, it is restored and given the declared value and settings; with `generate` it keeps the value it had. One that
 awaits deletion under another owner's mark, or none, is never restored: its create fails and says so.
+
+moto can't clear a `description`, so that is tested only with botocore's Stubber.
 """
     key = {"name": text("The secret's name.", r"^[a-zA-Z0-9/_+=.@-]{1,512}$", required=True)}
     properties = {

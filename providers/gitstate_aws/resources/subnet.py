@@ -87,17 +87,19 @@ web:
     def change(self, live: Live, desired: Desired, changes: Values) -> None:
         changes = self.canonical(changes)
         if "ipv6_cidr_block" in changes and changes["ipv6_cidr_block"] != live.properties.get("ipv6_cidr_block"):
-            self._change_ipv6(live, changes["ipv6_cidr_block"])
+            self._change_ipv6(live, changes["ipv6_cidr_block"], desired.properties.get(_ASSIGN_IPV6, False))
             raise Unfinished("the IPv6 range to change")
         for name in _SWITCHES:
             if name in changes:
                 self._switch(live, name, changes[name])
 
-    def _change_ipv6(self, live: Live, wanted: str | None) -> None:
+    def _change_ipv6(self, live: Live, wanted: str | None, assign: bool) -> None:
         association = ipv6_association(self.item(live.id))
         if not association:
             if wanted:
                 self.api.write("AssociateSubnetCidrBlock", SubnetId=live.id, Ipv6CidrBlock=wanted)
+            if wanted and assign:
+                self._switch(live, _ASSIGN_IPV6, True)
         elif association["Ipv6CidrBlock"] != wanted:
             if live.properties.get(_ASSIGN_IPV6):  # AWS keeps a range that addresses are being assigned from
                 self._switch(live, _ASSIGN_IPV6, False)

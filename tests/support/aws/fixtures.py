@@ -1,10 +1,13 @@
+from pathlib import Path
+
 import pytest
 
 
 @pytest.fixture(scope="session")
 def aws_bench(isolated_environment):
     with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("MOTO_EC2_LOAD_DEFAULT_AMIS", "false")  # a quarter of a second at every reset
+        # moto's own list of images takes a quarter of a second at every reset.
+        patch.setenv("MOTO_AMIS_PATH", str(Path(__file__).with_name("images.json")))
         from tests.support.aws.bench import Aws
 
         bench = Aws()

@@ -40,7 +40,7 @@ def objects(client):
 
 
 def tags_of(pairs):
-    return {pair["Key"]: pair["Value"] for pair in pairs or ()}
+    return {pair["Key"]: pair.get("Value", "") for pair in pairs or ()}
 
 
 def _all(client, operation, path, **params):

@@ -20,7 +20,8 @@ class Transitions:
             for element in wire.xml(reply).iterfind("instancesSet/item/instanceId"):
                 self.states[element.text] = _INSTANCE[call.operation]
         elif call.operation in _TABLE:
-            self.states[call.params["TableName"]] = _TABLE[call.operation]
+            state = self.states[call.params["TableName"]] = _TABLE[call.operation]
+            return wire.with_json(reply, lambda document: document["TableDescription"].update(TableStatus=state))
         elif call.operation == "DescribeInstances" and self.states:
             return wire.with_xml(reply, self._instances)
         elif call.operation == "DescribeTable" and (state := self.states.pop(call.params["TableName"], None)):
