@@ -1,0 +1,200 @@
+"""One life cycle for every type, from the file of its name in sweep/. A file has:
+
+key, base   the key, and the properties that are always declared
+given       other resources that it needs
+reads       name -> [boto3 method, parameters]: how a separate client sees the object
+steps       each `set`s more properties, may be a `replace`, and says what to `see` afterwards
+dropped     what to see once the steps' properties are gone again
+keep        properties to go on declaring then
+setup       [service, boto3 method, parameters] for what gitstate has no type for
+variants    more objects, each with its own `key`, `properties` and `see`, for what only a create can do
+stubbed     properties that moto lacks, which test_stubbed.py covers
+
+`see` maps a JMESPath expression over the reads to its value. Text that starts with `=` is such an expression too.
+"""
+
+import json
+from pathlib import Path
+
+import jmespath
+import pytest
+import yaml
+from botocore.exceptions import ClientError
+
+from gitstate.sdk import NO_DEFAULT
+from gitstate_aws import AwsProvider
+from tests.aws.scenario import OURS, assert_settled
+
+pytestmark = pytest.mark.parametrize("kind", AwsProvider.types, ids=lambda kind: kind.name)
+
+# Where S3's permission is not named after the call.
+ACTIONS = {
+    "HeadBucket": "ListBucket",
+    "ListObjectVersions": "ListBucketVersions",
+    "DeleteObjects": "DeleteObjectVersion",
+    "DeleteBucketTagging": "PutBucketTagging",
+    "GetBucketCors": "GetBucketCORS",
+    "PutBucketCors": "PutBucketCORS",
+    "DeleteBucketCors": "PutBucketCORS",
+    "GetBucketEncryption": "GetEncryptionConfiguration",
+    "PutBucketEncryption": "PutEncryptionConfiguration",
+    "GetBucketLifecycleConfiguration": "GetLifecycleConfiguration",
+    "PutBucketLifecycleConfiguration": "PutLifecycleConfiguration",
+    "DeleteBucketLifecycle": "PutLifecycleConfiguration",
+    "GetBucketNotificationConfiguration": "GetBucketNotification",
+    "GetPublicAccessBlock": "GetBucketPublicAccessBlock",
+    "PutPublicAccessBlock": "PutBucketPublicAccessBlock",
+}
+
+
+def data_of(kind):
+    return yaml.safe_load((Path(__file__).parent / "sweep" / f"{kind.name.removeprefix('aws.')}.yaml").read_text())
+
+
+class Sweep:
+    def __init__(self, kind, aws, project):
+        self.kind, self.aws, self.project, self.data = kind, aws, project, data_of(kind)
+        self.key, self.given = self.data["key"], self.data.get("given", {})
+        self.name = self.key.get("name") or self.key["tags"]["Name"]
+        for service, method, params in self.data.get("setup", ()):
+            getattr(aws.client(service), method)(**params)
+
+    def apply(self, properties, status=0, **more):
+        it = {"type": self.kind.name, "key": self.key, "properties": self.data.get("base", {}) | properties}
+        return self.project.apply(self.given | {"it": it | more}, status=status)
+
+    def tags(self):
+        """Those of each object under the key."""
+        return [tags for kind, name, tags in self.aws.objects() if (kind, name) == (self.kind.name, self.name)]
+
+    def see(self, expected):
+        replies = {}
+
+        def resolve(value):
+            if isinstance(value, dict):
+                return {name: resolve(item) for name, item in value.items()}
+            if isinstance(value, list):
+                return [resolve(item) for item in value]
+            return search(value[1:]) if isinstance(value, str) and value.startswith("=") else value
+
+        def search(expression):
+            for name, (method, params) in self.data["reads"].items():
+                if f"{name}." in expression and name not in replies:
+                    try:
+                        replies[name] = parsed(getattr(self.aws.client(self.kind.service), method)(**resolve(params)))
+                    except ClientError as error:
+                        replies[name] = {"error": error.response["Error"]["Code"]}
+            return jmespath.search(expression, replies)
+
+        assert {expression: search(expression) for expression in expected} == resolve(expected)
+
+    def assert_proper_calls(self):
+        assert self.aws.refusals == []
+        kinds = [
+            k for k in AwsProvider.types if k is self.kind or any(r["type"] == k.name for r in self.given.values())
+        ]
+        allowed = {action for kind in kinds for action in kind.permissions.read + kind.permissions.write}
+        assert actions(self.aws.calls) <= allowed
+
+    def assert_settled(self):
+        """And a run that changes nothing needs only the permissions to read."""
+        self.assert_proper_calls()
+        assert_settled(self.aws, self.project)
+        assert actions(self.aws.calls) <= {action for kind in AwsProvider.types for action in kind.permissions.read}
+
+
+def actions(calls):
+    return {f"{c.service}:{ACTIONS.get(c.operation, c.operation)}" for c in calls if c.service != "sts"}
+
+
+def parsed(value):
+    """With the JSON text inside it read too."""
+    if isinstance(value, dict):
+        return {name: parsed(item) for name, item in value.items()}
+    return json.loads(value) if isinstance(value, str) and value.startswith("{") else value
+
+
+@pytest.fixture
+def sweep(kind, aws, project):
+    sweep = Sweep(kind, aws, project)
+    yield sweep
+    sweep.assert_proper_calls()
+
+
+def test_the_data_covers_every_property(kind):
+    data = data_of(kind)
+    stepped = {name for step in data["steps"] for name in step["set"]}
+    created = {name for variant in data.get("variants", ()) for name in variant["properties"]}
+    stubbed = set(data.get("stubbed", ()))
+    assert stepped | created | stubbed | {"tags"} == set(kind.properties)
+    assert all(kind.properties[name].create_only or kind.properties[name].immutable for name in created - stepped)
+    assert all(f"`{name}`" in kind.notes for name in stubbed)
+
+
+def test_each_property_changes_as_declared(sweep):
+    assert "create it" in sweep.apply({}).changes
+    sweep.assert_settled()
+    properties = {}
+    for step in sweep.data["steps"]:
+        properties |= step["set"]
+        result = sweep.apply(properties)
+        action = "replace" if step.get("replace") else "update"
+        assert result.changes == [f"{action} it"], step
+        # Anything more would be an earlier step that did not hold.
+        expected = {name for name, value in step["set"].items() if value is not None} | set(step.get("resets", ()))
+        assert result.change(action, "it")["diff"].keys() == expected
+        sweep.see(step["see"])
+    sweep.assert_settled()
+    assert [tags["gitstate:owner"] for tags in sweep.tags()] == [OURS]
+
+
+def test_everything_at_creation_then_back_to_defaults(sweep):
+    steps = sweep.data["steps"]
+    properties = {name: value for step in steps for name, value in step["set"].items()}
+    sweep.apply(properties | {"tags": {"team": "shop"}})
+    sweep.see({expression: value for step in steps for expression, value in step["see"].items()})
+    sweep.assert_settled()
+
+    specs = sweep.kind.properties
+    kept = {n: v for n, v in properties.items() if specs[n].default is NO_DEFAULT or specs[n].immutable}
+    kept |= {name: properties[name] for name in sweep.data.get("keep", ())}
+    changed = {name for name, value in properties.items() if value not in (None, specs[name].default)}
+    assert sweep.apply(kept).change("update", "it")["diff"].keys() == changed - kept.keys() | {"tags"}
+    sweep.see(sweep.data["dropped"])
+    sweep.assert_settled()
+
+
+def test_tags_release_adopt_and_delete(sweep):
+    keyed = sweep.key.get("tags", {})
+    sweep.apply({"tags": {"team": "shop", "tier": "web"}})
+    assert sweep.apply({"tags": {"team": "web", "cost": ""}}).changes == ["update it"]
+    assert sweep.tags() == [keyed | {"team": "web", "cost": "", "gitstate:owner": OURS}]
+
+    assert sweep.project.apply(sweep.given, top="removed: {it: keep}").changes == ["release it"]
+    assert sweep.tags() == [keyed | {"team": "web", "cost": ""}]
+    before = list(sweep.aws.writes)
+    assert sweep.apply({}, status=1).codes()
+    assert sweep.aws.writes == before
+
+    assert sweep.apply(
+        {"tags": {"team": "web", "cost": "", "new": "yes"}}, adopt=True, deletion="if_empty"
+    ).changes == ["adopt it"]
+    assert sweep.tags() == [keyed | {"team": "web", "cost": "", "new": "yes", "gitstate:owner": OURS}]
+
+    assert sweep.project.apply(sweep.given).changes == ["delete it"]
+    assert sweep.tags() == []
+    sweep.assert_settled()
+
+
+def test_examples_and_variants(sweep):
+    variants = sweep.data.get("variants", ())
+    others = {
+        f"variant_{number}": {"type": sweep.kind.name, "key": variant["key"], "properties": variant["properties"]}
+        for number, variant in enumerate(variants)
+    }
+    sweep.given = (sweep.given if variants else {}) | others | yaml.load(sweep.kind.example, yaml.BaseLoader)
+    result = sweep.project.apply(sweep.given)
+    assert sorted(result.changes) == sorted(f"create {address}" for address in sweep.given)
+    for variant in variants:
+        sweep.see(variant["see"])
+    sweep.assert_settled()
