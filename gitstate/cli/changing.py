@@ -54,7 +54,7 @@ LOOKBACK = 50
 
 
 def reconcile(
-    span: Annotated[str, typer.Argument(metavar="[RANGE]", help="BASE..HEAD")] = "HEAD~1..HEAD",
+    span: Annotated[str, typer.Argument(metavar="RANGE", help="BASE..HEAD")] = "HEAD~1..HEAD",
     directory: Directory = HERE,
     environment: Environment = None,
     output: OutputFormat = Format.text,
@@ -85,7 +85,7 @@ def reconcile(
 
 
 def plan(
-    span: Annotated[str | None, typer.Argument(metavar="[RANGE]", help="By default, HEAD to the working tree.")] = None,
+    span: Annotated[str | None, typer.Argument(metavar="RANGE", help="By default, HEAD to the working tree.")] = None,
     directory: Directory = HERE,
     environment: Environment = None,
     output: OutputFormat = Format.text,

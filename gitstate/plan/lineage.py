@@ -15,7 +15,8 @@ from gitstate.plan.past import Snapshot
 from gitstate.sdk import ProviderError, ResourceType, Values
 
 
-@dataclass(eq=False)
+# Identities and entries point at each other across all of history, so a generated repr would never end.
+@dataclass(eq=False, repr=False)
 class Identity:
     """A scope, a type and a key, in which a parent stands as its own identity."""
 
@@ -34,7 +35,7 @@ class Identity:
         return self.newest.declaration.type
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Entry:
     """A declaration in its place in history."""
 

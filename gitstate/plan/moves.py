@@ -45,6 +45,10 @@ class Moves:
                     result.refusals.append(_unreadable(folder, problem))
         return result
 
+    def is_sibling(self, owner: str | None) -> bool:
+        name = (owner or "").partition("/")[0]
+        return any(header and header.project == name for header in self._project.siblings.values())
+
     def moved_here(self, entry: Entry, found: Found) -> bool:
         """Whether its owner declared it until we did, and no longer does."""
         owner = found.live.owner or ""

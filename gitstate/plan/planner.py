@@ -62,8 +62,8 @@ def plan_trees(project: Project, head: Tree, past: Past, request: Request, runti
     observation = Observation(lineage, excluded)
     old, moves = OldObjects(observation, owners), Moves(project, observation)
     diff = Diff(old, owners, request.inputs, excluded, request.dry_run, moves.moved_here)
-    removals = Removals(old, diff.targets, owners, excluded)
-    order = Order(diff.targets, removals.changes(moves), old)
+    removals = Removals(old, diff.targets, owners, excluded, moves)
+    order = Order(diff.targets, removals.changes(), old)
     waits_for = order.waits_for()
     changes = tuple(step.finishes for step in waits_for if step.finishes)
 

@@ -22,8 +22,14 @@ from gitstate.sdk import Marking
 
 class Removals:
     def __init__(
-        self, old: OldObjects, targets: Mapping[str, Target], owners: tuple[str, ...], excluded: Collection[str]
+        self,
+        old: OldObjects,
+        targets: Mapping[str, Target],
+        owners: tuple[str, ...],
+        excluded: Collection[str],
+        moves: Moves,
     ) -> None:
+        self._moves = moves
         self.diagnostics: list[Diagnostic] = []
         self._old, self._observation, self._lineage = old, old.observation, old.observation.lineage
         self._targets, self._owners, self._excluded = targets, owners, excluded
@@ -32,14 +38,14 @@ class Removals:
             if identity.reach is None:
                 self._unplaced[_written(identity.newest)].append(identity.newest)
 
-    def changes(self, moves: Moves) -> list[Change]:
+    def changes(self) -> list[Change]:
         claimed = {target.found.id: target for target in self._targets.values() if target.found}
         changes = []
         for old in self._old.by_id.values():
             target = claimed.get(old.found.id)
             if change := self._released_by(target, old) if target else self._removal(old):
                 changes.append(change)
-        changes = self._handed_over([change for change in changes if change.address not in self._excluded], moves)
+        changes = self._handed_over([change for change in changes if change.address not in self._excluded])
         return self._not_held_back(changes)
 
     def _released_by(self, target: Target, old: OldObject) -> Change | None:
@@ -62,7 +68,8 @@ class Removals:
             if action == "release" or not self._may_delete_unmarked(old, entry):
                 return None
         elif found.live.owner not in self._owners:
-            if action == "delete" and entry.snapshot.is_base and not entry.declaration.adopt:
+            expected = entry.declaration.adopt or self._moves.is_sibling(found.live.owner)
+            if action == "delete" and entry.snapshot.is_base and not expected:
                 whose = f"belongs to {found.live.owner}" if found.live.owner else "has no owner mark"
                 self._leave(entry, found, whose)
             return None
@@ -97,10 +104,10 @@ class Removals:
             warning("left_alone", message, location=entry.declaration.location, address=entry.address)
         )
 
-    def _handed_over(self, changes: list[Change], moves: Moves) -> list[Change]:
+    def _handed_over(self, changes: list[Change]) -> list[Change]:
         leaving = [change for change in changes if change.entry.age > 0]
         commits = {change.entry.snapshot.tree.commit or "" for change in leaving}
-        destinations = moves.destinations([change.found for change in leaving if change.found], commits)
+        destinations = self._moves.destinations([change.found for change in leaving if change.found], commits)
         self.diagnostics += destinations.refusals
         result = []
         for change in changes:

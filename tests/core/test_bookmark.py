@@ -1,0 +1,101 @@
+import pytest
+
+from tests.support.resources import queue, queue_names, queues
+
+BOOKMARK = "refs/gitstate/applied/shop/default"
+
+
+def bookmark(repository):
+    return repository.git("for-each-ref", "--format=%(objectname)", BOOKMARK) or None
+
+
+def test_it_moves_only_after_a_complete_run(project, aws, remote):
+    first = project.commit(queues("jobs"))
+    project.plan()
+    assert remote.git("for-each-ref") == ""
+    project.reconcile()
+    aws.fail("CreateQueue")
+    project.apply(queues("jobs", "mail", "more"), status=1)
+    aws.heal()
+    project.reconcile("--exclude", "more")
+    assert (bookmark(remote), queue_names(aws)) == (first, ["jobs", "mail"])
+    project.reconcile()
+    assert (
+        remote.git("for-each-ref", "--format=%(refname) %(objectname)")
+        == f"{BOOKMARK} {project.git('rev-parse', 'HEAD')}"
+    )
+    project.run("destroy", "--yes")
+    assert remote.git("for-each-ref") == ""
+
+
+def test_it_covers_an_amend_and_a_force_push_from_a_fresh_clone(project, aws, remote, tmp_path):
+    project.commit(queues("stays"))
+    project.apply(queues("stays", "mistake"))
+    project.git("reset", "--quiet", "--soft", "HEAD~1")
+    project.commit(queues("stays", "meant"))
+    project.git("push", "--quiet", "--force", "origin", "main")
+    result = remote.clone(tmp_path / "clone", "--depth=1").reconcile()
+    assert (result.changes, result.codes("warning")) == (["create meant", "delete mistake"], ["bookmark_diverged"])
+
+
+def test_it_covers_a_history_that_was_rewritten_from_the_root(project, aws):
+    project.apply(queues("stays", "old"))
+    project.git("checkout", "--quiet", "--orphan", "fresh")
+    assert project.apply(queues("stays")).changes == ["delete old"]
+
+
+def test_it_covers_an_environment_that_lags_past_the_look_back(project, aws):
+    project.apply(queues("stays", "old"))
+    for number in range(4):
+        project.commit({"stays": queue("stays"), "new": queue("new", delay_seconds=number)})
+    project.commit_files({"README": "unrelated"})
+    result = project.reconcile("--lookback", "0")
+    assert [(change["action"], change["reason"]) for change in result.document["changes"]] == [
+        ("create", "history"),
+        ("delete", "history"),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("options", "status", "names"),
+    [([], 1, ["jobs", "mail"]), (["--stale", "skip"], 0, ["jobs", "mail"]), (["--stale", "apply"], 0, ["jobs"])],
+)
+def test_a_run_that_a_later_one_overtook_is_stale(project, aws, options, status, names):
+    project.commit({})
+    project.commit(queues("jobs"))
+    project.apply(queues("jobs", "mail"))
+    project.reconcile("HEAD~2..HEAD~1", *options, status=status)
+    assert queue_names(aws) == names
+    assert bookmark(project) == project.git("rev-parse", "HEAD" if len(names) == 2 else "HEAD~1")
+
+
+def test_destroy_from_an_old_checkout_honours_the_newer_protection(project, aws):
+    project.commit(queues("jobs"))
+    project.apply({"jobs": queue("jobs", deletion="protect")})
+    project.git("checkout", "--quiet", "HEAD~1")
+    assert project.run("destroy", "--yes", "--format", "json", status=1).codes() == ["protected"]
+
+
+def test_status_shows_what_is_applied_and_pending_without_credentials(project, aws, remote, monkeypatch):
+    environments = "environments: {dev: {}, prod: {}, pr-*: {}}"
+    named = {"jobs": queue("jobs-${{ environment }}")}
+    first = project.commit(named, environments)
+    project.reconcile("--env", "prod")
+    project.reconcile("--env", "pr-7")
+    second = project.commit(named | {"mail": queue("mail-${{ environment }}")}, environments)
+    project.reconcile("--env", "pr-7")
+    project.commit_files({"README": "unrelated"})
+    aws.clear()
+    rows = project.run("status", "--format", "json").document["environments"]
+    assert [(row["name"], row["state"], row["applied"], row["pending"], row["lock"]) for row in rows] == [
+        ("dev", "unknown", None, [], None),
+        ("prod", "pending", first, [{"commit": second, "subject": "Change config"}], None),
+        ("pr-7", "applied", second, [], None),
+    ]
+    assert project.run("status", "--env", "prod").stdout.splitlines() == [
+        "shop/prod: 1 commit pending",
+        f"  applied  {first[:7]}",
+        f"  pending  {second[:7]} Change config",
+        "  lock     free",
+    ]
+    assert aws.calls == []

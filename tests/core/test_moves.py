@@ -1,0 +1,87 @@
+"""A declaration that one commit moves from the project in a/ to the project in b/."""
+
+import pytest
+
+from tests.support.resources import bucket, group, queue, queue_names, queue_owner, queues, vpc
+
+
+def config(name, resources, **settings):
+    return {
+        "version": 1,
+        "project": name,
+        "providers": {"aws": {"region": "us-east-1"} | settings},
+        "resources": resources,
+    }
+
+
+def commit(project, a, b):
+    files = {
+        f"{name}/gitstate.yaml": config(name, resources)
+        for name, resources in (("a", a), ("b", b))
+        if resources is not None
+    }
+    project.commit_files(files)
+
+
+MOVED = {"files": bucket("files", deletion="protect"), "net": vpc("shop", deletion="keep"), "firewall": group("web")}
+
+
+@pytest.mark.parametrize("b_existed", [True, False])
+@pytest.mark.parametrize(("order", "action"), [("ab", "release"), ("ba", "adopt")])
+def test_a_move_changes_the_owner_and_nothing_else(project, aws, order, action, b_existed):
+    commit(project, MOVED, {} if b_existed else None)
+    project.reconcile("-C", "a")
+    aws.client("s3").put_object(Bucket="files", Key="a", Body=b"1")
+    commit(project, {}, MOVED)
+    aws.clear()
+    first, second = (project.reconcile("-C", name) for name in order)
+    assert (sorted(first.changes), second.changes) == (sorted(f"{action} {address}" for address in MOVED), [])
+    assert first.document["diagnostics"] == second.document["diagnostics"] == []
+    assert set(aws.writes) == {"CreateTags", "PutBucketTagging"}
+    assert [owner for _, _, owner in aws.inventory()] == ["b/default"] * 3
+
+
+@pytest.mark.parametrize("name", ["a", "b"])
+def test_a_move_holds_when_its_own_run_was_skipped(project, aws, name):
+    commit(project, queues("jobs"), {})
+    project.reconcile("-C", "a")
+    commit(project, {}, queues("jobs"))
+    commit(project, queues("later_a"), queues("jobs", "later_b"))
+    project.reconcile("-C", name)
+    assert queue_owner(aws, "jobs") == "b/default"
+
+
+def test_a_copy_is_not_a_move(project, aws):
+    commit(project, queues("jobs"), {})
+    project.reconcile("-C", "a")
+    commit(project, queues("jobs"), queues("jobs"))
+    assert project.reconcile("-C", "b", status=1).codes() == ["conflict"]
+
+
+def test_deletes_are_refused_while_a_changed_sibling_cannot_be_read(project, aws):
+    commit(project, queues("jobs", "stays"), {})
+    project.reconcile("-C", "a")
+    project.commit_files({"a/gitstate.yaml": config("a", queues("stays")), "b/gitstate.yaml": "resources: ["})
+    assert project.reconcile("-C", "a", status=1).codes() == ["sibling_unreadable"]
+    commit(project, queues("stays", "unrelated"), None)
+    assert project.reconcile("-C", "a", status=1).codes() == ["sibling_unreadable"]
+    commit(project, queues("stays"), {})
+    assert project.reconcile("-C", "a").changes == ["delete jobs"]
+
+
+def test_a_sibling_that_was_already_broken_blocks_nothing(project, aws):
+    project.write({"b/gitstate.yaml": "resources: ["})
+    commit(project, queues("jobs"), None)
+    project.reconcile("-C", "a")
+    commit(project, {}, None)
+    assert project.reconcile("-C", "a").changes == ["delete jobs"]
+
+
+def test_a_sibling_in_another_account_is_not_read(project, aws):
+    commit(project, queues("jobs"), None)
+    project.reconcile("-C", "a")
+    project.write(
+        {"b/gitstate.yaml": config("b", {"jobs": queue("jobs")}, account_id="222222222222", profile="theirs")}
+    )
+    commit(project, {}, None)
+    assert (project.reconcile("-C", "a").changes, queue_names(aws)) == (["delete jobs"], [])
