@@ -20,7 +20,7 @@ from gitstate_aws.client import Client
 from gitstate_aws.resource import scope_of
 from gitstate_aws.transport import Transport
 
-_FIRST_CONTACT_SECONDS = 2  # an endpoint that never answered is more likely wrong than briefly down
+_FIRST_CONTACT_SECONDS = 1  # an endpoint that never answered is more likely wrong than briefly down
 
 _building = threading.RLock()  # botocore's sessions and its loader are not thread-safe; its clients are
 _slots: WeakKeyDictionary[Runtime, threading.Semaphore] = WeakKeyDictionary()
