@@ -52,7 +52,7 @@ class Creation:
             if self._lost_replies == _MOST_SENDS:
                 raise ProviderError(str(lost), lost.remedy or "Run again: it looks before it creates.") from None
             self._look_first = True
-            raise Unfinished(str(lost)) from None
+            raise Unfinished(f"a create that is answered ({lost})") from None
 
     def _matches(self) -> list[Found]:
         # Where the id is the name, the new object has the old one's id, and only its values tell them apart.
@@ -63,7 +63,7 @@ class Creation:
         if found is None:
             return None
         if found.live.state is State.GOING:
-            raise Unfinished(f"waiting for {found.live.id} to go")
+            raise Unfinished(f"{found.live.id} to go")
         if not self._may_take(found):
             raise Failure(conflict(self._declaration, found))
         self._require_fit(found.live)

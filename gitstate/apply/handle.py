@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import TypeVar
 
@@ -43,12 +43,17 @@ class Handle:
 
     def persist(self, attempt: Callable[[], T]) -> T:
         """Repeat an attempt while it makes progress, or is refused for a reason that passes."""
-        refused_since, cause = None, ""
-        for _ in self.runtime.attempts(self._deadline - self.runtime.now()):
+        refused_since, cause, stages = None, "", set()
+        pauses = self._pauses()
+        while next(pauses, None) is not None:
             try:
                 return attempt()
             except Unfinished as progress:
-                refused_since, cause = None, str(progress)
+                refused_since, cause = None, f"waiting for {progress}"
+                if cause not in stages:  # each new stage starts with short pauses again
+                    stages.add(cause)
+                    pauses = self._pauses()
+                    next(pauses)
             except (NotYet, Uncertain) as refusal:
                 refused_since = self.runtime.now() if refused_since is None else refused_since
                 patience = self._timeout or getattr(refusal, "patience", 1) * self.runtime.lag
@@ -58,6 +63,9 @@ class Handle:
             self._waiting(cause)
         message = f"timed out after {self._timeout or self.api.timeout:g} s: {cause}"
         raise ProviderError(message, "Run again to go on from here, or give the resource a longer `timeout`.")
+
+    def _pauses(self) -> Iterator[int]:
+        return self.runtime.attempts(self._deadline - self.runtime.now())
 
     def matches(self, object_id: str | None = None) -> list[Found]:
         (lives,) = self.api.find([Query(self.key, self._wanted, object_id)])
@@ -72,7 +80,7 @@ class Handle:
         if live is None:
             raise NotYet(f"{object_id} can't be found", "Run again to plan from what exists now.")
         if live.state is not State.READY:
-            raise Unfinished(f"waiting for {object_id} to be ready")
+            raise Unfinished(f"{object_id} to be ready")
         return live
 
     def mark(self, planned: Live, owner: str | None, *, fresh: bool = False) -> Live:
@@ -123,14 +131,14 @@ class Handle:
             if live is None or live.state is State.GOING:
                 return
             if live.state is State.BUSY:
-                raise Unfinished(f"waiting for {planned.id} to be ready")
+                raise Unfinished(f"{planned.id} to be ready")
             recheck(live)
             self.runtime.before_write()
             self.api.delete(live, force)
 
         def gone() -> None:
             if self.read(planned.id):
-                raise Unfinished(f"waiting for {planned.id} to go")
+                raise Unfinished(f"{planned.id} to go")
 
         self.persist(send)
         if self.api.settles:

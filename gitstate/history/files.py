@@ -17,6 +17,10 @@ class FileError(Exception):
     """A path can't be read. The message names it and says why."""
 
 
+class FileTooLarge(FileError):
+    """A file has more bytes than its reader allows."""
+
+
 @dataclass(frozen=True, slots=True)
 class Entry:
     kind: Literal["file", "folder", "link", "submodule"]
@@ -54,12 +58,13 @@ class Files:
         self.commit = store.commit
         self.watched: set[str] = set()  # git pathspecs: a change to any may change the config
         self._store = store
-        self._hashes: dict[str, bytes] = {}
+        self._hashes: dict[str, str] = {}
 
     @property
     def digest(self) -> str:
-        """Equal for two loads that read the same content, whatever their commits."""
-        return hashlib.sha256(repr(sorted(self._hashes.items())).encode()).hexdigest()
+        """Equal for two loads that read the same content, whatever their commits. Saved plans store it."""
+        listing = "".join(f"{path}\0{content}\0" for path, content in sorted(self._hashes.items()))
+        return hashlib.sha256(listing.encode(errors="surrogateescape")).hexdigest()
 
     def exists(self, path: str) -> bool:
         real, entry = self._resolve(path)
@@ -75,9 +80,9 @@ class Files:
         if entry.kind != "file":
             raise FileError(f"{real or '.'} is a {entry.kind}, not a file")
         if (size := self._store.size(real)) > limit:
-            raise FileError(f"{real} has {size:,} bytes, and the limit is {limit:,}")
+            raise FileTooLarge(f"{real} has {size:,} bytes, and the limit is {limit:,}")
         data = self._store.content(real)
-        self._hashes[posixpath.normpath(path)] = hashlib.sha256(data).digest() + bytes([entry.executable])
+        self._hashes[posixpath.normpath(path)] = hashlib.sha256(data).hexdigest() + ("x" if entry.executable else "")
         return data
 
     def is_executable(self, path: str) -> bool:

@@ -51,7 +51,7 @@ def droppable(kind: type[ResourceType], live: Live, properties: Values, ignored:
     ignored, candidates = set(ignored), dict[str, frozenset[str]]()
     for name, before in live.properties.items():
         spec = kind.properties.get(name)
-        if spec is None or (name,) in ignored or spec.sensitive:
+        if spec is None or spec.default is NO_DEFAULT or (name,) in ignored or spec.sensitive:
             continue
         if spec.entries:
             if isinstance(declared := properties.get(name, {}), dict):
@@ -65,9 +65,7 @@ def droppable(kind: type[ResourceType], live: Live, properties: Values, ignored:
 
 
 def _can_reset(spec: Field, value: Any) -> bool:
-    if spec.default is NO_DEFAULT or same(spec, value, spec.default):
-        return False
-    return not forces_replace(spec, value, spec.default)
+    return not same(spec, value, spec.default) and not forces_replace(spec, value, spec.default)
 
 
 def still_declared(kind: type[ResourceType], live: Live, candidates: Dropped, versions: Iterable[Values]) -> Dropped:

@@ -73,7 +73,9 @@ def conflict(declaration: Declaration, found: Found) -> Diagnostic:
         + (f"and belongs to {owner}." if owner else "with no owner mark.")
     )
     remedy = f"Choose another key, or take the object by adding to {declaration.address}:\n  adopt: {owner or 'true'}"
-    if owner:
+    if owner and "/" not in owner:  # not a gitstate owner, so `adopt` can't name it
+        remedy = "Choose another key."
+    elif owner:
         remedy += f"\nIf this project or environment used to be {owner}, add instead:\n  takes_over: [{owner}]"
     return error("conflict", message, remedy, declaration.location, declaration.address)
 

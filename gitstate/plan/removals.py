@@ -191,6 +191,9 @@ def _read_failure(entries: Iterable[Entry], recent: bool, text: str, remedy: str
     first, names = entries[0], sorted({entry.address for entry in entries})
     if gone := sorted({entry.address for entry in entries if entry.age > 0}):
         remedy = f"{remedy}\nTo leave the old objects as they are, add:\n{removed_lines(gone, 'forget')}".strip()
+    if recent and first.snapshot.is_base and first.identity.reach is None:
+        before = f"{(first.snapshot.tree.commit or '')[:7]}~1..HEAD"
+        remedy += f"\nIf those settings were a mistake that never ran, start the range before them instead: {before}"
     if recent:
         return error("unreadable", f"Can't read {some(names)}: {text}", remedy, first.declaration.location)
     message = f"Can't check whether {some(names)}, removed earlier, still exists, so its delete is skipped: {text}"

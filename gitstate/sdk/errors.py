@@ -31,7 +31,7 @@ class AlreadyExists(ProviderError):
 
 
 class Unfinished(Exception):
-    """An update made progress and must be called again once the object is ready. The message says what it awaits."""
+    """A write made progress and must be called again once the object is ready. The message follows "waiting for"."""
 
 
 class Stopped(Exception):

@@ -53,6 +53,7 @@ class Field:
     entries: bool = False
     """A mapping whose entries are managed one by one, like tags: entries never declared are left alone.
 
+    An entry that config drops is removed only if the field has a `default`.
     When a key attribute has this flag, an object matches if it has all of the key's entries. They are added to the
     property of the same name, and such a key can be changed in place.
     """

@@ -133,7 +133,6 @@ def test_a_stopped_instance_stays_stopped(aws, project):
     assert [(each["InstanceType"], each["State"]["Name"]) for each in instances(aws)] == [("t3.large", "stopped")]
 
 
-@pytest.mark.xfail(strict=True, reason="The plan resets dropped entries even where the property has no default.")
 def test_what_the_image_chose_for_an_instance_is_left_alone_once_dropped(aws, project):
     project.apply(
         {"server": server(metadata_options={"http_tokens": "required"}, root_block_device={"volume_size": 20})}

@@ -43,8 +43,16 @@ def test_a_bucket_that_someone_has_used_is_not_half_made(aws, project, method, p
 
 def test_a_name_that_another_account_has(aws, project):
     aws.client("s3", account="210987654321").create_bucket(**NAME)
-    assert "another account has the bucket shop-files" in project.apply(BUCKET, status=1).stdout
+    refusal = project.apply(BUCKET, status=1)
+    assert "belongs to another AWS account" in refusal.stderr and "adopt" not in refusal.stderr
     assert aws.writes == []
+    assert project.apply({"files": named("s3_bucket", "shop-files-2")}).changes == ["create files"]
+
+
+def test_a_bucket_of_ours_that_may_not_be_read_is_not_taken_for_a_strangers(aws, project):
+    project.apply(BUCKET)
+    aws.fail("HeadBucket")
+    assert project.apply({}, status=1).codes() == ["unreadable"]
 
 
 def test_a_name_that_another_account_takes_during_the_run(aws, project):

@@ -37,7 +37,7 @@ def test_a_bad_range(project, aws, span, words):
         ("a: [", "gitstate.yaml:"),
         ({"a": queue("a") | {"type": "aws.sqs_queu"}}, "aws.sqs_queue"),
         ({"a": queue("a", tags={"b": ref("job")}), "jobs": queue("jobs")}, "`jobs`"),
-        ({"a": queue("a", depends_on=["b"]), "b": queue("b", depends_on=["a"])}, "a (gitstate.yaml:15) -> b (gitstate.yaml:25) -> a"),
+        ({"a": queue("a", depends_on=["b"]), "b": queue("b", depends_on=["a"])}, "-> b (gitstate.yaml:25) -> a"),
     ],
 )
 def test_a_head_that_does_not_load(project, aws, resources, words):

@@ -189,6 +189,12 @@ def test_an_old_account_that_is_out_of_reach_is_an_error_until_it_is_forgotten(p
     assert (result.changes, result.document["diagnostics"]) == (["create jobs"], [])
 
 
+def test_a_mistyped_account_is_got_past_with_the_range_that_the_refusal_shows(project, aws):
+    project.commit(queues("jobs"), header=HEADER.replace("us-east-1", "us-east-1, account_id: '123456789021'"))
+    span = project.apply(queues("jobs"), status=1).stderr.split()[-1]
+    assert project.reconcile(span).changes == ["create jobs"]
+
+
 def test_a_profile_that_is_gone_is_no_obstacle_when_the_account_was_pinned(project, aws):
     project.apply(queues("stays", "old"))
     gone = HEADER.replace("us-east-1", "us-east-1, account_id: '123456789012', profile: gone")

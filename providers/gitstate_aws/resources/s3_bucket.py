@@ -1,6 +1,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -79,7 +80,7 @@ no tags, contents or settings is taken for such a create that was cut short, and
         "s3",
         read="ListBucket ListBucketVersions GetBucketTagging GetBucketVersioning GetBucketPolicy GetBucketCORS"
         " GetBucketPublicAccessBlock GetBucketOwnershipControls GetEncryptionConfiguration GetLifecycleConfiguration"
-        " GetBucketWebsite GetBucketLogging GetBucketNotification",
+        " GetBucketWebsite GetBucketLogging GetBucketNotification ListAllMyBuckets",
         write="CreateBucket DeleteBucket TagResource PutBucketTagging PutBucketVersioning PutBucketPolicy"
         " DeleteBucketPolicy PutBucketCORS PutBucketPublicAccessBlock PutBucketOwnershipControls"
         " PutEncryptionConfiguration PutLifecycleConfiguration PutBucketWebsite DeleteBucketWebsite PutBucketLogging"
@@ -107,14 +108,21 @@ no tags, contents or settings is taken for such a create that was cut short, and
         except Absent:
             return None
         if not head:
-            raise ProviderError(
-                f"s3:HeadBucket failed: 403: another account has the bucket {name}, or reading it is not allowed",
-                f"{_ANOTHER_NAME} If it is yours, allow s3:ListBucket.",
-            )
+            return self._forbidden(name)
         region = head.get("BucketRegion") or self.connection.region
         calls = self._calls(name, region)
         settings = {each: SETTINGS[each].parse(calls.setting(each)) for each in SETTINGS if each in query.wanted}
         return self._bucket(name, region, calls.tags(), settings)
+
+    def _forbidden(self, name: str) -> Live:
+        """S3 answers 403 both for another account's bucket and for one of ours that we may not read."""
+        with suppress(ProviderError):
+            if all(bucket["Name"] != name for bucket in self.api.items("ListBuckets", "Buckets", Prefix=name)):
+                return Live(name, "another AWS account", outputs={"arn": self.predict({"name": name})["arn"]})
+        raise ProviderError(
+            f"s3:HeadBucket failed: 403: reading the bucket {name} is not allowed, or another account has it",
+            "If it is yours, allow s3:ListBucket. With s3:ListAllMyBuckets, gitstate can tell the two apart.",
+        )
 
     def _bucket(self, name: str, region: str, tagged: Tags, settings: Values) -> Live:
         suffix = "amazonaws.com.cn" if self.connection.partition == "aws-cn" else "amazonaws.com"

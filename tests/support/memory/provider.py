@@ -7,7 +7,7 @@ from gitstate.sdk import Connection, Field, Live, Marking, Provider, ResourceTyp
 from tests.support.memory.cloud import Cloud
 
 TEXT = {"type": "string"}
-TAGS = Field({"type": "object", "additionalProperties": TEXT}, "Tags.", entries=True)
+TAGS = Field({"type": "object", "additionalProperties": TEXT}, "Tags.", default={}, entries=True)
 NAME = Field(TEXT, "Its name.", required=True)
 PARENT = Field(TEXT, "The id of what it is in.", required=True, holds=True)
 NOTE = Field(TEXT, "Changed in place.", default="")
