@@ -12,7 +12,7 @@ from contextlib import contextmanager
 
 from gitstate.config import limits
 from gitstate.config.problems import Problem
-from gitstate.history.files import FileError, Files
+from gitstate.history.files import FileError, Files, FileTooLarge
 
 _STEPS_PER_FILE = 50
 
@@ -26,9 +26,9 @@ def beside(file: str, path: str) -> str:
 def reading() -> Iterator[None]:
     try:
         yield
+    except FileTooLarge as cause:
+        raise Problem("limit", f"{cause}.", "Make it smaller, or split it.") from None
     except FileError as cause:
-        if "the limit is" in str(cause):
-            raise Problem("limit", f"{cause}.", "Make it smaller, or split it.") from None
         remedy = "Paths are relative to the file that names them, and lead to files that are in this repository."
         raise Problem("unreadable_file", f"{cause}.", remedy) from None
 
