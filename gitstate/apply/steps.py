@@ -12,11 +12,12 @@ from gitstate.diagnostics import Failure
 from gitstate.plan.compare import fits
 from gitstate.plan.connections import Reach
 from gitstate.plan.inputs import Inputs
+from gitstate.plan.keeping import inherited, lacks_value, over_live
 from gitstate.plan.lineage import Entry
 from gitstate.plan.model import Change, Plan, Step, Target
 from gitstate.plan.observe import Found, ObjectId
 from gitstate.plan.ownership import nothing_to_look_up, the_match
-from gitstate.plan.values import checked, declared_key, declared_properties, keeping, over_live
+from gitstate.plan.values import checked, declared_key, declared_properties
 from gitstate.sdk import Desired, Field, Live, Marking, ProviderError, Runtime, Values, is_known
 
 
@@ -61,22 +62,26 @@ class Steps:
         if not is_known([handle.key, declared]):
             raise ProviderError("a value that it refers to is still unknown")
         if change.action in ("create", "replace"):
-            desired = Desired(
-                handle.key, keeping(declared, change.found.live.properties if change.found else {}), self._plan.owner
-            )
+            replaced = change.found.live.properties if change.found else {}
+            desired = self._desired(handle.key, inherited(declaration, handle.key, declared, replaced))
             live = Creation(handle, target.entry, desired, self.removed).run(key_was_unknown=not is_known(change.key))
             self.made.add(Found(handle.reach, handle.key, live).id)
             return handle.converge(live, lambda _: (desired, desired.properties), {}, fresh=True)
 
         def desire(live: Live) -> tuple[Desired, Values]:
             # Drift that came after the plan was shown is the next plan's business.
-            properties = over_live(declaration, declared, live.properties)
+            properties = over_live(declaration, handle.key, declared, live.properties)
             planned = {name: value for name, value in properties.items() if name in change.diff}
-            return Desired(handle.key, properties, self._plan.owner), planned
+            return self._desired(handle.key, properties), planned
 
         assert change.found
         live = handle.mark(change.found.live, self._plan.owner) if change.action == "adopt" else change.found.live
         return handle.converge(live, desire, change.dropped, fresh=change.action == "adopt")
+
+    def _desired(self, key: Values, properties: Values) -> Desired:
+        if lacks_value(properties):
+            raise ProviderError("it no longer has the value that an unset parameter was to keep", "Pass it with --set.")
+        return Desired(key, properties, self._plan.owner)
 
     def _look_up(self, target: Target, handle: Handle) -> Live:
         for _ in self._runtime.attempts(self._runtime.lag):
@@ -108,10 +113,7 @@ class Steps:
                 return self._inputs.value(ref)
             if ref.name == entry.address and own_key is not None:
                 return {**own_key, **entry.identity.reach.api.predict(own_key)}.get(ref.attribute)
-            result = self.objects[ref.name].attribute(ref.attribute)
-            if ref.attribute in self._plan.targets[ref.name].hidden:
-                self._inputs.hide(result)
-            return result
+            return self.objects[ref.name].attribute(ref.attribute)
 
         return value
 

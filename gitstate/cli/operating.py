@@ -10,6 +10,7 @@ from typing import Annotated
 
 import typer
 
+from gitstate.cli.changing import LOOKBACK
 from gitstate.cli.options import (
     HERE,
     Directory,
@@ -89,7 +90,7 @@ def outputs(
             raise Failure(
                 error("unknown_output", f"There is no output `{name}`.", did_you_mean(name, project.tree.outputs))
             )
-        request = Request(Range(head, head), Inputs(pairs(settings), os.environ), dry_run=True)
+        request = Request(Range(head, head), Inputs(pairs(settings), os.environ), dry_run=True, lookback=LOOKBACK)
         values = read_outputs(project, [name] if name else project.tree.outputs, request, runtime_with())
         if name and values[name].sensitive and output is Format.text:
             raise Failure(error("sensitive", f"The output `{name}` comes from a secret, and is never printed."))

@@ -1,6 +1,6 @@
 """YAML with positions, schema, expressions and modules, turned into an immutable Tree."""
 
-from gitstate.config.deferred import KEEP, Computed, Ref, masked, references, resolve
+from gitstate.config.deferred import KEEP, Computed, Ref, leaves, masked, references, resolve
 from gitstate.config.editor import editor_schema
 from gitstate.config.header import declares
 from gitstate.config.loader import load, read_header
@@ -37,6 +37,7 @@ __all__ = [
     "declares",
     "editor_schema",
     "installed_providers",
+    "leaves",
     "load",
     "masked",
     "provider_named",

@@ -29,7 +29,7 @@ class Ref(Deferred):
     attribute: str = ""
 
     hidden: bool = field(default=False, compare=False)
-    """True for a secret, and for a property that its type never shows."""
+    """True for a secret, and for a property that its type may hide. A plan, which sees the object, knows better."""
 
     def __str__(self) -> str:
         return f"{self.kind}s.{self.name}" + (f".{self.attribute}" if self.attribute else "")
@@ -95,12 +95,17 @@ def masked(value: Any) -> Any:
     return value if value is None or isinstance(value, str | int | float) else UNKNOWN
 
 
-def resolve(value: Any, lookup: Callable[[Ref], Any], seen: Callable[[Any], None] | None = None) -> Any:
+def resolve(
+    value: Any,
+    lookup: Callable[[Ref], Any],
+    seen: Callable[[Any], None] | None = None,
+    is_hidden: Callable[[Ref], bool] = lambda ref: ref.hidden or ref.kind == "secret",
+) -> Any:
     """Work out the deferred leaves. `lookup` gives data, `UNKNOWN` or `KEEP`, and those two spread to results.
 
     `seen` gets every hidden value, and every result that is computed from one. No error repeats any of them.
     """
-    return settled(_Resolver(lookup, seen).value(value, {}))
+    return settled(_Resolver(lookup, seen, is_hidden).value(value, {}))
 
 
 def _gap(value: Any) -> Any:
@@ -110,9 +115,12 @@ def _gap(value: Any) -> Any:
 
 
 class _Resolver:
-    def __init__(self, lookup: Callable[[Ref], Any], seen: Callable[[Any], None] | None) -> None:
+    def __init__(
+        self, lookup: Callable[[Ref], Any], seen: Callable[[Any], None] | None, is_hidden: Callable[[Ref], bool]
+    ) -> None:
         self._lookup = lookup
         self._seen = seen
+        self._is_hidden = is_hidden
         self._budget = Budget()
 
     def value(self, value: Any, items: Mapping[int, Any]) -> Any:
@@ -121,11 +129,11 @@ class _Resolver:
         if isinstance(value, list):
             return [self.value(item, items) for item in value]
         if isinstance(value, Ref):
-            result, hidden = self._lookup(value), value.hidden or value.kind == "secret"
+            result, hidden = self._lookup(value), self._is_hidden(value)
         elif isinstance(value, Item):
-            result, hidden = items[value.level], any(ref.hidden for ref in value.refs)
+            result, hidden = items[value.level], any(map(self._is_hidden, value.refs))
         elif isinstance(value, Computed):
-            hidden = any(ref.hidden for ref in value.refs)
+            hidden = any(map(self._is_hidden, value.refs))
             result = self._computed(value, items, hidden)
         else:
             return value

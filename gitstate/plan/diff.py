@@ -7,13 +7,15 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from gitstate.config import Declaration, Ref, masked, references
+from gitstate.config import Declaration, Ref, masked
 from gitstate.diagnostics import Diagnostic, Failure, error, warning
 from gitstate.plan.compare import Dropped, differences, droppable, fits, forces_replace, still_declared
 from gitstate.plan.deletion import Fate, entries_for
 from gitstate.plan.future import future_attribute, is_remade
-from gitstate.plan.inputs import SECRET_PREFIX, Inputs
+from gitstate.plan.inputs import Inputs
+from gitstate.plan.keeping import inherited, over_live
 from gitstate.plan.lineage import Entry, key_can_change, live_parents
+from gitstate.plan.missing import MissingInputs
 from gitstate.plan.model import Action, Change, Delta, Target
 from gitstate.plan.observe import Found, key_under
 from gitstate.plan.old_objects import OldObjects
@@ -27,7 +29,8 @@ from gitstate.plan.ownership import (
     why_adoptable,
 )
 from gitstate.plan.reasons import reason_for
-from gitstate.plan.values import checked, declared_key, declared_properties, keeping, lacks_value, over_live
+from gitstate.plan.secrecy import Secrecy
+from gitstate.plan.values import checked, declared_key, declared_properties
 from gitstate.sdk import UNKNOWN, Field, Marking, ProviderError, Values, is_known
 
 
@@ -44,7 +47,9 @@ class Diff:
         self.targets: dict[str, Target] = {}
         self.diagnostics: list[Diagnostic] = []
         self._old, self._observation, self._lineage = old, old.observation, old.observation.lineage
-        self._owners, self._inputs, self._dry_run, self._moved_here = owners, inputs, dry_run, moved_here
+        self._owners, self._inputs, self._moved_here = owners, inputs, moved_here
+        self._secrecy = Secrecy(old, self.targets, inputs)
+        self._missing = MissingInputs(inputs, dry_run, self.diagnostics)
         self._has_bookmark = any(snapshot.is_bookmark for snapshot in self._lineage.snapshots)
         self._claims: dict[object, Entry] = {}
         head = self._lineage.head.values()
@@ -100,10 +105,15 @@ class Diff:
         declaration = entry.declaration
         key = declared_key(declaration, partial(self._value, entry, None), self._inputs)
         if found and is_known(key):
-            return Target(entry, key, found, hidden=frozenset(declaration.type.hidden(found.live.properties)))
-        if is_known(key) and not any(self.targets[a].change or self.targets[a].late for a in declaration.depends_on):
+            return Target(entry, key, found, hidden=self._secrecy.hidden(entry, found, {}))
+        if is_known(key) and not any(self._may_bring(declaration, address) for address in declaration.depends_on):
             raise Failure(nothing_to_look_up(declaration, key, self._scope(entry)))
-        return Target(entry, key, late=True, hidden=frozenset(declaration.type.properties))
+        return Target(entry, key, late=True, hidden=self._secrecy.hidden(entry, None, {}))
+
+    def _may_bring(self, lookup: Declaration, address: str) -> bool:
+        """Whether what this run does at an address may make a lookup's object appear."""
+        target = self.targets[address]
+        return target.late or is_remade(target) or (target.change is not None and address not in lookup.parents)
 
     def _decide(self, entry: Entry, found: Found | None, blocked: bool) -> Target:
         declaration = entry.declaration
@@ -111,16 +121,17 @@ class Diff:
         declared = declared_properties(declaration, key, partial(self._value, entry, key), self._inputs)
         checked(declaration, key, declared)
         if found is None and (found := self._former(entry)):
-            if not is_known(key) or self._forcing(entry, found, self._differences(entry, found, declared)[0]):
+            wanted = masked(over_live(declaration, key, declared, found.live.properties))
+            if not is_known(key) or self._forcing(entry, found, self._differences(entry, found, declared, wanted)[0]):
                 found = None
             else:
                 self._claim(entry, found.id)
+        target = Target(entry, key, found, hidden=self._secrecy.hidden(entry, found, declared))
         if blocked:
             if found and not (found.live.owner in self._owners or found.type.marking is Marking.NEVER):
                 self._adoption(entry, found)
-            return Target(entry, key, found)
-        target = Target(entry, key, found, hidden=self._hidden(entry, found, declared))
-        self._require_secrets(declaration)
+            return target
+        self._missing.require_secrets(declaration)
         return self._existing(target, found, declared) if found else self._new(target, "create", declared)
 
     def _former(self, entry: Entry) -> Found | None:
@@ -142,7 +153,9 @@ class Diff:
 
     def _existing(self, target: Target, found: Found, declared: Values) -> Target:
         entry, declaration = target.entry, target.entry.declaration
-        after, dropped = self._differences(entry, found, declared)
+        wanted = over_live(declaration, target.key, declared, found.live.properties)
+        wanted = self._missing.require_parameters(declaration, wanted, is_new=False)
+        after, dropped = self._differences(entry, found, declared, wanted)
         forcing = self._forcing(entry, found, after) + [name for name, v in target.key.items() if not is_known(v)]
         if found.type.marking is Marking.NEVER:
             if (after or forcing) and not self._may_change_unmarked(entry, found):
@@ -170,16 +183,8 @@ class Diff:
 
     def _new(self, target: Target, action: Action, declared: Values, forcing: Collection[str] = ()) -> Target:
         declaration, live = target.entry.declaration, target.found.live.properties if target.found else {}
-        after = dict(declared)
-        for name, value in declared.items():
-            if not lacks_value(value, live.get(name)):
-                after[name] = keeping(value, live.get(name))
-                continue
-            after[name] = masked(value)
-            unset = sorted(ref.name for ref in references(declaration.properties[name]) if ref.kind == "parameter")
-            unset = [parameter for parameter in unset if parameter not in self._inputs.parameters]
-            message = f"`{name}` needs the parameter {unset[0]}, and a new object has no value to keep."
-            self._missing(declaration, name, "parameter_unset", message, f"Pass --set {unset[0]}=VALUE.")
+        after = inherited(declaration, target.key, declared, live)
+        after = self._missing.require_parameters(declaration, after, is_new=True)
         if action == "create":
             return self._changed(target, action, after)
         named = any(entries_for(declaration.address, self._lineage.snapshots[0].tree.removed))
@@ -192,7 +197,8 @@ class Diff:
         shown = after
         if action == "replace" and found:
             shown = {name: target.key[name] for name in forcing if name in target.key and name not in after}
-            shown |= differences(found.type, found.live, over_live(entry.declaration, after, found.live.properties), {})
+            wanted = over_live(entry.declaration, target.key, after, found.live.properties)
+            shown |= differences(found.type, found.live, wanted, {})
         diff = {}
         for name, value in shown.items():
             hide, before = name in target.hidden, found and found.attribute(name)
@@ -205,12 +211,12 @@ class Diff:
         change = Change(action, reason, entry, self._scope(entry), target.key, found, diff, **more)
         return replace(target, change=change, after=after)
 
-    def _differences(self, entry: Entry, found: Found, declared: Values) -> tuple[Values, Dropped]:
+    def _differences(self, entry: Entry, found: Found, declared: Values, wanted: Values) -> tuple[Values, Dropped]:
         declaration, live = entry.declaration, found.live
         hidden = set(found.type.hidden(live.properties))
         candidates = droppable(found.type, live, declared, [*declaration.ignore, *((name,) for name in hidden)])
         dropped = still_declared(found.type, live, candidates, self._old.versions(found))
-        return differences(found.type, live, over_live(declaration, declared, live.properties), dropped), dropped
+        return differences(found.type, live, wanted, dropped), dropped
 
     def _forcing(self, entry: Entry, found: Found, after: Values) -> list[str]:
         """A dry run that lacks a secret can't tell whether it changed, and doesn't cry replace."""
@@ -218,7 +224,7 @@ class Diff:
             name
             for name, value in after.items()
             if forces_replace(found.type.properties[name], found.live.properties.get(name), value)
-            if not self._missing_secrets(entry.declaration.properties.get(name))
+            if not self._missing.secrets_of(entry.declaration.properties.get(name))
         ]
 
     def _adoption(self, entry: Entry, found: Found) -> str:
@@ -245,44 +251,6 @@ class Diff:
             return future_attribute({ref.name: Target(entry, own_key)}, ref, predict=True)
         tied = own_key is None or (spec.holds and spec.immutable is True)
         return future_attribute(self.targets, ref, predict=not tied)
-
-    def _hidden(self, entry: Entry, found: Found | None, declared: Values) -> frozenset[str]:
-        kind, live = entry.declaration.type, found.live.properties if found else {}
-        names = {*kind.hidden(masked(declared)), *(kind.hidden(live) if found else ())}
-        self._inputs.hide([values.get(name) for name in names for values in (declared, live)])
-        for version in [entry, *(self._old.entries(found) if found else ())]:
-            for name, value in version.declaration.properties.items():
-                if any(self._is_hidden(version, ref) for ref in references(value)):
-                    names.add(name)
-                    self._inputs.hide(
-                        declared.get(name) if version is entry and not isinstance(value, dict | list) else None
-                    )
-        return frozenset(names)
-
-    def _is_hidden(self, entry: Entry, ref: Ref) -> bool:
-        if ref.kind != "resource" or ref.name == entry.address or ref.name not in entry.peers:
-            return ref.kind == "secret"
-        if entry.age == 0:
-            return ref.attribute in self.targets[ref.name].hidden
-        other = entry.peers[ref.name]
-        properties = [found.live.properties for found in self._old.of(other.identity)] or [self._old.version(other)]
-        return ref.attribute in other.declaration.type.hidden(properties[0])
-
-    def _require_secrets(self, declaration: Declaration) -> None:
-        for name, value in declaration.properties.items():
-            for secret in self._missing_secrets(value):
-                message = f"`{name}` needs the secret {secret}, which is not set."
-                self._missing(
-                    declaration, name, "secret_missing", message, f"Set the variable {SECRET_PREFIX}{secret}."
-                )
-
-    def _missing_secrets(self, value: Any) -> list[str]:
-        return sorted(r.name for r in references(value) if r.kind == "secret" and self._inputs.value(r) is UNKNOWN)
-
-    def _missing(self, declaration: Declaration, name: str, code: str, message: str, remedy: str) -> None:
-        report = warning if self._dry_run else error
-        address = declaration.address
-        self.diagnostics.append(report(code, f"{address}: {message}", remedy, declaration.where(name), address))
 
     def _scope(self, entry: Entry) -> str:
         assert entry.identity.reach

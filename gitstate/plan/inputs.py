@@ -2,21 +2,23 @@
 
 from __future__ import annotations
 
+import base64
 import copy
 import json
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import Any
-from urllib.parse import quote
+from urllib.parse import quote, quote_plus
 
-from gitstate.config import KEEP, Ref
+from gitstate.config import KEEP, Ref, leaves
 from gitstate.diagnostics import Diagnostic
 from gitstate.sdk import UNKNOWN
 
 SECRET_PREFIX = "GITSTATE_SECRET_"
 HIDDEN = "(sensitive)"
 _SHORTEST_DERIVED = 4  # shorter pieces would blank out ordinary words
+_DISTINCTIVE = 8  # text this long doesn't turn up by chance
 
 
 class Inputs:
@@ -25,6 +27,7 @@ class Inputs:
         # A CI host passes a secret that it doesn't have, or withholds from a fork, as empty text.
         self._secrets = {name: value for name, value in environ.items() if name.startswith(SECRET_PREFIX) and value}
         self._hidden = set(self._secrets.values())
+        self._attributes: dict[str, frozenset[str]] = {}
 
     def without_parameters(self) -> Inputs:
         other = copy.copy(self)
@@ -36,17 +39,43 @@ class Inputs:
             return self.parameters.get(ref.name, KEEP)
         return self._secrets.get(SECRET_PREFIX + ref.name, UNKNOWN)
 
+    def secrets_in(self, value: Any) -> set[str]:
+        """The names of those of this run's secrets that a value holds."""
+        telling = ((name, secret.strip()) for name, secret in self._secrets.items())
+        return {n for n, secret in telling if len(secret) >= _DISTINCTIVE and any(secret in t for t in texts(value))}
+
     def hide(self, value: Any) -> None:
-        self._hidden.update(text for text in texts(value) if len(text) >= _SHORTEST_DERIVED)
+        scalars = (leaf for leaf in leaves(value) if isinstance(leaf, str | int | float) and not isinstance(leaf, bool))
+        self._hidden.update([text for text in map(str, scalars) if len(text) >= _SHORTEST_DERIVED])
+
+    def hide_attributes(self, address: str, names: frozenset[str]) -> None:
+        self._attributes[address] = names
+
+    def is_hidden(self, ref: Ref) -> bool:
+        if ref.kind == "resource" and ref.name in self._attributes:
+            return ref.attribute in self._attributes[ref.name]
+        return ref.hidden
 
     def scrub(self, text: str) -> str:
-        """An API's error may quote what was sent, as it is or escaped."""
-        forms = {f for h in list(self._hidden) for f in (h, json.dumps(h)[1:-1], repr(h)[1:-1], quote(h, safe=""))}
-        present = sorted((form for form in forms if form in text), key=len, reverse=True)
-        return re.sub("|".join(map(re.escape, present)), HIDDEN, text) if present else text
+        lowered = text.lower()
+        present = {form for hidden in list(self._hidden) for form in _echoes(hidden) if form.lower() in lowered}
+        patterns = [
+            re.escape(form) if len(form) >= _SHORTEST_DERIVED else rf"(?<!\w){re.escape(form)}(?!\w)"
+            for form in sorted(present, key=len, reverse=True)
+        ]
+        return re.sub("|".join(patterns), HIDDEN, text, flags=re.IGNORECASE) if patterns else text
 
     def scrubbed(self, diagnostic: Diagnostic) -> Diagnostic:
-        return replace(diagnostic, message=self.scrub(diagnostic.message))
+        return replace(diagnostic, message=self.scrub(diagnostic.message), remedy=self.scrub(diagnostic.remedy))
+
+
+def _echoes(value: str) -> Iterator[str]:
+    """The forms in which an API's error may quote what was sent."""
+    lines = [line.strip() for line in value.splitlines() if len(line.strip()) >= _DISTINCTIVE]
+    for text in {value, value.strip(), *lines} - {""}:
+        data = text.encode(errors="replace")
+        yield from (text, repr(text)[1:-1], json.dumps(text)[1:-1], json.dumps(text, ensure_ascii=False)[1:-1])
+        yield from (quote(data, safe=""), quote_plus(data), base64.b64encode(data).decode())
 
 
 def texts(value: Any) -> Iterator[str]:

@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Collection
+from dataclasses import dataclass, replace
 from typing import Any
 
 from gitstate.config import Ref, masked, references, resolve
 from gitstate.diagnostics import Failure, error
+from gitstate.history.ranges import resolve_range
+from gitstate.plan.model import Plan
 from gitstate.plan.past import Past
-from gitstate.plan.planner import Request, plan_trees
+from gitstate.plan.planner import Request, make_plan, plan_trees
 from gitstate.plan.project import Project
 from gitstate.sdk import Runtime, is_known
 
@@ -20,8 +22,10 @@ class OutputValue:
     sensitive: bool
 
 
-def read_outputs(project: Project, names: Iterable[str], request: Request, runtime: Runtime) -> dict[str, OutputValue]:
-    plan = plan_trees(project, project.tree, Past(), request, runtime)
+def read_outputs(
+    project: Project, names: Collection[str], request: Request, runtime: Runtime
+) -> dict[str, OutputValue]:
+    plan = _plan(project, names, request, runtime)
     assert plan.lineage
     connections = plan.lineage.connections
 
@@ -40,15 +44,22 @@ def read_outputs(project: Project, names: Iterable[str], request: Request, runti
             )
         return target.found.attribute(ref.attribute)
 
-    def is_hidden(ref: Ref) -> bool:
-        return ref.hidden or (ref.kind == "resource" and ref.attribute in plan.targets[ref.name].hidden)
-
     outputs = {}
     for name in names:
         declared = project.tree.outputs[name]
-        sensitive = any(map(is_hidden, references(declared)))
+        sensitive = any(map(request.inputs.is_hidden, references(declared)))
         value = None if sensitive else masked(resolve(declared, lookup))
         if not is_known(value):
             raise Failure(error("parameter_unset", f"The output `{name}` needs a parameter.", "Pass it with --set."))
         outputs[name] = OutputValue(value, sensitive)
     return outputs
+
+
+def _plan(project: Project, names: Collection[str], request: Request, runtime: Runtime) -> Plan:
+    """History is read only for properties, which may still hold a secret that an earlier commit put there."""
+    tree = project.tree
+    refs = references([tree.outputs[name] for name in names])
+    if any(ref.kind == "resource" and ref.attribute in tree[ref.name].type.properties for ref in refs):
+        span = resolve_range(project.repository, f"{tree.commit}..{tree.commit}")
+        return make_plan(project, replace(request, span=span), None, runtime)
+    return plan_trees(project, tree, Past(), request, runtime)

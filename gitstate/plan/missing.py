@@ -1,0 +1,41 @@
+"""Secrets and parameters that a declaration needs and the run lacks: unknown in a dry run, and otherwise an error."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from gitstate.config import Declaration, masked, references
+from gitstate.diagnostics import Diagnostic, error, warning
+from gitstate.plan.inputs import SECRET_PREFIX, Inputs
+from gitstate.plan.keeping import lacks_value
+from gitstate.sdk import UNKNOWN, Values
+
+
+class MissingInputs:
+    def __init__(self, inputs: Inputs, dry_run: bool, diagnostics: list[Diagnostic]) -> None:
+        self._inputs, self._diagnostics = inputs, diagnostics
+        self._report = warning if dry_run else error
+
+    def secrets_of(self, value: Any) -> list[str]:
+        return sorted(r.name for r in references(value) if r.kind == "secret" and self._inputs.value(r) is UNKNOWN)
+
+    def require_secrets(self, declaration: Declaration) -> None:
+        for name, value in declaration.properties.items():
+            for secret in self.secrets_of(value):
+                message = f"`{name}` needs the secret {secret}, which is not set."
+                self._add(declaration, name, "secret_missing", message, f"Set the variable {SECRET_PREFIX}{secret}.")
+
+    def require_parameters(self, declaration: Declaration, properties: Values, is_new: bool) -> Values:
+        """The properties, with what had no live value to keep made unknown."""
+        lacking = [name for name, value in properties.items() if lacks_value(value)]
+        why = "a new object has no value to keep" if is_new else "the object has no one value at that place to keep"
+        for name in lacking:
+            used = {ref.name for ref in references(declaration.properties[name]) if ref.kind == "parameter"}
+            for unset in sorted(used - self._inputs.parameters.keys()):
+                message = f"`{name}` needs the parameter {unset}, and {why}."
+                self._add(declaration, name, "parameter_unset", message, f"Pass --set {unset}=VALUE.")
+        return {**properties, **{name: masked(properties[name]) for name in lacking}}
+
+    def _add(self, declaration: Declaration, name: str, code: str, message: str, remedy: str) -> None:
+        address = declaration.address
+        self._diagnostics.append(self._report(code, f"{address}: {message}", remedy, declaration.where(name), address))
