@@ -2,29 +2,41 @@
 
 from __future__ import annotations
 
-import re
+from collections import defaultdict
+from dataclasses import replace
+from fnmatch import fnmatchcase
 
-from gitstate.config import DEFAULT_ENVIRONMENT, Header, Tree, declares
+from gitstate.config import DEFAULT_ENVIRONMENT, Header, Tree
 from gitstate.diagnostics import Diagnostic, Failure
 from gitstate.history.files import Files, Store
 from gitstate.history.repository import Repository
-from gitstate.plan.project import Project, header_in
+from gitstate.plan.project import Project, header_in, some
 
 
 def validate(repository: Repository, store: Store, environment: str | None) -> list[Tree]:
     """With no environment given, each that is declared, and one made-up name for each glob."""
-    names = [environment] if environment else _samples(header_in(repository, Files(store)))
-    trees, problems = [], list[Diagnostic]()
+    names = _samples(header_in(repository, Files(store))) if environment is None else [environment]
+    trees, problems = [], defaultdict[Diagnostic, list[str]](list)
     for name in names:
         try:
             trees.append(Project(repository, store, name).tree)
         except Failure as failure:
-            problems += failure.diagnostics
+            for problem in dict.fromkeys(failure.diagnostics):
+                problems[problem].append(name)
     if problems:
-        raise Failure(*dict.fromkeys(problems))
+        raise Failure(
+            *(
+                problem if where == names else replace(problem, message=f"{problem.message} (in {some(where)})")
+                for problem, where in problems.items()
+            )
+        )
     return trees
 
 
 def _samples(header: Header) -> list[str]:
-    names = [re.sub(r"[*?]", "1", pattern) for pattern in header.environments or (DEFAULT_ENVIRONMENT,)]
-    return [name for name in dict.fromkeys(names) if declares(header, name)]
+    def sample(pattern: str) -> str:
+        others = [other for other in header.environments if other != pattern]
+        names = [pattern.replace("*", filler) for filler in ("1", "2", "3", "x", "sample")]
+        return next((name for name in names if not any(fnmatchcase(name, other) for other in others)), names[0])
+
+    return list(dict.fromkeys(map(sample, header.environments or (DEFAULT_ENVIRONMENT,))))

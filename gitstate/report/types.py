@@ -22,6 +22,7 @@ def type_record(kind: type[ResourceType]) -> dict[str, Any]:
         "outputs": _outputs(kind),
         "permissions": {"read": list(kind.permissions.read), "write": list(kind.permissions.write)},
         "example": _example(kind),
+        "notes": _notes(kind),
     }
 
 
@@ -76,6 +77,7 @@ def index_page(kinds: Mapping[str, type[ResourceType]]) -> str:
 def _field_record(spec: Field) -> dict[str, Any]:
     record = {"description": spec.doc, "schema": spec.schema, "required": spec.required}
     record["forces_replace"] = spec.immutable if isinstance(spec.immutable, bool) else "sometimes"
+    record |= {"sensitive": spec.sensitive, "sent_with": spec.sent_with, "create_only": spec.create_only}
     return record if spec.default is NO_DEFAULT else record | {"default": spec.default}
 
 
