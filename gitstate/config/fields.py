@@ -7,6 +7,7 @@ from typing import Any
 
 from gitstate.config.cells import BROKEN
 from gitstate.config.coercion import coerce
+from gitstate.config.deferred import masked
 from gitstate.config.document import Node
 from gitstate.config.problems import Problem, Problems, Reported, unknown
 from gitstate.config.validation import Violation, field_violations
@@ -74,7 +75,7 @@ def conform_fields(
 
 
 def _violations(field: Field, value: Any) -> list[Violation]:
-    if (known := (id(field), repr(value))) in _accepted:
+    if (known := (id(field), repr(masked(value)))) in _accepted:
         return []
     found = field_violations(field, value)
     if not found and len(known[1]) <= _LONGEST_REMEMBERED and len(_accepted) < _MOST_REMEMBERED:

@@ -43,6 +43,7 @@ class Instance:
         self._names = names
         self._past = past
         self._hidden: set[str] | None = None
+        self._written_edges: dict[str, Location] = {}
         self._options = Cell(address, node, self._read_options, address)
         self._key = Cell(f"{address}.key", node["key"], self._read_key, address)
         self._properties = Cell(f"{address}.properties", node["properties"], self._read_properties, address)
@@ -113,10 +114,19 @@ class Instance:
         except Reported:
             return frozenset()
 
-    def declare(
-        self, providers: Providers, defaults: dict[str, Any], find: Callable[[str], Iterable[str]]
-    ) -> tuple[Declaration, dict[str, Location]]:
-        """The declaration, and the line that causes each of its edges. `find` expands one of `depends_on`."""
+    def expand_depends_on(self, find: Callable[[str], Iterable[str]]) -> None:
+        """`find` gives the resources that one address stands for."""
+        if "depends_on" not in self.node.value:
+            return
+        for position, written in enumerate(self._evaluator.cells.peek(self._options).get("depends_on", ())):
+            with self._evaluator.problems.noting(place := self.node["depends_on"][position].location, self.address):
+                for address in find(written):
+                    if address == self.address:
+                        raise Problem("cycle", f"`depends_on` makes `{written}` depend on itself.", "Remove it.")
+                    self._written_edges.setdefault(address, place)
+
+    def declare(self, providers: Providers, defaults: dict[str, Any]) -> tuple[Declaration, dict[str, Location]]:
+        """The declaration, and the line that causes each of its edges."""
         cells, problems = self._evaluator.cells, self._evaluator.problems
         for cell in (self._options, self._key, self._properties):
             with problems.noting():
@@ -128,12 +138,8 @@ class Instance:
         parents = frozenset(edges)
         self._add_edges(edges, self._properties, properties)
         self._add_edges(edges, self._options, {})
-        for position, written in enumerate(chosen.get("depends_on", ())):
-            with problems.noting(place := self.node["depends_on"][position].location, self.address):
-                for address in find(written):
-                    if address == self.address:
-                        raise Problem("cycle", f"`depends_on` makes `{written}` depend on itself.", "Remove it.")
-                    edges.setdefault(address, place)
+        for address, place in self._written_edges.items():
+            edges.setdefault(address, place)
 
         lines = {name: self.node["properties"][name].location for name in properties}
         lines |= {name: self.node["key"][name].location for name in key if name not in lines}
@@ -173,21 +179,25 @@ class Instance:
 
     def _add_edges(self, edges: dict[str, Location], cell: Cell, values: dict[str, Any]) -> None:
         links = [
-            (ref.name, ref.attribute, cell.node[name])
+            (sorted((ref.name, ref.attribute) for ref in references(value) if ref.kind == "resource"), cell.node[name])
             for name, value in values.items()
-            for ref in sorted(references(value), key=str)
-            if ref.kind == "resource"
         ]
-        for address, attribute, node in [*links, *[(*use, cell.node) for use in sorted(cell.uses)]]:
-            if address != self.address:
-                edges.setdefault(address, node.location)
-                continue
-            output = self.kind.outputs.get(attribute)
-            if cell is self._key or not (attribute in self.kind.key or (output and output.from_key)):
-                own = [*self.kind.key, *[name for name, output in self.kind.outputs.items() if output.from_key]]
-                remedy = f"Outside its key, a resource may use these attributes of its own: {', '.join(own)}."
-                problem = Problem("cycle", f"This resource refers to its own `{attribute}`.", remedy)
-                self._evaluator.problems.add(problem, node.location, self.address)
+        self._evaluator.budget.link(sum(len(uses) for uses, _ in links))
+        for uses, node in [*links, (sorted(cell.uses), cell.node)]:
+            place = node.location
+            for address, attribute in uses:
+                if address == self.address:
+                    self._check_own_use(cell, attribute, place)
+                else:
+                    edges.setdefault(address, place)
+
+    def _check_own_use(self, cell: Cell, attribute: str, place: Location) -> None:
+        output = self.kind.outputs.get(attribute)
+        if cell is self._key or not (attribute in self.kind.key or (output and output.from_key)):
+            own = [*self.kind.key, *[name for name, output in self.kind.outputs.items() if output.from_key]]
+            remedy = f"Outside its key, a resource may use these attributes of its own: {', '.join(own)}."
+            problem = Problem("cycle", f"This resource refers to its own `{attribute}`.", remedy)
+            self._evaluator.problems.add(problem, place, self.address)
 
     def _mistakes(
         self, key: dict[str, Any], properties: dict[str, Any], chosen: dict[str, Any]

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import gc
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -41,7 +43,7 @@ def load(files: Files, folder: str, environment: str, *, past: bool = False) -> 
     problems, budget = Problems(), limits.Budget()
     sources = Sources(files, problems, budget)
     root = sources.root(folder)
-    with problems.noting(root.location):
+    with problems.noting(root.location), _without_collection():
         try:
             tree = _load(sources, root, Evaluator(files, problems, budget), folder, environment, past)
         except RecursionError:
@@ -49,6 +51,18 @@ def load(files: Files, folder: str, environment: str, *, past: bool = False) -> 
             raise Problem("limit", "This config is nested too deeply to work out.", remedy) from None
     problems.raise_any()
     return tree
+
+
+@contextmanager
+def _without_collection() -> Iterator[None]:
+    """A load keeps nearly all that it allocates, and searching that for garbage would take half of its time."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 def _load(sources: Sources, root: Node, evaluator: Evaluator, folder: str, environment: str, past: bool) -> Tree:
@@ -117,12 +131,17 @@ def _expand(
             read = partial(options.static_fields, layer, ["adopt", "deletion"], evaluator, top.names)
             defaults |= cells.peek(Cell("defaults", layer, read))
 
+    for scope, member in members:  # likewise for too many dependencies
+        if isinstance(member, Instance):
+            with problems.noting():
+                member.expand_depends_on(scope.find)
+
     declarations: dict[str, Declaration] = {}
     edges: dict[str, dict[str, Location]] = {}
-    for scope, member in members:
+    for _, member in members:
         if isinstance(member, Instance) and not (past and shared.lacks(member.key_references())):
             with problems.noting(member.node.location, member.address):
-                declarations[member.address], edges[member.address] = member.declare(providers, defaults, scope.find)
+                declarations[member.address], edges[member.address] = member.declare(providers, defaults)
         elif not isinstance(member, Scope):
             shared.unavailable.add(member.address)
     resources = {address: declarations[address] for address in graph.ordered(edges, problems)}

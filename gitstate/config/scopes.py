@@ -36,6 +36,7 @@ class Shared:
     past: bool
     unavailable: set[str] = field(default_factory=set)  # addresses
     instances: int = 0
+    modules: int = 0
     definitions: int = 0
 
     def lacks(self, refs: frozenset[Ref]) -> bool:
@@ -57,6 +58,9 @@ class Scope:
         self._body = body
         self._evaluator = shared.evaluator
         self._prefix = f"{address}." if address else ""
+        shared.modules += bool(call)
+        if shared.modules > limits.MODULE_INSTANCES:
+            raise limits.exceeded("The number of instances of modules", limits.MODULE_INSTANCES, "Split the project.")
         shared.definitions += sum(map(len, body.sections.values()))
         if shared.definitions > limits.DEFINITIONS:
             raise limits.exceeded("The number of names in the project and its modules' instances", limits.DEFINITIONS)

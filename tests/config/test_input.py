@@ -90,7 +90,28 @@ def test_a_malformed_file_gets_its_cause_and_line(project, form):
 
 LAUGHS = "".join(f"  a{n}: &a{n} [{', '.join([f'*a{n - 1}'] * 9)}]\n" for n in range(1, 12))
 NESTED_ALIASES = "".join(f"  a{n}: &a{n} [*a{n - 1}]\n" for n in range(1, 99))
+MODULE_LOOP = 'modules: {m: {source: SOURCE, for_each: "${{ range(100) }}"}}'
+TWO_LOOPS = (
+    HEADER
+    + """\
+variables:
+  arns: ${{ resources.a | values | map(item.arn) | join(',') }}
+resources:
+  a: {type: aws.sqs_queue, for_each: "${{ range(720) }}", key: {name: "a${{ each.key }}"}}
+  b: {type: aws.sqs_queue, for_each: "${{ range(720) }}", key: {name: "b${{ each.key }}"}, LINK}
+"""
+)
 TOO_MUCH = {
+    "depends_on": (TWO_LOOPS.replace("LINK", "depends_on: [a]"), "dependencies"),
+    "references": (TWO_LOOPS.replace("LINK", "properties: {policy: '${{ vars.arns }}'}"), "dependencies"),
+    "module loops": (
+        {
+            "gitstate.yaml": HEADER + MODULE_LOOP.replace("SOURCE", "./outer"),
+            "outer/module.yaml": MODULE_LOOP.replace("SOURCE", "../inner"),
+            "inner/module.yaml": "variables: {}",
+        },
+        "instances of modules",
+    ),
     "file size": (HEADER + "#" * limits.FILE_BYTES, "4,000,000"),
     "nesting": (f"{HEADER}variables:\n  a: {'[' * 60}{']' * 60}", "nesting of this file"),
     "nesting with no end": (f"{HEADER}variables:\n  a: {'[' * 500_000}", "nesting of this file"),
