@@ -207,6 +207,8 @@ class Diff:
         changing = {name: value for name, value in shown.items() if name in entry.declaration.type.properties}
         upstream = (self.targets[address] for address in entry.declaration.depends_on)
         causes = [t.change.reason for t in upstream if t.change and is_remade(t) and not is_known([shown, target.key])]
+        if self._missing.secrets_of([entry.declaration.properties.get(name) for name in shown]):
+            causes.append("config")  # nothing was compared, so nothing is known to have drifted
         reason = reason_for(self._old, entry, found, changing, causes, self._has_bookmark)
         change = Change(action, reason, entry, self._scope(entry), target.key, found, diff, **more)
         return replace(target, change=change, after=after)

@@ -130,7 +130,8 @@ def _list_readings(items: list[Any], live: list[Any], equal: _Same) -> list[Any]
     for chosen in _few(product(*ways.values())):
         values = {i: v for alike, way in zip(ways, chosen, strict=True) for i, v in zip(alike, way, strict=True)}
         readings.append([values.get(position, item) for position, item in enumerate(items)])
-    if len(readings) != 1 and len(items) == len(live) and not equal(live, live[::-1]):  # the API keeps the order
+    in_order = len(items) == len(live) and not any(map(_label, items)) and not equal(live, live[::-1])
+    if len(readings) != 1 and in_order:
         pairs = (_readings(item, other, partial(_equal_items, equal)) for item, other in zip(items, live, strict=True))
         return [list(chosen) for chosen in _few(product(*pairs))]
     if not readings and complete and equal([item for item in items if item is not KEEP], live):
@@ -144,7 +145,7 @@ def _candidates(item: Any, live: list[Any], complete: list[Any], equal: _Same) -
     def covers(others: list[Any], one: Any) -> bool:
         return any(equal([one], [other]) for other in others) or (bool(others) and equal([*others, one], others))
 
-    label = next((name for name in _LABELS if isinstance(item, dict) and isinstance(item.get(name), str)), None)
+    label = _label(item)
     named = [other for other in live if label and isinstance(other, dict) and other.get(label) == item[label]]
     return [
         reading
@@ -152,6 +153,10 @@ def _candidates(item: Any, live: list[Any], complete: list[Any], equal: _Same) -
         for reading in _readings(item, other, partial(_equal_items, equal))
         if (len(named) == 1 or covers([other], reading)) and not covers(complete, reading)
     ]
+
+
+def _label(item: Any) -> str | None:
+    return next((name for name in _LABELS if isinstance(item, dict) and isinstance(item.get(name), str)), None)
 
 
 def _equal_items(equal: _Same, first: Any, second: Any) -> bool:

@@ -199,6 +199,12 @@ def test_a_missing_secret(aws, project, set_secret):
     assert project.reconcile("--exclude", "p").changes == ["create q"]
 
 
+def test_a_missing_secret_is_not_called_drift(aws, project, set_secret):
+    project.apply({"p": parameter("p", TOKEN)})
+    set_secret("")
+    assert project.plan("HEAD..HEAD").change("update", "p")["reason"] == "config"
+
+
 def test_a_plan_saved_without_the_secret_applies_with_it(aws, project, set_secret, tmp_path):
     project.commit({"p": parameter("p", TOKEN)})
     set_secret("")
