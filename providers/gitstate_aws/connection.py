@@ -11,7 +11,7 @@ from weakref import WeakKeyDictionary
 
 import boto3.session
 import botocore.session
-from botocore.credentials import CredentialProvider, CredentialResolver, DeferredRefreshableCredentials
+from botocore.credentials import CredentialProvider, CredentialResolver, RefreshableCredentials
 from botocore.exceptions import BotoCoreError, ProfileNotFound
 from botocore.loaders import create_loader
 
@@ -100,7 +100,11 @@ class _AssumedRole(CredentialProvider):  # type: ignore[misc]
         self._role = role
 
     def load(self) -> Any:
-        return DeferredRefreshableCredentials(self._assume, self.METHOD)
+        # botocore's own margin is 15 minutes, so the shortest session would be renewed before every call.
+        margin = min(self._role.get("duration_seconds", 3600), 3600) // 4
+        return RefreshableCredentials.create_from_metadata(
+            self._assume(), self._assume, self.METHOD, advisory_timeout=margin, mandatory_timeout=margin // 2
+        )
 
     def _assume(self) -> dict[str, str]:
         try:

@@ -3,6 +3,7 @@
 import socket
 import subprocess
 import sys
+from datetime import timedelta
 
 import pytest
 
@@ -132,14 +133,15 @@ def test_a_role_that_refuses(aws, project):
     assert f"can't assume {ROLE}" in refusal(project, f"region: us-east-1, assume_role: '{ROLE}'")
 
 
-def test_assumed_credentials_are_renewed_before_they_expire(aws):
-    # botocore renews within 15 minutes of expiry, so these are always due.
+def test_assumed_credentials_are_renewed_only_as_they_near_expiry(aws):
     role = {"role_arn": ROLE, "duration_seconds": 900}
     connection = AwsProvider.connect({"region": "us-east-1", "assume_role": role}, Runtime(parallelism=1))
     connection.client("sqs").read("ListQueues")
-    first, second = (call for call in aws.calls if call.operation != "AssumeRole")
-    assert first.access_key != second.access_key
-    assert first.account == second.account == OTHER
+    connection._session.get_credentials()._expiry_time -= timedelta(seconds=800)
+    connection.client("sqs").read("ListQueues")
+    first, second, third = (call for call in aws.calls if call.operation != "AssumeRole")
+    assert first.access_key == second.access_key != third.access_key
+    assert first.account == third.account == OTHER
 
 
 def test_several_regions_and_accounts(aws, project):
