@@ -73,6 +73,7 @@ def test_unreadable(aws, project, monkeypatch, code, status):
     monkeypatch.setenv("GITSTATE_LAG_SECONDS", "0.2")
     for _, read in OBJECTS:
         aws.fail(read, code, status)
+    aws.fail("ListBuckets", code, status)  # or it would show that the bucket is another account's
     placed = {"createsecuritygroup": group("shop") | {"key": {"name": "shop", "vpc_id": "vpc-1"}}}
     result = project.apply(EVERYTHING | placed, status=1)
     messages = " ".join(each["message"] for each in result.document["diagnostics"])
