@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -75,6 +75,12 @@ class Client:
         if pattern := answer.match(self.passing):
             raise NotYet(message, answer.remedy, self.passing[pattern])
         raise self._error(operation, answer)
+
+    def write_within(self, quota: str, make_room: Callable[[], object], operation: str, **parameters: Any) -> None:
+        """Add before removing, so that access has no gap, unless the error `quota` says that both don't fit."""
+        if not self.write(operation, unless=[quota], **parameters):
+            make_room()
+            self.write(operation, **parameters)
 
     def _send(self, operation: str, parameters: Values, write: bool) -> Reply | Failure:
         parameters = {name: value for name, value in parameters.items() if value is not None}

@@ -12,6 +12,19 @@ TEXT: Values = {"type": "string"}
 BOOLEAN: Values = {"type": "boolean"}
 TEXTS: Values = {"type": "array", "items": TEXT}
 
+# What a service that encrypts under the caller's KMS key needs of the caller.
+KEY_ACTIONS = tuple(
+    f"kms:{name}"
+    for name in (
+        "CreateGrant",
+        "Decrypt",
+        "DescribeKey",
+        "GenerateDataKeyWithoutPlaintext",
+        "ReEncryptFrom",
+        "ReEncryptTo",
+    )
+)
+
 
 def matching(pattern: str) -> Values:
     return {"type": "string", "pattern": pattern}

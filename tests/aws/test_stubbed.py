@@ -190,6 +190,44 @@ def test_swapping_an_instance_profile(stubbed, state):
     stub.assert_no_pending_responses()
 
 
+@pytest.mark.parametrize(("declared", "rate"), [({"iops": 6000}, {"Iops": 6000}), ({}, {})])
+def test_a_change_of_volume_type_repeats_a_declared_rate(stubbed, declared, rate):
+    instance, stub = stubbed(Instance)
+    devices = [{"DeviceName": "/dev/xvda", "Ebs": {"VolumeId": "vol-1"}}]
+    item = {"State": {"Name": "running"}, "RootDeviceName": "/dev/xvda", "BlockDeviceMappings": devices}
+    stub.add_response("describe_instances", {"Reservations": [{"Instances": [item]}]})
+    stub.add_response("modify_volume", {}, {"VolumeId": "vol-1", "VolumeType": "gp3"} | rate)
+    live = Live("i-1", OURS, {"root_block_device": {"volume_type": "io1", "iops": 6000}}, {"instance_state": "running"})
+    desired = Desired(KEY, {"root_block_device": {"volume_type": "gp3"} | declared}, OURS)
+    instance.update(live, desired, {"root_block_device": {"volume_type": "gp3", "iops": 6000}})
+
+
+@pytest.mark.parametrize("status", ["ENABLING", "DISABLING"])
+def test_a_table_is_busy_while_its_encryption_changes(stubbed, status):
+    described = TABLE | {"TableStatus": "ACTIVE", "SSEDescription": {"Status": status}}
+    assert seen(*stubbed(Table), described).state is State.BUSY
+
+
+def test_a_table_that_is_being_made_is_read_until_it_shows_its_mark(stubbed):
+    table, stub = stubbed(Table)
+    table.connection.runtime.lag = 5
+    stub.add_response("describe_table", {"Table": TABLE | {"TableStatus": "CREATING"}})
+    stub.add_client_error("list_tags_of_resource", "ResourceNotFoundException")
+    for tags in ([], [{"Key": "gitstate:owner", "Value": OURS}]):
+        stub.add_response("describe_table", {"Table": TABLE | {"TableStatus": "CREATING"}})
+        stub.add_response("list_tags_of_resource", {"Tags": tags})
+    assert read(table).owner == OURS
+
+
+def test_a_public_parameter_has_no_tags_and_no_account(stubbed):
+    parameter, stub = stubbed(Parameter)
+    name = "/aws/service/ami-amazon-linux-latest/al2023-ami-kernel-default-x86_64"
+    item = {"Name": name, "Type": "String", "Value": "ami-1", "Version": 9}
+    stub.add_response("get_parameters", {"Parameters": [item]})
+    ((live,),) = parameter.find([Query({"name": name}, frozenset({"value"}))])
+    assert (live.properties["value"], live.outputs["arn"]) == ("ami-1", f"arn:aws:ssm:us-east-1::parameter{name}")
+
+
 def test_clearing_a_secrets_description(stubbed):
     secret, stub = stubbed(Secret)
     stub.add_response("update_secret", {}, {"SecretId": "arn:secret", "Description": ""})

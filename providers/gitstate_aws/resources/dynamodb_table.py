@@ -2,17 +2,30 @@ from __future__ import annotations
 
 from typing import Any
 
-from gitstate.sdk import Desired, Field, Live, Output, Query, State, Unfinished, Values, is_known
+from gitstate.sdk import Desired, Field, Live, Output, Permissions, Query, State, Unfinished, Values, is_known
 from gitstate_aws import tags
 from gitstate_aws.client import Reply
-from gitstate_aws.errors import Absent
-from gitstate_aws.fields import BOOLEAN, TEXT, allow, flag, integer, matching, one_of, present, record, text
+from gitstate_aws.fields import (
+    BOOLEAN,
+    KEY_ACTIONS,
+    TEXT,
+    allow,
+    flag,
+    integer,
+    matching,
+    one_of,
+    present,
+    record,
+    text,
+)
 from gitstate_aws.resource import NamedResource, Problems
 from gitstate_aws.resources import table_indexes as indexes
 from gitstate_aws.resources import table_steps
 from gitstate_aws.tags import Tagging, Tags
 
 _GLOBAL, _LOCAL = "global_secondary_index", "local_secondary_index"
+_IN_BETWEEN = ("CREATING", "DELETING")
+_CREATION_PATIENCE = 4
 
 
 def _ttl(value: Values) -> Values:
@@ -52,7 +65,8 @@ DynamoDB takes one change at a time, and gitstate waits for each; building an in
 only an index uses without replacing the table, remove both in one commit and add them back in the next.
 
 AWS refuses a second change to `ttl` within an hour, so moving it to another attribute takes two runs. With auto
-scaling, list `read_capacity` and `write_capacity` under `ignore`.
+scaling, list `read_capacity` and `write_capacity` under `ignore`. The `kms:` permissions are needed only with a key of
+your own.
 
 moto ignores changes to `table_class` and `server_side_encryption`, and refuses a table's second stream, so these are
 tested only with botocore's Stubber.
@@ -66,6 +80,7 @@ tested only with botocore's Stubber.
             "The type of each attribute in a key of the table or of an index. Changing one's type needs a new table.",
             required=True,
             immutable=_retyped,
+            entries=True,  # an index that config leaves alone brings attributes of its own
         ),
         "billing_mode": Field(
             one_of("PAY_PER_REQUEST", "PROVISIONED"),
@@ -112,6 +127,7 @@ tested only with botocore's Stubber.
         "dynamodb",
         read="DescribeTable ListTagsOfResource DescribeTimeToLive DescribeContinuousBackups Scan",
         write="CreateTable DeleteTable UpdateTable UpdateTimeToLive UpdateContinuousBackups TagResource UntagResource",
+        also=Permissions(read=("kms:Decrypt",), write=(*KEY_ACTIONS, "kms:Encrypt", "kms:GenerateDataKey")),
     )
     settles = True
     timeout = 3600
@@ -126,19 +142,18 @@ tested only with botocore's Stubber.
 
     def read(self, query: Query) -> Live | None:
         name = query.key["name"]
-        table = self.api.get("DescribeTable", TableName=name).get("Table")
-        if not table:
-            return None
-        tagged: Tags = {}
+        runtime = self.connection.runtime
+        # A table that is being made shows no tags, and would pass for one with no owner.
+        for _ in runtime.attempts(runtime.lag * _CREATION_PATIENCE):
+            table = self.api.get("DescribeTable", TableName=name).get("Table", {})
+            if not table:
+                return None
+            tagged = self._tags(table)
+            if tagged or table["TableStatus"] != "CREATING":
+                break
+        if table["TableStatus"] in _IN_BETWEEN:  # it has no settings to ask for
+            return self._parse(table, tagged, self.defaults("ttl", "point_in_time_recovery"))
         more: dict[str, Any] = {}
-        try:
-            tagged = tags.from_pairs(self.api.items("ListTagsOfResource", "Tags", ResourceArn=table["TableArn"]))
-            if table["TableStatus"] in ("CREATING", "DELETING"):  # it has no settings to ask for
-                return self._parse(table, tagged, self.defaults("ttl", "point_in_time_recovery"))
-        except Absent:
-            if table["TableStatus"] not in ("CREATING", "DELETING"):
-                raise
-            return self._parse(table, tagged, more)
         if "ttl" in query.wanted:
             ttl = self.api.read("DescribeTimeToLive", TableName=name)["TimeToLiveDescription"]
             enabled = ttl.get("TimeToLiveStatus") in ("ENABLED", "ENABLING")
@@ -148,6 +163,12 @@ tested only with botocore's Stubber.
             status = backups.get("PointInTimeRecoveryDescription", {}).get("PointInTimeRecoveryStatus")
             more["point_in_time_recovery"] = status == "ENABLED"
         return self._parse(table, tagged, more)
+
+    def _tags(self, table: Reply) -> Tags:
+        unless = self.absent if table["TableStatus"] in _IN_BETWEEN else ()
+        return tags.from_pairs(
+            self.api.items("ListTagsOfResource", "Tags", unless=unless, ResourceArn=table["TableArn"])
+        )
 
     def _parse(self, table: Reply, tagged: Tags, more: Values) -> Live:
         mode = table.get("BillingModeSummary", {}).get("BillingMode", "PROVISIONED")
@@ -253,4 +274,4 @@ def _state(table: Reply) -> State:
         return State.GOING
     statuses = {table["TableStatus"], table.get("SSEDescription", {}).get("Status")}
     statuses |= {index.get("IndexStatus") for index in table.get("GlobalSecondaryIndexes", ())}
-    return State.BUSY if statuses & {"CREATING", "UPDATING", "DELETING"} else State.READY
+    return State.BUSY if statuses & {"CREATING", "UPDATING", "DELETING", "ENABLING", "DISABLING"} else State.READY

@@ -1,6 +1,8 @@
 from __future__ import annotations
 
+from collections.abc import Mapping
 from dataclasses import replace
+from functools import cache, partial
 from typing import Any
 
 from gitstate.sdk import Desired, Field, Live, NotYet, Output, Query, Values
@@ -37,8 +39,8 @@ worker:
 Roles belong to the account, not to a region. The ARN includes `path`, so a new role's is known only once it exists.
 
 A declared `managed_policy_arns` or `inline_policies` is the whole set: other policies are taken off the role, after the
-declared ones are put on it. Deleting a role removes its policies first. A role that is in an instance profile may be in
-use by instances, so it is taken out only with `deletion: force`.
+declared ones are put on it, or before if IAM's quotas leave no room for both. Deleting a role removes its policies
+first. A role that is in an instance profile may be in use by instances, so it is taken out only with `deletion: force`.
 """
     key = {"name": text("The role's name. IAM ignores its case.", r"^[a-zA-Z0-9_+=,.@-]{1,64}$", required=True)}
     properties = {
@@ -147,16 +149,30 @@ use by instances, so it is taken out only with `deletion: force`.
             self.api.write(
                 "UpdateAssumeRolePolicy", RoleName=role, PolicyDocument=policy.render(changes["assume_role_policy"])
             )
-        attached, inline = live.properties.get("managed_policy_arns", []), live.properties.get("inline_policies", {})
-        arns, documents = changes.get("managed_policy_arns", attached), changes.get("inline_policies", inline)
-        for arn in sorted(set(arns) - set(attached)):
-            self.api.write("AttachRolePolicy", RoleName=role, PolicyArn=arn)
-        for name, document in documents.items():
-            if name not in inline or policy.normalize(inline[name]) != policy.normalize(document):
-                self.api.write("PutRolePolicy", RoleName=role, PolicyName=name, PolicyDocument=policy.render(document))
-        self._strip(role, sorted(set(attached) - set(arns)), sorted(inline.keys() - documents.keys()))
+        self._change_policies(live, changes)
         if "permissions_boundary" in changes and not boundary:
             self.api.write("DeleteRolePermissionsBoundary", unless=self.absent, RoleName=role)
+
+    def _change_policies(self, live: Live, changes: Values) -> None:
+        attached, inline = live.properties.get("managed_policy_arns", []), live.properties.get("inline_policies", {})
+        arns, documents = changes.get("managed_policy_arns", attached), changes.get("inline_policies", inline)
+        dropped = inline.keys() - documents.keys()
+        # IAM ignores the case of a policy's name, so deleting the old spelling afterwards would delete the new one.
+        respelled = {name for name in dropped if name.lower() in map(str.lower, documents)}
+        self._strip(live.id, [], sorted(respelled))
+        strip = cache(partial(self._strip, live.id, sorted(set(attached) - set(arns)), sorted(dropped - respelled)))
+        add = partial(self.api.write_within, "LimitExceeded", strip, RoleName=live.id)
+        for arn in sorted(set(arns) - set(attached)):
+            add("AttachRolePolicy", PolicyArn=arn)
+        for name, document in documents.items():
+            if name not in inline or policy.normalize(inline[name]) != policy.normalize(document):
+                add("PutRolePolicy", PolicyName=name, PolicyDocument=policy.render(document))
+        strip()
+
+    def retag(self, live: Live, edits: Mapping[str, str | None]) -> None:
+        """IAM ignores the case of a tag's name, so removing `team` last would remove a new `Team`."""
+        super().retag(live, {name: value for name, value in edits.items() if value is None})
+        super().retag(live, {name: value for name, value in edits.items() if value is not None})
 
     def remove(self, live: Live, force: bool) -> None:
         role = live.id

@@ -11,7 +11,7 @@ from gitstate_aws import tags
 from gitstate_aws.casing import from_api, to_api
 from gitstate_aws.client import Reply
 from gitstate_aws.ec2 import Ec2Resource, attribute
-from gitstate_aws.fields import TEXT, TEXTS, allow, flag, number, one_of, present, record, text, unordered
+from gitstate_aws.fields import KEY_ACTIONS, TEXT, TEXTS, allow, flag, number, one_of, present, record, text, unordered
 from gitstate_aws.resources import root_volume
 
 _RESTART_TAG = "gitstate:restart"
@@ -47,6 +47,7 @@ An instance that was already stopped stays stopped. Most images run `user_data` 
 gitstate never lifts `disable_api_termination` to delete an instance: set it to `false` in an earlier commit.
 
 After a larger `volume_size`, the file system still has to be grown. AWS limits how often a volume can be changed.
+The `kms:` permissions are needed only for a root volume under a key of your own.
 
 moto can't change `monitoring` or swap one `iam_instance_profile` for another, so these are tested only with botocore's
 Stubber.
@@ -93,8 +94,8 @@ Stubber.
         write="RunInstances TerminateInstances StopInstances StartInstances ModifyInstanceAttribute ModifyVolume"
         " ModifyInstanceMetadataOptions MonitorInstances UnmonitorInstances DescribeImages"
         " DescribeIamInstanceProfileAssociations AssociateIamInstanceProfile DisassociateIamInstanceProfile"
-        " ReplaceIamInstanceProfileAssociation CreateTags DeleteTags",
-        also=Permissions(write=("iam:PassRole",)),
+        " ReplaceIamInstanceProfileAssociation ModifyNetworkInterfaceAttribute CreateTags DeleteTags",
+        also=Permissions(write=("iam:PassRole", *KEY_ACTIONS)),
     )
     unique = False
     settles = True
@@ -109,6 +110,7 @@ Stubber.
         "InvalidGroup.NotFound": 1,
         "InvalidParameterValue:IAM Instance Profile": 2,
         "InvalidParameterValue:has no associated IAM Roles": 2,
+        "InvalidParameterValue:LaunchPlan instance type does not match": 4,  # a start just after a change of type
         "InvalidIPAddress.InUse": 2,
         "IncorrectInstanceState": 2,
         "IncorrectState": 1,
@@ -186,11 +188,12 @@ Stubber.
 
     def change(self, live: Live, desired: Desired, changes: Values) -> None:
         self._change_while_stopped(live, changes)
-        for name in ("source_dest_check", "disable_api_termination"):
-            if name in changes:
-                self._modify(live, **attribute(name, changes[name]))
+        if "disable_api_termination" in changes:
+            self._modify(live, **attribute("disable_api_termination", changes["disable_api_termination"]))
+        if "source_dest_check" in changes:
+            self._modify_interface(live, **attribute("source_dest_check", changes["source_dest_check"]))
         if "vpc_security_group_ids" in changes:
-            self._modify(live, Groups=unordered(changes["vpc_security_group_ids"]))
+            self._modify_interface(live, Groups=unordered(changes["vpc_security_group_ids"]))
         if "monitoring" in changes:
             self.api.write("MonitorInstances" if changes["monitoring"] else "UnmonitorInstances", InstanceIds=[live.id])
         if changes.get("metadata_options"):
@@ -199,7 +202,8 @@ Stubber.
             self._change_profile(live, changes["iam_instance_profile"])
         if changes.get("root_block_device"):
             current = live.properties.get("root_block_device") or {}
-            root_volume.change(self.api, self.item(live.id), current, changes["root_block_device"])
+            declared = desired.properties.get("root_block_device") or {}
+            root_volume.change(self.api, self.item(live.id), current, changes["root_block_device"], declared)
 
     def _change_while_stopped(self, live: Live, changes: Values) -> None:
         """One stage a call: tag and stop; modify and start; remove the tag."""
@@ -239,8 +243,22 @@ Stubber.
     def _modify(self, live: Live, **change: Any) -> None:
         self.api.write("ModifyInstanceAttribute", InstanceId=live.id, **change)
 
+    def _modify_interface(self, live: Live, **change: Any) -> None:
+        """An instance stands for its primary network interface only while it has no other."""
+        several = ["InvalidInstanceID:multiple interfaces"]
+        if not self.api.write("ModifyInstanceAttribute", unless=several, InstanceId=live.id, **change):
+            primary = min(self.item(live.id)["NetworkInterfaces"], key=_position)
+            self.api.write(
+                "ModifyNetworkInterfaceAttribute", NetworkInterfaceId=primary["NetworkInterfaceId"], **change
+            )
+
     def remove(self, live: Live, force: bool) -> None:
         self.api.write("TerminateInstances", InstanceIds=[live.id])
+
+
+def _position(interface: Reply) -> tuple[int, int]:
+    attachment = interface["Attachment"]
+    return attachment.get("NetworkCardIndex", 0), attachment["DeviceIndex"]
 
 
 def _decoded(user_data: str | None) -> str:

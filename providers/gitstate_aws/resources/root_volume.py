@@ -14,7 +14,9 @@ _FIXED = {"encrypted": "Encrypted", "kms_key_id": "KmsKeyId"}
 
 
 def _needs_new_volume(before: Values | None, after: Values | None) -> bool:
-    before, after = before or {}, after or {}
+    if not before:  # EC2 lists the volume only some time after the instance
+        return False
+    after = after or {}
     shrinks = after.get("volume_size", float("inf")) < before.get("volume_size", 0)
     return shrinks or any(name in after and after[name] != before.get(name) for name in _FIXED)
 
@@ -54,7 +56,8 @@ def read(api: Client, instance: Reply) -> dict[str, Any] | None:
     return None
 
 
-def change(api: Client, instance: Reply, current: Values, wanted: Values) -> None:
+def change(api: Client, instance: Reply, current: Values, wanted: Values, declared: Values) -> None:
+    """`wanted` also has what config leaves out, as it is now."""
     attachment = _attachment(instance)
     if not attachment:
         raise ProviderError(f"{instance['InstanceId']} has no EBS root volume", "Remove `root_block_device`.")
@@ -64,8 +67,8 @@ def change(api: Client, instance: Reply, current: Values, wanted: Values) -> Non
         devices = [{"DeviceName": instance["RootDeviceName"], "Ebs": ebs}]
         api.write("ModifyInstanceAttribute", InstanceId=instance["InstanceId"], BlockDeviceMappings=devices)
     request = {member: differing[name] for name, member in _MODIFIABLE.items() if name in differing}
-    if request.get("VolumeType") in ("io1", "io2"):  # these have no default rate
-        request["Iops"] = wanted.get("iops")
+    if request.get("VolumeType") in ("gp3", "io1", "io2"):  # a change of type resets the rate to 3,000
+        request["Iops"] = (declared if request["VolumeType"] == "gp3" else wanted).get("iops")
     if request:
         api.write("ModifyVolume", VolumeId=attachment["VolumeId"], **request)
 

@@ -60,9 +60,10 @@ region, replaces the bucket, and S3 may take an hour to free the name for anothe
 A bucket with objects, old versions or delete markers is deleted or replaced only with `deletion: force`, which empties
 it first.
 
-The mark goes into the create call, and is set again if the endpoint dropped it, as moto does. An unmarked bucket with
-no tags, contents or settings is taken for such a create that was cut short, and adopted. Tags are written with
-`PutBucketTagging`, which S3 refuses on a bucket that has attribute-based access control turned on.
+The mark goes into the create call, and is set again if the endpoint dropped it, as moto does. On an endpoint other
+than AWS's, an unmarked bucket with no tags, contents or settings is taken for such a create that was cut short, and
+adopted. Tags are written with `PutBucketTagging`, which S3 refuses on a bucket that has attribute-based access control
+turned on.
 """
     key = {"name": text("The name, unique among all accounts.", r"^[a-zA-Z0-9._-]{3,255}$", required=True)}
     properties = {
@@ -197,7 +198,8 @@ no tags, contents or settings is taken for such a create that was cut short, and
 
     def is_blank(self, live: Live) -> bool:
         calls = self._calls_for(live)
-        if calls.tags() or self.contents(live):
+        # S3 itself applies the create call's tags, so there an unmarked bucket is never ours.
+        if calls.api.transport.is_aws or calls.tags() or self.contents(live):
             return False
         for name, setting in SETTINGS.items():
             reply = calls.setting(name)

@@ -12,6 +12,11 @@ _VALUE = SecretValue("secret_string")
 _VALUE_SCHEMA = {**TEXT, "minLength": 1, "maxLength": 65536}
 
 
+def _own_key(key: str) -> str | None:
+    """DescribeSecret leaves out the default key, even if it was named."""
+    return None if key.rpartition(":")[2] == "alias/aws/secretsmanager" else key
+
+
 class Secret(NamedResource):
     name = "aws.secretsmanager_secret"
     doc = "A secret in Secrets Manager. Its `id` is its ARN."
@@ -39,7 +44,9 @@ moto can't clear a `description`, so that is tested only with botocore's Stubber
         "secret_string": Field(_VALUE_SCHEMA, "The value.", sensitive=True),
         **_VALUE.fields(_VALUE_SCHEMA),
         "description": Field({**TEXT, "maxLength": 2048}, "What the secret is for.", default=""),
-        "kms_key_id": text("A KMS key to use instead of the account's default.", "^.+$", default=None),
+        "kms_key_id": text(
+            "A KMS key to use instead of the account's default.", "^.+$", default=None, normalize=_own_key
+        ),
         "policy": policy.field("Who may use the secret.", default=None),
         "tags": tags.PROPERTY,
     }

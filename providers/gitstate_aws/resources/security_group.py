@@ -2,6 +2,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cache
 
 from gitstate.sdk import Desired, Field, Live, Output, Values
 from gitstate_aws import tags
@@ -36,7 +37,8 @@ web:
 """
     notes = """\
 A declared `ingress` or `egress` is the whole list: other rules in that direction are revoked, after the new ones are
-added. Rules are compared by the traffic they allow, however they are grouped.
+added, or before if the quota of rules leaves no room for both. Rules are compared by the traffic they allow, however
+they are grouped.
 
 Unlike Terraform, gitstate leaves AWS's allow-all outbound rule alone unless `egress` is declared. Write `egress: []`
 to remove it.
@@ -74,7 +76,7 @@ AWS takes two names that differ only in case for one, so a group can't be rename
     noun = "security-group"
     listing = ("DescribeSecurityGroups", "SecurityGroups")
     identifier = ("GroupId", "group-id")
-    absent = ("InvalidGroup.NotFound",)
+    absent = ("InvalidGroup.NotFound", "InvalidSecurityGroupID.NotFound")
     passing = {
         "InvalidVpcID.NotFound": 1,
         "InvalidPermission.Duplicate": 1,
@@ -118,18 +120,25 @@ AWS takes two names that differ only in case for one, so a group can't be rename
         if not changes.keys() <= live.properties.keys():
             live = self.parse(self.item(live.id), frozenset())
         for name, rules in self.canonical(changes).items():
-            current, wanted = group_rules.grants(live.properties[name]), group_rules.grants(rules or ())
-            direction = name.capitalize()
-            calls = {
-                f"AuthorizeSecurityGroup{direction}": {g: text for g, text in wanted.items() if g not in current},
-                f"UpdateSecurityGroupRuleDescriptions{direction}": {
-                    g: text for g, text in wanted.items() if current.get(g, text) != text
-                },
-                f"RevokeSecurityGroup{direction}": {g: "" for g in current if g not in wanted},
-            }
-            for operation, chosen in calls.items():
-                if chosen:
-                    self.api.write(operation, GroupId=live.id, IpPermissions=group_rules.render(chosen, live.id))
+            self._change_rules(live, name, group_rules.grants(rules or ()))
+
+    def _change_rules(self, live: Live, name: str, wanted: group_rules.Grants) -> None:
+        current, direction = group_rules.grants(live.properties[name]), name.capitalize()
+
+        def request(chosen: group_rules.Grants) -> Values:
+            return {"GroupId": live.id, "IpPermissions": group_rules.render(chosen, live.id)}
+
+        @cache
+        def revoke() -> None:
+            if dropped := {grant: "" for grant in current if grant not in wanted}:
+                self.api.write(f"RevokeSecurityGroup{direction}", **request(dropped))
+
+        if added := {grant: text for grant, text in wanted.items() if grant not in current}:
+            quota = "RulesPerSecurityGroupLimitExceeded"
+            self.api.write_within(quota, revoke, f"AuthorizeSecurityGroup{direction}", **request(added))
+        if described := {grant: text for grant, text in wanted.items() if current.get(grant, text) != text}:
+            self.api.write(f"UpdateSecurityGroupRuleDescriptions{direction}", **request(described))
+        revoke()
 
     def remove(self, live: Live, force: bool) -> None:
         self.api.write("DeleteSecurityGroup", GroupId=live.id)

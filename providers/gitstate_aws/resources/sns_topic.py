@@ -1,5 +1,7 @@
 from __future__ import annotations
 
+from typing import Any
+
 from gitstate.sdk import Desired, Field, Live, Output, Query, Values
 from gitstate_aws import policy, tags
 from gitstate_aws.attributes import Attributes, fifo_conflicts
@@ -12,6 +14,28 @@ _OWNER_ACTIONS = (
     " ListSubscriptionsByTopic Publish"
 )
 
+_RETRY_DEFAULTS = {
+    "numNoDelayRetries": 0,
+    "numMinDelayRetries": 0,
+    "numMaxDelayRetries": 0,
+    "backoffFunction": "linear",
+}
+_DEFAULT_REQUEST = {"headerContentType": "text/plain; charset=UTF-8"}
+
+
+def _delivery_policy(value: Any) -> Values:
+    """SNS may spell out the defaults of what it was not given."""
+    document = policy.parse(value)
+    if not isinstance(document.get("http"), dict):
+        return document
+    http = {"disableSubscriptionOverrides": False} | present(document["http"])
+    if isinstance(retries := http.get("defaultHealthyRetryPolicy"), dict):
+        http["defaultHealthyRetryPolicy"] = _RETRY_DEFAULTS | present(retries)
+    if http.get("defaultRequestPolicy") == _DEFAULT_REQUEST:
+        del http["defaultRequestPolicy"]
+    return document | {"http": http}
+
+
 _ATTRIBUTES = Attributes(
     display_name=("DisplayName", Field({**TEXT, "maxLength": 100}, "The sender's name in email and SMS.", default="")),
     policy=("Policy", policy.field("Who may use the topic; by default, its own account.", default=None)),
@@ -21,7 +45,7 @@ _ATTRIBUTES = Attributes(
             policy.SCHEMA,
             "How HTTP deliveries are retried. A mapping or JSON text.",
             default=None,
-            normalize=policy.parse,
+            normalize=_delivery_policy,
         ),
     ),
     kms_master_key_id=("KmsMasterKeyId", text("A KMS key to encrypt messages with.", "^.+$", default=None)),
@@ -49,7 +73,7 @@ alerts:
 """
     notes = """\
 Deleting a topic deletes its subscriptions. A topic always has a policy: dropping `policy` restores the one that admits
-only the topic's own account. SNS fills in what a `delivery_policy` leaves out, so write it as SNS returns it.
+only the topic's own account. In a `delivery_policy`, a setting that is left out equals its default.
 
 moto does not return `signature_version` or `tracing_config`, so they are tested only with botocore's Stubber.
 """

@@ -173,7 +173,8 @@ moto does not return `redrive_allow_policy`, so that property is tested only wit
             wanted.pop("sqs_managed_sse_enabled", None)
         elif "kms_master_key_id" in wanted:  # or the queue would be left with no encryption at all
             wanted["sqs_managed_sse_enabled"] = desired.properties.get("sqs_managed_sse_enabled", True)
-        if live.properties.get("policy"):  # moto drops a policy that the call doesn't repeat
+        # moto drops a policy that the call doesn't repeat. On AWS, the one that was read may be a minute old.
+        if live.properties.get("policy") and not self.api.transport.is_aws:
             wanted.setdefault("policy", live.properties["policy"])
         self.api.write("SetQueueAttributes", QueueUrl=live.id, Attributes=_ATTRIBUTES.render(wanted))
 

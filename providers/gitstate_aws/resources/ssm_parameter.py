@@ -1,9 +1,10 @@
 from __future__ import annotations
 
+import math
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from gitstate.sdk import Desired, Field, Live, Output, Permissions, Query, Values
+from gitstate.sdk import Desired, Field, Live, Output, Permissions, Query, Unfinished, Values
 from gitstate_aws import tags
 from gitstate_aws.client import Reply, batches
 from gitstate_aws.errors import Absent
@@ -16,6 +17,7 @@ _VALUE = SecretValue("value")
 _VALUE_SCHEMA = {**TEXT, "minLength": 1, "maxLength": 8192}
 _DETAILS = {"description": "Description", "tier": "Tier", "key_id": "KeyId", "allowed_pattern": "AllowedPattern"}
 _DEFAULT_KEY = "alias/aws/ssm"
+_PUBLIC = "/aws/service/"  # AWS's own parameters, which are in no account and have no tags
 
 
 class Parameter(AwsResource):
@@ -39,12 +41,16 @@ Give exactly one of `value`, `value_wo` and `generate`. A `SecureString`'s value
 `value` is read and compared on every run, so drift is repaired and planning needs `kms:Decrypt` for a key of your own.
 With `value_wo` or `generate`, a plan never decrypts it; `value_wo_version` is kept in the tag `gitstate:value-version`.
 SSM can't change any setting without a value, so such an update reads the current value and writes it back.
+
+`name` and `/name` are one parameter. A replacement waits 30 seconds between the delete and the create, as SSM asks.
+With `lookup: true`, a name under `/aws/service/` reads one of AWS's public parameters, such as an image's id.
 """
     key = {
         "name": text(
             "The name, or a path such as `/shop/greeting`.",
             r"^([a-zA-Z0-9_.-]+|(/[a-zA-Z0-9_.-]+){1,15})$",
             required=True,
+            normalize=lambda name: name if name.count("/") > 1 else _path(name),
         )
     }
     properties = {
@@ -76,8 +82,15 @@ SSM can't change any setting without a value, so such an update reads the curren
     tagging = Tagging("AddTagsToResource", "RemoveTagsFromResource", "ResourceId", fixed={"ResourceType": "Parameter"})
     absent = ("ParameterNotFound", "InvalidResourceId")
 
+    def __init__(self, connection: Any) -> None:
+        super().__init__(connection)
+        self._blocked_until: dict[str, float] = {}
+
     def predict(self, key: Values) -> Values:
-        return {"id": key["name"], "arn": self.connection.arn("ssm", f"parameter/{_path(key['name'])}")}
+        arn = self.connection.arn("ssm", f"parameter/{_path(key['name'])}")
+        if key["name"].startswith(_PUBLIC):
+            arn = arn.replace(self.connection.account_id, "", 1)
+        return {"id": key["name"], "arn": arn}
 
     def find(self, queries: Sequence[Query]) -> Sequence[Sequence[Live]]:
         return self.steadily(self._find, queries)
@@ -93,14 +106,18 @@ SSM can't change any setting without a value, so such an update reads the curren
             if item is None:
                 return []
             name = item["Name"]
-            reply = self.api.read("ListTagsForResource", ResourceType="Parameter", ResourceId=name)
-            tagged = tags.from_pairs(reply.get("TagList"))
+            outputs = {**self.predict(query.key), "version": item["Version"]}
+            tagged = {} if name.startswith(_PUBLIC) else self._tags(name)
             properties = {"type": item["Type"], **_VALUE.recorded(tagged), **details.get(_path(name), {})}
             if "value" in query.wanted:
                 properties["value"] = item["Value"]
-            return [self.live(name, tagged, properties, {**self.predict(query.key), "version": item["Version"]})]
+            return [self.live(name, tagged, properties, outputs)]
 
         return self.connection.runtime.map(complete, queries)
+
+    def _tags(self, name: str) -> dict[str, str]:
+        reply = self.api.read("ListTagsForResource", ResourceType="Parameter", ResourceId=name)
+        return tags.from_pairs(reply.get("TagList"))
 
     def _get(self, names: Iterable[str], decrypt: bool) -> dict[str, Reply]:
         replies = self.connection.runtime.map(
@@ -122,6 +139,8 @@ SSM can't change any setting without a value, so such an update reads the curren
 
     def create(self, desired: Desired) -> Live:
         wanted, name = desired.properties, desired.key["name"]
+        if self.connection.runtime.now() < self._blocked_until.get(_path(name), -math.inf):
+            raise Unfinished("the deleted parameter's name to be free")
         tagged = tags.at_creation(desired) | _VALUE.version_tag(wanted)
         reply = self._put(
             name, _VALUE.initial(wanted), wanted, taken=["ParameterAlreadyExists"], Tags=tags.to_pairs(tagged)
@@ -149,6 +168,9 @@ SSM can't change any setting without a value, so such an update reads the curren
 
     def remove(self, live: Live, force: bool) -> None:
         self.api.write("DeleteParameter", Name=live.id)
+        if self.api.transport.is_aws:  # SSM asks for 30 seconds before the name is used again
+            runtime = self.connection.runtime
+            self._blocked_until[_path(live.id)] = runtime.now() + runtime.lag
 
     @classmethod
     def conflicts(cls, key: Values, properties: Values) -> Problems:

@@ -117,6 +117,32 @@ def some_attributes_need_a_stopped_instance(params, view):
                 raise Refused("IncorrectInstanceState", "The instance is not in the 'stopped' state.")
 
 
+@rule("ec2:ModifyInstanceAttribute")
+def interface_attributes_need_a_single_interface(params, view):
+    for instance in view.instances() if params.keys() & {"Groups", "SourceDestCheck"} else ():
+        if instance["InstanceId"] == params["InstanceId"] and len(instance["NetworkInterfaces"]) > 1:
+            raise Refused("InvalidInstanceID", "There are multiple interfaces attached to instance.")
+
+
+@rule("ec2:AuthorizeSecurityGroupIngress")
+def rules_are_limited(params, view):
+    for group in view.ec2("security_groups", group_id=params.get("GroupId", "")):
+        if sum(len(each.get("IpRanges", ())) for each in group["IpPermissions"] + params.get("IpPermissions", [])) > 60:
+            raise Refused("RulesPerSecurityGroupLimitExceeded", "The maximum number of rules has been reached.")
+
+
+@rule("iam:PutRolePolicy")
+def inline_policies_share_a_size_limit(params, view):
+    iam, role = view.client("iam"), {"RoleName": params["RoleName"]}
+    try:
+        names = set(iam.list_role_policies(**role)["PolicyNames"]) - {params["PolicyName"]}
+    except ClientError:
+        return
+    others = [json.dumps(iam.get_role_policy(**role, PolicyName=name)["PolicyDocument"]) for name in names]
+    if len("".join([params["PolicyDocument"], *others]).replace(" ", "")) > 10240:
+        raise Refused("LimitExceeded", "Maximum policy size of 10240 bytes exceeded for role", 409)
+
+
 @rule("ec2:StartInstances", "ec2:StopInstances")
 def instance_must_have_settled(params, view):
     if any(id in view.transitions for id in params["InstanceIds"]):
