@@ -38,5 +38,6 @@ def standing(repository: Repository, span: Range, bookmark: str | None) -> Stand
     if bookmark is None or head is None or repository.is_ancestor(bookmark, head):
         return "follows"
     if span.base and span.base != head and repository.is_ancestor(head, span.base):
-        return "follows"  # a reverse range goes back on purpose
+        # A reverse range goes back on purpose, though perhaps not from as far ahead as the bookmark now is.
+        return "follows" if repository.is_ancestor(bookmark, span.base) else "diverged"
     return "stale" if repository.is_ancestor(head, bookmark) else "diverged"

@@ -2,16 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import replace
 
 from gitstate.apply.executor import Outcome
-from gitstate.config import Tree, load, references
+from gitstate.config import Declaration, Tree, load, references
 from gitstate.diagnostics import Diagnostic, Failure, error, warning
 from gitstate.history.files import Files
 from gitstate.history.ranges import Range
 from gitstate.history.stores import CommitStore
 from gitstate.plan.model import Plan
+from gitstate.plan.ownership import INTERRUPTED
 from gitstate.plan.past import Past, Snapshot
 from gitstate.plan.planner import Request, plan_trees
 from gitstate.plan.project import Project
@@ -33,7 +34,9 @@ def base_tree(project: Project, plan: Plan) -> Tree:
             f"--rollback needs a base to go back to, and this one can't be applied: {failure.diagnostics[0].message}"
         )
         raise Failure(error("no_rollback", message, "Name an earlier base, or leave out --rollback.")) from None
-    return replace(tree, header=project.header, environment=project.environment, takes_over=project.tree.takes_over)
+    # Its `removed` is about what came before it, not about what the failed head declares.
+    ours = project.tree
+    return replace(tree, header=ours.header, environment=ours.environment, takes_over=ours.takes_over, removed={})
 
 
 def plan_rollback(
@@ -45,10 +48,18 @@ def plan_rollback(
         address: replace(declaration, adopt=released[address].new_owner or True) if address in released else declaration
         for address, declaration in base.resources.items()
     }
+    adopted = [change for change in failed.changes if change.action == "adopt" and change.note != INTERRUPTED]
     older = (replace(snapshot, is_base=False) for snapshot in failed.lineage.snapshots[1:])
-    past = Past((Snapshot(project.tree, is_base=True), *older))
+    past = Past((Snapshot(_undoable(project.tree, failed, {c.address for c in adopted}), is_base=True), *older))
     span = Range(request.span.head, request.span.base)
-    request = replace(request, span=span, inputs=request.inputs.without_parameters(), just_made=outcome.made)
+    owners = {c.found.id: c.found.live.owner for c in adopted if c.found and c.found.live.owner not in failed.owners}
+    request = replace(
+        request,
+        span=span,
+        inputs=request.inputs.without_parameters(),
+        just_made=outcome.made,
+        returns={found_id: owner for found_id, owner in owners.items() if owner},
+    )
     project = project.among_siblings_at(span.head) if span.head else project
     notes = list(_beyond_restoring(outcome, base))
     while True:
@@ -56,13 +67,26 @@ def plan_rollback(
         refusals = [diagnostic for diagnostic in plan.diagnostics if diagnostic.severity == "error"]
         addresses = {refusal.address for refusal in refusals if refusal.address} - set(request.exclude)
         if not addresses:
-            return replace(plan, diagnostics=(*notes, *refusals))
+            left = [replace(d, code="not_restored") for d in plan.diagnostics if d.code == "left_alone"]
+            return replace(plan, diagnostics=(*notes, *left, *refusals))
         notes += [
             warning("not_restored", f"Not rolled back: {r.message}", "", r.location, r.address)
             for r in refusals
             if r.address
         ]
         request = replace(request, exclude=(*request.exclude, *sorted(addresses)))
+
+
+def _undoable(head: Tree, failed: Plan, adopted: Collection[str]) -> Tree:
+    """The failed head, changed so that undoing it deletes nothing adopted, and no data that was there before it."""
+
+    def cautious(declaration: Declaration) -> Declaration:
+        if declaration.adopt or declaration.address in adopted:
+            return replace(declaration, deletion="keep")
+        existed = failed.targets[declaration.address].found is not None
+        return replace(declaration, deletion="if_empty") if existed and declaration.deletion == "force" else declaration
+
+    return replace(head, resources={address: cautious(item) for address, item in head.resources.items()})
 
 
 def _beyond_restoring(outcome: Outcome, base: Tree) -> Iterator[Diagnostic]:

@@ -127,9 +127,9 @@ class Run:
         """A plan with no changes, if this head is not to be applied."""
         span, applied = self._request.span, self._bookmark.commit
         position = standing(self._project.repository, span, applied)
-        if position == "follows" or applied is None or self._request.destroy:
+        if position == "follows" or applied is None:
             return None
-        if position == "diverged" or span.head is None or self._conduct.stale == "apply":
+        if position == "diverged" or span.head is None or self._request.destroy or self._conduct.stale == "apply":
             message = (
                 f"The last applied commit, {applied[:7]}, is not in this history, so this undoes what only it has."
             )
@@ -145,6 +145,10 @@ class Run:
         return Plan(self._project.header.project, self._project.environment, span.base, span.head, (note,))
 
     def _roll_back(self, failed: Result, base: Tree) -> Result:
+        span, applied = self._request.span, self._bookmark.commit
+        if applied == span.head:
+            message = "Nothing is rolled back: an earlier run applied this commit in full."
+            return failed.noting(warning("not_rolled_back", message, "To go back all the same, run the reverse range."))
         try:
             with self._signals.abortable():
                 plan = plan_rollback(self._project, base, failed.plan, failed.outcome, self._request, self._runtime)
@@ -154,4 +158,7 @@ class Run:
         if plan.refused:
             return replace(failed, rollback=Result(plan))
         inputs = self._request.inputs.without_parameters()
-        return replace(failed, rollback=Result(plan, execute(plan, inputs, self._runtime, self._audience)))
+        undone = Result(plan, execute(plan, inputs, self._runtime, self._audience))
+        if applied and not undone.diagnostics and not self._request.exclude:
+            undone = undone.noting(*self._bookmark.move(span.base))
+        return replace(failed, rollback=undone)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -16,6 +16,7 @@ from gitstate.plan.model import Plan
 from gitstate.plan.planner import Request
 from gitstate.plan.project import Project
 from gitstate.plan.records import change_records
+from gitstate.sdk import Field
 
 FORMAT_VERSION = 1
 _REPLAN = "Plan again, and have the new plan reviewed."
@@ -48,7 +49,7 @@ _SCHEMA = _object(
     changes={"type": "array", "items": _CHANGE},
     saved=_object(
         config_digest=_TEXT,
-        planned_from=_TEXT,
+        planned_from=_MAYBE_TEXT,
         parameters={"type": "object", "additionalProperties": _TEXT},
         lookback={"type": "integer", "minimum": 0},
         exclude={"type": "array", "items": _TEXT},
@@ -60,7 +61,7 @@ _SCHEMA = _object(
 def save(path: Path, document: dict[str, Any], project: Project, request: Request) -> None:
     saved = {
         "config_digest": project.files.digest,
-        "planned_from": current_commit(project.repository),
+        "planned_from": None if request.span.merging else current_commit(project.repository),
         "parameters": dict(request.inputs.parameters),
         "lookback": request.lookback,
         "exclude": list(request.exclude),
@@ -117,13 +118,16 @@ class SavedPlan:
         for record in self.document["changes"]:
             approved[record["address"], record["type"], record["scope"]].append(record)
         for change, record in zip(plan.changes, change_records(plan), strict=True):
-            if not any(_holds(saved, record) for saved in approved[change.address, change.type.name, change.scope]):
+            if not any(
+                _holds(saved, record, change.type.properties)
+                for saved in approved[change.address, change.type.name, change.scope]
+            ):
                 names = f" of {', '.join(change.diff)}" if change.diff and change.action != "create" else ""
                 message = f"{change.address}: the saved plan doesn't hold this {change.action}{names}."
                 yield error("not_in_saved_plan", message, _REPLAN, change.entry.declaration.location, change.address)
 
 
-def _holds(saved: dict[str, Any], fresh: dict[str, Any]) -> bool:
+def _holds(saved: dict[str, Any], fresh: dict[str, Any], fields: Mapping[str, Field]) -> bool:
     action = saved["action"]
     if fresh["action"] not in _REMAINDERS.get(action, {action}) or not _fills(saved["key"], fresh["key"]):
         return False
@@ -142,9 +146,31 @@ def _holds(saved: dict[str, Any], fresh: dict[str, Any]) -> bool:
     return all(
         name in saved["diff"]
         and _allows(saved["diff"][name], delta)
-        and saved["diff"][name]["before"] == delta["before"]
+        and _is_on_the_way(saved["diff"][name], delta, fields.get(name))
         for name, delta in fresh["diff"].items()
     )
+
+
+def _is_on_the_way(saved: dict[str, Any], fresh: dict[str, Any], spec: Field | None) -> bool:
+    """Whether the present value is the saved one, or what an update of several calls leaves when it stops part way."""
+    if saved["before"] == fresh["before"]:
+        return True
+    try:
+        now, was, wanted = (
+            set(_leaves(spec.canonical(v) if spec else v)) for v in (fresh["before"], saved["before"], fresh["after"])
+        )
+    except (ValueError, TypeError, KeyError, AttributeError):  # a part that is still unknown
+        return False
+    return isinstance(fresh["before"], dict | list) and was & wanted <= now <= was | wanted
+
+
+def _leaves(value: Any, path: str = "") -> Iterator[tuple[str, Any]]:
+    if isinstance(value, dict):
+        yield from (leaf for name, item in value.items() for leaf in _leaves(item, f"{path}/{name}"))
+    elif isinstance(value, list):
+        yield from (leaf for item in value for leaf in _leaves(item, path))
+    else:
+        yield path, value
 
 
 def _allows(saved: dict[str, Any], fresh: dict[str, Any]) -> bool:

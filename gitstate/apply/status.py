@@ -50,11 +50,12 @@ def _compare(repository: Repository, name: str, applied: str | None, head: str) 
     for files in (then, now):
         with suppress(Failure):  # what a broken config read still tells whether it changed
             load(files, repository.folder, name, past=True)
-    if then.digest == now.digest:
-        return "applied", []
+    same = then.digest == now.digest
     if repository.is_ancestor(head, applied):
-        return "ahead", []
+        return "applied" if same else "ahead", []
     options = ["--first-parent", "--reverse", "--no-commit-header", "--format=%H %s", f"{applied}..{head}"]
     lines = repository.run("rev-list", *options, "--", *sorted(then.watched | now.watched)).split("\n")
     pending = [(commit, subject) for commit, _, subject in (line.partition(" ") for line in lines) if commit]
-    return "pending" if repository.is_ancestor(applied, head) else "diverged", pending
+    if repository.is_ancestor(applied, head):
+        return "pending" if pending else "applied", pending  # even a revert may have a failed run's work to undo
+    return ("applied", []) if same else ("diverged", pending)

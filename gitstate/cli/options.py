@@ -73,10 +73,14 @@ def reporting(as_json: bool) -> Iterator[None]:
 @contextmanager
 def repository_at(directory: Path, as_json: bool) -> Iterator[Repository]:
     with reporting(as_json):
-        from gitstate.history.repository import Repository
+        from gitstate.history.repository import MissingObject, Repository
 
-        with closing(Repository(directory)) as repository:
-            yield repository
+        try:
+            with closing(Repository(directory)) as repository:
+                yield repository
+        except MissingObject as missing:
+            remedy = "A partial clone needs its remote in reach. Otherwise, run `git fsck`."
+            raise Failure(error("git", f"The git object {missing} can't be read.", remedy)) from None
 
 
 def print_json(**fields: Any) -> None:

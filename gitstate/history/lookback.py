@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections import deque
+from collections import defaultdict, deque
 from collections.abc import Callable, Collection, Iterator
 from itertools import islice
 from typing import Protocol
@@ -11,6 +11,7 @@ from gitstate.history.ranges import Range
 from gitstate.history.repository import Repository
 
 _BATCH = 64
+_MOST_BRANCH_STEPS = 50  # of one merged branch
 _STEPS_PER_VERSION = 20  # bounds a walk that must watch every project's config because one of ours is absent
 
 
@@ -52,19 +53,37 @@ class LookBack:
             commits += self._before(oldest)
         return commits
 
-    def branches(self, span: Range) -> list[str]:
-        """The config-changing commits that the range merged in from other branches, newest first."""
-        if span.base is None or span.head is None or span.merging:
-            return []
-        if self._repository.parents(span.head) == [span.base]:
-            return []
-        inside = [span.head, f"^{span.base}"]
-        if not self._list("-1", "--merges", *inside):
-            return []
-        mainline = set(self._first_parents(span.head, [span.base]))
-        watched = {*self._version_at(span.head).watched, *self._version_at(span.base).watched}
-        changing = self._list("--no-merges", "--full-history", "--topo-order", *inside, paths=watched)
-        return [commit for commit in changing if commit not in mainline][: self._depth]
+    def branches(self, tip: str | None, mainline: list[str]) -> dict[str, list[str]]:
+        """The steps that merged branches took on their way, which the merge commits themselves don't show.
+
+        Each list is newest first, and is keyed by the commit of `mainline` that it comes just after.
+        """
+        if tip is None or not mainline:
+            return {}
+        window = [tip, f"^{mainline[-1]}"]
+        if not self._list("-1", "--merges", *window):
+            return {}
+        lines = self._repository.run("rev-list", "--parents", *window, "--").splitlines()
+        parents = {commit: others for commit, *others in map(str.split, lines)}
+        chain = [tip]
+        while parents.get(chain[-1]):
+            chain.append(parents[chain[-1]][0])
+        watched = {path for commit in (tip, *mainline) for path in self._version_at(commit).watched}
+        changing = self._list("--no-merges", "--full-history", "--topo-order", *window, paths=watched)
+        rank = {commit: index for index, commit in enumerate(changing)}
+
+        steps: dict[str, list[str]] = defaultdict(list)
+        listed, seen, after = set(mainline), set(chain), mainline[-1]
+        for commit in reversed(chain):
+            merged, pending = [], parents.get(commit, [])[1:]
+            while pending:
+                if (other := pending.pop()) in parents and other not in seen:
+                    seen.add(other)
+                    merged += [other] if other in rank else []
+                    pending += parents[other]
+            steps[after][:0] = sorted(merged, key=rank.__getitem__)[1:_MOST_BRANCH_STEPS]  # the last is in the merge
+            after = commit if commit in listed else after
+        return steps
 
     def _between(self, start: str | None, stops: list[str | None]) -> list[str]:
         inside = set(self._first_parents(start, stops))

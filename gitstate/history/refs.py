@@ -87,7 +87,7 @@ class RemoteRefs(Refs):
             refs = self._listed(pattern)
             try:
                 if missing := [name for name, commit in refs.items() if not self.repository.commit(commit)]:
-                    self.repository.fetch(*missing)
+                    self.repository.fetch(*missing, timeout=_PUSH_SECONDS)
             except GitError as failed:
                 problem = failed
             if all(self.repository.commit(refs[name]) for name in missing):

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import os
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
 
@@ -15,6 +17,7 @@ try:
 except ImportError as missing:  # GitPython looks for the program as it is imported
     raise Failure(error("no_git", "The `git` program was not found.", "Install git, and put it on PATH.")) from missing
 
+_FETCH_SECONDS = 900
 _URL_PASSWORD = re.compile(r"(?<=://)[^/@\s]+@")
 
 
@@ -26,19 +29,41 @@ class GitError(Failure):
         super().__init__(error("git", f"`git {command}` failed: {self.detail}"))
 
 
+class MissingObject(Exception):
+    """Not a `Failure`, which from an old commit would be taken for config that never loaded, and skipped."""
+
+
+@contextmanager
+def _reading(sha: str) -> Iterator[None]:
+    try:
+        yield
+    except ValueError:
+        raise MissingObject(sha) from None
+
+
 class Repository:
     def __init__(self, directory: Path) -> None:
         if not directory.is_dir():
             raise Failure(error("no_folder", f"{directory} is not a folder.", "Give -C the folder of gitstate.yaml."))
+        # Inside a hook, git exports GIT_DIR alone. With it, any folder passes for the root, and so for another project.
+        if "GIT_WORK_TREE" not in os.environ:
+            os.environ.pop("GIT_DIR", None)
         self._git = git.Git(directory)
         try:
-            self.root = Path(self.run("rev-parse", "--show-toplevel"))
+            root, prefix, hashing = self.run(
+                "rev-parse", "--show-toplevel", "--show-prefix", "--show-object-format"
+            ).split("\n")
         except GitError as problem:
             if "not a git repository" not in problem.detail:
                 raise
             message = f"{directory.resolve()} is not in a git repository, and gitstate's state is git history."
             raise Failure(error("no_repository", message, "Run `git init`, or name another folder with -C.")) from None
-        self.folder = self.run("rev-parse", "--show-prefix").rstrip("/")
+        self.folder = prefix.rstrip("/")
+        self.root = Path(root)
+        if hashing != "sha1":
+            raise Failure(
+                error("git", f"This repository's objects are named by {hashing}, which GitPython can't read.")
+            )
         self._git = git.Git(self.root)
         self._git.update_environment(GIT_TERMINAL_PROMPT="0", GIT_LITERAL_PATHSPECS="0")
         self._trees: dict[str, list[tuple[str, int, str]]] = {}
@@ -64,10 +89,12 @@ class Repository:
         return self.run(*arguments).split("\0")[:-1]
 
     def content(self, sha: str) -> bytes:
-        return self._git.get_object_data(sha)[3]
+        with _reading(sha):
+            return self._git.get_object_data(sha)[3]
 
     def size(self, sha: str) -> int:
-        return self._git.get_object_header(sha)[2]
+        with _reading(sha):
+            return self._git.get_object_header(sha)[2]
 
     def tree(self, sha: str) -> list[tuple[str, int, str]]:
         if sha not in self._trees:
@@ -109,6 +136,10 @@ class Repository:
     def first_parent(self, commit: str) -> str | None:
         return next(iter(self.parents(commit)), None)
 
+    def next_toward(self, commit: str, tip: str) -> str | None:
+        """The oldest of a tip's first-parent commits that `commit` lacks."""
+        return next(reversed(self.run("rev-list", "--first-parent", tip, f"^{commit}", "--").split()), None)
+
     def make_commit(self, tree: str, message: str, *parents: str) -> str:
         """A commit that no branch has, made without the user's name or signing key."""
         names = {f"GIT_{who}_{what}": "gitstate" for who in ("AUTHOR", "COMMITTER") for what in ("NAME", "EMAIL")}
@@ -129,9 +160,9 @@ class Repository:
             raise Failure(error("no_remote", message, "Rename the shared one: `git remote rename NAME origin`."))
         return "origin" if "origin" in names else next(iter(names), None)
 
-    def fetch(self, *wanted: str, unshallow: bool = False) -> None:
+    def fetch(self, *wanted: str, unshallow: bool = False, timeout: float = _FETCH_SECONDS) -> None:
         """Get commits by SHA or by ref name, changing no ref."""
         if self.remote is None:
             raise GitError("fetch", "this clone has no remote")
         quiet = ["--quiet", "--no-tags", "--no-write-fetch-head", "--refmap=", "--recurse-submodules=no"]
-        self.run("fetch", *quiet, *(["--unshallow"] if unshallow else []), "--", self.remote, *wanted)
+        self.run("fetch", *quiet, *(["--unshallow"] if unshallow else []), "--", self.remote, *wanted, timeout=timeout)

@@ -98,6 +98,9 @@ class WorkingStore(_ListedStore):
         for path in repository.paths("ls-files", "--cached", "--others", "--exclude-standard", "-z"):
             self._add(path.rstrip("/"), Entry("submodule"))
 
+    def folders_with(self, name: str) -> list[str]:
+        return [folder for folder in super().folders_with(name) if (self._root / folder / name).exists()]
+
     def entries(self, folder: str) -> dict[str, Entry]:
         if folder not in self._entries:
             # The disk says what each name is now: a tracked folder may have become a link that leads outside.

@@ -24,15 +24,15 @@ class Fate:
 
 def fate_of(declaration: Declaration, later: Sequence[Mapping[str, Removal]]) -> Fate:
     """`later` holds the `removed` sections of the commits since the declaration, newest first."""
-    own: Policy = "keep" if declaration.lookup else declaration.deletion
-    for removed in later:
+    fate = Fate("keep" if declaration.lookup else declaration.deletion)
+    for removed in reversed(later):
         for exact, policy in entries_for(declaration.address, removed):
             deletes = policy in ("force", "if_empty")
-            if declaration.lookup and deletes:
-                continue
-            if exact or not (own == "protect" or (own == "keep" and deletes)):
-                return Fate(policy, named=True)
-    return Fate(own)
+            shielded = fate.policy == "protect" or (deletes and fate.policy in ("keep", "forget"))
+            if (exact or not shielded) and not (declaration.lookup and deletes):
+                fate = Fate(policy, named=True)
+                break
+    return fate
 
 
 def entries_for(address: str, removed: Mapping[str, Removal]) -> Iterator[tuple[bool, Removal]]:

@@ -17,7 +17,7 @@ from gitstate.plan.keeping import inherited, over_live
 from gitstate.plan.lineage import Entry, key_can_change, live_parents
 from gitstate.plan.missing import MissingInputs
 from gitstate.plan.model import Action, Change, Delta, Target
-from gitstate.plan.observe import Found, key_under
+from gitstate.plan.observe import Found, key_under, slot_of
 from gitstate.plan.old_objects import OldObjects
 from gitstate.plan.ownership import (
     conflict,
@@ -92,7 +92,7 @@ class Diff:
                 raise _refusal(
                     declaration, "adopt_id_not_found", message, "Correct the id, or remove it to create one."
                 )
-        self._claim(entry, found.id if found else entry.identity)
+        self._claim(entry, found.id if found else slot_of(reach, key))
         return found and replace(found, reach=reach)
 
     def _claim(self, entry: Entry, what: object) -> None:

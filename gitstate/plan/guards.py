@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 
-from gitstate.diagnostics import Diagnostic, error
+from gitstate.diagnostics import Diagnostic, Location, did_you_mean, error, warning
 from gitstate.plan.compare import forces_replace, same
-from gitstate.plan.lineage import Entry
+from gitstate.plan.deletion import matches
+from gitstate.plan.lineage import Entry, Lineage
 from gitstate.plan.model import Change, Target
 from gitstate.plan.observe import ObjectId
 from gitstate.plan.old_objects import OldObjects
@@ -61,9 +62,11 @@ def mass_delete(
     owned = {found.id for found in managed if found.live.owner in owners or found.type.marking is Marking.NEVER}
     owned |= {found_id for found_id, item in old.by_id.items() if item.found.live.owner in owners}
     owned |= {change.found.id for change in destroyed if change.found}
-    count, total = len(unnamed), len(owned)
-    if (count >= MASS_COUNT and count > MASS_SHARE * total) or count == total >= 2:
-        share = "all" if count == total else f"{count} of the"
+    # What this range releases still counts on a second attempt, when it no longer has our mark.
+    owned |= {key for key, item in old.by_id.items() if any(_is_released(old, entry) for entry in item.managed[:1])}
+    count, total, everything = len(unnamed), len(owned), len(destroyed) == len(owned)
+    if (count >= MASS_COUNT and count > MASS_SHARE * total) or (everything and count >= 2 and not exempt):
+        share = "all" if everything else f"{len(destroyed)} of the"
         message = f"This would delete or replace {share} {total} objects of {next(iter(owners))}."
         policy = "force" if all(change.fate and change.fate.policy == "force" for change in unnamed) else "if_empty"
         lines = removed_lines(sorted({change.address for change in unnamed}), policy)
@@ -92,6 +95,37 @@ def overlapping_keys(targets: Mapping[str, Target]) -> Iterator[Diagnostic]:
             message = f"{declaration.address}: its key, {key_text(target.key)}, would match the object of {other} too."
             remedy = "Add a tag to the key that only this object has."
             yield error("overlapping_keys", message, remedy, declaration.location, declaration.address)
+
+
+def unmatched_removals(lineage: Lineage, changes: Sequence[Change], where: Location) -> Iterator[Diagnostic]:
+    """A misspelled `keep` would let the delete that it was meant to stop go ahead."""
+    head, *past = (snapshot.tree for snapshot in lineage.snapshots)
+    known = {address for tree in past for address in tree.resources} if head.removed else set()
+    deleted = [c.address for c in changes if c.action == "delete" and c.fate and not c.fate.named]
+    for pattern, policy in head.removed.items():
+        # One that every commit in reach already had is merely old: its object has passed out of the look-back.
+        if all(pattern in tree.removed for tree in past) or pattern in known:
+            continue
+        if "*" not in pattern or not any(matches(pattern, address) for address in known):
+            members = [form for form in (f"{pattern}[*]", f"{pattern}.*") if any(matches(form, a) for a in known)]
+            remedy = f"For all of its members, write `{members[0]}`." if members else did_you_mean(pattern, known)
+            report = error if deleted and policy in ("keep", "forget") else warning
+            message = f"`removed` names {pattern}, which no earlier commit in reach declared."
+            yield report("removed_matches_nothing", message, remedy or "Correct it, or take it out.", where)
+
+
+def protected_elsewhere(changes: Sequence[Change], old: OldObjects) -> Iterator[Diagnostic]:
+    """The head's own `deletion` governs a replace, but a branch may be older than what was last applied."""
+    for change in changes:
+        for entry in old.entries(change.found) if change.action == "replace" and change.found else ():
+            if entry.snapshot.applied_elsewhere and entry.declaration.deletion in ("protect", "keep"):
+                policy, commit = entry.declaration.deletion, (entry.snapshot.tree.commit or "")[:7]
+                message = f"would be replaced, and the applied commit, {commit}, declares `deletion: {policy}`."
+                yield _refusal(change, "protected", message, "Merge or rebase onto that commit, and lift it there.")
+
+
+def _is_released(old: OldObjects, entry: Entry) -> bool:
+    return entry.recent and old.observation.lineage.fate(entry).policy == "keep"
 
 
 def _contents(change: Change) -> str | ProviderError | None:

@@ -23,12 +23,17 @@ class Identity:
     number: int
     reach: Reach | None  # None when its scope is unknown
     problem: ProviderError | None
-    line: list[Identity]  # every identity that its address has had without a break, newest first
+    line: list[Identity] = field(init=False)  # every identity that its address has had without a break
     entries: list[Entry] = field(default_factory=list)  # newest first
+    first_seen: Entry = field(init=False)  # stands in where a branch only inherited it, and it has no entries
 
     @property
     def newest(self) -> Entry:
-        return self.entries[0]
+        return self.entries[0] if self.entries else self.first_seen
+
+    @property
+    def recent(self) -> bool:
+        return any(entry.recent for entry in self.entries)
 
     @property
     def type(self) -> type[ResourceType]:
@@ -50,10 +55,6 @@ class Entry:
         return self.declaration.address
 
     @property
-    def counts(self) -> bool:
-        return self.snapshot.only is None or self.address in self.snapshot.only
-
-    @property
     def recent(self) -> bool:
         """Whether more than the look-back names it."""
         return self.age == 0 or self.snapshot.is_base or self.snapshot.is_bookmark
@@ -67,8 +68,17 @@ class Lineage:
         self._removed = [(age, s.tree.removed) for age, s in enumerate(self.snapshots) if s.tree.removed]
         self._reaches: dict[tuple[int, type[ResourceType]], Reach] = {}
         self.head = newer = self._add(0, {})
+        branches = []
         for age, snapshot in enumerate(past, 1):
-            newer = self._add(age, newer if snapshot.only is None else {})
+            if snapshot.only is None:
+                newer = self._add(age, newer)
+            else:
+                branches.append((age, newer))
+        # Last, because a branch's stale keys must not decide which line the mainline's belong to.
+        for age, merged in branches:
+            self._add(age, merged)
+        for identity in self._identities.values() if branches else ():
+            identity.entries.sort(key=lambda entry: entry.age)
 
     @property
     def identities(self) -> list[Identity]:
@@ -97,12 +107,14 @@ class Lineage:
                 reach, problem = None, failed if isinstance(failed, ProviderError) else ProviderError(str(failed))
                 place = [declaration.provider.settings, repr(declaration.key)]
             name = json.dumps([declaration.type.name, place], sort_keys=True)
-            if (identity := self._identities.get(name)) is None:
-                line = _line_to_join(newer.get(address), declaration, reach)
-                identity = self._identities[name] = Identity(len(self._identities), reach, problem, line)
-                line.append(identity)
+            identity = self._identities.get(name) or Identity(len(self._identities), reach, problem)
             entries[address] = Entry(declaration, snapshot, age, identity, entries)
-            identity.entries.append(entries[address])
+            if name not in self._identities:
+                self._identities[name], identity.first_seen = identity, entries[address]
+                identity.line = _line_to_join(newer.get(address), declaration, reach)
+                identity.line.append(identity)
+            if snapshot.only is None or address in snapshot.only:
+                identity.entries.append(entries[address])
         return entries
 
     def _reach(self, declaration: Declaration) -> Reach:

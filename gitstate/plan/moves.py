@@ -2,24 +2,25 @@
 
 from __future__ import annotations
 
-import json
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 
-from gitstate.config import Declaration, Header, Tree, declares, load, references
-from gitstate.diagnostics import Diagnostic, Failure, error
+from gitstate.config import Header, Tree, declares, load
+from gitstate.diagnostics import Diagnostic, Failure, error, warning
 from gitstate.history.files import Files, Store
 from gitstate.history.stores import CommitStore
 from gitstate.plan.lineage import Entry, Lineage
 from gitstate.plan.observe import Found, ObjectId, Observation
 from gitstate.plan.project import Project, config_path, headers, named_environments
-from gitstate.sdk import ProviderError, ResourceType, Values
+from gitstate.plan.resemblance import Resemblance
+from gitstate.sdk import ProviderError
 
 
 @dataclass
 class Destinations:
     owners: dict[ObjectId, str] = field(default_factory=dict)
-    refusals: list[Diagnostic] = field(default_factory=list)
+    diagnostics: list[Diagnostic] = field(default_factory=list)
 
 
 class Moves:
@@ -29,21 +30,54 @@ class Moves:
         self._lineage = observation.lineage
         self._declared: dict[tuple[str | None, str], set[ObjectId] | None] = {}
 
-    def destinations(self, objects: Sequence[Found], last_declared: set[str]) -> Destinations:
-        """Which of the objects that we no longer declare a sibling project does. `last_declared` holds commits."""
-        result = Destinations()
+    def destinations(self, leaving: Sequence[tuple[Found, Entry]]) -> Destinations:
+        """Which of the objects that we no longer manage a sibling project took. Each comes with its last entry."""
+        result, objects = Destinations(), [found for found, _ in leaving]
+        by_commit: dict[str, list[Found]] = defaultdict(list)
+        for found, entry in leaving:
+            by_commit[entry.snapshot.tree.commit or ""].append(found)
         for folder, header in self._project.siblings.items() if objects else ():
             try:
-                for environment in self._environments(header):
-                    tree = load(Files(self._project.store), folder, environment)
-                    result.owners = dict.fromkeys(self._resolved(tree, objects), tree.owner) | result.owners
+                taken = self._taken(self._project.store, folder, header, objects)
+                for commit, last_there in by_commit.items():
+                    taken = self._taken_at_first(commit, folder, header, last_there) | taken
             except (Failure, ProviderError) as problem:
-                if any(
-                    self._digest(folder, header, commit) != self._digest(folder, header, None)
-                    for commit in last_declared
-                ):
-                    result.refusals.append(_unreadable(folder, problem))
+                if self._changed_since(by_commit, folder, header):
+                    result.diagnostics.append(_unreadable(folder, problem))
+                continue
+            if taken and not self._changed_since(by_commit, folder, header):
+                message = (
+                    f"{config_path(folder)} has long declared the same objects, so they go to it, and are not deleted."
+                )
+                remedy = "If it isn't meant to have them, remove them from it too."
+                result.diagnostics.append(warning("handed_over", message, remedy))
+            result.owners = taken | result.owners
         return result
+
+    def _taken(self, store: Store, folder: str, header: Header | None, objects: Sequence[Found]) -> dict[ObjectId, str]:
+        taken: dict[ObjectId, str] = {}
+        for environment in self._environments(header):
+            tree = load(Files(store), folder, environment, past=store is not self._project.store)
+            if header and tree.header.project == header.project:
+                taken = dict.fromkeys(self._resolved(tree, objects), tree.owner) | taken
+        return taken
+
+    def _taken_at_first(
+        self, last: str, folder: str, header: Header | None, objects: Sequence[Found]
+    ) -> dict[ObjectId, str]:
+        """By the commit that dropped them. The sibling may have dropped them too since, under its own `deletion`."""
+        repository, head = self._project.repository, self._project.store.commit
+        dropping = repository.next_toward(last, head or "HEAD")
+        if dropping in (None, head):
+            return {}
+        try:
+            return self._taken(CommitStore(repository, dropping or ""), folder, header, objects)
+        except Failure:  # it wasn't there yet, or never loaded
+            return {}
+
+    def _changed_since(self, commits: Iterable[str], folder: str, header: Header | None) -> bool:
+        now = self._digest(folder, header, None)
+        return any(self._digest(folder, header, commit) != now for commit in commits)
 
     def is_sibling(self, owner: str | None) -> bool:
         name = (owner or "").partition("/")[0]
@@ -54,7 +88,8 @@ class Moves:
         owner = found.live.owner or ""
         name = owner.partition("/")[0]
         ages = {other.age for identity in entry.identity.line for other in identity.entries}
-        before = next((s.tree for age, s in enumerate(self._lineage.snapshots) if age not in ages), None)
+        mainline = ((age, s.tree) for age, s in enumerate(self._lineage.snapshots) if s.only is None)
+        before = next((tree for age, tree in mainline if age not in ages), None)
         if not name or name == self._project.header.project or before is None or before.commit is None:
             return False
         try:
@@ -100,16 +135,10 @@ class Moves:
 
     def _resolved(self, tree: Tree, objects: Sequence[Found]) -> set[ObjectId]:
         """Only declarations that could match are read: a sibling may use accounts that our credentials can't."""
-        scopes = {found.reach.scope for found in objects}
-        parts = {part for found in objects for part in _parts(found.type, _key_as_live(found))}
-
-        def could_match(declaration: Declaration) -> bool:
-            config, kind = declaration.provider, declaration.type
-            written = {name: value for name, value in declaration.key.items() if not references(value)}
-            scope = config.provider.pinned_scope(config.settings, kind)
-            return not declaration.lookup and parts.issuperset(_parts(kind, written)) and scope in (None, *scopes)
-
-        candidates = {address for address, declaration in tree.resources.items() if could_match(declaration)}
+        resemblance = Resemblance(objects)
+        candidates = {
+            a for a, declaration in tree.resources.items() if not declaration.lookup and resemblance.to(declaration)
+        }
         needed = set(candidates)
         for address in reversed(list(tree.resources)):
             if address in needed:
@@ -121,17 +150,6 @@ class Moves:
             raise problem
         matches = {found.id for address in candidates for found in observation.direct(lineage.head[address].identity)}
         return matches & {found.id for found in objects}
-
-
-def _key_as_live(found: Found) -> Values:
-    return {name: found.attribute(name) if found.type.key[name].entries else value for name, value in found.key.items()}
-
-
-def _parts(kind: type[ResourceType], key: Values) -> Iterator[str]:
-    yield kind.name
-    for name, value in key.items():
-        for part in (value or {}).items() if kind.key[name].entries else [kind.key[name].canonical(value)]:
-            yield json.dumps([kind.name, name, part], sort_keys=True)
 
 
 def _unreadable(folder: str, problem: Failure | ProviderError) -> Diagnostic:

@@ -75,7 +75,7 @@ class Observation:
 
     def matches(self, reach: Reach, key: Values, object_id: str | None = None) -> list[Found] | None:
         """None if the key was not read."""
-        answer = self._answers.get(_slot(reach, key, object_id))
+        answer = self._answers.get(slot_of(reach, key, object_id))
         return self._current(answer) if isinstance(answer, list) else None
 
     def wanted(self, identity: Identity) -> frozenset[str]:
@@ -122,7 +122,7 @@ class Observation:
         identity, found = entry.identity, []
         assert identity.reach
         for key in self._keys(entry, objects_of):
-            slot = _slot(identity.reach, key, object_id)
+            slot = slot_of(identity.reach, key, object_id)
             answer = self._answers.get(slot)
             if isinstance(answer, list):
                 found += self._current(answer)
@@ -131,7 +131,7 @@ class Observation:
             else:
                 ask = asks.setdefault(slot, _Ask(identity.reach, key, object_id, set(), False))
                 ask.wanted |= self._wanted[identity.line[0]]
-                ask.required |= entry.address not in self._excluded and any(e.recent for e in identity.entries)
+                ask.required |= entry.address not in self._excluded and identity.recent
         return found
 
     def _keys(self, entry: Entry, objects_of: Callable[[Identity], list[Found]]) -> Iterator[Values]:
@@ -190,7 +190,7 @@ def key_under(lineage: Lineage, entry: Entry, parents: Mapping[str, Found]) -> V
     return key
 
 
-def _slot(reach: Reach, key: Values, object_id: str | None) -> _Slot:
+def slot_of(reach: Reach, key: Values, object_id: str | None = None) -> _Slot:
     return reach.scope, reach.api.name, json.dumps([canonical_key(type(reach.api), key), object_id], sort_keys=True)
 
 

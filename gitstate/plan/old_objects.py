@@ -30,6 +30,10 @@ class OldObject:
         """Newest first."""
         return sorted([*self.direct, *self.indirect], key=lambda entry: entry.age)
 
+    @property
+    def managed(self) -> list[Entry]:
+        return [entry for entry in self.entries if not entry.declaration.lookup]
+
 
 class OldObjects:
     def __init__(self, observation: Observation, owners: Collection[str]) -> None:
@@ -105,7 +109,7 @@ class OldObjects:
         return ours if len(ours) == 1 else []
 
     def _add(self, identity: Identity, objects: list[Found], direct: bool) -> None:
-        if objects and (entries := [entry for entry in identity.entries if entry.age > 0 and entry.counts]):
+        if objects and (entries := [entry for entry in identity.entries if entry.age > 0]):
             for found in objects:
                 old = self.by_id.setdefault(found.id, OldObject(found))
                 (old.direct if direct else old.indirect).extend(entries)

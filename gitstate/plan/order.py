@@ -13,7 +13,7 @@ from gitstate.plan.holds import Holds
 from gitstate.plan.model import LAST, Change, Step, Target
 from gitstate.plan.observe import Found
 from gitstate.plan.old_objects import OldObjects
-from gitstate.plan.ownership import key_text
+from gitstate.plan.ownership import is_managed, key_text
 from gitstate.plan.remedies import removed_lines
 from gitstate.sdk import Span
 
@@ -67,8 +67,9 @@ class Order:
     def _holding(self) -> Iterator[_Edge]:
         """A delete waits for whatever really points at its object, whichever commit made it so."""
         holds = Holds(map(_found, self._removes.values()))
-        objects = {found_id: old.found for found_id, old in self._old.by_id.items()}
-        objects |= {target.found.id: target.found for target in self._targets.values() if target.found}
+        # Not lookups: one may be part of its parent and go with it, as a network's built-in firewall does.
+        objects = {found_id: old.found for found_id, old in self._old.by_id.items() if old.managed}
+        objects |= {t.found.id: t.found for t in self._targets.values() if t.found and is_managed(t.entry)}
         for holder in objects.values() if self._removes else ():
             survivor = self._survivors.get(holder.id)
             still = holds.of(holder, survivor.after if survivor else None)
@@ -104,19 +105,20 @@ class Order:
 
     def _break_cycles(self) -> None:
         """Report each, and cut it, so that the rest of a refused plan can still be shown."""
-        while not nx.is_directed_acyclic_graph(self._graph):
-            tangle = next(part for part in nx.strongly_connected_components(self._graph) if len(part) > 1)
-            cycle = [edge[0] for edge in nx.find_cycle(self._graph.subgraph(tangle))]
+        tangles = _tangles(self._graph)
+        while tangles:
+            tangle = self._graph.subgraph(tangles.pop())
+            cycle = [edge[0] for edge in nx.find_cycle(tangle)]
             edges = list(pairwise([*cycle, cycle[0]]))
             detach = next((edge for edge in edges if (edge[0].kind, edge[1].kind) == ("make", "remove")), None)
             self.diagnostics.append(_in_use(detach[1], detach[0].address) if detach else _cycle(cycle))
             self._graph.remove_edge(*(detach or edges[0]))
+            tangles += _tangles(tangle)
 
     def _add_where_acyclic(self, edges: Sequence[_Edge]) -> None:
         fresh = [edge for edge in dict.fromkeys(edges) if not self._graph.has_edge(*edge)]
         self._graph.add_edges_from(fresh)
-        tangles = [part for part in nx.strongly_connected_components(self._graph) if len(part) > 1]
-        tangle_of = {step: index for index, part in enumerate(tangles) for step in part}
+        tangle_of = {step: index for index, part in enumerate(_tangles(self._graph)) for step in part}
         doubtful = [(a, b) for a, b in fresh if a in tangle_of and tangle_of[a] == tangle_of.get(b)]
         self._graph.remove_edges_from(doubtful)
         for first, second in doubtful:
@@ -129,6 +131,10 @@ class Order:
         self._graph.add_edges_from((step, LAST) for step in others)
         early = nx.ancestors(self._graph, LAST)
         self._graph.add_edges_from((LAST, step) for step in self._removes.values() if step not in early)
+
+
+def _tangles(graph: nx.DiGraph[Step]) -> list[set[Step]]:
+    return [part for part in nx.strongly_connected_components(graph) if len(part) > 1]
 
 
 def _found(remove: Step) -> Found:

@@ -19,6 +19,9 @@ class Snapshot:
     is_base: bool = False
     is_bookmark: bool = False
 
+    applied_elsewhere: bool = False
+    """It is the bookmark, and not in the head's history. Nothing says which of the two is newer."""
+
     only: frozenset[str] | None = None
     """For a commit of a merged branch, the addresses that it changed. The rest may be older than the mainline's."""
 
@@ -54,17 +57,21 @@ class _Reader:
     def read(self, span: Range, bookmark: str | None, depth: int) -> Past:
         walk = LookBack(self._project.repository, self._version_at, depth)
         snapshots, diagnostics = list[Snapshot](), self._still_declared()
-        for commit in walk.mainline(span, bookmark):
+        tip, mainline = span.head or span.base, walk.mainline(span, bookmark)
+        branches = walk.branches(tip, mainline)
+        diverged = bool(bookmark and tip and not self._project.repository.is_ancestor(bookmark, tip))
+        for commit in mainline:
+            snapshots += [snapshot for step in branches.get(commit, ()) for snapshot in self._branch(step)]
             version = self._version_at(commit)
             if version.problem:
                 message = f"Commit {commit[:7]} is skipped, because its config never loaded: {version.problem.message}"
                 diagnostics.append(warning("commit_skipped", message, location=version.problem.location))
                 continue
             for tree in self._trees(commit):
-                snapshots.append(Snapshot(tree, commit == span.base, commit == bookmark))
+                snapshots.append(
+                    Snapshot(tree, commit == span.base, commit == bookmark, commit == bookmark and diverged)
+                )
                 diagnostics += tree.warnings
-        for commit in walk.branches(span):
-            snapshots += self._branch(commit)
         diagnostics += self._lost_environments(snapshots)
         unique = {(diagnostic.code, diagnostic.message): diagnostic for diagnostic in reversed(diagnostics)}
         base_loads = not span.base_unknown and not (span.base and self._version_at(span.base).problem)
@@ -83,8 +90,14 @@ class _Reader:
         parent = self._project.repository.first_parent(commit)
         trees = self._version_at(parent).trees if parent else []
         before = {address: essence(old) for tree in trees for address, old in tree.resources.items()}
+        inherited = {item for tree in trees for item in tree.removed.items()}
         return [
-            Snapshot(tree, only=frozenset(a for a, new in tree.resources.items() if before.get(a) != essence(new)))
+            Snapshot(
+                replace(tree, removed=dict(item for item in tree.removed.items() if item not in inherited)),
+                only=frozenset(
+                    address for address, new in tree.resources.items() if before.get(address) != essence(new)
+                ),
+            )
             for tree in self._version_at(commit).trees
         ]
 

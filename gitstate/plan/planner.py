@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field, replace
 
 import networkx as nx
 
@@ -14,6 +14,7 @@ from gitstate.plan import guards
 from gitstate.plan.connections import Connections
 from gitstate.plan.deletion import matches
 from gitstate.plan.diff import Diff
+from gitstate.plan.held_back import HeldBack
 from gitstate.plan.inputs import Inputs
 from gitstate.plan.lineage import Lineage
 from gitstate.plan.model import Plan
@@ -37,11 +38,16 @@ class Request:
     allow_mass_delete: bool = False
     destroy: bool = False  # plan for a head that declares nothing
     just_made: Collection[ObjectId] = ()  # by this same run, so undoing them is no mass delete
+    returns: Mapping[ObjectId, str] = field(default_factory=dict)  # what this same run adopted, and from whom
 
 
 def make_plan(project: Project, request: Request, bookmark: str | None, runtime: Runtime) -> Plan:
     past = read_past(project, request.span, bookmark, request.lookback)
     head = project.tree
+    if not any(tree.declared for tree in (head, *(snapshot.tree for snapshot in past.snapshots))):
+        message = f"No commit in reach declares the environment `{head.environment}`."
+        remedy = did_you_mean(head.environment, head.header.environments) or "If one did long ago, raise --lookback."
+        raise Failure(error("unknown_environment", message, remedy, project.where))
     if request.destroy and head.declared:
         # The base is this same commit, and brings `removed` for older objects. It must not outrank its own `deletion`.
         head = replace(head, resources={}, outputs={}, removed={})
@@ -62,14 +68,16 @@ def plan_trees(project: Project, head: Tree, past: Past, request: Request, runti
     observation = Observation(lineage, excluded)
     old, moves = OldObjects(observation, owners), Moves(project, observation)
     diff = Diff(old, owners, request.inputs, excluded, request.dry_run, moves.moved_here)
-    removals = Removals(old, diff.targets, owners, excluded, moves)
-    order = Order(diff.targets, removals.changes(), old)
+    removals, held_back = Removals(old, diff.targets, owners, moves), HeldBack(old, diff.targets, owners, excluded)
+    order = Order(diff.targets, held_back.without(removals.changes(excluded, request.returns)), old)
     waits_for = order.waits_for()
     changes = tuple(step.finishes for step in waits_for if step.finishes)
 
-    diagnostics += [*diff.diagnostics, *removals.diagnostics, *order.diagnostics]
+    diagnostics += [*diff.diagnostics, *held_back.diagnostics(), *removals.diagnostics, *order.diagnostics]
     diagnostics += guards.overlapping_keys(diff.targets)
     diagnostics += guards.swapped_keys(changes, old, diff.targets)
+    diagnostics += guards.unmatched_removals(lineage, changes, project.where)
+    diagnostics += guards.protected_elsewhere(changes, old)
     diagnostics += guards.deletion_policies(changes, head.commit, runtime)
     if not (request.allow_mass_delete or request.destroy):
         diagnostics += guards.mass_delete(changes, old, diff.targets, owners, request.just_made)

@@ -7,10 +7,9 @@ import re
 from collections.abc import Sequence
 
 _PLAIN = re.compile(r"[A-Za-z_][\w.\[\]-]*")
-_MOST_LISTED = 12
 
 
 def removed_lines(addresses: Sequence[str], policy: str) -> str:
-    names = ["*"] if len(addresses) > _MOST_LISTED else addresses
-    lines = [f"    {name if _PLAIN.fullmatch(name) else json.dumps(name)}: {policy}" for name in names]
+    """Never a pattern, however long the list: one left in the config would go on covering later mistakes."""
+    lines = [f"    {name if _PLAIN.fullmatch(name) else json.dumps(name)}: {policy}" for name in addresses]
     return "\n".join(["  removed:", *lines])

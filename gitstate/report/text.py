@@ -67,6 +67,8 @@ def summary_lines(result: Result, title: str = "Applied") -> list[str]:
     for status, colour in (("done", "green"), ("failed", "red"), ("skipped", "yellow")):
         changes = (change for change in statuses if statuses[change] == status)
         lines += [f"  {paint(f'{status:<8}', colour)}{paint(f'{c.action} {c.address}')}" for c in changes]
+    if any(statuses[change] != "skipped" and change.action == "create" for change in statuses) and not result.rollback:
+        lines.append("Run again, or fix it in a new commit. Don't amend this one: it is the record of what was made.")
     return lines
 
 
@@ -84,7 +86,12 @@ def _heading(change: Change, suffix: str = "") -> str:
 
 
 def _details(plan: Plan, change: Change) -> list[str]:
-    notes = [_REASONS.get(change.reason, ""), change.note, *_why(plan, change)]
+    missing = (change.action, change.reason) == ("create", "drift")
+    notes = [
+        "declared before this range, and missing" if missing else _REASONS.get(change.reason, ""),
+        change.note,
+        *_why(plan, change),
+    ]
     lines = [paint(f"      # {note}", "blue") for note in notes if note]
     fields = {**change.type.key, **change.type.properties}
     for name, delta in change.diff.items():

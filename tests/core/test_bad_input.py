@@ -71,3 +71,10 @@ def test_json_output_is_a_document_even_when_nothing_could_be_planned(project):
         "gitstate.yaml",
         project.git("rev-parse", "HEAD"),
     )
+
+
+def test_a_repository_that_gitpython_cannot_read(tmp_path, aws):
+    project = Project(tmp_path)
+    project.git("init", "--quiet", "--object-format=sha256")
+    project.commit(queues("jobs"))
+    assert "sha256" in refused(project, aws, "reconcile", "--yes")

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.support.resources import queue, queue_names, queues
+from tests.support.resources import queue, queue_names, queues, table
 
 BOOKMARK = "refs/gitstate/applied/shop/default"
 
@@ -99,3 +99,31 @@ def test_status_shows_what_is_applied_and_pending_without_credentials(project, a
         "  lock     free",
     ]
     assert aws.calls == []
+
+
+@pytest.mark.parametrize(
+    ("command", "resources"),
+    [("destroy", {"data": table("data")}), ("reconcile", {}), ("reconcile", {"data": table("data", "sku")})],
+)
+def test_a_branch_that_lacks_the_applied_protection_does_not_lift_it(project, aws, command, resources):
+    project.commit({"data": table("data")})
+    project.git("branch", "older")
+    project.apply({"data": table("data", deletion="protect")})
+    project.git("switch", "--quiet", "older")
+    project.commit_files({"README": "its own commit"})
+    project.commit(resources)
+    result = project.run(command, "--yes", "--format", "json", status=1)
+    assert (result.codes(), result.codes("warning")) == (["protected"], ["bookmark_diverged"])
+
+
+def test_a_reverse_range_that_the_bookmark_has_passed_is_warned_of(project, aws):
+    for names in (["a"], ["a", "b"], ["a", "b", "c"]):
+        project.apply(queues(*names))
+    assert project.plan("HEAD~1..HEAD~2").codes("warning") == ["bookmark_diverged"]
+
+
+def test_status_counts_a_revert_as_pending(project, aws):
+    project.apply(queues("jobs"))
+    project.commit(queues("jobs", "brief"))
+    project.commit(queues("jobs"))
+    assert "2 commits pending" in project.run("status").stdout

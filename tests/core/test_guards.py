@@ -4,7 +4,7 @@ from functools import partial
 
 import pytest
 
-from tests.support.resources import OURS, bucket, queue, queue_names, queue_owner, queue_url, queues, table, topic
+from tests.support.resources import OURS, bucket, queue, queue_names, queue_owner, queue_url, queues, table, topic, vpc
 
 
 def suggested(result):
@@ -141,3 +141,81 @@ def test_excluding_a_changed_key_keeps_the_old_object(project, aws):
     project.apply(queues("jobs"))
     project.commit({"jobs": queue("jobs-2")})
     assert (project.reconcile("--exclude", "jobs").changes, queue_names(aws)) == ([], ["jobs"])
+
+
+@pytest.mark.parametrize(
+    ("step", "top"),
+    [
+        ({"jobs": queue("jobs", deletion="keep")}, ""),
+        ({"jobs": queue("jobs", deletion="protect")}, ""),
+        ({}, "removed: {jobs: keep}"),
+    ],
+)
+def test_a_policy_that_a_merged_branch_set_on_its_way_counts(project, aws, step, top):
+    project.apply(queues("stays", "jobs"))
+    project.git("switch", "--quiet", "--create", "feature")
+    project.commit(queues("stays") | step, top)
+    project.commit(queues("stays"))
+    project.git("switch", "--quiet", "main")
+    expected = ["protected"] if "protect" in str(step) else []
+    assert project.plan("main...feature", status=len(expected)).codes() == expected
+    project.git("merge", "--quiet", "--no-ff", "--no-edit", "feature")
+    project.commit(queues("stays", "unrelated"))
+    assert project.reconcile(status=len(expected)).codes() == expected
+    assert "jobs" in queue_names(aws)
+
+
+def test_what_a_merged_branch_only_inherited_does_not_outrank_the_mainline(project, aws):
+    include = "include: [other.yaml]"
+    project.write({"other.yaml": {"resources": queues("stays")}})
+    project.apply(queues("jobs"), include)
+    project.git("switch", "--quiet", "--create", "feature")
+    for name in ("first", "second"):
+        project.commit_files({"other.yaml": {"resources": queues("stays", name)}})
+    project.git("switch", "--quiet", "main")
+    project.apply({"jobs": queue("jobs", deletion="protect")}, include)
+    project.commit({}, include)
+    project.git("merge", "--quiet", "--no-ff", "--no-edit", "feature")
+    assert project.reconcile(status=1).codes() == ["protected"]
+
+
+def test_a_forgotten_object_is_not_deleted_through_an_older_key_that_matches_it(project, aws):
+    project.apply({"old": vpc("old") | {"key": {"tags": {"Team": "web"}}}})
+    project.apply({})
+    project.apply({"net": vpc("shop", tags={"Team": "web"})})
+    assert project.apply({}, "removed: {net: forget}").changes == []
+    assert aws.inventory() == [("aws.vpc", "shop", OURS)]
+
+
+def test_a_later_pattern_does_not_delete_what_was_forgotten(project, aws):
+    project.apply(queues("a", "b", "jobs"))
+    project.apply(queues("a", "b"), "removed: {jobs: forget}")
+    assert project.apply({}, 'removed: {"*": if_empty}').changes == ["delete a", "delete b"]
+
+
+@pytest.mark.parametrize(("written", "meant"), [("job", "`jobs`"), ("q", "`q[*]`")])
+def test_a_keep_that_matches_nothing_stops_the_delete_that_it_was_meant_to(project, aws, written, meant):
+    project.apply({"q": queue("q-${{ each.key }}") | {"for_each": ["a"]}, **queues("jobs", "stays")})
+    result = project.apply(queues("stays"), f"removed: {{{written}: keep}}", status=1)
+    assert result.codes() == ["removed_matches_nothing"] and meant in result.stderr
+    assert (
+        project.apply(queues("stays", "unrelated"), f"removed: {{{written}: keep}}", status=1).codes() == result.codes()
+    )
+
+
+def test_naming_one_object_does_not_allow_deleting_them_all(project, aws):
+    project.apply(queues("a", "b", "c"))
+    assert project.apply({}, "removed: {a: force}", status=1).codes() == ["mass_delete"]
+
+
+def test_the_mass_delete_guard_allows_a_second_attempt_at_what_it_allowed(project, aws):
+    project.apply({"kept": queue("kept", deletion="keep"), **queues("a", "b")})
+    aws.fail("DeleteQueue")
+    assert project.apply({}, status=1).codes() == ["change_failed"] * 2
+    aws.heal()
+    assert project.reconcile().changes == ["delete a", "delete b"]
+
+
+def test_destroying_a_misspelled_environment_is_an_error(project, aws):
+    project.commit(queues("jobs"), "environments: {prod: {}}")
+    assert "`prod`" in project.run("destroy", "--env", "prdo", "--yes", status=1).stderr

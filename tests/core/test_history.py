@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support.project import HEADER
+from tests.support.project import HEADER, Project
 from tests.support.resources import group, queue, queue_attribute, queue_names, queues, vpc
 
 NO_BOOKMARK = "lock: none"
@@ -224,3 +224,38 @@ def test_only_commits_are_applied_and_plan_previews_the_working_tree(project, aw
     preview = project.run("plan", "--format", "json")
     assert (preview.changes, preview.document["head"], queue_names(aws)) == (["create b"], None, ["a"])
     assert project.git("status", "--porcelain").split() == ["??", "notes.txt", "??", "parts/b.yaml"]
+
+
+def test_a_profile_that_is_gone_is_no_obstacle_when_the_head_finds_the_same_objects(project, aws):
+    project.apply(queues("jobs"))
+    project.commit(queues("jobs"), header=HEADER.replace("us-east-1", "us-east-1, profile: gone"))
+    assert project.apply(queues("jobs")).document["diagnostics"] == []
+
+
+def test_inside_a_hook_of_a_linked_worktree_it_runs_the_project_it_is_given(project, aws, tmp_path, monkeypatch):
+    project.commit(queues("production"))
+    project.commit(queues("trial"), header=HEADER.replace("shop", "sandbox"), path="sandbox/gitstate.yaml")
+    project.git("worktree", "add", "--quiet", "--detach", str(tmp_path / "linked"))
+    linked = Project(tmp_path / "linked")
+    monkeypatch.setenv("GIT_DIR", linked.git("rev-parse", "--absolute-git-dir"))
+    assert linked.reconcile("-C", "sandbox").changes == ["create trial"]
+
+
+def test_a_partial_clone_works_and_without_its_remote_is_an_error(project, aws, tmp_path):
+    project.git("config", "uploadpack.allowFilter", "true")
+    project.apply(queues("stays", "old"), NO_BOOKMARK)
+    project.commit(queues("stays"), NO_BOOKMARK)
+    online, offline = (project.clone(tmp_path / name, "--filter=blob:none") for name in ("online", "offline"))
+    offline.git("remote", "set-url", "origin", str(tmp_path / "gone"))
+    assert "partial clone" in offline.reconcile(status=1).stderr
+    assert online.reconcile().changes == ["delete old"]
+
+
+def test_plan_works_before_the_first_commit_and_after_an_unstaged_move(project, aws):
+    project.write({"infra/gitstate.yaml": HEADER})
+    assert project.run("plan", "-C", "infra", "--format", "json").changes == []
+    project.commit(queues("old"), path="infra/gitstate.yaml")
+    project.reconcile("-C", "infra")
+    (project.path / "infra").rename(project.path / "moved")
+    project.write({"moved/gitstate.yaml": HEADER})
+    assert project.run("plan", "-C", "moved", "--format", "json").changes == ["delete old"]

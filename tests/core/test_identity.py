@@ -220,3 +220,11 @@ def test_a_failure_stops_its_dependents_and_the_last_deletes_and_nothing_else(pr
     assert "CreateSubnet" in result.stderr and "old" in queue_names(aws)
     aws.heal()
     assert project.reconcile().changes == ["create web", "create server", "delete old"]
+
+
+def test_one_new_object_declared_by_reference_and_by_id_is_refused_before_it_is_made(project, aws):
+    project.apply({"net": vpc("shop")})
+    by_id = group("web") | {"key": {"name": "web", "vpc_id": vpc_ids(aws)["shop"]}}
+    aws.clear()
+    result = project.apply({"net": vpc("shop"), "a": group("web"), "b": by_id}, status=1)
+    assert (result.codes(), aws.writes) == (["duplicate_identity"], [])

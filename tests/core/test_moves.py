@@ -85,3 +85,31 @@ def test_a_sibling_in_another_account_is_not_read(project, aws):
     )
     commit(project, {}, None)
     assert (project.reconcile("-C", "a").changes, queue_names(aws)) == (["delete jobs"], [])
+
+
+@pytest.mark.parametrize("order", ["ab", "ba"])
+def test_a_move_that_leaves_a_lookup_behind(project, aws, order):
+    commit(project, {"net": vpc("shop"), "firewall": group("web")}, {})
+    project.reconcile("-C", "a")
+    lookup = {"type": "aws.vpc", "key": {"tags": {"Name": "shop"}}, "lookup": True}
+    commit(project, {"net": lookup, "firewall": group("web")}, {"net": vpc("shop")})
+    for name in order:
+        project.reconcile("-C", name)
+    assert aws.inventory() == [("aws.security_group", "web", "a/default"), ("aws.vpc", "shop", "b/default")]
+
+
+def test_what_moved_and_was_then_removed_falls_under_the_new_projects_deletion(project, aws):
+    commit(project, queues("jobs"), {})
+    project.reconcile("-C", "a")
+    commit(project, {}, {"jobs": queue("jobs", deletion="protect")})
+    commit(project, {}, {})
+    assert project.reconcile("-C", "a").changes == ["release jobs"]
+    assert project.reconcile("-C", "b", status=1).codes() == ["protected"]
+
+
+def test_a_sibling_that_declared_it_all_along_gets_it_with_a_warning(project, aws):
+    commit(project, queues("jobs"), queues("jobs"))
+    project.reconcile("-C", "a")
+    commit(project, {}, None)
+    assert project.reconcile("-C", "a").codes("warning") == ["handed_over"]
+    assert queue_owner(aws, "jobs") == "b/default"

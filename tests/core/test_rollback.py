@@ -1,4 +1,17 @@
-from tests.support.resources import queue, queue_attribute, queue_names, queue_owner, queues, stack, table, topic
+import pytest
+
+from tests.support.resources import (
+    bucket,
+    queue,
+    queue_attribute,
+    queue_names,
+    queue_owner,
+    queue_url,
+    queues,
+    stack,
+    table,
+    topic,
+)
 
 
 def rolled_back(result):
@@ -56,3 +69,30 @@ def test_it_is_refused_before_any_write_if_the_base_cannot_be_applied(project, a
     project.commit_files({"gitstate.yaml": "resources: ["})
     project.commit(queues("jobs"))
     assert (project.reconcile("--rollback", status=1).codes(), aws.writes) == (["no_rollback"], [])
+
+
+@pytest.mark.parametrize("owner", [None, "other/prod"])
+def test_what_the_run_adopted_goes_back_to_its_owner_whatever_its_deletion(project, aws, owner):
+    aws.client("sqs").create_queue(QueueName="theirs", tags={"gitstate:owner": owner} if owner else {"a": "b"})
+    project.apply(queues("taken"))
+    project.apply({}, "removed: {taken: force}")
+    project.commit({"taken": queue("theirs", adopt=owner or True, deletion="force"), "mail": topic("mail")})
+    aws.fail("CreateTopic")
+    assert rolled_back(project.reconcile("--rollback", status=1)) == ["release taken"]
+    assert queue_owner(aws, "theirs") == owner
+
+
+def test_a_commit_that_was_applied_in_full_is_not_rolled_back_when_a_repair_fails(project, aws):
+    project.apply(queues("stays"))
+    project.apply(queues("stays", "jobs"))
+    aws.client("sqs").delete_queue(QueueUrl=queue_url(aws, "stays"))
+    aws.fail("CreateQueue")
+    assert project.reconcile("--rollback", status=1).codes("warning") == ["not_rolled_back"]
+    assert queue_names(aws) == ["jobs"]
+
+
+def test_it_names_a_bucket_that_was_never_marked(project, aws):
+    project.commit({"files": bucket("files")})
+    aws.fail("PutBucketTagging")
+    result = project.reconcile("--rollback", status=1)
+    assert result.codes("warning") == ["not_restored"] and "files is not deleted" in result.stderr

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from tests.support.resources import queue, queue_attribute, queue_names, queue_url, queues, stack
+from tests.support.resources import group, queue, queue_attribute, queue_names, queue_url, queues, stack, vpc
 
 
 @pytest.fixture
@@ -94,3 +94,29 @@ def test_a_file_that_is_no_saved_plan_is_an_error(project, aws, file, content):
     if content is not None:
         file.write_text(content)
     assert (apply(project, file, status=1).codes(), aws.calls) == (["plan_file"], [])
+
+
+def test_a_plan_of_a_merge_is_refused_until_the_merge_is_made(project, aws, file):
+    project.apply(queues("jobs"))
+    project.git("switch", "--quiet", "--create", "feature")
+    project.commit({})
+    project.git("switch", "--quiet", "main")
+    project.run("plan", "main...feature", "--out", file)
+    assert (apply(project, file, status=1).codes(), queue_names(aws)) == (["plan_outdated"], ["jobs"])
+
+
+@pytest.mark.parametrize("opened_by_hand", [None, 22])
+def test_it_finishes_an_update_that_stopped_between_two_calls(project, aws, file, opened_by_hand):
+    def network(port):
+        rule = {"protocol": "tcp", "from_port": port, "to_port": port, "cidr_blocks": ["10.0.0.0/8"]}
+        return {"net": vpc("shop"), "firewall": group("web", ingress=[rule])}
+
+    project.apply(network(80))
+    project.commit(network(443))
+    project.run("plan", "HEAD~1..HEAD", "--out", file)
+    aws.fail("RevokeSecurityGroupIngress", times=1)
+    group_id = apply(project, file, status=1).change("update", "firewall")["object_id"]
+    if opened_by_hand:
+        rule = {"IpProtocol": "tcp", "FromPort": opened_by_hand, "ToPort": opened_by_hand, "CidrIp": "10.0.0.0/8"}
+        aws.client("ec2").authorize_security_group_ingress(GroupId=group_id, **rule)
+    assert apply(project, file, status=None).codes() == (["not_in_saved_plan"] if opened_by_hand else [])

@@ -51,6 +51,8 @@ def test_under_a_parent_that_this_run_creates(aws, project):
     assert diff["value"] == {"before": None, "after": None, "unknown": True}
     assert parameter_value(aws, "p") == "default VPC security group"
     assert project.reconcile().changes == []
+    project.run("destroy", "--yes")
+    assert aws.inventory() == []
 
 
 def test_one_that_the_new_parent_lacks_stops_its_dependents(aws, project, monkeypatch):
