@@ -9,6 +9,7 @@ from gitstate.diagnostics import Diagnostic, Failure, error, warning
 from gitstate.history.files import FileError, Files, Store
 from gitstate.history.lookback import LookBack
 from gitstate.history.ranges import Range
+from gitstate.history.repository import GitError
 from gitstate.history.stores import CommitStore
 from gitstate.plan.project import Project, config_path, headers
 
@@ -85,7 +86,7 @@ class _Reader:
 
     def _branch(self, commit: str) -> list[Snapshot]:
         def essence(declaration: Declaration) -> object:
-            return declaration.type, declaration.provider, declaration.key, declaration.deletion, declaration.lookup
+            return declaration.type, declaration.key, declaration.deletion, declaration.lookup
 
         parent = self._project.repository.first_parent(commit)
         trees = self._version_at(parent).trees if parent else []
@@ -111,6 +112,8 @@ class _Reader:
                         version.watched.add(f":(top,glob)**/{CONFIG_NAME}")
                     else:
                         version.trees.append(load(files, folder, environment, past=True))
+            except GitError:
+                raise
             except Failure as failure:
                 version.trees, version.problem = [], failure.diagnostics[0]
             version.watched |= files.watched | {f":(top,literal){config_path(f)}" for f in self._folders.values()}

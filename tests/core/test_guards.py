@@ -166,15 +166,16 @@ def test_a_policy_that_a_merged_branch_set_on_its_way_counts(project, aws, step,
 
 
 def test_what_a_merged_branch_only_inherited_does_not_outrank_the_mainline(project, aws):
-    include = "include: [other.yaml]"
-    project.write({"other.yaml": {"resources": queues("stays")}})
-    project.apply(queues("jobs"), include)
+    header = "version: 1\nproject: shop\ninclude: [other.yaml]\n"
+    project.write({"other.yaml": {"providers": {"aws": {"region": "us-east-1"}}, "resources": queues("stays")}})
+    project.apply(queues("jobs"), header=header)
     project.git("switch", "--quiet", "--create", "feature")
-    for name in ("first", "second"):
-        project.commit_files({"other.yaml": {"resources": queues("stays", name)}})
+    for tag in ("first", "second"):
+        providers = {"aws": {"region": "us-east-1", "default_tags": {"step": tag}}}
+        project.commit_files({"other.yaml": {"providers": providers, "resources": queues("stays")}})
     project.git("switch", "--quiet", "main")
-    project.apply({"jobs": queue("jobs", deletion="protect")}, include)
-    project.commit({}, include)
+    project.apply({"jobs": queue("jobs", deletion="protect")}, header=header)
+    project.commit({}, header=header)
     project.git("merge", "--quiet", "--no-ff", "--no-edit", "feature")
     assert project.reconcile(status=1).codes() == ["protected"]
 
