@@ -3,8 +3,7 @@
 key, base   the key, and the properties that are always declared
 given       other resources that it needs
 reads       name -> [boto3 method, parameters]: how a separate client sees the object
-steps       each `set`s more properties, may be a `replace`, and says what to `see` afterwards. The plan shows what is
-            set and what it `resets`, but for what is `unlisted`
+steps       each `set`s more properties, may be a `replace`, and says what to `see` afterwards
 dropped     what to see once the steps' properties are gone again
 keep        properties to go on declaring then
 setup       [service, boto3 method, parameters] for what gitstate has no type for
@@ -143,7 +142,7 @@ def test_each_property_changes_as_declared(sweep):
         assert result.changes == [f"{action} it"], step
         # Anything more would be an earlier step that did not hold.
         expected = {name for name, value in step["set"].items() if value is not None} | set(step.get("resets", ()))
-        assert result.change(action, "it")["diff"].keys() == expected - set(step.get("unlisted", ()))
+        assert result.change(action, "it")["diff"].keys() == expected
         sweep.see(step["see"])
     sweep.assert_settled()
     assert [tags["gitstate:owner"] for tags in sweep.tags()] == [OURS]

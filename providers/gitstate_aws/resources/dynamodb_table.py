@@ -1,5 +1,6 @@
 from __future__ import annotations
 
+from dataclasses import replace
 from typing import Any
 
 from gitstate.sdk import Desired, Field, Live, Output, Permissions, Query, State, Unfinished, Values, is_known
@@ -80,7 +81,6 @@ tested only with botocore's Stubber.
             "The type of each attribute in a key of the table or of an index. Changing one's type needs a new table.",
             required=True,
             immutable=_retyped,
-            entries=True,  # an index that config leaves alone brings attributes of its own
         ),
         "billing_mode": Field(
             one_of("PAY_PER_REQUEST", "PROVISIONED"),
@@ -162,7 +162,13 @@ tested only with botocore's Stubber.
             backups = self.api.read("DescribeContinuousBackups", TableName=name)["ContinuousBackupsDescription"]
             status = backups.get("PointInTimeRecoveryDescription", {}).get("PointInTimeRecoveryStatus")
             more["point_in_time_recovery"] = status == "ENABLED"
-        return self._parse(table, tagged, more)
+        live = self._parse(table, tagged, more)
+        if _GLOBAL in query.wanted:
+            return live
+        # Indexes that config never declared are left alone, and so are the attributes that only they use.
+        used = indexes.key_names({**live.properties, _GLOBAL: ()})
+        attributes = {each: kind for each, kind in live.properties["attributes"].items() if each in used}
+        return replace(live, properties={**live.properties, "attributes": attributes})
 
     def _tags(self, table: Reply) -> Tags:
         unless = self.absent if table["TableStatus"] in _IN_BETWEEN else ()

@@ -35,7 +35,6 @@ steps:
       write_capacity: 3
       global_secondary_index:
         - {name: first, hash_key: sk, projection_type: INCLUDE, non_key_attributes: [a, b], read_capacity: 4, write_capacity: 5}
-    unlisted: [attributes]
     see:
       *indexes : [[first, INCLUDE]]
       &capacity "it.Table.ProvisionedThroughput.[ReadCapacityUnits, WriteCapacityUnits]": [2, 3]
