@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 from gitstate.apply.creation import Creation
 from gitstate.apply.handle import Handle, check_owner
-from gitstate.config import Ref
+from gitstate.config import Ref, references
 from gitstate.diagnostics import Failure
 from gitstate.plan.compare import fits
 from gitstate.plan.connections import Reach
@@ -27,6 +29,10 @@ class Steps:
         self.made: set[ObjectId] = set()
         self.removed: set[ObjectId] = set()
         self._plan, self._inputs, self._runtime = plan, inputs, runtime
+        self._referred_to: dict[str, set[str]] = defaultdict(set)  # properties, which a create's reply may not tell
+        for ref in references([target.entry.declaration.properties for target in plan.targets.values()]):
+            if ref.kind == "resource" and ref.attribute in plan.targets[ref.name].entry.declaration.type.properties:
+                self._referred_to[ref.name].add(ref.attribute)
 
     def has_work(self, step: Step) -> bool:
         return step.change is not None or (step.kind == "make" and self._plan.targets[step.address].late)
@@ -66,7 +72,11 @@ class Steps:
             desired = self._desired(handle.key, inherited(declaration, handle.key, declared, replaced))
             live = Creation(handle, target.entry, desired, self.removed).run(key_was_unknown=not is_known(change.key))
             self.made.add(Found(handle.reach, handle.key, live).id)
-            return handle.converge(live, lambda _: (desired, desired.properties), {}, fresh=True)
+            made = handle.converge(live, lambda _: (desired, desired.properties), {}, fresh=True)
+            if unseen := self._referred_to[target.entry.address] - made.properties.keys():
+                read = handle.persist(lambda: handle.ready(made.id)).properties
+                made = replace(made, properties={**made.properties, **{name: read.get(name) for name in unseen}})
+            return made
 
         def desire(live: Live) -> tuple[Desired, Values]:
             # Drift that came after the plan was shown is the next plan's business.

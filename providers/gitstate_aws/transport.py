@@ -99,7 +99,7 @@ class Transport:
         for name, value in parameters.items():
             secret = isinstance(value, str) and shape.members[name].metadata.get("sensitive")
             if secret and len(value) >= _SHORTEST_SECRET:
-                message = message.replace(" ".join(value.split("\n")), "(hidden)")
+                message = message.replace(" ".join(value.split("\n")), "(sensitive)")
         if code in _THROTTLED or status == 429:
             return Failure(Fault.THROTTLED, code, message)
         lost = status >= 500 or code in ("RequestTimeout", "RequestTimeoutException")

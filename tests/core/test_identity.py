@@ -228,3 +228,13 @@ def test_one_new_object_declared_by_reference_and_by_id_is_refused_before_it_is_
     aws.clear()
     result = project.apply({"net": vpc("shop"), "a": group("web"), "b": by_id}, status=1)
     assert (result.codes(), aws.writes) == (["duplicate_identity"], [])
+
+
+def test_an_instance_that_loses_its_only_group_returns_to_the_default_one(project, aws):
+    project.apply(stack())
+    server = instance("server")
+    del server["properties"]["vpc_security_group_ids"]
+    assert project.apply(stack(server=server, firewall=None)).changes == ["update server", "delete firewall"]
+    (running,) = aws.client("ec2").describe_instances()["Reservations"][0]["Instances"]
+    assert [group["GroupName"] for group in running["SecurityGroups"]] == ["default"]
+    assert (aws.refusals, project.reconcile().changes) == ([], [])

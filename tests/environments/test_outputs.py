@@ -78,3 +78,18 @@ def test_a_looked_up_plain_parameter_is_printed(aws, project):
     aws.client("ssm").put_parameter(Name="image", Type="String", Value="ami-12c6146b")
     project.commit({"image": lookup("ssm_parameter", name="image")}, outputs(image="resources.image.value"))
     assert project.run("outputs", "image").stdout == "ami-12c6146b\n"
+
+
+def test_a_property_that_only_a_read_gives_reaches_a_dependent_made_in_the_same_run(aws, project):
+    made = {"type": "aws.ssm_parameter", "key": {"name": "made"}}
+    made["properties"] = {"type": "SecureString", "generate": {"length": 20}}
+    copy = {"type": "aws.ssm_parameter", "key": {"name": "copy"}}
+    copy["properties"] = {
+        "type": "SecureString",
+        "value": "${{ resources.made.value }}",
+        "description": "${{ resources.made.tier }}",
+    }
+    project.apply({"made": made, "copy": copy})
+    values = aws.client("ssm").get_parameters(Names=["made", "copy"], WithDecryption=True)["Parameters"]
+    assert len(values) == 2 and values[0]["Value"] == values[1]["Value"]
+    assert project.reconcile().changes == []

@@ -33,11 +33,6 @@ def said(*results):
     return "".join(result.stdout + result.stderr for result in results)
 
 
-def one_word(text):
-    """The provider blanks out what it sent before the core sees the message."""
-    return text.replace("(hidden)", "(sensitive)")
-
-
 def everything_shown(project):
     """A text plan, a saved plan, and the run that applies it."""
     file = project.path.parent / "plan.json"
@@ -117,7 +112,7 @@ def test_a_looked_up_secure_value(aws, project):
     project.commit(resources | {"shown": parameter("shown", expression("resources.plain.value"))})
     aws.fail("PutParameter", "ValidationException", 400, message="Neither HUNTER-TWO nor hello.")
     refused = project.reconcile(status=1)
-    assert "Neither (sensitive) nor hello." in one_word(refused.stderr)
+    assert "Neither (sensitive) nor hello." in refused.stderr
     assert_hidden(said(refused))
     aws.heal()
     shown = everything_shown(project)
@@ -153,8 +148,8 @@ def test_an_api_error_that_echoes_it(aws, project, set_secret, form):
     aws.fail("PutParameter", "ValidationException", 400, message=f"Refused [{echo}].")
     result = project.apply({"p": parameter("p", expression(source))}, status=1)
     message = "p: create failed: ssm:PutParameter failed: ValidationException: Refused [(sensitive)]."
-    assert [one_word(problem["message"]) for problem in result.document["diagnostics"]] == [message]
-    assert message in one_word(result.stderr)
+    assert [problem["message"] for problem in result.document["diagnostics"]] == [message]
+    assert message in result.stderr
 
 
 def test_an_api_error_that_echoes_the_old_value(aws, project, set_secret):

@@ -60,6 +60,7 @@ Stubber.
         "vpc_security_group_ids": Field(
             {**TEXTS, "minItems": 1},
             "Security groups. Without them, the VPC's default.",
+            default=None,
             normalize=unordered,
             holds=True,
         ),
@@ -91,7 +92,8 @@ Stubber.
     permissions = allow(
         "ec2",
         read="DescribeInstances DescribeInstanceAttribute DescribeVolumes",
-        write="RunInstances TerminateInstances StopInstances StartInstances ModifyInstanceAttribute ModifyVolume"
+        write="DescribeSecurityGroups"
+        " RunInstances TerminateInstances StopInstances StartInstances ModifyInstanceAttribute ModifyVolume"
         " ModifyInstanceMetadataOptions MonitorInstances UnmonitorInstances DescribeImages"
         " DescribeIamInstanceProfileAssociations AssociateIamInstanceProfile DisassociateIamInstanceProfile"
         " ReplaceIamInstanceProfileAssociation ModifyNetworkInterfaceAttribute CreateTags DeleteTags",
@@ -193,7 +195,9 @@ Stubber.
         if "source_dest_check" in changes:
             self._modify_interface(live, **attribute("source_dest_check", changes["source_dest_check"]))
         if "vpc_security_group_ids" in changes:
-            self._modify_interface(live, Groups=unordered(changes["vpc_security_group_ids"]))
+            self._modify_interface(
+                live, Groups=unordered(changes["vpc_security_group_ids"] or self._default_groups(live))
+            )
         if "monitoring" in changes:
             self.api.write("MonitorInstances" if changes["monitoring"] else "UnmonitorInstances", InstanceIds=[live.id])
         if changes.get("metadata_options"):
@@ -204,6 +208,13 @@ Stubber.
             current = live.properties.get("root_block_device") or {}
             declared = desired.properties.get("root_block_device") or {}
             root_volume.change(self.api, self.item(live.id), current, changes["root_block_device"], declared)
+
+    def _default_groups(self, live: Live) -> list[str]:
+        terms = {"vpc-id": self.item(live.id)["VpcId"], "group-name": "default"}
+        filters = [{"Name": name, "Values": [value]} for name, value in terms.items()]
+        return [
+            group["GroupId"] for group in self.api.items("DescribeSecurityGroups", "SecurityGroups", Filters=filters)
+        ]
 
     def _change_while_stopped(self, live: Live, changes: Values) -> None:
         """One stage a call: tag and stop; modify and start; remove the tag."""
