@@ -51,6 +51,7 @@ def plan_rollback(
     adopted = [change for change in failed.changes if change.action == "adopt" and change.note != INTERRUPTED]
     older = (replace(snapshot, is_base=False) for snapshot in failed.lineage.snapshots[1:])
     past = Past((Snapshot(_undoable(project.tree, failed, {c.address for c in adopted}), is_base=True), *older))
+    staying = dict(_staying(failed, base))
     span = Range(request.span.head, request.span.base)
     owners = {c.found.id: c.found.live.owner for c in adopted if c.found and c.found.live.owner not in failed.owners}
     request = replace(
@@ -58,10 +59,15 @@ def plan_rollback(
         span=span,
         inputs=request.inputs.without_parameters(),
         just_made=outcome.made,
+        exclude=(*request.exclude, *staying),
         returns={found_id: owner for found_id, owner in owners.items() if owner},
     )
     project = project.among_siblings_at(span.head) if span.head else project
     notes = list(_beyond_restoring(outcome, base))
+    made = {change.address for change, status in outcome.statuses.items() if status != "skipped"}
+    for address, why in staying.items():
+        if address in made or failed.targets[address].found:
+            notes.append(warning("not_restored", f"{address} stays, because {why}.", address=address))
     while True:
         plan = plan_trees(project, replace(base, resources=resources), past, request, runtime)
         refusals = [diagnostic for diagnostic in plan.diagnostics if diagnostic.severity == "error"]
@@ -75,6 +81,19 @@ def plan_rollback(
             if r.address
         ]
         request = replace(request, exclude=(*request.exclude, *sorted(addresses)))
+
+
+def _staying(failed: Plan, base: Tree) -> Iterator[tuple[str, str]]:
+    """What the base lacks and is not undone, with the reason. It keeps our mark, so the head can be tried again."""
+    for address, target in failed.targets.items():
+        declaration, is_new = target.entry.declaration, target.found is None
+        if address in base.resources or declaration.lookup:
+            continue
+        if is_new and (declaration.deletion == "keep" or declaration.adopt):
+            yield address, "it is never deleted under `deletion: keep` or `adopt`"
+        entries = target.entry.identity.entries
+        if not is_new and any(e.snapshot.is_bookmark for e in entries) and not any(e.snapshot.is_base for e in entries):
+            yield address, "an earlier, complete run made it"
 
 
 def _undoable(head: Tree, failed: Plan, adopted: Collection[str]) -> Tree:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import difflib
 from collections.abc import Mapping
 from functools import partial
 from typing import Any
@@ -72,7 +73,12 @@ class Providers:
             raise _not_installed(prefix, node)
         if name not in (types := types_of(provider)):
             remedy = "`gitstate types` lists them."
-            raise Problem("unknown_type", f"There is no type `{name}`.", remedy, node.location, (name, types))
+            # Without the prefix that they all share, which would make any two look alike.
+            near = difflib.get_close_matches(
+                name[len(prefix) + 1 :][:200], [known.partition(".")[2] for known in types], n=1
+            )
+            hint = f"Did you mean `{prefix}.{near[0]}`?" if near else remedy
+            raise Problem("unknown_type", f"There is no type `{name}`.", hint, node.location)
         return types[name]
 
     def _add(self, name: str, node: Node) -> None:

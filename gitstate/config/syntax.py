@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from typing import TYPE_CHECKING, Any
 
 from gitstate.config import limits
+from gitstate.config.aliases import ELSEWHERE_CALLED
 from gitstate.config.operations import FILTERS
 from gitstate.config.problems import Problem, unknown
 
@@ -184,9 +186,21 @@ def _convert(tree: Any) -> Expression:
     raise Problem("expression_syntax", f"{what} is not supported in expressions.", remedy)
 
 
+def _no_such(noun: str, name: str, known: Collection[str]) -> Problem:
+    code, message, meant = f"unknown_{noun}", f"There is no {noun} `{name}`.", ELSEWHERE_CALLED.get(name, name)
+    if meant in FUNCTIONS:
+        return Problem(code, message, f"Use the function: `{meant}(...)`.")
+    if meant in FILTERS or meant in _FORMS:
+        return Problem(code, message, f"Use the filter: `VALUE | {meant}`, with any other arguments in brackets.")
+    return unknown(code, message, name, known)
+
+
 def _call(noun: str, name: str, tree: Any, subject: list[Any], arities: dict[str, tuple[int, int]]) -> Expression:
     if name not in arities:
-        raise unknown(f"unknown_{noun}", f"There is no {noun} `{name}`.", name, arities)
+        raise _no_such(noun, name, arities)
+    if name == "map" and tree.args and type(tree.args[0]).__name__ == "Const":
+        message = "`map` takes an expression of `item`, and this one would give the same value for every item."
+        raise Problem("expression_syntax", message, "Write it like `map(item | upper)` or `map(item.arn)`.")
     if tree.kwargs or tree.dyn_args or tree.dyn_kwargs:
         raise Problem("expression_syntax", f"`{name}` takes its arguments by position.", "Remove the names and stars.")
     fewest, most = (count - len(subject) for count in arities[name])

@@ -11,7 +11,6 @@ from gitstate.history.ranges import Range
 from gitstate.history.repository import Repository
 
 _BATCH = 64
-_MOST_BRANCH_STEPS = 50  # of one merged branch
 _STEPS_PER_VERSION = 20  # bounds a walk that must watch every project's config because one of ours is absent
 
 
@@ -81,9 +80,17 @@ class LookBack:
                     seen.add(other)
                     merged += [other] if other in rank else []
                     pending += parents[other]
-            steps[after][:0] = sorted(merged, key=rank.__getitem__)[1:_MOST_BRANCH_STEPS]  # the last is in the merge
+            merged.sort(key=rank.__getitem__)
+            if merged and not self._repository.differs(merged[0], commit, watched):
+                del merged[0]  # the merge itself shows it, and it need not be loaded again
+            steps[after][:0] = merged
             after = commit if commit in listed else after
         return steps
+
+    def beyond(self, tip: str | None, others: list[str | None]) -> set[str]:
+        """The commits of other histories that the tip lacks."""
+        starts = [other for other in others if other and tip and not self._repository.is_ancestor(other, tip)]
+        return set(self._list(*starts, f"^{tip}")) if starts else set()
 
     def _between(self, start: str | None, stops: list[str | None]) -> list[str]:
         inside = set(self._first_parents(start, stops))

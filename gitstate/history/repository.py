@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
@@ -136,9 +136,22 @@ class Repository:
     def first_parent(self, commit: str) -> str | None:
         return next(iter(self.parents(commit)), None)
 
-    def next_toward(self, commit: str, tip: str) -> str | None:
-        """The oldest of a tip's first-parent commits that `commit` lacks."""
-        return next(reversed(self.run("rev-list", "--first-parent", tip, f"^{commit}", "--").split()), None)
+    def differs(self, first: str, second: str, paths: Iterable[str]) -> bool:
+        return bool(self.run("diff-tree", "-r", "--name-only", first, second, "--", *sorted(paths)))
+
+    def merge_base(self, first: str, second: str) -> str | None:
+        try:
+            return self.run("merge-base", first, second)
+        except GitError as problem:
+            if problem.detail:
+                raise
+            return None
+
+    def next_steps(self, commit: str, tip: str, paths: Iterable[str]) -> list[str]:
+        """The commit after `commit` on the way to a tip and, if it is a merge, its branch's changes to some paths."""
+        following = self.run("rev-list", "--first-parent", tip, f"^{commit}", "--").split()[-1:]
+        steps = ["rev-list", "--no-merges", "--full-history", *following, f"^{commit}", "--", *sorted(paths)]
+        return list(dict.fromkeys([*following, *self.run(*steps).split()])) if following else []
 
     def make_commit(self, tree: str, message: str, *parents: str) -> str:
         """A commit that no branch has, made without the user's name or signing key."""

@@ -5,10 +5,9 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 
-from gitstate.diagnostics import Diagnostic, Location, did_you_mean, error, warning
+from gitstate.diagnostics import Diagnostic, error
 from gitstate.plan.compare import forces_replace, same
-from gitstate.plan.deletion import matches
-from gitstate.plan.lineage import Entry, Lineage
+from gitstate.plan.lineage import Entry
 from gitstate.plan.model import Change, Target
 from gitstate.plan.observe import ObjectId
 from gitstate.plan.old_objects import OldObjects
@@ -95,23 +94,6 @@ def overlapping_keys(targets: Mapping[str, Target]) -> Iterator[Diagnostic]:
             message = f"{declaration.address}: its key, {key_text(target.key)}, would match the object of {other} too."
             remedy = "Add a tag to the key that only this object has."
             yield error("overlapping_keys", message, remedy, declaration.location, declaration.address)
-
-
-def unmatched_removals(lineage: Lineage, changes: Sequence[Change], where: Location) -> Iterator[Diagnostic]:
-    """A misspelled `keep` would let the delete that it was meant to stop go ahead."""
-    head, *past = (snapshot.tree for snapshot in lineage.snapshots)
-    known = {address for tree in past for address in tree.resources} if head.removed else set()
-    deleted = [c.address for c in changes if c.action == "delete" and c.fate and not c.fate.named]
-    for pattern, policy in head.removed.items():
-        # One that every commit in reach already had is merely old: its object has passed out of the look-back.
-        if all(pattern in tree.removed for tree in past) or pattern in known:
-            continue
-        if "*" not in pattern or not any(matches(pattern, address) for address in known):
-            members = [form for form in (f"{pattern}[*]", f"{pattern}.*") if any(matches(form, a) for a in known)]
-            remedy = f"For all of its members, write `{members[0]}`." if members else did_you_mean(pattern, known)
-            report = error if deleted and policy in ("keep", "forget") else warning
-            message = f"`removed` names {pattern}, which no earlier commit in reach declared."
-            yield report("removed_matches_nothing", message, remedy or "Correct it, or take it out.", where)
 
 
 def protected_elsewhere(changes: Sequence[Change], old: OldObjects) -> Iterator[Diagnostic]:

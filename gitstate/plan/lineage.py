@@ -86,7 +86,10 @@ class Lineage:
         return list(self._identities.values())
 
     def fate(self, entry: Entry) -> Fate:
-        return fate_of(entry.declaration, [removed for age, removed in self._removed if age < entry.age])
+        later = [removed for age, removed in self._removed if age < entry.age]
+        if older := entry.snapshot.predating:
+            later = [{pattern: to for pattern, to in removed.items() if older.get(pattern) != to} for removed in later]
+        return fate_of(entry.declaration, later)
 
     def provider_value(self, entry: Entry, ref: Ref) -> Any:
         return self._provider_value(entry.snapshot.tree, ref)

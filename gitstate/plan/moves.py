@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
 from gitstate.config import Header, Tree, declares, load
@@ -40,7 +41,7 @@ class Moves:
             try:
                 taken = self._taken(self._project.store, folder, header, objects)
                 for commit, last_there in by_commit.items():
-                    taken = self._taken_at_first(commit, folder, header, last_there) | taken
+                    taken = self._taken_at_first(commit, header, last_there) | taken
             except (Failure, ProviderError) as problem:
                 if self._changed_since(by_commit, folder, header):
                     result.diagnostics.append(_unreadable(folder, problem))
@@ -58,22 +59,20 @@ class Moves:
         taken: dict[ObjectId, str] = {}
         for environment in self._environments(header):
             tree = load(Files(store), folder, environment, past=store is not self._project.store)
-            if header and tree.header.project == header.project:
-                taken = dict.fromkeys(self._resolved(tree, objects), tree.owner) | taken
+            taken = dict.fromkeys(self._resolved(tree, objects), tree.owner) | taken
         return taken
 
-    def _taken_at_first(
-        self, last: str, folder: str, header: Header | None, objects: Sequence[Found]
-    ) -> dict[ObjectId, str]:
+    def _taken_at_first(self, last: str, header: Header | None, objects: Sequence[Found]) -> dict[ObjectId, str]:
         """By the commit that dropped them. The sibling may have dropped them too since, under its own `deletion`."""
         repository, head = self._project.repository, self._project.store.commit
-        dropping = repository.next_toward(last, head or "HEAD")
-        if dropping in (None, head):
-            return {}
-        try:
-            return self._taken(CommitStore(repository, dropping or ""), folder, header, objects)
-        except Failure:  # it wasn't there yet, or never loaded
-            return {}
+        taken: dict[ObjectId, str] = {}
+        for commit in repository.next_steps(last, head or "HEAD", self._project.files.watched):
+            store = CommitStore(repository, commit)
+            for folder, then in headers(store) if commit != head else ():
+                if header and then and then.project == header.project:
+                    with suppress(Failure):  # it never loaded
+                        taken |= self._taken(store, folder, then, objects)
+        return taken
 
     def _changed_since(self, commits: Iterable[str], folder: str, header: Header | None) -> bool:
         now = self._digest(folder, header, None)

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
-from gitstate.config import CONFIG_NAME, Declaration, Header, Tree, declares, load, read_header
+from gitstate.config import CONFIG_NAME, Declaration, Deletion, Header, Removal, Tree, declares, load, read_header
 from gitstate.diagnostics import Diagnostic, Failure, error, warning
 from gitstate.history.files import FileError, Files, Store
 from gitstate.history.lookback import LookBack
@@ -23,8 +24,14 @@ class Snapshot:
     applied_elsewhere: bool = False
     """It is the bookmark, and not in the head's history. Nothing says which of the two is newer."""
 
-    only: frozenset[str] | None = None
-    """For a commit of a merged branch, the addresses that it changed. The rest may be older than the mainline's."""
+    only: Mapping[str, Deletion | None] | None = None
+    """For a commit of a merged branch: the addresses that it changed, each with the `deletion` that it had before.
+
+    The rest may be older than the mainline's.
+    """
+
+    predating: Mapping[str, Removal] = field(default_factory=dict)
+    """For a commit that the head lacks: `removed` where the two parted. Those entries are about older objects."""
 
 
 @dataclass(frozen=True)
@@ -60,7 +67,7 @@ class _Reader:
         snapshots, diagnostics = list[Snapshot](), self._still_declared()
         tip, mainline = span.head or span.base, walk.mainline(span, bookmark)
         branches = walk.branches(tip, mainline)
-        diverged = bool(bookmark and tip and not self._project.repository.is_ancestor(bookmark, tip))
+        elsewhere = walk.beyond(tip, [span.base, bookmark])
         for commit in mainline:
             snapshots += [snapshot for step in branches.get(commit, ()) for snapshot in self._branch(step)]
             version = self._version_at(commit)
@@ -68,10 +75,11 @@ class _Reader:
                 message = f"Commit {commit[:7]} is skipped, because its config never loaded: {version.problem.message}"
                 diagnostics.append(warning("commit_skipped", message, location=version.problem.location))
                 continue
+            predating = self._removed_at_parting(commit, tip) if tip and commit in elsewhere else {}
             for tree in self._trees(commit):
-                snapshots.append(
-                    Snapshot(tree, commit == span.base, commit == bookmark, commit == bookmark and diverged)
-                )
+                applied = commit == bookmark
+                roles = commit == span.base, applied, applied and commit in elsewhere
+                snapshots.append(Snapshot(tree, *roles, predating=predating))
                 diagnostics += tree.warnings
         diagnostics += self._lost_environments(snapshots)
         unique = {(diagnostic.code, diagnostic.message): diagnostic for diagnostic in reversed(diagnostics)}
@@ -90,17 +98,24 @@ class _Reader:
 
         parent = self._project.repository.first_parent(commit)
         trees = self._version_at(parent).trees if parent else []
-        before = {address: essence(old) for tree in trees for address, old in tree.resources.items()}
+        before = {address: old for tree in trees for address, old in tree.resources.items()}
         inherited = {item for tree in trees for item in tree.removed.items()}
         return [
             Snapshot(
                 replace(tree, removed=dict(item for item in tree.removed.items() if item not in inherited)),
-                only=frozenset(
-                    address for address, new in tree.resources.items() if before.get(address) != essence(new)
-                ),
+                only={
+                    address: before[address].deletion if address in before else None
+                    for address, new in tree.resources.items()
+                    if address not in before or essence(before[address]) != essence(new)
+                },
             )
             for tree in self._version_at(commit).trees
         ]
+
+    def _removed_at_parting(self, commit: str, tip: str) -> dict[str, Removal]:
+        shared = self._project.repository.merge_base(commit, tip)
+        trees = self._version_at(shared).trees if shared else []
+        return {pattern: policy for tree in trees for pattern, policy in tree.removed.items()}
 
     def _version_at(self, commit: str) -> _Version:
         if commit not in self._versions:

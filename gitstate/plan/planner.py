@@ -25,6 +25,7 @@ from gitstate.plan.order import Order
 from gitstate.plan.past import Past, read_past
 from gitstate.plan.project import Project
 from gitstate.plan.removals import Removals
+from gitstate.plan.unmatched import unmatched_removals
 from gitstate.sdk import Runtime
 
 
@@ -76,7 +77,7 @@ def plan_trees(project: Project, head: Tree, past: Past, request: Request, runti
     diagnostics += [*diff.diagnostics, *held_back.diagnostics(), *removals.diagnostics, *order.diagnostics]
     diagnostics += guards.overlapping_keys(diff.targets)
     diagnostics += guards.swapped_keys(changes, old, diff.targets)
-    diagnostics += guards.unmatched_removals(lineage, changes, project.where)
+    diagnostics += unmatched_removals(project, lineage, changes)
     diagnostics += guards.protected_elsewhere(changes, old)
     diagnostics += guards.deletion_policies(changes, head.commit, runtime)
     if not (request.allow_mass_delete or request.destroy):

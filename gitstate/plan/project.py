@@ -6,6 +6,7 @@ import copy
 import posixpath
 import re
 from collections.abc import Iterator
+from fnmatch import fnmatchcase
 from functools import cached_property
 
 from gitstate.config import CONFIG_NAME, DEFAULT_ENVIRONMENT, Header, Tree, load, read_header
@@ -111,6 +112,17 @@ def headers(store: Store) -> Iterator[tuple[str, Header | None]]:
 def named_environments(header: Header) -> list[str]:
     """Those that the config names outright, leaving out globs."""
     return [name for name in header.environments or (DEFAULT_ENVIRONMENT,) if _NAME.fullmatch(name)]
+
+
+def sample_environments(header: Header) -> list[str]:
+    """Each that is named, and one made-up name for each glob."""
+
+    def sample(pattern: str) -> str:
+        others = [other for other in header.environments if other != pattern]
+        names = [pattern.replace("*", filler) for filler in ("1", "2", "3", "x", "sample")]
+        return next((name for name in names if not any(fnmatchcase(name, other) for other in others)), names[0])
+
+    return list(dict.fromkeys(map(sample, header.environments or (DEFAULT_ENVIRONMENT,))))
 
 
 def config_path(folder: str) -> str:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping
 
 from gitstate.diagnostics import Diagnostic, warning
 from gitstate.plan.compare import fits
@@ -88,8 +88,20 @@ class Removals:
         rivals = [entry for entry in by_identity.values() if entry.age < newest.age or not old.direct]
         rivals += [entry for entry in self._unread.get(old.found.id, ()) if entry.age < newest.age]
         rivals += [entry for entry in old.entries if entry.snapshot.applied_elsewhere]
+        rivals += self._unlifted(old) if newest.snapshot.only is not None else []
         fates = [(entry, self._lineage.fate(entry)) for entry in (newest, *rivals)]
         return max(fates, key=lambda pair: pair[1].caution)
+
+    def _unlifted(self, old: OldObject) -> Iterator[Entry]:
+        """A merged branch may know nothing of what others said meanwhile, so it lifts only the policies that it saw."""
+        lifted: set[str | None] = set()
+        for entry in old.entries:
+            fate = self._lineage.fate(entry)
+            if fate.named or fate.policy not in lifted:
+                yield entry
+            if entry.snapshot.only is None:
+                return
+            lifted |= {entry.snapshot.only[entry.address]} - {entry.declaration.deletion}
 
     def _may_delete_unmarked(self, old: OldObject, entry: Entry) -> bool:
         found = old.found

@@ -4,18 +4,17 @@ from __future__ import annotations
 
 from collections import defaultdict
 from dataclasses import replace
-from fnmatch import fnmatchcase
 
-from gitstate.config import DEFAULT_ENVIRONMENT, Header, Tree
+from gitstate.config import Tree
 from gitstate.diagnostics import Diagnostic, Failure
 from gitstate.history.files import Files, Store
 from gitstate.history.repository import Repository
-from gitstate.plan.project import Project, header_in, some
+from gitstate.plan.project import Project, header_in, sample_environments, some
 
 
 def validate(repository: Repository, store: Store, environment: str | None) -> list[Tree]:
     """With no environment given, each that is declared, and one made-up name for each glob."""
-    names = _samples(header_in(repository, Files(store))) if environment is None else [environment]
+    names = sample_environments(header_in(repository, Files(store))) if environment is None else [environment]
     trees, problems = [], defaultdict[Diagnostic, list[str]](list)
     for name in names:
         try:
@@ -31,12 +30,3 @@ def validate(repository: Repository, store: Store, environment: str | None) -> l
             )
         )
     return trees
-
-
-def _samples(header: Header) -> list[str]:
-    def sample(pattern: str) -> str:
-        others = [other for other in header.environments if other != pattern]
-        names = [pattern.replace("*", filler) for filler in ("1", "2", "3", "x", "sample")]
-        return next((name for name in names if not any(fnmatchcase(name, other) for other in others)), names[0])
-
-    return list(dict.fromkeys(map(sample, header.environments or (DEFAULT_ENVIRONMENT,))))

@@ -253,7 +253,7 @@ def test_a_later_read_that_misses_the_object_is_not_absence(stubbed):
 def test_an_error_that_echoes_a_secret_is_cleaned(stubbed):
     parameter, stub = stubbed(Parameter)
     stub.add_client_error("put_parameter", "ValidationException", "Value 'hunter\ntwo' at 'value' failed")
-    with pytest.raises(ProviderError, match=r"Value '\(hidden\)' at"):
+    with pytest.raises(ProviderError, match=r"Value '\(sensitive\)' at"):
         parameter.create(Desired(KEY, {"type": "SecureString", "value": "hunter\ntwo"}, OURS))
 
 

@@ -127,3 +127,13 @@ def test_status_counts_a_revert_as_pending(project, aws):
     project.commit(queues("jobs", "brief"))
     project.commit(queues("jobs"))
     assert "2 commits pending" in project.run("status").stdout
+
+
+def test_going_back_to_an_old_removed_entry_does_not_lift_a_newer_protection(project, aws):
+    project.apply(queues("jobs"))
+    project.apply({}, "removed: {jobs: force}")
+    project.apply({"jobs": queue("jobs", deletion="protect")})
+    assert project.reconcile("HEAD..HEAD~1", status=1).codes() == ["protected"]
+    project.git("switch", "--quiet", "--create", "older", "HEAD~1")
+    project.commit_files({"README": "its own commit"})
+    assert project.reconcile(status=1).codes() == ["protected"]

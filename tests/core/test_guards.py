@@ -143,43 +143,6 @@ def test_excluding_a_changed_key_keeps_the_old_object(project, aws):
     assert (project.reconcile("--exclude", "jobs").changes, queue_names(aws)) == ([], ["jobs"])
 
 
-@pytest.mark.parametrize(
-    ("step", "top"),
-    [
-        ({"jobs": queue("jobs", deletion="keep")}, ""),
-        ({"jobs": queue("jobs", deletion="protect")}, ""),
-        ({}, "removed: {jobs: keep}"),
-    ],
-)
-def test_a_policy_that_a_merged_branch_set_on_its_way_counts(project, aws, step, top):
-    project.apply(queues("stays", "jobs"))
-    project.git("switch", "--quiet", "--create", "feature")
-    project.commit(queues("stays") | step, top)
-    project.commit(queues("stays"))
-    project.git("switch", "--quiet", "main")
-    expected = ["protected"] if "protect" in str(step) else []
-    assert project.plan("main...feature", status=len(expected)).codes() == expected
-    project.git("merge", "--quiet", "--no-ff", "--no-edit", "feature")
-    project.commit(queues("stays", "unrelated"))
-    assert project.reconcile(status=len(expected)).codes() == expected
-    assert "jobs" in queue_names(aws)
-
-
-def test_what_a_merged_branch_only_inherited_does_not_outrank_the_mainline(project, aws):
-    header = "version: 1\nproject: shop\ninclude: [other.yaml]\n"
-    project.write({"other.yaml": {"providers": {"aws": {"region": "us-east-1"}}, "resources": queues("stays")}})
-    project.apply(queues("jobs"), header=header)
-    project.git("switch", "--quiet", "--create", "feature")
-    for tag in ("first", "second"):
-        providers = {"aws": {"region": "us-east-1", "default_tags": {"step": tag}}}
-        project.commit_files({"other.yaml": {"providers": providers, "resources": queues("stays")}})
-    project.git("switch", "--quiet", "main")
-    project.apply({"jobs": queue("jobs", deletion="protect")}, header=header)
-    project.commit({}, header=header)
-    project.git("merge", "--quiet", "--no-ff", "--no-edit", "feature")
-    assert project.reconcile(status=1).codes() == ["protected"]
-
-
 def test_a_forgotten_object_is_not_deleted_through_an_older_key_that_matches_it(project, aws):
     project.apply({"old": vpc("old") | {"key": {"tags": {"Team": "web"}}}})
     project.apply({})
@@ -220,3 +183,13 @@ def test_the_mass_delete_guard_allows_a_second_attempt_at_what_it_allowed(projec
 def test_destroying_a_misspelled_environment_is_an_error(project, aws):
     project.commit(queues("jobs"), "environments: {prod: {}}")
     assert "`prod`" in project.run("destroy", "--env", "prdo", "--yes", status=1).stderr
+
+
+def test_a_removed_entry_for_another_environments_resource_blocks_nothing(project, aws):
+    environments = "environments: {dev: {}, prod: {}}"
+    audit = queue("audit") | {"when": "${{ environment == 'prod' }}"}
+    project.commit({"audit": audit, **queues("old")}, environments)
+    project.reconcile("--env", "dev")
+    project.commit({}, f"{environments}\nremoved: {{audit: keep}}")
+    result = project.reconcile("--env", "dev")
+    assert (result.changes, result.document["diagnostics"]) == (["delete old"], [])

@@ -113,3 +113,17 @@ def test_a_sibling_that_declared_it_all_along_gets_it_with_a_warning(project, aw
     commit(project, {}, None)
     assert project.reconcile("-C", "a").codes("warning") == ["handed_over"]
     assert queue_owner(aws, "jobs") == "b/default"
+
+
+@pytest.mark.parametrize("in_one_merge", [False, True])
+def test_what_the_new_project_has_since_kept_is_not_deleted_by_the_old_one(project, aws, in_one_merge):
+    commit(project, queues("jobs"), {})
+    project.reconcile("-C", "a")
+    project.git("switch", "--quiet", "--create", "feature")
+    commit(project, {}, queues("jobs"))
+    kept = config("b", {}) | {"removed": {"jobs": "keep"}}
+    project.commit_files({"b/gitstate.yaml": None, "elsewhere/gitstate.yaml": kept})
+    project.git("switch", "--quiet", "main")
+    project.git("merge", "--quiet", "--no-edit", "--no-ff" if in_one_merge else "--ff-only", "feature")
+    assert project.reconcile("-C", "a").changes == ["release jobs"]
+    assert queue_owner(aws, "jobs") == "b/default"

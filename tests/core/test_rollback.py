@@ -96,3 +96,20 @@ def test_it_names_a_bucket_that_was_never_marked(project, aws):
     aws.fail("PutBucketTagging")
     result = project.reconcile("--rollback", status=1)
     assert result.codes("warning") == ["not_restored"] and "files is not deleted" in result.stderr
+
+
+def test_a_new_object_that_is_to_be_kept_stays_ours_so_that_the_commit_can_be_tried_again(project, aws):
+    project.commit({"jobs": queue("jobs", deletion="keep"), "mail": topic("mail")})
+    aws.fail("CreateTopic")
+    assert project.reconcile("--rollback", status=1).codes("warning") == ["not_restored"]
+    aws.heal()
+    assert project.reconcile().changes == ["create mail"]
+
+
+def test_what_an_earlier_complete_run_made_is_not_deleted_for_a_base_that_never_ran(project, aws):
+    project.apply(queues("jobs"))
+    project.commit({})
+    project.commit({"mail": topic("mail"), **queues("jobs", "new")})
+    aws.fail("CreateTopic")
+    result = project.reconcile("--rollback", status=1)
+    assert (result.codes("warning"), queue_names(aws)) == (["not_restored"], ["jobs"])

@@ -13,6 +13,7 @@ removed:
 resources:
   web-sg: {type: aws.sns_topic, key: {name: a}}  # error: invalid_name: Call it `web_sg`
   typo: {type: aws.sqs_que}  # error: unknown_type: Did you mean `aws.sqs_queue`?
+  other: {type: aws.cloudwatch_log_group}  # error: unknown_type: `gitstate types` lists them
   habit: {type: aws_sqs_queue}  # error: unknown_type: Did you mean `aws.sqs_queue`?
   untyped: {key: {name: a}}  # error: missing_field: needs a `type`
   keyless: {type: aws.sqs_queue}  # error: missing_key: needs the key attribute `name`
@@ -33,6 +34,10 @@ resources:
         e: ${{ each.key }}  # error: no_each: has `for_each`
         f: ${{ parameters.tag }}  # error: unknown_parameter: List it under `parameters`
         g: ${{ resources.typo.id }}
+        h: ${{ ['a'] | map('upper') | join('') }}  # error: expression_syntax: map(item | upper)
+        i: ${{ project | base64decode }}  # error: unknown_filter: VALUE | from_base64
+        j: ${{ length(project) }}  # error: unknown_function: VALUE | length
+        k: ${{ project | file }}  # error: unknown_filter: file(...)
     depends_on:
       - grop  # error: unknown_resource: Did you mean `group`?
       - resources.group  # error: unknown_resource: Write the address alone

@@ -1,0 +1,121 @@
+"""Which `deletion` governs when a branch and the mainline each had their say."""
+
+import pytest
+
+from tests.support.project import HEADER
+from tests.support.resources import queue, queue_names, queues
+
+JOBS = queues("jobs")
+
+
+def jobs(deletion):
+    return {"jobs": queue("jobs", deletion=deletion)}
+
+
+def declare(project, resources):
+    """In a file of their own, so that they merge cleanly with changes to the top level."""
+    project.commit_files({"resources.yaml": {"resources": resources | queues("stays")}})
+
+
+def top_level(project, text=""):
+    project.commit_files({"gitstate.yaml": f"{HEADER}include: [resources.yaml]\n{text}\n"})
+
+
+def start(project, resources):
+    top_level(project)
+    declare(project, resources)
+    project.reconcile()
+
+
+def on_a_branch(project, *steps):
+    project.git("switch", "--quiet", "--create", "feature")
+    for step in steps:
+        declare(project, step)
+    project.git("switch", "--quiet", "main")
+
+
+def merge(project, branch="feature"):
+    project.git("merge", "--quiet", "--no-ff", "--no-edit", branch)
+
+
+@pytest.mark.parametrize(
+    ("step", "top"),
+    [
+        ({"jobs": queue("jobs", deletion="keep")}, ""),
+        ({"jobs": queue("jobs", deletion="protect")}, ""),
+        ({}, "removed: {jobs: keep}"),
+    ],
+)
+def test_a_policy_that_a_merged_branch_set_on_its_way_counts(project, aws, step, top):
+    project.apply(queues("stays", "jobs"))
+    project.git("switch", "--quiet", "--create", "feature")
+    project.commit(queues("stays") | step, top)
+    project.commit(queues("stays"))
+    project.git("switch", "--quiet", "main")
+    expected = ["protected"] if "protect" in str(step) else []
+    assert project.plan("main...feature", status=len(expected)).codes() == expected
+    project.git("merge", "--quiet", "--no-ff", "--no-edit", "feature")
+    project.commit(queues("stays", "unrelated"))
+    assert project.reconcile(status=len(expected)).codes() == expected
+    assert "jobs" in queue_names(aws)
+
+
+def test_what_a_merged_branch_only_inherited_does_not_outrank_the_mainline(project, aws):
+    header = "version: 1\nproject: shop\ninclude: [other.yaml]\n"
+    project.write({"other.yaml": {"providers": {"aws": {"region": "us-east-1"}}, "resources": queues("stays")}})
+    project.apply(queues("jobs"), header=header)
+    project.git("switch", "--quiet", "--create", "feature")
+    for tag in ("first", "second"):
+        providers = {"aws": {"region": "us-east-1", "default_tags": {"step": tag}}}
+        project.commit_files({"other.yaml": {"providers": providers, "resources": queues("stays")}})
+    project.git("switch", "--quiet", "main")
+    project.apply({"jobs": queue("jobs", deletion="protect")}, header=header)
+    project.commit({}, header=header)
+    project.git("merge", "--quiet", "--no-ff", "--no-edit", "feature")
+    assert project.reconcile(status=1).codes() == ["protected"]
+
+
+def test_a_branch_may_lift_the_protection_that_it_saw(project, aws):
+    start(project, jobs("protect"))
+    on_a_branch(project, JOBS, {})
+    project.commit_files({"README": "unrelated"})
+    merge(project)
+    assert project.reconcile().changes == ["delete jobs"]
+
+
+def test_a_lift_that_the_branch_took_back_lifts_nothing(project, aws):
+    start(project, jobs("protect"))
+    on_a_branch(project, jobs("force"), jobs("protect"))
+    declare(project, {})
+    merge(project)
+    assert project.reconcile(status=1).codes() == ["protected"]
+
+
+@pytest.mark.parametrize("promoted", [False, True])
+def test_a_branchs_rename_does_not_revive_the_policy_that_it_inherited(project, aws, promoted):
+    start(project, JOBS)
+    project.git("branch", "production")
+    on_a_branch(project, {"renamed": queue("jobs")}, {})
+    top_level(project, "deletion: keep")
+    merge(project)
+    if promoted:
+        project.git("switch", "--quiet", "production")
+        merge(project, "main")
+    assert project.reconcile().changes == ["release jobs"]
+
+
+def test_a_branch_that_dropped_and_restored_a_block_does_not_undo_a_forget(project, aws):
+    start(project, JOBS)
+    on_a_branch(project, {}, JOBS)
+    top_level(project, "removed: {jobs: forget}")
+    declare(project, {})
+    top_level(project)
+    merge(project)
+    assert project.reconcile().changes == []
+
+
+def test_every_commit_of_a_merged_branch_counts_whatever_the_look_back(project, aws):
+    start(project, JOBS)
+    on_a_branch(project, jobs("keep"), *({"other": queue("other", delay_seconds=n)} for n in range(55)))
+    merge(project)
+    assert project.reconcile("--lookback", "0").changes == ["create other", "release jobs"]
