@@ -100,6 +100,16 @@ class Histories(RuleBasedStateMachine):
         self.change_the_config(edits, "break", fault, 0)
         self.run(fault)
 
+    @rule(first=EDITS, second=EDITS, then=SEQUELS, fault=FAULTS)
+    def merge_a_branch(self, first, second, then, fault):
+        """Of two commits, of which the first may have been run from the branch."""
+        fork = len(self.commits)
+        self.change_the_config(first, then, fault, 0)
+        self.change_the_config(second, "skip", fault, 0)
+        tip, self.commits[fork:] = self.commits[-1], []
+        self.commit(tip)
+        self.tally["merges"] += 1
+
     @rule()
     def drop_the_bookmark(self):
         self.bookmark.unlink(missing_ok=True)
@@ -142,7 +152,7 @@ class Histories(RuleBasedStateMachine):
         if self.commits and sys.exception() is None:
             self.converge()
             self.nothing_was_breached()
-            self.tally.update({"histories": 1, "commits": len(self.commits), "faults": self.cloud.faults_fired})
+            self.tally.update({"histories": 1, "commits": len(self.estate.versions), "faults": self.cloud.faults_fired})
 
     def edit(self, verb, *arguments):
         estate, addresses = self.estate, sorted(self.estate.items)
@@ -169,12 +179,17 @@ class Histories(RuleBasedStateMachine):
             "reverse": lambda: edges and estate.link(*edges[second % len(edges)]),
         }[verb]()
 
-    def commit(self):
+    def commit(self, *merged):
         note(f"    # commit {len(self.commits) + 1}: {self.estate.items} removed={self.estate.removed}")
         blob = self.store("blob", self.estate.text().encode())
         tree = self.store("tree", b"100644 gitstate.yaml\0" + bytes.fromhex(blob))
-        who = f"test <test@example.invalid> {1_700_000_000 + len(self.commits)} +0000"
-        lines = [f"tree {tree}", *(f"parent {sha}" for sha in self.commits[-1:]), f"author {who}", f"committer {who}"]
+        who = f"test <test@example.invalid> {1_700_000_000 + len(self.estate.versions)} +0000"
+        lines = [
+            f"tree {tree}",
+            *(f"parent {sha}" for sha in (*self.commits[-1:], *merged)),
+            f"author {who}",
+            f"committer {who}",
+        ]
         self.commits.append(self.store("commit", "\n".join([*lines, "", "Change\n"]).encode()))
 
     def store(self, kind, content):
