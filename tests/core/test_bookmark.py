@@ -137,3 +137,10 @@ def test_going_back_to_an_old_removed_entry_does_not_lift_a_newer_protection(pro
     project.git("switch", "--quiet", "--create", "older", "HEAD~1")
     project.commit_files({"README": "its own commit"})
     assert project.reconcile(status=1).codes() == ["protected"]
+
+
+def test_a_bookmark_that_the_remote_refuses_is_only_a_warning(project, aws, remote):
+    remote.write({"hooks/pre-receive": "#!/bin/sh\n! grep -q refs/gitstate/applied\n"})
+    (remote.path / "hooks/pre-receive").chmod(0o755)
+    assert project.apply(queues("jobs")).codes("warning") == ["bookmark_not_moved"]
+    assert (queue_names(aws), remote.git("for-each-ref")) == (["jobs"], "")
