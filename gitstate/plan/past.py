@@ -94,7 +94,8 @@ class _Reader:
 
     def _branch(self, commit: str) -> list[Snapshot]:
         def essence(declaration: Declaration) -> object:
-            return declaration.type, declaration.key, declaration.deletion, declaration.lookup
+            what = declaration.type, declaration.key, declaration.properties, declaration.depends_on
+            return what, declaration.deletion, declaration.lookup
 
         parent = self._project.repository.first_parent(commit)
         trees = self._version_at(parent).trees if parent else []

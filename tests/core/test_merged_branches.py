@@ -119,3 +119,15 @@ def test_every_commit_of_a_merged_branch_counts_whatever_the_look_back(project, 
     on_a_branch(project, jobs("keep"), *({"other": queue("other", delay_seconds=n)} for n in range(55)))
     merge(project)
     assert project.reconcile("--lookback", "0").changes == ["create other", "release jobs"]
+
+
+def test_a_value_that_was_applied_from_a_branch_and_then_dropped_is_reset(project, aws):
+    start(project, JOBS)
+    project.git("switch", "--quiet", "--create", "feature")
+    declare(project, {"jobs": queue("jobs", delay_seconds=5)})
+    project.reconcile()
+    declare(project, JOBS)
+    project.git("switch", "--quiet", "main")
+    project.git("update-ref", "-d", "refs/gitstate/applied/shop/default")
+    merge(project)
+    assert project.reconcile().change("update", "jobs")["diff"] == {"delay_seconds": {"before": 5, "after": 0}}

@@ -287,7 +287,7 @@ class Histories(RuleBasedStateMachine):
         return thing.stranger or (thing.owner is None and (released or never_marked))
 
 
-def explore(folder, histories, random_seed, shrink=True):
+def explore(folder, histories, random_seed):
     """Run that many histories, and return counts of what happened in them."""
     Clone.init(folder)
     repository, tally = RememberingRepository(folder), Counter()
@@ -298,7 +298,7 @@ def explore(folder, histories, random_seed, shrink=True):
         database=None,
         report_multiple_bugs=False,
         suppress_health_check=list(HealthCheck),
-        phases=[Phase.generate, Phase.shrink] if shrink else [Phase.generate],
+        phases=[Phase.generate],  # shrinking takes many minutes, and the notes tell the story
     )
     try:
         run_state_machine_as_test(seed(random_seed)(lambda: Histories(repository, tally)), settings=options)

@@ -51,4 +51,4 @@ def creates_are_resent_blindly(patch):
 def test_a_broken_rule_is_caught(tmp_path, monkeypatch, sabotage, symptom):
     sabotage(monkeypatch)
     with pytest.raises(AssertionError, match=symptom):
-        explore(tmp_path, histories=300, random_seed=0, shrink=False)
+        explore(tmp_path, histories=300, random_seed=0)
