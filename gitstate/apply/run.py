@@ -111,7 +111,7 @@ class Run:
         result = Result(plan, execute(plan, self._request.inputs, self._runtime, self._audience))
         if result.failed:
             return self._roll_back(result, base) if base and not self._runtime.stop_reason else result
-        if self._request.exclude or not self._runtime.may_write():
+        if plan.partial or not self._runtime.may_write():
             return result
         return result.noting(*self._bookmark.move(plan.head))
 

@@ -32,6 +32,16 @@ class HeldBack:
         }
         self._ambiguous = {i: matches for i, matches in old.ambiguous.items() if i.entries and i.newest.age > 0}
 
+    @property
+    def leaves_work(self) -> bool:
+        """Whether a read failed for something that no complete run has dealt with yet.
+
+        Not a provider that can't be reached at all: one mistyped account would hold the bookmark back for ever.
+        """
+        snapshots = self._lineage.snapshots
+        applied = next((age for age, snapshot in enumerate(snapshots) if snapshot.is_bookmark), len(snapshots))
+        return any(identity.reach and identity.newest.age < applied for identity in self._failures)
+
     def without(self, changes: Sequence[Change]) -> list[Change]:
         """Leave out each delete that something unreadable or excluded may still need, and those of its parents."""
         deletes = {change.found.id: change for change in changes if change.found and change.action == "delete"}

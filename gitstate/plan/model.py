@@ -104,6 +104,7 @@ class Plan:
     owners: tuple[str, ...] = ()  # ours, then those of `takes_over`
     destroy: bool = False
     base_loads: bool = True
+    partial: bool = False  # it leaves something out, so even once it is done the head is not applied in full
 
     @property
     def owner(self) -> str:

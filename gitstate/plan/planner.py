@@ -95,6 +95,7 @@ def plan_trees(project: Project, head: Tree, past: Past, request: Request, runti
         owners=owners,
         destroy=request.destroy,
         base_loads=past.base_loads,
+        partial=bool(request.exclude) or held_back.leaves_work,
     )
 
 

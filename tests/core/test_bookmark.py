@@ -1,6 +1,6 @@
 import pytest
 
-from tests.support.resources import queue, queue_names, queues, table
+from tests.support.resources import queue, queue_names, queues, table, topic
 
 BOOKMARK = "refs/gitstate/applied/shop/default"
 
@@ -144,3 +144,16 @@ def test_a_bookmark_that_the_remote_refuses_is_only_a_warning(project, aws, remo
     (remote.path / "hooks/pre-receive").chmod(0o755)
     assert project.apply(queues("jobs")).codes("warning") == ["bookmark_not_moved"]
     assert (queue_names(aws), remote.git("for-each-ref")) == (["jobs"], "")
+
+
+def test_it_does_not_move_past_a_delete_that_a_failed_read_skipped(project, aws):
+    project.apply(queues("stays"))
+    project.commit({"brief": topic("brief"), **queues("stays")})
+    project.reconcile("--exclude", "stays")
+    project.commit(queues("stays"))
+    project.commit(queues("stays", "new"))
+    aws.fail("ListTagsForResource")
+    aws.fail("GetTopicAttributes")
+    assert project.reconcile("--lookback", "0").codes("warning") == ["unreadable"]
+    aws.heal()
+    assert project.reconcile("--lookback", "0").changes == ["delete brief"]

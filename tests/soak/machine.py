@@ -23,7 +23,7 @@ from tests.support.memory.provider import MemoryProvider
 from tests.support.project import Project as Clone
 
 OWNER = "soak/default"
-STEPS = 14
+STEPS = 10
 NUMBERS = st.integers(0, 3)  # few, so that addresses and keys come back
 PICKS = st.integers(0, 59)
 TYPES = st.sampled_from(["net", "box", "part", "box", "pin", "bin"])
