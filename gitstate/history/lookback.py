@@ -55,11 +55,13 @@ class LookBack:
     def branches(self, tip: str | None, mainline: list[str]) -> dict[str, list[str]]:
         """The steps that merged branches took on their way, which the merge commits themselves don't show.
 
-        Each list is newest first, and is keyed by the commit of `mainline` that it comes just after.
+        Each list is newest first, and is keyed by the commit of `mainline` that it comes just after, or by "".
         """
         if tip is None or not mainline:
             return {}
-        window = [tip, f"^{mainline[-1]}"]
+        # Back to the commit that brought the oldest version: a merge since may have changed nothing in the end.
+        oldest = self._list("-1", "--first-parent", mainline[-1], paths=self._version_at(mainline[-1]).watched)
+        window = [tip, *_not([*oldest])]
         if not self._list("-1", "--merges", *window):
             return {}
         lines = self._repository.run("rev-list", "--parents", *window, "--").splitlines()
@@ -72,7 +74,7 @@ class LookBack:
         rank = {commit: index for index, commit in enumerate(changing)}
 
         steps: dict[str, list[str]] = defaultdict(list)
-        listed, seen, after = set(mainline), set(chain), mainline[-1]
+        listed, seen, after = set(mainline), set(chain), ""
         for commit in reversed(chain):
             merged, pending = [], parents.get(commit, [])[1:]
             while pending:

@@ -81,6 +81,7 @@ class _Reader:
                 roles = commit == span.base, applied, applied and commit in elsewhere
                 snapshots.append(Snapshot(tree, *roles, predating=predating))
                 diagnostics += tree.warnings
+        snapshots += [snapshot for step in branches.get("", ()) for snapshot in self._branch(step)]
         diagnostics += self._lost_environments(snapshots)
         unique = {(diagnostic.code, diagnostic.message): diagnostic for diagnostic in reversed(diagnostics)}
         base_loads = not span.base_unknown and not (span.base and self._version_at(span.base).problem)

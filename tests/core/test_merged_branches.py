@@ -121,8 +121,10 @@ def test_every_commit_of_a_merged_branch_counts_whatever_the_look_back(project, 
     assert project.reconcile("--lookback", "0").changes == ["create other", "release jobs"]
 
 
-def test_a_value_that_was_applied_from_a_branch_and_then_dropped_is_reset(project, aws):
-    start(project, JOBS)
+@pytest.mark.parametrize("later", [0, 1])
+def test_a_value_that_was_applied_from_a_branch_and_then_dropped_is_reset(project, aws, later):
+    project.write({"resources.yaml": {"resources": JOBS | queues("stays")}})
+    top_level(project)
     project.git("switch", "--quiet", "--create", "feature")
     declare(project, {"jobs": queue("jobs", delay_seconds=5)})
     project.reconcile()
@@ -130,4 +132,6 @@ def test_a_value_that_was_applied_from_a_branch_and_then_dropped_is_reset(projec
     project.git("switch", "--quiet", "main")
     project.git("update-ref", "-d", "refs/gitstate/applied/shop/default")
     merge(project)
+    for _ in range(later):
+        project.commit_files({"README": "unrelated"})
     assert project.reconcile().change("update", "jobs")["diff"] == {"delay_seconds": {"before": 5, "after": 0}}
