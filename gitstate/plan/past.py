@@ -102,17 +102,17 @@ class _Reader:
         trees = self._version_at(parent).trees if parent else []
         before = {address: old for tree in trees for address, old in tree.resources.items()}
         inherited = {item for tree in trees for item in tree.removed.items()}
-        return [
-            Snapshot(
-                replace(tree, removed=dict(item for item in tree.removed.items() if item not in inherited)),
-                only={
-                    address: before[address].deletion if address in before else None
-                    for address, new in tree.resources.items()
-                    if address not in before or essence(before[address]) != essence(new)
-                },
-            )
-            for tree in self._version_at(commit).trees
-        ]
+        snapshots = []
+        for tree in self._version_at(commit).trees:
+            changed: dict[str, Deletion | None] = {}
+            for address, new in tree.resources.items():
+                old = before.get(address)
+                # Under a parent with a new key, the same text means another object.
+                if old is None or essence(old) != essence(new) or any(other in changed for other in new.depends_on):
+                    changed[address] = old.deletion if old else None
+            added = dict(item for item in tree.removed.items() if item not in inherited)
+            snapshots.append(Snapshot(replace(tree, removed=added), only=changed))
+        return snapshots
 
     def _removed_at_parting(self, commit: str, tip: str) -> dict[str, Removal]:
         shared = self._project.repository.merge_base(commit, tip)

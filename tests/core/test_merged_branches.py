@@ -3,7 +3,7 @@
 import pytest
 
 from tests.support.project import HEADER
-from tests.support.resources import queue, queue_names, queues
+from tests.support.resources import group, queue, queue_names, queues, vpc
 
 JOBS = queues("jobs")
 
@@ -135,3 +135,18 @@ def test_a_value_that_was_applied_from_a_branch_and_then_dropped_is_reset(projec
     for _ in range(later):
         project.commit_files({"README": "unrelated"})
     assert project.reconcile().change("update", "jobs")["diff"] == {"delay_seconds": {"before": 5, "after": 0}}
+
+
+def test_a_child_made_under_a_parent_that_only_a_branch_declared_is_deleted(project, aws):
+    network = {"net": vpc("shop"), "firewall": group("web")}
+    start(project, network)
+    project.git("switch", "--quiet", "--create", "feature")
+    declare(project, network | {"net": vpc("trial", "10.1.0.0/16")})
+    aws.fail("DeleteSecurityGroup")
+    project.reconcile(status=1)
+    aws.heal()
+    declare(project, network)
+    project.git("switch", "--quiet", "main")
+    merge(project)
+    assert project.reconcile().changes == ["delete firewall", "delete net"]
+    assert [name for _, name, _ in aws.inventory()] == ["web", "stays", "shop"]

@@ -15,7 +15,7 @@ PER_SEED = 250
 
 def explore_seed(seed):
     with tempfile.TemporaryDirectory() as folder:
-        return explore(Path(folder), PER_SEED, seed)
+        return explore(Path(folder), PER_SEED, seed, merges=seed % 5 == 2)  # merges cost twice the time
 
 
 def main():

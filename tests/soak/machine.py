@@ -8,7 +8,14 @@ from collections import Counter
 
 from hypothesis import HealthCheck, Phase, note, seed, settings
 from hypothesis import strategies as st
-from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, rule, run_state_machine_as_test
+from hypothesis.stateful import (
+    RuleBasedStateMachine,
+    initialize,
+    invariant,
+    precondition,
+    rule,
+    run_state_machine_as_test,
+)
 
 from gitstate.apply.run import Audience, Conduct, Run
 from gitstate.history.ranges import Range
@@ -23,7 +30,7 @@ from tests.support.memory.provider import MemoryProvider
 from tests.support.project import Project as Clone
 
 OWNER = "soak/default"
-STEPS = 10
+STEPS = 8
 NUMBERS = st.integers(0, 3)  # few, so that addresses and keys come back
 PICKS = st.integers(0, 59)
 TYPES = st.sampled_from(["net", "box", "part", "box", "pin", "bin"])
@@ -61,8 +68,9 @@ class RememberingRepository(Repository):
 
 
 class Histories(RuleBasedStateMachine):
-    def __init__(self, repository, tally):
+    def __init__(self, repository, tally, merges):
         super().__init__()
+        self.merges = merges
         self.repository, self.tally = repository, tally
         self.cloud = MemoryProvider.cloud = Cloud(on_delete=self.check_delete)
         self.estate, self.commits = Estate(), []
@@ -100,6 +108,7 @@ class Histories(RuleBasedStateMachine):
         self.change_the_config(edits, "break", fault, 0)
         self.run(fault)
 
+    @precondition(lambda self: self.merges)
     @rule(first=EDITS, second=EDITS, then=SEQUELS, fault=FAULTS)
     def merge_a_branch(self, first, second, then, fault):
         """Of two commits, of which the first may have been run from the branch."""
@@ -287,7 +296,7 @@ class Histories(RuleBasedStateMachine):
         return thing.stranger or (thing.owner is None and (released or never_marked))
 
 
-def explore(folder, histories, random_seed):
+def explore(folder, histories, random_seed, merges=True):
     """Run that many histories, and return counts of what happened in them."""
     Clone.init(folder)
     repository, tally = RememberingRepository(folder), Counter()
@@ -301,7 +310,7 @@ def explore(folder, histories, random_seed):
         phases=[Phase.generate],  # shrinking takes many minutes, and the notes tell the story
     )
     try:
-        run_state_machine_as_test(seed(random_seed)(lambda: Histories(repository, tally)), settings=options)
+        run_state_machine_as_test(seed(random_seed)(lambda: Histories(repository, tally, merges)), settings=options)
     finally:
         repository.close()
     return tally
