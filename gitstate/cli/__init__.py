@@ -9,12 +9,13 @@ from typing import Annotated
 
 import typer
 
-from gitstate.cli import changing, describing, operating
+from gitstate.cli import changing, describing, discovering, operating, reviewing, surveying
 from gitstate.cli.options import Finished
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
-for _command in (*changing.COMMANDS, *operating.COMMANDS, *describing.COMMANDS):
-    app.command()(_command)
+for _module in (changing, reviewing, surveying, discovering, operating, describing):
+    for _command in _module.COMMANDS:
+        app.command()(_command)
 
 
 def _show_version(asked: bool) -> None:

@@ -39,7 +39,7 @@ def validate(
     staged: Annotated[bool, typer.Option("--staged", help="Read the index, not the working tree.")] = False,
 ) -> None:
     """Check the config, with no credentials and no network. Without --env, for every environment."""
-    with repository_at(directory, output is Format.json) as repository:
+    with repository_at(directory, output) as repository:
         from gitstate.history.stores import IndexStore, WorkingStore
         from gitstate.plan.validate import validate as check
         from gitstate.report.document import document
@@ -61,7 +61,7 @@ def graph(
     output: Annotated[GraphFormat, typer.Option("--format", help="`text` is Mermaid.")] = GraphFormat.mermaid,
 ) -> None:
     """Draw what depends on what, from the working tree."""
-    with repository_at(directory, output is GraphFormat.json) as repository:
+    with repository_at(directory, output) as repository:
         from gitstate.plan.project import Project
         from gitstate.report.graph import dot, graph_records, mermaid
 
@@ -79,7 +79,7 @@ def types(
     output: OutputFormat = Format.text,
 ) -> None:
     """List the resource types, or describe one."""
-    with reporting(output is Format.json):
+    with reporting(output):
         from gitstate.config import resource_types
         from gitstate.report.types import index_lines, type_lines, type_record
 
@@ -95,7 +95,7 @@ def types(
 
 def schema(directory: Directory = HERE, environment: Environment = None, output: OutputFormat = Format.json) -> None:
     """Print a JSON Schema of gitstate.yaml, for completion in an editor."""
-    with reporting(as_json=False):
+    with reporting(Format.text):
         from gitstate.config import editor_schema
 
         print(json.dumps(editor_schema(), indent=2))
@@ -112,7 +112,7 @@ def init(
     ] = None,
 ) -> None:
     """Write a starter gitstate.yaml, pinned to the account that your credentials lead to."""
-    with reporting(output is Format.json):
+    with reporting(output):
         from gitstate.apply.starter import write_starter
 
         path = write_starter(directory, project, provider, pairs(settings), environment, runtime_with())

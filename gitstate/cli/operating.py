@@ -10,7 +10,6 @@ from typing import Annotated
 
 import typer
 
-from gitstate.cli.changing import LOOKBACK
 from gitstate.cli.options import (
     HERE,
     Directory,
@@ -23,13 +22,14 @@ from gitstate.cli.options import (
     repository_at,
     runtime_with,
 )
+from gitstate.cli.running import LOOKBACK
 from gitstate.diagnostics import Failure, did_you_mean, error
 from gitstate.report.style import emit, paint
 
 
 def status(directory: Directory = HERE, environment: Environment = None, output: OutputFormat = Format.text) -> None:
     """Show each environment's applied commit, what is pending, and who holds the lock."""
-    with repository_at(directory, output is Format.json) as repository:
+    with repository_at(directory, output) as repository:
         from gitstate.apply.status import statuses
         from gitstate.history.ranges import current_commit, deepen
         from gitstate.plan.project import choose_environment, header_at
@@ -52,7 +52,7 @@ def unlock(
     yes: Annotated[bool, typer.Option("--yes", "-y", help="Accepted for scripts: this never asks.")] = False,
 ) -> None:
     """Free the lock. A run that still holds it stops writing when it next tries to renew it."""
-    with repository_at(directory, output is Format.json) as repository:
+    with repository_at(directory, output) as repository:
         from gitstate.apply.locks import lock_for
         from gitstate.history.ranges import current_commit
         from gitstate.plan.project import choose_environment, header_at
@@ -77,7 +77,7 @@ def outputs(
     settings: Settings = None,
 ) -> None:
     """Show the outputs of HEAD's config, from the live objects."""
-    with repository_at(directory, output is Format.json) as repository:
+    with repository_at(directory, output) as repository:
         from gitstate.history.ranges import Range, current_commit
         from gitstate.plan.inputs import HIDDEN, Inputs
         from gitstate.plan.outputs import read_outputs

@@ -31,6 +31,12 @@ class Format(StrEnum):
     json = "json"
 
 
+class PlanFormat(StrEnum):
+    text = "text"
+    json = "json"
+    markdown = "markdown"
+
+
 class Finished(Exception):
     def __init__(self, status: int) -> None:
         self.status = status
@@ -42,6 +48,7 @@ Environment = Annotated[
     typer.Option("--env", envvar="GITSTATE_ENV", metavar="NAME", help="Required if the config declares any."),
 ]
 OutputFormat = Annotated[Format, typer.Option("--format", help="How to print the result.")]
+PlanOutput = Annotated[PlanFormat, typer.Option("--format", help="How to print the result.")]
 Settings = Annotated[list[str] | None, typer.Option("--set", metavar="NAME=VALUE", help="A parameter's value.")]
 Parallelism = Annotated[int, typer.Option(min=1, max=256, metavar="N", help="Calls and changes at a time.")]
 HERE = Path()
@@ -49,7 +56,7 @@ PARALLELISM = 16
 
 
 @contextmanager
-def reporting(as_json: bool) -> Iterator[None]:
+def reporting(output: str) -> Iterator[None]:
     """Turn whatever stops a command into its report and exit status 1."""
     try:
         yield
@@ -64,15 +71,15 @@ def reporting(as_json: bool) -> Iterator[None]:
         raise
     except OSError as problem:
         diagnostics = (error("os", str(problem)),)
-    if as_json:
+    if output == "json":
         print(json.dumps(document(diagnostics), indent=2))
     emit(problem_lines(diagnostics), sys.stderr)
     raise Finished(1)
 
 
 @contextmanager
-def repository_at(directory: Path, as_json: bool) -> Iterator[Repository]:
-    with reporting(as_json):
+def repository_at(directory: Path, output: str) -> Iterator[Repository]:
+    with reporting(output):
         from gitstate.history.repository import MissingObject, Repository
 
         try:

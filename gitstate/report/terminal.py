@@ -22,8 +22,8 @@ _REMIND_SECONDS = 20  # between two lines about one wait, in a log
 
 
 class Terminal(Audience):
-    def __init__(self, as_json: bool) -> None:
-        self._as_json = as_json
+    def __init__(self, output: str) -> None:
+        self._as_json = output == "json"
         self._shown: set[Diagnostic] = set()
         self._started: dict[Step, float] = {}
         self._reminded: dict[Step, float] = {}

@@ -128,6 +128,14 @@ class ResourceType(ABC):
         """Set the owner mark, or remove it."""
         raise NotImplementedError
 
+    def scan(self) -> Iterable[Query]:
+        """A query that finds each object in the scope, whoever owns it, for `discover` and `orphans`.
+
+        Leave out what the service makes by itself, and what a property of another type already describes. For a key
+        with `entries`, give the `id` and no entries. A listing that fails must raise.
+        """
+        raise NotImplementedError
+
     def contents(self, live: Live) -> str | None:
         """The data that a delete would lose, in a few words such as "3 messages"; `None` if it is empty."""
         return None
@@ -149,6 +157,11 @@ class ResourceType(ABC):
     def check(cls, key: Values, properties: Values) -> Iterable[tuple[str, str]]:
         """Rules across fields, as (field, what is wrong). Each value fits its schema, or is or holds `UNKNOWN`."""
         return ()
+
+    @classmethod
+    def declarable(cls, key: Values, properties: Values) -> Values:
+        """Of the properties as read, those for `discover` to write. It then drops defaults and what is `hidden`."""
+        return properties
 
     @classmethod
     def hidden(cls, properties: Values) -> Iterable[str]:

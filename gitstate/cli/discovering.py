@@ -1,0 +1,3 @@
+"""The command that writes config for what nobody manages."""
+
+COMMANDS = ()

@@ -1,0 +1,3 @@
+"""The commands that read git alone: no credentials and no network."""
+
+COMMANDS = ()

@@ -1,0 +1,85 @@
+"""What the commands that make a plan share: their options, and a run shown on the terminal."""
+
+from __future__ import annotations
+
+import os
+import sys
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from gitstate.cli.options import Finished, PlanFormat, runtime_with, seconds, seconds_from_environment
+
+if TYPE_CHECKING:
+    from gitstate.apply.run import Result
+    from gitstate.history.ranges import Range
+    from gitstate.plan.planner import Request
+    from gitstate.plan.project import Project
+
+
+class Stale(StrEnum):
+    fail = "fail"
+    skip = "skip"
+    apply = "apply"
+
+
+DryRun = Annotated[bool, typer.Option("--dry-run", help="Only plan. Takes no lock and writes nothing.")]
+Yes = Annotated[bool, typer.Option("--yes", "-y", help="Apply without asking.")]
+Exclude = Annotated[list[str] | None, typer.Option(metavar="ADDRESS", help="Leave this and its dependents alone.")]
+Rollback = Annotated[bool, typer.Option("--rollback", help="After a failure, converge back to the base.")]
+Lookback = Annotated[int, typer.Option(min=0, metavar="N", help="Earlier config-changing commits to take in.")]
+MassDelete = Annotated[bool, typer.Option("--allow-mass-delete", help="Lift the guard on deleting many objects.")]
+OnStale = Annotated[Stale, typer.Option(help="What to do if a later commit is already applied.")]
+LockTimeout = Annotated[str, typer.Option(metavar="TIME", help="How long to wait for the lock, such as 10m.")]
+Detailed = Annotated[bool, typer.Option("--detailed-exitcode", help="Exit with 2 if there are changes.")]
+LOOKBACK = 50
+
+
+def request_for(span: Range, parameters: dict[str, str], exclude: list[str] | None, **more: Any) -> Request:
+    from gitstate.plan.inputs import Inputs
+    from gitstate.plan.planner import Request
+
+    return Request(span, Inputs(parameters, os.environ), exclude=tuple(exclude or ()), **more)
+
+
+def run_shown(
+    project: Project,
+    request: Request,
+    output: PlanFormat,
+    parallelism: int,
+    yes: bool = False,
+    lock_timeout: str = "0s",
+    out: Path | None = None,
+    **more: Any,
+) -> Result:
+    from gitstate.apply.locks import LEASE_SECONDS
+    from gitstate.apply.run import Conduct, Run
+    from gitstate.apply.saved import save
+    from gitstate.report.document import result_document
+    from gitstate.report.terminal import Terminal
+
+    conduct = Conduct(
+        approval="given"
+        if yes
+        else "ask"
+        if sys.stdin and sys.stdin.isatty() and sys.stderr.isatty()
+        else "unavailable",
+        lock_timeout=seconds(lock_timeout, "--lock-timeout"),
+        lease_seconds=seconds_from_environment("GITSTATE_LEASE_SECONDS", LEASE_SECONDS),
+        **more,
+    )
+    terminal = Terminal(output.value)
+    try:
+        result = Run(project, request, conduct, runtime_with(parallelism), terminal).result()
+    finally:
+        terminal.close()
+    if out and not result.failed:
+        save(out, result_document(result), project, request)
+    terminal.conclude(result)
+    return result
+
+
+def finish(result: Result, detailed: bool = False) -> None:
+    raise Finished(1 if result.failed else 2 if detailed and result.plan.changes else 0)
