@@ -95,3 +95,4 @@ class Permissions:
 
     read: tuple[str, ...] = ()
     write: tuple[str, ...] = ()
+    scan: tuple[str, ...] = ()  # beyond `read`

@@ -81,6 +81,17 @@ class Ec2Resource(AwsResource):
                 found[names, tuple(map(facts.get, names))][item[self.identifier[0]]] = item
         return [list(found[_split(terms)].values()) if terms else [] for terms in searches]
 
+    def is_built_in(self, item: Reply) -> bool:
+        """Whether AWS made it by itself, as it does a region's default VPC."""
+        return False
+
+    def key_of(self, item: Reply) -> Values:
+        return {"tags": {}}
+
+    def scan(self) -> Iterable[Query]:
+        items = (item for item in self.describe([]) if not self.is_built_in(item))
+        return [Query(self.key_of(item), id=item[self.identifier[0]]) for item in items]
+
     def item(self, id: str) -> Reply:
         """A fresh description, for an update that needs more than `Live` holds."""
         for item in self.describe([{"Name": self.identifier[1], "Values": [id]}]):

@@ -6,17 +6,20 @@ from gitstate.sdk import Connection, Field, Provider, ResourceType, Runtime, Val
 from gitstate_aws import tags
 from gitstate_aws.fields import matching, number, record, text
 from gitstate_aws.resource import scope_of
-from gitstate_aws.resources.dynamodb_table import Table
-from gitstate_aws.resources.iam_role import Role
-from gitstate_aws.resources.instance import Instance
-from gitstate_aws.resources.s3_bucket import Bucket
-from gitstate_aws.resources.secretsmanager_secret import Secret
-from gitstate_aws.resources.security_group import SecurityGroup
-from gitstate_aws.resources.sns_topic import Topic
-from gitstate_aws.resources.sqs_queue import Queue
-from gitstate_aws.resources.ssm_parameter import Parameter
-from gitstate_aws.resources.subnet import Subnet
-from gitstate_aws.resources.vpc import Vpc
+from gitstate_aws.resources import (
+    balancing,
+    compute,
+    containers,
+    databases,
+    edge,
+    identity,
+    messaging,
+    monitoring,
+    network,
+    secrets,
+    serverless,
+    storage,
+)
 
 _ROLE_ARN = r"^arn:[a-z-]+:iam::\d{12}:role/.+$"
 _ASSUME_ROLE = record(
@@ -44,7 +47,20 @@ class AwsProvider(Provider):
             tags.SCHEMA, "Tags for every object that can have them. A resource's own win.", normalize=tags.unreserved
         ),
     }
-    types = (Bucket, Instance, Parameter, Queue, Role, Secret, SecurityGroup, Subnet, Table, Topic, Vpc)
+    types = (
+        *balancing.TYPES,
+        *compute.TYPES,
+        *containers.TYPES,
+        *databases.TYPES,
+        *edge.TYPES,
+        *identity.TYPES,
+        *messaging.TYPES,
+        *monitoring.TYPES,
+        *network.TYPES,
+        *secrets.TYPES,
+        *serverless.TYPES,
+        *storage.TYPES,
+    )
 
     @classmethod
     def connect(cls, settings: Values, runtime: Runtime) -> Connection:

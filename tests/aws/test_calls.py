@@ -7,9 +7,9 @@ import pytest
 
 from gitstate.sdk import Query, Runtime, Stopped
 from gitstate_aws import AwsProvider
-from gitstate_aws.resources.sqs_queue import Queue
-from gitstate_aws.resources.ssm_parameter import Parameter
-from gitstate_aws.resources.vpc import Vpc
+from gitstate_aws.resources.messaging.sqs_queue import Queue
+from gitstate_aws.resources.network.vpc import Vpc
+from gitstate_aws.resources.secrets.ssm_parameter import Parameter
 from tests.aws.scenario import NETWORK, assert_settled, group, named, subnet
 
 

@@ -6,8 +6,8 @@ import pytest
 
 from gitstate.sdk import UNKNOWN
 from gitstate_aws import policy
-from gitstate_aws.resources import group_rules
-from gitstate_aws.resources.subnet import Subnet
+from gitstate_aws.resources.network import group_rules
+from gitstate_aws.resources.network.subnet import Subnet
 from tests.aws.scenario import assert_settled
 
 ALLOW = {"Effect": "Allow", "Action": "s3:GetObject", "Resource": "*"}

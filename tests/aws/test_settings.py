@@ -9,8 +9,8 @@ import pytest
 
 from gitstate.sdk import Runtime
 from gitstate_aws import AwsProvider
-from gitstate_aws.resources.iam_role import Role
-from gitstate_aws.resources.sqs_queue import Queue
+from gitstate_aws.resources.identity.iam_role import Role
+from gitstate_aws.resources.messaging.sqs_queue import Queue
 from tests.aws.scenario import OURS, TRUST, assert_settled, header, named
 
 ORDERS = {"orders": named("sqs_queue", "orders")}

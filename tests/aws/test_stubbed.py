@@ -8,13 +8,13 @@ from botocore.stub import Stubber
 
 from gitstate.sdk import Desired, Live, ProviderError, Query, Runtime, State, Unfinished
 from gitstate_aws import AwsProvider
-from gitstate_aws.resources.dynamodb_table import Table
-from gitstate_aws.resources.instance import Instance
-from gitstate_aws.resources.s3_bucket import Bucket
-from gitstate_aws.resources.secretsmanager_secret import Secret
-from gitstate_aws.resources.sns_topic import Topic
-from gitstate_aws.resources.sqs_queue import Queue
-from gitstate_aws.resources.ssm_parameter import Parameter
+from gitstate_aws.resources.compute.instance import Instance
+from gitstate_aws.resources.databases.dynamodb_table import Table
+from gitstate_aws.resources.messaging.sns_topic import Topic
+from gitstate_aws.resources.messaging.sqs_queue import Queue
+from gitstate_aws.resources.secrets.secretsmanager_secret import Secret
+from gitstate_aws.resources.secrets.ssm_parameter import Parameter
+from gitstate_aws.resources.storage.s3_bucket import Bucket
 from tests.aws.scenario import OURS
 
 KEY = {"name": "shop"}

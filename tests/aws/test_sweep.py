@@ -1,19 +1,21 @@
 """One life cycle for every type, from the file of its name in sweep/. A file has:
 
 key, base   the key, and the properties that are always declared
+listed_as   its name in the inventory, if that is not the key's `name` or `Name` tag
 given       other resources that it needs
-reads       name -> [boto3 method, parameters]: how a separate client sees the object
+reads       name -> [boto3 method, parameters, service if another]: how a separate client sees the object
 steps       each `set`s more properties, may be a `replace`, and says what to `see` afterwards
 dropped     what to see once the steps' properties are gone again
 keep        properties to go on declaring then
 setup       [service, boto3 method, parameters] for what gitstate has no type for
 variants    more objects, each with its own `key`, `properties` and `see`, for what only a create can do
-stubbed     properties that moto lacks, which test_stubbed.py covers
+stubbed     properties that moto lacks, which tests with botocore's Stubber cover
 
 `see` maps a JMESPath expression over the reads to its value. Text that starts with `=` is such an expression too.
 """
 
 import json
+from operator import attrgetter
 from pathlib import Path
 
 import jmespath
@@ -21,30 +23,15 @@ import pytest
 import yaml
 from botocore.exceptions import ClientError
 
-from gitstate.sdk import NO_DEFAULT
+from gitstate.sdk import NO_DEFAULT, Marking
 from gitstate_aws import AwsProvider
 from tests.aws.scenario import OURS, assert_settled
+from tests.support.aws.conduct import actions
 
-pytestmark = pytest.mark.parametrize("kind", AwsProvider.types, ids=lambda kind: kind.name)
-
-# Where S3's permission is not named after the call.
-ACTIONS = {
-    "HeadBucket": "ListBucket",
-    "ListObjectVersions": "ListBucketVersions",
-    "DeleteObjects": "DeleteObjectVersion",
-    "DeleteBucketTagging": "PutBucketTagging",
-    "GetBucketCors": "GetBucketCORS",
-    "PutBucketCors": "PutBucketCORS",
-    "DeleteBucketCors": "PutBucketCORS",
-    "GetBucketEncryption": "GetEncryptionConfiguration",
-    "PutBucketEncryption": "PutEncryptionConfiguration",
-    "GetBucketLifecycleConfiguration": "GetLifecycleConfiguration",
-    "PutBucketLifecycleConfiguration": "PutLifecycleConfiguration",
-    "DeleteBucketLifecycle": "PutLifecycleConfiguration",
-    "GetBucketNotificationConfiguration": "GetBucketNotification",
-    "GetPublicAccessBlock": "GetBucketPublicAccessBlock",
-    "PutPublicAccessBlock": "PutBucketPublicAccessBlock",
-}
+NAME = attrgetter("name")
+UNMARKED = [kind for kind in AwsProvider.types if kind.marking is Marking.NEVER]
+MARKED = [kind for kind in AwsProvider.types if kind not in UNMARKED]
+every_type = pytest.mark.parametrize("kind", AwsProvider.types, ids=NAME)
 
 
 def data_of(kind):
@@ -55,13 +42,16 @@ class Sweep:
     def __init__(self, kind, aws, project):
         self.kind, self.aws, self.project, self.data = kind, aws, project, data_of(kind)
         self.key, self.given = self.data["key"], self.data.get("given", {})
-        self.name = self.key.get("name") or self.key["tags"]["Name"]
+        self.name = self.data.get("listed_as") or self.key.get("name") or self.key["tags"]["Name"]
         for service, method, params in self.data.get("setup", ()):
             getattr(aws.client(service), method)(**params)
 
     def apply(self, properties, status=0, **more):
         it = {"type": self.kind.name, "key": self.key, "properties": self.data.get("base", {}) | properties}
         return self.project.apply(self.given | {"it": it | more}, status=status)
+
+    def owners(self):
+        return [tags.get("gitstate:owner") for tags in self.tags()]
 
     def tags(self):
         """Those of each object under the key."""
@@ -78,10 +68,11 @@ class Sweep:
             return search(value[1:]) if isinstance(value, str) and value.startswith("=") else value
 
         def search(expression):
-            for name, (method, params) in self.data["reads"].items():
+            for name, (method, params, *service) in self.data["reads"].items():
                 if f"{name}." in expression and name not in replies:
+                    client = self.aws.client(*service or [self.kind.service])
                     try:
-                        replies[name] = parsed(getattr(self.aws.client(self.kind.service), method)(**resolve(params)))
+                        replies[name] = parsed(getattr(client, method)(**resolve(params)))
                     except ClientError as error:
                         replies[name] = {"error": error.response["Error"]["Code"]}
             return jmespath.search(expression, replies)
@@ -90,9 +81,8 @@ class Sweep:
 
     def assert_proper_calls(self):
         assert self.aws.refusals == []
-        kinds = [
-            k for k in AwsProvider.types if k is self.kind or any(r["type"] == k.name for r in self.given.values())
-        ]
+        names = {self.kind.name, *(resource["type"] for resource in self.given.values())}
+        kinds = [kind for kind in AwsProvider.types if kind.name in names]
         allowed = {action for kind in kinds for action in kind.permissions.read + kind.permissions.write}
         assert actions(self.aws.calls) <= allowed
 
@@ -101,10 +91,6 @@ class Sweep:
         self.assert_proper_calls()
         assert_settled(self.aws, self.project)
         assert actions(self.aws.calls) <= {action for kind in AwsProvider.types for action in kind.permissions.read}
-
-
-def actions(calls):
-    return {f"{c.service}:{ACTIONS.get(c.operation, c.operation)}" for c in calls if c.service != "sts"}
 
 
 def parsed(value):
@@ -121,16 +107,18 @@ def sweep(kind, aws, project):
     sweep.assert_proper_calls()
 
 
+@every_type
 def test_the_data_covers_every_property(kind):
     data = data_of(kind)
     stepped = {name for step in data["steps"] for name in step["set"]}
     created = {name for variant in data.get("variants", ()) for name in variant["properties"]}
     stubbed = set(data.get("stubbed", ()))
-    assert stepped | created | stubbed | {"tags"} == set(kind.properties)
+    assert stepped | created | stubbed | {"tags"} == {*kind.properties, "tags"}
     assert all(kind.properties[name].create_only or kind.properties[name].immutable for name in created - stepped)
     assert all(f"`{name}`" in kind.notes for name in stubbed)
 
 
+@every_type
 def test_each_property_changes_as_declared(sweep):
     assert "create it" in sweep.apply({}).changes
     sweep.assert_settled()
@@ -145,13 +133,15 @@ def test_each_property_changes_as_declared(sweep):
         assert result.change(action, "it")["diff"].keys() == expected
         sweep.see(step["see"])
     sweep.assert_settled()
-    assert [tags["gitstate:owner"] for tags in sweep.tags()] == [OURS]
+    assert sweep.owners() == [None if sweep.kind.marking is Marking.NEVER else OURS]
 
 
+@every_type
 def test_everything_at_creation_then_back_to_defaults(sweep):
     steps = sweep.data["steps"]
     properties = {name: value for step in steps for name, value in step["set"].items()}
-    sweep.apply(properties | {"tags": {"team": "shop"}})
+    properties |= {"tags": {"team": "shop"}} if "tags" in sweep.kind.properties else {}
+    sweep.apply(properties)
     sweep.see({expression: value for step in steps for expression, value in step["see"].items()})
     sweep.assert_settled()
 
@@ -159,11 +149,15 @@ def test_everything_at_creation_then_back_to_defaults(sweep):
     kept = {n: v for n, v in properties.items() if specs[n].default is NO_DEFAULT or specs[n].immutable}
     kept |= {name: properties[name] for name in sweep.data.get("keep", ())}
     changed = {name for name, value in properties.items() if value not in (None, specs[name].default)}
-    assert sweep.apply(kept).change("update", "it")["diff"].keys() == changed - kept.keys() | {"tags"}
-    sweep.see(sweep.data["dropped"])
+    diffs = {
+        change["address"]: (change["action"], change["diff"].keys()) for change in sweep.apply(kept).document["changes"]
+    }
+    assert diffs == ({"it": ("update", changed - kept.keys())} if changed - kept.keys() else {})
+    sweep.see(sweep.data.get("dropped", {}))
     sweep.assert_settled()
 
 
+@pytest.mark.parametrize("kind", MARKED, ids=NAME)
 def test_tags_release_adopt_and_delete(sweep):
     keyed = sweep.key.get("tags", {})
     sweep.apply({"tags": {"team": "shop", "tier": "web"}})
@@ -186,6 +180,17 @@ def test_tags_release_adopt_and_delete(sweep):
     sweep.assert_settled()
 
 
+@pytest.mark.parametrize("kind", UNMARKED, ids=NAME)
+def test_keep_declare_again_and_delete(sweep):
+    sweep.apply({})
+    assert sweep.project.apply(sweep.given, top="removed: {it: keep}").changes == []
+    assert (sweep.apply({}).changes, sweep.owners()) == ([], [None])
+    assert sweep.project.apply(sweep.given).changes == ["delete it"]
+    assert sweep.owners() == []
+    sweep.assert_settled()
+
+
+@every_type
 def test_examples_and_variants(sweep):
     variants = sweep.data.get("variants", ())
     others = {

@@ -1,5 +1,6 @@
 """The `aws` fixture."""
 
+import re
 import threading
 import traceback
 from dataclasses import dataclass, replace
@@ -8,10 +9,11 @@ from functools import partial
 import boto3
 from botocore.config import Config
 
-from tests.support.aws import inventory, paging, wire
-from tests.support.aws.emulator import Emulator
+from tests.support.aws import inventory, services, wire  # noqa: F401
+from tests.support.aws.conduct import EDITS, MOTO_REFUSALS, RULES, STAND_INS, Answer, Refused, View
+from tests.support.aws.emulator import Emulator, parsed, serialized, service_of
 from tests.support.aws.lag import Lag
-from tests.support.aws.rules import MOTO_REFUSALS, RULES, Refused, View
+from tests.support.aws.paging import Pages
 from tests.support.aws.server import Server
 from tests.support.aws.transitions import Transitions
 
@@ -50,7 +52,8 @@ class Aws:
 
     def reset(self):
         self._emulator.reset()
-        self._transitions, self._tokens = Transitions(), {}
+        self._transitions, self._pages, self._tokens, self.memory = Transitions(), Pages(), {}, {}
+        self._used = set()
         self.page_size, self.crashes = 3, []
         self.clear()
         self.heal()
@@ -95,7 +98,7 @@ class Aws:
 
     def objects(self, region="us-east-1", account=ACCOUNT):
         """(type, name or Name tag, tags) for each object. Roles are in every region."""
-        return list(inventory.objects(partial(self.client, region=region, account=account)))
+        return list(inventory.objects(partial(self.client, region=region, account=account), self._used))
 
     def inventory(self, region="us-east-1", account=ACCOUNT):
         """(type, name or Name tag, owner mark) for each object, sorted."""
@@ -104,6 +107,7 @@ class Aws:
 
     def _answer_directly(self, request):
         """Under the layer's address, so that a queue has one URL."""
+        self._used.add(service_of(request))
         headers = request.headers | {"host": self.url.removeprefix("http://")}
         return self._emulator.answer(
             replace(request, url=request.url.replace(self._direct.url, self.url), headers=headers)
@@ -118,6 +122,7 @@ class Aws:
 
     def _handle(self, call, request):
         self.calls.append(call)
+        self._used.add(call.service)
         if self.on_call:
             self.on_call(call)
         if failure := self._take(self._failures, call):
@@ -134,21 +139,37 @@ class Aws:
         expected = call.params.get("ExpectedBucketOwner")
         if expected and self._emulator.bucket_account(call.params["Bucket"]) not in (None, expected):
             return wire.error(call, "AccessDenied", "Access Denied", 403)
-        view = View(partial(self.client, region=call.region, account=call.account), self._transitions.states)
+        client = partial(self.client, region=call.region, account=call.account)
+        view = View(client, self._transitions.states, self.memory)
         try:
-            for rule in RULES[f"{call.service}:{call.operation}"]:
+            for rule in RULES[call.name]:
                 rule(call.params, view)
+            return self._pages.later(call, self.page_size) or self._carry_out(call, request, view)
         except Refused as refusal:
             self.refusals.append(f"{call.operation}: {refusal.args[0]}: {refusal.args[1]}")
             return wire.error(call, *refusal.args)
+        except Answer as answer:
+            return wire.error(call, *answer.args)
+
+    def _carry_out(self, call, request, view):
         token = (call.operation, call.params.get("ClientToken"))
         if token in self._tokens:
             return self._tokens[token]
-        reply = self._emulator.answer(paging.request(call, request, self.page_size))
+        answers = (stand_in(call.params, view) for stand_in in STAND_INS[call.name])
+        document = next((answer for answer in answers if answer is not None), None)
+        if document is None:
+            reply = self._emulator.answer(self._pages.request(call, request, self.page_size))
+        else:
+            reply = serialized(call, document)
         if reply.status >= 300:
-            codes = [code for code in MOTO_REFUSALS if f"<Code>{code}<".encode() in reply.body]
+            codes = [code for code in MOTO_REFUSALS if re.search(rf'[>"#]{code}[<"]'.encode(), reply.body)]
             self.refusals += [f"{call.operation}: {code}" for code in codes]
             return reply
+        if EDITS[call.name]:
+            document = parsed(call, reply)
+            for edit in EDITS[call.name]:
+                edit(call.params, document, view)
+            reply = serialized(call, document)
         if token[1]:
             self._tokens[token] = reply
         for lag in self._lags:
@@ -156,12 +177,12 @@ class Aws:
                 reply = lag.apply(call, reply)
         if reply.status >= 300:
             return reply
-        return self._transitions.apply(call, paging.reply(call, reply, self.page_size))
+        return self._pages.first(call, self._transitions.apply(call, reply), self.page_size)
 
     def _take(self, faults, call):
         with self._lock:
             for fault in faults:
-                if fault.operation in (call.operation, f"{call.service}:{call.operation}") and fault.times != 0:
+                if fault.operation in (call.operation, call.name) and fault.times != 0:
                     fault.times = fault.times and fault.times - 1
                     return fault
         return None

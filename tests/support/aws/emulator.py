@@ -5,12 +5,15 @@ import threading
 from dataclasses import dataclass, field
 from urllib.parse import urlsplit
 
+from botocore.awsrequest import HeadersDict
+from botocore.parsers import create_parser
 from moto.core.base_backend import BackendDict
 from moto.core.model_instances import reset_model_data
 from moto.core.parse import PROTOCOL_PARSERS
 from moto.core.request import Request as MotoRequest
 from moto.core.request import determine_request_protocol
 from moto.core.routing import get_service_router
+from moto.core.serialize import get_serializer_class
 from moto.iam.models import get_account_id_from
 from moto.moto_server.werkzeug_app import DomainDispatcherApplication, create_backend_app
 from moto.s3.models import s3_backends
@@ -19,6 +22,7 @@ from werkzeug.test import EnvironBuilder, run_wsgi_app
 from tests.support.aws.server import Reply, Request
 
 _READS = ("Describe", "Get", "Head", "List", "Scan", "Query", "AssumeRole")
+_MODELS = {"apigateway": "apigatewayv2", "elasticloadbalancing": "elbv2", "monitoring": "cloudwatch"}  # by signing name
 
 
 @dataclass(frozen=True)
@@ -30,6 +34,11 @@ class Call:
     access_key: str = field(repr=False)
     protocol: str = field(repr=False)
     params: dict = field(repr=False)
+    model: object = field(repr=False)  # of the operation
+
+    @property
+    def name(self):
+        return f"{self.service}:{self.operation}"
 
     @property
     def write(self):
@@ -58,23 +67,43 @@ class Emulator:
         return Reply(int(status.split()[0]), b"".join(chunks), kept)
 
     def identify(self, request: Request) -> Call:
-        key, region, service = re.search(
-            r"Credential=([^/]+)/\d+/([^/]+)/([^/]+)/", request.headers["authorization"]
-        ).groups()
-        parsed = MotoRequest(_environ(request))
-        parsed.get_data()
+        key, region, service = _credential(request)
+        seen = MotoRequest(_environ(request))
+        seen.get_data()
         with self._lock:
-            operation, path_params = get_service_router(service).match(parsed)
+            operation, path_params = get_service_router(_MODELS.get(service, service)).match(seen)
             account = get_account_id_from(key)
-        protocol = determine_request_protocol(operation.service_model, parsed)
-        parts = {"method": request.method, "values": parsed.values, "headers": parsed.headers, "body": request.body}
-        params = PROTOCOL_PARSERS[protocol](operation).parse(
-            parts | {"url_path": parsed.path, "url_params": path_params}
-        )
-        return Call(service, operation.name, region, account, key, protocol, params)
+        protocol = determine_request_protocol(operation.service_model, seen)
+        parts = {"method": request.method, "values": seen.values, "headers": seen.headers, "body": request.body}
+        params = PROTOCOL_PARSERS[protocol](operation).parse(parts | {"url_path": seen.path, "url_params": path_params})
+        return Call(service, operation.name, region, account, key, protocol, params, operation)
 
     def bucket_account(self, name):
         return s3_backends.bucket_accounts.get(name, (None, None))[1]
+
+
+def service_of(request):
+    return _credential(request)[2]
+
+
+def _credential(request):
+    return re.search(r"Credential=([^/]+)/\d+/([^/]+)/([^/]+)/", request.headers["authorization"]).groups()
+
+
+def parsed(call, reply):
+    """A successful reply, as boto3 would give it."""
+    response = {"status_code": reply.status, "headers": HeadersDict(reply.headers), "body": reply.body}
+    document = create_parser(call.protocol).parse(response, call.model.output_shape)
+    del document["ResponseMetadata"]
+    return document
+
+
+def serialized(call, document):
+    response = get_serializer_class(call.model.service_model.service_name, call.protocol)(call.model).serialize(
+        document
+    )
+    body = response["body"].encode() if isinstance(response["body"], str) else response["body"]
+    return Reply(response["status_code"], body, {name.lower(): value for name, value in response["headers"].items()})
 
 
 def _environ(request):

@@ -1,32 +1,63 @@
-"""Serves lists in small pages, so that code which reads only the first is caught."""
+"""Serves each list that botocore can page in small pages, so that code which reads only the first is caught."""
 
 from dataclasses import replace
-from xml.etree import ElementTree
+from functools import cache, reduce
 
-from tests.support.aws import wire
+import botocore.session
+import jmespath
+from botocore.exceptions import DataNotFoundError
 
-_EC2_LISTS = {"DescribeVpcs", "DescribeSubnets", "DescribeSecurityGroups", "DescribeInstances", "DescribeVolumes"}
-
-
-def request(call, request, size):
-    if call.operation in _EC2_LISTS:
-        return wire.with_form(request, NextToken=None, MaxResults="1000")
-    if size and call.service == "iam" and call.operation.startswith("List"):
-        return wire.with_form(request, MaxItems=str(size))
-    if size and call.operation == "ListObjectVersions" and "MaxKeys" not in call.params:
-        return replace(request, url=f"{request.url}&max-keys={size * 4}")
-    return request
+from tests.support.aws.emulator import parsed, serialized
 
 
-def reply(call, reply, size):
-    if not size or call.operation not in _EC2_LISTS:
-        return reply
-    start = int(call.params.get("NextToken", 0))
+class Pages:
+    def __init__(self):
+        self._rest = {}  # token -> the reply with the items that are left
 
-    def cut(root):
-        items = wire.listing(root)
-        if len(items) > start + size:
-            ElementTree.SubElement(root, "nextToken").text = str(start + size)
-        items[:] = items[start : start + size]
+    def request(self, call, request, size):
+        if size and call.operation == "ListObjectVersions" and "MaxKeys" not in call.params:
+            return replace(request, url=f"{request.url}&max-keys={size * 4}")
+        return request
 
-    return wire.with_xml(reply, cut)
+    def later(self, call, size):
+        """The page that the call's token asks for, if the token is ours."""
+        paging = _paging(call)
+        rest = paging and self._rest.get(call.params.get(paging["input_token"]))
+        return rest and self.first(call, rest, size)
+
+    def first(self, call, reply, size):
+        paging = _paging(call)
+        if not (size and paging):
+            return reply
+        document = parsed(call, reply)
+        lists = {path: jmespath.search(path, document) or [] for path in paging["result_key"]}
+        if all(len(items) <= size for items in lists.values()):
+            return reply
+        token = f"page-{len(self._rest)}"
+        self._rest[token] = serialized(call, _with(document, {path: items[size:] for path, items in lists.items()}))
+        more = {paging["more_results"]: True} if "more_results" in paging else {}
+        page = {path: items[:size] for path, items in lists.items()}
+        return serialized(call, _with(document, page | more | {paging["output_token"]: token}))
+
+
+def _with(document, values):
+    for path, value in values.items():
+        *parents, name = path.split(".")
+        reduce(dict.__getitem__, parents, document)[name] = value
+    return document
+
+
+def _paging(call):
+    """None for a list with several tokens, which needs a hook of its own."""
+    try:
+        paging = _model(call.model.service_model.service_name).get_paginator(call.operation)
+    except (DataNotFoundError, ValueError):
+        return None
+    keys = paging["result_key"]
+    simple = isinstance(paging["input_token"], str) and " " not in paging["output_token"]
+    return paging | {"result_key": [keys] if isinstance(keys, str) else keys} if simple else None
+
+
+@cache
+def _model(service):
+    return botocore.session.get_session().get_paginator_model(service)

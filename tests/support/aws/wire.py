@@ -2,7 +2,6 @@
 
 import json
 from dataclasses import replace
-from urllib.parse import parse_qsl, urlencode
 from xml.etree import ElementTree
 from xml.sax.saxutils import escape
 
@@ -15,13 +14,11 @@ def error(call, code, message, status=400):
         return Reply(status, body.encode(), {"content-type": "application/x-amz-json-1.0"})
     body = f"<Error><Code>{code}</Code><Message>{escape(message)}</Message></Error>"
     wrapper = {"ec2": "<Response><Errors>{}</Errors></Response>", "query": "<ErrorResponse>{}</ErrorResponse>"}
-    return Reply(status, wrapper.get(call.protocol, "{}").format(body).encode(), {"content-type": "text/xml"})
-
-
-def with_form(request, **fields):
-    """Set fields of a form, or with `None` remove them."""
-    form = dict(parse_qsl(request.body.decode(), keep_blank_values=True)) | fields
-    return replace(request, body=urlencode({k: v for k, v in form.items() if v is not None}).encode())
+    return Reply(
+        status,
+        wrapper.get(call.protocol, "{}" if call.service == "s3" else wrapper["query"]).format(body).encode(),
+        {"content-type": "text/xml"},
+    )
 
 
 def with_json(reply, edit):

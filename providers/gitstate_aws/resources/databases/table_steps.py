@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from gitstate.sdk import Values
 from gitstate_aws.fields import present
-from gitstate_aws.resources import table_indexes as indexes
+from gitstate_aws.resources.databases import table_indexes as indexes
 
 
 class Step(NamedTuple):

@@ -12,7 +12,7 @@ from gitstate_aws.casing import from_api, to_api
 from gitstate_aws.client import Reply
 from gitstate_aws.ec2 import Ec2Resource, attribute
 from gitstate_aws.fields import KEY_ACTIONS, TEXT, TEXTS, allow, flag, number, one_of, present, record, text, unordered
-from gitstate_aws.resources import root_volume
+from gitstate_aws.resources.compute import root_volume
 
 _RESTART_TAG = "gitstate:restart"
 _WHILE_STOPPED = ("instance_type", "user_data", "ebs_optimized")

@@ -1,51 +1,29 @@
-"""What AWS refuses and moto allows. Each rule takes the request's parameters and a `View`, and raises `Refused`."""
+"""What AWS refuses and moto allows, for networks, instances, roles, buckets, queues, tables and parameters."""
 
 import json
-from collections import defaultdict
-from collections.abc import Callable
-from dataclasses import dataclass
 
 from botocore.exceptions import ClientError
 
-RULES = defaultdict(list)
+from tests.support.aws.conduct import ACTIONS, Refused, rule
 
-# moto has these rules itself, and its refusals are recorded like ours.
-MOTO_REFUSALS = ("DependencyViolation", "DeleteConflict", "BucketNotEmpty", "InvalidSubnet.Conflict")
-
-
-class Refused(Exception):
-    def __init__(self, code, message, status=400):
-        super().__init__(code, message, status)
-
-
-@dataclass(frozen=True)
-class View:
-    """The caller's account and region as they really are."""
-
-    client: Callable
-    transitions: dict
-
-    def ec2(self, noun, **filters):
-        chosen = [{"Name": name.replace("_", "-"), "Values": [value]} for name, value in filters.items()]
-        describe = getattr(self.client("ec2"), f"describe_{noun}")
-        return describe(Filters=chosen)[noun.title().replace("_", "")]
-
-    def instances(self):
-        """Those that still hold their network interfaces, each with its state."""
-        for reservation in self.client("ec2").describe_instances()["Reservations"]:
-            for instance in reservation["Instances"]:
-                state = self.transitions.get(instance["InstanceId"], instance["State"]["Name"])
-                if state != "terminated":
-                    yield instance | {"State": state}
-
-
-def rule(*operations):
-    def register(function):
-        for operation in operations:
-            RULES[operation].append(function)
-        return function
-
-    return register
+# Where S3's permission is not named after the call.
+ACTIONS |= {
+    "s3:HeadBucket": "s3:ListBucket",
+    "s3:ListObjectVersions": "s3:ListBucketVersions",
+    "s3:DeleteObjects": "s3:DeleteObjectVersion",
+    "s3:DeleteBucketTagging": "s3:PutBucketTagging",
+    "s3:GetBucketCors": "s3:GetBucketCORS",
+    "s3:PutBucketCors": "s3:PutBucketCORS",
+    "s3:DeleteBucketCors": "s3:PutBucketCORS",
+    "s3:GetBucketEncryption": "s3:GetEncryptionConfiguration",
+    "s3:PutBucketEncryption": "s3:PutEncryptionConfiguration",
+    "s3:GetBucketLifecycleConfiguration": "s3:GetLifecycleConfiguration",
+    "s3:PutBucketLifecycleConfiguration": "s3:PutLifecycleConfiguration",
+    "s3:DeleteBucketLifecycle": "s3:PutLifecycleConfiguration",
+    "s3:GetBucketNotificationConfiguration": "s3:GetBucketNotification",
+    "s3:GetPublicAccessBlock": "s3:GetBucketPublicAccessBlock",
+    "s3:PutPublicAccessBlock": "s3:PutBucketPublicAccessBlock",
+}
 
 
 def _named_groups(permissions):

@@ -11,7 +11,7 @@ from gitstate_aws import policy
 from gitstate_aws.casing import from_api, to_api
 from gitstate_aws.client import Reply
 from gitstate_aws.fields import BOOLEAN, TEXT, TEXTS, flag, list_of, number, one_of, present, record, unordered
-from gitstate_aws.resources import bucket_lifecycle
+from gitstate_aws.resources.storage import bucket_lifecycle
 
 ENCRYPTION = "server_side_encryption_configuration"
 

@@ -9,7 +9,7 @@ from gitstate_aws import tags
 from gitstate_aws.client import Reply
 from gitstate_aws.ec2 import Ec2Resource, Terms
 from gitstate_aws.fields import allow, text
-from gitstate_aws.resources import group_rules
+from gitstate_aws.resources.network import group_rules
 
 _CHARACTERS = r"[a-zA-Z0-9 ._\-:/()#,@\[\]+=&;{}!$*]{1,255}$"
 _DIRECTIONS = {"ingress": "IpPermissions", "egress": "IpPermissionsEgress"}

@@ -11,7 +11,7 @@ from gitstate_aws.client import Client, Reply
 from gitstate_aws.errors import Absent
 from gitstate_aws.fields import allow, present, text
 from gitstate_aws.resource import NamedResource
-from gitstate_aws.resources.bucket_settings import ENCRYPTION, SETTINGS, encryption_rule
+from gitstate_aws.resources.storage.bucket_settings import ENCRYPTION, SETTINGS, encryption_rule
 from gitstate_aws.tags import Tags
 
 _ANOTHER_NAME = "Bucket names are shared by all AWS accounts. Choose another, such as one with the account's id in it."

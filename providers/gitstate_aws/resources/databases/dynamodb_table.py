@@ -20,8 +20,8 @@ from gitstate_aws.fields import (
     text,
 )
 from gitstate_aws.resource import NamedResource, Problems
-from gitstate_aws.resources import table_indexes as indexes
-from gitstate_aws.resources import table_steps
+from gitstate_aws.resources.databases import table_indexes as indexes
+from gitstate_aws.resources.databases import table_steps
 from gitstate_aws.tags import Tagging, Tags
 
 _GLOBAL, _LOCAL = "global_secondary_index", "local_secondary_index"

@@ -1,0 +1,3 @@
+"""Load balancers."""
+
+TYPES = ()

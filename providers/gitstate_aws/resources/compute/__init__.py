@@ -1,0 +1,5 @@
+"""Virtual machines."""
+
+from gitstate_aws.resources.compute.instance import Instance
+
+TYPES = (Instance,)

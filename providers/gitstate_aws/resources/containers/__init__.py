@@ -1,0 +1,3 @@
+"""Images, and the services that run them."""
+
+TYPES = ()

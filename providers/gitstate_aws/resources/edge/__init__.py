@@ -1,0 +1,3 @@
+"""DNS, certificates and distributions."""
+
+TYPES = ()

@@ -1,0 +1,3 @@
+"""Logs and alarms."""
+
+TYPES = ()

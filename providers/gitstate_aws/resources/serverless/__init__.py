@@ -1,0 +1,3 @@
+"""Functions, and what calls them."""
+
+TYPES = ()

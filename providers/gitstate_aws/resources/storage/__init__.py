@@ -1,0 +1,5 @@
+"""Buckets."""
+
+from gitstate_aws.resources.storage.s3_bucket import Bucket
+
+TYPES = (Bucket,)
