@@ -52,6 +52,9 @@ class Live:
     unfinished: frozenset[str] = frozenset()
     """Properties whose update was cut short. They are sent again even if they read as declared."""
 
+    managed_by: str | None = None
+    """Another tool or service that says the object is its own, such as "CloudFormation". `discover` leaves it out."""
+
 
 @dataclass(frozen=True)
 class Desired:

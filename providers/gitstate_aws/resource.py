@@ -113,7 +113,8 @@ class AwsResource(ResourceType):
     def live(self, id: str, tagged: Tags, properties: Values, outputs: Values, state: State = State.READY) -> Live:
         visible = {name: value for name, value in tagged.items() if not tags.is_reserved(name)}
         outputs = {name: value for name, value in outputs.items() if name != "id"}
-        return Live(id, tagged.get(tags.OWNER), {**properties, "tags": visible}, outputs, state)
+        properties = {**properties, "tags": visible}
+        return Live(id, tagged.get(tags.OWNER), properties, outputs, state, managed_by=tags.manager(tagged))
 
     @classmethod
     def defaults(cls, *names: str) -> dict[str, Any]:

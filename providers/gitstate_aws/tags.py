@@ -17,6 +17,26 @@ SCHEMA: Values = {
 
 Tags = Mapping[str, str]
 
+# The start of a tag's name that a service or controller puts on what it makes, and keeps up to date.
+_MANAGERS = {
+    "aws:cloudformation:": "CloudFormation",
+    "aws:autoscaling:": "Auto Scaling",
+    "aws:ec2:fleet-id": "EC2 Fleet",
+    "aws:ec2spot:fleet-request-id": "Spot Fleet",
+    "aws:elasticmapreduce:": "EMR",
+    "aws:eks:cluster-name": "EKS",
+    "aws:secretsmanager:owningService": "another AWS service",
+    "elasticbeanstalk:environment-id": "Elastic Beanstalk",
+    "elbv2.k8s.aws/cluster": "Kubernetes",
+    "kubernetes.io/service-name": "Kubernetes",
+    "karpenter.sh/nodepool": "Karpenter",
+    "GuardDutyManaged": "GuardDuty",
+}
+
+
+def manager(tags: Tags) -> str | None:
+    return next((who for start, who in _MANAGERS.items() if any(name.startswith(start) for name in tags)), None)
+
 
 def is_reserved(name: str) -> bool:
     return name.lower().startswith(("aws:", "gitstate:"))  # IAM ignores the case of tag names

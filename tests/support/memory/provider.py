@@ -3,7 +3,7 @@
 import copy
 from dataclasses import replace
 
-from gitstate.sdk import Connection, Field, Live, Marking, Provider, ResourceType
+from gitstate.sdk import Connection, Field, Live, Marking, Provider, Query, ResourceType
 from tests.support.memory.cloud import Cloud
 
 TEXT = {"type": "string"}
@@ -27,6 +27,9 @@ class Kind(ResourceType):
     def find(self, queries):
         things = self.cloud.read(self.name)
         return [[self._live(thing) for thing in things if self._matches(thing, query)] for query in queries]
+
+    def scan(self):
+        return [Query(t.key) if self.unique else Query({"tags": {}}, id=t.id) for t in self.cloud.read(self.name)]
 
     def create(self, desired):
         defaults = {name: spec.default for name, spec in self.properties.items() if spec in (NOTE, SIZE, USES)}

@@ -122,6 +122,9 @@ Stubber.
         instances = (each for reservation in super().describe(filters) for each in reservation["Instances"])
         return [instance for instance in instances if instance["State"]["Name"] != "terminated"]
 
+    def is_built_in(self, item: Reply) -> bool:
+        return bool(item.get("Operator", {}).get("Managed"))
+
     def parse(self, item: Reply, wanted: frozenset[str]) -> Live:
         id, status, tagged = item["InstanceId"], item["State"]["Name"], tags.from_pairs(item.get("Tags"))
         metadata = from_api(item.get("MetadataOptions", {}))

@@ -1,5 +1,6 @@
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
@@ -127,6 +128,7 @@ tested only with botocore's Stubber.
         "dynamodb",
         read="DescribeTable ListTagsOfResource DescribeTimeToLive DescribeContinuousBackups Scan",
         write="CreateTable DeleteTable UpdateTable UpdateTimeToLive UpdateContinuousBackups TagResource UntagResource",
+        scan="ListTables",
         also=Permissions(read=("kms:Decrypt",), write=(*KEY_ACTIONS, "kms:Encrypt", "kms:GenerateDataKey")),
     )
     settles = True
@@ -139,6 +141,9 @@ tested only with botocore's Stubber.
 
     def predict(self, key: Values) -> Values:
         return {"id": key["name"], "arn": self.connection.arn("dynamodb", f"table/{key['name']}")}
+
+    def scan(self) -> Iterable[Query]:
+        return [Query({"name": name}) for name in self.api.items("ListTables", "TableNames")]
 
     def read(self, query: Query) -> Live | None:
         name = query.key["name"]

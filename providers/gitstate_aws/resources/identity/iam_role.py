@@ -1,6 +1,6 @@
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from functools import cache, partial
 from typing import Any
@@ -13,6 +13,8 @@ from gitstate_aws.resource import NamedResource
 from gitstate_aws.tags import Tagging
 
 _POLICY_ARN = r"^arn:[a-z-]+:iam::[a-z0-9]+:policy/.+$"
+_BUILT_IN_PATHS = ("/aws-service-role/", "/aws-reserved/")  # service-linked roles, and those of Identity Center
+_BUILT_IN_NAMES = ("OrganizationAccountAccessRole", "AWSControlTowerExecution")
 
 
 class Role(NamedResource):
@@ -74,6 +76,7 @@ first. A role that is in an instance profile may be in use by instances, so it i
         write="CreateRole DeleteRole UpdateRole UpdateAssumeRolePolicy AttachRolePolicy DetachRolePolicy PutRolePolicy"
         " DeleteRolePolicy PutRolePermissionsBoundary DeleteRolePermissionsBoundary ListInstanceProfilesForRole"
         " RemoveRoleFromInstanceProfile TagRole UntagRole",
+        scan="ListRoles",
     )
 
     service = "iam"
@@ -84,6 +87,13 @@ first. A role that is in an instance profile may be in use by instances, so it i
 
     def predict(self, key: Values) -> Values:
         return {"id": key["name"]}
+
+    def scan(self) -> Iterable[Query]:
+        return [
+            Query({"name": role["RoleName"]})
+            for role in self.api.items("ListRoles", "Roles", MaxItems=1000)
+            if not role["Path"].startswith(_BUILT_IN_PATHS) and role["RoleName"] not in _BUILT_IN_NAMES
+        ]
 
     def read(self, query: Query) -> Live | None:
         reply = self.api.get("GetRole", RoleName=query.key["name"])

@@ -1,5 +1,6 @@
 from __future__ import annotations
 
+from collections.abc import Iterable
 from typing import Any
 
 from gitstate.sdk import Desired, Field, Live, Output, Query, Values
@@ -90,6 +91,7 @@ moto does not return `signature_version` or `tracing_config`, so they are tested
         "sns",
         read="GetTopicAttributes ListTagsForResource",
         write="CreateTopic DeleteTopic SetTopicAttributes TagResource UntagResource",
+        scan="ListTopics",
     )
     create_overwrites = True
 
@@ -100,6 +102,9 @@ moto does not return `signature_version` or `tracing_config`, so they are tested
 
     def predict(self, key: Values) -> Values:
         return dict.fromkeys(("id", "arn"), self.connection.arn("sns", key["name"]))
+
+    def scan(self) -> Iterable[Query]:
+        return [Query({"name": each["TopicArn"].rpartition(":")[2]}) for each in self.api.items("ListTopics", "Topics")]
 
     def read(self, query: Query) -> Live | None:
         known = self.predict(query.key)

@@ -1,5 +1,6 @@
 from __future__ import annotations
 
+from collections.abc import Iterable
 from typing import Any
 
 from gitstate.sdk import Desired, Field, Live, Output, Query, Values
@@ -126,6 +127,7 @@ moto does not return `redrive_allow_policy`, so that property is tested only wit
         "sqs",
         read="GetQueueAttributes ListQueueTags",
         write="CreateQueue DeleteQueue SetQueueAttributes TagQueue UntagQueue",
+        scan="ListQueues",
     )
     create_overwrites = True
 
@@ -142,6 +144,11 @@ moto does not return `redrive_allow_policy`, so that property is tested only wit
     def predict(self, key: Values) -> Values:
         url = f"{self.api.transport.endpoint}/{self.connection.account_id}/{key['name']}"
         return {"id": url, "url": url, "arn": self.connection.arn("sqs", key["name"])}
+
+    def scan(self) -> Iterable[Query]:
+        # Without MaxResults, SQS stops at 1,000 and gives no token for the rest.
+        urls = self.api.items("ListQueues", "QueueUrls", MaxResults=1000)
+        return [Query({"name": url.rpartition("/")[2]}) for url in urls]
 
     def read(self, query: Query) -> Live | None:
         known = self.predict(query.key)

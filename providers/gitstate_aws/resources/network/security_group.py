@@ -95,6 +95,12 @@ AWS takes two names that differ only in case for one, so a group can't be rename
     def facts(self, item: Reply) -> Terms:
         return {"group-id": item["GroupId"], "group-name": item["GroupName"], "vpc-id": item.get("VpcId", "")}
 
+    def is_built_in(self, item: Reply) -> bool:
+        return bool(item["GroupName"] == "default")
+
+    def key_of(self, item: Reply) -> Values:
+        return {"name": item["GroupName"], "vpc_id": item.get("VpcId")}
+
     def parse(self, item: Reply, wanted: frozenset[str]) -> Live:
         id = item["GroupId"]
         properties = {"vpc_id": item.get("VpcId"), "description": item["Description"]}

@@ -63,6 +63,9 @@ web:
     absent = ("InvalidSubnetID.NotFound",)
     passing = {"InvalidVpcID.NotFound": 1, "InvalidSubnet.Conflict": 1, "DependencyViolation": 3}
 
+    def is_built_in(self, item: Reply) -> bool:
+        return bool(item.get("DefaultForAz"))
+
     def parse(self, item: Reply, wanted: frozenset[str]) -> Live:
         id = item["SubnetId"]
         properties = {name: item.get(pascal(name)) for name in ("vpc_id", "cidr_block", "availability_zone")}

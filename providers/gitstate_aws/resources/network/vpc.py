@@ -61,6 +61,9 @@ network:
     absent = ("InvalidVpcID.NotFound",)
     passing = {"DependencyViolation": 3}
 
+    def is_built_in(self, item: Reply) -> bool:
+        return bool(item.get("IsDefault"))
+
     def parse(self, item: Reply, wanted: frozenset[str]) -> Live:
         id, ipv6 = item["VpcId"], ipv6_association(item)
         properties = {"cidr_block": item["CidrBlock"], "instance_tenancy": item["InstanceTenancy"], _IPV6: bool(ipv6)}

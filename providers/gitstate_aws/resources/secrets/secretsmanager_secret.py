@@ -1,5 +1,7 @@
 from __future__ import annotations
 
+from collections.abc import Iterable
+
 from gitstate.sdk import AlreadyExists, Desired, Field, Live, Output, Permissions, ProviderError, Query, Values
 from gitstate_aws import policy, tags
 from gitstate_aws.client import Reply
@@ -56,6 +58,7 @@ moto can't clear a `description`, so that is tested only with botocore's Stubber
         read="DescribeSecret GetSecretValue GetResourcePolicy",
         write="CreateSecret DeleteSecret RestoreSecret UpdateSecret PutSecretValue PutResourcePolicy"
         " DeleteResourcePolicy TagResource UntagResource",
+        scan="ListSecrets",
         also=Permissions(read=("kms:Decrypt",), write=("kms:Encrypt", "kms:GenerateDataKey")),
     )
 
@@ -66,6 +69,10 @@ moto can't clear a `description`, so that is tested only with botocore's Stubber
         "MalformedPolicyDocumentException:unsupported principal": 1,
         "InvalidRequestException:for deletion": 1,  # just after a restore, or a delete without recovery
     }
+
+    def scan(self) -> Iterable[Query]:
+        listed = self.api.items("ListSecrets", "SecretList", MaxResults=100)
+        return [Query({"name": item["Name"]}) for item in listed if not item.get("OwningService")]
 
     def read(self, query: Query) -> Live | None:
         item = self.api.get("DescribeSecret", SecretId=query.key["name"])

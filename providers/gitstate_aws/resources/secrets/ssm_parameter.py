@@ -92,6 +92,10 @@ With `lookup: true`, a name under `/aws/service/` reads one of AWS's public para
             arn = arn.replace(self.connection.account_id, "", 1)
         return {"id": key["name"], "arn": arn}
 
+    def scan(self) -> Iterable[Query]:
+        names = (item["Name"] for item in self.api.items("DescribeParameters", "Parameters", MaxResults=50))
+        return [Query({"name": name}) for name in names if not _path(name).startswith("aws/")]
+
     def find(self, queries: Sequence[Query]) -> Sequence[Sequence[Live]]:
         return self.steadily(self._find, queries)
 

@@ -1,6 +1,6 @@
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
@@ -101,6 +101,10 @@ turned on.
 
     def predict(self, key: Values) -> Values:
         return {"id": key["name"], "arn": f"arn:{self.connection.partition}:s3:::{key['name']}"}
+
+    def scan(self) -> Iterable[Query]:
+        # An account whose quota is above 10,000 buckets must ask for pages.
+        return [Query({"name": each["Name"]}) for each in self.api.items("ListBuckets", "Buckets", MaxBuckets=10000)]
 
     def read(self, query: Query) -> Live | None:
         name = query.key["name"]
