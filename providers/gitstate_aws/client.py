@@ -82,6 +82,11 @@ class Client:
             make_room()
             self.write(operation, **parameters)
 
+    def accepted(self, operation: str, values: Values) -> Reply:
+        """Those of a description's members that a call takes, for a call that resets whatever it is not given."""
+        members = self.transport.boto.meta.service_model.operation_model(operation).input_shape.members
+        return {name: value for name, value in values.items() if name in members}
+
     def _send(self, operation: str, parameters: Values, write: bool) -> Reply | Failure:
         parameters = {name: value for name, value in parameters.items() if value is not None}
         lag = self.runtime.lag

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
 
 from gitstate.sdk import NO_DEFAULT, Desired, Live, ProviderError, Query, ResourceType, State, Values, is_known
 from gitstate_aws import tags
-from gitstate_aws.client import Client
+from gitstate_aws.client import Client, batches
 from gitstate_aws.errors import Absent
 from gitstate_aws.tags import Tagging, Tags
 
@@ -86,6 +86,24 @@ class AwsResource(ResourceType):
             except Absent as error:
                 message = str(error)
         raise ProviderError(message, "Run again.")
+
+    def find_in_batches(
+        self,
+        names: Sequence[str],
+        size: int,
+        describe: Callable[[Sequence[str]], Mapping[str, T]],
+        read: Callable[[T], Live],
+    ) -> list[list[Live]]:
+        """`find` for an API that describes `size` objects by name at once. `read` completes each one."""
+
+        def attempt() -> list[list[Live]]:
+            runtime, wanted = self.connection.runtime, set(names)
+            replies = runtime.map(describe, batches(sorted(wanted), size))
+            items = {name: item for reply in replies for name, item in reply.items() if name in wanted}
+            found = dict(zip(items, runtime.map(read, items.values()), strict=True))
+            return [[found[name]] if name in found else [] for name in names]
+
+        return self.steadily(attempt)
 
     def update_tags(self, live: Live, desired: Desired, wanted: Tags) -> None:
         current = live.properties.get("tags") or {}

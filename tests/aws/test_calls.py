@@ -57,7 +57,7 @@ def test_parameters_are_read_in_batches_and_pages(aws):
         aws.client("ssm").put_parameter(Name=name, Value="x", Type="String", Description=name)
     found = Parameter(connect()).find([Query({"name": name}, frozenset({"description"})) for name in names])
     assert [live.properties["description"] for (live,) in found] == names
-    assert counted(aws) == {"GetParameters": 2, "DescribeParameters": 2, "ListTagsForResource": 12}
+    assert counted(aws) == {"GetParameters": 2, "DescribeParameters": 5, "ListTagsForResource": 12}
 
 
 def test_calls_in_flight_are_bounded_across_connections(aws):

@@ -30,7 +30,8 @@ class Pages:
         if not (size and paging):
             return reply
         document = parsed(call, reply)
-        lists = {path: jmespath.search(path, document) or [] for path in paging["result_key"]}
+        found = {path: jmespath.search(path, document) for path in paging["result_key"]}
+        lists = {path: items for path, items in found.items() if isinstance(items, list)}
         if all(len(items) <= size for items in lists.values()):
             return reply
         token = f"page-{len(self._rest)}"

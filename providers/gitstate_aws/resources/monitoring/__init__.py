@@ -1,3 +1,6 @@
 """Logs and alarms."""
 
-TYPES = ()
+from gitstate_aws.resources.monitoring.cloudwatch_log_group import LogGroup
+from gitstate_aws.resources.monitoring.cloudwatch_metric_alarm import Alarm
+
+TYPES = (LogGroup, Alarm)
