@@ -37,17 +37,21 @@ def validate(
     environment: Environment = None,
     output: OutputFormat = Format.text,
     staged: Annotated[bool, typer.Option("--staged", help="Read the index, not the working tree.")] = False,
+    every: Annotated[bool, typer.Option("--all", help="Each project in or below the folder.")] = False,
 ) -> None:
     """Check the config, with no credentials and no network. Without --env, for every environment."""
     with repository_at(directory, output) as repository:
         from gitstate.history.stores import IndexStore, WorkingStore
         from gitstate.plan.validate import validate as check
+        from gitstate.plan.validate import validate_all
         from gitstate.report.document import document
 
-        trees = check(repository, IndexStore(repository) if staged else WorkingStore(repository), environment)
+        store = IndexStore(repository) if staged else WorkingStore(repository)
+        trees = (validate_all if every else check)(repository, store, environment)
     if output is Format.json:
-        names = [tree.environment for tree in trees]
-        fields = {"project": trees[0].header.project, "environment": names[0] if len(names) == 1 else None}
+        names = list(dict.fromkeys(tree.environment for tree in trees))
+        project = trees[0].header.project if len({tree.folder for tree in trees}) == 1 else None
+        fields = {"project": project, "environment": names[0] if len(names) == 1 else None}
         print(json.dumps(document((), **fields, environments=names), indent=2))
     else:
         emit(

@@ -82,6 +82,11 @@ def deepen(repository: Repository) -> None:
         raise Failure(error("shallow_clone", message, remedy))
 
 
+def is_complete(repository: Repository) -> bool:
+    """Whether all of history can be read without the remote: the clone is neither shallow nor partial."""
+    return not _cut_edges(repository) and not any(repository.git_directory.glob("objects/pack/*.promisor"))
+
+
 def _cut_edges(repository: Repository) -> list[str]:
     file = repository.git_directory / "shallow"
     return [commit for commit in file.read_text().split() if repository.parents(commit)] if file.exists() else []

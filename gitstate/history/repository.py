@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 import os
 import re
 from collections.abc import Iterable, Iterator
@@ -67,6 +68,12 @@ class Repository:
         self._git = git.Git(self.root)
         self._git.update_environment(GIT_TERMINAL_PROMPT="0", GIT_LITERAL_PATHSPECS="0")
         self._trees: dict[str, list[tuple[str, int, str]]] = {}
+
+    def at(self, folder: str) -> Repository:
+        """The same repository, for the project in another folder."""
+        other = copy.copy(self)
+        other.folder = folder
+        return other
 
     def close(self) -> None:
         self._git.clear_cache()
@@ -138,6 +145,19 @@ class Repository:
 
     def differs(self, first: str, second: str, paths: Iterable[str]) -> bool:
         return bool(self.run("diff-tree", "-r", "--name-only", first, second, "--", *sorted(paths)))
+
+    def mentions(self, word: str, tip: str, paths: Iterable[str], count: int) -> bool:
+        """Whether some paths hold a word at a commit, or did before one of their last `count` changes."""
+        specs = sorted(paths)
+        changes = self.run("rev-list", f"-{count}", "--first-parent", tip, "--", *specs).split()
+        commits = [tip, *filter(None, map(self.first_parent, changes))]
+        try:
+            self.run("grep", "--quiet", "--fixed-strings", "-e", word, *commits, "--", *specs)
+        except GitError as problem:
+            if problem.detail:
+                raise
+            return False
+        return True
 
     def merge_base(self, first: str, second: str) -> str | None:
         try:

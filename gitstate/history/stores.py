@@ -76,12 +76,16 @@ class IndexStore(_ListedStore):
         super().__init__()
         self._repository = repository
         self._objects: dict[str, str] = {}
+        self._unmerged: set[str] = set()
         for line in repository.paths("ls-files", "--stage", "-z"):
             details, _, path = line.partition("\t")
-            mode, self._objects[path], _ = details.split()
+            mode, self._objects[path], stage = details.split()
+            self._unmerged |= {path} if stage != "0" else set()
             self._add(path, _entry(int(mode, 8)))
 
     def size(self, path: str) -> int:
+        if path in self._unmerged:
+            raise FileError(f"{path} has a merge conflict. Resolve it, then `git add` it")
         return self._repository.size(self._objects[path])
 
     def content(self, path: str) -> bytes:

@@ -105,6 +105,8 @@ class Plan:
     destroy: bool = False
     base_loads: bool = True
     partial: bool = False  # it leaves something out, so even once it is done the head is not applied in full
+    offline: bool = False  # from git alone, against the objects that the base would have left
+    staged: bool = False  # its head is the index
 
     @property
     def owner(self) -> str:

@@ -55,11 +55,13 @@ def make_plan(project: Project, request: Request, bookmark: str | None, runtime:
     return plan_trees(project, head, past, request, runtime)
 
 
-def plan_trees(project: Project, head: Tree, past: Past, request: Request, runtime: Runtime) -> Plan:
+def plan_trees(
+    project: Project, head: Tree, past: Past, request: Request, runtime: Runtime, connections: Connections | None = None
+) -> Plan:
     _check_parameters(project.tree, request)
     if any(diagnostic.severity == "error" for diagnostic in past.diagnostics):
         raise Failure(*past.diagnostics)
-    connections = Connections(runtime)
+    connections = connections or Connections(runtime)
     used = [declaration.provider for declaration in project.tree.resources.values()]
     diagnostics: list[Diagnostic] = [*past.diagnostics, *connections.open(used or project.tree.providers.values())]
     owners = tuple(dict.fromkeys([head.owner, *head.takes_over]))

@@ -125,6 +125,10 @@ def sample_environments(header: Header) -> list[str]:
     return list(dict.fromkeys(map(sample, header.environments or (DEFAULT_ENVIRONMENT,))))
 
 
+def is_below(folder: str, top: str) -> bool:
+    return not top or f"{folder}/".startswith(f"{top}/")
+
+
 def config_path(folder: str) -> str:
     return posixpath.join(folder, CONFIG_NAME)
 

@@ -6,12 +6,15 @@ from typing import Any
 
 from gitstate.plan.model import LAST, Change, Delta, Plan, Step
 from gitstate.plan.ownership import INTERRUPTED
+from gitstate.plan.symbols import is_symbolic
 from gitstate.sdk import UNKNOWN
 
 
-def change_records(plan: Plan) -> list[dict[str, Any]]:
-    ids = {change: f"c{number}" for number, change in enumerate(plan.changes, 1)}
+def change_records(plan: Plan, first: int = 1) -> list[dict[str, Any]]:
+    ids = {change: f"c{number}" for number, change in enumerate(plan.changes, first)}
     records = {change: _record(change, ids[change]) for change in plan.changes}
+    for record in records.values() if plan.offline else ():
+        record.update(object_id=None, scope=None if is_symbolic(record["scope"]) else record["scope"])
     nearest: dict[Step, set[Step]] = {}  # the steps with a change that each waits for, through those without one
     for step, before in plan.waits_for.items():
         direct = (other for other in before if other != LAST and step != LAST)

@@ -9,6 +9,7 @@ from typing import Any
 from gitstate.config import KEEP, Declaration, Ref, conform, masked, references, resolve
 from gitstate.diagnostics import Diagnostic, Failure, error
 from gitstate.plan.inputs import Inputs
+from gitstate.plan.symbols import TakesSymbols, is_symbolic, resolve_over_symbols
 from gitstate.sdk import UNKNOWN, Field, Values
 
 Lookup = Callable[[Ref, Field], Any]
@@ -46,10 +47,11 @@ def _resolved(declaration: Declaration, values: Values, fields: Any, lookup: Loo
     result, problems = {}, list[Diagnostic]()
     for name, value in values.items():
         if references(value):
-            spec = fields[name]
-            value = resolve(value, partial(_look_up, lookup, spec), inputs.hide, inputs.is_hidden)
+            spec, offline = fields[name], issubclass(declaration.type, TakesSymbols)
+            how = resolve_over_symbols if offline else resolve
+            value = how(value, partial(_look_up, lookup, spec), inputs.hide, inputs.is_hidden)
             if value is not None:
-                value, faults = conform(spec, value)
+                value, faults = (value, []) if offline and is_symbolic(value) else conform(spec, value)
                 problems += [_invalid(declaration, name, fault) for fault in faults]
             elif spec.required:
                 problems.append(_invalid(declaration, name, "it is required, and its expression gave null"))

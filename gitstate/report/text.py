@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Collection
+from typing import TYPE_CHECKING
 
-from gitstate.apply.run import Result
 from gitstate.config import references
 from gitstate.plan.future import is_remade
 from gitstate.plan.model import Action, Change, Plan
@@ -13,7 +13,10 @@ from gitstate.plan.ownership import key_text
 from gitstate.report.style import counted, paint
 from gitstate.report.values import delta_lines
 
-_ACTIONS: dict[Action, tuple[str, str, str]] = {  # sign, word, colour
+if TYPE_CHECKING:
+    from gitstate.apply.run import Result
+
+ACTIONS: dict[Action, tuple[str, str, str]] = {  # sign, word, colour
     "create": ("+", "create", "green"),
     "adopt": (">", "adopt", "cyan"),
     "update": ("~", "update", "yellow"),
@@ -22,24 +25,23 @@ _ACTIONS: dict[Action, tuple[str, str, str]] = {  # sign, word, colour
     "delete": ("-", "DELETE", "red"),
 }
 _REASONS = {"drift": "drift: changed outside this range", "history": "left over from an earlier commit"}
+FROM_GIT = "From git alone: nothing live was read, so drift, conflicts and data at risk are not shown."
 
 
 def plan_lines(plan: Plan, title: str = "Plan") -> list[str]:
-    scopes = {change.scope for change in plan.changes}
-    one_place = len({scope for scope in scopes if not any(other.startswith(f"{scope}/") for other in scopes)}) == 1
-    place = f" in {max(scopes, key=len)}" if one_place else ""
-    lines = [paint(f"{title} for {plan.owner}{place}, {_span(plan)}", bold=True), ""]
+    place = only_scope(plan)
+    lines = [paint(f"{title} for {plan.owner}{f' in {place}' if place else ''}, {span_text(plan)}", bold=True), ""]
     for change in plan.changes:
-        lines += [_heading(change, "" if one_place else f"  in {change.scope}"), *_details(plan, change), ""]
+        lines += [heading(change, "" if place is not None else f"  in {change.scope}"), *detail_lines(plan, change), ""]
     if not plan.changes:
         return [] if plan.refused or plan.lineage is None else [*lines, paint("No changes.", "green", bold=True)]
     if destroyed := [change for change in plan.changes if change.destroys]:
         lines.append(paint(f"This DESTROYS {counted(len(destroyed), 'object')}:", "red", bold=True))
-        lines += [*(_heading(change) for change in destroyed), ""]
+        lines += [*(heading(change) for change in destroyed), ""]
     counts = Counter(change.action for change in plan.changes)
     totals = [
         paint(f"{counts[action]} to {word}", colour, bold=True)
-        for action, (_, word, colour) in _ACTIONS.items()
+        for action, (_, word, colour) in ACTIONS.items()
         if counts[action]
     ]
     return [
@@ -72,20 +74,31 @@ def summary_lines(result: Result, title: str = "Applied") -> list[str]:
     return lines
 
 
-def _span(plan: Plan) -> str:
+def only_scope(plan: Plan) -> str | None:
+    """Where every change is, if that is one place. An account's global objects count as being in its one region."""
+    scopes = {change.scope for change in plan.changes}
+    narrowest = [scope for scope in scopes if not any(other.startswith(f"{scope}/") for other in scopes)]
+    return narrowest[0] if len(narrowest) == 1 else None
+
+
+def span_text(plan: Plan) -> str:
     if plan.head is None:
-        return "destroying it" if plan.destroy else f"{plan.base[:7] if plan.base else 'nothing'} to the working tree"
+        local = "the index" if plan.staged else "the working tree"
+        return "destroying it" if plan.destroy else f"{plan.base[:7] if plan.base else 'nothing'} to {local}"
     return f"{plan.base[:7]}..{plan.head[:7]}" if plan.base else f"up to {plan.head[:7]}"
 
 
-def _heading(change: Change, suffix: str = "") -> str:
-    sign, word, colour = _ACTIONS[change.action]
-    key = change.found.key if change.destroys and change.found else change.key
-    about = paint(f"  {change.type.name}  {key_text(key)}{suffix}", "red" if change.destroys else None)
+def shown_key(change: Change) -> str:
+    return key_text(change.found.key if change.destroys and change.found else change.key)
+
+
+def heading(change: Change, suffix: str = "") -> str:
+    sign, word, colour = ACTIONS[change.action]
+    about = paint(f"  {change.type.name}  {shown_key(change)}{suffix}", "red" if change.destroys else None)
     return paint(f"{sign:>3} {word} {change.address}", colour, bold=True) + about
 
 
-def _details(plan: Plan, change: Change) -> list[str]:
+def detail_lines(plan: Plan, change: Change) -> list[str]:
     missing = (change.action, change.reason) == ("create", "drift")
     notes = [
         "declared before this range, and missing" if missing else _REASONS.get(change.reason, ""),

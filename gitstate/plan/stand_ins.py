@@ -1,0 +1,167 @@
+"""Resource types and connections that call no API, so that the planner can run from git alone."""
+
+from __future__ import annotations
+
+import json
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import replace
+from functools import cache, partial
+from itertools import combinations
+from typing import Any, ClassVar
+
+from gitstate.config import ProviderConfig, Tree
+from gitstate.diagnostics import Diagnostic
+from gitstate.plan.connections import Connections, Reach
+from gitstate.plan.lineage import canonical_key
+from gitstate.plan.ownership import key_text
+from gitstate.plan.symbols import TakesSymbols, is_symbolic, symbol, without_symbols
+from gitstate.sdk import Connection, Desired, Field, Live, Query, ResourceType, Runtime, Span, Values
+
+
+class StandIn(ResourceType, TakesSymbols):
+    """The objects of one type in one scope, held in memory. Its metadata is that of the real type."""
+
+    real: ClassVar[type[ResourceType]]
+
+    def __init__(self, scope: str) -> None:
+        super().__init__(None)
+        self._scope = scope
+        self._objects: dict[str, Live] = {}
+        self._having: dict[str, set[str]] = defaultdict(set)
+
+    def add(self, key: Values, live: Live) -> None:
+        self._objects[live.id] = live
+        for part in self._parts({name: live.properties[name] if self.key[name].entries else key[name] for name in key}):
+            self._having[part].add(live.id)
+
+    def matching(self, key: Values) -> list[Live]:
+        fewest, *others = sorted((self._having[part] for part in self._parts(key)), key=len)
+        return [self._objects[found] for found in sorted(fewest) if all(found in other for other in others)]
+
+    def find(self, queries: Sequence[Query]) -> Sequence[Sequence[Live]]:
+        return [self.matching(query.key) for query in queries]
+
+    def predict(self, key: Values) -> Values:
+        try:
+            return self.real.predict(self, key)
+        except AttributeError:  # it needs the connection
+            names = [name for name, output in self.outputs.items() if output.from_key]
+        about = f"{key_text(canonical_key(self.real, key) if not is_symbolic(key) else key)} in {self._scope}"
+        return {name: symbol(f"{name} of {self.name} {about}") for name in (["id", *names] if names else [])}
+
+    def contents(self, live: Live) -> str | None:
+        return None
+
+    def is_blank(self, live: Live) -> bool:
+        return False
+
+    def create(self, desired: Desired) -> Live:
+        raise NotImplementedError
+
+    def update(self, live: Live, desired: Desired, changes: Values) -> None:
+        raise NotImplementedError
+
+    def delete(self, live: Live, force: bool) -> None:
+        raise NotImplementedError
+
+    @classmethod
+    def occupies(cls, values: Values) -> Iterable[Span]:
+        try:
+            return list(cls.real.occupies(values))
+        except ValueError:
+            return cls.real.occupies(without_symbols(values))
+
+    @classmethod
+    def check(cls, key: Values, properties: Values) -> Iterable[tuple[str, str]]:
+        return cls.real.check(without_symbols(key), without_symbols(properties))
+
+    def _parts(self, key: Values) -> list[str]:
+        """What an object must have to match: the attributes that match whole, and each entry of the others."""
+        whole = canonical_key(type(self), {name: value for name, value in key.items() if not self.key[name].entries})
+        entries = [[name, *entry] for name, value in key.items() if name not in whole for entry in value.items()]
+        return [json.dumps(part, sort_keys=True) for part in (whole, *entries)]
+
+
+@cache
+def stand_in(kind: type[ResourceType]) -> type[StandIn]:
+    if issubclass(kind, StandIn):
+        return kind
+    fields = {"key": _tolerant(kind.key), "properties": _tolerant(kind.properties)}
+    # StandIn comes first for its methods, and inherits no metadata that could hide the real type's.
+    return type(kind.__name__, (StandIn, kind), {"real": kind, **fields})
+
+
+def with_stand_ins(tree: Tree) -> Tree:
+    resources = {address: replace(each, type=stand_in(each.type)) for address, each in tree.resources.items()}
+    return replace(tree, resources=resources)
+
+
+def _tolerant(fields: Mapping[str, Field]) -> dict[str, Field]:
+    def tolerating(function: Callable[..., Any], otherwise: Callable[..., Any], *values: Any) -> Any:
+        try:
+            return function(*values)
+        except (ValueError, TypeError, KeyError, AttributeError):
+            if is_symbolic(list(values)):
+                return otherwise(*values)
+            raise
+
+    return {
+        name: replace(
+            spec,
+            normalize=spec.normalize and partial(tolerating, spec.normalize, lambda value: value),
+            immutable=partial(tolerating, spec.immutable, lambda *_: False)
+            if callable(spec.immutable)
+            else spec.immutable,
+        )
+        for name, spec in fields.items()
+    }
+
+
+class _Settings(Connection):
+    """What a provider's settings say of where its objects are, with symbols for what only credentials would."""
+
+    def __init__(self, config: ProviderConfig, settings: Values) -> None:
+        self._provider, self._settings = config.provider, settings
+        names = config.provider.attributes
+        # Two providers that pin nothing, but log in differently, are taken for two places.
+        login = key_text({k: v for k, v in sorted(settings.items()) if isinstance(v, str | int) and k not in names})
+        self._login = f" of {login}" if login else ""
+        self.attributes = {name: settings.get(name, symbol(name + self._login)) for name in names}
+
+    def scope(self, kind: type[ResourceType]) -> str:
+        missing = [name for name in self.attributes if name not in self._settings]
+        for names in (names for count in range(len(missing) + 1) for names in combinations(missing, count)):
+            if scope := self._provider.pinned_scope({**self._settings, **{n: self.attributes[n] for n in names}}, kind):
+                return scope
+        return "/".join([symbol(self._provider.name + self._login), *map(str, self.attributes.values())])
+
+
+class StandInConnections(Connections):
+    def __init__(self, trees: Sequence[Tree]) -> None:
+        """`trees` are the project's, newest first. Credentials that they don't pin are taken to lead to one place."""
+        super().__init__(Runtime(parallelism=1))
+        self._trees = trees
+        self._own_configs = {id(config) for tree in trees for config in tree.providers.values()}
+        self._places: dict[tuple[str, type[ResourceType]], Reach] = {}
+
+    def open(self, configs: Iterable[ProviderConfig]) -> list[Diagnostic]:
+        return []
+
+    def connection(self, config: ProviderConfig) -> Connection:
+        provider = config.provider
+        namesakes = (tree.providers.get(config.name) for tree in self._trees)
+        versions = [other.settings for other in namesakes if other and other.provider is provider]
+        pins = {name: v[name] for v in reversed(versions) for name in provider.attributes if name in v}
+        if id(config) not in self._own_configs:
+            return _Settings(config, pins | dict(config.settings))
+        if all(provider.pinned_scope(config.settings, kind) for kind in provider.types):
+            return _Settings(config, config.settings)
+        login = {name: value for settings in reversed(versions) for name, value in settings.items()}
+        return _Settings(config, login | {k: v for k, v in config.settings.items() if k in provider.attributes})
+
+    def reach(self, config: ProviderConfig, kind: type[ResourceType]) -> Reach:
+        scope, kind = self.connection(config).scope(kind), stand_in(kind)
+        if (scope, kind) not in self._places:
+            self._places[scope, kind] = Reach(scope, kind(scope))
+        return self._places[scope, kind]

@@ -1,0 +1,69 @@
+"""Symbols: text in angle quotes that stands for a value that exists and that git doesn't know, such as an id.
+
+Unlike `UNKNOWN`, a symbol equals itself, so a reference that has not changed is no change.
+"""
+
+from __future__ import annotations
+
+import hashlib
+from collections.abc import Callable
+from typing import Any
+
+from gitstate.config import KEEP, Computed, Ref, leaves, references, resolve
+from gitstate.diagnostics import Failure
+from gitstate.sdk import UNKNOWN
+
+_OPEN, _CLOSE = "\u2039", "\u203a"
+
+
+class TakesSymbols:
+    """Marks a resource type whose values may hold symbols."""
+
+
+def symbol(name: str) -> str:
+    return f"{_OPEN}{name}{_CLOSE}"
+
+
+def is_symbolic(value: Any) -> bool:
+    return any(isinstance(leaf, str) and _OPEN in leaf for leaf in leaves(value))
+
+
+def without_symbols(value: Any) -> Any:
+    """As a type's rules may see it: a symbol has none of the form of the value that it stands for."""
+    if isinstance(value, dict):
+        return {name: without_symbols(item) for name, item in value.items()}
+    if isinstance(value, list):
+        return [without_symbols(item) for item in value]
+    return UNKNOWN if is_symbolic(value) else value
+
+
+def resolve_over_symbols(value: Any, lookup: Callable[[Ref], Any], *hiding: Any) -> Any:
+    """Like `resolve`. An expression that needs to look inside a symbol gives a new symbol."""
+    if isinstance(value, dict):
+        items = ((name, resolve_over_symbols(item, lookup, *hiding)) for name, item in value.items())
+        return {name: item for name, item in items if item is not None}
+    if isinstance(value, list):
+        return [resolve_over_symbols(item, lookup, *hiding) for item in value]
+    sources = [lookup(ref) for ref in references(value)]
+    if not is_symbolic(sources):
+        return resolve(value, lookup, *hiding)
+    try:
+        if is_symbolic(result := resolve(value, lookup, *hiding)):
+            return result
+    except Failure:
+        pass
+    gap = next((gap for gap in (KEEP, UNKNOWN) if any(leaf is gap for leaf in leaves(sources))), None)
+    return gap or symbol(f"computed {hashlib.sha256(repr(_formula(value, lookup)).encode()).hexdigest()[:8]}")
+
+
+def _formula(value: Any, lookup: Callable[[Ref], Any]) -> Any:
+    """An expression with values in place of addresses, so that it is the same after a rename."""
+    if isinstance(value, Ref):
+        return lookup(value)
+    if isinstance(value, Computed):
+        return value.operation, _formula(value.operands, lookup)
+    if isinstance(value, dict):
+        return sorted((name, _formula(item, lookup)) for name, item in value.items())
+    if isinstance(value, list):
+        return [_formula(item, lookup) for item in value]
+    return getattr(value, "level", value)
