@@ -8,22 +8,26 @@ import re
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
+from contextvars import ContextVar
 from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from gitstate.diagnostics import Failure, error
+from gitstate.diagnostics import Diagnostic, Failure, error
 from gitstate.report.document import FORMAT_VERSION, document
 from gitstate.report.problems import problem_lines
 from gitstate.report.style import emit
 from gitstate.sdk import ProviderError, Runtime, Stopped
 
 if TYPE_CHECKING:
+    from gitstate.apply.run import Result
     from gitstate.history.repository import Repository
 
 _DURATION = re.compile(r"(?:(\d{1,6})h)?(?:(\d{1,6})m)?(?:(\d{1,9}(?:\.\d+)?)s?)?")
+
+_PROJECT = re.compile(r"""^( *|\{(?:.*?,)?? *)["']?project["']? *: *["']?([a-z0-9][a-z0-9_-]*)""", re.MULTILINE)
 
 
 class Format(StrEnum):
@@ -38,8 +42,19 @@ class PlanFormat(StrEnum):
 
 
 class Finished(Exception):
-    def __init__(self, status: int) -> None:
-        self.status = status
+    """How a command ends: with its result, or with the `problems` that stopped it before it had one."""
+
+    def __init__(self, status: int, result: Result | None = None, problems: Sequence[Diagnostic] = ()) -> None:
+        self.status, self.result, self.problems = status, result, problems
+
+
+# A comment names its project and environment even when it only reports a failure.
+_invocation: ContextVar[typer.Context] = ContextVar("invocation")
+
+
+def _note_invocation(context: typer.Context, output: PlanFormat) -> PlanFormat:
+    _invocation.set(context)
+    return output
 
 
 Directory = Annotated[Path, typer.Option("-C", metavar="DIR", help="The folder of gitstate.yaml.")]
@@ -48,7 +63,7 @@ Environment = Annotated[
     typer.Option("--env", envvar="GITSTATE_ENV", metavar="NAME", help="Required if the config declares any."),
 ]
 OutputFormat = Annotated[Format, typer.Option("--format", help="How to print the result.")]
-PlanOutput = Annotated[PlanFormat, typer.Option("--format", help="How to print the result.")]
+PlanOutput = Annotated[PlanFormat, typer.Option("--format", callback=_note_invocation, help="How to print the result.")]
 Settings = Annotated[list[str] | None, typer.Option("--set", metavar="NAME=VALUE", help="A parameter's value.")]
 Parallelism = Annotated[int, typer.Option(min=1, max=256, metavar="N", help="Calls and changes at a time.")]
 HERE = Path()
@@ -73,8 +88,25 @@ def reporting(output: str) -> Iterator[None]:
         diagnostics = (error("os", str(problem)),)
     if output == "json":
         print(json.dumps(document(diagnostics), indent=2))
+    elif output == "markdown":
+        from gitstate.report.markdown_parts import failure_comment
+
+        given = _invocation.get().params
+        emit([failure_comment(likely_owner(Path(given["directory"]), given["environment"]), diagnostics)], sys.stdout)
     emit(problem_lines(diagnostics), sys.stderr)
-    raise Finished(1)
+    raise Finished(1, problems=diagnostics)
+
+
+def likely_owner(directory: Path, environment: str | None) -> str:
+    """PROJECT/ENVIRONMENT from a config that may not load, so that its fix replaces the comment about its error."""
+    from gitstate.config import CONFIG_NAME, DEFAULT_ENVIRONMENT
+
+    try:
+        text = (directory / CONFIG_NAME).read_text("utf-8-sig", "replace")
+    except OSError:
+        text = ""
+    outermost = min(_PROJECT.findall(text), key=lambda found: len(found[0]), default=("", directory.resolve().name))
+    return f"{outermost[1]}/{environment or DEFAULT_ENVIRONMENT}"
 
 
 @contextmanager

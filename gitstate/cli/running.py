@@ -13,7 +13,7 @@ import typer
 from gitstate.cli.options import Finished, PlanFormat, runtime_with, seconds, seconds_from_environment
 
 if TYPE_CHECKING:
-    from gitstate.apply.run import Result
+    from gitstate.apply.run import Conduct, Result
     from gitstate.history.ranges import Range
     from gitstate.plan.planner import Request
     from gitstate.plan.project import Project
@@ -44,6 +44,19 @@ def request_for(span: Range, parameters: dict[str, str], exclude: list[str] | No
     return Request(span, Inputs(parameters, os.environ), exclude=tuple(exclude or ()), **more)
 
 
+def conduct_for(yes: bool, lock_timeout: str = "0s", **more: Any) -> Conduct:
+    from gitstate.apply.locks import LEASE_SECONDS
+    from gitstate.apply.run import Conduct
+
+    can_ask = sys.stdin and sys.stdin.isatty() and sys.stderr.isatty()
+    return Conduct(
+        approval="given" if yes else "ask" if can_ask else "unavailable",
+        lock_timeout=seconds(lock_timeout, "--lock-timeout"),
+        lease_seconds=seconds_from_environment("GITSTATE_LEASE_SECONDS", LEASE_SECONDS),
+        **more,
+    )
+
+
 def run_shown(
     project: Project,
     request: Request,
@@ -54,22 +67,12 @@ def run_shown(
     out: Path | None = None,
     **more: Any,
 ) -> Result:
-    from gitstate.apply.locks import LEASE_SECONDS
-    from gitstate.apply.run import Conduct, Run
+    from gitstate.apply.run import Run
     from gitstate.apply.saved import save
     from gitstate.report.document import result_document
     from gitstate.report.terminal import Terminal
 
-    conduct = Conduct(
-        approval="given"
-        if yes
-        else "ask"
-        if sys.stdin and sys.stdin.isatty() and sys.stderr.isatty()
-        else "unavailable",
-        lock_timeout=seconds(lock_timeout, "--lock-timeout"),
-        lease_seconds=seconds_from_environment("GITSTATE_LEASE_SECONDS", LEASE_SECONDS),
-        **more,
-    )
+    conduct = conduct_for(yes, lock_timeout, **more)
     terminal = Terminal(output.value)
     try:
         result = Run(project, request, conduct, runtime_with(parallelism), terminal).result()
@@ -82,4 +85,6 @@ def run_shown(
 
 
 def finish(result: Result, detailed: bool = False) -> None:
-    raise Finished(1 if result.failed else 2 if detailed and result.plan.changes else 0)
+    raise Finished(
+        1 if result.failed else 2 if detailed and (result.plan.changes or result.plan.undeclared) else 0, result
+    )

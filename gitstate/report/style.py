@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 import unicodedata
 from typing import TextIO
 
@@ -20,6 +21,10 @@ def safe(text: str) -> str:
 def paint(text: str, colour: str | None = None, bold: bool = False) -> str:
     """One line or part of one. Everything that is printed as text goes through here."""
     return typer.style(safe(text), fg=colour, bold=bold or None) if colour or bold else safe(text)
+
+
+def unpainted(line: str) -> str:
+    return re.sub("\x1b\\[[0-9;]*m", "", line)
 
 
 def emit(lines: list[str], stream: TextIO) -> None:

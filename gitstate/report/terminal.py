@@ -11,6 +11,7 @@ from gitstate.apply.run import Audience, Result
 from gitstate.diagnostics import Diagnostic
 from gitstate.plan.model import Plan, Step
 from gitstate.report.document import result_document
+from gitstate.report.markdown import result_comment
 from gitstate.report.problems import problem_lines
 from gitstate.report.style import emit, paint, safe
 from gitstate.report.text import plan_lines, summary_lines
@@ -23,7 +24,7 @@ _REMIND_SECONDS = 20  # between two lines about one wait, in a log
 
 class Terminal(Audience):
     def __init__(self, output: str) -> None:
-        self._as_json = output == "json"
+        self._output = output
         self._shown: set[Diagnostic] = set()
         self._started: dict[Step, float] = {}
         self._reminded: dict[Step, float] = {}
@@ -41,12 +42,12 @@ class Terminal(Audience):
             bool(step.change) or (step.kind == "make" and plan.targets[step.address].late) for step in plan.waits_for
         )
         self._finished = 0
-        if not self._as_json:
+        if self._output == "text":
             emit(["", *plan_lines(plan, "Rollback")] if rolling_back else plan_lines(plan), sys.stdout)
         self.notify(*plan.diagnostics)
 
     def approves(self, plan: Plan) -> bool:
-        if self._as_json:
+        if self._output != "text":
             emit(plan_lines(plan), sys.stderr)
         expected = plan.owner if plan.destroy else "yes"
         print(
@@ -89,8 +90,10 @@ class Terminal(Audience):
 
     def conclude(self, result: Result) -> None:
         self.close()
-        if self._as_json:
+        if self._output == "json":
             print(json.dumps(result_document(result), indent=2))
+        elif self._output == "markdown":
+            emit([result_comment(result)], sys.stdout)
         else:
             emit(
                 summary_lines(result) + (summary_lines(result.rollback, "Rolled back") if result.rollback else []),
