@@ -41,3 +41,12 @@ def isolated_environment():
 @pytest.fixture
 def project(tmp_path):
     return Project.init(tmp_path / "project")
+
+
+@pytest.fixture
+def remote(project, tmp_path):
+    """A bare repository that is the project's `origin`."""
+    bare = Project(tmp_path / "remote.git")
+    project.git("init", "--quiet", "--bare", "--initial-branch=main", str(bare.path))
+    project.git("remote", "add", "origin", bare.path.as_uri())
+    return bare

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
@@ -40,6 +41,7 @@ class Conduct:
     lock_timeout: float = 0
     lease_seconds: float = LEASE_SECONDS
     saved: SavedPlan | None = None
+    notes: Sequence[Diagnostic] = ()  # to show with the plan
 
 
 @dataclass(frozen=True)
@@ -73,8 +75,13 @@ class Run:
         self._lock = lock_for(project.repository, project.header, project.environment, conduct.lease_seconds)
         self._bookmark = Bookmark(self._lock)
         self._signals = Signals(runtime)
-        self._notes = project.uncommitted() if request.span.head and not request.span.merging else []
+        is_checked_out = request.span.head and not request.span.merging and request.purpose in ("range", "orphans")
+        self._notes = [*conduct.notes, *(project.uncommitted() if is_checked_out else ())]
         self._skipped = False
+
+    @property
+    def interrupted(self) -> bool:
+        return self._signals.received
 
     def result(self) -> Result:
         if self._request.span.merging and not self._request.dry_run:
@@ -129,6 +136,9 @@ class Run:
         position = standing(self._project.repository, span, applied)
         if position == "follows" or applied is None:
             return None
+        if self._request.purpose == "orphans":
+            message = f"The last applied commit, {applied[:7]}, is not in this history, so nothing is searched."
+            raise Failure(error("stale", message, "Check out the branch that is applied, and pull."))
         if position == "diverged" or span.head is None or self._request.destroy or self._conduct.stale == "apply":
             message = (
                 f"The last applied commit, {applied[:7]}, is not in this history, so this undoes what only it has."

@@ -17,7 +17,7 @@ _NOTICE = b"\nStopping once the calls in flight have finished. Interrupt again t
 class Signals:
     def __init__(self, runtime: Runtime) -> None:
         self._runtime = runtime
-        self._received = False
+        self.received = False
         self._abortable = False
 
     @contextmanager
@@ -42,9 +42,9 @@ class Signals:
             self._abortable = False
 
     def _receive(self, number: int, _: FrameType | None) -> None:
-        if self._received:
+        if self.received:
             os._exit(1)
-        self._received = True
+        self.received = True
         self._runtime.stop(f"it was interrupted by {signal.Signals(number).name}")
         if self._abortable:
             raise Stopped(self._runtime.stop_reason)

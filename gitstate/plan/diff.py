@@ -8,11 +8,10 @@ from functools import partial
 from typing import Any
 
 from gitstate.config import Declaration, Ref, masked
-from gitstate.diagnostics import Diagnostic, Failure, error, warning
+from gitstate.diagnostics import Failure, error, warning
 from gitstate.plan.compare import Dropped, differences, droppable, fits, forces_replace, still_declared
 from gitstate.plan.deletion import Fate, entries_for
 from gitstate.plan.future import future_attribute, is_remade
-from gitstate.plan.inputs import Inputs
 from gitstate.plan.keeping import inherited, over_live
 from gitstate.plan.lineage import Entry, key_can_change, live_parents
 from gitstate.plan.missing import MissingInputs
@@ -39,17 +38,16 @@ class Diff:
         self,
         old: OldObjects,
         owners: tuple[str, ...],
-        inputs: Inputs,
+        missing: MissingInputs,
         excluded: Collection[str],
-        dry_run: bool,
         moved_here: Callable[[Entry, Found], bool],
     ) -> None:
         self.targets: dict[str, Target] = {}
-        self.diagnostics: list[Diagnostic] = []
+        self.diagnostics = missing.diagnostics
         self._old, self._observation, self._lineage = old, old.observation, old.observation.lineage
-        self._owners, self._inputs, self._moved_here = owners, inputs, moved_here
-        self._secrecy = Secrecy(old, self.targets, inputs)
-        self._missing = MissingInputs(inputs, dry_run, self.diagnostics)
+        self._owners, self._inputs, self._moved_here = owners, missing.inputs, moved_here
+        self._secrecy = Secrecy(old, self.targets, missing.inputs)
+        self._missing = missing
         self._has_bookmark = any(snapshot.is_bookmark for snapshot in self._lineage.snapshots)
         self._claims: dict[object, Entry] = {}
         head = self._lineage.head.values()
@@ -118,6 +116,7 @@ class Diff:
     def _decide(self, entry: Entry, found: Found | None, blocked: bool) -> Target:
         declaration = entry.declaration
         key = declared_key(declaration, partial(self._value, entry, None), self._inputs)
+        key = {**key, **dict.fromkeys(self._within_replaced(declaration, key), UNKNOWN)}
         declared = declared_properties(declaration, key, partial(self._value, entry, key), self._inputs)
         checked(declaration, key, declared)
         if found is None and (found := self._former(entry)):
@@ -133,6 +132,13 @@ class Diff:
             return target
         self._missing.require_secrets(declaration)
         return self._existing(target, found, declared) if found else self._new(target, "create", declared)
+
+    def _within_replaced(self, declaration: Declaration, key: Values) -> list[str]:
+        """The key attributes that name a parent which this run replaces, even if the commit alone gives the name."""
+        upstream = (self.targets[address] for address in declaration.depends_on)
+        ids = [target.found.live.id for target in upstream if target.found and is_remade(target)]
+        specs = declaration.type.key
+        return [name for name, value in key.items() if specs[name].within and specs[name].canonical(value) in ids]
 
     def _former(self, entry: Entry) -> Found | None:
         """Our object under a key that this address used to have, if the key can be changed in place."""
@@ -155,7 +161,7 @@ class Diff:
         entry, declaration = target.entry, target.entry.declaration
         wanted = over_live(declaration, target.key, declared, found.live.properties)
         wanted = self._missing.require_parameters(declaration, wanted, is_new=False)
-        after, dropped = self._differences(entry, found, declared, wanted)
+        after, dropped = self._differences(entry, found, declared, self._missing.comparable(declaration, wanted))
         forcing = self._forcing(entry, found, after) + [name for name, v in target.key.items() if not is_known(v)]
         if found.type.marking is Marking.NEVER:
             if (after or forcing) and not self._may_change_unmarked(entry, found):
@@ -203,6 +209,8 @@ class Diff:
         for name, value in shown.items():
             hide, before = name in target.hidden, found and found.attribute(name)
             was, now = (None, None) if hide else (before, value)
+            if (spec := entry.declaration.type.properties.get(name)) and spec.abridged:
+                was, now = (spec.canonical(each) if is_known(each) else UNKNOWN for each in (was, now))
             diff[name] = Delta(was, now, not is_known(value), hide, name in forcing)
         changing = {name: value for name, value in shown.items() if name in entry.declaration.type.properties}
         upstream = (self.targets[address] for address in entry.declaration.depends_on)

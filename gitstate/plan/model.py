@@ -15,6 +15,7 @@ from gitstate.sdk import ResourceType, Values
 
 Action = Literal["create", "update", "replace", "delete", "adopt", "release"]
 Reason = Literal["config", "drift", "history"]
+Purpose = Literal["range", "watch", "drift", "orphans"]
 
 
 @dataclass(frozen=True)
@@ -107,6 +108,9 @@ class Plan:
     partial: bool = False  # it leaves something out, so even once it is done the head is not applied in full
     offline: bool = False  # from git alone, against the objects that the base would have left
     staged: bool = False  # its head is the index
+    purpose: Purpose = "range"
+    undeclared: tuple[Found, ...] = ()  # for `orphans`: what has our mark, and no declaration in any commit
+    complete: bool = True  # for `orphans`: nothing was unreadable
 
     @property
     def owner(self) -> str:

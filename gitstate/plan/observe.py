@@ -34,6 +34,11 @@ class Found:
     def type(self) -> type[ResourceType]:
         return type(self.reach.api)
 
+    @property
+    def key_as_read(self) -> Values:
+        """A scan asks by id, so the entries that could be its key are known only from what it read."""
+        return {name: self.attribute(name) if self.type.key[name].entries else v for name, v in self.key.items()}
+
     def attribute(self, name: str) -> Any:
         if name == "id":
             return self.live.id

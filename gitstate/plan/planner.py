@@ -10,14 +10,15 @@ import networkx as nx
 from gitstate.config import Tree
 from gitstate.diagnostics import Diagnostic, Failure, did_you_mean, error
 from gitstate.history.ranges import Range
-from gitstate.plan import guards
+from gitstate.plan import guards, orphans
 from gitstate.plan.connections import Connections
 from gitstate.plan.deletion import matches
 from gitstate.plan.diff import Diff
 from gitstate.plan.held_back import HeldBack
 from gitstate.plan.inputs import Inputs
 from gitstate.plan.lineage import Lineage
-from gitstate.plan.model import Plan
+from gitstate.plan.missing import MissingInputs
+from gitstate.plan.model import Plan, Purpose
 from gitstate.plan.moves import Moves
 from gitstate.plan.observe import ObjectId, Observation
 from gitstate.plan.old_objects import OldObjects
@@ -34,6 +35,7 @@ class Request:
     span: Range
     inputs: Inputs
     dry_run: bool = False
+    purpose: Purpose = "range"
     lookback: int = 0
     exclude: tuple[str, ...] = ()  # addresses, in which `*` is special
     allow_mass_delete: bool = False
@@ -70,21 +72,28 @@ def plan_trees(
 
     observation = Observation(lineage, excluded)
     old, moves = OldObjects(observation, owners), Moves(project, observation)
-    diff = Diff(old, owners, request.inputs, excluded, request.dry_run, moves.moved_here)
-    removals, held_back = Removals(old, diff.targets, owners, moves), HeldBack(old, diff.targets, owners, excluded)
-    order = Order(diff.targets, held_back.without(removals.changes(excluded, request.returns)), old)
+    missing = MissingInputs(request.inputs, request.dry_run, only_compares=request.purpose in ("drift", "orphans"))
+    diff = Diff(old, owners, missing, excluded, moves.moved_here)
+    sweeping = request.purpose == "orphans"
+    targets = orphans.unchanged(diff.targets) if sweeping else diff.targets
+    removals, held_back = Removals(old, targets, owners, moves), HeldBack(old, targets, owners, excluded)
+    unclaimed = removals.changes(excluded, request.returns)
+    removing = held_back.without(orphans.left_behind(unclaimed, old) if sweeping else unclaimed)
+    order = Order(targets, removing, old)
     waits_for = order.waits_for()
     changes = tuple(step.finishes for step in waits_for if step.finishes)
 
-    diagnostics += [*diff.diagnostics, *held_back.diagnostics(), *removals.diagnostics, *order.diagnostics]
-    diagnostics += guards.overlapping_keys(diff.targets)
-    diagnostics += guards.swapped_keys(changes, old, diff.targets)
+    diagnostics += orphans.waiting(unclaimed, removing) if sweeping else diff.diagnostics
+    diagnostics += [*held_back.diagnostics(), *removals.diagnostics, *order.diagnostics]
+    diagnostics += guards.overlapping_keys(targets)
+    diagnostics += guards.clashes(changes, diff.targets)
+    diagnostics += guards.swapped_keys(changes, old, targets)
     diagnostics += unmatched_removals(project, lineage, changes)
     diagnostics += guards.protected_elsewhere(changes, old)
     diagnostics += guards.deletion_policies(changes, head.commit, runtime)
     if not (request.allow_mass_delete or request.destroy):
-        diagnostics += guards.mass_delete(changes, old, diff.targets, owners, request.just_made)
-    return Plan(
+        diagnostics += guards.mass_delete(changes, old, targets, owners, request.just_made)
+    plan = Plan(
         project=head.header.project,
         environment=head.environment,
         base=request.span.base,
@@ -92,13 +101,15 @@ def plan_trees(
         diagnostics=tuple(map(request.inputs.scrubbed, dict.fromkeys(diagnostics))),
         changes=changes,
         waits_for=waits_for,
-        targets=diff.targets,
+        targets=targets,
         lineage=lineage,
         owners=owners,
         destroy=request.destroy,
         base_loads=past.base_loads,
-        partial=bool(request.exclude) or held_back.leaves_work,
+        partial=bool(request.exclude) or held_back.leaves_work or sweeping,
+        purpose=request.purpose,
     )
+    return orphans.with_undeclared(plan, project, old) if sweeping else plan
 
 
 def dependency_graph(tree: Tree) -> nx.DiGraph[str]:

@@ -24,7 +24,12 @@ def result_document(result: Result) -> dict[str, Any]:
     plan = result.plan
     fields = {"project": plan.project, "environment": plan.environment, "base": plan.base, "head": plan.head}
     rollback = {"rollback": {"changes": _changes(result.rollback)}} if result.rollback else {}
-    return document(result.diagnostics, **fields, changes=_changes(result), **rollback)
+    undeclared = [
+        {"type": found.type.name, "scope": found.reach.scope, "key": found.key_as_read, "object_id": found.live.id}
+        for found in plan.undeclared
+    ]
+    scanned = {"undeclared": undeclared, "complete": plan.complete} if plan.purpose == "orphans" else {}
+    return document(result.diagnostics, **fields, changes=_changes(result), **rollback, **scanned)
 
 
 def _changes(result: Result) -> list[dict[str, Any]]:

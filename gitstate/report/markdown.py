@@ -10,7 +10,18 @@ from gitstate.apply.run import Result
 from gitstate.plan.model import Change, Reason
 from gitstate.report.markdown_parts import LIMIT, block, code, joined, marker, problems, size
 from gitstate.report.style import counted, unpainted
-from gitstate.report.text import ACTIONS, FROM_GIT, detail_lines, heading, only_scope, shown_key, span_text
+from gitstate.report.text import (
+    ACTIONS,
+    FROM_GIT,
+    detail_lines,
+    heading,
+    nothing_text,
+    only_scope,
+    shown_key,
+    span_text,
+    title_of,
+    undeclared_lines,
+)
 
 _REASONS: dict[Reason, tuple[str, str]] = {  # a section's title, and the words for one change outside it
     "config": ("Changed in config", ""),
@@ -79,6 +90,8 @@ class _Section:
 def result_comment(result: Result, limit: int = LIMIT) -> str:
     """Room goes first to problems, then to what is destroyed, then to the other lists, and last to details."""
     opening, sections = _opening(result), _sections(result)
+    if more := [[unpainted(line)] for line in undeclared_lines(result.plan) if line]:
+        opening = joined([opening, block("text", more, len(more), limit // 6)])
     trouble = problems(result.diagnostics, limit // 6 if sections else limit - size(opening))
     room = limit - size(opening, trouble) - 2 * _LEAST * len(sections)
     listings, details = [], []
@@ -103,8 +116,8 @@ def _opening(result: Result) -> str:
         for action in reversed(ACTIONS)
         if counts[action]
     ]
-    nothing = "" if plan.refused or plan.lineage is None else "No changes."
-    title = "Diff" if plan.offline else "Run" if result.outcome.statuses else "Plan"
+    nothing = "" if plan.refused or plan.lineage is None else nothing_text(plan)
+    title = "Diff" if plan.offline else "Run" if result.outcome.statuses else title_of(plan)
     return joined(
         [
             f"{marker(plan.owner)}\n### {title} for {code(plan.owner)}",

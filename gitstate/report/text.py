@@ -28,15 +28,43 @@ _REASONS = {"drift": "drift: changed outside this range", "history": "left over 
 FROM_GIT = "From git alone: nothing live was read, so drift, conflicts and data at risk are not shown."
 
 
-def plan_lines(plan: Plan, title: str = "Plan") -> list[str]:
+def title_of(plan: Plan) -> str:
+    return {"drift": "Drift", "orphans": "Orphans"}.get(plan.purpose, "Plan")
+
+
+def nothing_text(plan: Plan) -> str:
+    if plan.purpose == "orphans":
+        return "Nothing that history declared is left behind" + ("." if plan.complete else ", of what could be read.")
+    return "No drift." if plan.purpose == "drift" else "No changes."
+
+
+def undeclared_lines(plan: Plan) -> list[str]:
+    """What `orphans` adds to its plan."""
+    lines = [
+        paint(f"  ? {found.type.name}  {found.live.id}  {key_text(found.key_as_read)}  in {found.reach.scope}")
+        for found in plan.undeclared
+    ]
+    heading = (
+        "These have our mark, but no declaration that is in force. A mark can be copied, so they are never deleted:"
+    )
+    incomplete = [] if plan.complete else ["", paint("This list is incomplete: see the warnings.", "yellow", True)]
+    return [*(["", paint(heading, bold=True), *lines] if lines else []), *incomplete]
+
+
+def plan_lines(plan: Plan, title: str | None = None) -> list[str]:
+    return [*_change_lines(plan, title or title_of(plan)), *undeclared_lines(plan)]
+
+
+def _change_lines(plan: Plan, title: str) -> list[str]:
     place = only_scope(plan)
     lines = [paint(f"{title} for {plan.owner}{f' in {place}' if place else ''}, {span_text(plan)}", bold=True), ""]
     for change in plan.changes:
         lines += [heading(change, "" if place is not None else f"  in {change.scope}"), *detail_lines(plan, change), ""]
     if not plan.changes:
-        return [] if plan.refused or plan.lineage is None else [*lines, paint("No changes.", "green", bold=True)]
+        return [] if plan.refused or plan.lineage is None else [*lines, paint(nothing_text(plan), "green", bold=True)]
     if destroyed := [change for change in plan.changes if change.destroys]:
-        lines.append(paint(f"This DESTROYS {counted(len(destroyed), 'object')}:", "red", bold=True))
+        verb = "Repairing it would DESTROY" if plan.purpose == "drift" else "This DESTROYS"
+        lines.append(paint(f"{verb} {counted(len(destroyed), 'object')}:", "red", bold=True))
         lines += [*(heading(change) for change in destroyed), ""]
     counts = Counter(change.action for change in plan.changes)
     totals = [
@@ -82,6 +110,8 @@ def only_scope(plan: Plan) -> str | None:
 
 
 def span_text(plan: Plan) -> str:
+    if plan.head and plan.purpose in ("drift", "orphans"):
+        return f"{'against' if plan.purpose == 'drift' else 'in all history up to'} {plan.head[:7]}"
     if plan.head is None:
         local = "the index" if plan.staged else "the working tree"
         return "destroying it" if plan.destroy else f"{plan.base[:7] if plan.base else 'nothing'} to {local}"
@@ -100,8 +130,13 @@ def heading(change: Change, suffix: str = "") -> str:
 
 def detail_lines(plan: Plan, change: Change) -> list[str]:
     missing = (change.action, change.reason) == ("create", "drift")
+    reason = "declared before this range, and missing" if missing else _REASONS.get(change.reason, "")
+    if plan.purpose == "drift" and change.reason == "drift":
+        reason = "it is missing" if missing else ""
+    elif plan.purpose == "orphans":
+        reason = f"last declared in {(change.entry.snapshot.tree.commit or '')[:7]}"
     notes = [
-        "declared before this range, and missing" if missing else _REASONS.get(change.reason, ""),
+        reason,
         change.note,
         *_why(plan, change),
     ]

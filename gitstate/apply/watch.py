@@ -1,0 +1,146 @@
+"""Follows a branch: fetch, reconcile, wait, and again, until a signal stops it."""
+
+from __future__ import annotations
+
+import random
+from collections.abc import Callable
+from contextlib import closing, suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from gitstate.apply.run import Audience, Conduct, Result, Run
+from gitstate.apply.signals import Signals
+from gitstate.diagnostics import Diagnostic, Failure, error
+from gitstate.history.branches import branch_tip, default_branch
+from gitstate.history.ranges import Range, resolve_range
+from gitstate.history.repository import MissingObject, Repository
+from gitstate.plan.planner import Request
+from gitstate.plan.project import Project
+from gitstate.sdk import ProviderError, Runtime, Stopped
+
+_LONGEST_BACK_OFF = 900.0  # unless the interval itself is longer
+
+
+class Journal:
+    """Told of each event."""
+
+    def started(self, branch: str) -> None: ...
+
+    def fetched(self, commit: str) -> None: ...
+
+    def ran(self, result: Result) -> None: ...
+
+    def failed(self, problems: tuple[Diagnostic, ...], pause: float) -> None: ...
+
+    def stopped(self) -> None: ...
+
+
+@dataclass(frozen=True)
+class Duty:
+    directory: Path
+    environment: str | None
+    branch: str | None
+    interval: float
+    conduct: Conduct
+    request: Callable[[Range], Request]
+    runtime: Callable[[], Runtime]
+
+
+class Watch:
+    def __init__(self, duty: Duty, journal: Journal) -> None:
+        self._duty, self._journal = duty, journal
+        self._clock = duty.runtime()
+        self._signals = Signals(self._clock)
+        self._tip: str | None = None
+        self._done: str | None = None  # the last tip that was applied without an error
+        self._failures = 0
+        self._retry_at = 0.0
+
+    def follow(self) -> None:
+        """What is wrong from the start, such as the folder, ends it. Later failures are logged and tried again."""
+        with closing(Repository(self._duty.directory)) as repository:
+            branch = self._duty.branch or default_branch(repository) or "HEAD"
+            Project.at(repository, _tip_of(repository, branch), self._duty.environment)
+        self._journal.started(branch)
+        with self._signals.caught(), suppress(Stopped):
+            while not self._clock.stop_reason:
+                pause = self._round(branch)
+                with self._signals.abortable():
+                    self._clock.sleep(pause)
+        self._journal.stopped()
+
+    def _round(self, branch: str) -> float:
+        """The seconds until the next. A commit that fails is retried ever later, while a new one runs at once."""
+        fetched = False
+        try:
+            # Opened anew each time, so that nothing that was read outlives its round.
+            with closing(Repository(self._duty.directory)) as repository:
+                with self._signals.abortable():
+                    tip, fetched = _tip_of(repository, branch), True
+                if tip != self._tip:
+                    self._tip, self._failures, self._retry_at = tip, 0, 0
+                    self._journal.fetched(tip)
+                if self._clock.now() < self._retry_at:
+                    return self._duty.interval
+                result = self._reconcile(repository, tip)
+            self._journal.ran(result)
+            problems = tuple(found for found in result.diagnostics if found.severity == "error")
+        except Failure as failure:
+            problems = failure.diagnostics
+        except ProviderError as problem:
+            problems = (error("provider", str(problem), problem.remedy),)
+        except (MissingObject, OSError) as problem:
+            problems = (error("git" if isinstance(problem, MissingObject) else "os", f"can't read {problem}"),)
+        except Stopped as stop:
+            problems = (error("stopped", f"Nothing was changed: {stop}."),)
+        if not problems:
+            self._failures = 0
+        elif not self._clock.stop_reason:
+            pause = self._back_off(problems)
+            self._journal.failed(problems, pause)
+            self._retry_at = self._clock.now() + pause
+            return self._duty.interval if fetched else pause
+        return self._duty.interval
+
+    def _back_off(self, problems: tuple[Diagnostic, ...]) -> float:
+        interval = self._duty.interval
+        if problems[0].code == "locked":  # another run is doing the work
+            return interval
+        self._failures += 1
+        longest = min(interval * 2 ** min(self._failures, 30), _LONGEST_BACK_OFF)
+        return max(interval, longest * random.uniform(0.75, 1))
+
+    def _reconcile(self, repository: Repository, tip: str) -> Result:
+        project = Project.at(repository, tip, self._duty.environment)
+        request = self._duty.request(self._range(project, tip))
+        if tip == self._done:
+            # Most rounds find nothing to do, and need not take the lock from a merge job to see that.
+            looked = self._run(project, replace(request, dry_run=True))
+            if looked.failed or not looked.plan.changes:
+                return looked
+        result = self._run(project, request)
+        self._done = self._done if result.failed or request.dry_run else tip
+        return result
+
+    def _range(self, project: Project, tip: str) -> Range:
+        """From the last tip that was applied here. A branch that was reset is stale, not a rollback on purpose."""
+        repository, done = project.repository, self._done
+        was_reset = done and done != tip and repository.is_ancestor(tip, done) and project.header.lock != "none"
+        return resolve_range(repository, f"{done if done and not was_reset else f'{tip}~1'}..{tip}")
+
+    def _run(self, project: Project, request: Request) -> Result:
+        if self._clock.stop_reason:
+            raise Stopped(self._clock.stop_reason)
+        run = Run(project, request, self._duty.conduct, self._duty.runtime(), Audience())
+        try:
+            return run.result()
+        finally:
+            if run.interrupted:
+                self._clock.stop("it was interrupted")
+
+
+def _tip_of(repository: Repository, branch: str) -> str:
+    tip = branch_tip(repository, branch) if repository.remote else repository.commit(f"refs/heads/{branch}")
+    if tip is None:
+        raise Failure(error("no_branch", f"There is no branch `{branch}` to follow.", "Name one with --branch."))
+    return tip

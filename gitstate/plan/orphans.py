@@ -1,0 +1,56 @@
+"""Narrows a plan to what history left behind. The head's own changes are a reconcile's business, and are not made."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+
+from gitstate.diagnostics import Diagnostic, warning
+from gitstate.plan.model import Change, Plan, Target
+from gitstate.plan.old_objects import OldObjects
+from gitstate.plan.ownership import key_text
+from gitstate.plan.project import Project
+from gitstate.plan.scan import scan
+
+ALL_HISTORY = 10**9  # as a look-back
+
+
+def unchanged(targets: Mapping[str, Target]) -> dict[str, Target]:
+    """One that has a change pending counts as excluded, so whatever it still needs stays."""
+    return {
+        address: replace(target, change=None, after={}, late=False, blocked=True)
+        if target.change or target.late
+        else target
+        for address, target in targets.items()
+    }
+
+
+def left_behind(removals: Sequence[Change], old: OldObjects) -> list[Change]:
+    """Not what the applied commit declares: the commit that removes it may be waiting for approval."""
+    return [
+        change for change in removals if change.found and not any(entry.recent for entry in old.entries(change.found))
+    ]
+
+
+def waiting(removals: Sequence[Change], chosen: Sequence[Change]) -> Iterator[Diagnostic]:
+    listed = set(chosen)
+    for change in (change for change in removals if change not in listed):
+        message = (
+            f"{change.address}: {change.type.name} {key_text(change.key)} is not counted as an orphan, because the "
+            "applied commit declares it or something still needs it."
+        )
+        remedy = "`gitstate reconcile` deals with it, in order."
+        yield warning("not_an_orphan", message, remedy, change.entry.declaration.location, change.address)
+
+
+def with_undeclared(plan: Plan, project: Project, old: OldObjects) -> Plan:
+    """Add what has our mark, and no declaration in any commit. A mark can be copied, so these are only listed."""
+    connections, configs = old.observation.lineage.connections, project.tree.providers.values()
+    opened = connections.open(configs)
+    seen = scan(connections, configs)
+    known = set(old.by_id)
+    known |= {found.id for matches in old.ambiguous.values() for found in matches}
+    undeclared = tuple(found for found in seen.found if found.live.owner in plan.owners and found.id not in known)
+    diagnostics = tuple(dict.fromkeys([*plan.diagnostics, *opened, *seen.diagnostics]))
+    complete = seen.complete and not old.observation.failures
+    return replace(plan, undeclared=undeclared, complete=complete, diagnostics=diagnostics)
