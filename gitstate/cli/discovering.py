@@ -1,3 +1,60 @@
 """The command that writes config for what nobody manages."""
 
-COMMANDS = ()
+from __future__ import annotations
+
+import os
+import sys
+from typing import Annotated
+
+import typer
+
+from gitstate.cli.options import (
+    HERE,
+    PARALLELISM,
+    Directory,
+    Environment,
+    Finished,
+    Format,
+    OutputFormat,
+    Parallelism,
+    print_json,
+    repository_at,
+    runtime_with,
+)
+from gitstate.report.problems import problem_lines, problem_record
+from gitstate.report.style import emit, paint
+
+Types = Annotated[list[str] | None, typer.Option("--type", metavar="TYPE", help="Only this type. May be repeated.")]
+
+
+def discover(
+    directory: Directory = HERE,
+    environment: Environment = None,
+    output: OutputFormat = Format.text,
+    types: Types = None,
+    parallelism: Parallelism = PARALLELISM,
+) -> None:
+    """Print config that adopts what nobody manages. Exits with 1 if part of the scan failed."""
+    with repository_at(directory, output) as repository:
+        from gitstate.plan import discovery
+        from gitstate.plan.discovery.working import working_tree
+        from gitstate.plan.inputs import Inputs
+        from gitstate.report.discovery import config_lines, summary
+
+        tree = working_tree(repository, environment)
+        found = discovery.discover(tree, types or (), Inputs({}, os.environ), runtime_with(parallelism))
+    if output is Format.json:
+        print_json(
+            project=found.project,
+            environment=found.environment,
+            complete=found.complete,
+            resources=found.resources,
+            diagnostics=[problem_record(diagnostic) for diagnostic in found.diagnostics],
+        )
+    else:
+        emit(config_lines(found), sys.stdout)
+    emit([*problem_lines(found.diagnostics), paint(summary(found))], sys.stderr)
+    raise Finished(0 if found.complete else 1)
+
+
+COMMANDS = (discover,)

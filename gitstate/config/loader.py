@@ -93,6 +93,7 @@ def _load(sources: Sources, root: Node, evaluator: Evaluator, folder: str, envir
         declared=declares(header, environment),
         removed={pattern: node.value for pattern, node in body["removed"].items() if node.value is not None},
         takes_over=tuple(dict.fromkeys(takes_over)),
+        names=frozenset([*body["resources"], *body["modules"]]),
     )
     if not tree.declared:
         return tree

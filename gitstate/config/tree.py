@@ -79,6 +79,7 @@ class Tree:
     removed: Mapping[str, Removal] = field(default_factory=dict)
     takes_over: tuple[str, ...] = ()  # the project's and the environment's
     warnings: tuple[Diagnostic, ...] = ()
+    names: frozenset[str] = frozenset()  # of the top level's resources and modules, even those that are switched off
 
     @property
     def owner(self) -> str:

@@ -19,11 +19,19 @@ _NAME = re.compile(r"[a-z0-9][a-z0-9_-]*")
 
 
 class Project:
-    def __init__(self, repository: Repository, store: Store, environment: str | None, *, may_be_gone: bool = False):
+    def __init__(
+        self,
+        repository: Repository,
+        store: Store,
+        environment: str | None,
+        *,
+        may_be_gone: bool = False,
+        files: Files | None = None,
+    ):
         """With `may_be_gone`, the environment need not be one that the config still declares."""
         self.repository = repository
         self.store = store
-        self.files = Files(store)
+        self.files = files or Files(store)
         self.header = header_in(repository, self.files)
         self.environment = choose_environment(self.header, environment, self.where)
         self.tree: Tree = load(self.files, repository.folder, self.environment)

@@ -2,6 +2,7 @@
 
 key, base   the key, and the properties that are always declared
 listed_as   its name in the inventory, if that is not the key's `name` or `Name` tag
+deletion    `force` for a type that always counts as holding data
 given       other resources that it needs
 reads       name -> [boto3 method, parameters, service if another]: how a separate client sees the object
 steps       each `set`s more properties, may be a `replace`, and says what to `see` afterwards
@@ -9,6 +10,7 @@ dropped     what to see once the steps' properties are gone again
 keep        properties to go on declaring then
 setup       [service, boto3 method, parameters] for what gitstate has no type for
 variants    more objects, each with its own `key`, `properties` and `see`, for what only a create can do
+discovered  `false` if `discover` writes it as a property of another type, and not by itself
 stubbed     properties that moto lacks, which tests with botocore's Stubber cover
 
 `see` maps a JMESPath expression over the reads to its value. Text that starts with `=` is such an expression too.
@@ -27,6 +29,7 @@ from gitstate.sdk import NO_DEFAULT, Marking
 from gitstate_aws import AwsProvider
 from tests.aws.scenario import OURS, assert_settled
 from tests.support.aws.conduct import actions
+from tests.support.project import HEADER
 
 NAME = attrgetter("name")
 UNMARKED = [kind for kind in AwsProvider.types if kind.marking is Marking.NEVER]
@@ -48,6 +51,7 @@ class Sweep:
 
     def apply(self, properties, status=0, **more):
         it = {"type": self.kind.name, "key": self.key, "properties": self.data.get("base", {}) | properties}
+        more |= {"deletion": self.data["deletion"]} if "deletion" in self.data else {}
         return self.project.apply(self.given | {"it": it | more}, status=status)
 
     def owners(self):
@@ -79,11 +83,38 @@ class Sweep:
 
         assert {expression: search(expression) for expression in expected} == resolve(expected)
 
+    def assert_discovered(self):
+        """Once released, what `discover` writes lets a project with no history adopt it all, and change nothing."""
+        self.project.apply({}, top="removed: {'*': keep}")
+        self.assert_proper_calls()
+        self.aws.clear()
+        header = HEADER.replace("shop", "fresh") + "include: found.yaml\n"
+        self.project.write({"gitstate.yaml": header})
+        result = self.project.run("discover", *(f"--type={kind.name}" for kind in self.kinds()))
+        assert actions(self.aws.calls) <= {a for k in self.kinds() for a in k.permissions.read + k.permissions.scan}
+        assert self.aws.writes == []
+        self.aws.clear()
+        found = yaml.safe_load(result.stdout)["resources"]
+        assert all("may hold a secret" in line for line in result.stderr.splitlines()[:-1]), result.stderr
+        assert any(each["type"] == self.kind.name for each in found.values()) == self.data.get("discovered", True)
+
+        self.project.commit_files({"found.yaml": result.stdout.encode()})
+        changes = self.project.reconcile().document["changes"]
+        assert {change["address"]: (change["action"], [*change["diff"]]) for change in changes} == {
+            address: ("adopt", ["tags"] if "adopt_id" in each else [])
+            for address, each in found.items()
+            if each["type"] not in map(NAME, UNMARKED)
+        }, result.stdout
+        self.assert_settled()
+        assert self.owners() == [None if self.kind in UNMARKED else "fresh/default"]
+
+    def kinds(self):
+        names = {self.kind.name, *(resource["type"] for resource in self.given.values())}
+        return [kind for kind in AwsProvider.types if kind.name in names]
+
     def assert_proper_calls(self):
         assert self.aws.refusals == []
-        names = {self.kind.name, *(resource["type"] for resource in self.given.values())}
-        kinds = [kind for kind in AwsProvider.types if kind.name in names]
-        allowed = {action for kind in kinds for action in kind.permissions.read + kind.permissions.write}
+        allowed = {action for kind in self.kinds() for action in kind.permissions.read + kind.permissions.write}
         assert actions(self.aws.calls) <= allowed
 
     def assert_settled(self):
@@ -119,7 +150,7 @@ def test_the_data_covers_every_property(kind):
 
 
 @every_type
-def test_each_property_changes_as_declared(sweep):
+def test_each_property_changes_as_declared_and_is_discovered(sweep):
     assert "create it" in sweep.apply({}).changes
     sweep.assert_settled()
     properties = {}
@@ -134,6 +165,7 @@ def test_each_property_changes_as_declared(sweep):
         sweep.see(step["see"])
     sweep.assert_settled()
     assert sweep.owners() == [None if sweep.kind.marking is Marking.NEVER else OURS]
+    sweep.assert_discovered()
 
 
 @every_type

@@ -269,6 +269,12 @@ Stubber.
     def remove(self, live: Live, force: bool) -> None:
         self.api.write("TerminateInstances", InstanceIds=[live.id])
 
+    @classmethod
+    def declarable(cls, key: Values, properties: Values) -> Values:
+        """The subnet implies the zone, and AWS doesn't say whether a person chose the address."""
+        optimized = properties["ebs_optimized"] or None
+        return {**properties, "availability_zone": None, "private_ip": None, "ebs_optimized": optimized}
+
 
 def _position(interface: Reply) -> tuple[int, int]:
     attachment = interface["Attachment"]

@@ -247,6 +247,11 @@ tested only with botocore's Stubber.
         self.api.write("DeleteTable", TableName=live.id)
 
     @classmethod
+    def declarable(cls, key: Values, properties: Values) -> Values:
+        encrypted = properties["server_side_encryption"]["enabled"]
+        return properties if encrypted else {**properties, "server_side_encryption": None}
+
+    @classmethod
     def conflicts(cls, key: Values, properties: Values) -> Problems:
         shape = {name: properties[name] for name in ("hash_key", "range_key", _GLOBAL, _LOCAL) if name in properties}
         if isinstance(properties.get("attributes"), dict) and is_known(shape):

@@ -37,6 +37,18 @@ def _delivery_policy(value: Any) -> Values:
     return document | {"http": http}
 
 
+def _default_policy(arn: str, *more: str) -> Values:
+    statement = {
+        "Sid": "__default_statement_ID",
+        "Effect": "Allow",
+        "Principal": {"AWS": "*"},
+        "Action": [f"SNS:{action}" for action in (*_OWNER_ACTIONS.split(), *more)],
+        "Resource": arn,
+        "Condition": {"StringEquals": {"AWS:SourceOwner": arn.split(":")[4]}},
+    }
+    return {"Version": "2008-10-17", "Id": "__default_policy_ID", "Statement": [statement]}
+
+
 _ATTRIBUTES = Attributes(
     display_name=("DisplayName", Field({**TEXT, "maxLength": 100}, "The sender's name in email and SMS.", default="")),
     policy=("Policy", policy.field("Who may use the topic; by default, its own account.", default=None)),
@@ -123,28 +135,27 @@ moto does not return `signature_version` or `tracing_config`, so they are tested
         taken = ["InvalidParameter:already exists"]
         self.api.write("CreateTopic", taken=taken, Name=name, Attributes=attributes or None, Tags=tags.to_pairs(tagged))
         known = self.predict(desired.key)
-        properties = self.defaults() | {"policy": self._default_policy(known["arn"])} | wanted
+        properties = self.defaults() | {"policy": _default_policy(known["arn"])} | wanted
         return self.live(known["id"], tagged, properties, known)
 
     def change(self, live: Live, desired: Desired, changes: Values) -> None:
         if "policy" in changes and changes["policy"] is None:
-            changes = {**changes, "policy": self._default_policy(live.id)}
+            changes = {**changes, "policy": _default_policy(live.id)}
         for name, value in _ATTRIBUTES.render(changes).items():
             self.api.write("SetTopicAttributes", TopicArn=live.id, AttributeName=name, AttributeValue=value)
 
     def remove(self, live: Live, force: bool) -> None:
         self.api.write("DeleteTopic", TopicArn=live.id)
 
-    def _default_policy(self, arn: str) -> Values:
-        statement = {
-            "Sid": "__default_statement_ID",
-            "Effect": "Allow",
-            "Principal": {"AWS": "*"},
-            "Action": [f"SNS:{action}" for action in _OWNER_ACTIONS.split()],
-            "Resource": arn,
-            "Condition": {"StringEquals": {"AWS:SourceOwner": self.connection.account_id}},
-        }
-        return {"Version": "2008-10-17", "Id": "__default_policy_ID", "Statement": [statement]}
+    @classmethod
+    def declarable(cls, key: Values, properties: Values) -> Values:
+        document = policy.normalize(properties.get("policy") or {})
+        for statement in document["Statement"][:1]:
+            arn = str(statement.get("Resource"))
+            defaults = (_default_policy(arn, *more) for more in ((), ("Receive",)))  # older topics have the second
+            if arn.split(":")[5:] == [key["name"]] and document in map(policy.normalize, defaults):
+                return {**properties, "policy": None}
+        return properties
 
     @classmethod
     def conflicts(cls, key: Values, properties: Values) -> Problems:

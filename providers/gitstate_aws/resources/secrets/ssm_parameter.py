@@ -183,6 +183,12 @@ With `lookup: true`, a name under `/aws/service/` reads one of AWS's public para
             yield "key_id", "only a `SecureString` has a key"
 
     @classmethod
+    def declarable(cls, key: Values, properties: Values) -> Values:
+        usual = {"tier": None} if properties.get("tier") == "Standard" else {}
+        # Of the ways to give a value, only `generate` neither reads nor writes that of a parameter that exists.
+        return {**properties, **usual, "generate": {} if properties["type"] == "SecureString" else None}
+
+    @classmethod
     def hidden(cls, properties: Values) -> Iterable[str]:
         plain = properties.get("type") in ("String", "StringList")
         return [*super().hidden(properties), *(() if plain else ("value",))]

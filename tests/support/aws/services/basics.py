@@ -8,6 +8,7 @@ from tests.support.aws.conduct import ACTIONS, Refused, rule
 
 # Where S3's permission is not named after the call.
 ACTIONS |= {
+    "s3:ListBuckets": "s3:ListAllMyBuckets",
     "s3:HeadBucket": "s3:ListBucket",
     "s3:ListObjectVersions": "s3:ListBucketVersions",
     "s3:DeleteObjects": "s3:DeleteObjectVersion",

@@ -1,0 +1,61 @@
+"""Config for the objects that nobody manages: survey, draft, name, link."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from gitstate.config import Tree
+from gitstate.diagnostics import Diagnostic
+from gitstate.plan.discovery.addresses import addresses_for
+from gitstate.plan.discovery.drafts import Draft, Unwritable, draft_of
+from gitstate.plan.discovery.keys import choose_keys
+from gitstate.plan.discovery.links import Links, escaped
+from gitstate.plan.discovery.survey import Survey
+from gitstate.plan.inputs import Inputs
+from gitstate.sdk import Runtime, Values
+
+
+@dataclass(frozen=True)
+class Discovery:
+    project: str
+    environment: str
+    resources: Mapping[str, Values]  # as config spells them
+    diagnostics: tuple[Diagnostic, ...]  # those about one of `resources` have its address
+    complete: bool
+
+
+def discover(tree: Tree, types: Collection[str], inputs: Inputs, runtime: Runtime) -> Discovery:
+    survey = Survey(tree, types, runtime)
+    diagnostics, drafts = list(survey.diagnostics), list[Draft]()
+    for found, key, adopt_id in choose_keys(survey, inputs):
+        try:
+            drafts.append(draft_of(found, survey.config_of(found), key, adopt_id, inputs))
+        except Unwritable as problem:
+            diagnostics.append(problem.diagnostic)
+    named = addresses_for(drafts, survey, taken={*tree.names, *tree.removed})
+    links = Links(named, survey)
+    resources = {}
+    for address, draft in named.items():
+        diagnostics += draft.warnings(address)
+        resources[address] = _resource(tree, draft, links.keys[address], links.properties[address])
+    return Discovery(
+        tree.header.project, tree.environment, resources, tuple(map(inputs.scrubbed, diagnostics)), survey.complete
+    )
+
+
+def _resource(tree: Tree, draft: Draft, key: Values, properties: Values) -> Values:
+    config = draft.config
+    fields: dict[str, Any] = {
+        "type": draft.found.type.name,
+        "provider": config.name != config.provider.name and config.name,
+        # Every environment reads an included file, and only one can own the object.
+        "when": tree.header.environments and f"${{{{ environment == '{tree.environment}' }}}}",
+        "adopt": True,
+        "adopt_id": draft.adopt_id and escaped(draft.adopt_id),
+        "key": key,
+        "properties": properties,
+        "ignore": [escaped(path) for path in draft.ignored()],
+    }
+    return {name: value for name, value in fields.items() if value}

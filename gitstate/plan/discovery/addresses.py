@@ -1,0 +1,53 @@
+"""Names each object after its type and key, so that its address is the same from one run to the next."""
+
+from __future__ import annotations
+
+import hashlib
+import re
+from collections import Counter
+from collections.abc import Collection, Sequence
+
+from gitstate.plan.discovery.drafts import Draft
+from gitstate.plan.discovery.survey import Survey
+from gitstate.plan.inputs import texts
+from gitstate.plan.observe import Found
+from gitstate.sdk import Values
+
+_LONGEST = 64
+
+
+def addresses_for(drafts: Sequence[Draft], survey: Survey, taken: Collection[str]) -> dict[str, Draft]:
+    """Sorted. All that want one address get a suffix, so that none depends on the order of a listing."""
+    wanted = [_address(draft, survey) for draft in drafts]
+    counts = Counter([*wanted, *taken])
+    named = {}
+    for address, draft in zip(wanted, drafts, strict=True):
+        digest = hashlib.sha256(repr(draft.found.id).encode()).hexdigest()[:6]
+        while counts[address] > 1 or address in named or address in taken:
+            address = f"{address}_{digest}"
+        named[address] = draft
+    return dict(sorted(named.items()))
+
+
+def _address(draft: Draft, survey: Survey) -> str:
+    found = draft.found
+    parents = survey.mentions.parents(found, draft.config)
+    words = []
+    for name, value in draft.key.items():
+        if found.type.key[name].entries:
+            words += [_title(found) or found.live.id] if draft.adopt_id else texts(value)
+        elif name == "name" or "name" not in draft.key or not (name in parents or found.type.key[name].holds):
+            words.append(_title(parents[name][0]) or value if name in parents else value)
+    noun, label = _slug(found.type.name.partition(".")[2]), _slug(" ".join(map(str, words)))
+    return (label if label.startswith(f"{noun}_") else f"{noun}_{label}")[:_LONGEST].rstrip("_")
+
+
+def _title(found: Found) -> str | None:
+    """What a person called it."""
+    entries: list[Values] = [found.attribute(name) or {} for name, spec in found.type.key.items() if spec.entries]
+    names = (value for part in (found.key, *entries) for name, value in part.items() if name.lower() == "name")
+    return next(names, None)
+
+
+def _slug(text: str) -> str:
+    return "_".join(re.findall(r"[a-z0-9]+", text.lower()))

@@ -1,0 +1,56 @@
+"""Takes out what may be a secret though its type doesn't say so. The output is meant to be committed."""
+
+from __future__ import annotations
+
+import re
+from typing import Any
+
+from gitstate.plan.inputs import Inputs
+from gitstate.sdk import Values
+
+Path = tuple[str | int, ...]
+
+_SCRIPTS = ("user_data",)
+_VARIABLES = ("environment", "environment_variables", "env")
+_SECRET_NAME = re.compile(
+    r"(?:passw(?:or)?d|passphrase|secret|token|credentials?|authorization|(?:api|access|private|secret)[_.-]?key)$",
+    re.IGNORECASE,
+)
+_SECRET_TEXT = re.compile(r"PRIVATE KEY-----|://[^\s/:@]*:[^\s/@]+@|(?i:(?:password|token|secret|api_?key)=)[^\s&;$]")
+
+
+def withheld(properties: Values, key: Values, inputs: Inputs) -> tuple[dict[str, Any], list[Path]]:
+    """The properties without such values, and where those were."""
+    paths: list[Path] = []
+
+    def cleaned(value: Any, path: Path, around: Values) -> Any:
+        if isinstance(value, list):
+            return [cleaned(item, (*path, position), {}) for position, item in enumerate(value)]
+        if not isinstance(value, dict):
+            return value
+        kept = {}
+        for name, item in value.items():
+            # In a pair such as {name: X-Token, value: ...}, the name is what tells.
+            label = str({**around, **value}.get("name", "")) if name == "value" else name
+            if _is_suspect(label, item, inputs):
+                paths.append((*path, name))
+            else:
+                kept[name] = cleaned(item, (*path, name), {})
+        return kept
+
+    return cleaned(dict(properties), (), key), paths
+
+
+def looks_secret(value: Any, inputs: Inputs) -> bool:
+    """For text, or a list of it."""
+    if isinstance(value, list):
+        return any(looks_secret(item, inputs) for item in value)
+    return isinstance(value, str) and bool(_SECRET_TEXT.search(value) or inputs.secrets_in(value))
+
+
+def _is_suspect(label: str, value: Any, inputs: Inputs) -> bool:
+    if not value:
+        return False
+    if isinstance(value, str) and (label in _SCRIPTS or _SECRET_NAME.search(label)):
+        return True
+    return (label in _VARIABLES and isinstance(value, dict | list)) or looks_secret(value, inputs)

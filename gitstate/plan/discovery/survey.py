@@ -1,0 +1,128 @@
+"""Sorts what a scan finds into what this config declares, what others manage, and the rest."""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from collections.abc import Collection
+from dataclasses import replace
+
+from gitstate.config import ProviderConfig, Tree
+from gitstate.diagnostics import Failure, did_you_mean, error, warning
+from gitstate.plan.connections import Connections
+from gitstate.plan.discovery.mentions import Mentions
+from gitstate.plan.lineage import Lineage, key_can_change
+from gitstate.plan.observe import Found, ObjectId, Observation, slot_of
+from gitstate.plan.ownership import key_text
+from gitstate.plan.project import some
+from gitstate.plan.scan import scan
+from gitstate.sdk import Marking, Runtime
+
+
+class Survey:
+    def __init__(self, tree: Tree, types: Collection[str], runtime: Runtime) -> None:
+        self.tree = tree
+        self.connections = Connections(runtime)
+        self.addresses: dict[ObjectId, str] = {}  # of the objects that this config declares or looks up
+        self._owners = (tree.owner, *tree.takes_over)
+        # A provider's own name comes first, so that what two of them reach needs no `provider`.
+        self._configs = sorted(tree.providers.values(), key=lambda config: config.name != config.provider.name)
+        _check_types(tree, types)
+        self.diagnostics = self.connections.open(self._configs)
+        self._declared = {found.id: found for found in self._observe()}
+        scanned = scan(self.connections, self._configs, types=types, properties=True)
+        self.diagnostics += scanned.diagnostics
+        self.found = scanned.found
+        self.mentions = Mentions([*self.found, *self._declared.values()], self.connections)
+        undeclared = [found for found in self.found if found.id not in self._declared]
+        self._warn_of_ours(undeclared)
+        self.unmanaged = self._findable(self._free([found for found in undeclared if found.live.owner is None], types))
+
+    @property
+    def complete(self) -> bool:
+        return all(diagnostic.code != "scan_incomplete" for diagnostic in self.diagnostics)
+
+    def config_of(self, found: Found) -> ProviderConfig:
+        able = (config for config in self._configs if found.type in config.provider.types)
+        return next(c for c in able if self.connections.reach(c, found.type).scope == found.reach.scope)
+
+    def _observe(self) -> list[Found]:
+        """By keys alone: declared properties would have secrets read."""
+        bare = {address: replace(declaration, properties={}) for address, declaration in self.tree.resources.items()}
+        lineage = Lineage(replace(self.tree, resources=bare, outputs={}), (), self.connections)
+        observation, objects = Observation(lineage, excluded=bare), list[Found]()
+        unread = defaultdict(list)
+        for address, entry in lineage.head.items():
+            if problem := observation.failures.get(entry.identity):
+                unread[problem].append(address)
+            matches = observation.direct(entry.identity)
+            objects += matches
+            meant = [found for found in matches if len(matches) == 1 or found.live.owner in self._owners]
+            if len(meant) == 1:
+                self.addresses.setdefault(meant[0].id, address)
+        if unread:
+            first, names = next(iter(unread)), [address for addresses in unread.values() for address in addresses]
+            message = f"What is declared as {some(names)} can't be read, and may be listed again: {first}"
+            self.diagnostics.append(warning("scan_incomplete", message, first.remedy))
+        return objects
+
+    def _warn_of_ours(self, undeclared: list[Found]) -> None:
+        if ours := [described(found) for found in undeclared if found.live.owner in self._owners]:
+            message = f"These belong to {self.tree.owner} and are not declared, here or in its config: {some(ours)}."
+            remedy = "If this output has replaced the file that declared them, restore that one and write to another."
+            self.diagnostics.append(warning("ours_not_declared", message, remedy))
+
+    def _free(self, unmarked: list[Found], types: Collection[str]) -> list[Found]:
+        """Without what another tool manages, and what can carry no mark and lies in another's object."""
+        mentions, all_seen = self.mentions, self.complete
+        unplaced = [f for f in unmarked if f.type.marking is Marking.NEVER and not self._parents(f, mentions)]
+        if unplaced and types:
+            configs = [self.config_of(found) for found in unplaced]
+            wider = scan(self.connections, configs)
+            mentions, all_seen = Mentions([*wider.found, *self._declared.values()], self.connections), wider.complete
+        free, managed, doubtful = [], defaultdict(list), []
+        for found in unmarked:
+            if found.live.managed_by:
+                managed[found.live.managed_by].append(described(found))
+            elif found.type.marking is Marking.NEVER and not (all_seen or self._parents(found, mentions)):
+                doubtful.append(described(found))
+            elif not self._is_anothers(found, mentions):
+                free.append(found)
+        for tool, names in sorted(managed.items()):
+            self.diagnostics.append(warning("managed_elsewhere", f"Left out, as managed by {tool}: {some(names)}."))
+        if doubtful:
+            message = f"Left out, since their parents could not be read and may be another owner's: {some(doubtful)}."
+            self.diagnostics.append(warning("scan_incomplete", message, "Allow the parents' type to be scanned."))
+        return free
+
+    def _parents(self, found: Found, mentions: Mentions) -> list[Found]:
+        return [parent for meant in mentions.parents(found, self.config_of(found)).values() for parent in meant]
+
+    def _is_anothers(self, found: Found, mentions: Mentions, seen: tuple[ObjectId, ...] = ()) -> bool:
+        if found.type.marking is not Marking.NEVER:
+            return found.live.owner not in self._owners and bool(found.live.owner or found.live.managed_by)
+        parents = (parent for parent in self._parents(found, mentions) if parent.id not in seen)
+        return any(self._is_anothers(parent, mentions, (*seen, found.id)) for parent in parents)
+
+    def _findable(self, objects: list[Found]) -> list[Found]:
+        """A key of tags can be made unique, and any other must be so already."""
+        counts = Counter(slot_of(found.reach, found.key) for found in self.found if not key_can_change(found.type))
+        twins = {found.id: found for found in objects if counts[slot_of(found.reach, found.key)] > 1}
+        for found in twins.values():
+            message = f"Left out {described(found)} ({found.live.id}): another object has the same key."
+            self.diagnostics.append(warning("object_left_out", message, "Delete or rename one of them."))
+        return [found for found in objects if found.id not in twins]
+
+
+def described(found: Found) -> str:
+    return f"{found.type.name} {found.live.id if key_can_change(found.type) else key_text(found.key)}"
+
+
+def _check_types(tree: Tree, types: Collection[str]) -> None:
+    if not tree.providers:
+        message = f"{tree.owner} names no provider, so there is nowhere to look."
+        raise Failure(error("no_provider", message, "Add one under `providers`. `gitstate init` shows how."))
+    known = [kind.name for config in tree.providers.values() for kind in config.provider.types]
+    for name in types:
+        if name not in known:
+            remedy = did_you_mean(name, known) or "`gitstate types` lists them."
+            raise Failure(error("unknown_type", f"No provider of this config has the type `{name}`.", remedy))
