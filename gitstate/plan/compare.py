@@ -24,18 +24,29 @@ def differences(kind: type[ResourceType], live: Live, properties: Values, droppe
     changes = {}
     for name in dict.fromkeys([*properties, *dropped, *live.unfinished]):
         spec, before = kind.properties[name], live.properties.get(name)
-        if spec.create_only or spec.sent_with:
+        if spec.create_only or spec.sent_with or name in live.withheld:
             continue
         after = properties.get(name, spec.default if name in dropped else before)
         if spec.entries and isinstance(declared := properties.get(name, {}), dict):
             before = before or {}
             after = {entry: value for entry, value in before.items() if entry not in dropped.get(name, ())} | declared
-        if name in live.unfinished or not same(spec, before, after):
+        if name in live.unfinished or not (same(spec, before, after) or _satisfied(spec, before, after)):
             changes[name] = after
     return changes | {name: value for name, value in properties.items() if kind.properties[name].sent_with in changes}
 
 
+def _satisfied(spec: Field, live: Any, declared: Any) -> bool:
+    if spec.satisfies is None or None in (live, declared) or not is_known(declared):
+        return False
+    try:
+        return spec.satisfies(spec.canonical(live), spec.canonical(declared))
+    except (ValueError, TypeError):  # as in `same`
+        return False
+
+
 def forces_replace(spec: Field, before: Any, after: Any) -> bool:
+    if spec.set_once and before is None:
+        return False
     if isinstance(spec.immutable, bool):
         return spec.immutable
     return is_known(after) and spec.immutable(spec.canonical(before), spec.canonical(after))

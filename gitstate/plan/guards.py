@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 
+from gitstate.config import references
 from gitstate.diagnostics import Diagnostic, error
 from gitstate.plan.compare import forces_replace, same
 from gitstate.plan.lineage import Entry
@@ -20,10 +21,13 @@ MASS_SHARE = 0.3
 
 
 def deletion_policies(changes: Sequence[Change], head: str | None, runtime: Runtime) -> Iterator[Diagnostic]:
+    for change in changes:
+        if change.destroys and change.found and (obstacle := change.found.reach.api.obstacle(change.found.live)):
+            yield _refusal(change, "undeletable", f"would be {_verb(change)}, but {obstacle[0]}.", obstacle[1])
     guarded = [change for change in changes if change.destroys and change.fate and change.fate.policy != "force"]
     for change, contents in zip(guarded, runtime.map(_contents, guarded), strict=True):
         assert change.fate
-        policy, verb = change.fate.policy, "replaced" if change.action == "replace" else "deleted"
+        policy, verb = change.fate.policy, _verb(change)
         if isinstance(contents, ProviderError):
             yield _refusal(change, "unreadable", f"can't be checked for data: {contents}", contents.remedy)
         elif policy in ("protect", "keep"):
@@ -96,6 +100,22 @@ def overlapping_keys(targets: Mapping[str, Target]) -> Iterator[Diagnostic]:
             yield error("overlapping_keys", message, remedy, declaration.location, declaration.address)
 
 
+def clashes(changes: Sequence[Change], targets: Mapping[str, Target]) -> Iterator[Diagnostic]:
+    """An object and its parent's properties must not undo each other."""
+    children = [(t.entry, t.key, t.found) for t in targets.values() if not (t.blocked or t.entry.declaration.lookup)]
+    children += [(c.entry, c.found.key, c.found) for c in changes if c.action == "delete" and c.found]
+    for entry, key, found in children:
+        declaration = entry.declaration
+        for name, value in declaration.key.items() if declaration.parents else ():
+            for ref in references(value):
+                # By identity, since the parent of a removed object may have a new address, or a new key.
+                peer = entry.peers.get(ref.name) if ref.kind == "resource" else None
+                parent = peer.identity.newest if peer else None
+                after = targets[parent.address].after if parent and parent.age == 0 else {}
+                if after and (clash := declaration.type.clash(key, found.live if found else None, name, after)):
+                    yield error("clash", f"{entry.address}: {clash[0]}.", clash[1], declaration.location, entry.address)
+
+
 def protected_elsewhere(changes: Sequence[Change], old: OldObjects) -> Iterator[Diagnostic]:
     """The head's own `deletion` governs a replace, but a branch may be older than what was last applied."""
     for change in changes:
@@ -108,6 +128,10 @@ def protected_elsewhere(changes: Sequence[Change], old: OldObjects) -> Iterator[
 
 def _is_released(old: OldObjects, entry: Entry) -> bool:
     return entry.recent and old.observation.lineage.fate(entry).policy == "keep"
+
+
+def _verb(change: Change) -> str:
+    return "replaced" if change.action == "replace" else "deleted"
 
 
 def _contents(change: Change) -> str | ProviderError | None:

@@ -19,12 +19,14 @@ class Holds:
 
     def of(self, holder: Found, after: Values | None = None) -> dict[ObjectId, str]:
         """Each object that it holds, and by which field; with `after`, once those properties are set."""
-        values = {**holder.key, **holder.live.properties, **(after or {})}
+        kind = holder.type
+        specs = (*kind.key.items(), *kind.properties.items(), *kind.outputs.items())
+        values = {**holder.live.outputs, **holder.key, **holder.live.properties, **(after or {})}
         return {
             held: name
-            for name, spec in (*holder.type.key.items(), *holder.type.properties.items())
+            for name, spec in specs
             if spec.holds
             for text in texts(values.get(name))
             for held in self._by_name.get((holder.reach.scope, text), ())
-            if held != holder.id
+            if held != holder.id and spec.holds in (True, held[1])
         }

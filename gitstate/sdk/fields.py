@@ -58,8 +58,11 @@ class Field:
     property of the same name, and such a key can be changed in place.
     """
 
-    holds: bool = False
-    """The value contains ids of objects that the API won't delete while this one points at them."""
+    holds: bool | str = False
+    """The value contains ids of objects that the API won't delete while this one points at them.
+
+    Where those ids are plain names, which objects of other types may have too, give the name of their type.
+    """
 
     sensitive: bool = False
 
@@ -68,6 +71,21 @@ class Field:
 
     create_only: bool = False
     """An instruction for the create call that is never read or compared."""
+
+    satisfies: Callable[[Any, Any], bool] | None = None
+    """Whether a live value meets another, declared one, as a disk that grew by itself does. Both are normalized."""
+
+    set_once: bool = False
+    """With `immutable`: an object that has no value yet can be given one in place, as a second call attaches it."""
+
+    abridged: bool = False
+    """Plans hold the value only as `normalize` gives it, such as the hash of a large file."""
+
+    guarded: bool = False
+    """Others may have put secrets in it, so it is hidden while the live value has text that no commit declared."""
+
+    within: bool = False
+    """For a key attribute: it is the id of an object whose delete takes this one along, so a replace spreads to it."""
 
     def canonical(self, value: Any) -> Any:
         """The value as it is compared."""
@@ -87,6 +105,9 @@ class Output:
 
     changes_with: tuple[str, ...] = ()
     """Properties whose update may change it."""
+
+    holds: bool = False
+    """As for a field: it names an object that the API won't delete while this one exists."""
 
 
 @dataclass(frozen=True)

@@ -55,6 +55,9 @@ class Live:
     managed_by: str | None = None
     """Another tool or service that says the object is its own, such as "CloudFormation". `discover` leaves it out."""
 
+    withheld: frozenset[str] = frozenset()
+    """Properties that the API neither shows nor changes in the object's present state. They count as declared."""
+
 
 @dataclass(frozen=True)
 class Desired:
@@ -143,6 +146,10 @@ class ResourceType(ABC):
         """The data that a delete would lose, in a few words such as "3 messages"; `None` if it is empty."""
         return None
 
+    def obstacle(self, live: Live) -> tuple[str, str] | None:
+        """Why the API would refuse even a forced delete, as a clause that follows "but", and what to do. No calls."""
+        return None
+
     def is_blank(self, live: Live) -> bool:
         """Whether an unmarked object is exactly as a bare create call leaves it."""
         return False
@@ -160,6 +167,14 @@ class ResourceType(ABC):
     def check(cls, key: Values, properties: Values) -> Iterable[tuple[str, str]]:
         """Rules across fields, as (field, what is wrong). Each value fits its schema, or is or holds `UNKNOWN`."""
         return ()
+
+    @classmethod
+    def clash(cls, key: Values, live: Live | None, field: str, changes: Values) -> tuple[str, str] | None:
+        """For an object that its parent's properties can describe too: why it can't go with `changes`, and what to do.
+
+        `changes` are what the run sets on the parent that the key's `field` refers to. Values may be `UNKNOWN`.
+        """
+        return None
 
     @classmethod
     def declarable(cls, key: Values, properties: Values) -> Values:

@@ -11,7 +11,7 @@ from typing import Any, ClassVar
 from gitstate.sdk import Desired, Live, Query, Values
 from gitstate_aws import tags
 from gitstate_aws.casing import pascal
-from gitstate_aws.client import Reply, batches
+from gitstate_aws.client import Client, Reply, batches
 from gitstate_aws.errors import Absent
 from gitstate_aws.resource import AwsResource
 from gitstate_aws.tags import Tags
@@ -89,7 +89,9 @@ class Ec2Resource(AwsResource):
         return {"tags": {}}
 
     def scan(self) -> Iterable[Query]:
-        items = (item for item in self.describe([]) if not self.is_built_in(item))
+        account = self.connection.account_id  # EC2 also lists what other accounts share with it
+        own = (item for item in self.describe([]) if item.get("OwnerId", account) == account)
+        items = (item for item in own if not self.is_built_in(item))
         return [Query(self.key_of(item), id=item[self.identifier[0]]) for item in items]
 
     def item(self, id: str) -> Reply:
@@ -113,6 +115,15 @@ class Ec2Resource(AwsResource):
 
     def arn(self, id: str) -> str:
         return self.connection.arn("ec2", f"{self.noun}/{id}")
+
+
+def having(api: Client, listing: tuple[str, str], filter_name: str, ids: Iterable[str]) -> list[Reply]:
+    """The items that have any of these ids. An id that doesn't exist is no error in a filter."""
+
+    def read(batch: Sequence[str]) -> list[Reply]:
+        return api.items(*listing, Filters=_filters([filter_name], [[id] for id in batch]))
+
+    return [item for items in api.runtime.map(read, batches(sorted(set(ids)), _MOST_FILTER_VALUES)) for item in items]
 
 
 def attribute(name: str, value: Any) -> dict[str, Any]:

@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Container, Iterable, Mapping
 from typing import Any, NamedTuple
 
 from gitstate.sdk import Values
 from gitstate_aws.fields import BOOLEAN, TEXTS, ipv4_range, ipv6_range, list_of, matching, number, present, record
 
+PROTOCOL: Values = {"type": ["string", "integer"]}
+DESCRIPTION = matching(r"^[a-zA-Z0-9 ._\-:/()#,@\[\]+=&;{}!$*]{0,255}$")
 SCHEMA = list_of(
     record(
         "protocol",
-        protocol={"type": ["string", "integer"]},
+        protocol=PROTOCOL,
         from_port=number(-1, 65535),
         to_port=number(-1, 65535),
         cidr_blocks=TEXTS,
@@ -19,7 +21,7 @@ SCHEMA = list_of(
         prefix_list_ids=TEXTS,
         security_groups=TEXTS,
         self=BOOLEAN,
-        description=matching(r"^[a-zA-Z0-9 ._\-:/()#,@\[\]+=&;{}!$*]{0,255}$"),
+        description=DESCRIPTION,
     )
 )
 
@@ -47,8 +49,12 @@ Grants = Mapping[Grant, str]  # each with its description
 
 
 def normalize(rules: Iterable[Values]) -> list[dict[str, Any]]:
+    return _listed(grants(rules))
+
+
+def _listed(chosen: Grants) -> list[dict[str, Any]]:
     grouped: dict[tuple[Any, ...], dict[str, Any]] = {}
-    for (protocol, ports, kind, peer), description in sorted(grants(rules).items()):
+    for (protocol, ports, kind, peer), description in sorted(chosen.items()):
         head = {"protocol": protocol, **dict(zip(("from_port", "to_port"), ports, strict=False))}
         rule = grouped.setdefault((protocol, ports, description), head | present({"description": description}))
         rule[kind] = True if kind == "self" else [*rule.get(kind, ()), peer]
@@ -60,7 +66,7 @@ def grants(rules: Iterable[Values]) -> Grants:
     for rule in rules:
         if not rule.keys() & {*_PEERS, "self"}:
             raise ValueError(f"a rule needs one of `{'`, `'.join(_PEERS)}` or `self`")
-        protocol = _protocol(rule["protocol"])
+        protocol = protocol_name(rule["protocol"])
         ports = _ports(protocol, rule.get("from_port"), rule.get("to_port"))
         peers = [(kind, _SPELLINGS.get(kind, str)(peer)) for kind in _PEERS for peer in rule.get(kind) or ()]
         description = rule.get("description") or ""
@@ -70,7 +76,7 @@ def grants(rules: Iterable[Values]) -> Grants:
     return result
 
 
-def parse(permissions: Iterable[Values], group: str, account: str) -> list[dict[str, Any]]:
+def parse(permissions: Iterable[Values], group: str, account: str, without: Container[Grant]) -> list[dict[str, Any]]:
     rules = []
     for permission in permissions:
         head = {
@@ -85,7 +91,7 @@ def parse(permissions: Iterable[Values], group: str, account: str) -> list[dict[
                 )
                 peers = {"self": True} if peer == group else {kind: [peer]}
                 rules.append(head | peers | {"description": entry.get("Description")})
-    return normalize(rules)
+    return _listed({grant: text for grant, text in grants(rules).items() if grant not in without})
 
 
 def render(chosen: Grants, group: str) -> list[Values]:
@@ -103,7 +109,7 @@ def render(chosen: Grants, group: str) -> list[Values]:
     return permissions
 
 
-def _protocol(value: str | int) -> str:
+def protocol_name(value: str | int) -> str:
     name = str(value).lower()
     if name in _PROTOCOLS or name in _PROTOCOLS.values():
         return _PROTOCOLS.get(name, name)

@@ -1,15 +1,16 @@
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import cache
 
-from gitstate.sdk import Desired, Field, Live, Output, Values
+from gitstate.sdk import AlreadyExists, Desired, Field, Live, NotYet, Output, Values
 from gitstate_aws import tags
 from gitstate_aws.client import Reply
 from gitstate_aws.ec2 import Ec2Resource, Terms
 from gitstate_aws.fields import allow, text
-from gitstate_aws.resources.network import group_rules
+from gitstate_aws.resources.network import group_rules, standalone_rules
+from gitstate_aws.resources.network.vpc import default_vpc
 
 _CHARACTERS = r"[a-zA-Z0-9 ._\-:/()#,@\[\]+=&;{}!$*]{1,255}$"
 _DIRECTIONS = {"ingress": "IpPermissions", "egress": "IpPermissionsEgress"}
@@ -38,7 +39,8 @@ web:
     notes = """\
 A declared `ingress` or `egress` is the whole list: other rules in that direction are revoked, after the new ones are
 added, or before if the quota of rules leaves no room for both. Rules are compared by the traffic they allow, however
-they are grouped.
+they are grouped. Rules that are an `aws.security_group_rule` are no part of either list, and only a group that has had
+one needs `ec2:DescribeSecurityGroupRules`.
 
 Unlike Terraform, gitstate leaves AWS's allow-all outbound rule alone unless `egress` is declared. Write `egress: []`
 to remove it.
@@ -67,7 +69,7 @@ AWS takes two names that differ only in case for one, so a group can't be rename
     outputs = {"arn": Output("The group's ARN.")}
     permissions = allow(
         "ec2",
-        read="DescribeSecurityGroups DescribeVpcs",
+        read="DescribeSecurityGroups DescribeSecurityGroupRules DescribeVpcs",
         write="CreateSecurityGroup DeleteSecurityGroup AuthorizeSecurityGroupIngress AuthorizeSecurityGroupEgress"
         " RevokeSecurityGroupIngress RevokeSecurityGroupEgress UpdateSecurityGroupRuleDescriptionsIngress"
         " UpdateSecurityGroupRuleDescriptionsEgress CreateTags DeleteTags",
@@ -79,14 +81,13 @@ AWS takes two names that differ only in case for one, so a group can't be rename
     absent = ("InvalidGroup.NotFound", "InvalidSecurityGroupID.NotFound")
     passing = {
         "InvalidVpcID.NotFound": 1,
-        "InvalidPermission.Duplicate": 1,
         "InvalidPermission.NotFound": 1,
         "DependencyViolation": 3,
         "InvalidGroup.InUse": 3,
     }
 
     def terms(self, keys: Sequence[Values]) -> Sequence[Terms | None]:
-        default = None if all(key.get("vpc_id") for key in keys) else self._default_vpc()
+        default = None if all(key.get("vpc_id") for key in keys) else default_vpc(self.api)
         vpcs = [key.get("vpc_id") or default for key in keys]
         return [
             {"group-name": key["name"], "vpc-id": vpc} if vpc else None for key, vpc in zip(keys, vpcs, strict=True)
@@ -94,6 +95,12 @@ AWS takes two names that differ only in case for one, so a group can't be rename
 
     def facts(self, item: Reply) -> Terms:
         return {"group-id": item["GroupId"], "group-name": item["GroupName"], "vpc-id": item.get("VpcId", "")}
+
+    def describe(self, filters: list[Values]) -> Iterable[Reply]:
+        items = list(super().describe(filters))
+        flagged = [item["GroupId"] for item in items if standalone_rules.FLAG in tags.from_pairs(item.get("Tags"))]
+        marked = standalone_rules.marked_in(self.api, flagged, self.connection.account_id)
+        return [item | {"Standalone": {name: marked[item["GroupId"], name] for name in _DIRECTIONS}} for item in items]
 
     def is_built_in(self, item: Reply) -> bool:
         return bool(item["GroupName"] == "default")
@@ -105,13 +112,14 @@ AWS takes two names that differ only in case for one, so a group can't be rename
         id = item["GroupId"]
         properties = {"vpc_id": item.get("VpcId"), "description": item["Description"]}
         for name, member in _DIRECTIONS.items():
-            properties[name] = group_rules.parse(item.get(member, ()), id, self.connection.account_id)
+            standalone = item.get("Standalone", {}).get(name, ())
+            properties[name] = group_rules.parse(item.get(member, ()), id, self.connection.account_id, standalone)
         return self.live(id, tags.from_pairs(item.get("Tags")), properties, {"arn": self.arn(id)})
 
     def create(self, desired: Desired) -> Live:
         request = {
             "GroupName": desired.key["name"],
-            "VpcId": desired.key.get("vpc_id") or self._default_vpc(),
+            "VpcId": desired.key.get("vpc_id") or default_vpc(self.api),
             "Description": desired.properties.get("description", self.properties["description"].default),
         }
         marks = self.tag_specifications(desired)
@@ -140,8 +148,14 @@ AWS takes two names that differ only in case for one, so a group can't be rename
                 self.api.write(f"RevokeSecurityGroup{direction}", **request(dropped))
 
         if added := {grant: text for grant, text in wanted.items() if grant not in current}:
-            quota = "RulesPerSecurityGroupLimitExceeded"
-            self.api.write_within(quota, revoke, f"AuthorizeSecurityGroup{direction}", **request(added))
+            quota, taken = "RulesPerSecurityGroupLimitExceeded", ["InvalidPermission.Duplicate"]
+            try:
+                self.api.write_within(
+                    quota, revoke, f"AuthorizeSecurityGroup{direction}", taken=taken, **request(added)
+                )
+            except AlreadyExists as error:  # it passes if a read lagged, or this run is releasing that rule
+                remedy = f"If an `aws.security_group_rule` has that rule, take it out of `{name}`."
+                raise NotYet(str(error), remedy) from None
         if described := {grant: text for grant, text in wanted.items() if current.get(grant, text) != text}:
             self.api.write(f"UpdateSecurityGroupRuleDescriptions{direction}", **request(described))
         revoke()
@@ -149,6 +163,9 @@ AWS takes two names that differ only in case for one, so a group can't be rename
     def remove(self, live: Live, force: bool) -> None:
         self.api.write("DeleteSecurityGroup", GroupId=live.id)
 
-    def _default_vpc(self) -> str | None:
-        vpcs = self.api.items("DescribeVpcs", "Vpcs", Filters=[{"Name": "is-default", "Values": ["true"]}])
-        return vpcs[0]["VpcId"] if vpcs else None
+    @classmethod
+    def declarable(cls, key: Values, properties: Values) -> Values:
+        lists = {name: group_rules.grants(properties.get(name) or ()) for name in _DIRECTIONS}
+        return {
+            n: value for n, value in properties.items() if not standalone_rules.names_other_groups(lists.get(n, ()))
+        }

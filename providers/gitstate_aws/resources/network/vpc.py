@@ -5,7 +5,7 @@ from dataclasses import replace
 from gitstate.sdk import Desired, Field, Live, Output, State, Values
 from gitstate_aws import tags
 from gitstate_aws.casing import pascal
-from gitstate_aws.client import Reply
+from gitstate_aws.client import Client, Reply
 from gitstate_aws.ec2 import Ec2Resource, attribute, ipv6_association, is_pending
 from gitstate_aws.fields import allow, flag, ipv4_range, one_of, text
 from gitstate_aws.resource import Problems
@@ -103,3 +103,8 @@ network:
     def conflicts(cls, key: Values, properties: Values) -> Problems:
         if properties.get("enable_dns_hostnames") is True and properties.get("enable_dns_support") is False:
             yield "enable_dns_hostnames", "DNS hostnames need `enable_dns_support`"
+
+
+def default_vpc(api: Client) -> str | None:
+    vpcs = api.items(*Vpc.listing, Filters=[{"Name": "is-default", "Values": ["true"]}])
+    return vpcs[0]["VpcId"] if vpcs else None

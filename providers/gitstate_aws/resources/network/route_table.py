@@ -1,0 +1,72 @@
+from __future__ import annotations
+
+from gitstate.sdk import Desired, Live, Output, Values
+from gitstate_aws import tags
+from gitstate_aws.client import Reply
+from gitstate_aws.ec2 import Ec2Resource
+from gitstate_aws.fields import allow, text
+
+
+class RouteTable(Ec2Resource):
+    name = "aws.route_table"
+    doc = "A set of routes for subnets to use."
+    example = """\
+network:
+  type: aws.vpc
+  key:
+    tags: {Name: shop}
+  properties: {cidr_block: 10.0.0.0/16}
+public:
+  type: aws.route_table
+  key:
+    tags: {Name: shop-public}
+  properties:
+    vpc_id: ${{ resources.network.id }}
+"""
+    notes = """\
+Each route is an `aws.route`, and each subnet's use of the table an `aws.route_table_association`. Routes that config
+doesn't declare are left alone, and go when the table does.
+
+A VPC's main table is AWS's own, and `discover` leaves it out. It can be taken with `adopt` and `adopt_id`, and released
+again, but only its VPC's delete removes it.
+"""
+    key = {"tags": tags.KEY}
+    properties = {"vpc_id": text("The VPC.", required=True, immutable=True, holds=True), "tags": tags.PROPERTY}
+    outputs = {"arn": Output("The table's ARN."), "main": Output("Whether it is its VPC's main table.")}
+    permissions = allow(
+        "ec2", read="DescribeRouteTables", write="CreateRouteTable DeleteRouteTable CreateTags DeleteTags"
+    )
+    unique = False
+
+    noun = "route-table"
+    listing = ("DescribeRouteTables", "RouteTables")
+    identifier = ("RouteTableId", "route-table-id")
+    absent = ("InvalidRouteTableID.NotFound",)
+    passing = {"InvalidVpcID.NotFound": 1, "DependencyViolation": 3}
+
+    def parse(self, item: Reply, wanted: frozenset[str]) -> Live:
+        id = item["RouteTableId"]
+        outputs = {"arn": self.arn(id), "main": is_main(item)}
+        return self.live(id, tags.from_pairs(item.get("Tags")), {"vpc_id": item["VpcId"]}, outputs)
+
+    def is_built_in(self, item: Reply) -> bool:
+        return is_main(item) and tags.OWNER not in tags.from_pairs(item.get("Tags"))
+
+    def create(self, desired: Desired) -> Live:
+        marks = self.tag_specifications(desired)
+        reply = self.api.write("CreateRouteTable", VpcId=desired.properties["vpc_id"], TagSpecifications=marks)
+        return self.created(reply["RouteTable"], desired)
+
+    def change(self, live: Live, desired: Desired, changes: Values) -> None:
+        """Only its tags can change."""
+
+    def obstacle(self, live: Live) -> tuple[str, str] | None:
+        remedy = "Release it with `keep` under `removed`, or make another table the main one."
+        return ("it is its VPC's main table", remedy) if live.outputs["main"] is True else None
+
+    def remove(self, live: Live, force: bool) -> None:
+        self.api.write("DeleteRouteTable", RouteTableId=live.id)
+
+
+def is_main(table: Reply) -> bool:
+    return any(association.get("Main") for association in table.get("Associations", ()))
