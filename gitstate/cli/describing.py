@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import sys
 from enum import StrEnum
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -21,8 +22,16 @@ from gitstate.cli.options import (
     repository_at,
     runtime_with,
 )
-from gitstate.diagnostics import Failure, did_you_mean, error
+from gitstate.cli.running import LOOKBACK
+from gitstate.diagnostics import Failure, did_you_mean, error, warning
+from gitstate.report.problems import problem_lines
 from gitstate.report.style import counted, emit, paint
+
+
+class Use(StrEnum):
+    plan = "plan"
+    apply = "apply"
+    discover = "discover"
 
 
 class GraphFormat(StrEnum):
@@ -81,8 +90,13 @@ def types(
     directory: Directory = HERE,
     environment: Environment = None,
     output: OutputFormat = Format.text,
+    policy: Annotated[bool, typer.Option("--policy", help="Print the IAM policy that this project needs.")] = False,
+    use: Annotated[Use | None, typer.Option("--for", help="With --policy: what for. By default, apply.")] = None,
 ) -> None:
     """List the resource types, or describe one."""
+    if policy or use:
+        _print_policy(name, directory, environment, output, use or Use.apply)
+        return
     with reporting(output):
         from gitstate.config import resource_types
         from gitstate.report.types import index_lines, type_lines, type_record
@@ -95,6 +109,24 @@ def types(
         print_json(types=[type_record(kinds[each]) for each in ([name] if name else sorted(kinds))])
     else:
         emit(type_lines(kinds[name]) if name else index_lines(kinds), sys.stdout)
+
+
+def _print_policy(name: str | None, directory: Path, environment: str | None, output: Format, use: Use) -> None:
+    with repository_at(directory, output) as repository:
+        from gitstate.plan.access import needed_actions
+        from gitstate.plan.project import Project
+
+        if name:
+            raise Failure(
+                error("usage", "--policy is for a whole project.", f"`gitstate types {name}` lists its actions.")
+            )
+        needed = needed_actions(Project.at(repository, None, environment), use.value, LOOKBACK)
+        policies = [found for provider, actions in needed.items() if (found := provider.policy(actions))]
+        if not policies:
+            raise Failure(error("no_policy", "This project has no resources of a provider that uses policies."))
+    for document, caveat in policies:
+        print(json.dumps(document, indent=2))
+        emit(problem_lines([warning("policy", caveat)] if caveat else []), sys.stderr)
 
 
 def schema(directory: Directory = HERE, environment: Environment = None, output: OutputFormat = Format.json) -> None:

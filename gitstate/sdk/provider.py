@@ -48,3 +48,8 @@ class Provider(ABC):
     def implied(cls, settings: Values, kind: type[ResourceType]) -> Values:
         """Properties that the settings give every object of a type, such as default tags. A resource's own win."""
         return {}
+
+    @classmethod
+    def policy(cls, actions: Sequence[str]) -> tuple[Values, str] | None:
+        """A document that allows these of its types' `permissions`, for `types --policy`, and any warning about it."""
+        return None

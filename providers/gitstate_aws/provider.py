@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+import json
+from collections.abc import Sequence
+
 from gitstate.sdk import Connection, Field, Provider, ResourceType, Runtime, Values
 from gitstate_aws import tags
 from gitstate_aws.fields import matching, number, record, text
@@ -21,6 +24,7 @@ from gitstate_aws.resources import (
     storage,
 )
 
+_LARGEST_POLICY = 6144  # characters in a managed policy, without white space
 _ROLE_ARN = r"^arn:[a-z-]+:iam::\d{12}:role/.+$"
 _ASSUME_ROLE = record(
     "role_arn",
@@ -79,3 +83,13 @@ class AwsProvider(Provider):
     def implied(cls, settings: Values, kind: type[ResourceType]) -> Values:
         implied = {"tags": settings.get("default_tags"), "region": settings.get("region")}
         return {name: value for name, value in implied.items() if value and name in kind.properties}
+
+    @classmethod
+    def policy(cls, actions: Sequence[str]) -> tuple[Values, str]:
+        document = {"Version": "2012-10-17", "Statement": [{"Effect": "Allow", "Action": actions, "Resource": "*"}]}
+        size = len(json.dumps(document, separators=(",", ":")))
+        too_large = (
+            f"The policy has {size:,} characters, and a managed policy holds {_LARGEST_POLICY:,}. A role's inline"
+            " policies hold 10,240 in all; beyond that, share the actions among several managed policies."
+        )
+        return document, too_large if size > _LARGEST_POLICY else ""

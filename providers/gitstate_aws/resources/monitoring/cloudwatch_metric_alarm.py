@@ -1,6 +1,6 @@
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 from gitstate.sdk import Desired, Field, Live, Output, Query, Values
@@ -191,7 +191,7 @@ doesn't declare. `discover` leaves out the alarms of target tracking policies, a
         self._put(self.api.accepted("PutMetricAlarm", item), changes)
 
     def _put(self, current: Values, properties: Values) -> None:
-        shapes = {"dimensions": _dimensions_to_api, "metric_query": _queries_to_api}
+        shapes: dict[str, Callable[[Any], Any]] = {"dimensions": _dimensions_to_api, "metric_query": _queries_to_api}
         sent = {
             _API_NAMES.get(name, pascal(name)): shapes[name](value) if name in shapes else value
             for name, value in properties.items()

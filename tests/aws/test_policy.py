@@ -1,0 +1,38 @@
+"""`types --policy`. The stories check it against every call that whole projects make."""
+
+from gitstate_aws import AwsProvider
+from tests.support.resources import queue, topic
+
+
+def allowed(project, *options):
+    (statement,) = project.run("types", "--policy", *options).document["Statement"]
+    return set(statement["Action"])
+
+
+def test_it_covers_what_is_declared_and_what_is_still_to_be_deleted(project):
+    project.commit({"old": topic("old"), "jobs": queue("jobs", lookup=True)})
+    project.commit({"jobs": queue("jobs", lookup=True)})
+    assert allowed(project) >= {"sns:DeleteTopic", "sqs:ListQueueTags"}
+    assert {action.partition(":")[0] for action in allowed(project)} == {"sns", "sqs"}
+    assert not {"sqs:CreateQueue", "sqs:DeleteQueue", "sqs:TagQueue"} & allowed(project)
+
+
+def test_planning_and_discovering_need_no_write(project):
+    project.commit({"jobs": queue("jobs")})
+    assert allowed(project, "--for", "plan") < allowed(project, "--for", "discover")
+    verbs = ("Describe", "Get", "List", "Scan", "GET", "Decrypt")
+    assert {
+        action for action in allowed(project, "--for", "discover") if not action.partition(":")[2].startswith(verbs)
+    } == set()
+
+
+def test_one_that_is_too_large_for_iam_says_so(project):
+    assert "6,144" in AwsProvider.policy([f"ec2:DescribeSomething{number}" for number in range(300)])[1]
+    project.commit({"jobs": queue("jobs")})
+    assert project.run("types", "--policy").stderr == ""
+
+
+def test_without_resources_or_with_a_type_it_is_an_error(project):
+    project.commit({})
+    assert "no resources" in project.run("types", "--policy", status=1).stderr
+    assert "whole project" in project.run("types", "aws.vpc", "--policy", status=1).stderr
