@@ -13,6 +13,7 @@ from gitstate.plan.model import Change, Target
 from gitstate.plan.observe import ObjectId
 from gitstate.plan.old_objects import OldObjects
 from gitstate.plan.ownership import key_text
+from gitstate.plan.project import some
 from gitstate.plan.remedies import removed_lines
 from gitstate.sdk import Marking, ProviderError, Runtime
 
@@ -25,7 +26,8 @@ def deletion_policies(changes: Sequence[Change], head: str | None, runtime: Runt
         if change.destroys and change.found and (obstacle := change.found.reach.api.obstacle(change.found.live)):
             yield _refusal(change, "undeletable", f"would be {_verb(change)}, but {obstacle[0]}.", obstacle[1])
     guarded = [change for change in changes if change.destroys and change.fate and change.fate.policy != "force"]
-    for change, contents in zip(guarded, runtime.map(_contents, guarded), strict=True):
+    leaving = {(change.scope, change.found.live.id) for change in changes if change.destroys and change.found}
+    for change, contents in zip(guarded, runtime.map(lambda each: _contents(each, leaving), guarded), strict=True):
         assert change.fate
         policy, verb = change.fate.policy, _verb(change)
         if isinstance(contents, ProviderError):
@@ -134,10 +136,14 @@ def _verb(change: Change) -> str:
     return "replaced" if change.action == "replace" else "deleted"
 
 
-def _contents(change: Change) -> str | ProviderError | None:
+def _contents(change: Change, leaving: Collection[tuple[str, str]]) -> str | ProviderError | None:
     assert change.found
+    api, live = change.found.reach.api, change.found.live
     try:
-        return change.found.reach.api.contents(change.found.live)
+        contents = api.contents(live)
+        if contents and (ids := api.content_ids(live)):
+            return some([id for id in ids if (change.scope, id) not in leaving]) or None
+        return contents
     except ProviderError as problem:
         return problem
 

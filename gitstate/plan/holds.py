@@ -12,10 +12,11 @@ from gitstate.sdk import Values
 
 class Holds:
     def __init__(self, held: Iterable[Found]) -> None:
-        self._by_name: dict[tuple[str, str], list[ObjectId]] = defaultdict(list)
+        self._by_name: dict[tuple[str | None, str], list[ObjectId]] = defaultdict(list)
         for found in held:
-            for name in {found.live.id, found.live.outputs.get("arn")} - {None}:
-                self._by_name[found.reach.scope, str(name)].append(found.id)
+            self._by_name[found.reach.scope, found.live.id].append(found.id)
+            if arn := found.live.outputs.get("arn"):  # it means the same object in every scope
+                self._by_name[None, str(arn)].append(found.id)
 
     def of(self, holder: Found, after: Values | None = None) -> dict[ObjectId, str]:
         """Each object that it holds, and by which field; with `after`, once those properties are set."""
@@ -27,6 +28,7 @@ class Holds:
             for name, spec in specs
             if spec.holds
             for text in texts(values.get(name))
-            for held in self._by_name.get((holder.reach.scope, text), ())
+            for scope in (holder.reach.scope, None)
+            for held in self._by_name.get((scope, text), ())
             if held != holder.id and spec.holds in (True, held[1])
         }

@@ -104,6 +104,9 @@ class ResourceType(ABC):
     settles: ClassVar[bool] = False
     """Writes finish after their call returns, so gitstate reads until the object is ready, or gone."""
 
+    part_of: ClassVar[tuple[str, str] | None] = None
+    """A type and its property, if an object is that property of the one with the same id. Both types `predict` it."""
+
     timeout: ClassVar[float] = 600
     """Seconds to wait for one change, unless config says otherwise."""
 
@@ -149,6 +152,10 @@ class ResourceType(ABC):
     def obstacle(self, live: Live) -> tuple[str, str] | None:
         """Why the API would refuse even a forced delete, as a clause that follows "but", and what to do. No calls."""
         return None
+
+    def content_ids(self, live: Live) -> Sequence[str]:
+        """If all of its `contents` are objects of other types, their ids. Those that a run deletes don't count."""
+        return ()
 
     def is_blank(self, live: Live) -> bool:
         """Whether an unmarked object is exactly as a bare create call leaves it."""
