@@ -78,6 +78,13 @@ def present(values: Values) -> dict[str, Any]:
     return {name: value for name, value in values.items() if value not in (None, "", [], {})}
 
 
+def key_id(value: str) -> str:
+    """A KMS key's id, from its id or ARN. An alias would read back as another value, and can be pointed elsewhere."""
+    if "alias/" in value:
+        raise ValueError("expected a key's ARN or id, not an alias")
+    return value.rpartition("/")[2]
+
+
 def ipv4_range(value: str) -> str:
     """AWS clears the host bits, so `10.0.0.7/16` comes back as `10.0.0.0/16`."""
     return _range(value, ipaddress.IPv4Network, "an IPv4 range such as 10.0.0.0/16")

@@ -30,6 +30,7 @@ class SecretValue:
     """The fields that surround the property `name`."""
 
     name: str
+    generates: bool = True
 
     @property
     def write_only(self) -> str:
@@ -40,7 +41,7 @@ class SecretValue:
         return f"{self.name}_wo_version"
 
     def fields(self, schema: Values) -> dict[str, Field]:
-        return {
+        fields = {
             self.write_only: Field(
                 schema,
                 f"A value that is never read back. It is sent at creation and when `{self.version}` changes.",
@@ -55,6 +56,7 @@ class SecretValue:
                 create_only=True,
             ),
         }
+        return {name: spec for name, spec in fields.items() if self.generates or name != "generate"}
 
     def conflicts(self, properties: Values, required: bool) -> Problems:
         ways = (self.name, self.write_only, "generate")
