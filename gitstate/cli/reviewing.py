@@ -12,6 +12,7 @@ import typer
 from gitstate.cli.options import (
     HERE,
     Directory,
+    Environment,
     Finished,
     Format,
     OutputFormat,
@@ -19,11 +20,12 @@ from gitstate.cli.options import (
     PlanOutput,
     Settings,
     pairs,
+    print_json,
     repository_at,
 )
 from gitstate.cli.running import LOOKBACK, Detailed, Exclude, MassDelete, finish, request_for
 from gitstate.diagnostics import Failure, error
-from gitstate.report.problems import problem_lines
+from gitstate.report.problems import problem_lines, problem_record
 from gitstate.report.style import emit, paint
 
 if TYPE_CHECKING:
@@ -129,4 +131,38 @@ def affected(
     emit(problem_lines(found.diagnostics), sys.stderr)
 
 
-COMMANDS = (diff, affected)
+def log(
+    address: Annotated[str, typer.Argument(metavar="ADDRESS", help="One that HEAD has, or that a commit once had.")],
+    directory: Directory = HERE,
+    environment: Environment = None,
+    output: OutputFormat = Format.text,
+    lookback: Annotated[
+        int | None, typer.Option(min=1, metavar="N", help="Read only the last N config-changing commits.")
+    ] = None,
+) -> None:
+    """Show the commits that changed one object, through its renames, moves and changes of key."""
+    with repository_at(directory, output) as repository:
+        from gitstate.history.ranges import current_commit, deepen
+        from gitstate.history.stores import CommitStore
+        from gitstate.plan.project import Project
+        from gitstate.plan.story import story_of
+        from gitstate.report.story import event_lines, event_record
+
+        head = current_commit(repository)
+        deepen(repository)
+        project = Project(repository, CommitStore(repository, head), environment, may_be_gone=True)
+        story = story_of(project, address, lookback)
+    if output is Format.json:
+        print_json(
+            project=project.header.project,
+            environment=project.environment,
+            head=head,
+            commits=list(map(event_record, story.events)),
+            diagnostics=list(map(problem_record, story.diagnostics)),
+        )
+    else:
+        emit([line for event in story.events for line in event_lines(event)][:-1], sys.stdout)
+    emit(problem_lines(story.diagnostics), sys.stderr)
+
+
+COMMANDS = (diff, affected, log)

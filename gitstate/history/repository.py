@@ -147,7 +147,7 @@ class Repository:
         return bool(self.run("diff-tree", "-r", "--name-only", first, second, "--", *sorted(paths)))
 
     def mentions(self, word: str, tip: str, paths: Iterable[str], count: int) -> bool:
-        """Whether some paths hold a word at a commit, or did before one of their last `count` changes."""
+        """Whether some paths hold a word, or did in their last `count` versions, or a file deleted since then did."""
         specs = sorted(paths)
         changes = self.run("rev-list", f"-{count}", "--first-parent", tip, "--", *specs).split()
         commits = [tip, *filter(None, map(self.first_parent, changes))]
@@ -156,7 +156,7 @@ class Repository:
         except GitError as problem:
             if problem.detail:
                 raise
-            return False
+            return bool(self.run("diff-tree", "-r", "--name-only", "--diff-filter=D", f"-S{word}", commits[-1], tip))
         return True
 
     def merge_base(self, first: str, second: str) -> str | None:

@@ -11,11 +11,11 @@ from gitstate.plan.model import Plan
 from gitstate.plan.past import Past, Snapshot, read_past
 from gitstate.plan.planner import Request, plan_trees
 from gitstate.plan.project import Project
-from gitstate.plan.stand_ins import StandInConnections, with_stand_ins
+from gitstate.plan.stand_ins import StandIn, StandInConnections, with_stand_ins
 from gitstate.plan.supposed import SupposedObjects, SymbolicInputs
+from gitstate.plan.unmatched import matches_any
 
 _UNDER_PROTECT = 3  # versions to look back by default. Each costs a load, and this runs on every commit
-_PROTECT = "protect"
 
 
 def offline_plan(project: Project, request: Request, *, full_lookback: bool) -> Plan:
@@ -33,25 +33,30 @@ def offline_plan(project: Project, request: Request, *, full_lookback: bool) -> 
             objects.add_applied(snapshot.tree, earlier)
     objects.add_foreign(project, head, request.span.base)
     request = replace(request, inputs=SymbolicInputs(request.inputs.parameters, {}), dry_run=True)
-    plan = plan_trees(project, head, replace(past, snapshots=snapshots), request, connections.runtime, connections)
+    arguments = project, head, replace(past, snapshots=snapshots), request, connections.runtime, connections
+    plan = plan_trees(*arguments)
+    # `protect` doesn't stop a move to another project, so one that an earlier commit made is over.
+    if moved := [change for change in plan.changes if change.reason == "history" and change.new_owner]:
+        for change in moved:
+            assert change.found and isinstance(change.found.reach.api, StandIn)
+            change.found.reach.api.give(change.found.live.id, change.new_owner)
+        plan = plan_trees(*arguments)
     return replace(plan, offline=True, staged=isinstance(project.store, IndexStore))
 
 
 def _past(project: Project, request: Request, full_lookback: bool) -> Past:
     """Commits before the base matter only for what a refusal has left standing, so most runs need not load them."""
-    span, repository, depth = request.span, project.repository, request.lookback
-    if span.head is None and not is_complete(repository):
-        depth = 0
-    past = read_past(project, span, None, depth if full_lookback else 0)
-    if full_lookback or not depth or not span.base:
-        return past
+    span, repository = request.span, project.repository
+    if not span.base or not is_complete(repository):
+        return read_past(project, span, None, 0)
+    if full_lookback:
+        return read_past(project, span, None, request.lookback)
+    guarded = repository.mentions("protect", span.base, project.files.watched, _UNDER_PROTECT)
+    past = read_past(project, span, None, _UNDER_PROTECT if guarded else 0)
     inherited = {pattern for snapshot in past.snapshots if snapshot.is_base for pattern in snapshot.tree.removed}
     declared = {address for snapshot in past.snapshots for address in snapshot.tree.resources}
-    if not past.base_loads or project.tree.removed.keys() - inherited - declared:
-        return read_past(project, span, None, depth)
-    if repository.mentions(_PROTECT, span.base, project.files.watched, _UNDER_PROTECT):
-        return read_past(project, span, None, _UNDER_PROTECT)
-    return past
+    explained = all(matches_any(pattern, declared) for pattern in project.tree.removed.keys() - inherited)
+    return past if past.base_loads and explained else read_past(project, span, None, request.lookback)
 
 
 def _from_base(project: Project, span: Range, snapshots: Sequence[Snapshot]) -> Sequence[Snapshot]:

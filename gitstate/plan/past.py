@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 
 from gitstate.config import CONFIG_NAME, Declaration, Deletion, Header, Removal, Tree, declares, load, read_header
@@ -51,6 +51,11 @@ class _Version:
 
 def read_past(project: Project, span: Range, bookmark: str | None, depth: int) -> Past:
     return _Reader(project).read(span, bookmark, depth)
+
+
+def versions_of(project: Project) -> Callable[[str], _Version]:
+    """Loads the project at any commit, wherever its folder then was."""
+    return _Reader(project)._version_at
 
 
 class _Reader:

@@ -43,7 +43,7 @@ def _record(change: Change, change_id: str) -> dict[str, Any]:
         "type": change.type.name,
         "scope": change.scope,
         "key": plain(change.key),
-        "diff": {name: _delta(delta) for name, delta in change.diff.items()},
+        "diff": {name: delta_record(delta) for name, delta in change.diff.items()},
         "object_id": change.found.live.id if change.found else None,
         "after_delete_of": [],
         "runs_last": False,
@@ -54,7 +54,7 @@ def _record(change: Change, change_id: str) -> dict[str, Any]:
     return record
 
 
-def _delta(delta: Delta) -> dict[str, Any]:
+def delta_record(delta: Delta) -> dict[str, Any]:
     flags = {"unknown": delta.unknown, "sensitive": delta.sensitive, "forces_replace": delta.forces_replace}
     return {"before": plain(delta.before), "after": plain(delta.after)} | {
         flag: True for flag, on in flags.items() if on

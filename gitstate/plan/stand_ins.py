@@ -35,6 +35,9 @@ class StandIn(ResourceType, TakesSymbols):
         for part in self._parts({name: live.properties[name] if self.key[name].entries else key[name] for name in key}):
             self._having[part].add(live.id)
 
+    def give(self, object_id: str, owner: str | None) -> None:
+        self._objects[object_id] = replace(self._objects[object_id], owner=owner)
+
     def matching(self, key: Values) -> list[Live]:
         fewest, *others = sorted((self._having[part] for part in self._parts(key)), key=len)
         return [self._objects[found] for found in sorted(fewest) if all(found in other for other in others)]
@@ -47,7 +50,7 @@ class StandIn(ResourceType, TakesSymbols):
             return self.real.predict(self, key)
         except AttributeError:  # it needs the connection
             names = [name for name, output in self.outputs.items() if output.from_key]
-        about = f"{key_text(canonical_key(self.real, key) if not is_symbolic(key) else key)} in {self._scope}"
+        about = f"{key_text(canonical_key(type(self), key))} in {self._scope}"
         return {name: symbol(f"{name} of {self.name} {about}") for name in (["id", *names] if names else [])}
 
     def contents(self, live: Live) -> str | None:
@@ -143,22 +146,31 @@ class StandInConnections(Connections):
         super().__init__(Runtime(parallelism=1))
         self._trees = trees
         self._own_configs = {id(config) for tree in trees for config in tree.providers.values()}
+        self._known: dict[int, tuple[ProviderConfig, Connection]] = {}  # holding a config keeps its id its own
         self._places: dict[tuple[str, type[ResourceType]], Reach] = {}
 
     def open(self, configs: Iterable[ProviderConfig]) -> list[Diagnostic]:
         return []
 
     def connection(self, config: ProviderConfig) -> Connection:
-        provider = config.provider
-        namesakes = (tree.providers.get(config.name) for tree in self._trees)
-        versions = [other.settings for other in namesakes if other and other.provider is provider]
-        pins = {name: v[name] for v in reversed(versions) for name in provider.attributes if name in v}
+        if id(config) not in self._known:
+            self._known[id(config)] = config, _Settings(config, self._completed(config))
+        return self._known[id(config)][1]
+
+    def _completed(self, config: ProviderConfig) -> Values:
+        """Its settings, with those of the provider's other versions wherever that contradicts no pin."""
+        provider, own = config.provider, dict(config.settings)
+        namesakes = (tree.providers.get(config.name) for tree in reversed(self._trees))
+        newest = {
+            k: v for other in namesakes if other and other.provider is provider for k, v in other.settings.items()
+        }
         if id(config) not in self._own_configs:
-            return _Settings(config, pins | dict(config.settings))
-        if all(provider.pinned_scope(config.settings, kind) for kind in provider.types):
-            return _Settings(config, config.settings)
-        login = {name: value for settings in reversed(versions) for name, value in settings.items()}
-        return _Settings(config, login | {k: v for k, v in config.settings.items() if k in provider.attributes})
+            return {name: newest[name] for name in provider.attributes if name in newest} | own
+        merged = newest | {name: own[name] for name in provider.attributes if name in own}
+        agrees = (
+            provider.pinned_scope(own, kind) in (None, provider.pinned_scope(merged, kind)) for kind in provider.types
+        )
+        return merged if all(agrees) else own
 
     def reach(self, config: ProviderConfig, kind: type[ResourceType]) -> Reach:
         scope, kind = self.connection(config).scope(kind), stand_in(kind)

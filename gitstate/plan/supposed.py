@@ -63,7 +63,7 @@ class SupposedObjects:
             found = self._objects.get(entry.identity)
             unowned = found and found.live.owner is None and found.type.marking is not Marking.NEVER
             if found and unowned and isinstance(declaration.adopt, str):  # the config knows whose it is
-                _api(entry).add(found.key, replace(found.live, owner=declaration.adopt))
+                _api(entry).give(found.live.id, declaration.adopt)
 
     def _object(self, lineage: Lineage, entry: Entry) -> Found:
         identity = entry.identity
@@ -137,7 +137,7 @@ def _undeclared(name: str, spec: Field, is_lookup: bool) -> Any:
 
 def _never_replaced(entry: Entry) -> Iterator[tuple[str, Any]]:
     """The values that it still has, because the commits that changed them would have replaced it under `protect`."""
-    versions = [other.declaration for other in entry.identity.entries if other.snapshot.only is None]
+    versions = [other.declaration for age, other in enumerate(entry.identity.entries) if other.age == age]
     guarded = len(list(takewhile(lambda declaration: declaration.deletion == "protect", versions)))
     ignored = {path[0] for declaration in versions[:guarded] for path in declaration.ignore}
     for name, spec in entry.declaration.type.properties.items() if guarded else ():

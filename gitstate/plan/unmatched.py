@@ -23,18 +23,18 @@ def unmatched_removals(project: Project, lineage: Lineage, changes: Sequence[Cha
     for pattern, policy in head.removed.items():
         # One that every commit in reach already had is merely old: its object has passed out of the look-back.
         before = next((s.tree for s in lineage.snapshots[1:] if s.only is None and pattern not in s.tree.removed), None)
-        if before and before not in widened and not _matches_any(pattern, known):
+        if before and before not in widened and not matches_any(pattern, known):
             widened.add(before)
             known.update(_in_any_environment(project, before))
-        if before and not _matches_any(pattern, known):
-            members = [form for form in (f"{pattern}[*]", f"{pattern}.*") if _matches_any(form, known)]
+        if before and not matches_any(pattern, known):
+            members = [form for form in (f"{pattern}[*]", f"{pattern}.*") if matches_any(form, known)]
             remedy = f"For all of its members, write `{members[0]}`." if members else did_you_mean(pattern, known)
             report = error if deleting and policy in ("keep", "forget") else warning
             message = f"`removed` names {pattern}, which no earlier commit in reach declared."
             yield report("removed_matches_nothing", message, remedy or "Correct it, or take it out.", project.where)
 
 
-def _matches_any(pattern: str, addresses: Collection[str]) -> bool:
+def matches_any(pattern: str, addresses: Collection[str]) -> bool:
     return pattern in addresses or ("*" in pattern and any(matches(pattern, address) for address in addresses))
 
 
