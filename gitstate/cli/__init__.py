@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import atexit
+import gc
 import sys
 from collections.abc import Sequence
 from pathlib import Path
@@ -9,11 +11,11 @@ from typing import Annotated
 
 import typer
 
-from gitstate.cli import changing, describing, discovering, operating, reviewing, surveying
+from gitstate.cli import changing, describing, discovering, hosting, operating, reviewing, surveying
 from gitstate.cli.options import Finished
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
-for _module in (changing, reviewing, surveying, discovering, operating, describing):
+for _module in (changing, reviewing, surveying, discovering, operating, describing, hosting):
     for _command in _module.COMMANDS:
         app.command()(_command)
 
@@ -50,4 +52,7 @@ def run(arguments: Sequence[str]) -> int:
 
 
 def main() -> None:
+    # Imports and trees live until the end, and searching them for garbage would be a sixth of a short command.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     sys.exit(run(sys.argv[1:]))

@@ -2,8 +2,6 @@ import re
 
 import pytest
 
-from tests.support.memory.cloud import Cloud
-from tests.support.memory.provider import MemoryProvider
 from tests.workflow.rendering import Rendered
 
 HEADER = "version: 1\nproject: shop\nproviders: {memory: {}}\n"
@@ -18,10 +16,7 @@ HOSTILE = [
 ]
 
 
-@pytest.fixture(autouse=True)
-def cloud():
-    MemoryProvider.cloud = Cloud()
-    return MemoryProvider.cloud
+pytestmark = pytest.mark.usefixtures("cloud")
 
 
 def box(name, **properties):
@@ -88,8 +83,10 @@ def test_a_run_shows_each_status_and_its_rollback(project, cloud):
     assert "Applied in part: 1 done, 1 failed, 1 skipped" in text and "Rolled back: 1 change done" in text
     rows = re.findall(r"(\w+) · (\w+ \w+) ·", Rendered(text).sections["Changed in config (3)"])
     assert rows == [("failed", "create b"), ("done", "create a"), ("skipped", "create c")]
-    refused = comment(project, "destroy", "--yes", status=1)
-    assert "Refused: nothing is changed" in refused and re.search(r"\n( +)removed:\n\1 +old: if_empty\n", refused)
+    assert "Refused: nothing is changed" in comment(project, "destroy", "--yes", status=1)
+    project.commit({}, header=HEADER)
+    refused = comment(project, "plan", "HEAD~1..HEAD", status=1)
+    assert re.search(r"\n( +)removed:\n\1 +old: if_empty\n", refused)
 
 
 def test_names_and_values_stay_plain_text(project, cloud):

@@ -1,0 +1,75 @@
+name: gitstate
+description: Plan a pull request, reconcile a merge, run a preview or check for drift.
+inputs:
+  command:
+    description: plan, diff, reconcile, apply, preview, destroy, drift or affected.
+    required: true
+  directory:
+    description: The folder of gitstate.yaml.
+    default: .
+  environment:
+    description: Required if the config declares any. A preview's is pr-NUMBER by default.
+    default: ""
+  parameters:
+    description: A NAME=VALUE on each line, for --set.
+    default: ""
+  arguments:
+    description: More arguments for the command, quoted as in a shell. No shell runs them.
+    default: ""
+  packages:
+    description: More Python packages to install, such as a provider, with spaces between them.
+    default: ""
+  token:
+    description: Writes the pull request's comment.
+    default: ${{ github.token }}
+outputs:
+  changes:
+    description: How many changes the plan has.
+    value: ${{ steps.run.outputs.changes }}
+  destroys:
+    description: How many of them delete or replace an object.
+    value: ${{ steps.run.outputs.destroys }}
+  matrix:
+    description: From affected. A matrix with project, environment and directory.
+    value: ${{ steps.run.outputs.matrix }}
+  any:
+    description: From affected. true unless the matrix is empty, which GitHub refuses to expand.
+    value: ${{ steps.run.outputs.any }}
+runs:
+  using: composite
+  steps:
+    - id: python
+      uses: actions/setup-python@v5
+      with:
+        python-version: "3.12"
+        update-environment: false
+    # Without -I, Python would import from the working directory, which holds the pull request's files.
+    - name: Install gitstate
+      shell: bash
+      env:
+        PYTHON: ${{ steps.python.outputs.python-path }}
+        PACKAGES: ${{ inputs.packages }}
+      run: |
+        home="$RUNNER_TEMP/gitstate"
+        read -r -a packages <<< "${PACKAGES//$'\n'/ }"
+        if [ ! -e "$home/path/gitstate" ] || [ -n "$PACKAGES" ]; then
+          "$PYTHON" -I -m venv "$home"
+          "$home/bin/python" -I -m pip install --quiet --disable-pip-version-check \
+            --constraint "$GITHUB_ACTION_PATH/requirements-dev.lock" "$GITHUB_ACTION_PATH" "${packages[@]}"
+          mkdir -p "$home/path"
+          ln -sf "$home/bin/gitstate" "$home/path/gitstate"
+          echo "$home/path" >> "$GITHUB_PATH"
+        fi
+    - id: run
+      name: Run gitstate
+      shell: bash
+      env:
+        COMMAND: ${{ inputs.command }}
+        DIRECTORY: ${{ inputs.directory }}
+        PARAMETERS: ${{ inputs.parameters }}
+        ARGUMENTS: ${{ inputs.arguments }}
+        GITSTATE_ENV: ${{ inputs.environment || env.GITSTATE_ENV }}
+        GITHUB_TOKEN: ${{ inputs.token }}
+      run: |
+        exec "$RUNNER_TEMP/gitstate/path/gitstate" ci -C "$DIRECTORY" \
+          --parameters "$PARAMETERS" --arguments "$ARGUMENTS" -- "$COMMAND"

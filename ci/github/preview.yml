@@ -1,0 +1,25 @@
+# Keeps the environment pr-NUMBER at a pull request's head, and destroys it when the request closes.
+name: Preview
+on:
+  pull_request:
+    types: [opened, reopened, synchronize, closed]
+permissions:
+  contents: write
+  pull-requests: write
+  id-token: write
+concurrency: preview-${{ github.event.pull_request.number }}
+jobs:
+  preview:
+    if: github.secret_source == 'Actions' # not for forks or Dependabot
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@v4
+        with:
+          ref: ${{ github.event.pull_request.head.sha }}
+      - uses: aws-actions/configure-aws-credentials@v4
+        with:
+          role-to-assume: ${{ vars.PREVIEW_ROLE }}
+          aws-region: us-east-1
+      - uses: YOUR-ORG/gitstate@main
+        with:
+          command: preview

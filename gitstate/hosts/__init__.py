@@ -1,0 +1,1 @@
+"""CI hosts: what their events ask for, and where a job's result goes."""

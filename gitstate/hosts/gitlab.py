@@ -1,0 +1,112 @@
+"""GitLab CI. What a job hands on, it writes to files that the template names as artifacts."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from gitstate.diagnostics import Diagnostic
+from gitstate.hosts.api import Api, expecting
+from gitstate.hosts.host import Comment, Event, Forum, Host, Matrix, PullRequest, RequestState
+
+_GRANT = "Set GITLAB_TOKEN to a token with the `api` scope and the Reporter role. A job's own token can't write notes."
+
+
+class GitLab(Host):
+    def event(self) -> Event:
+        # CI_PIPELINE_SOURCE is no guide: in a child pipeline it says only that there is a parent.
+        head = self.variable("CI_COMMIT_SHA")
+        if not self.environ.get("CI_MERGE_REQUEST_IID"):
+            branch, before = self.environ.get("CI_COMMIT_BRANCH"), self.environ.get("CI_COMMIT_BEFORE_SHA", "")
+            pushed = before.strip("0") or self.environ.get("CI_PIPELINE_SOURCE") == "push"
+            return Event(head, before if branch and pushed else None, branch)
+        if self.environ.get("CI_MERGE_REQUEST_EVENT_TYPE") == "merge_train":
+            return Event(head, f"{head}~1", queued=True)
+        number, project, source, target, base = (
+            self.variable(f"CI_MERGE_REQUEST_{name}")
+            for name in ("IID", "PROJECT_ID", "SOURCE_PROJECT_ID", "TARGET_BRANCH_NAME", "DIFF_BASE_SHA")
+        )
+        in_fork = project != self.variable("CI_PROJECT_ID")
+        with expecting("CI_MERGE_REQUEST_IID"):
+            request = PullRequest(int(number), None if in_fork else target, untrusted=source != project)
+        # In a merged results pipeline the commit is a merge, and only this variable names the branch's own.
+        return Event(self.environ.get("CI_MERGE_REQUEST_SOURCE_BRANCH_SHA") or head, base, request=request)
+
+    def forum(self, request: PullRequest) -> Forum | None:
+        if not (token := self.environ.get("GITLAB_TOKEN")):
+            return None
+        root, project = self.variable("CI_API_V4_URL"), self.variable("CI_MERGE_REQUEST_PROJECT_ID")
+        return _Forum(Api(token, _GRANT), root, f"{root}/projects/{project}/merge_requests/{request.number}")
+
+    def job_url(self) -> str:
+        return self.variable("CI_JOB_URL")
+
+    def summarize(self, markdown: str) -> None:
+        self._write("gitstate-summary.md", markdown)
+
+    def annotate(self, diagnostics: Sequence[Diagnostic]) -> None:
+        self._write("gitstate-quality.json", json.dumps([_finding(each) for each in diagnostics if each.location]))
+
+    def spread(self, matrix: Matrix) -> None:
+        """A child pipeline, as JSON, which is also YAML. GitLab refuses one without jobs."""
+        jobs: dict[str, Any] = {
+            f"{job['project']}/{job['environment']}": {
+                "extends": ".gitstate-each",
+                "variables": {
+                    "GITSTATE_DIRECTORY": {"value": job["directory"], "expand": False},
+                    "GITSTATE_ENV": job["environment"],
+                },
+            }
+            for job in matrix
+        }
+        nothing = {"nothing is affected": {"script": ["exit 0"], "variables": {"GIT_STRATEGY": "none"}}}
+        always = {"workflow": {"rules": [{"when": "always"}]}}  # or a merge request's child pipeline gets no jobs
+        self._write("gitstate-pipeline.yml", json.dumps(always | (jobs or nothing), indent=2))
+
+    def count(self, changes: int, destroys: int) -> None:
+        """Nothing could use it: GitLab settles which jobs run before any of them does."""
+
+    def _write(self, name: str, text: str) -> None:
+        file = Path(self.variable("CI_PROJECT_DIR"), name)
+        file.unlink(missing_ok=True)  # the branch may have a link by this name
+        file.write_text(f"{text}\n", encoding="utf-8")
+
+
+def _finding(diagnostic: Diagnostic) -> dict[str, Any]:
+    """An entry of a code quality report."""
+    where = diagnostic.location
+    return {
+        "description": f"{diagnostic.message} {diagnostic.remedy}".strip(),
+        "check_name": f"gitstate/{diagnostic.code}",
+        "fingerprint": hashlib.sha256(ascii((diagnostic.code, diagnostic.message, str(where))).encode()).hexdigest(),
+        "severity": "blocker" if diagnostic.severity == "error" else "minor",
+        "location": where and {"path": where.file, "lines": {"begin": where.line or 1}},
+    }
+
+
+class _Forum(Forum):
+    def __init__(self, api: Api, root: str, request: str) -> None:
+        self._api, self._root, self._request = api, root, request
+
+    def state(self) -> RequestState:
+        with expecting("The merge request"):
+            request = self._api.call("GET", self._request)
+            return RequestState(request["state"] not in ("closed", "merged"), request["sha"])
+
+    def comments(self) -> list[Comment]:
+        with expecting("A note"):
+            notes = self._api.pages(f"{self._request}/notes")
+            return [Comment(int(note["id"]), str(note["author"]["id"]), note["body"]) for note in notes]
+
+    def identity(self) -> str:
+        with expecting("The token's identity"):
+            return str(self._api.call("GET", f"{self._root}/user")["id"])
+
+    def add(self, body: str) -> None:
+        self._api.call("POST", f"{self._request}/notes", {"body": body})
+
+    def edit(self, comment: Comment, body: str) -> None:
+        self._api.call("PUT", f"{self._request}/notes/{comment.id}", {"body": body})

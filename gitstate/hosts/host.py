@@ -1,0 +1,113 @@
+"""What GitHub and GitLab have in common."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from contextlib import AbstractContextManager, nullcontext
+from dataclasses import dataclass
+
+from gitstate.diagnostics import Diagnostic, Failure, error
+
+Matrix = Sequence[Mapping[str, str]]  # as `affected` lists them: project, environment and directory
+
+
+@dataclass(frozen=True)
+class PullRequest:
+    number: int
+    target: str | None  # the branch that it would merge into, if this clone's remote has it
+    untrusted: bool  # from a fork, so without credentials
+    closed: bool = False
+
+
+@dataclass(frozen=True)
+class Event:
+    head: str
+    base: str | None = None  # None unless a push, a request or a merge queue gives one
+    branch: str | None = None
+    request: PullRequest | None = None
+    queued: bool = False  # a trial merge, which may never land
+
+
+@dataclass(frozen=True)
+class RequestState:
+    """As it is now. A job that is run again gets its old event."""
+
+    is_open: bool
+    head: str
+
+
+@dataclass(frozen=True)
+class Comment:
+    id: int
+    author: str
+    body: str
+
+
+class Forum(ABC):
+    """One pull request, through its host's API."""
+
+    @abstractmethod
+    def state(self) -> RequestState: ...
+
+    @abstractmethod
+    def comments(self) -> list[Comment]: ...
+
+    @abstractmethod
+    def identity(self) -> str:
+        """Who the token is, in the form of a comment's `author`."""
+
+    @abstractmethod
+    def add(self, body: str) -> None: ...
+
+    @abstractmethod
+    def edit(self, comment: Comment, body: str) -> None: ...
+
+    def keep_comment(self, body: str) -> None:
+        """Update our own comment with the same first line, or add one. Anyone can copy a marker into theirs."""
+        marker = body.partition("\n")[0]
+        marked = [comment for comment in self.comments() if comment.body.startswith(marker)]
+        identity = self.identity() if marked else None
+        if ours := [comment for comment in marked if comment.author == identity]:
+            self.edit(ours[-1], body)
+        else:
+            self.add(body)
+
+
+class Host(ABC):
+    def __init__(self, environ: Mapping[str, str]) -> None:
+        self.environ = environ
+
+    @abstractmethod
+    def event(self) -> Event: ...
+
+    @abstractmethod
+    def forum(self, request: PullRequest) -> Forum | None:
+        """None if this job has no token for it."""
+
+    @abstractmethod
+    def job_url(self) -> str: ...
+
+    @abstractmethod
+    def summarize(self, markdown: str) -> None: ...
+
+    @abstractmethod
+    def annotate(self, diagnostics: Sequence[Diagnostic]) -> None: ...
+
+    @abstractmethod
+    def spread(self, matrix: Matrix) -> None:
+        """Hand on a job for each environment."""
+
+    @abstractmethod
+    def count(self, changes: int, destroys: int) -> None:
+        """Hand on a plan's size."""
+
+    def plain_log(self) -> AbstractContextManager[None]:
+        """While this lasts, nothing printed is an instruction to the host."""
+        return nullcontext()
+
+    def variable(self, name: str) -> str:
+        if not self.environ.get(name):
+            message = f"The variable {name}, which the CI host sets, is missing."
+            raise Failure(error("ci_event", message, "In a container of your own, pass the host's variables on."))
+        return self.environ[name]

@@ -1,0 +1,132 @@
+"""From what a job was asked to do, and its event, to one gitstate command."""
+
+from __future__ import annotations
+
+import re
+from contextlib import suppress
+from dataclasses import dataclass
+
+from gitstate.config import Header
+from gitstate.diagnostics import Diagnostic, Failure, error, warning
+from gitstate.history.branches import branch_tip
+from gitstate.history.ranges import current_commit, deepen, fetch_commit
+from gitstate.history.repository import GitError, Repository
+from gitstate.history.stores import CommitStore
+from gitstate.hosts.host import Event, Host, PullRequest
+from gitstate.plan.affected import affected
+from gitstate.plan.project import choose_environment, header_at
+
+_UNKNOWN = "0" * 40
+_SKIP_STALE = ("--stale", "skip")
+_WRITE = ("--yes", "--lock-timeout", "30m")
+
+
+@dataclass(frozen=True)
+class Task:
+    command: str
+    environment: str | None
+    span: str | None = None
+    options: tuple[str, ...] = ()
+
+
+class Skipped(Exception):
+    """There is rightly nothing to do."""
+
+
+class Tasks:
+    def __init__(
+        self, repository: Repository, host: Host, event: Event, environment: str | None, notes: list[Diagnostic]
+    ) -> None:
+        self._repository, self._host, self._event = repository, host, event
+        self._environment, self._notes = environment, notes
+
+    def task(self, command: str) -> Task:
+        request, environment = self._event.request, self._environment
+        if command == "preview" or (command == "destroy" and request):
+            return self._preview(ending=command == "destroy")
+        if command == "affected":
+            proposed = request or self._event.queued
+            span = self._span() if self._event.base else f"{_UNKNOWN}..{self._event.head}"
+            # A run that failed or was cancelled leaves work that no later push's range names.
+            return Task(command, environment, span, () if proposed else ("--pending",))
+        if command == "diff" or (command == "plan" and request and request.untrusted):
+            return Task("diff", environment, self._span(), ("--format", "markdown"))
+        if command == "plan":
+            return Task(command, environment, self._current_span(), _SKIP_STALE)
+        if command == "drift":
+            return Task(command, environment, options=("--detailed-exitcode",))
+        self._check_merged(command)
+        span = self._current_span()
+        if command == "destroy":
+            return Task(command, environment, options=_WRITE)
+        return Task(command, environment, span if command == "reconcile" else None, (*_WRITE, *_SKIP_STALE))
+
+    def _preview(self, ending: bool) -> Task:
+        request = self._event.request
+        if request is None:
+            raise Failure(error("ci_event", "A preview belongs to a pull request, and this event has none."))
+        if request.untrusted:
+            raise Skipped("A request from a fork gets no preview.")
+        environment = self._environment or f"pr-{request.number}"
+        if str(request.number) not in re.findall(r"\d+", environment):
+            message = f"`{environment}` is not this request's own environment, and a request may change no other."
+            raise Failure(error("ci_event", message, f"Put its number in the name, as in pr-{request.number}."))
+        forum = None if ending else self._host.forum(request)
+        state = forum and forum.state()
+        if ending or (not state.is_open if state else request.closed):
+            return Task("destroy", environment, options=_WRITE)
+        if state and state.head != self._event.head:
+            raise Skipped("The request has newer commits, whose own run updates the preview.")
+        # A head that is known to be the latest may be an ancestor of the last one, after a force-push.
+        stale = ("--stale", "apply") if state else _SKIP_STALE
+        return Task("reconcile", environment, f"{_UNKNOWN}..{self._event.head}", (*_WRITE, *stale))
+
+    def _check_merged(self, command: str) -> None:
+        if self._event.request or self._event.queued:
+            message = f"This event's commit is not merged, so `{command}` is refused."
+            raise Failure(error("ci_event", message, "Run it on a push. Here, use `plan` or `preview`."))
+        if (here := current_commit(self._repository)) != self._event.head:
+            message = f"The event is for {self._event.head[:7]}, but {here[:7]} is checked out."
+            remedy = f"Check out the event's commit. For another, call `gitstate {command}` yourself."
+            raise Failure(error("ci_event", message, remedy))
+
+    def _span(self) -> str:
+        event = self._event
+        if event.request:
+            return f"{self._target(event.request)}...{event.head}"
+        base = event.base or event.head
+        if not event.queued and base != _UNKNOWN and not fetch_commit(self._repository, base):
+            message = f"The commit before this push, {base[:7]}, can't be fetched, as happens after a force-push."
+            self._notes.append(warning("base_gone", message, "The bookmark and the look-back stand in for it."))
+            base = _UNKNOWN
+        return f"{base}..{event.head}"
+
+    def _target(self, request: PullRequest) -> str | None:
+        """The branch's tip. The event's base can be older than what is applied, whose removal would then be planned."""
+        with suppress(GitError):  # a checkout need not keep its credentials
+            if request.target and (tip := branch_tip(self._repository, request.target)):
+                return tip
+        return self._event.base
+
+    def _current_span(self) -> str:
+        """The event's range, unless its branch has since moved in a way that the bookmark would not catch."""
+        repository, head, branch = self._repository, self._event.head, self._event.branch
+        if branch is None or self._event.queued:
+            return self._span()
+        deepen(repository)
+        if (tip := branch_tip(repository, branch)) == head:
+            return self._span()
+        if tip is None or not repository.is_ancestor(head, tip):
+            raise Skipped(f"{head[:7]} is no longer on its branch.")
+        header = header_at(repository, head)
+        if header.lock in ("none", "file") and self._changed_since(header, tip):
+            raise Skipped(f"The config has changed since {head[:7]}, and without a bookmark this run might undo that.")
+        base = self._event.base and fetch_commit(repository, self._event.base)
+        # A range that goes back is never stale, so it would undo whatever was applied since.
+        return f"{head}..{head}" if base and repository.is_ancestor(head, base) else self._span()
+
+    def _changed_since(self, header: Header, tip: str) -> bool:
+        """As `affected` judges it, so that a later run is sure to take this one's place."""
+        then, now = (CommitStore(self._repository, commit) for commit in (self._event.head, tip))
+        places = affected(self._repository.at(""), then, now, choose_environment(header, self._environment)).places
+        return any(place.project == header.project for place in places)
