@@ -35,6 +35,10 @@ class Secrecy:
         reached.update(
             name for name in live if self._inputs.secrets_in(live[name]) - self._inputs.secrets_in(declared.get(name))
         )
+        for name in (name for name, spec in kind.properties.items() if spec.guarded):
+            versions = [declared, *self._old.versions(found)] if found else []
+            if set(texts(live.get(name))) - set(texts([version.get(name) for version in versions])):
+                reached.add(name)
         for name in reached:
             current = "\n".join(texts(declared.get(name)))
             self._inputs.hide([text for text in texts(live.get(name)) if text not in current])
