@@ -6,6 +6,7 @@ given:
   b: {type: aws.subnet, key: {tags: {Name: b}}, properties: {vpc_id: *vpc, cidr_block: 10.0.2.0/24, availability_zone: us-east-1b}}
   subnets: {type: aws.db_subnet_group, key: {name: Data}, properties: {subnet_ids: ["${{ resources.a.id }}", "${{ resources.b.id }}"]}}
   firewall: {type: aws.security_group, key: {name: data, vpc_id: *vpc}}
+  key: {type: aws.kms_key, key: {tags: {Name: data}}}
 key: {name: It}
 listed_as: it
 deletion: force
@@ -14,11 +15,10 @@ reads:
   it: [describe_db_instances, {DBInstanceIdentifier: it}]
   firewall: [describe_security_groups, {Filters: [{Name: group-name, Values: [data]}]}, ec2]
   zoned: [describe_db_instances, {DBInstanceIdentifier: zoned}]
-keep: [password_wo_version]
 steps:
-  - set: {engine: MySQL, engine_version: "8.0", username: admin, db_name: shop, storage_encrypted: false, storage_type: gp3}
+  - set: {engine: MySQL, engine_version: "8.0", username: admin, db_name: shop, storage_type: gp3, kms_key_id: "${{ resources.key.id }}", password_wo: first password, password_wo_version: 1}
     replace: true
-    see: {"it.DBInstances[0].[Engine, MasterUsername, DBName, StorageEncrypted]": [mysql, admin, shop, false]}
+    see: {"it.DBInstances[0].[Engine, MasterUsername, DBName, StorageEncrypted]": [mysql, admin, shop, true]}
   - set:
       apply_immediately: true
       allow_major_version_upgrade: true
@@ -29,9 +29,10 @@ steps:
       iops: 13000
       storage_throughput: 600
       multi_az: true
-      manage_master_user_password: false
-      password_wo: first password
-      password_wo_version: 1
+      manage_master_user_password: true
+      master_user_secret_kms_key_id: "${{ resources.key.arn }}"
+      password_wo: null
+      password_wo_version: null
       iam_database_authentication_enabled: true
       db_subnet_group_name: "${{ resources.subnets.name }}"
       vpc_security_group_ids: ["${{ resources.firewall.id }}"]
@@ -52,8 +53,10 @@ steps:
       performance_insights_enabled: true
       skip_final_snapshot: true
       final_snapshot_identifier: last
+    resets: [password_wo_version]
     see:
-      "it.DBInstances[0].[EngineVersion, DBInstanceClass, MultiAZ, MasterUserSecret]": ["9.1", db.m7g.large, true, null]
+      "it.DBInstances[0].[EngineVersion, DBInstanceClass, MultiAZ]": ["9.1", db.m7g.large, true]
+      "it.DBInstances[0].ends_with(MasterUserSecret.KmsKeyId, KmsKeyId)": true
       "it.DBInstances[0].[AllocatedStorage, MaxAllocatedStorage, StorageType, Iops, StorageThroughput]": [400, 500, gp3, 13000, 600]
       "it.DBInstances[0].[IAMDatabaseAuthenticationEnabled, PubliclyAccessible, DeletionProtection, CopyTagsToSnapshot]": [true, true, true, true]
       "it.DBInstances[0].[DBParameterGroups[0].DBParameterGroupName, LicenseModel, CACertificateIdentifier]": [tuned, bring-your-own-license, rds-ca-ecc384-g1]
@@ -67,5 +70,5 @@ dropped:
   "it.DBInstances[0].[BackupRetentionPeriod, AllocatedStorage]": [7, 400]
 variants:
   - key: {name: zoned}
-    properties: {engine: mariadb, engine_version: "11.4", instance_class: db.t4g.micro, allocated_storage: 20, username: shop, availability_zone: us-east-1c}
-    see: {"zoned.DBInstances[0].[AvailabilityZone, StorageEncrypted, PubliclyAccessible, MasterUserSecret != null]": [us-east-1c, true, false, true]}
+    properties: {engine: mariadb, engine_version: "11.4", instance_class: db.t4g.micro, allocated_storage: 20, username: shop, availability_zone: us-east-1c, storage_encrypted: false}
+    see: {"zoned.DBInstances[0].[AvailabilityZone, StorageEncrypted, PubliclyAccessible, MasterUserSecret != null]": [us-east-1c, false, false, true]}

@@ -12,6 +12,9 @@ from gitstate_aws.fields import TEXT, allow, integer, list_of, matching, text, u
 from gitstate_aws.resource import NamedResource
 from gitstate_aws.tags import Tagging
 
+NAME = r"^[a-zA-Z0-9_+=,.@-]{1,128}$"
+PATH = text("A prefix in the ARN, such as `/service/`.", r"^/([!-~]{1,510}/)?$", default="/", immutable=True)
+
 _POLICY_ARN = r"^arn:[a-z-]+:iam::[a-z0-9]+:policy/.+$"
 _BUILT_IN_PATHS = ("/aws-service-role/", "/aws-reserved/")  # service-linked roles, and those of Identity Center
 _BUILT_IN_NAMES = ("OrganizationAccountAccessRole", "AWSControlTowerExecution")
@@ -48,12 +51,12 @@ first. A role that is in an instance profile may be in use by instances, so it i
     properties = {
         "assume_role_policy": policy.field("Who may assume the role.", required=True),
         "managed_policy_arns": Field(
-            list_of(matching(_POLICY_ARN)), "Attached policies.", default=[], normalize=unordered
+            list_of(matching(_POLICY_ARN)), "Attached policies.", default=[], normalize=unordered, holds=True
         ),
         "inline_policies": Field(
             {
                 "type": "object",
-                "propertyNames": {"pattern": r"^[a-zA-Z0-9_+=,.@-]{1,128}$"},
+                "propertyNames": {"pattern": NAME},
                 "additionalProperties": policy.SCHEMA,
             },
             "The role's own policies, by name. Each is a mapping or JSON text.",
@@ -61,9 +64,11 @@ first. A role that is in an instance profile may be in use by instances, so it i
             normalize=lambda policies: {name: policy.normalize(policies[name]) for name in sorted(policies)},
         ),
         "description": Field({**TEXT, "maxLength": 1000}, "What the role is for.", default=""),
-        "path": text("A prefix in the ARN, such as `/service/`.", r"^/([!-~]{1,510}/)?$", default="/", immutable=True),
+        "path": PATH,
         "max_session_duration": integer("The longest session, in seconds.", 3600, 43200, default=3600),
-        "permissions_boundary": text("The ARN of a policy that caps what the role can do.", _POLICY_ARN, default=None),
+        "permissions_boundary": text(
+            "The ARN of a policy that caps what the role can do.", _POLICY_ARN, default=None, holds=True
+        ),
         "tags": tags.PROPERTY,
     }
     outputs = {

@@ -1,0 +1,146 @@
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from functools import partial
+
+from gitstate.sdk import Desired, Field, Live, NotYet, Output, Query, Values
+from gitstate_aws import policy, tags
+from gitstate_aws.client import Reply
+from gitstate_aws.fields import TEXT, allow, text
+from gitstate_aws.resource import AwsResource
+from gitstate_aws.resources.identity.iam_role import NAME, PATH
+from gitstate_aws.tags import Tagging
+
+_KINDS = ("Role", "User", "Group")
+_MOST_NAMED = 3
+
+
+class Policy(AwsResource):
+    name = "aws.iam_policy"
+    doc = "A managed policy, which several roles can share. Its `id` is its ARN."
+    example = """\
+read_assets:
+  type: aws.iam_policy
+  key: {name: shop-read-assets}
+  properties:
+    policy:
+      Version: 2012-10-17
+      Statement:
+        - {Effect: Allow, Action: "s3:GetObject", Resource: "arn:aws:s3:::shop-assets/*"}
+"""
+    notes = """\
+Policies belong to the account, not to a region. Attach one with a role's `managed_policy_arns`. The ARN includes
+`path`, so a new policy's is known only once it exists. For AWS's own policies, write the ARN.
+
+Each change makes a new default version. IAM keeps five, so the oldest is deleted when there is no room. IAM can't
+change `description` or `path`: while a role has the policy, change them together with its name.
+
+A policy that is still attached to something that config doesn't declare is detached and deleted only with
+`deletion: force`. One that is a permissions boundary is never taken off, since that would widen access.
+"""
+    key = {"name": text("The policy's name. IAM ignores its case.", NAME, required=True, normalize=str.lower)}
+    properties = {
+        "policy": policy.field("What it allows or denies.", required=True),
+        "description": Field({**TEXT, "maxLength": 1000}, "What the policy is for.", default="", immutable=True),
+        "path": PATH,
+        "tags": tags.PROPERTY,
+    }
+    outputs = {
+        "arn": Output("The policy's ARN."),
+        "policy_id": Output("An id that a later policy of this name won't have."),
+    }
+    permissions = allow(
+        "iam",
+        read="GetPolicy GetPolicyVersion ListPolicies",
+        write="CreatePolicy DeletePolicy CreatePolicyVersion DeletePolicyVersion ListPolicyVersions"
+        " ListEntitiesForPolicy DetachRolePolicy DetachUserPolicy DetachGroupPolicy TagPolicy UntagPolicy",
+    )
+
+    service = "iam"
+    is_global = True
+    tagging = Tagging("TagPolicy", "UntagPolicy", "PolicyArn")
+    absent = ("NoSuchEntity",)
+    passing = {"ConcurrentModification": 1, "DeleteConflict": 1}
+
+    def find(self, queries: Sequence[Query]) -> Sequence[Sequence[Live]]:
+        """A policy is read by its ARN, so one that is not at the usual path has to be looked for in the list."""
+        runtime, root = self.connection.runtime, f"arn:{self.connection.partition}:iam::{self.connection.account_id}"
+
+        def read(query: Query, arn: str | None) -> Live | None:
+            return self.steadily(self._read, arn, query.wanted) if arn else None
+
+        found = runtime.map(lambda query: read(query, query.id or f"{root}:policy/{query.key['name']}"), queries)
+        if missing := [index for index, live in enumerate(found) if not live and not queries[index].id]:
+            arns = {item["PolicyName"].lower(): item["Arn"] for item in self._listed()}
+            more = runtime.map(lambda i: read(queries[i], arns.get(queries[i].key["name"].lower())), missing)
+            for index, live in zip(missing, more, strict=True):
+                found[index] = live
+        return [[live] if live else [] for live in found]
+
+    def scan(self) -> Iterable[Query]:
+        return [Query({"name": item["PolicyName"]}, id=item["Arn"]) for item in self._listed()]
+
+    def _listed(self) -> list[Reply]:
+        return self.api.items("ListPolicies", "Policies", Scope="Local", MaxItems=1000)
+
+    def _read(self, arn: str, wanted: frozenset[str]) -> Live | None:
+        item = self.api.get("GetPolicy", PolicyArn=arn).get("Policy")
+        if not item or "policy" not in wanted:
+            return item and self._parse(item, {})
+        version = self.api.read("GetPolicyVersion", PolicyArn=item["Arn"], VersionId=item["DefaultVersionId"])
+        return self._parse(item, {"policy": version["PolicyVersion"]["Document"]})
+
+    def _parse(self, item: Reply, more: Values) -> Live:
+        properties = {"description": item.get("Description", ""), "path": item["Path"], **more}
+        outputs = {"arn": item["Arn"], "policy_id": item["PolicyId"]}
+        return self.live(item["Arn"], tags.from_pairs(item.get("Tags")), properties, outputs)
+
+    def create(self, desired: Desired) -> Live:
+        wanted = self.defaults() | dict(desired.properties)
+        sent = {"Description": wanted["description"], "Tags": tags.to_pairs(tags.at_creation(desired))}
+        item = self.api.write(
+            "CreatePolicy",
+            taken=["EntityAlreadyExists"],
+            PolicyName=desired.key["name"],
+            PolicyDocument=policy.render(wanted["policy"]),
+            Path=wanted["path"],
+            **sent,
+        )["Policy"]
+        return self._parse(item | sent, {"policy": wanted["policy"]})  # the reply leaves some of it out
+
+    def change(self, live: Live, desired: Desired, changes: Values) -> None:
+        self.api.write_within(
+            "LimitExceeded:versions",
+            partial(self._delete_old_versions, live.id, 1),
+            "CreatePolicyVersion",
+            PolicyArn=live.id,
+            PolicyDocument=policy.render(changes["policy"]),
+            SetAsDefault=True,
+        )
+
+    def _delete_old_versions(self, arn: str, count: int | None = None) -> None:
+        versions = self.api.items("ListPolicyVersions", "Versions", PolicyArn=arn)
+        old = [version["VersionId"] for version in versions if not version["IsDefaultVersion"]]
+        for id in sorted(old, key=lambda id: float(id[1:]))[:count]:
+            self.api.write("DeletePolicyVersion", unless=self.absent, PolicyArn=arn, VersionId=id)
+
+    def remove(self, live: Live, force: bool) -> None:
+        # `NotYet`, since a role that this run has just changed can stay in these lists for a moment.
+        if capped := self._users(live.id, "PermissionsBoundary"):
+            raise NotYet(f"the policy is the permissions boundary of {_some(capped)}", "Take it off, then run again.")
+        attached = self._users(live.id, "PermissionsPolicy")
+        if attached and not force:
+            raise NotYet(f"the policy is attached to {_some(attached)}", "Detach it, or set `deletion: force`.")
+        for kind, name in attached:
+            self.api.write(f"Detach{kind}Policy", unless=self.absent, PolicyArn=live.id, **{f"{kind}Name": name})
+        self._delete_old_versions(live.id)
+        self.api.write("DeletePolicy", PolicyArn=live.id)
+
+    def _users(self, arn: str, usage: str) -> list[tuple[str, str]]:
+        pages = self.api.pages("ListEntitiesForPolicy", PolicyArn=arn, PolicyUsageFilter=usage)
+        return [(k, each[f"{k}Name"]) for page in pages for k in _KINDS for each in page.get(f"Policy{k}s", ())]
+
+
+def _some(users: Sequence[tuple[str, str]]) -> str:
+    more = f" and {len(users) - _MOST_NAMED} more" if len(users) > _MOST_NAMED else ""
+    return ", ".join(f"the {kind.lower()} {name}" for kind, name in users[:_MOST_NAMED]) + more
