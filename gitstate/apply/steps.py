@@ -9,6 +9,7 @@ from typing import Any
 
 from gitstate.apply.creation import Creation
 from gitstate.apply.handle import Handle, check_owner
+from gitstate.apply.reaching import Reaching
 from gitstate.config import Ref, references
 from gitstate.diagnostics import Failure
 from gitstate.plan.compare import fits
@@ -29,8 +30,13 @@ class Steps:
         self.made: set[ObjectId] = set()
         self.removed: set[ObjectId] = set()
         self._plan, self._inputs, self._runtime = plan, inputs, runtime
+        self._reaching = Reaching(plan, self.objects, inputs)
+        self._declared: dict[ObjectId, str] = {}  # what each finished step turned out to mean
         self._referred_to: dict[str, set[str]] = defaultdict(set)  # properties, which a create's reply may not tell
-        for ref in references([target.entry.declaration.properties for target in plan.targets.values()]):
+        declarations = [target.entry.declaration for target in plan.targets.values()]
+        for ref in references(
+            [values for each in declarations for values in (each.properties, each.provider.deferred)]
+        ):
             if ref.kind == "resource" and ref.attribute in plan.targets[ref.name].entry.declaration.type.properties:
                 self._referred_to[ref.name].add(ref.attribute)
 
@@ -44,14 +50,16 @@ class Steps:
         change = step.change
         if step.kind == "make":
             target = self._plan.targets[step.address]
-            reach = target.entry.identity.reach
-            assert reach
+            reach = self._reaching.of(target.entry, waiting)
             key = declared_key(target.entry.declaration, self._lookup(target.entry, None), self._inputs)
             live = self._make(target, handle(target.entry, reach, key, target.wanted))
-            self.objects[step.address] = Found(reach, key, live)
+            self.objects[step.address] = found = Found(reach, key, live)
+            self._declared[found.id] = step.address
             return
         assert change and change.found
         found = change.found
+        if address := self._declared.get(found.id):  # a scope that was unknown in the plan turned out to be its own
+            raise ProviderError(f"it is the object of {address} after all, so it is left alone", "Run again.")
         wanted = frozenset(_own_properties(found) if found.type.marking is Marking.NEVER else ())
         old = handle(change.entry, found.reach, found.key, wanted)
         if step.kind == "release":
@@ -116,13 +124,13 @@ class Steps:
 
     def _lookup(self, entry: Entry, own_key: Values | None) -> Callable[[Ref, Field], Any]:
         def value(ref: Ref, _: Field) -> Any:
-            assert self._plan.lineage and entry.identity.reach
+            assert self._plan.lineage
             if ref.kind == "provider":
                 return self._plan.lineage.provider_value(entry, ref)
             if ref.kind != "resource":
                 return self._inputs.value(ref)
             if ref.name == entry.address and own_key is not None:
-                return {**own_key, **entry.identity.reach.api.predict(own_key)}.get(ref.attribute)
+                return {**own_key, **self._reaching.of(entry, lambda _: None).api.predict(own_key)}.get(ref.attribute)
             return self.objects[ref.name].attribute(ref.attribute)
 
         return value

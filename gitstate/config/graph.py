@@ -43,7 +43,9 @@ def check_identities(declarations: Iterable[Declaration], problems: Problems) ->
         if any(leaf is BROKEN for leaf in leaves(dict(declaration.key))):
             continue
         if declaration.provider.name not in scopes:
-            scopes[declaration.provider.name] = fingerprint(dict(declaration.provider.settings))
+            scopes[declaration.provider.name] = fingerprint(
+                {**declaration.provider.settings, **declaration.provider.deferred}
+            )
         key = {name: _canonical(declaration, name) for name in declaration.key}
         identity = (scopes[declaration.provider.name], declaration.type, fingerprint(key))
         first = first_with.setdefault(identity, declaration)

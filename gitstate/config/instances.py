@@ -140,6 +140,9 @@ class Instance:
         self._add_edges(edges, self._options, {})
         for address, place in self._written_edges.items():
             edges.setdefault(address, place)
+        provider = self._provider(providers, chosen.get("provider"))
+        for address in sorted(provider.parents) if provider.deferred else ():
+            edges.setdefault(address, provider.location)
 
         lines = {name: self.node["properties"][name].location for name in properties}
         lines |= {name: self.node["key"][name].location for name in key if name not in lines}
@@ -149,7 +152,7 @@ class Instance:
         declaration = Declaration(
             address=self.address,
             type=self.kind,
-            provider=self._provider(providers, chosen.get("provider")),
+            provider=provider,
             key=key,
             properties=properties,
             depends_on=frozenset(edges),

@@ -9,7 +9,7 @@ from typing import Any
 
 from gitstate.config import structure
 from gitstate.config.cells import Cell
-from gitstate.config.deferred import Ref
+from gitstate.config.deferred import Ref, references
 from gitstate.config.document import Node
 from gitstate.config.evaluator import Evaluator, Names, static
 from gitstate.config.fields import conform_fields
@@ -17,7 +17,9 @@ from gitstate.config.problems import Problem, Reported, unknown
 from gitstate.config.registry import provider_named, provider_names, types_of
 from gitstate.config.tree import ProviderConfig
 from gitstate.config.values import View
-from gitstate.sdk import ResourceType
+from gitstate.sdk import Provider, ResourceType
+
+_ENDPOINT_ATTRIBUTES = ("id", "arn", "endpoint", "address", "port", "dns_name", "private_ip", "public_ip", "url")
 
 
 def _not_installed(name: str, node: Node) -> Problem:
@@ -103,14 +105,16 @@ class Providers:
         settings = conform_fields(
             values, node, provider.settings, problems, owner=f"`{kind}`", noun="setting", strict=not self._past
         )
-        good = 0
+        known, deferred = {}, {}
         for setting, value in settings.items():
             with problems.noting(node[setting].location):
-                static(value, "A provider's settings")
-                good += 1
-        if good < len(settings):
+                if (refs := references(value)) and all(_may_use(provider, setting, ref) for ref in refs):
+                    deferred[setting] = value
+                else:
+                    known[setting] = static(value, "A provider's settings")
+        if len(known) + len(deferred) < len(settings):
             raise Reported
-        return ProviderConfig(name, provider, settings, node.location)
+        return ProviderConfig(name, provider, known, node.location, deferred)
 
     def _provider_view(self, name: str) -> View:
         config = self.named(name)
@@ -119,9 +123,19 @@ class Providers:
             if config and wanted not in config.provider.attributes:
                 message = f"`providers.{name}` has no attribute `{wanted}`."
                 raise unknown("unknown_attribute", message, wanted, config.provider.attributes)
+            if config and config.hosts and wanted not in config.settings:
+                message = f"`providers.{name}.{wanted}` is not known until {min(config.hosts)} exists."
+                raise Problem("not_static", message, "Use that resource's own attributes.")
             return config.settings[wanted] if config and wanted in config.settings else Ref("provider", name, wanted)
 
         return View(f"providers.{name}", attribute)
+
+
+def _may_use(provider: type[Provider], setting: str, ref: Ref) -> bool:
+    """Only a parent's id, ARN or endpoint may decide a scope."""
+    if provider.settings[setting].sensitive:
+        return ref.kind in ("secret", "resource")
+    return setting in provider.endpoints and ref.kind == "resource" and ref.attribute in _ENDPOINT_ATTRIBUTES
 
 
 def _types_near(name: str) -> list[str]:

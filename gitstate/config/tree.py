@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
+from gitstate.config.deferred import references
 from gitstate.diagnostics import Diagnostic, Location
 from gitstate.sdk import Provider, ResourceType, Values
 
@@ -23,6 +24,21 @@ class ProviderConfig:
     provider: type[Provider]
     settings: Values  # plain data
     location: Location = field(compare=False)
+    deferred: Values = field(default_factory=dict)  # the settings that only a run knows, which `settings` lacks
+
+    @property
+    def parents(self) -> frozenset[str]:
+        """The addresses that its settings refer to. Each of its resources depends on them."""
+        return _addresses(self.deferred.values())
+
+    @property
+    def hosts(self) -> frozenset[str]:
+        """Those that say where its objects are, as opposed to giving a credential."""
+        return _addresses(value for name, value in self.deferred.items() if not self.provider.settings[name].sensitive)
+
+
+def _addresses(values: Iterable[object]) -> frozenset[str]:
+    return frozenset(ref.name for ref in references(list(values)) if ref.kind == "resource")
 
 
 @dataclass(frozen=True, eq=False)

@@ -112,7 +112,14 @@ def _meaning(tree: Tree) -> object:
     """All of a tree but where and in what order it was written."""
     resources = {
         address: [
-            *(each.type.name, each.provider.settings, each.key, each.properties, each.depends_on, each.deletion),
+            *(
+                each.type.name,
+                {**each.provider.settings, **each.provider.deferred},
+                each.key,
+                each.properties,
+                each.depends_on,
+                each.deletion,
+            ),
             *(each.adopt, each.adopt_id, frozenset(each.ignore), each.lookup, each.timeout),
         ]
         for address, each in tree.resources.items()

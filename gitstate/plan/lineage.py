@@ -67,6 +67,7 @@ class Lineage:
         self._identities: dict[str, Identity] = {}
         self._removed = [(age, s.tree.removed) for age, s in enumerate(self.snapshots) if s.tree.removed]
         self._reaches: dict[tuple[int, type[ResourceType]], Reach] = {}
+        self.entries: dict[int, Mapping[str, Entry]] = {}  # by age, then address
         self.head = newer = self._add(0, {})
         branches = []
         for age, snapshot in enumerate(past, 1):
@@ -118,6 +119,7 @@ class Lineage:
                 identity.line.append(identity)
             if snapshot.only is None or address in snapshot.only:
                 identity.entries.append(entries[address])
+        self.entries[age] = entries
         return entries
 
     def _reach(self, declaration: Declaration) -> Reach:

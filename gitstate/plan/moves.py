@@ -11,6 +11,8 @@ from gitstate.config import Header, Tree, declares, load
 from gitstate.diagnostics import Diagnostic, Failure, error, warning
 from gitstate.history.files import Files, Store
 from gitstate.history.stores import CommitStore
+from gitstate.plan.binding import bind_other
+from gitstate.plan.inputs import Inputs
 from gitstate.plan.lineage import Entry, Lineage
 from gitstate.plan.observe import Found, ObjectId, Observation
 from gitstate.plan.project import Project, config_path, headers, named_environments
@@ -25,7 +27,8 @@ class Destinations:
 
 
 class Moves:
-    def __init__(self, project: Project, observation: Observation) -> None:
+    def __init__(self, project: Project, observation: Observation, inputs: Inputs) -> None:
+        self._inputs = inputs
         self._project = project
         self._observation = observation
         self._lineage = observation.lineage
@@ -141,9 +144,10 @@ class Moves:
         needed = set(candidates)
         for address in reversed(list(tree.resources)):
             if address in needed:
-                needed |= tree[address].parents
+                needed |= tree[address].parents | tree[address].provider.parents
         resources = {address: declaration for address, declaration in tree.resources.items() if address in needed}
-        lineage = Lineage(replace(tree, resources=resources, outputs={}), (), self._lineage.connections)
+        part, connections = replace(tree, resources=resources, outputs={}), self._lineage.connections
+        lineage = Lineage(bind_other(part, connections, self._inputs), (), connections)
         observation = Observation(lineage)
         for problem in observation.failures.values():
             raise problem

@@ -218,6 +218,10 @@ def _wanted(lineage: Lineage) -> dict[Identity, set[str]]:
     for ref in references([head.outputs, *(declaration.properties for declaration in head.resources.values())]):
         if ref.kind == "resource" and ref.name in lineage.head:
             wanted[lineage.head[ref.name].identity.line[0]].add(ref.attribute)
+    for age, snapshot in enumerate(lineage.snapshots):
+        for ref in references([config.deferred for config in snapshot.tree.providers.values()]):
+            if ref.kind == "resource" and ref.name in lineage.entries[age]:
+                wanted[lineage.entries[age][ref.name].identity.line[0]].add(ref.attribute)
     for identity, names in wanted.items():
         names.intersection_update(identity.type.properties)
     return wanted

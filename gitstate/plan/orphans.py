@@ -9,7 +9,6 @@ from gitstate.diagnostics import Diagnostic, warning
 from gitstate.plan.model import Change, Plan, Target
 from gitstate.plan.old_objects import OldObjects
 from gitstate.plan.ownership import key_text
-from gitstate.plan.project import Project
 from gitstate.plan.scan import scan
 
 ALL_HISTORY = 10**9  # as a look-back
@@ -43,9 +42,10 @@ def waiting(removals: Sequence[Change], chosen: Sequence[Change]) -> Iterator[Di
         yield warning("not_an_orphan", message, remedy, change.entry.declaration.location, change.address)
 
 
-def with_undeclared(plan: Plan, project: Project, old: OldObjects) -> Plan:
+def with_undeclared(plan: Plan, old: OldObjects) -> Plan:
     """Add what has our mark, and no declaration in any commit. A mark can be copied, so these are only listed."""
-    connections, configs = old.observation.lineage.connections, project.tree.providers.values()
+    lineage = old.observation.lineage
+    connections, configs = lineage.connections, lineage.snapshots[0].tree.providers.values()
     opened = connections.open(configs)
     seen = scan(connections, configs)
     known = set(old.by_id)

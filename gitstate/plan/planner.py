@@ -8,9 +8,10 @@ from dataclasses import dataclass, field, replace
 import networkx as nx
 
 from gitstate.config import Tree
-from gitstate.diagnostics import Diagnostic, Failure, did_you_mean, error
+from gitstate.diagnostics import Failure, did_you_mean, error
 from gitstate.history.ranges import Range
 from gitstate.plan import guards, orphans
+from gitstate.plan.binding import bind, lost_servers
 from gitstate.plan.connections import Connections
 from gitstate.plan.deletion import matches
 from gitstate.plan.diff import Diff
@@ -23,6 +24,7 @@ from gitstate.plan.moves import Moves
 from gitstate.plan.observe import ObjectId, Observation
 from gitstate.plan.old_objects import OldObjects
 from gitstate.plan.order import Order
+from gitstate.plan.parts import declared_twice
 from gitstate.plan.past import Past, read_past
 from gitstate.plan.project import Project
 from gitstate.plan.removals import Removals
@@ -63,15 +65,19 @@ def plan_trees(
     _check_parameters(project.tree, request)
     if any(diagnostic.severity == "error" for diagnostic in past.diagnostics):
         raise Failure(*past.diagnostics)
-    connections = connections or Connections(runtime)
-    used = [declaration.provider for declaration in project.tree.resources.values()]
-    diagnostics: list[Diagnostic] = [*past.diagnostics, *connections.open(used or project.tree.providers.values())]
+    diagnostics, snapshots = list(past.diagnostics), past.snapshots
+    if connections is None:
+        connections = Connections(runtime)
+        used = [each.provider for each in project.tree.resources.values()] or project.tree.providers.values()
+        diagnostics += connections.open(config for config in used if not config.deferred)
+        head, snapshots, warnings = bind(head, snapshots, connections, request.inputs)
+        diagnostics += warnings
     owners = tuple(dict.fromkeys([head.owner, *head.takes_over]))
-    lineage = Lineage(head, past.snapshots, connections)
+    lineage = Lineage(head, snapshots, connections)
     excluded = _excluded(lineage, request.exclude)
 
     observation = Observation(lineage, excluded)
-    old, moves = OldObjects(observation, owners), Moves(project, observation)
+    old, moves = OldObjects(observation, owners), Moves(project, observation, request.inputs)
     missing = MissingInputs(request.inputs, request.dry_run, only_compares=request.purpose in ("drift", "orphans"))
     diff = Diff(old, owners, missing, excluded, moves.moved_here)
     sweeping = request.purpose == "orphans"
@@ -87,6 +93,8 @@ def plan_trees(
     diagnostics += [*held_back.diagnostics(), *removals.diagnostics, *order.diagnostics]
     diagnostics += guards.overlapping_keys(targets)
     diagnostics += guards.clashes(changes, diff.targets)
+    diagnostics += declared_twice(diff.targets.values())
+    diagnostics += lost_servers(targets)
     diagnostics += guards.swapped_keys(changes, old, targets)
     diagnostics += unmatched_removals(project, lineage, changes)
     diagnostics += guards.protected_elsewhere(changes, old)
@@ -109,7 +117,7 @@ def plan_trees(
         partial=bool(request.exclude) or held_back.leaves_work or sweeping,
         purpose=request.purpose,
     )
-    return orphans.with_undeclared(plan, project, old) if sweeping else plan
+    return orphans.with_undeclared(plan, old) if sweeping else plan
 
 
 def dependency_graph(tree: Tree) -> nx.DiGraph[str]:

@@ -141,6 +141,8 @@ class _Settings(Connection):
 
 
 class StandInConnections(Connections):
+    reads_live = False
+
     def __init__(self, trees: Sequence[Tree]) -> None:
         """`trees` are the project's, newest first. Credentials that they don't pin are taken to lead to one place."""
         super().__init__(Runtime(parallelism=1))

@@ -34,6 +34,12 @@ class Provider(ABC):
     attributes: ClassVar[tuple[str, ...]] = ()
     """The names in `Connection.attributes`. A setting of the same name pins the value."""
 
+    endpoints: ClassVar[tuple[str, ...]] = ()
+    """The settings that may come from an output of another provider's object, such as a database's host.
+
+    A `sensitive` setting may come from a secret or from any attribute. It is a credential, and must not move the scope.
+    """
+
     @classmethod
     @abstractmethod
     def connect(cls, settings: Values, runtime: Runtime) -> Connection:

@@ -27,7 +27,7 @@ class Discovery:
 
 
 def discover(tree: Tree, types: Collection[str], inputs: Inputs, runtime: Runtime) -> Discovery:
-    survey = Survey(tree, types, runtime)
+    survey = Survey(tree, types, inputs, runtime)
     diagnostics, drafts = list(survey.diagnostics), list[Draft]()
     for found, key, adopt_id in choose_keys(survey, inputs):
         try:

@@ -8,34 +8,42 @@ from dataclasses import replace
 
 from gitstate.config import ProviderConfig, Tree
 from gitstate.diagnostics import Failure, did_you_mean, error, warning
+from gitstate.plan.binding import bind
 from gitstate.plan.connections import Connections
 from gitstate.plan.discovery.mentions import Mentions
+from gitstate.plan.discovery.parents import Parents, is_described_by
+from gitstate.plan.inputs import Inputs
 from gitstate.plan.lineage import Lineage, key_can_change
 from gitstate.plan.observe import Found, ObjectId, Observation, slot_of
 from gitstate.plan.ownership import key_text
+from gitstate.plan.parts import declared_apart, is_inline
 from gitstate.plan.project import some
 from gitstate.plan.scan import scan
-from gitstate.sdk import Marking, Runtime
+from gitstate.sdk import Runtime
 
 
 class Survey:
-    def __init__(self, tree: Tree, types: Collection[str], runtime: Runtime) -> None:
-        self.tree = tree
+    def __init__(self, tree: Tree, types: Collection[str], inputs: Inputs, runtime: Runtime) -> None:
+        _check_types(tree, types)
         self.connections = Connections(runtime)
+        self.connections.open(config for config in tree.providers.values() if not config.deferred)
+        self.tree = tree = bind(tree, (), self.connections, inputs)[0]
         self.addresses: dict[ObjectId, str] = {}  # of the objects that this config declares or looks up
         self._owners = (tree.owner, *tree.takes_over)
         # A provider's own name comes first, so that what two of them reach needs no `provider`.
         self._configs = sorted(tree.providers.values(), key=lambda config: config.name != config.provider.name)
-        _check_types(tree, types)
         self.diagnostics = self.connections.open(self._configs)
         self._declared = {found.id: found for found in self._observe()}
         scanned = scan(self.connections, self._configs, types=types, properties=True)
         self.diagnostics += scanned.diagnostics
         self.found = scanned.found
         self.mentions = Mentions([*self.found, *self._declared.values()], self.connections)
-        undeclared = [found for found in self.found if found.id not in self._declared]
+        wholes = {found_id: tree[address] for found_id, address in self.addresses.items()}
+        undeclared = [found for found in self.found if found.id not in self._declared and not is_inline(found, wholes)]
         self._warn_of_ours(undeclared)
-        self.unmanaged = self._findable(self._free([found for found in undeclared if found.live.owner is None], types))
+        unmanaged = self._findable(self._free([found for found in undeclared if found.live.owner is None], types))
+        apart = declared_apart(self._declared.values())
+        self.unmanaged = [_without(found, apart.get(found.id, ())) for found in unmanaged]
 
     @property
     def complete(self) -> bool:
@@ -72,20 +80,23 @@ class Survey:
             self.diagnostics.append(warning("ours_not_declared", message, remedy))
 
     def _free(self, unmarked: list[Found], types: Collection[str]) -> list[Found]:
-        """Without what another tool manages, and what can carry no mark and lies in another's object."""
-        mentions, all_seen = self.mentions, self.complete
-        unplaced = [f for f in unmarked if f.type.marking is Marking.NEVER and not self._parents(f, mentions)]
-        if unplaced and types:
-            configs = [self.config_of(found) for found in unplaced]
-            wider = scan(self.connections, configs)
-            mentions, all_seen = Mentions([*wider.found, *self._declared.values()], self.connections), wider.complete
+        """Without what another tool manages, and what is managed through its parent."""
+        parents, all_seen = Parents(self.mentions, self.config_of), self.complete
+        if types and (unplaced := [found for found in unmarked if parents.is_missing(found)]):
+            wider = scan(self.connections, [self.config_of(found) for found in unplaced])
+            mentions = Mentions([*wider.found, *self._declared.values()], self.connections)
+            parents, all_seen = Parents(mentions, self.config_of), wider.complete
         free, managed, doubtful = [], defaultdict(list), []
         for found in unmarked:
             if found.live.managed_by:
                 managed[found.live.managed_by].append(described(found))
-            elif found.type.marking is Marking.NEVER and not (all_seen or self._parents(found, mentions)):
+            elif not all_seen and parents.is_missing(found):
                 doubtful.append(described(found))
-            elif not self._is_anothers(found, mentions):
+            elif not parents.is_anothers(found, self._owners) and not any(
+                is_described_by(self.tree[self.addresses[parent.id]], parent, found)
+                for parent in parents.of(found)
+                if parent.id in self.addresses
+            ):
                 free.append(found)
         for tool, names in sorted(managed.items()):
             self.diagnostics.append(warning("managed_elsewhere", f"Left out, as managed by {tool}: {some(names)}."))
@@ -93,15 +104,6 @@ class Survey:
             message = f"Left out, since their parents could not be read and may be another owner's: {some(doubtful)}."
             self.diagnostics.append(warning("scan_incomplete", message, "Allow the parents' type to be scanned."))
         return free
-
-    def _parents(self, found: Found, mentions: Mentions) -> list[Found]:
-        return [parent for meant in mentions.parents(found, self.config_of(found)).values() for parent in meant]
-
-    def _is_anothers(self, found: Found, mentions: Mentions, seen: tuple[ObjectId, ...] = ()) -> bool:
-        if found.type.marking is not Marking.NEVER:
-            return found.live.owner not in self._owners and bool(found.live.owner or found.live.managed_by)
-        parents = (parent for parent in self._parents(found, mentions) if parent.id not in seen)
-        return any(self._is_anothers(parent, mentions, (*seen, found.id)) for parent in parents)
 
     def _findable(self, objects: list[Found]) -> list[Found]:
         """A key of tags can be made unique, and any other must be so already."""
@@ -115,6 +117,11 @@ class Survey:
 
 def described(found: Found) -> str:
     return f"{found.type.name} {found.live.id if key_can_change(found.type) else key_text(found.key)}"
+
+
+def _without(found: Found, names: Collection[str]) -> Found:
+    properties = {name: value for name, value in found.live.properties.items() if name not in names}
+    return replace(found, live=replace(found.live, properties=properties))
 
 
 def _check_types(tree: Tree, types: Collection[str]) -> None:

@@ -21,6 +21,7 @@ class Thing:
     visible_at: float = 0
     data: int = 0
     stranger: bool = False
+    inside: object = None  # a cloud of its own
 
     @property
     def name(self):

@@ -3,7 +3,7 @@
 import copy
 from dataclasses import replace
 
-from gitstate.sdk import Connection, Field, Live, Marking, Provider, Query, ResourceType
+from gitstate.sdk import Connection, Field, Live, Marking, Provider, ProviderError, Query, ResourceType
 from tests.support.memory.cloud import Cloud
 
 TEXT = {"type": "string"}
@@ -114,18 +114,30 @@ class Pin(Kind):
 class MemoryConnection(Connection):
     attributes = {}
 
-    def __init__(self, cloud):
-        self.cloud = cloud
+    def __init__(self, cloud, place="memory"):
+        self.cloud, self._place = cloud, place
 
     def scope(self, kind):
-        return "memory"
+        return self._place
 
 
 class MemoryProvider(Provider):
     name = "memory"
     types = (Net, Box, Part, Bin, Pin)
+    settings = {
+        "host": Field(TEXT, "The id of an object, to reach the cloud inside it. One that `uses` another leads there."),
+        "password": Field(TEXT, "The host's `note`.", sensitive=True),
+    }
+    endpoints = ("host",)
     cloud = Cloud()
 
     @classmethod
     def connect(cls, settings, runtime):
-        return MemoryConnection(cls.cloud)
+        if "host" not in settings:
+            return MemoryConnection(cls.cloud)
+        host = cls.cloud.things.get(settings["host"])
+        host = cls.cloud.things[host.properties["uses"][0]] if host and host.properties.get("uses") else host
+        if host is None or host.properties["note"] != settings.get("password", ""):
+            raise ProviderError(f"{settings['host']} doesn't answer to this password")
+        host.inside = host.inside or Cloud()
+        return MemoryConnection(host.inside, f"inside {host.id}")
