@@ -1,4 +1,4 @@
-"""Config's snake_case against the API's PascalCase, for structures whose names otherwise agree."""
+"""Config's snake_case against the API's PascalCase or camelCase, for structures whose names otherwise agree."""
 
 from __future__ import annotations
 
@@ -11,12 +11,20 @@ def to_api(value: Any) -> Any:
     return _renamed(value, pascal)
 
 
+def to_camel(value: Any) -> Any:
+    return _renamed(value, camel)
+
+
 def from_api(value: Any) -> Any:
     return _renamed(value, lambda name: re.sub(r"(?<=[a-z0-9])(?=[A-Z])", "_", name).lower())
 
 
 def pascal(name: str) -> str:
     return "".join(word.capitalize() for word in name.split("_"))
+
+
+def camel(name: str) -> str:
+    return name[:1] + pascal(name)[1:]
 
 
 def _renamed(value: Any, rename: Callable[[str], str]) -> Any:

@@ -1,0 +1,129 @@
+"""What a listener or a rule does with a request."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any
+
+from gitstate.sdk import UNKNOWN, Field, ProviderError, Span, Values
+from gitstate_aws.casing import from_api, pascal, to_api
+from gitstate_aws.client import Reply
+from gitstate_aws.fields import BOOLEAN, TEXT, list_of, matching, number, one_of, present, record
+
+PASSING = {"TargetGroupNotFound": 1, "TargetGroupAssociationLimit": 2}
+NOTES = """\
+An action's `type` is `forward`, with `target_group_arn` or a weighted `forward`; `redirect`; or `fixed-response`.
+Authentication can't be set up, but one that exists is kept as it is by naming only its type before the last action:
+`authenticate-oidc`, `authenticate-cognito` or `jwt-validation`.
+"""
+
+_BLOCKS = {"forward": "forward", "redirect": "redirect", "fixed-response": "fixed_response"}
+_GATES = ("authenticate-oidc", "authenticate-cognito", "jwt-validation")
+_UNCHANGED = {"protocol": "#{protocol}", "host": "#{host}", "port": "#{port}", "path": "/#{path}", "query": "#{query}"}
+_ACTION = record(
+    "type",
+    type=one_of(*_BLOCKS, *_GATES),
+    target_group_arn=TEXT,
+    forward=record(
+        "target_group",
+        target_group={**list_of(record("arn", arn=TEXT, weight=number(0, 999))), "minItems": 1, "maxItems": 5},
+        stickiness=record(enabled=BOOLEAN, duration=number(1, 604800)),
+    ),
+    redirect=record("status_code", status_code=one_of("HTTP_301", "HTTP_302"), **dict.fromkeys(_UNCHANGED, TEXT)),
+    fixed_response=record(
+        "status_code",
+        status_code=matching(r"^[245]\d\d$"),
+        content_type=one_of("text/plain", "text/css", "text/html", "application/javascript", "application/json"),
+        message_body={**TEXT, "maxLength": 1024},
+    ),
+)
+
+
+def field(doc: str) -> Field:
+    return Field({**list_of(_ACTION), "minItems": 1}, doc, required=True, normalize=_normalize, holds=True)
+
+
+def _normalize(actions: Sequence[Values]) -> list[Values]:
+    return list(map(_action, actions))
+
+
+def _action(action: Values) -> Values:
+    kind, block = action["type"], _BLOCKS.get(action["type"])
+    given = action.keys() - {"type"}
+    if kind == "forward" and given == {"target_group_arn"}:
+        return action
+    if given != ({block} if block else set()):
+        takes = "either `target_group_arn` or `forward`" if kind == "forward" else f"`{block or 'type'}`"
+        raise ValueError(f"an action of the type {kind} takes {takes}, and nothing else")
+    if kind == "forward":
+        return {"type": kind, **_forward(action[kind])}
+    if kind == "redirect":
+        return {"type": kind, kind: {name: v for name, v in action[kind].items() if v != _UNCHANGED.get(name)}}
+    return {"type": kind, block: present(action[block])} if block else action
+
+
+def _forward(forward: Values) -> Values:
+    groups = sorted(({"weight": 1, **group} for group in forward["target_group"]), key=lambda group: group["arn"])
+    if forward.get("stickiness", {}).get("enabled"):
+        return {"forward": {"target_group": groups, "stickiness": forward["stickiness"]}}
+    # A lone group gets everything, whatever its weight.
+    return {"forward": {"target_group": groups}} if len(groups) > 1 else {"target_group_arn": groups[0]["arn"]}
+
+
+def parse(items: Iterable[Reply]) -> list[Values]:
+    return _normalize([_parse(item) for item in sorted(items, key=lambda item: item.get("Order", 0))])
+
+
+def _parse(item: Reply) -> Values:
+    kind, block = item["Type"], _BLOCKS.get(item["Type"])
+    if kind != "forward":
+        return {"type": kind, block: from_api(item[f"{pascal(block)}Config"])} if block else {"type": kind}
+    config = item.get("ForwardConfig") or {"TargetGroups": [item]}
+    groups = [{"arn": each["TargetGroupArn"], "weight": each.get("Weight", 1)} for each in config["TargetGroups"]]
+    sticky = config.get("TargetGroupStickinessConfig", {})
+    stickiness = present({"enabled": sticky.get("Enabled"), "duration": sticky.get("DurationSeconds")})
+    return {"type": kind, kind: {"target_group": groups, "stickiness": stickiness}}
+
+
+def render(actions: Sequence[Values], current: Callable[[], Iterable[Reply]] = list) -> list[Reply]:
+    """`current` gives the object's actions as the API has them, and is called only for authentication."""
+    return [
+        (_kept(action["type"], current()) if action["type"] in _GATES else _render(action)) | {"Order": order}
+        for order, action in enumerate(_normalize(actions), 1)
+    ]
+
+
+def _render(action: Values) -> Reply:
+    kind, block = action["type"], _BLOCKS[action["type"]]
+    if block not in action:
+        return dict(to_api(action))
+    if kind != "forward":
+        return {"Type": kind, f"{pascal(block)}Config": to_api(action[block])}
+    groups = [{"TargetGroupArn": each["arn"], "Weight": each["weight"]} for each in action[kind]["target_group"]]
+    sticky = action[kind].get("stickiness", {})
+    stickiness = present({"Enabled": bool(sticky), "DurationSeconds": sticky.get("duration")})
+    return {"Type": kind, "ForwardConfig": {"TargetGroups": groups, "TargetGroupStickinessConfig": stickiness}}
+
+
+def _kept(kind: str, current: Iterable[Reply]) -> Reply:
+    for item in current:
+        if item["Type"] == kind:
+            oidc = item.get("AuthenticateOidcConfig")  # whose secret is never read back
+            return item | ({"AuthenticateOidcConfig": oidc | {"UseExistingClientSecret": True}} if oidc else {})
+    raise ProviderError(
+        f"there is no {kind} action to keep", "Set the authentication up in AWS, then adopt the object."
+    )
+
+
+def claims(actions: Any, parent: Any, place: Any) -> Iterable[Span]:
+    """A target group serves one balancer at a time, so what a new parent's child is to forward to must be let go."""
+    first, last = (place, place) if isinstance(place, int) and parent is not UNKNOWN else (0, 65535)
+    for arn in _texts(actions):
+        if ":targetgroup/" in arn:
+            yield Span(f"listeners of {arn}", first, last)
+
+
+def _texts(value: Any) -> Iterable[str]:
+    if isinstance(value, dict | list):
+        return [text for item in (value.values() if isinstance(value, dict) else value) for text in _texts(item)]
+    return [value] if isinstance(value, str) else []

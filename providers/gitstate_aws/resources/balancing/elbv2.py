@@ -1,0 +1,111 @@
+"""What Elastic Load Balancing's types share: an ARN for an id, tags read twenty at a time, and attributes."""
+
+from __future__ import annotations
+
+from abc import abstractmethod
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
+from typing import ClassVar
+
+from gitstate.sdk import Desired, Live, Permissions, Query, Values
+from gitstate_aws import tags
+from gitstate_aws.client import Reply, batches
+from gitstate_aws.errors import Absent
+from gitstate_aws.fields import allow
+from gitstate_aws.resource import AwsResource
+from gitstate_aws.tags import Tags
+
+NAME = "[a-zA-Z0-9]([a-zA-Z0-9-]{0,30}[a-zA-Z0-9])?$"
+PROTOCOLS = ("HTTP", "HTTPS", "TCP", "TLS", "UDP", "TCP_UDP", "QUIC", "TCP_QUIC")
+
+_MOST_TAGGED = 20  # in one DescribeTags
+
+
+def permitting(*, read: str, write: str, scan: str = "", also: Permissions | None = None) -> Permissions:
+    read, write = f"{read} DescribeTags", f"{write} AddTags RemoveTags"
+    return allow("elasticloadbalancing", read=read, write=write, scan=scan, also=also)
+
+
+class Elbv2Resource(AwsResource):
+    service = "elbv2"
+
+    noun: ClassVar[str]
+    """As in the names of the type's calls and their members."""
+
+    parent: ClassVar[tuple[str, str] | None] = None
+    """The key attribute that objects are listed by, and its parameter. Without it, each is asked for by name."""
+
+    @abstractmethod
+    def parse(self, item: Reply, tagged: Tags, wanted: frozenset[str]) -> Live:
+        """The object that a describe or create call returned, with more reads only for what is wanted."""
+
+    def fits(self, item: Reply, query: Query) -> bool:
+        """Whether one of the parent's objects may be the one asked for, as far as can be told without its tags."""
+        return True
+
+    def listed(self, noun: str, **parameters: object) -> list[Reply]:
+        with suppress(Absent):
+            return self.api.items(f"Describe{noun}s", f"{noun}s", **parameters)
+        return []
+
+    def find(self, queries: Sequence[Query]) -> Sequence[Sequence[Live]]:
+        return self.steadily(self._find, queries)
+
+    def _find(self, queries: Sequence[Query]) -> list[list[Live]]:
+        runtime, arn = self.connection.runtime, f"{self.noun}Arn"
+        by = self.parent[0] if self.parent else "name"
+        places = sorted({query.key[by] for query in queries})
+        listings = dict(zip(places, runtime.map(self.under, places), strict=True))
+        candidates = [[item for item in listings[query.key[by]] if self.fits(item, query)] for query in queries]
+        tagged = self.tags_of({item[arn] for items in candidates for item in items})
+
+        def matches(query: Query, items: list[Reply]) -> list[Live]:
+            keyed = {} if query.id else query.key.get("tags", {})
+            chosen = (item for item in items if keyed.items() <= tagged[item[arn]].items())
+            return [self.parse(item, tagged[item[arn]], query.wanted) for item in chosen]
+
+        return runtime.map(lambda pair: matches(*pair), zip(queries, candidates, strict=True))
+
+    def under(self, place: str) -> list[Reply]:
+        # One name to a call, since a single missing one fails it for all.
+        return self.listed(self.noun, **{self.parent[1]: place} if self.parent else {"Names": [place]})
+
+    def tags_of(self, arns: Iterable[str]) -> dict[str, Tags]:
+        replies = self.connection.runtime.map(
+            lambda batch: self.api.read("DescribeTags", ResourceArns=batch), batches(sorted(arns), _MOST_TAGGED)
+        )
+        return {
+            each["ResourceArn"]: tags.from_pairs(each.get("Tags")) for r in replies for each in r["TagDescriptions"]
+        }
+
+    def make(self, desired: Desired, *taken: str, **request: object) -> Live:
+        tagged = tags.at_creation(desired)
+        reply = self.api.write(f"Create{self.noun}", taken=taken, Tags=tags.to_pairs(tagged), **request)
+        return self.parse(reply[f"{self.noun}s"][0], tagged, frozenset())
+
+    def send(self, operation: str, live: Live, **request: object) -> None:
+        self.api.write(operation, **self._naming(live.id), **request)
+
+    def item(self, live: Live) -> Reply:
+        """A fresh description, for an update that needs more than `Live` holds."""
+        reply = self.api.read(f"Describe{self.noun}s", **self._naming([live.id], "s"))
+        return dict(reply[f"{self.noun}s"][0])
+
+    def attributes(self, arn: str) -> dict[str, str]:
+        return tags.from_pairs(self.api.read(f"Describe{self.noun}Attributes", **self._naming(arn))["Attributes"])
+
+    def set_attributes(self, live: Live, attributes: Mapping[str, str]) -> None:
+        if attributes:
+            self.send(f"Modify{self.noun}Attributes", live, Attributes=tags.to_pairs(attributes))
+
+    def remove(self, live: Live, force: bool) -> None:
+        self.send(f"Delete{self.noun}", live)
+
+    def add_tags(self, live: Live, added: Tags) -> None:
+        self.api.write("AddTags", ResourceArns=[live.id], Tags=tags.to_pairs(added))
+
+    def remove_tags(self, live: Live, names: list[str]) -> None:
+        self.api.write("RemoveTags", ResourceArns=[live.id], TagKeys=names)
+
+    def _naming(self, value: object, plural: str = "") -> Values:
+        return {f"{self.noun}Arn{plural}": value}

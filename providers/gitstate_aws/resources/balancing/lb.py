@@ -1,0 +1,263 @@
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+from gitstate.sdk import Desired, Field, Live, Output, Permissions, ProviderError, Query, State, Values
+from gitstate_aws import tags
+from gitstate_aws.attributes import Attributes
+from gitstate_aws.client import Reply
+from gitstate_aws.fields import BOOLEAN, TEXT, TEXTS, flag, integer, one_of, present, record, text, unordered
+from gitstate_aws.resource import Problems
+from gitstate_aws.resources.balancing.elbv2 import NAME, Elbv2Resource, permitting
+from gitstate_aws.tags import Tags
+
+_CROSS_ZONE = "enable_cross_zone_load_balancing"
+_ATTRIBUTES = Attributes(
+    enable_deletion_protection=(
+        "deletion_protection.enabled",
+        flag("Whether AWS refuses to delete it.", default=False),
+    ),
+    enable_cross_zone_load_balancing=(
+        "load_balancing.cross_zone.enabled",
+        flag("Network: whether each node sends to targets in every zone.", default=False),
+    ),
+    idle_timeout=(
+        "idle_timeout.timeout_seconds",
+        integer("Application: seconds for which a connection may be idle.", 1, 4000, default=60),
+    ),
+    enable_http2=("routing.http2.enabled", flag("Application: whether clients may use HTTP/2.", default=True)),
+    drop_invalid_header_fields=(
+        "routing.http.drop_invalid_header_fields.enabled",
+        flag("Application: whether headers with invalid names are removed.", default=False),
+    ),
+    preserve_host_header=(
+        "routing.http.preserve_host_header.enabled",
+        flag("Application: whether targets get the Host header unchanged.", default=False),
+    ),
+    desync_mitigation_mode=(
+        "routing.http.desync_mitigation_mode",
+        Field(
+            one_of("monitor", "defensive", "strictest"),
+            "Application: how ambiguous requests are treated.",
+            default="defensive",
+        ),
+    ),
+)
+_HTTP_ONLY = _ATTRIBUTES.fields.keys() - {"enable_deletion_protection", _CROSS_ZONE}
+
+
+def _access_logs(logs: Values) -> Values | None:
+    return present({"bucket": logs["bucket"], "prefix": logs.get("prefix")}) if logs.get("enabled", True) else None
+
+
+class LoadBalancer(Elbv2Resource):
+    name = "aws.lb"
+    doc = "An application or network load balancer. Its `id` is its ARN."
+    example = """\
+network:
+  type: aws.vpc
+  key:
+    tags: {Name: shop}
+  properties: {cidr_block: 10.0.0.0/16}
+zone_a:
+  type: aws.subnet
+  key:
+    tags: {Name: shop-a}
+  properties:
+    vpc_id: ${{ resources.network.id }}
+    cidr_block: 10.0.1.0/24
+    availability_zone: us-east-1a
+zone_b:
+  type: aws.subnet
+  key:
+    tags: {Name: shop-b}
+  properties:
+    vpc_id: ${{ resources.network.id }}
+    cidr_block: 10.0.2.0/24
+    availability_zone: us-east-1b
+front:
+  type: aws.lb
+  key: {name: shop}
+  properties:
+    internal: true
+    subnets:
+      - ${{ resources.zone_a.id }}
+      - ${{ resources.zone_b.id }}
+    drop_invalid_header_fields: true
+"""
+    notes = """\
+A balancer that is not `internal` needs its VPC's internet gateway: name that in `depends_on`. A balancer can't move to
+another VPC, and a network balancer that was made without security groups can't gain any: give it a new name.
+
+A plan that would delete or replace a balancer with `enable_deletion_protection` is refused, also with
+`deletion: force`. A delete takes all its listeners with it, and waits until its network interfaces are detached.
+
+Unlike Terraform, gitstate takes `access_logs` as enabled unless they say otherwise. Gateway balancers and
+`subnet_mapping` are not supported.
+"""
+    key = {"name": text("The name, of up to 32 characters.", f"^(?!internal-){NAME}", required=True)}
+    properties = {
+        "load_balancer_type": Field(
+            one_of("application", "network"), "HTTP, or TCP and UDP.", default="application", immutable=True
+        ),
+        "internal": flag("Whether it has only private addresses.", default=False, immutable=True),
+        "subnets": Field(
+            {**TEXTS, "minItems": 1},
+            "One subnet in each zone; an application balancer needs two zones.",
+            required=True,
+            normalize=unordered,
+            holds=True,
+        ),
+        "security_groups": Field(
+            TEXTS, "Without any, an application balancer gets the VPC's default.", normalize=unordered, holds=True
+        ),
+        "ip_address_type": Field(
+            one_of("ipv4", "dualstack", "dualstack-without-public-ipv4"), "What clients connect with.", default="ipv4"
+        ),
+        **_ATTRIBUTES.fields,
+        "access_logs": Field(
+            record("bucket", bucket=TEXT, prefix=TEXT, enabled=BOOLEAN),
+            "Where requests are logged. The bucket's policy must already admit the balancer.",
+            default=None,
+            normalize=_access_logs,
+        ),
+        "tags": tags.PROPERTY,
+    }
+    outputs = {
+        "arn": Output("The balancer's ARN."),
+        "arn_suffix": Output("Its `LoadBalancer` dimension in CloudWatch."),
+        "dns_name": Output("The name that clients connect to."),
+        "zone_id": Output("The hosted zone of that name, for an alias record."),
+        "vpc_id": Output("The VPC of its subnets."),
+    }
+    permissions = permitting(
+        read="DescribeLoadBalancers DescribeLoadBalancerAttributes",
+        write="CreateLoadBalancer DeleteLoadBalancer ModifyLoadBalancerAttributes SetSubnets SetSecurityGroups"
+        " SetIpAddressType",
+        also=Permissions(
+            write=(
+                "ec2:DescribeAccountAttributes",
+                "ec2:DescribeInternetGateways",
+                "ec2:DescribeNetworkInterfaces",
+                "ec2:DescribeSecurityGroups",
+                "ec2:DescribeSubnets",
+                "ec2:DescribeVpcs",
+                "ec2:GetSecurityGroupsForVpc",
+                "iam:CreateServiceLinkedRole",
+            )
+        ),
+    )
+    create_overwrites = True
+    settles = True
+    timeout = 900
+
+    noun = "LoadBalancer"
+    absent = ("LoadBalancerNotFound",)
+    passing = {
+        "SubnetNotFound": 1,
+        "InvalidSecurityGroup": 1,
+        "InvalidSubnet:internet gateway": 2,
+        "InvalidConfigurationRequest:Access Denied for bucket": 1,
+        "ResourceInUse": 2,
+    }
+
+    def find(self, queries: Sequence[Query]) -> Sequence[Sequence[Live]]:
+        found = zip(queries, super().find(queries), strict=True)
+        return [lives or (self._lingering(query.id) if query.id else []) for query, lives in found]
+
+    def _lingering(self, arn: str) -> list[Live]:
+        """A deleted balancer is gone from its API at once, while its interfaces still hold subnets and groups."""
+        named = [{"Name": "description", "Values": [f"ELB {_suffix(arn)}"]}]
+        interfaces = self.connection.client("ec2").items(
+            "DescribeNetworkInterfaces", "NetworkInterfaces", Filters=named
+        )
+        return [Live(arn, None, state=State.GOING)] if any(each["Status"] != "available" for each in interfaces) else []
+
+    def scan(self) -> Iterable[Query]:
+        return [
+            Query({"name": item["LoadBalancerName"]}) for item in self.listed(self.noun) if item["Type"] != "gateway"
+        ]
+
+    def parse(self, item: Reply, tagged: Tags, wanted: frozenset[str]) -> Live:
+        arn, status = item["LoadBalancerArn"], item["State"]["Code"]
+        attributes = self.attributes(arn)  # always, since a delete must know of its protection
+        if item["Type"] == "application":  # where it is on, and can't be changed
+            attributes.pop(_ATTRIBUTES.names[_CROSS_ZONE], None)
+        logs = {name: attributes.get(f"access_logs.s3.{name}") for name in ("bucket", "prefix")}
+        properties = _ATTRIBUTES.parse(attributes) | {
+            "load_balancer_type": item["Type"],
+            "internal": item.get("Scheme") == "internal",
+            "subnets": [zone["SubnetId"] for zone in item["AvailabilityZones"]],
+            "security_groups": item.get("SecurityGroups", []),
+            "ip_address_type": item["IpAddressType"],
+            "access_logs": present(logs) if attributes.get("access_logs.s3.enabled") == "true" else None,
+        }
+        outputs = {
+            "arn": arn,
+            "arn_suffix": _suffix(arn),
+            "dns_name": item["DNSName"],
+            "zone_id": item["CanonicalHostedZoneId"],
+            "vpc_id": item["VpcId"],
+        }
+        live = self.live(arn, tagged, properties, outputs, State.BUSY if status == "provisioning" else State.READY)
+        return replace(live, unfinished=frozenset({"subnets"})) if status == "failed" else live
+
+    def create(self, desired: Desired) -> Live:
+        wanted = self.defaults() | self.canonical(desired.properties)
+        return self.make(
+            desired,
+            "DuplicateLoadBalancerName",
+            Name=desired.key["name"],
+            Type=wanted["load_balancer_type"],
+            Scheme="internal" if wanted["internal"] else "internet-facing",
+            Subnets=wanted["subnets"],
+            SecurityGroups=wanted.get("security_groups") or None,
+            IpAddressType=wanted["ip_address_type"],
+        )
+
+    def change(self, live: Live, desired: Desired, changes: Values) -> None:
+        if live.unfinished:
+            reason = self.item(live)["State"].get("Reason", "it gave no reason")
+            raise ProviderError(f"AWS could not set the balancer up: {reason}", "Give it a new name, or delete it.")
+        changes = self.canonical(changes)
+        narrows = changes.get("ip_address_type") == "ipv4"
+        if narrows:  # while it has IPv6 addresses, every subnet needs an IPv6 range
+            self.send("SetIpAddressType", live, IpAddressType="ipv4")
+        if "security_groups" in changes:
+            self.send("SetSecurityGroups", live, SecurityGroups=changes["security_groups"])
+        if "subnets" in changes:
+            self.send("SetSubnets", live, Subnets=changes["subnets"])
+        if "ip_address_type" in changes and not narrows:
+            self.send("SetIpAddressType", live, IpAddressType=changes["ip_address_type"])
+        attributes = _ATTRIBUTES.render(changes)
+        if "access_logs" in changes:
+            logs = changes["access_logs"]
+            settings = {"enabled": "true", "prefix": "", **logs} if logs else {"enabled": "false"}
+            attributes |= {f"access_logs.s3.{name}": value for name, value in settings.items()}
+        self.set_attributes(live, attributes)
+
+    def obstacle(self, live: Live) -> tuple[str, str] | None:
+        if live.properties.get("enable_deletion_protection"):
+            remedy = "First apply a commit that gives it `enable_deletion_protection: false`."
+            return "AWS protects it from deletion", remedy
+        return None
+
+    @classmethod
+    def conflicts(cls, key: Values, properties: Values) -> Problems:
+        kind, subnets = properties.get("load_balancer_type", "application"), properties.get("subnets")
+        if kind == "network":
+            for name in sorted(_HTTP_ONLY & properties.keys()):
+                yield name, f"`{name}` is only for an application balancer"
+        elif kind == "application":
+            if _CROSS_ZONE in properties:
+                yield (
+                    _CROSS_ZONE,
+                    f"`{_CROSS_ZONE}` is only for a network balancer; an application balancer always does",
+                )
+            if isinstance(subnets, list) and len(subnets) < 2:
+                yield "subnets", "an application balancer needs subnets in two zones"
+
+
+def _suffix(arn: str) -> str:
+    return arn.partition(":loadbalancer/")[2]

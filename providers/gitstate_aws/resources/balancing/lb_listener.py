@@ -1,0 +1,124 @@
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import Any
+
+from gitstate.sdk import UNKNOWN, Desired, Field, Live, Output, Query, Span, Values
+from gitstate_aws import tags
+from gitstate_aws.client import Reply
+from gitstate_aws.fields import integer, one_of, text
+from gitstate_aws.resource import Problems
+from gitstate_aws.resources.balancing import actions
+from gitstate_aws.resources.balancing.elbv2 import PROTOCOLS, Elbv2Resource, permitting
+from gitstate_aws.resources.balancing.lb import LoadBalancer
+from gitstate_aws.tags import Tags
+
+_SECURE = ("HTTPS", "TLS")
+
+
+def _request(properties: Values) -> dict[str, Any]:
+    certificate = properties.get("certificate_arn")
+    return {
+        "Protocol": properties.get("protocol"),
+        "SslPolicy": properties.get("ssl_policy"),
+        "Certificates": certificate and [{"CertificateArn": certificate}],
+    }
+
+
+class Listener(Elbv2Resource):
+    name = "aws.lb_listener"
+    doc = "A port on which a load balancer takes connections. Its `id` is its ARN."
+    example = f"""\
+{LoadBalancer.example}\
+http:
+  type: aws.lb_listener
+  key:
+    load_balancer_arn: ${{{{ resources.front.arn }}}}
+    port: 80
+  properties:
+    protocol: HTTP
+    default_action:
+      - type: redirect
+        redirect: {{protocol: HTTPS, port: 443, status_code: HTTP_301}}
+"""
+    notes = f"""\
+{actions.NOTES}
+A target group serves one balancer at a time. When a balancer gets a new name, its old listeners and rules are therefore
+deleted before the new ones are made. To avoid that gap, give the target groups new names too.
+
+Deleting a listener deletes all its rules. Certificates other than the default one are left alone.
+"""
+    key = {
+        "load_balancer_arn": text("The balancer.", "^arn:", required=True, holds=True),
+        "port": integer("The port.", 1, 65535, required=True),
+    }
+    properties = {
+        "protocol": Field(one_of(*PROTOCOLS), "HTTP or HTTPS on an application balancer.", required=True),
+        "certificate_arn": text("HTTPS and TLS: the default certificate.", "^arn:", holds=True),
+        "ssl_policy": text("HTTPS and TLS: the versions and ciphers. AWS's default still admits TLS 1.0."),
+        "default_action": actions.field("What happens to a request that no rule matches."),
+        "tags": tags.PROPERTY,
+    }
+    outputs = {"arn": Output("The listener's ARN.")}
+    permissions = permitting(
+        read="DescribeListeners", write="CreateListener DeleteListener ModifyListener", scan="DescribeLoadBalancers"
+    )
+    create_overwrites = True
+
+    noun = "Listener"
+    parent = ("load_balancer_arn", "LoadBalancerArn")
+    absent = ("ListenerNotFound", "LoadBalancerNotFound")
+    passing = {**actions.PASSING, "CertificateNotFound": 4}
+
+    def fits(self, item: Reply, query: Query) -> bool:
+        return bool(item.get("Port") == query.key["port"])
+
+    def everywhere(self) -> list[Reply]:
+        """The listeners of every balancer."""
+        arns = [item["LoadBalancerArn"] for item in self.listed("LoadBalancer") if item["Type"] != "gateway"]
+        return [item for items in self.connection.runtime.map(self.under, arns) for item in items]
+
+    def scan(self) -> Iterable[Query]:
+        return [
+            Query({"load_balancer_arn": each["LoadBalancerArn"], "port": each["Port"]}) for each in self.everywhere()
+        ]
+
+    def parse(self, item: Reply, tagged: Tags, wanted: frozenset[str]) -> Live:
+        arn, secure = item["ListenerArn"], item if item["Protocol"] in _SECURE else {}
+        properties = {
+            "protocol": item["Protocol"],
+            "certificate_arn": next((each["CertificateArn"] for each in secure.get("Certificates", ())), None),
+            "ssl_policy": secure.get("SslPolicy"),
+            "default_action": actions.parse(item["DefaultActions"]),
+        }
+        return self.live(arn, tagged, properties, {"arn": arn})
+
+    def create(self, desired: Desired) -> Live:
+        return self.make(
+            desired,
+            "DuplicateListener",
+            LoadBalancerArn=desired.key["load_balancer_arn"],
+            Port=desired.key["port"],
+            DefaultActions=actions.render(desired.properties["default_action"]),
+            **_request(desired.properties),
+        )
+
+    def change(self, live: Live, desired: Desired, changes: Values) -> None:
+        request = _request(changes)
+        if "default_action" in changes:
+            rendered = actions.render(changes["default_action"], lambda: self.item(live)["DefaultActions"])
+            request["DefaultActions"] = rendered
+        self.send("ModifyListener", live, **request)
+
+    @classmethod
+    def occupies(cls, values: Values) -> Iterable[Span]:
+        return actions.claims(values.get("default_action"), values.get("load_balancer_arn"), values.get("port"))
+
+    @classmethod
+    def conflicts(cls, key: Values, properties: Values) -> Problems:
+        protocol = properties.get("protocol", UNKNOWN)
+        if protocol in _SECURE and "certificate_arn" not in properties:
+            yield "protocol", f"{protocol} needs `certificate_arn`"
+        for name in ("certificate_arn", "ssl_policy"):
+            if name in properties and protocol not in (*_SECURE, UNKNOWN):
+                yield name, f"`{name}` needs the protocol HTTPS or TLS"
