@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 
@@ -10,9 +9,9 @@ from gitstate.config import ProviderConfig
 from gitstate.diagnostics import Diagnostic, warning
 from gitstate.plan.connections import Connections, Reach
 from gitstate.plan.observe import Found
+from gitstate.plan.ownership import key_text
+from gitstate.plan.project import some
 from gitstate.sdk import ProviderError, Query, ResourceType, Runtime, State, Values
-
-_MOST_NAMED = 3
 
 
 @dataclass(frozen=True)
@@ -68,12 +67,9 @@ class _TypeScan:
         found = tuple(read[id][1] for id in sorted(read))
         if not self._unread:
             return Scan(found, (), True)
-        names = sorted(query.id or json.dumps(query.key) for query, _ in self._unread)
-        more = f" and {len(names) - _MOST_NAMED} more" if len(names) > _MOST_NAMED else ""
+        names = sorted(query.id or key_text(query.key) for query, _ in self._unread)
         first = self._unread[0][1]
-        return self._incomplete(
-            found, f"was scanned without {', '.join(names[:_MOST_NAMED])}{more}: {first}", first.remedy
-        )
+        return self._incomplete(found, f"was scanned without {some(names)}: {first}", first.remedy)
 
     def _read(self, queries: Sequence[Query]) -> dict[str, tuple[Query, Found]]:
         try:

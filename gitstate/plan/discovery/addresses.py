@@ -8,6 +8,7 @@ from collections import Counter
 from collections.abc import Collection, Sequence
 
 from gitstate.plan.discovery.drafts import Draft
+from gitstate.plan.discovery.mentions import label
 from gitstate.plan.discovery.survey import Survey
 from gitstate.plan.inputs import texts
 from gitstate.plan.observe import Found
@@ -31,15 +32,17 @@ def addresses_for(drafts: Sequence[Draft], survey: Survey, taken: Collection[str
 
 def _address(draft: Draft, survey: Survey) -> str:
     found = draft.found
-    parents = survey.mentions.parents(found, draft.config)
-    words = []
+    words: list[object] = []
     for name, value in draft.key.items():
-        if found.type.key[name].entries:
+        spec = found.type.key[name]
+        meant = survey.mentions.of(value, label(name, spec), draft.config) if isinstance(value, str) else []
+        parent = next((each.found for each in meant if each.found.id != found.id), None)
+        if spec.entries:
             words += [_title(found) or found.live.id] if draft.adopt_id else texts(value)
-        elif name == "name" or "name" not in draft.key or not (name in parents or found.type.key[name].holds):
-            words.append(_title(parents[name][0]) or value if name in parents else value)
-    noun, label = _slug(found.type.name.partition(".")[2]), _slug(" ".join(map(str, words)))
-    return (label if label.startswith(f"{noun}_") else f"{noun}_{label}")[:_LONGEST].rstrip("_")
+        elif name == "name" or "name" not in draft.key or not (parent or spec.holds):
+            words.append((parent and _title(parent)) or value)
+    noun, title = _slug(found.type.name.partition(".")[2]), _slug(" ".join(map(str, words)))
+    return (title if title.startswith(f"{noun}_") else f"{noun}_{title}")[:_LONGEST].rstrip("_")
 
 
 def _title(found: Found) -> str | None:

@@ -10,7 +10,7 @@ from typing import Any
 from gitstate.config import Declaration, ProviderConfig, conform
 from gitstate.diagnostics import Diagnostic, warning
 from gitstate.plan.compare import differences, same
-from gitstate.plan.discovery.secrets import Path, looks_secret, withheld
+from gitstate.plan.discovery.secrets import Path, looks_secret, without_secrets
 from gitstate.plan.discovery.survey import described
 from gitstate.plan.inputs import SECRET_PREFIX, Inputs
 from gitstate.plan.keeping import over_live
@@ -82,11 +82,16 @@ def draft_of(found: Found, config: ProviderConfig, key: Values, adopt_id: str | 
     for name, value in key.items():
         for fault in conform(kind.key[name], value)[1]:
             raise Unwritable(described(found), f"its `{name}` {fault}")
-    properties, secret = withheld(_worth_writing(found, config, key), key, inputs)
-    properties = {name: value for name, value in properties.items() if value or not kind.properties[name].entries}
+    properties, secret = without_secrets(_worth_writing(found, config, key), key, inputs)
+    for name, spec in kind.properties.items():
+        if spec.guarded and not spec.required and found.live.properties.get(name):
+            properties.pop(name, None)
+            secret = [*(path for path in secret if path[0] != name), (name,)]
+        elif spec.entries and not properties.get(name):
+            properties.pop(name, None)
     draft = Draft(found, config, key, adopt_id, properties, secret)
     secretive = {str(path[0]) for path in secret}.union(kind.hidden(found.live.properties))
-    tried = set()
+    tried = set[str]()
     while problem := next(draft.problems(), None):
         name, why = problem
         if properties.get(name, UNKNOWN) is not UNKNOWN:

@@ -8,7 +8,7 @@ from itertools import combinations
 from typing import Any, NamedTuple
 
 from gitstate.plan.connections import Reach
-from gitstate.plan.discovery.secrets import withheld
+from gitstate.plan.discovery.secrets import without_secrets
 from gitstate.plan.discovery.survey import Survey
 from gitstate.plan.inputs import Inputs
 from gitstate.plan.observe import Found
@@ -47,7 +47,7 @@ def _choose(objects: list[Found], survey: Survey, inputs: Inputs) -> list[Keyed]
     implied = config.provider.implied(config.settings, kind).get(name, {})  # every adopted object will have these
     keys = {}
     for found in objects:
-        entries = withheld({name: found.live.properties.get(name) or {}}, {}, inputs)[0].get(name, {})
+        entries = without_secrets({name: found.live.properties.get(name) or {}}, {}, inputs)[0].get(name, {})
         pairs = [(entry, value) for entry, value in entries.items() if value and implied.get(entry) != value]
         if smallest := _smallest(pairs, having):
             keys[found.live.id] = {**found.key, name: dict(smallest)}

@@ -9,7 +9,7 @@ from typing import Any
 import networkx as nx
 
 from gitstate.plan.discovery.drafts import Draft, secret_name
-from gitstate.plan.discovery.mentions import Mention
+from gitstate.plan.discovery.mentions import Mention, label
 from gitstate.plan.discovery.survey import Survey
 from gitstate.sdk import UNKNOWN, Field, Values
 
@@ -38,7 +38,7 @@ class Links:
             elif in_key and spec.entries:
                 values[name] = {escaped(entry): escaped(text) for entry, text in values[name].items()}
             else:
-                values[name] = self._spelled(address, values[name], name, spec.schema, in_key)
+                values[name] = self._spelled(address, values[name], label(name, spec), spec.schema, in_key)
 
     def _spelled(self, address: str, value: Any, field: str, schema: Values, in_key: bool) -> Any:
         if isinstance(value, list):

@@ -11,6 +11,7 @@ from gitstate.config import ProviderConfig
 from gitstate.plan.connections import Connections
 from gitstate.plan.inputs import texts
 from gitstate.plan.observe import Found
+from gitstate.sdk import Field
 
 # The outputs that no other object shares, unlike a state or a zone.
 _IDENTIFYING = re.compile(r"(?:^|_)(?:arn|url|endpoint|domain_name|dns_name)$")
@@ -39,27 +40,19 @@ class Mentions:
                     (self._chosen if chosen else self._assigned)[text].append(Mention(found, attribute))
 
     def of(self, text: str, field: str, config: ProviderConfig) -> list[Mention]:
-        """The best first. `field` is the name that the schema has for the text's place, or empty."""
+        """The best first. `field` is what `label` gives, a member's name in a schema, or empty."""
         return (
             self._assigned.get(text)
             or [each for each in self._chosen.get(text, ()) if self._fits(each.found, field, config)]
             or next(self._prefixes(text), [])
         )
 
-    def parents(self, found: Found, config: ProviderConfig) -> dict[str, list[Found]]:
-        """For each attribute of its key that means other objects, those."""
-        meant = {
-            name: [each.found for each in self.of(value, name, config) if each.found.id != found.id]
-            for name, value in found.key.items()
-            if isinstance(value, str)
-        }
-        return {name: objects for name, objects in meant.items() if objects}
-
     def _fits(self, found: Found, field: str, config: ProviderConfig) -> bool:
-        """Whether a field is named after the type, as `function_name` is after `lambda_function`."""
+        """Whether a field names the type or is named after it, as `function_name` is after `lambda_function`."""
         stem, noun = "_" + _NAME_SUFFIX.sub("", field), found.type.name.partition(".")[2]
+        alike = f"_{noun}".endswith(stem) or stem.endswith("_" + noun.split("_", 1)[-1])
         return (
-            (f"_{noun}".endswith(stem) or stem.endswith("_" + noun.split("_", 1)[-1]))
+            (field == found.type.name if "." in field else alike)
             and found.type in config.provider.types
             and self._connections.reach(config, found.type).scope == found.reach.scope
         )
@@ -74,6 +67,10 @@ class Mentions:
                 if not any(separator[0] in name for name in _names(each.found))
             ]:
                 yield mentions
+
+
+def label(name: str, spec: Field) -> str:
+    return spec.holds if isinstance(spec.holds, str) else name
 
 
 def _names(found: Found) -> Iterator[str]:

@@ -19,7 +19,7 @@ _SECRET_NAME = re.compile(
 _SECRET_TEXT = re.compile(r"PRIVATE KEY-----|://[^\s/:@]*:[^\s/@]+@|(?i:(?:password|token|secret|api_?key)=)[^\s&;$]")
 
 
-def withheld(properties: Values, key: Values, inputs: Inputs) -> tuple[dict[str, Any], list[Path]]:
+def without_secrets(properties: Values, key: Values, inputs: Inputs) -> tuple[dict[str, Any], list[Path]]:
     """The properties without such values, and where those were."""
     paths: list[Path] = []
 
