@@ -7,7 +7,7 @@ from collections.abc import Iterable
 
 from gitstate.plan.inputs import texts
 from gitstate.plan.observe import Found, ObjectId
-from gitstate.sdk import Values
+from gitstate.sdk import Field, Output, Values
 
 
 class Holds:
@@ -21,7 +21,7 @@ class Holds:
     def of(self, holder: Found, after: Values | None = None) -> dict[ObjectId, str]:
         """Each object that it holds, and by which field; with `after`, once those properties are set."""
         kind = holder.type
-        specs = (*kind.key.items(), *kind.properties.items(), *kind.outputs.items())
+        specs: list[tuple[str, Field | Output]] = [*kind.key.items(), *kind.properties.items(), *kind.outputs.items()]
         values = {**holder.live.outputs, **holder.key, **holder.live.properties, **(after or {})}
         return {
             held: name

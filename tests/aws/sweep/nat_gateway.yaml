@@ -4,21 +4,20 @@ given:
   a: {type: aws.subnet, key: {tags: {Name: a}}, properties: {vpc_id: "${{ resources.first.id }}", cidr_block: 10.0.1.0/24}}
   b: {type: aws.subnet, key: {tags: {Name: b}}, properties: {vpc_id: "${{ resources.first.id }}", cidr_block: 10.0.2.0/24}}
   one: {type: aws.eip, key: {tags: {Name: one}}}
-  two: {type: aws.eip, key: {tags: {Name: two}}}
 key: {tags: {Name: it}}
 base: {subnet_id: "${{ resources.a.id }}", allocation_id: "${{ resources.one.id }}"}
 reads:
   all: [describe_nat_gateways, {Filter: [{Name: state, Values: [available]}]}]
   b: [describe_subnets, {Filters: [{Name: "tag:Name", Values: [b]}]}]
-  two: [describe_addresses, {Filters: [{Name: "tag:Name", Values: [two]}]}]
+  one: [describe_addresses, {Filters: [{Name: "tag:Name", Values: [one]}]}]
 steps:
   - set: {subnet_id: "${{ resources.b.id }}"}
     replace: true
     see: {"all.NatGateways[].SubnetId": "=b.Subnets[].SubnetId"}
-  - set: {allocation_id: "${{ resources.two.id }}"}
-    replace: true
-    see: {"all.NatGateways[].NatGatewayAddresses[].PublicIp": "=two.Addresses[].PublicIp"}
 variants:
+  - key: {tags: {Name: outer}}
+    properties: {subnet_id: "${{ resources.a.id }}", allocation_id: "${{ resources.one.id }}"}
+    see: {"all.NatGateways[?Tags[?Value == 'outer']].NatGatewayAddresses[].PublicIp": "=one.Addresses[].PublicIp"}
   - key: {tags: {Name: inner}}
     properties: {subnet_id: "${{ resources.b.id }}", connectivity_type: private}
     see: {"all.NatGateways[?ConnectivityType == 'private'].SubnetId": "=b.Subnets[].SubnetId"}

@@ -10,6 +10,8 @@ _EC2 = {
     "CreateSubnet": "subnetId",
     "CreateSecurityGroup": "groupId",
     "RunInstances": "instanceId",
+    "CreateInternetGateway": "internetGatewayId",
+    "CreateNatGateway": "natGatewayId",
 }
 _NAMED = {  # the parameter with the name, and the answer to a read
     "CreateBucket": ("Bucket", "NoSuchBucket", 404),

@@ -39,6 +39,8 @@ moto ignores `public_ipv4_pool` and `network_border_group`, so they are tested o
         "arn": Output("The address's ARN."),
         "allocation_id": Output("The same as `id`."),
         "public_ip": Output("The address."),
+        "association_id": Output("The id of its association, if it is in use.", changes_with=("instance",)),
+        "network_interface_id": Output("The network interface that has it, if any.", changes_with=("instance",)),
     }
     permissions = allow(
         "ec2",
@@ -70,7 +72,13 @@ moto ignores `public_ipv4_pool` and `network_border_group`, so they are tested o
             "public_ipv4_pool": item.get("PublicIpv4Pool") or "amazon",
             "network_border_group": item.get("NetworkBorderGroup"),
         }
-        outputs = {"arn": self.arn(id), "allocation_id": id, "public_ip": item.get("PublicIp") or item.get("CarrierIp")}
+        outputs = {
+            "arn": self.arn(id),
+            "allocation_id": id,
+            "public_ip": item.get("PublicIp") or item.get("CarrierIp"),
+            "association_id": item.get("AssociationId") or None,
+            "network_interface_id": item.get("NetworkInterfaceId") or None,
+        }
         return self.live(id, tags.from_pairs(item.get("Tags")), properties, outputs)
 
     def is_built_in(self, item: Reply) -> bool:
@@ -92,21 +100,21 @@ moto ignores `public_ipv4_pool` and `network_border_group`, so they are tested o
             moving = bool(live.properties["instance"])
             self.api.write("AssociateAddress", AllocationId=live.id, InstanceId=instance, AllowReassociation=moving)
         elif "instance" in changes:
-            self._take_off_instance(self.item(live.id))
+            self._take_off_instance(live)
 
     def remove(self, live: Live, force: bool) -> None:
-        item = self.item(live.id)
-        if item.get("AssociationId") and not item.get("InstanceId"):
+        if live.outputs["association_id"] and not live.properties["instance"]:
             # Releasing a NAT gateway's address answers AuthFailure, which would read as bad credentials.
-            message = f"{live.outputs['public_ip']} is in use by {item.get('NetworkInterfaceId')}"
+            message = f"{live.outputs['public_ip']} is in use by {live.outputs['network_interface_id']}"
             raise NotYet(message, "Delete what has that network interface, or disassociate the address.", patience=6)
-        self._take_off_instance(item)
-        self.api.write("ReleaseAddress", AllocationId=live.id, NetworkBorderGroup=item.get("NetworkBorderGroup"))
+        self._take_off_instance(live)
+        border = live.properties["network_border_group"]
+        self.api.write("ReleaseAddress", AllocationId=live.id, NetworkBorderGroup=border)
 
-    def _take_off_instance(self, item: Reply) -> None:
-        if item.get("InstanceId"):
+    def _take_off_instance(self, live: Live) -> None:
+        if live.properties["instance"]:
             gone = ["InvalidAssociationID.NotFound"]
-            self.api.write("DisassociateAddress", unless=gone, AssociationId=item["AssociationId"])
+            self.api.write("DisassociateAddress", unless=gone, AssociationId=live.outputs["association_id"])
 
 
 def addresses(api: Client, filters: list[Values]) -> list[Reply]:

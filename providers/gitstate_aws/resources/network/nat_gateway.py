@@ -101,7 +101,7 @@ moto ignores `private_ip`, so it is tested only against the API's model.
 
     def __init__(self, connection: Any) -> None:
         super().__init__(connection)
-        self._awaited: set[str] = set()  # made by this run, so that their failure is news
+        self._awaited: set[str] = set()  # seen pending by this run, so that their failure is news
 
     def describe(self, filters: list[Values]) -> Iterable[Reply]:
         return [
@@ -112,7 +112,7 @@ moto ignores `private_ip`, so it is tested only against the API's model.
 
     def find(self, queries: Sequence[Query]) -> Sequence[Sequence[Live]]:
         found = super().find(queries)
-        public = {live.id: live.outputs["vpc_id"] for lives in found for live in lives if _is_routing_out(live)}
+        public = {live.id: live.outputs["vpc_id"] for lives in found for live in lives if live.outputs["public_ip"]}
         gateways = gateways_of(self.api, public.values())
 
         def completed(live: Live) -> Live:
@@ -122,7 +122,9 @@ moto ignores `private_ip`, so it is tested only against the API's model.
 
     def parse(self, item: Reply, wanted: frozenset[str]) -> Live:
         id = item["NatGatewayId"]
-        if item["State"] == "failed":
+        if item["State"] == "pending":
+            self._awaited.add(id)
+        elif item["State"] == "failed":
             self._awaited.discard(id)
             message = f"{id} failed: {item.get('FailureCode')}: {item.get('FailureMessage')}"
             raise ProviderError(message, "Remove the cause and run again. AWS clears the failed gateway away itself.")
@@ -157,7 +159,6 @@ moto ignores `private_ip`, so it is tested only against the API's model.
             PrivateIpAddress=wanted.get("private_ip"),
             TagSpecifications=self.tag_specifications(desired),
         )
-        self._awaited.add(reply["NatGateway"]["NatGatewayId"])
         return self.created(reply["NatGateway"], desired)
 
     def _require_way_out(self, subnet: str, allocation: str) -> None:
@@ -191,9 +192,5 @@ moto ignores `private_ip`, so it is tested only against the API's model.
         kind = properties.get("connectivity_type", "public")
         if kind == "public" and "allocation_id" not in properties:
             yield "allocation_id", "a public gateway needs `allocation_id`, the id of an `aws.eip`"
-        if kind == "private" and isinstance(properties.get("allocation_id"), str):
+        if kind == "private" and "allocation_id" in properties:
             yield "allocation_id", "a private gateway takes no `allocation_id`"
-
-
-def _is_routing_out(live: Live) -> bool:
-    return live.properties["connectivity_type"] == "public" and live.state is not State.GOING

@@ -113,8 +113,7 @@ model.
     def conflicts(cls, key: Values, properties: Values) -> Problems:
         for what, names, values in (("destination", _DESTINATIONS, key), ("target", _TARGETS, properties)):
             given = [name for name in names if name in values]
-            # An expression that is not known yet may still turn out to be null.
-            if not given or sum(isinstance(values[name], str) for name in given) > 1:
+            if len(given) != 1:
                 yield (given or list(names))[-1], f"a route has exactly one {what}: `{'`, `'.join(given or names)}`"
 
 

@@ -166,6 +166,5 @@ AWS takes two names that differ only in case for one, so a group can't be rename
     @classmethod
     def declarable(cls, key: Values, properties: Values) -> Values:
         lists = {name: group_rules.grants(properties.get(name) or ()) for name in _DIRECTIONS}
-        return {
-            n: value for n, value in properties.items() if not standalone_rules.names_other_groups(lists.get(n, ()))
-        }
+        apart = {name for name, grants in lists.items() if standalone_rules.names_other_groups(grants)}
+        return {name: value for name, value in properties.items() if name not in apart}

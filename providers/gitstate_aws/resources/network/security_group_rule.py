@@ -45,7 +45,7 @@ database_from_app:
 """
     notes = """\
 The key has exactly one peer: a range, a prefix list or a group. Protocols and ports are as in `aws.security_group`.
-When the key changes, the new rule is made before the old one goes.
+When the key changes, the new rule is made before the old one goes. Deleting a group deletes every rule in it.
 
 A group's `ingress` and `egress` leave out every rule that has an owner mark, whichever project's, so the two forms
 can be mixed. To say that it has such rules, the group gets the tag `gitstate:standalone-rules`, even if it is someone
@@ -110,8 +110,9 @@ A new group already allows all outbound traffic. To declare that rule here, give
         return standalone_rules.key_of(item, self.connection.account_id)
 
     def parse(self, item: Reply, wanted: frozenset[str]) -> Live:
-        id = item["SecurityGroupRuleId"]
-        properties = {"description": item.get("Description") or ""}
+        id, direction = item["SecurityGroupRuleId"], "egress" if item["IsEgress"] else "ingress"
+        description = item.get("Description") or ""
+        properties = {"security_group_id": item["GroupId"], "type": direction, "description": description}
         return self.live(id, tags.from_pairs(item.get("Tags")), properties, {"arn": self.arn(id)})
 
     def scan(self) -> Iterable[Query]:
@@ -125,7 +126,8 @@ A new group already allows all outbound traffic. To declare that rule here, give
             elif item["GroupId"] in described:
                 lists[item["GroupId"], key["type"]].append(key)
         for keys in lists.values():
-            yield from map(Query, keys) if standalone_rules.names_other_groups(map(grant_of, keys)) else ()
+            if standalone_rules.names_other_groups(map(grant_of, keys)):
+                yield from map(Query, keys)
 
     def create(self, desired: Desired) -> Live:
         group, description = desired.key["security_group_id"], desired.properties.get("description", "")
@@ -141,7 +143,7 @@ A new group already allows all outbound traffic. To declare that rule here, give
 
     def mark(self, live: Live, owner: str | None) -> None:
         if owner:
-            self._flag(self.item(live.id)["GroupId"])
+            self._flag(live.properties["security_group_id"])
         super().mark(live, owner)
 
     def _flag(self, group: str) -> None:
@@ -157,9 +159,8 @@ A new group already allows all outbound traffic. To declare that rule here, give
         )
 
     def remove(self, live: Live, force: bool) -> None:
-        item = self.item(live.id)
-        operation = "RevokeSecurityGroupEgress" if item["IsEgress"] else "RevokeSecurityGroupIngress"
-        self.api.write(operation, GroupId=item["GroupId"], SecurityGroupRuleIds=[live.id])
+        group, direction = live.properties["security_group_id"], live.properties["type"].capitalize()
+        self.api.write(f"RevokeSecurityGroup{direction}", GroupId=group, SecurityGroupRuleIds=[live.id])
 
     @classmethod
     def conflicts(cls, key: Values, properties: Values) -> Problems:
@@ -197,7 +198,10 @@ A new group already allows all outbound traffic. To declare that rule here, give
 
 
 def _identity(key: Values) -> tuple[object, ...]:
-    return key["security_group_id"], key["type"], grant_of(key)
+    try:
+        return key["security_group_id"], key["type"], grant_of(key)
+    except ValueError:  # the keys of lookups and of old commits are not checked across their fields
+        return ()
 
 
 def _has_manager(group: Reply) -> bool:

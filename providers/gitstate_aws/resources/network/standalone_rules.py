@@ -32,7 +32,8 @@ def grant_of(key: Values) -> Grant:
     rule |= {kind: [key[name]] for name, kind in PEERS.items() if key.get(name)}
     if rule.get("security_groups") == [key["security_group_id"]]:
         rule |= {"security_groups": [], "self": True}
-    return next(iter(group_rules.grants([rule])))
+    (grant,) = group_rules.grants([rule])
+    return grant
 
 
 def key_of(item: Reply, account: str) -> Values:
