@@ -15,7 +15,7 @@ from gitstate.plan.past import read_past
 from gitstate.plan.project import Project, checked_name, config_path, headers, is_below, named_environments
 
 
-@dataclass(frozen=True, order=True)
+@dataclass(frozen=True)
 class Place:
     """One environment of one project."""
 
@@ -43,16 +43,18 @@ def affected(
     known = {folder: now[folder] or before.get(folder) for folder in now if is_below(folder, repository.folder)}
     if environment is not None:
         _check_declared(environment, [header for header in (*known.values(), *before.values()) if header])
+    taken: set[str] = set()
     for folder, header in known.items():
         if header is None:
             outcome = _outcome(head, folder, DEFAULT_ENVIRONMENT)
             if not (base and folder in before and _outcome(base, folder, DEFAULT_ENVIRONMENT).same_as(outcome)):
                 result.diagnostics += outcome.problems
             continue
-        old_folder = folder if (before.get(folder) or header).project == header.project and folder in before else None
-        old_folder = old_folders.get(header.project) if old_folder is None else old_folder
+        stayed = folder in before and (before[folder] or header).project == header.project
+        old_folder = folder if stayed else old_folders.get(header.project)
         for name in _environments(header, environment):
             place, outcome = Place(folder, header.project, name), _outcome(head, folder, name)
+            taken.update(outcome.tree.takes_over if outcome.tree else ())
             unchanged = base and old_folder is not None and _outcome(base, old_folder, name).same_as(outcome)
             if not unchanged or (lags and lags(place, header)):
                 result.places.append(place)
@@ -60,7 +62,7 @@ def affected(
     remaining = [header for folder in now if (header := now[folder] or before.get(folder))]
     for folder, header in before.items():
         if header and is_below(folder, repository.folder):
-            result.diagnostics += _left(folder, header, remaining, environment)
+            result.diagnostics += _left(folder, header, remaining, environment, taken)
     return result
 
 
@@ -112,15 +114,16 @@ def _meaning(tree: Tree) -> object:
     """All of a tree but where and in what order it was written."""
     resources = {
         address: [
-            *(
-                each.type.name,
-                {**each.provider.settings, **each.provider.deferred},
-                each.key,
-                each.properties,
+            [each.type.name, each.provider.settings, each.provider.deferred, each.key, each.properties],
+            [
                 each.depends_on,
                 each.deletion,
-            ),
-            *(each.adopt, each.adopt_id, frozenset(each.ignore), each.lookup, each.timeout),
+                each.adopt,
+                each.adopt_id,
+                frozenset(each.ignore),
+                each.lookup,
+                each.timeout,
+            ],
         ]
         for address, each in tree.resources.items()
     }
@@ -147,20 +150,13 @@ def _listed_anyway(place: Place, problem: Diagnostic) -> Diagnostic:
     return warning("does_not_load", message, problem.remedy, problem.location)
 
 
-def _left(folder: str, old: Header, remaining: list[Header], asked: str | None) -> Iterator[Diagnostic]:
-    new, where = (
-        next((header for header in remaining if header.project == old.project), None),
-        Location(config_path(folder)),
-    )
-    if new is None:
-        message = f"The project {old.project} has left the repository. Nothing deletes its objects by itself."
-        remedy = "Run `gitstate destroy` from a commit that has it, or name it in another project's `takes_over`."
-        yield warning("project_removed", message, remedy, where)
-        return
+def _left(
+    folder: str, old: Header, remaining: list[Header], asked: str | None, taken: set[str]
+) -> Iterator[Diagnostic]:
+    new = next((header for header in remaining if header.project == old.project), None)
     for name in _environments(old, asked):
-        if not declares(new, name):
-            message = (
-                f"The environment {old.project}/{name} has left the config. Nothing deletes its objects by itself."
-            )
-            remedy = f"Run `gitstate destroy --env {name}`, or name it in the `takes_over` of the one that replaces it."
-            yield warning("environment_removed", message, remedy, where)
+        if f"{old.project}/{name}" not in taken and not (new and declares(new, name)):
+            message = f"{old.project}/{name} has left the config. Nothing deletes its objects by itself."
+            command = f"`gitstate destroy --env {name}`{'' if new else ' from a commit that has the project'}"
+            remedy = f"Run {command}, or name it in the `takes_over` of what replaces it."
+            yield warning("environment_removed", message, remedy, Location(config_path(folder)))

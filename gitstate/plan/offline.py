@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from gitstate.diagnostics import Diagnostic, warning
 from gitstate.history.ranges import Range, is_complete
 from gitstate.history.stores import IndexStore
 from gitstate.plan.model import Plan
@@ -13,6 +14,7 @@ from gitstate.plan.planner import Request, plan_trees
 from gitstate.plan.project import Project
 from gitstate.plan.stand_ins import StandIn, StandInConnections, with_stand_ins
 from gitstate.plan.supposed import SupposedObjects, SymbolicInputs
+from gitstate.plan.symbols import is_symbolic
 from gitstate.plan.unmatched import matches_any
 
 _UNDER_PROTECT = 3  # versions to look back by default. Each costs a load, and this runs on every commit
@@ -41,7 +43,18 @@ def offline_plan(project: Project, request: Request, *, full_lookback: bool) -> 
             assert change.found and isinstance(change.found.reach.api, StandIn)
             change.found.reach.api.give(change.found.live.id, change.new_owner)
         plan = plan_trees(*arguments)
-    return replace(plan, offline=True, staged=isinstance(project.store, IndexStore))
+    diagnostics = (*plan.diagnostics, *_doubtful_updates(plan))
+    return replace(plan, diagnostics=diagnostics, offline=True, staged=isinstance(project.store, IndexStore))
+
+
+def _doubtful_updates(plan: Plan) -> Iterator[Diagnostic]:
+    for change in plan.changes:
+        for name, delta in change.diff.items() if change.action == "update" else ():
+            unseen = delta.before == {} or (isinstance(delta.before, str) and is_symbolic(delta.before))
+            if unseen and callable(change.type.properties[name].immutable):
+                message = f"{change.address}: this may be a replacement, depending on the `{name}` that it has now."
+                where = change.entry.declaration.where(name)
+                yield warning("may_replace", message, "`gitstate plan` tells.", where, change.address)
 
 
 def _past(project: Project, request: Request, full_lookback: bool) -> Past:

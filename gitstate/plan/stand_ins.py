@@ -10,7 +10,7 @@ from functools import cache, partial
 from itertools import combinations
 from typing import Any, ClassVar
 
-from gitstate.config import ProviderConfig, Tree
+from gitstate.config import ProviderConfig, Tree, references
 from gitstate.diagnostics import Diagnostic
 from gitstate.plan.connections import Connections, Reach
 from gitstate.plan.lineage import canonical_key
@@ -38,12 +38,14 @@ class StandIn(ResourceType, TakesSymbols):
     def give(self, object_id: str, owner: str | None) -> None:
         self._objects[object_id] = replace(self._objects[object_id], owner=owner)
 
-    def matching(self, key: Values) -> list[Live]:
+    def matching(self, key: Values, object_id: str | None) -> list[Live]:
+        if object_id in self._objects:
+            return [self._objects[object_id]]
         fewest, *others = sorted((self._having[part] for part in self._parts(key)), key=len)
         return [self._objects[found] for found in sorted(fewest) if all(found in other for other in others)]
 
     def find(self, queries: Sequence[Query]) -> Sequence[Sequence[Live]]:
-        return [self.matching(query.key) for query in queries]
+        return [self.matching(query.key, query.id) for query in queries]
 
     def predict(self, key: Values) -> Values:
         try:
@@ -55,6 +57,13 @@ class StandIn(ResourceType, TakesSymbols):
 
     def contents(self, live: Live) -> str | None:
         return None
+
+    def restorable(self, desired: Desired) -> Live | None:
+        return None
+
+    def obstacle(self, live: Live) -> tuple[str, str] | None:
+        known = {name: None if is_symbolic(value) else value for name, value in live.properties.items()}
+        return self.real.obstacle(self, replace(live, properties=known))
 
     def is_blank(self, live: Live) -> bool:
         return False
@@ -121,6 +130,13 @@ def _tolerant(fields: Mapping[str, Field]) -> dict[str, Field]:
     }
 
 
+def _written(config: ProviderConfig) -> dict[str, Any]:
+    """Without credentials, and with a symbol for an endpoint that comes from another object."""
+    deferred = {name: symbol(" ".join(sorted(map(str, references(value))))) for name, value in config.deferred.items()}
+    settings = {**config.settings, **deferred}
+    return {name: value for name, value in settings.items() if not config.provider.settings[name].sensitive}
+
+
 class _Settings(Connection):
     """What a provider's settings say of where its objects are, with symbols for what only credentials would."""
 
@@ -161,10 +177,10 @@ class StandInConnections(Connections):
 
     def _completed(self, config: ProviderConfig) -> Values:
         """Its settings, with those of the provider's other versions wherever that contradicts no pin."""
-        provider, own = config.provider, dict(config.settings)
+        provider, own = config.provider, _written(config)
         namesakes = (tree.providers.get(config.name) for tree in reversed(self._trees))
         newest = {
-            k: v for other in namesakes if other and other.provider is provider for k, v in other.settings.items()
+            k: v for other in namesakes if other and other.provider is provider for k, v in _written(other).items()
         }
         if id(config) not in self._own_configs:
             return {name: newest[name] for name in provider.attributes if name in newest} | own

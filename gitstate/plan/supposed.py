@@ -78,7 +78,8 @@ class SupposedObjects:
         return self._objects[identity]
 
     def _existing(self, lineage: Lineage, entry: Entry) -> bool:
-        if (key := self._key(lineage, entry)) is not None and (matches := _api(entry).matching(key)):
+        key = self._key(lineage, entry)
+        if key is not None and (matches := _api(entry).matching(key, entry.declaration.adopt_id)):
             assert entry.identity.reach
             self._objects[entry.identity] = Found(entry.identity.reach, key, matches[0])
         return entry.identity in self._objects
@@ -95,6 +96,7 @@ class SupposedObjects:
             label += "'"
         self._labels.add(label)
         outputs = {name: symbol(f"{label}.{name}") for name in ("id", *api.outputs)} | dict(api.predict(key))
+        outputs["id"] = entry.declaration.adopt_id or outputs["id"]
 
         def lookup(ref: Ref, _: Field) -> Any:
             if ref.kind == "provider":

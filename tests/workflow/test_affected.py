@@ -75,7 +75,9 @@ def test_projects_that_come_move_break_and_go(estate):
     estate.commit_files({"store/gitstate.yaml": None, "apps/shop/gitstate.yaml": SHOP.replace("  dev:\n", "")})
     result = estate.run("affected", "HEAD~1..HEAD")
     assert result.document == {"include": []}
-    assert "project data has left" in result.stderr and "destroy --env dev" in result.stderr
+    assert "data/default has left" in result.stderr and "destroy --env dev" in result.stderr
+    estate.commit_files({"gitstate.yaml": "version: 1\nproject: root\ntakes_over: [top/default]\n"})
+    assert estate.run("affected", "HEAD~1..HEAD").stderr == ""
     estate.commit_files({"new/gitstate.yaml": "["})
     assert "new/gitstate.yaml" in estate.run("affected", "HEAD~1..HEAD", status=1).stderr
 

@@ -22,7 +22,20 @@ from gitstate.plan.project import Project
 from gitstate.plan.records import change_records
 from tests.soak.machine import VERBS, Histories, RememberingRepository
 from tests.support.project import HEADER
-from tests.support.resources import bucket, declaration, group, queue, queues, ref, stack, subnet, table, topic, vpc
+from tests.support.resources import (
+    bucket,
+    declaration,
+    group,
+    instance,
+    queue,
+    queues,
+    ref,
+    stack,
+    subnet,
+    table,
+    topic,
+    vpc,
+)
 
 FIXTURES = Path(__file__).parents[2] / "fixtures"
 PINNED = HEADER.replace("{region", "{account_id: '123456789012', region")
@@ -158,6 +171,14 @@ def test_renames_releases_and_what_git_cannot_see(project):
     assert sorted(result.changes) == ["adopt old", "release a", "release b", "release c", "update key"]
     assert result.change("update", "key")["diff"] == {"value": {"before": None, "after": None, "sensitive": True}}
     assert result.document["diagnostics"] == []
+    rekeyed = old | {"key": {"tags": {"Name": "older"}}}
+    assert change_to(project, config(secret="B", old=rekeyed)).changes == ["update old"]
+
+
+def test_an_update_that_the_live_value_could_make_a_replacement_says_so(project):
+    project.commit(stack())
+    result = change_to(project, stack(server=instance("server", root_block_device={"encrypted": True})))
+    assert (result.changes, result.codes("warning")) == (["update server"], ["may_replace"])
 
 
 def test_a_new_region_is_another_scope_and_another_profile_is_not(project):
