@@ -20,7 +20,7 @@ def type_record(kind: type[ResourceType]) -> dict[str, Any]:
         "key": {name: _field_record(spec) for name, spec in kind.key.items()},
         "properties": {name: _field_record(spec) for name, spec in kind.properties.items()},
         "outputs": _outputs(kind),
-        "permissions": {"read": list(kind.permissions.read), "write": list(kind.permissions.write)},
+        "permissions": {name: list(getattr(kind.permissions, name)) for name in ("read", "write", "scan")},
         "example": _example(kind),
         "notes": _notes(kind),
     }
@@ -49,6 +49,8 @@ def type_lines(kind: type[ResourceType]) -> list[str]:
     lines += ["", paint("Outputs", bold=True), *(f"  {paint(n, 'cyan')}: {doc}" for n, doc in _outputs(kind).items())]
     lines += ["", paint("Permissions", bold=True), *wrapped(f"To plan: {', '.join(kind.permissions.read)}", 2)]
     lines += wrapped(f"To apply, also: {', '.join(kind.permissions.write)}", 2)
+    if kind.permissions.scan:
+        lines += wrapped(f"To scan, beyond planning: {', '.join(kind.permissions.scan)}", 2)
     if kind.notes:
         lines += ["", paint("Notes", bold=True), textwrap.indent(_notes(kind), "  ")]
     return [*lines, "", paint("Example", bold=True), textwrap.indent(_example(kind), "  ")]

@@ -242,6 +242,7 @@ def test_secrets_and_what_config_cannot_say(project, plant, monkeypatch):
     box = plant("box", "app", tasks=[task], pin="hunter2", env=["hunter2"], note="is hunter2-from-ci", size="huge")
     plant("pin", "odd", box, note="unknown")
     plant("bin", "https://me:hunter2@host", note="x")
+    plant("bin", "https://host?token=hunter2", owner=OURS)
     for _ in range(2):
         plant("part", "twin", box)
     project.write({"gitstate.yaml": MEMORY})
@@ -249,7 +250,7 @@ def test_secrets_and_what_config_cannot_say(project, plant, monkeypatch):
     result = discover(project)
     assert "hunter2" not in result.stdout + result.stderr
     expected = ["object_left_out"] * 4 + ["secret_left_out", "secret_needed", "property_left_out"]
-    assert result.codes("warning") == expected
+    assert result.codes("warning") == ["ours_not_declared", *expected]
     monkeypatch.setenv("GITSTATE_SECRET_BOX_APP_PIN", "never sent")
     found, changed = adopt(project)
     assert ([*found], changed) == (["box_app"], {})

@@ -15,6 +15,7 @@ from gitstate.plan.observe import Found
 from gitstate.sdk import Values
 
 _LONGEST = 64
+_QUALIFIERS = re.compile(r"^arn:.*[:/]")  # of another object's ARN, only the end tells anything
 
 
 def addresses_for(drafts: Sequence[Draft], survey: Survey, taken: Collection[str]) -> dict[str, Draft]:
@@ -33,15 +34,17 @@ def addresses_for(drafts: Sequence[Draft], survey: Survey, taken: Collection[str
 def _address(draft: Draft, survey: Survey) -> str:
     found = draft.found
     words: list[object] = []
+    is_titled = "name" in draft.key or any(spec.entries for spec in found.type.key.values())
     for name, value in draft.key.items():
         spec = found.type.key[name]
         meant = survey.mentions.of(value, label(name, spec), draft.config) if isinstance(value, str) else []
         parent = next((each.found for each in meant if each.found.id != found.id), None)
         if spec.entries:
             words += [_title(found) or found.live.id] if draft.adopt_id else texts(value)
-        elif name == "name" or "name" not in draft.key or not (parent or spec.holds):
+        elif name == "name" or not is_titled or not (parent or spec.holds):
             words.append((parent and _title(parent)) or value)
-    noun, title = _slug(found.type.name.partition(".")[2]), _slug(" ".join(map(str, words)))
+    noun = _slug(found.type.name.partition(".")[2])
+    title = _slug(" ".join(_QUALIFIERS.sub("", str(word)) for word in words))
     return (title if title.startswith(f"{noun}_") else f"{noun}_{title}")[:_LONGEST].rstrip("_")
 
 

@@ -11,12 +11,12 @@ from gitstate.sdk import Values
 Path = tuple[str | int, ...]
 
 _SCRIPTS = ("user_data",)
-_VARIABLES = ("environment", "environment_variables", "env")
+_VARIABLES = re.compile(r"(?:^|_)(?:env|environment|variables)$")
 _SECRET_NAME = re.compile(
     r"(?:passw(?:or)?d|passphrase|secret|token|credentials?|authorization|(?:api|access|private|secret)[_.-]?key)$",
     re.IGNORECASE,
 )
-_SECRET_TEXT = re.compile(r"PRIVATE KEY-----|://[^\s/:@]*:[^\s/@]+@|(?i:(?:password|token|secret|api_?key)=)[^\s&;$]")
+SECRET_TEXT = re.compile(r"PRIVATE KEY-----|://[^\s/:@]*:[^\s/@]+@|(?i:(?:password|token|secret|api_?key)=)[^\s&;$]")
 
 
 def without_secrets(properties: Values, key: Values, inputs: Inputs) -> tuple[dict[str, Any], list[Path]]:
@@ -45,7 +45,7 @@ def looks_secret(value: Any, inputs: Inputs) -> bool:
     """For text, or a list of it."""
     if isinstance(value, list):
         return any(looks_secret(item, inputs) for item in value)
-    return isinstance(value, str) and bool(_SECRET_TEXT.search(value) or inputs.secrets_in(value))
+    return isinstance(value, str) and bool(SECRET_TEXT.search(value) or inputs.secrets_in(value))
 
 
 def _is_suspect(label: str, value: Any, inputs: Inputs) -> bool:
@@ -53,4 +53,4 @@ def _is_suspect(label: str, value: Any, inputs: Inputs) -> bool:
         return False
     if isinstance(value, str) and (label in _SCRIPTS or _SECRET_NAME.search(label)):
         return True
-    return (label in _VARIABLES and isinstance(value, dict | list)) or looks_secret(value, inputs)
+    return bool(isinstance(value, dict | list) and _VARIABLES.search(label)) or looks_secret(value, inputs)

@@ -13,6 +13,8 @@ from gitstate.plan.connections import Connections
 from gitstate.plan.discovery.mentions import Mentions
 from gitstate.plan.discovery.parents import Parents, is_described_by
 from gitstate.plan.inputs import Inputs
+from gitstate.plan.discovery.secrets import SECRET_TEXT
+from gitstate.plan.inputs import HIDDEN
 from gitstate.plan.lineage import Lineage, key_can_change
 from gitstate.plan.observe import Found, ObjectId, Observation, slot_of
 from gitstate.plan.ownership import key_text
@@ -75,7 +77,7 @@ class Survey:
 
     def _warn_of_ours(self, undeclared: list[Found]) -> None:
         if ours := [described(found) for found in undeclared if found.live.owner in self._owners]:
-            message = f"These belong to {self.tree.owner} and are not declared, here or in its config: {some(ours)}."
+            message = f"These belong to {self.tree.owner}, whose config no longer declares them: {some(ours)}."
             remedy = "If this output has replaced the file that declared them, restore that one and write to another."
             self.diagnostics.append(warning("ours_not_declared", message, remedy))
 
@@ -116,7 +118,8 @@ class Survey:
 
 
 def described(found: Found) -> str:
-    return f"{found.type.name} {found.live.id if key_can_change(found.type) else key_text(found.key)}"
+    which = found.live.id if key_can_change(found.type) else key_text(found.key)
+    return f"{found.type.name} {HIDDEN if SECRET_TEXT.search(which) else which}"
 
 
 def _without(found: Found, names: Collection[str]) -> Found:
