@@ -12,9 +12,8 @@ from gitstate.plan.binding import bind
 from gitstate.plan.connections import Connections
 from gitstate.plan.discovery.mentions import Mentions
 from gitstate.plan.discovery.parents import Parents, is_described_by
-from gitstate.plan.inputs import Inputs
 from gitstate.plan.discovery.secrets import SECRET_TEXT
-from gitstate.plan.inputs import HIDDEN
+from gitstate.plan.inputs import HIDDEN, Inputs
 from gitstate.plan.lineage import Lineage, key_can_change
 from gitstate.plan.observe import Found, ObjectId, Observation, slot_of
 from gitstate.plan.ownership import key_text
