@@ -29,7 +29,6 @@ _REASONS: dict[Reason, tuple[str, str]] = {  # a section's title, and the words 
     "history": ("Left over from earlier commits", "left over from an earlier commit"),
 }
 _STATUSES = {"failed": "❌ **failed**", "skipped": "⏭️ skipped", "done": "✅ done"}
-_FROM_GIT = "*From git alone: nothing live was read, so drift, conflicts and data at risk are not shown.*"
 _LONGEST_LIST = 25  # more rows than this are folded
 _FOLD = 80  # the size of the tags around folded text
 _LEAST = 300  # what a section needs to say that nothing of it is shown
@@ -126,7 +125,6 @@ def _opening(result: Result) -> str:
             FROM_GIT if plan.offline else "",
             _verdict(result, "Applied") or ("**Refused: nothing is changed.**" if result.failed else ""),
             _verdict(result.rollback, "Rolled back") if result.rollback else "",
-            _FROM_GIT if plan.offline else "",
         ]
     )
 

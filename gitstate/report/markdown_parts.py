@@ -57,15 +57,12 @@ def code(text: str) -> str:
 def block(language: str, entries: Iterable[list[str]], total: int, room: int) -> str:
     """A code block of as many entries as fit. No line may start with users' text: GitLab runs `/close` as a command."""
     shown: list[str] = []
-    fence, used = "```", _TRIMMINGS
     for entry in entries:
         text = "\n".join(_inert(line, _LONGEST_LINE) for line in entry)
-        longer = max(fence, "`" * (_longest_run(text) + 1))
-        used += len(text.encode()) + 1
-        if used + 2 * len(longer) > room:
+        if (room := room - len(text.encode()) - 1) < _TRIMMINGS:
             break
         shown.append(text)
-        fence = longer
+    fence = "`" * max(3, _longest_run("\n".join(shown)) + 1)
     fenced = "\n".join([fence + language, *shown, fence]) if shown else ""
     return joined([fenced, f"*{total - len(shown):,} more not shown here.*" if len(shown) < total else ""])
 
@@ -81,6 +78,7 @@ def size(*paragraphs: str) -> int:
 def _inert(text: str, longest: int) -> str:
     # A script that looks for its comment may search the whole body for the marker.
     text = safe(text).replace(_MARKER, rf"{_MARKER[:-1]}\x3a")
+    text = text.replace("`" * 10, "`" * 9 + r"\x60")  # GitHub's parser gives up on a span with over 80 around it
     return text if len(text) <= longest else f"{text[:longest]}..."
 
 

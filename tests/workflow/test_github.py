@@ -92,6 +92,7 @@ def test_a_fork_gets_a_diff_from_an_action_that_installs_itself_and_runs_none_of
             patch.setenv(f"PIP_{name}", value)
         job = succeeded(event.run("plan.yml", "plan", environment="prod"))
     assert "Diff for `shop/prod`" in job.summary and "**DELETE** `old`" in job.summary
+    assert job.summary.count("From git alone") == 1
     assert (job.commands, forge.calls, event.run("preview.yml", "preview")) == ([], [], [])
 
 

@@ -16,7 +16,7 @@ def test_from_a_merge_request_to_prod_and_its_drift(project, forge, aws):
         forge.say("<!-- gitstate: shop/prod -->")
     project.commit_files({"gitstate.yaml": (project.path / "gitstate.yaml").read_text().replace("sqs_queue", "sqs")})
     broken = Pipeline.on(forge, "pipeline.yml", REQUEST, base, forge.push("topic")[1])
-    (finding,) = json.loads(broken.run("plan", 1, GITSTATE_ENV="prod").artifacts["gitstate-quality.json"])
+    (finding,) = json.loads(broken.run("plan", 1, script=False, GITSTATE_ENV="prod").artifacts["gitstate-quality.json"])
     assert (finding["severity"], finding["location"]) == ("blocker", {"path": "gitstate.yaml", "lines": {"begin": 9}})
 
     commit_queues(project, "jobs", "mail")
@@ -26,9 +26,9 @@ def test_from_a_merge_request_to_prod_and_its_drift(project, forge, aws):
     (note,) = forge.ours()
     assert note.startswith(planned.artifacts["gitstate-summary.md"]) and "name=mail-prod" in note
     assert "pip install" in planned.log and planned.artifacts["gitstate-quality.json"] == "[]\n"
-    fixed.run("preview")
+    fixed.run("preview", script=False)
     assert queue_names(aws) == ["jobs-pr-7", "mail-pr-7"]
-    fixed.run("stop preview")
+    fixed.run("stop preview", script=False)
 
     merged = Pipeline.on(forge, "pipeline.yml", "push", *forge.push())
     assert {name: job.get("when") for name, job in merged.jobs.items()} == {
@@ -36,13 +36,16 @@ def test_from_a_merge_request_to_prod_and_its_drift(project, forge, aws):
         "plan prod": None,
         "prod": "manual",
     }
-    assert f"reconcile {base}..{forge.head}" in merged.run("dev").log
+    assert f"reconcile {base}..{forge.head}" in merged.run("dev", script=False).log
     merged.run("plan prod")
     assert queue_names(aws) == ["jobs-dev", "mail-dev"]
     merged.run("prod")
     assert queue_names(aws) == ["jobs-dev", "jobs-prod", "mail-dev", "mail-prod"]
     nightly = Pipeline.on(forge, "pipeline.yml", "schedule", "", forge.head)
-    assert list(nightly.jobs) == ["drift"] and "No drift" in nightly.run("drift").artifacts["gitstate-summary.md"]
+    assert (
+        list(nightly.jobs) == ["drift"]
+        and "No drift" in nightly.run("drift", script=False).artifacts["gitstate-summary.md"]
+    )
 
 
 def test_a_fork_gets_a_diff_and_a_merge_train_only_a_plan(project, forge, aws):
@@ -59,8 +62,8 @@ def test_a_fork_gets_a_diff_and_a_merge_train_only_a_plan(project, forge, aws):
     fork = Pipeline.on(forge, "pipeline.yml", REQUEST, base, head, **in_fork)
     train = Pipeline.on(forge, "pipeline.yml", REQUEST, base, head, CI_MERGE_REQUEST_EVENT_TYPE="merge_train")
     assert list(fork.jobs) == list(train.jobs) == ["plan"]
-    assert "**DELETE** `old`" in fork.run("plan", GITSTATE_ENV="prod").artifacts["gitstate-summary.md"]
-    assert f"{base[:7]}..{head[:7]}" in train.run("plan", GITSTATE_ENV="prod").log and not forge.calls
+    assert "**DELETE** `old`" in fork.run("plan", script=False, GITSTATE_ENV="prod").artifacts["gitstate-summary.md"]
+    assert f"{base[:7]}..{head[:7]}" in train.run("plan", script=False, GITSTATE_ENV="prod").log and not forge.calls
 
 
 def test_a_child_pipeline_has_a_job_for_each_affected_environment(project, forge, aws):
@@ -75,5 +78,5 @@ def test_a_child_pipeline_has_a_job_for_each_affected_environment(project, forge
     base = project.git("rev-parse", "HEAD")
     project.commit_files({"README": "no config"})
     request = Pipeline.on(forge, "estate.yml", REQUEST, base, forge.push("topic")[1])
-    request.run("affected")
+    request.run("affected", script=False)
     request.child("each").run("nothing is affected")

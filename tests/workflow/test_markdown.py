@@ -13,6 +13,7 @@ HOSTILE = [
     "`x` @team `` @team",
     "\n```\n@team\n````\n~~~\n/close\n>>>\n# @team\r/merge\u2028\u202e",
     f"{MARKER} @team",
+    "`" * 100 + " @team",
 ]
 
 

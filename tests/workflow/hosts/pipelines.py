@@ -5,6 +5,7 @@ import re
 import sys
 from dataclasses import dataclass
 from pathlib import Path
+from unittest import mock
 
 import yaml
 
@@ -65,7 +66,8 @@ class Pipeline:
         document = yaml.safe_load(self.done[made["job"]].artifacts[made["artifact"]]) | {"include": files}
         return Pipeline(self._forge, document, self._variables | {"CI_PIPELINE_SOURCE": "parent_pipeline"})
 
-    def run(self, name, status=0, **matrix):
+    def run(self, name, status=0, script=True, **matrix):
+        """Without `script`, only its `gitstate ci` runs, in this process, which spares a second of imports."""
         job, folder = self.jobs[name], self._forge.scratch()
         work = self._forge.check_out(folder / "work", self._variables["CI_COMMIT_SHA"])
         for need in job.get("needs", []):
@@ -76,7 +78,12 @@ class Pipeline:
         path = os.pathsep.join([str(folder), str(Path(sys.executable).parent), os.environ["PATH"]])
         variables = self._seen_by(job) | matrix | {"CI_PROJECT_DIR": str(work.path), "PATH": path}
         inherited = {name: value for name, value in os.environ.items() if not name.startswith(("GITHUB_", "CI_"))}
-        code, log = bash("\n".join(job["script"]), work.path, inherited | variables)
+        if script:
+            code, log = bash("\n".join(job["script"]), work.path, inherited | variables)
+        else:
+            with mock.patch.dict(os.environ, inherited | variables, clear=True):
+                result = work.run("ci", variables["GITSTATE_COMMAND"], status=None)
+            code, log = result.status, result.stdout + result.stderr
         assert code == status, log
         kept = job.get("artifacts", {"paths": [], "reports": {}})
         files = [file for pattern in [*kept["paths"], *kept["reports"].values()] for file in work.path.glob(pattern)]
