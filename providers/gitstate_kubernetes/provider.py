@@ -1,0 +1,6 @@
+from gitstate.sdk import Provider
+
+
+class KubernetesProvider(Provider):
+    name = "kubernetes"
+    types = ()

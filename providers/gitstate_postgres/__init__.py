@@ -1,0 +1,5 @@
+"""The Postgres provider."""
+
+from gitstate_postgres.provider import PostgresProvider
+
+__all__ = ["PostgresProvider"]

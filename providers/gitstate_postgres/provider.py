@@ -1,0 +1,6 @@
+from gitstate.sdk import Provider
+
+
+class PostgresProvider(Provider):
+    name = "postgres"
+    types = ()
