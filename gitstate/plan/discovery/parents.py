@@ -49,7 +49,5 @@ class Parents:
 def is_described_by(declaration: Declaration, parent: Found, found: Found) -> bool:
     """Whether a property that the parent declares already stands for the object."""
     kind = found.type
-    if kind.part_of:
-        return kind.part_of[1] in declaration.properties
     declared = {name: parent.live.properties.get(name) for name in declaration.properties}
     return kind.clash(found.key, None, parent_field(kind) or "", declared) is not None
