@@ -53,6 +53,14 @@ class AwsConnection(Connection):
     def arn(self, service: str, resource: str) -> str:
         return f"arn:{self.partition}:{service}:{self.region}:{self.account_id}:{resource}"
 
+    def require_here(self, name: str, any_account: bool = False) -> None:
+        """Refuse an ARN from elsewhere, where calls by its last part would reach a namesake here."""
+        if name.startswith("arn:"):
+            region, account = [*name.split(":"), "", "", ""][3:5]
+            if region != self.region or not (any_account or account == self.account_id):
+                remedy = "Give the resource a `provider` for that account and region."
+                raise ProviderError(f"{name} is not in {self.account_id}/{self.region}", remedy)
+
     def client(self, service: str, region: str | None = None) -> Client:
         place = (service, region or self.region)
         if place not in self._transports:

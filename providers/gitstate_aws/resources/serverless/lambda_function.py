@@ -1,0 +1,205 @@
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import Any
+
+from gitstate.sdk import Desired, Live, Output, Permissions, ProviderError, Query, State, Unfinished, Values
+from gitstate_aws import tags
+from gitstate_aws.client import Reply
+from gitstate_aws.fields import allow, integer, present, text
+from gitstate_aws.resource import NamedResource, Problems
+from gitstate_aws.resources.serverless import function_code as code
+from gitstate_aws.resources.serverless import function_settings as settings
+from gitstate_aws.resources.serverless.lambda_calls import ABSENT, PASSING, TAGGING, TAKEN, invoke_arn
+
+_RESERVED = "reserved_concurrent_executions"
+_CHECKED_BY_LAMBDA = (
+    "iam:PassRole s3:GetObject s3:GetObjectVersion ecr:BatchGetImage ecr:GetDownloadUrlForLayer"
+    " ecr:GetRepositoryPolicy ecr:SetRepositoryPolicy ec2:DescribeSecurityGroups ec2:DescribeSubnets ec2:DescribeVpcs"
+    " ec2:GetSecurityGroupsForVpc kms:CreateGrant kms:DescribeKey kms:Encrypt"
+)
+
+
+class Function(NamedResource):
+    name = "aws.lambda_function"
+    doc = "A function. Its `id` is its name."
+    example = """\
+thumbnails_role:
+  type: aws.iam_role
+  key: {name: shop-thumbnails}
+  properties:
+    assume_role_policy:
+      Version: 2012-10-17
+      Statement: [{Effect: Allow, Principal: {Service: lambda.amazonaws.com}, Action: "sts:AssumeRole"}]
+thumbnails:
+  type: aws.lambda_function
+  key: {name: shop-thumbnails}
+  properties:
+    role: ${{ resources.thumbnails_role.arn }}
+    image_uri: 123456789012.dkr.ecr.us-east-1.amazonaws.com/thumbnails:1.4.0
+    memory_size: 512
+    environment:
+      variables: {WIDTH: "320"}
+"""
+    notes = """\
+The code is one of:
+
+- `code: ${{ archive('FOLDER') }}`. Its hash is compared with Lambda's, so code that was changed by hand is put back.
+- `s3_bucket` and `s3_key`. Lambda forgets where its code came from, so the place and the hash that it gave are kept in
+  the tags `gitstate:s3-bucket`, `gitstate:s3-key`, `gitstate:s3-object-version` and `gitstate:source-code-hash`, and
+  the key must be text that a tag can hold. Code that was changed by hand is put back. A zip that was overwritten in S3
+  is noticed only through `s3_object_version` or `source_code_hash`.
+- `image_uri`. It is compared as text, so give each image a new tag, or use its digest.
+
+With none, the code is left to others, and the function can be adopted and changed but not created. Going from a zip to
+an image or back replaces the function, and with it the permissions that refer to it. Settings are changed first and the
+code next, each once the last has finished. An update that Lambda fails is an error, and the next run tries again.
+Versions, aliases and function URLs are not managed, and are deleted with the function.
+
+A plan hides `environment` when a secret flows into it, and when the function has a value that no commit declared.
+`discover` leaves it out, as it does the code.
+
+Lambda keeps a function's network interfaces for up to 20 minutes after it leaves a network, so give a subnet or a
+security group that goes with it a longer `timeout`.
+
+moto has no states, and can't change `architectures`, `dead_letter_config`, `ephemeral_storage`, `image_config`,
+`kms_key_arn`, `logging_config` or `tracing_config`, so the tests' own layer plays those parts.
+"""
+    key = {"name": text("The function's name.", r"^[a-zA-Z0-9_-]{1,64}$", required=True)}
+    properties = {
+        **code.FIELDS,
+        **settings.FIELDS,
+        _RESERVED: integer("How many may run at once; -1 sets none aside and no limit.", -1, default=-1),
+        "tags": tags.PROPERTY,
+    }
+    outputs = {
+        "arn": Output("The function's ARN.", from_key=True),
+        "invoke_arn": Output("The function as API Gateway names it.", from_key=True),
+    }
+    permissions = allow(
+        "lambda",
+        read="GetFunction ListTags",
+        write="CreateFunction DeleteFunction UpdateFunctionCode UpdateFunctionConfiguration PutFunctionConcurrency"
+        " DeleteFunctionConcurrency GetLayerVersion TagResource UntagResource",
+        scan="ListFunctions",
+        also=Permissions(read=("kms:Decrypt",), write=tuple(_CHECKED_BY_LAMBDA.split())),
+    )
+    settles = True
+
+    service = "lambda"
+    tagging = TAGGING
+    absent = ABSENT
+    passing = PASSING
+
+    def __init__(self, connection: Any) -> None:
+        super().__init__(connection)
+        self._awaited: set[str] = set()  # functions with a write whose outcome no read has shown yet
+        self._loaded: dict[str, tuple[Values, str]] = {}  # function -> the place in S3 just loaded, and its hash
+
+    def predict(self, key: Values) -> Values:
+        arn = self.connection.arn("lambda", f"function:{key['name']}")
+        return {"id": key["name"], "arn": arn, "invoke_arn": invoke_arn(arn)}
+
+    def scan(self) -> Iterable[Query]:
+        return [Query({"name": item["FunctionName"]}) for item in self.api.items("ListFunctions", "Functions")]
+
+    def read(self, query: Query) -> Live | None:
+        name = query.key["name"]
+        reply = self.api.get("GetFunction", FunctionName=name)
+        if not reply:
+            return None
+        item = reply["Configuration"]
+        # Lambda answers without what the caller may not see, and no tags would read as no mark.
+        unseen = item.get("Environment", {}).get("Error") if "environment" in query.wanted else None
+        if error := reply.get("TagsError") or unseen:
+            message = f"lambda:GetFunction left out part of {name}: {error.get('ErrorCode')}: {error.get('Message')}"
+            raise ProviderError(message, "Allow `lambda:ListTags`, and `kms:Decrypt` with the function's key.")
+        live, failure = self._parse(reply), _failure(item)
+        if name in self._awaited and live.state is State.READY:
+            self._awaited.discard(name)
+            if failure:
+                raise ProviderError(f"Lambda could not set up {name}: {failure}", "Correct that, and run again.")
+        return replace(live, unfinished=frozenset({"role"})) if failure else live
+
+    def _parse(self, reply: Reply) -> Live:
+        item = reply["Configuration"]
+        reserved = reply.get("Concurrency", {}).get("ReservedConcurrentExecutions", -1)
+        properties = {**code.parse(reply), **settings.parse(item), _RESERVED: reserved}
+        known = self.predict({"name": item["FunctionName"]})
+        return self.live(known["id"], reply.get("Tags", {}), properties, known, _state(item))
+
+    def create(self, desired: Desired) -> Live:
+        wanted, tagged = desired.properties, tags.at_creation(desired)
+        source = code.render(wanted)
+        item = self.api.write(
+            "CreateFunction",
+            taken=TAKEN,
+            FunctionName=desired.key["name"],
+            PackageType="Image" if "ImageUri" in source else "Zip",
+            Code=source,
+            Architectures=wanted.get("architectures"),
+            Tags=tagged,
+            **settings.render(present(wanted)),
+        )
+        self._sent(item, source)
+        return self._parse({"Configuration": item, "Code": source, "Tags": tagged})
+
+    def change(self, live: Live, desired: Desired, changes: Values) -> None:
+        if changes.get(_RESERVED) == -1:
+            self.api.write("DeleteFunctionConcurrency", FunctionName=live.id)
+        elif _RESERVED in changes:
+            limit = changes[_RESERVED]
+            self.api.write("PutFunctionConcurrency", FunctionName=live.id, ReservedConcurrentExecutions=limit)
+        source = code.render(desired.properties) if changes.keys() & code.FIELDS.keys() else {}
+        if request := settings.render(changes):
+            self._sent(self.api.write("UpdateFunctionConfiguration", FunctionName=live.id, **request), {})
+            if source:
+                raise Unfinished("its settings to apply")
+        elif source:
+            self._load(live, desired, source, changes.get("architectures", live.properties["architectures"]))
+
+    def _load(self, live: Live, desired: Desired, source: Values, architectures: list[str]) -> None:
+        digest = live.properties["source_code_hash"]
+        if self._loaded.pop(live.id, None) == (source, digest):
+            self.add_tags(live, code.origin(desired.properties, digest))
+            return
+        reply = self.api.write("UpdateFunctionCode", FunctionName=live.id, Architectures=architectures, **source)
+        self._sent(reply, source)
+        if "S3Key" in source:  # Lambda takes no tags during an update
+            raise Unfinished("its code to load")
+
+    def _sent(self, item: Reply, source: Values) -> None:
+        self._awaited.add(item["FunctionName"])
+        if "S3Key" in source:
+            self._loaded[item["FunctionName"]] = (source, item["CodeSha256"])
+
+    def remove(self, live: Live, force: bool) -> None:
+        self.api.write("DeleteFunction", FunctionName=live.id)
+
+    @classmethod
+    def conflicts(cls, key: Values, properties: Values) -> Problems:
+        yield from code.conflicts(properties)
+        yield from settings.conflicts(properties)
+
+    @classmethod
+    def declarable(cls, key: Values, properties: Values) -> Values:
+        unsaid = {"code", "source_code_hash", "environment"}
+        if not properties.get("s3_key"):
+            unsaid |= {"s3_bucket", "s3_key", "s3_object_version"}
+        if properties.get("logging_config") == {"log_format": "Text", "log_group": f"/aws/lambda/{key['name']}"}:
+            unsaid.add("logging_config")
+        return {name: value for name, value in properties.items() if name not in unsaid}
+
+
+def _state(item: Reply) -> State:
+    if item.get("State") == "Deleting":
+        return State.GOING
+    return State.BUSY if item.get("State") == "Pending" or item.get("LastUpdateStatus") == "InProgress" else State.READY
+
+
+def _failure(item: Reply) -> str | None:
+    for status in ("State", "LastUpdateStatus"):
+        if item.get(status) == "Failed":
+            return f"{item.get(f'{status}ReasonCode')}: {item.get(f'{status}Reason')}"
+    return None
