@@ -122,6 +122,9 @@ class _Nowhere:
     def predict(self, key: Values) -> Values:
         return {}
 
+    def restorable(self, desired: object) -> Live | None:
+        return None
+
 
 def _nowhere(kind: type[ResourceType]) -> type[ResourceType]:
     return type(kind.__name__, (_Nowhere, kind), {})

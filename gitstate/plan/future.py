@@ -23,6 +23,8 @@ def future_attribute(targets: Mapping[str, Target], ref: Ref, *, predict: bool) 
     if target.found and not is_remade(target):
         shifts = name in kind.outputs and any(changed in target.after for changed in kind.outputs[name].changes_with)
         return UNKNOWN if shifts else target.found.attribute(name)
+    if target.restores and name in ("id", *kind.outputs):
+        return {**target.restores.outputs, "id": target.restores.id}.get(name)
     if name in target.key:
         return target.key[name]
     if predict and reach and is_known(target.key):

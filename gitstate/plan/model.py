@@ -11,7 +11,7 @@ from gitstate.plan.compare import Dropped
 from gitstate.plan.deletion import Fate
 from gitstate.plan.lineage import Entry, Lineage
 from gitstate.plan.observe import Found
-from gitstate.sdk import ResourceType, Values
+from gitstate.sdk import Live, ResourceType, Values
 
 Action = Literal["create", "update", "replace", "delete", "adopt", "release"]
 Reason = Literal["config", "drift", "history"]
@@ -69,6 +69,7 @@ class Target:
     hidden: frozenset[str] = frozenset()
     late: bool = False  # a lookup that waits for what this run creates
     blocked: bool = False  # excluded or refused, or behind one that is: the run leaves it alone
+    restores: Live | None = None  # the deleted object that its create brings back
 
 
 class Step(NamedTuple):

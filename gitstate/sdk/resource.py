@@ -149,6 +149,10 @@ class ResourceType(ABC):
         """The data that a delete would lose, in a few words such as "3 messages"; `None` if it is empty."""
         return None
 
+    def restorable(self, desired: Desired) -> Live | None:
+        """The deleted object that `create` would bring back, so that the plan knows its id. Values may be `UNKNOWN`."""
+        return None
+
     def obstacle(self, live: Live) -> tuple[str, str] | None:
         """Why the API would refuse even a forced delete, as a clause that follows "but", and what to do. No calls."""
         return None

@@ -69,6 +69,21 @@ def test_a_restore_that_is_cut_short_is_finished_and_makes_no_second_key(aws, pr
     assert_settled(aws, project)
 
 
+def test_a_key_that_someone_deleted_is_restored_without_replacing_its_database(aws, project):
+    size = {"engine": "postgres", "instance_class": "db.t4g.micro", "allocated_storage": 20, "username": "shop"}
+    data = {
+        "data": named(
+            "db_instance", "shop", **size, kms_key_id=ref("key.arn"), password_wo="hunter-one", password_wo_version=1
+        )
+        | {"deletion": "force"}
+    }
+    project.apply(key() | ALIAS | data)
+    aws.client("kms").schedule_key_deletion(KeyId=keys(aws)[0]["KeyId"])
+    assert "which awaits deletion" in project.run("reconcile", "--dry-run").stdout
+    result = project.reconcile()
+    assert (result.changes, result.codes("warning"), states(aws)) == (["create key"], [], ["Enabled"])
+
+
 def test_only_our_own_key_of_the_same_kind_is_restored_and_the_alias_follows(aws, project):
     for mark in ({"gitstate:owner": "bank/prod"}, {}):
         aws.client("kms").schedule_key_deletion(KeyId=foreign_key(aws, Name="shop", **mark))

@@ -10,6 +10,7 @@ from gitstate_aws.client import Reply
 from gitstate_aws.fields import TEXT, allow, flag, integer, text
 from gitstate_aws.resource import AwsResource, Problems
 from gitstate_aws.resources.secrets import key_search
+from gitstate_aws.resources.secrets.key_search import Match
 from gitstate_aws.tags import Tags
 
 SYMMETRIC = "SYMMETRIC_DEFAULT"
@@ -27,7 +28,7 @@ def _default_policy(principal: Any) -> Values:
 def _own_policy(value: Any) -> Values | None:
     """A key always has a policy, so the one that KMS gives it stands for none."""
     document = policy.normalize(value)
-    principal = next(iter(document["Statement"]), {}).get("Principal")
+    principal = document["Statement"] and document["Statement"][0].get("Principal")
     account = str(principal.get("AWS")) if isinstance(principal, dict) else ""
     return None if account.isdecimal() and document == _default_policy({"AWS": account}) else document
 
@@ -55,6 +56,8 @@ declared tags is an error, and the others are passed over.
 
 `policy` must leave gitstate's credentials the permissions on this page. KMS refuses a policy that they could not change
 again, and gitstate never bypasses that check. Rotation can change only while the key is enabled.
+
+moto forgets `rotation_period_in_days`, so the tests' own layer keeps it.
 """
     key = {"tags": tags.KEY}
     properties = {
@@ -93,7 +96,7 @@ again, and gitstate never bypasses that check. Rotation can change only while th
     }
 
     def find(self, queries: Sequence[Query]) -> Sequence[Sequence[Live]]:
-        def complete(answer: tuple[Query, list[key_search.Match]]) -> list[Live]:
+        def complete(answer: tuple[Query, list[Match]]) -> list[Live]:
             query, keys = answer
             return [self.steadily(self._parse, *key, query.wanted) for key in _in_use(keys)]
 
@@ -119,13 +122,11 @@ again, and gitstate never bypasses that check. Rotation can change only while th
 
     def create(self, desired: Desired) -> Live:
         wanted = self.defaults() | dict(desired.properties)
-        (matches,) = key_search.search(self, [Query(desired.key)])
-        ours = [key for key in matches if key.tagged.get(tags.OWNER) == desired.owner]
+        ours = self._ours(desired)
         if _in_use(ours):  # by a restore that was cut short
             raise AlreadyExists("a key with these tags exists")
-        alike = [k for k in ours if all(self._parse(*k, frozenset()).properties[n] == wanted[n] for n in _SHAPE)]
-        if alike:
-            return self._restore(max(alike, key=key_search.deletion_time), desired)
+        if deleted := self._last_alike(ours, desired):
+            return self._restore(deleted, desired)
         tagged = tags.at_creation(desired) | ({_WINDOW_TAG: str(wanted[_WINDOW])} if wanted[_WINDOW] != 30 else {})
         item = self.api.write(
             "CreateKey",
@@ -136,7 +137,20 @@ again, and gitstate never bypasses that check. Rotation can change only while th
         )["KeyMetadata"]
         return self._parse(item, tagged, frozenset())
 
-    def _restore(self, key: key_search.Match, desired: Desired) -> Live:
+    def restorable(self, desired: Desired) -> Live | None:
+        deleted = self._last_alike(self._ours(desired), desired)
+        return deleted and self._parse(*deleted, frozenset())
+
+    def _ours(self, desired: Desired) -> list[Match]:
+        (matches,) = key_search.search(self, [Query(desired.key)])
+        return [key for key in matches if key.tagged.get(tags.OWNER) == desired.owner]
+
+    def _last_alike(self, keys: Iterable[Match], desired: Desired) -> Match | None:
+        wanted = {name: desired.properties.get(name, default) for name, default in self.defaults(*_SHAPE).items()}
+        alike = (key for key in keys if wanted.items() <= self._parse(*key, frozenset()).properties.items())
+        return max(alike, key=key_search.deletion_time, default=None)
+
+    def _restore(self, key: Match, desired: Desired) -> Live:
         """Bring back our own deleted key, as a new one would be."""
         self.api.write("CancelKeyDeletion", unless=["KMSInvalidStateException:not pending"], KeyId=key.item["KeyId"])
         live = replace(self._parse(*key, frozenset(self.properties)), unfinished=frozenset({"is_enabled"}))
@@ -179,7 +193,7 @@ again, and gitstate never bypasses that check. Rotation can change only while th
         self.api.write("UntagResource", KeyId=live.id, TagKeys=names)
 
     def contents(self, live: Live) -> str | None:
-        return "the only means to read or renew what it has encrypted or signed"
+        return "the only means to read what it has encrypted"
 
     def remove(self, live: Live, force: bool) -> None:
         self.add_tags(live, {_DELETED_TAG: "true"})  # a key that awaits deletion takes no tags
@@ -198,7 +212,7 @@ again, and gitstate never bypasses that check. Rotation can change only while th
             yield "enable_key_rotation", f"KMS rotates only `{SYMMETRIC}` keys"
 
 
-def _in_use(keys: Iterable[key_search.Match]) -> list[key_search.Match]:
+def _in_use(keys: Iterable[Match]) -> list[Match]:
     return [key for key in keys if key.item["KeyState"] not in key_search.DELETED]
 
 
