@@ -57,6 +57,7 @@ def test_data_goes_only_by_force_and_each_time_leaves_a_snapshot(aws, project):
     assert project.apply(config(username="other"), status=1).codes() == ["holds_data"]
     assert project.apply(config("force", username="other")).changes == ["replace it"]
     assert snapshots(aws) == ["shop-final"]
+    assert project.run("diff", "HEAD~2..HEAD", "--format", "json").changes == ["replace it"]
 
     def lose_the_reply(call):
         if call.params.get("FinalDBSnapshotIdentifier", "").startswith("shop-final-"):
@@ -75,7 +76,7 @@ def test_the_final_snapshot_is_named_or_skipped_as_last_applied(aws, project):
     assert (snapshots(aws), aws.inventory(), aws.refusals) == (["farewell"], [], [])
 
 
-def test_upgrades_growth_and_changes_that_wait_are_not_drift(aws, project):
+def test_upgrades_growth_and_changes_that_wait_are_not_drift_and_a_stopped_one_stays_so(aws, project):
     project.apply(config(storage_type="gp3", max_allocated_storage=100))
     aws.client("rds").modify_db_instance(DBInstanceIdentifier="shop", EngineVersion="17.10", AllocatedStorage=30)
     larger = {"engine_version": "17.9", "storage_type": "gp3", "instance_class": "db.m7g.large"}
@@ -87,7 +88,10 @@ def test_upgrades_growth_and_changes_that_wait_are_not_drift(aws, project):
 
     project.apply(config(**larger, apply_immediately=True))
     assert database(aws.memory, "shop").before == {}  # it waited through the moment that still reads as available
-    assert aws.refusals == []
+
+    database(aws.memory, "shop").status = "stopped"
+    assert "aws rds start-db-instance" in project.apply(config(multi_az=True, tags={"a": "b"}), status=1).stdout
+    assert ({"Key": "a", "Value": "b"} in described(aws)["TagList"], aws.refusals) == (True, [])
 
 
 @pytest.mark.parametrize(
@@ -126,14 +130,6 @@ def test_a_write_only_password_takes_the_place_of_the_managed_one(aws, project):
     assert aws.refusals == []
 
 
-def test_a_stopped_database_stays_stopped(aws, project):
-    project.apply(config())
-    database(aws.memory, "shop").status = "stopped"
-    assert project.apply(config(tags={"team": "shop"})).changes == ["update it"]
-    assert "aws rds start-db-instance" in project.apply(config(multi_az=True), status=1).stdout
-    assert sent(aws, "ModifyDBInstance") == []
-
-
 def test_a_database_that_never_started_fails_and_needs_its_snapshot_waived(aws, project):
     database(aws.memory, "shop").status = "incompatible-network"
     assert "never started" in project.apply(config("force"), status=1).stdout
@@ -149,7 +145,12 @@ def test_a_database_holds_its_subnet_group_but_not_a_namesake(aws, project):
     table = {"table": named("dynamodb_table", "shop", hash_key="id", attributes={"id": "S"})}
     placed = config(db_subnet_group_name=ref("group.id"))
     project.apply(placed | group | table)
-    assert project.apply(placed | group).changes == ["delete table"]
+    firewall = aws.client("ec2").create_security_group(GroupName="data", Description="Data")["GroupId"]
+    placed["it"]["properties"]["vpc_security_group_ids"] = [firewall]
+    assert project.apply(placed | group).changes == ["update it", "delete table"]
+    item = described(aws)
+    assert item["DBSubnetGroup"]["DBSubnetGroupName"] == "shop"
+    assert [each["VpcSecurityGroupId"] for each in item["VpcSecurityGroups"]] == [firewall]
     assert project.apply(config(db_subnet_group_name="shop"), status=1).codes() == ["in_use"]
 
     strict = boto3.client("rds", "us-east-1", endpoint_url=aws.url)

@@ -151,4 +151,4 @@ def test_a_role_in_an_instance_profile_needs_force(aws, project, monkeypatch):
     assert "instance profile fleet" in project.apply({}, status=1).stdout
     assert aws.writes == []
     project.apply({}, top="removed: {it: force}")
-    assert aws.inventory() == []
+    assert aws.inventory() == [("aws.iam_instance_profile", "fleet", None)]

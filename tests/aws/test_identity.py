@@ -44,10 +44,8 @@ def test_a_policy_in_use_is_renamed_but_not_replaced(aws, project):
     user = role(managed_policy_arns=[ref("policy.arn")])
     project.apply(policy(path="/team/") | user)
     aws.clear()
-    assert (project.apply(policy(path="/team/", description="New") | user, status=1).codes(), aws.writes) == (
-        ["in_use"],
-        [],
-    )
+    refused = project.apply(policy(path="/team/", description="New") | user, status=1)
+    assert (refused.codes(), aws.writes) == (["in_use"], [])
     result = project.apply(policy("shop-2", description="New") | user)
     assert result.changes == ["create policy", "update role", "delete policy"]
     assert_settled(aws, project)

@@ -10,6 +10,8 @@ dropped     what to see once the steps' properties are gone again
 keep        properties to go on declaring then
 setup       [service, boto3 method, parameters] for what gitstate has no type for
 variants    more objects, each with its own `key`, `properties` and `see`, for what only a create can do
+exclusive   properties that only variants set, since they rule out one that the steps have
+apart       properties that the family's own tests cover, since what they refer to would slow every run here
 discovered  `false` if `discover` writes it as a property of another type, and not by itself
 stubbed     properties that moto lacks, which tests with botocore's Stubber cover
 
@@ -144,8 +146,9 @@ def test_the_data_covers_every_property(kind):
     stepped = {name for step in data["steps"] for name in step["set"]}
     created = {name for variant in data.get("variants", ()) for name in variant["properties"]}
     stubbed = set(data.get("stubbed", ()))
-    assert stepped | created | stubbed | {"tags"} == {*kind.properties, "tags"}
-    assert all(kind.properties[name].create_only or kind.properties[name].immutable for name in created - stepped)
+    assert stepped | created | stubbed | {"tags", *data.get("apart", ())} == {*kind.properties, "tags"}
+    fixed = created - stepped - set(data.get("exclusive", ()))
+    assert all(kind.properties[name].create_only or kind.properties[name].immutable for name in fixed)
     assert all(f"`{name}`" in kind.notes for name in stubbed)
 
 
@@ -189,7 +192,7 @@ def test_everything_at_creation_then_back_to_defaults(sweep):
     sweep.assert_settled()
 
 
-@pytest.mark.parametrize("kind", MARKED, ids=NAME)
+@pytest.mark.parametrize("kind", [kind for kind in MARKED if "tags" in kind.properties], ids=NAME)
 def test_tags_release_adopt_and_delete(sweep):
     keyed = sweep.key.get("tags", {})
     sweep.apply({"tags": {"team": "shop", "tier": "web"}})

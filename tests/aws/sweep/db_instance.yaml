@@ -1,11 +1,6 @@
 setup:
   - [rds, create_db_parameter_group, {DBParameterGroupName: tuned, DBParameterGroupFamily: postgres17, Description: Tuned}]
 given:
-  vpc: {type: aws.vpc, key: {tags: {Name: data}}, properties: {cidr_block: 10.0.0.0/16}}
-  a: {type: aws.subnet, key: {tags: {Name: a}}, properties: {vpc_id: &vpc "${{ resources.vpc.id }}", cidr_block: 10.0.1.0/24, availability_zone: us-east-1a}}
-  b: {type: aws.subnet, key: {tags: {Name: b}}, properties: {vpc_id: *vpc, cidr_block: 10.0.2.0/24, availability_zone: us-east-1b}}
-  subnets: {type: aws.db_subnet_group, key: {name: Data}, properties: {subnet_ids: ["${{ resources.a.id }}", "${{ resources.b.id }}"]}}
-  firewall: {type: aws.security_group, key: {name: data, vpc_id: *vpc}}
   key: {type: aws.kms_key, key: {tags: {Name: data}}}
 key: {name: It}
 listed_as: it
@@ -13,8 +8,8 @@ deletion: force
 base: {engine: postgres, instance_class: db.t4g.micro, allocated_storage: 20, username: shop}
 reads:
   it: [describe_db_instances, {DBInstanceIdentifier: it}]
-  firewall: [describe_security_groups, {Filters: [{Name: group-name, Values: [data]}]}, ec2]
   zoned: [describe_db_instances, {DBInstanceIdentifier: zoned}]
+apart: [db_subnet_group_name, vpc_security_group_ids]
 steps:
   - set: {engine: MySQL, engine_version: "8.0", username: admin, db_name: shop, storage_type: gp3, kms_key_id: "${{ resources.key.id }}", password_wo: first password, password_wo_version: 1}
     replace: true
@@ -34,8 +29,6 @@ steps:
       password_wo: null
       password_wo_version: null
       iam_database_authentication_enabled: true
-      db_subnet_group_name: "${{ resources.subnets.name }}"
-      vpc_security_group_ids: ["${{ resources.firewall.id }}"]
       port: 3307
       publicly_accessible: true
       parameter_group_name: tuned
@@ -62,8 +55,6 @@ steps:
       "it.DBInstances[0].[DBParameterGroups[0].DBParameterGroupName, LicenseModel, CACertificateIdentifier]": [tuned, bring-your-own-license, rds-ca-ecc384-g1]
       "it.DBInstances[0].[BackupRetentionPeriod, PreferredBackupWindow, PreferredMaintenanceWindow]": [7, "03:00-04:00", "sun:04:30-sun:05:30"]
       "it.DBInstances[0].[AutoMinorVersionUpgrade, sort(EnabledCloudwatchLogsExports), MonitoringInterval]": [false, [error, slowquery], 60]
-      "it.DBInstances[0].DBSubnetGroup.DBSubnetGroupName": data
-      "it.DBInstances[0].VpcSecurityGroups[].VpcSecurityGroupId": "=firewall.SecurityGroups[].GroupId"
 dropped:
   "it.DBInstances[0].[MultiAZ, PubliclyAccessible, DeletionProtection, AutoMinorVersionUpgrade]": [false, false, false, true]
   "it.DBInstances[0].[MaxAllocatedStorage, EnabledCloudwatchLogsExports || null, MonitoringInterval]": [null, null, 0]

@@ -22,12 +22,12 @@ from werkzeug.test import EnvironBuilder, run_wsgi_app
 from tests.support.aws.server import Reply, Request
 
 _READS = ("Describe", "Get", "Head", "List", "Scan", "Query", "AssumeRole")
-_MODELS = {
+_MODELS = {  # by signing name
     "tagging": "resourcegroupstaggingapi",
     "apigateway": "apigatewayv2",
     "elasticloadbalancing": "elbv2",
     "monitoring": "cloudwatch",
-}  # by signing name
+}
 
 
 @dataclass(frozen=True)

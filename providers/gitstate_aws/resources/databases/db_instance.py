@@ -68,6 +68,9 @@ for the maintenance window. They count as made, so a second run does nothing; tu
 them changes nothing. A stopped database stays stopped, and only its tags can change. The `kms:` and `secretsmanager:`
 permissions are for encryption and a managed password. Aurora, read replicas and restores are not offered; a database
 restored by hand can be adopted.
+
+moto has no waiting changes or states in between, and ignores changes to `port` and `performance_insights_enabled`, so
+the tests' own layer plays those.
 """
     key = {"name": text("The identifier. RDS ignores its case.", _IDENTIFIER % 63, required=True, normalize=str.lower)}
     properties = {
