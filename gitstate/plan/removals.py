@@ -14,6 +14,7 @@ from gitstate.plan.moves import Moves
 from gitstate.plan.observe import Found, ObjectId
 from gitstate.plan.old_objects import OldObject, OldObjects
 from gitstate.plan.ownership import key_text, parents_are_ours
+from gitstate.plan.parts import is_inline
 from gitstate.plan.resemblance import Resemblance
 from gitstate.sdk import Marking
 
@@ -24,6 +25,7 @@ class Removals:
         self._old, self._observation, self._lineage = old, old.observation, old.observation.lineage
         self._owners, self._moves = owners, moves
         self._claimed = {target.found.id: target for target in targets.values() if target.found}
+        self._declarations = {found_id: target.entry.declaration for found_id, target in self._claimed.items()}
         self._unread = self._unread_declarations()
 
     def changes(self, excluded: Collection[str], returns: Mapping[ObjectId, str]) -> list[Change]:
@@ -68,7 +70,7 @@ class Removals:
     def _removal(self, old: OldObject) -> Change | None:
         found = old.found
         entry, fate = self._governing(old)
-        if not old.managed or fate.policy == "forget":
+        if not old.managed or fate.policy == "forget" or is_inline(found, self._declarations):
             return None
         action: Action = "release" if fate.policy == "keep" else "delete"
         if found.type.marking is Marking.NEVER:

@@ -200,6 +200,11 @@ turned on.
         found = ", ".join(f"{count} {noun}{'s' * (count > 1)}" for noun, count in counts.items() if count)
         return f"at least {found or '1 object'}" if page.get("IsTruncated") else found or None
 
+    @classmethod
+    def declarable(cls, key: Values, properties: Values) -> Values:
+        """A policy often names what depends on the bucket, so it is written apart, where that makes no cycle."""
+        return {**properties, "policy": None}
+
     def is_blank(self, live: Live) -> bool:
         calls = self._calls_for(live)
         # S3 itself applies the create call's tags, so there an unmarked bucket is never ours.

@@ -1,0 +1,59 @@
+"""An object that is also a property of another, under the same id, is left to the one that the head declares."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterable, Iterator, Mapping
+
+from gitstate.config import Declaration
+from gitstate.diagnostics import Diagnostic, error
+from gitstate.plan.model import Target
+from gitstate.plan.observe import Found, ObjectId
+from gitstate.sdk import is_known
+
+
+def declared_apart(parts: Iterable[Found]) -> dict[ObjectId, set[str]]:
+    """For each object, the properties that these stand for."""
+    apart: dict[ObjectId, set[str]] = {}
+    for part in parts:
+        if part.type.part_of:
+            kind, name = part.type.part_of
+            apart.setdefault((part.reach.scope, kind, part.live.id), set()).add(name)
+    return apart
+
+
+def is_inline(part: Found, declarations: Mapping[ObjectId, Declaration]) -> bool:
+    """Whether the declaration of the object that it is part of has the property."""
+    if part.type.part_of is None:
+        return False
+    kind, name = part.type.part_of
+    whole = declarations.get((part.reach.scope, kind, part.live.id))
+    return whole is not None and name in whole.properties
+
+
+def declared_twice(targets: Collection[Target]) -> Iterator[Diagnostic]:
+    managed = [target for target in targets if not target.entry.declaration.lookup]
+    parts = [target for target in managed if target.entry.declaration.type.part_of]
+    for part in parts:
+        declaration = part.entry.declaration
+        assert declaration.type.part_of
+        kind, name = declaration.type.part_of
+        for whole in managed:
+            other = whole.entry.declaration
+            if other.type.name == kind and name in other.properties and _is_part(part, whole):
+                message = f"{declaration.address}: it and the `{name}` of {other.address} would undo each other."
+                remedy = f"Keep one: remove {declaration.address}, or `{name}` at {other.where(name)}."
+                yield error("clash", message, remedy, declaration.location, declaration.address)
+
+
+def _is_part(part: Target, whole: Target) -> bool:
+    """A new parent's id is unknown, so then the reference tells."""
+    if not is_known(part.key):
+        return whole.entry.address in part.entry.declaration.parents
+    return _place(part) == _place(whole)
+
+
+def _place(target: Target) -> tuple[str, object]:
+    reach = target.entry.identity.reach
+    assert reach
+    predicted = reach.api.predict(target.key) if is_known(target.key) else {}
+    return reach.scope, predicted.get("id", target.entry.address)

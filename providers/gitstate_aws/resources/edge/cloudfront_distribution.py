@@ -1,0 +1,164 @@
+from __future__ import annotations
+
+import uuid
+from collections.abc import Iterable
+
+from gitstate.sdk import Desired, Live, Output, Permissions, Span, State, Unfinished, Values, is_known
+from gitstate_aws import tags
+from gitstate_aws.client import Reply
+from gitstate_aws.fields import allow
+from gitstate_aws.resource import Problems
+from gitstate_aws.resources.edge.distribution_config import MEMBERS
+from gitstate_aws.resources.edge.tag_keyed import TagKeyedResource
+from gitstate_aws.tags import Tags
+
+_ALIAS_ZONES = {"aws-cn": "Z3RFFRIM2A3IF5"}
+_ALIAS_ZONE = "Z2FDTNDATAQYW2"
+_CERTIFICATE_REGION = "us-east-1"
+
+
+class Distribution(TagKeyedResource):
+    name = "aws.cloudfront_distribution"
+    doc = "A CloudFront distribution, which serves and caches its origins' content. Its `id` is the distribution's id."
+    example = """\
+cdn:
+  type: aws.cloudfront_distribution
+  key:
+    tags: {Name: shop-cdn}
+  properties:
+    enabled: true
+    origin:
+      - origin_id: app
+        domain_name: app.shop.example
+        custom_origin_config: {origin_protocol_policy: https-only}
+    default_cache_behavior:
+      target_origin_id: app
+      cache_policy_id: 658327ea-f89d-4fab-a63d-7e88639e58f6  # AWS's CachingOptimized
+"""
+    notes = """\
+gitstate waits until each change is deployed, which takes minutes. A distribution is disabled before it is deleted,
+which is one more deployment. CloudFront can't search by tag, so a read costs a call for each distribution there is.
+
+An update sends the whole configuration back, under the ETag that it was read with. Settings that have no property here
+are kept, including those inside an origin (by its `origin_id`) or a behavior (by its `path_pattern`): custom headers,
+Origin Shield, VPC origins and signed URLs, for example. Within a declared block, a setting that is left out has its
+default; `viewer_protocol_policy` is `redirect-to-https`, and `minimum_protocol_version` is `TLSv1.2_2021`.
+
+Only one distribution can have an alias. One that is being deleted goes before another takes its alias, and a move
+between two that stay is retried until the first has let go. Either way the name is not served in between.
+
+For a private bucket, give the origin an `aws.cloudfront_origin_access_control`, and admit the distribution's `arn` in
+an `aws.s3_bucket_policy`.
+"""
+    key = {"tags": tags.KEY}
+    properties = {**MEMBERS.fields, "tags": tags.PROPERTY}
+    outputs = {
+        "arn": Output("The distribution's ARN."),
+        "domain_name": Output("Its host name under cloudfront.net."),
+        "hosted_zone_id": Output("The `zone_id` for an alias record that points at it.", from_key=True),
+    }
+    permissions = allow(
+        "cloudfront",
+        read="ListDistributions GetDistribution ListTagsForResource",
+        write="CreateDistribution GetDistributionConfig UpdateDistribution DeleteDistribution"
+        " TagResource UntagResource",
+        also=Permissions(write=("acm:DescribeCertificate", "acm:ListCertificates")),
+    )
+    settles = True
+    timeout = 3600
+
+    service = "cloudfront"
+    is_global = True
+    absent = ("NoSuchDistribution", "NoSuchResource")
+    passing = {
+        "PreconditionFailed": 1,  # changed since its ETag was read
+        "InvalidViewerCertificate": 2,  # issued only just now
+        "CNAMEAlreadyExists": 10,
+        "DistributionNotDisabled": 6,
+    }
+
+    def predict(self, key: Values) -> Values:
+        return {"hosted_zone_id": _ALIAS_ZONES.get(self.connection.partition, _ALIAS_ZONE)}
+
+    def ids(self) -> list[str]:
+        pages = self.api.pages("ListDistributions")
+        return [item["Id"] for page in pages for item in page["DistributionList"].get("Items", ())]
+
+    def tags_of(self, id: str) -> Tags | None:
+        reply = self.api.get("ListTagsForResource", Resource=self._arn(id))
+        return tags.from_pairs(reply["Tags"].get("Items")) if reply else None
+
+    def read(self, id: str, tagged: Tags, wanted: frozenset[str]) -> Live | None:
+        reply = self.api.get("GetDistribution", Id=id)
+        return self._distribution(reply["Distribution"], tagged) if reply else None
+
+    def _distribution(self, item: Reply, tagged: Tags) -> Live:
+        outputs = {"arn": item["ARN"], "domain_name": item["DomainName"], **self.predict({})}
+        state = State.READY if item["Status"] == "Deployed" else State.BUSY
+        return self.live(item["Id"], tagged, MEMBERS.properties(item["DistributionConfig"]), outputs, state)
+
+    def _arn(self, id: str) -> str:
+        return f"arn:{self.connection.partition}:cloudfront::{self.connection.account_id}:distribution/{id}"
+
+    def create(self, desired: Desired) -> Live:
+        tagged = tags.at_creation(desired)
+        config = MEMBERS.changed({"CallerReference": str(uuid.uuid4())}, self.defaults() | dict(desired.properties))
+        request = {"DistributionConfig": config, "Tags": {"Items": tags.to_pairs(tagged)}}
+        reply = self.api.write("CreateDistributionWithTags", DistributionConfigWithTags=request)
+        return self._distribution(reply["Distribution"], tagged)
+
+    def change(self, live: Live, desired: Desired, changes: Values) -> None:
+        self._update(live.id, self.api.read("GetDistributionConfig", Id=live.id), changes)
+
+    def _update(self, id: str, current: Reply, changes: Values) -> None:
+        config = MEMBERS.changed(current["DistributionConfig"], changes)
+        self.api.write("UpdateDistribution", Id=id, IfMatch=current["ETag"], DistributionConfig=config)
+
+    def remove(self, live: Live, force: bool) -> None:
+        current = self.api.read("GetDistributionConfig", Id=live.id)
+        if current["DistributionConfig"]["Enabled"]:
+            self._update(live.id, current, {"enabled": False})
+            raise Unfinished(f"{live.id} to be disabled")
+        self.api.write("DeleteDistribution", Id=live.id, IfMatch=current["ETag"])
+
+    def add_tags(self, live: Live, added: Tags) -> None:
+        self.api.write("TagResource", Resource=live.outputs["arn"], Tags={"Items": tags.to_pairs(added)})
+
+    def remove_tags(self, live: Live, names: list[str]) -> None:
+        self.api.write("UntagResource", Resource=live.outputs["arn"], TagKeys={"Items": names})
+
+    @classmethod
+    def occupies(cls, values: Values) -> Iterable[Span]:
+        aliases = values.get("aliases")
+        known = [alias for alias in aliases if isinstance(alias, str)] if isinstance(aliases, list) else []
+        return map(Span, cls.properties["aliases"].canonical(known))
+
+    @classmethod
+    def conflicts(cls, key: Values, properties: Values) -> Problems:
+        viewer = properties.get("viewer_certificate", {})
+        if isinstance(viewer, dict):
+            arn = viewer.get("acm_certificate_arn")
+            if isinstance(arn, str) and arn.startswith("arn:aws:") and f":acm:{_CERTIFICATE_REGION}:" not in arn:
+                yield "viewer_certificate", f"give the certificate a provider whose region is {_CERTIFICATE_REGION}"
+            if properties.get("aliases") and not (arn or viewer.get("iam_certificate_id")):
+                yield "aliases", "they need a certificate that covers them, in `viewer_certificate`"
+        origins = [properties.get(name, []) for name in ("origin", "origin_group")]
+        ids = [block.get("origin_id") for blocks in origins for block in _blocks(blocks)]
+        are_known = is_known(ids) and all(
+            isinstance(each, list) and len(each) == len(_blocks(each)) for each in origins
+        )
+        if are_known and len(set(ids)) < len(ids):
+            yield "origin", "two have the same `origin_id`"
+        for name in ("default_cache_behavior", "ordered_cache_behavior"):
+            for behavior in _blocks(properties.get(name)):
+                target = behavior.get("target_origin_id")
+                if are_known and isinstance(target, str) and target not in ids:
+                    yield name, f"`target_origin_id` must be one of: {', '.join(map(str, ids))}"
+                older = behavior.keys() & {"forwarded_values", "min_ttl", "default_ttl", "max_ttl"}
+                if older if "cache_policy_id" in behavior else "forwarded_values" not in older:
+                    yield name, "give either `cache_policy_id`, or `forwarded_values` with any TTLs"
+
+
+def _blocks(value: object) -> list[Values]:
+    """Those that are known to be mappings, of one or a list."""
+    return [each for each in (value if isinstance(value, list) else [value]) if isinstance(each, dict)]

@@ -1,0 +1,51 @@
+"""Where a record points if it is an alias, and how Route 53 chooses among records of one name and type."""
+
+from __future__ import annotations
+
+from gitstate.sdk import Values
+from gitstate_aws.client import Reply
+from gitstate_aws.fields import BOOLEAN, TEXT, number, one_of, record
+from gitstate_aws.resources.edge import dns
+from gitstate_aws.resources.edge.shapes import Block, Members, Scalar, Shape
+
+
+class _Only(Shape):
+    """A block with one member, which the API has as a bare value."""
+
+    def __init__(self, name: str, schema: Values) -> None:
+        self._name, self._schema = name, schema
+
+    def describe(self) -> Values:
+        return record(self._name, **{self._name: self._schema})
+
+    def read(self, found: object) -> Reply | None:
+        return None if found is None else {self._name: found}
+
+    def write(self, value: Values | None, old: object) -> object:
+        return value and value[self._name]
+
+
+_ALIAS = Block(
+    {
+        "name": ("DNSName", Scalar(TEXT, spell=dns.name)),
+        "zone_id": ("HostedZoneId", Scalar(TEXT, spell=dns.zone_id)),
+        "evaluate_target_health": ("EvaluateTargetHealth", Scalar(BOOLEAN, False)),
+    },
+    required=("name", "zone_id"),
+)
+_PLACE = Block({name: (f"{name.title()}Code", Scalar(TEXT)) for name in ("continent", "country", "subdivision")})
+
+MEMBERS = Members(
+    alias=("AliasTarget", _ALIAS, "In place of `records`: an AWS object or another record, with its own hosted zone."),
+    weighted_routing_policy=("Weight", _Only("weight", number(0, 255)), "This record's share of the answers."),
+    failover_routing_policy=("Failover", _Only("type", one_of("PRIMARY", "SECONDARY")), "Its part in a failover."),
+    latency_routing_policy=("Region", _Only("region", TEXT), "Answer those for whom this region is the fastest."),
+    geolocation_routing_policy=("GeoLocation", _PLACE, 'Answer those in this place; `country: "*"` is the rest.'),
+    multivalue_answer_routing_policy=(
+        "MultiValueAnswer",
+        Scalar({"type": "boolean", "const": True}),
+        "Answer with several healthy records.",
+    ),
+    health_check_id=("HealthCheckId", Scalar(TEXT), "Answer with this record only while that check passes."),
+)
+POLICIES = [name for name in MEMBERS.fields if name.endswith("_routing_policy")]
