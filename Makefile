@@ -11,8 +11,9 @@ help:
 demo: $(READY) ## walk a throwaway repository through a story, against a local AWS emulator
 	$(BIN)/python fixtures/demo.py
 
-test: $(READY) ## run the tests
-	$(BIN)/python -m pytest -n auto --maxprocesses 8 --dist worksteal -q
+test: $(READY) ## run the tests, and say which were skipped for want of a program
+	$(BIN)/python -m compileall -q gitstate providers
+	$(BIN)/python -m pytest -n auto --maxprocesses 8 --dist worksteal -q -rfEs
 
 lint: $(READY) ## ruff, strict mypy and the direction of imports
 	$(BIN)/ruff check .

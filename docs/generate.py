@@ -5,12 +5,15 @@ from pathlib import Path
 
 from gitstate.report.types import index_page, type_page
 from gitstate_aws import AwsProvider
+from gitstate_kubernetes import KubernetesProvider
+from gitstate_postgres import PostgresProvider
 
 FOLDER = Path(__file__).parent / "types"
 
 
 def pages() -> dict[str, str]:
-    kinds = {kind.name: kind for kind in AwsProvider.types}
+    providers = (AwsProvider, KubernetesProvider, PostgresProvider)
+    kinds = {kind.name: kind for provider in providers for kind in provider.types}
     return {"README.md": index_page(kinds)} | {f"{name}.md": type_page(kind) for name, kind in kinds.items()}
 
 

@@ -1,3 +1,4 @@
+import gc
 import os
 
 import pytest
@@ -5,6 +6,9 @@ import pytest
 from tests.support.project import Project
 
 pytest_plugins = ["tests.support.aws.fixtures"]
+
+# The emulator's service models are millions of objects, which each collection would search in vain.
+gc.set_threshold(200_000, 20, 1000)
 
 
 @pytest.fixture(autouse=True, scope="session")

@@ -5,7 +5,8 @@ from __future__ import annotations
 import atexit
 import gc
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import cache
 from pathlib import Path
 from typing import Annotated
 
@@ -41,9 +42,14 @@ def _before_command(
         context.default_map = {context.invoked_subcommand: {"directory": directory}}
 
 
+@cache
+def _parser() -> Callable[..., object]:
+    return typer.main.get_command(app)
+
+
 def run(arguments: Sequence[str]) -> int:
     try:
-        app(list(arguments), prog_name="gitstate")
+        _parser()(list(arguments), prog_name="gitstate")
     except Finished as finished:
         return finished.status
     except SystemExit as stop:  # the parser's 2 for a usage error would read as "there are changes"
