@@ -156,10 +156,11 @@ def _deltas(
     """A reference differs only if it has another name and means another object too, so renames don't spread."""
     sides = [(read(before, by_name) if before else {}, read(now, by_name)) for by_name in (True, False)]
     old, new = sides[0]
+    specs = {name: fields.get(name, Field({}, "")) for name in [*new, *old]}
     return {
-        name: Delta(old.get(name), new.get(name))
-        for name in dict.fromkeys([*new, *old])
-        if not any(same(fields.get(name, Field({}, "")), was.get(name), to.get(name)) for was, to in sides)
+        name: Delta(spec.shown(old.get(name)), spec.shown(new.get(name)))
+        for name, spec in specs.items()
+        if not any(same(spec, was.get(name), to.get(name)) for was, to in sides)
     }
 
 

@@ -93,6 +93,13 @@ class Field:
             return value
         return self.normalize(value)
 
+    def shown(self, value: Any) -> Any:
+        """The value as a plan holds it."""
+        try:
+            return self.canonical(value) if self.abridged else value
+        except ValueError:  # an old commit's, which was never held to today's rules
+            return value
+
 
 @dataclass(frozen=True)
 class Output:

@@ -219,7 +219,7 @@ def test_a_function_elsewhere_is_not_taken_for_its_namesake(aws, project):
     elsewhere = ARN.replace("us-east-1", "eu-west-1")
     reads = mapping("arn:aws:sqs:us-east-1:123456789012:a")
     reads["key"]["function_name"] = elsewhere
-    result = project.apply({"reads": reads, "allowed": permission("a", elsewhere)}, status=1)
+    result = project.apply({"reads": reads, "allowed": permission("a", f"{elsewhere}2")}, status=1)
     assert (messages(result).count("is not in 123456789012/us-east-1"), aws.writes) == (2, [])
 
 
