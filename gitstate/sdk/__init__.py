@@ -5,6 +5,7 @@ from gitstate.sdk.fields import NO_DEFAULT, UNKNOWN, Field, Output, Permissions,
 from gitstate.sdk.provider import Connection, Provider
 from gitstate.sdk.resource import Desired, Live, Marking, Query, ResourceType, Span, State
 from gitstate.sdk.runtime import Runtime
+from gitstate.sdk.terraform import TerraformProvider, TerraformType
 
 __all__ = [
     "NO_DEFAULT",
@@ -26,6 +27,8 @@ __all__ = [
     "Span",
     "State",
     "Stopped",
+    "TerraformProvider",
+    "TerraformType",
     "Uncertain",
     "Unfinished",
     "Values",

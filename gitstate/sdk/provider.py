@@ -9,6 +9,7 @@ from typing import ClassVar
 from gitstate.sdk.fields import Field, Values
 from gitstate.sdk.resource import ResourceType
 from gitstate.sdk.runtime import Runtime
+from gitstate.sdk.terraform import TerraformProvider
 
 
 class Connection(ABC):
@@ -58,4 +59,9 @@ class Provider(ABC):
     @classmethod
     def policy(cls, actions: Sequence[str]) -> tuple[Values, str] | None:
         """A document that allows these of its types' `permissions`, for `types --policy`, and any warning about it."""
+        return None
+
+    @classmethod
+    def terraform(cls) -> TerraformProvider | None:
+        """The Terraform types that its own can find, for `gitstate tf`. Import the table here, and not before."""
         return None

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 from collections.abc import Sequence
 
-from gitstate.sdk import Connection, Field, Provider, ResourceType, Runtime, Values
+from gitstate.sdk import Connection, Field, Provider, ResourceType, Runtime, TerraformProvider, Values
 from gitstate_aws import tags
 from gitstate_aws.fields import matching, number, record, text
 from gitstate_aws.resource import scope_of
@@ -93,3 +93,9 @@ class AwsProvider(Provider):
             " policies hold 10,240 in all; beyond that, share the actions among several managed policies."
         )
         return document, too_large if size > _LARGEST_POLICY else ""
+
+    @classmethod
+    def terraform(cls) -> TerraformProvider:
+        from gitstate_aws.terraform import PROVIDER
+
+        return PROVIDER

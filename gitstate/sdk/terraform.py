@@ -1,0 +1,108 @@
+"""How a provider lends its look-ups to `gitstate tf`, which rebuilds a Terraform state from code and live objects.
+
+Throughout, "attributes" are those of one instance as `show -json` gives them in a plan to create it: a nested block is
+a list of mappings, and what is null or not known yet is left out.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+
+from gitstate.sdk.fields import Values
+from gitstate.sdk.resource import Live, ResourceType
+
+
+@dataclass(frozen=True)
+class TerraformType:
+    """How to find the object of a Terraform resource type. There are three kinds.
+
+    - An object with a mark needs only `native` and `key`.
+    - One that Terraform can't mark, such as a route, has `marked=False`, and a `parent` if it has one.
+    - A part of a parent, such as an attachment or a bucket's setting, has `part`. Its `native` and `key` find the
+      parent, whose mark speaks for it, and `exists` says whether the parent has the part.
+    """
+
+    native: type[ResourceType]
+    """The type whose `find`, `contents` and `mark` are used."""
+
+    key: Mapping[str, str] = field(default_factory=dict)
+    """Native key attribute -> Terraform attribute. A dot goes into a mapping, as in `{"tags.Name": "tags.Name"}`.
+
+    An instance is refused if it leaves out one that the native key requires, or has Terraform make one up.
+    """
+
+    by_id: str | None = None
+    """In place of `key`: the attribute that holds the native id, for a part of a parent that is keyed by tags."""
+
+    also: tuple[str, ...] = ()
+    """Further attributes that say which object is meant, such as an attachment's policy. They may be left out.
+
+    `adjust` and `exists` see only these and those of `key`. An old commit is evaluated if one of them may differ.
+    """
+
+    adjust: Callable[[Values, Values], Values] | None = None
+    """From the key as mapped and the attributes, the native key. `ValueError` refuses the instance, and says why."""
+
+    wanted: frozenset[str] = frozenset()
+    """The native properties that `exists`, `lingers` and `seed` read."""
+
+    exists: Callable[[Values, Live], bool] = lambda attributes, live: True
+    """Whether an object that the key found is, or has, what the attributes mean."""
+
+    lingers: Callable[[Live], bool] = lambda live: False
+    """Whether the object is as Terraform's delete leaves it, so that a removed declaration has nothing to delete."""
+
+    seed: Callable[[Values, Live], Values] = lambda attributes, live: {"id": live.id}
+    """What to lay over all the attributes so that Terraform can read the object: its `id`, and whatever else it takes.
+
+    Add the outputs that other keys often refer to, such as an ARN. Each saves a run of Terraform.
+    """
+
+    marked: bool = True
+
+    part: str | None = None
+    """A name for the part. Two instances are one object if parent, part and the values of `also` are the same."""
+
+    parent: tuple[str, type[ResourceType]] | None = None
+    """Without a mark: the attribute that holds the parent's id, name or ARN, and the parent's type."""
+
+    inlined_as: tuple[str, ...] = ()
+    """The parent's Terraform attributes that can declare the same thing. While one is set, the parent decides."""
+
+    force: str | None = None
+    """The attribute that, when true, has Terraform delete the object's contents with it."""
+
+
+@dataclass(frozen=True)
+class TerraformProvider:
+    """What `Provider.terraform` returns."""
+
+    name: str
+    """The last part of the Terraform provider's source address."""
+
+    types: Mapping[str, TerraformType]
+
+    settings: Callable[[Values], Values]
+    """Our settings for one `provider` block, from the values of its `arguments` and `probes`.
+
+    Each alias is a block of its own. Raises `ProviderError` if the look-ups could not go where Terraform goes.
+    """
+
+    arguments: tuple[str, ...]
+    """The block's arguments and nested blocks to evaluate. No credentials: the values are written to a plan file."""
+
+    probes: Mapping[str, str]
+    """Name -> `DATA_SOURCE.ATTRIBUTE`, read through the block. These pin the look-ups to Terraform's own scope."""
+
+    overrides: tuple[str, ...]
+    """Our settings that a resource's attribute of the same name overrides, such as its region."""
+
+    mark: tuple[str, str]
+    """The attribute that holds all of an instance's tags, and the tag that is the owner mark."""
+
+    default_mark: Callable[[Values], str | None]
+    """The mark that a block gives every object, from the values of its `arguments`."""
+
+    mark_block: str
+    """What to add to a `provider` block that gives no mark. `OWNER` stands for the expression."""

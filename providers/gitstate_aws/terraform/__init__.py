@@ -1,0 +1,18 @@
+"""What `gitstate tf` needs to know about Terraform's AWS provider."""
+
+from gitstate.sdk import TerraformProvider
+from gitstate_aws import tags
+from gitstate_aws.terraform import block
+from gitstate_aws.terraform.table import TYPES
+
+PROVIDER = TerraformProvider(
+    name="aws",
+    types=TYPES,
+    settings=block.settings,
+    arguments=block.ARGUMENTS,
+    probes=block.PROBES,
+    overrides=("region",),
+    mark=("tags_all", tags.OWNER),
+    default_mark=block.default_mark,
+    mark_block=block.MARK,
+)

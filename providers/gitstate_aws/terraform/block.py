@@ -1,0 +1,35 @@
+"""A `provider "aws"` block, as our own settings."""
+
+from __future__ import annotations
+
+import os
+
+from gitstate.sdk import ProviderError, Values
+from gitstate_aws import tags
+from gitstate_aws.fields import present
+
+ARGUMENTS = ("profile", "assume_role", "default_tags", "endpoints")
+# `id` is the only name for the region that every version of the provider has.
+PROBES = {"account_id": "aws_caller_identity.account_id", "region": "aws_region.id"}
+MARK = f'default_tags {{\n  tags = {{ "{tags.OWNER}" = OWNER }}\n}}'
+
+_ROLE = ("role_arn", "external_id", "session_name", "source_identity")
+
+
+def settings(block: Values) -> Values:
+    ours = os.environ.get("AWS_ENDPOINT_URL", "").rstrip("/")
+    endpoints = {url.rstrip("/") for each in block.get("endpoints", ()) for url in each.values() if url}
+    if endpoints - {ours}:
+        raise ProviderError(
+            "its `endpoints` are not where gitstate's look-ups would go",
+            "Set AWS_ENDPOINT_URL to the same address. Terraform reads it too, so the block can then go.",
+        )
+    roles = [role for role in block.get("assume_role", ()) if role.get("role_arn")]
+    if len(roles) > 1:
+        raise ProviderError("gitstate can't follow a chain of `assume_role` blocks", "Put the chain in a profile.")
+    role = present({name: roles[0].get(name) for name in _ROLE}) if roles else None
+    return present({name: block.get(name) for name in ("profile", *PROBES)} | {"assume_role": role})
+
+
+def default_mark(block: Values) -> str | None:
+    return next(((each.get("tags") or {}).get(tags.OWNER) for each in block.get("default_tags", ())), None)
