@@ -57,7 +57,7 @@ def put(aws, *items, action="UPSERT", client=None):
 
 
 def dns(aws):
-    """ "NAME TYPE" -> the values, or the alias's target, of all but the zone's own records."""
+    """By name and type: the values, or the alias's target, of all but the zone's own records."""
     return {
         f"{each['Name']} {each['Type']}": [value["Value"] for value in each.get("ResourceRecords", ())]
         or each["AliasTarget"]["DNSName"]
@@ -169,6 +169,13 @@ def test_a_validation_record_goes_with_the_last_certificate_in_any_region(aws, p
     aws.client("route53").create_hosted_zone(Name="shop.example", CallerReference="theirs")
     zone = {"zone": {"type": "aws.route53_zone", "key": {"name": "shop.example"}, "lookup": True}}
     abroad = {"abroad": certificate("abroad", provider="europe")}
+
+    def write_it_first(call):
+        if call.operation == "ChangeResourceRecordSets":
+            aws.before = None
+            put(aws, call.params["ChangeBatch"]["Changes"][0]["ResourceRecordSet"])
+
+    aws.before = write_it_first
     project.apply(zone | abroad | {"tls": certificate("tls", "*.shop.example", "www.shop.example")}, header=TWO_REGIONS)
     (apex, _) = written = dns(aws)
     put(aws, item(apex.split()[0], "CNAME", *written[apex]), action="DELETE")

@@ -12,7 +12,7 @@ from gitstate_aws.resources.edge.distribution_config import MEMBERS
 from gitstate_aws.resources.edge.tag_keyed import TagKeyedResource
 from gitstate_aws.tags import Tags
 
-_ALIAS_ZONES = {"aws-cn": "Z3RFFRIM2A3IF5"}
+_ALIAS_ZONE_IN_CHINA = "Z3RFFRIM2A3IF5"
 _ALIAS_ZONE = "Z2FDTNDATAQYW2"
 _CERTIFICATE_REGION = "us-east-1"
 
@@ -55,7 +55,7 @@ an `aws.s3_bucket_policy`.
     outputs = {
         "arn": Output("The distribution's ARN."),
         "domain_name": Output("Its host name under cloudfront.net."),
-        "hosted_zone_id": Output("The `zone_id` for an alias record that points at it.", from_key=True),
+        "hosted_zone_id": Output("The `zone_id` for an alias record that points at it."),
     }
     permissions = allow(
         "cloudfront",
@@ -77,9 +77,6 @@ an `aws.s3_bucket_policy`.
         "DistributionNotDisabled": 6,
     }
 
-    def predict(self, key: Values) -> Values:
-        return {"hosted_zone_id": _ALIAS_ZONES.get(self.connection.partition, _ALIAS_ZONE)}
-
     def ids(self) -> list[str]:
         pages = self.api.pages("ListDistributions")
         return [item["Id"] for page in pages for item in page["DistributionList"].get("Items", ())]
@@ -93,7 +90,8 @@ an `aws.s3_bucket_policy`.
         return self._distribution(reply["Distribution"], tagged) if reply else None
 
     def _distribution(self, item: Reply, tagged: Tags) -> Live:
-        outputs = {"arn": item["ARN"], "domain_name": item["DomainName"], **self.predict({})}
+        zone = _ALIAS_ZONE_IN_CHINA if self.connection.partition == "aws-cn" else _ALIAS_ZONE
+        outputs = {"arn": item["ARN"], "domain_name": item["DomainName"], "hosted_zone_id": zone}
         state = State.READY if item["Status"] == "Deployed" else State.BUSY
         return self.live(item["Id"], tagged, MEMBERS.properties(item["DistributionConfig"]), outputs, state)
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from gitstate.sdk import ProviderError
+from gitstate.sdk import AlreadyExists, NotYet, ProviderError
 from gitstate_aws.client import Client, Reply
 from gitstate_aws.resources.edge import dns
 from gitstate_aws.resources.edge.record_sets import RecordSets, values_of
@@ -49,7 +49,10 @@ class ValidationRecords:
         for name, value, item in self._compared(certificate):
             if not _proves(item, value):
                 new = {"Name": dns.api_name(name), "Type": "CNAME", "TTL": _TTL, "ResourceRecords": [{"Value": value}]}
-                self._records.put(item, new)
+                try:
+                    self._records.put(item, new)
+                except AlreadyExists as taken:  # another certificate has just written it
+                    raise NotYet(str(taken)) from None
 
     def delete_unshared(self, certificate: Reply) -> None:
         ours = [(name, item) for name, value, item in self._compared(certificate) if item and _proves(item, value)]
