@@ -13,7 +13,7 @@ from gitstate.plan.compare import Dropped, differences, droppable, fits, forces_
 from gitstate.plan.deletion import Fate, entries_for
 from gitstate.plan.future import future_attribute, is_remade
 from gitstate.plan.keeping import inherited, over_live
-from gitstate.plan.lineage import Entry, key_can_change, live_parents
+from gitstate.plan.lineage import Entry, key_can_change, live_parents, whole_parts
 from gitstate.plan.missing import MissingInputs
 from gitstate.plan.model import Action, Change, Delta, Target
 from gitstate.plan.observe import Found, key_under, slot_of
@@ -27,10 +27,11 @@ from gitstate.plan.ownership import (
     the_match,
     why_adoptable,
 )
+from gitstate.plan.parts import declared_apart
 from gitstate.plan.reasons import reason_for
 from gitstate.plan.secrecy import Secrecy
 from gitstate.plan.values import checked, declared_key, declared_properties
-from gitstate.sdk import UNKNOWN, Field, Marking, ProviderError, Values, is_known
+from gitstate.sdk import UNKNOWN, Desired, Field, Live, Marking, ProviderError, Values, is_known
 
 
 class Diff:
@@ -52,6 +53,8 @@ class Diff:
         self._claims: dict[object, Entry] = {}
         head = self._lineage.head.values()
         self._found_by_key = {found.id for entry in head for found in self._observation.reachable(entry.identity)}
+        managed = (entry.identity for entry in head if is_managed(entry))
+        self._apart = declared_apart(found for identity in managed for found in self._observation.reachable(identity))
         for entry in head:
             self.targets[entry.address] = self._target(entry, entry.address in excluded)
 
@@ -121,7 +124,8 @@ class Diff:
         checked(declaration, key, declared)
         if found is None and (found := self._former(entry)):
             wanted = masked(over_live(declaration, key, declared, found.live.properties))
-            if not is_known(key) or self._forcing(entry, found, self._differences(entry, found, declared, wanted)[0]):
+            moved = not is_known(key) or whole_parts(found.type, key) != whole_parts(found.type, found.key)
+            if moved or self._forcing(entry, found, self._differences(entry, found, declared, wanted)[0]):
                 found = None
             else:
                 self._claim(entry, found.id)
@@ -192,9 +196,20 @@ class Diff:
         after = inherited(declaration, target.key, declared, live)
         after = self._missing.require_parameters(declaration, after, is_new=True)
         if action == "create":
-            return self._changed(target, action, after)
+            restores = self._restorable(target, after)
+            note = f"restores {restores.id}, which awaits deletion" if restores else ""
+            return self._changed(replace(target, restores=restores), action, after, note=note)
         named = any(entries_for(declaration.address, self._lineage.snapshots[0].tree.removed))
         return self._changed(target, action, after, forcing, fate=Fate(declaration.deletion, named))
+
+    def _restorable(self, target: Target, after: Values) -> Live | None:
+        reach = target.entry.identity.reach
+        if reach is None or not is_known(target.key):
+            return None
+        try:
+            return reach.api.restorable(Desired(target.key, after, self._owners[0]))
+        except ProviderError as problem:
+            raise _refusal(target.entry.declaration, "unreadable", str(problem), problem.remedy) from None
 
     def _changed(
         self, target: Target, action: Action, after: Values, forcing: Collection[str] = (), **more: Any
@@ -209,8 +224,8 @@ class Diff:
         for name, value in shown.items():
             hide, before = name in target.hidden, found and found.attribute(name)
             was, now = (None, None) if hide else (before, value)
-            if (spec := entry.declaration.type.properties.get(name)) and spec.abridged:
-                was, now = (spec.canonical(each) if is_known(each) else UNKNOWN for each in (was, now))
+            if spec := entry.declaration.type.properties.get(name):
+                was, now = spec.shown(was), spec.shown(now)
             diff[name] = Delta(was, now, not is_known(value), hide, name in forcing)
         changing = {name: value for name, value in shown.items() if name in entry.declaration.type.properties}
         upstream = (self.targets[address] for address in entry.declaration.depends_on)
@@ -223,8 +238,8 @@ class Diff:
 
     def _differences(self, entry: Entry, found: Found, declared: Values, wanted: Values) -> tuple[Values, Dropped]:
         declaration, live = entry.declaration, found.live
-        hidden = set(found.type.hidden(live.properties))
-        candidates = droppable(found.type, live, declared, [*declaration.ignore, *((name,) for name in hidden)])
+        kept = {*found.type.hidden(live.properties), *self._apart.get(found.id, ())}
+        candidates = droppable(found.type, live, declared, [*declaration.ignore, *((name,) for name in kept)])
         dropped = still_declared(found.type, live, candidates, self._old.versions(found))
         return differences(found.type, live, wanted, dropped), dropped
 

@@ -8,14 +8,14 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from gitstate.config import references
 from gitstate.diagnostics import Diagnostic, error
 from gitstate.plan.compare import forces_replace, same
-from gitstate.plan.lineage import Entry
+from gitstate.plan.lineage import Entry, whole_parts
 from gitstate.plan.model import Change, Target
 from gitstate.plan.observe import ObjectId
 from gitstate.plan.old_objects import OldObjects
 from gitstate.plan.ownership import key_text
 from gitstate.plan.project import some
 from gitstate.plan.remedies import removed_lines
-from gitstate.sdk import Marking, ProviderError, Runtime
+from gitstate.sdk import Marking, ProviderError, Runtime, is_known
 
 MASS_COUNT = 10
 MASS_SHARE = 0.3
@@ -84,14 +84,15 @@ def overlapping_keys(targets: Mapping[str, Target]) -> Iterator[Diagnostic]:
     keyed = []
     for address, target in targets.items():
         kind, reach = target.entry.declaration.type, target.entry.identity.reach
+        parent = whole_parts(kind, target.key)
+        # Parents that are still to be made are told apart by their addresses.
+        place = kind, reach and reach.scope, key_text(parent) if is_known(parent) else target.entry.declaration.parents
         for name in (name for name, spec in kind.key.items() if spec.entries and not target.entry.declaration.lookup):
             values = target.after.get(name) or (target.found and target.found.attribute(name))
             for pair in values.items() if isinstance(values, dict) and not target.blocked else ():
-                having[kind, reach and reach.scope, name, *pair].add(address)
+                having[place, name, *pair].add(address)
             if isinstance(target.key.get(name), dict) and target.key[name]:
-                keyed.append(
-                    (target, [(kind, reach and reach.scope, name, *pair) for pair in target.key[name].items()])
-                )
+                keyed.append((target, [(place, name, *pair) for pair in target.key[name].items()]))
     for target, parts in keyed:
         smallest, *rest = sorted((having[part] for part in parts if isinstance(part[-1], str)), key=len) or [set()]
         other = next((a for a in smallest if a != target.entry.address and all(a in found for found in rest)), None)

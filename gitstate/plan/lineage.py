@@ -155,5 +155,10 @@ def canonical_key(kind: type[ResourceType], key: Values) -> Values:
     return {name: kind.key[name].canonical(value) for name, value in key.items()}
 
 
+def whole_parts(kind: type[ResourceType], key: Values) -> Values:
+    """The attributes of a key that can't be changed in place, such as the parent of an object found by its tags."""
+    return canonical_key(kind, {name: value for name, value in key.items() if not kind.key[name].entries})
+
+
 def key_can_change(kind: type[ResourceType]) -> bool:
     return any(spec.entries for spec in kind.key.values())

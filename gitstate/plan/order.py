@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import pairwise
 
 import networkx as nx
@@ -34,7 +34,7 @@ class Order:
         self._graph.add_nodes_from(self._removes.values())
         self._graph.add_edges_from([*self._following_the_head(), *self._freeing(), *self._holding()])
         self._break_cycles()
-        self._add_where_acyclic([*self._following_history(), *self._shortening_outages()])
+        self._add_where_acyclic([*self._vacating(), *self._following_history(), *self._shortening_outages()])
         self._put_deletes_last()
 
     def waits_for(self) -> dict[Step, tuple[Step, ...]]:
@@ -50,19 +50,39 @@ class Order:
                 yield self._removes[target.found.id], make
 
     def _freeing(self) -> Iterator[_Edge]:
-        """A create waits for the deletes of whatever occupies its range."""
+        """A create or an update waits for the deletes of whatever occupies its range."""
+        return self._needing((remove, span) for remove in self._removes.values() for span in _spans(_found(remove)))
+
+    def _vacating(self) -> list[_Edge]:
+        """And for the updates that give it up. Those that exchange ranges are left to run together."""
+        edges = list(
+            self._needing(
+                (make, span)
+                for make in self._makes.values()
+                if make.change and make.change.found and not make.change.destroys
+                for span in _spans(make.change.found)
+                if span not in self._spans_after(make.change)
+            )
+        )
+        tangles = _tangles(nx.DiGraph(edges))
+        return [edge for edge in edges if edge[0] != edge[1] and not any(set(edge) <= tangle for tangle in tangles)]
+
+    def _needing(self, freed: Iterable[tuple[Step, Span]]) -> Iterator[_Edge]:
         occupied: dict[tuple[str, str, str], list[tuple[Span, Step]]] = defaultdict(list)
-        for remove in self._removes.values():
-            found = _found(remove)
-            for span in found.type.occupies({**found.key, **found.live.properties}):
-                occupied[found.reach.scope, found.type.name, span.space].append((span, remove))
+        for step, span in freed:
+            found = _found(step)
+            occupied[found.reach.scope, found.type.name, span.space].append((span, step))
         for make in self._makes.values() if occupied else ():
-            if (change := make.change) and change.action in ("create", "replace"):
-                for span in change.type.occupies({**change.key, **self._targets[make.address].after}):
+            if change := make.change:
+                for span in self._spans_after(change):
                     rivals = occupied.get((change.scope, change.type.name, span.space), ())
                     yield from (
                         (step, make) for other, step in rivals if other.first <= span.last and span.first <= other.last
                     )
+
+    def _spans_after(self, change: Change) -> list[Span]:
+        kept = change.found.live.properties if change.found and not change.destroys else {}
+        return list(change.type.occupies({**kept, **change.key, **self._targets[change.address].after}))
 
     def _holding(self) -> Iterator[_Edge]:
         """A delete waits for whatever really points at its object, whichever commit made it so."""
@@ -135,6 +155,10 @@ class Order:
 
 def _tangles(graph: nx.DiGraph[Step]) -> list[set[Step]]:
     return [part for part in nx.strongly_connected_components(graph) if len(part) > 1]
+
+
+def _spans(found: Found) -> Iterable[Span]:
+    return found.type.occupies({**found.key, **found.live.properties})
 
 
 def _found(remove: Step) -> Found:
