@@ -25,3 +25,4 @@ steps:
     see:
       "it.Listeners[].[Protocol, SslPolicy, length(Certificates)]": [[HTTPS, ELBSecurityPolicy-TLS13-1-2-2021-06, 1]]
       "it.Listeners[0].DefaultActions[].ForwardConfig.[TargetGroups[].Weight, TargetGroupStickinessConfig.DurationSeconds]": [[[1, 9], 600]]
+keep: [certificate_arn]

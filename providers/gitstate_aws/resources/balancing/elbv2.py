@@ -5,7 +5,7 @@ from __future__ import annotations
 from abc import abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
-from typing import ClassVar
+from typing import Any, ClassVar
 
 from gitstate.sdk import Desired, Live, Permissions, Query, Values
 from gitstate_aws import tags
@@ -43,7 +43,7 @@ class Elbv2Resource(AwsResource):
         """Whether one of the parent's objects may be the one asked for, as far as can be told without its tags."""
         return True
 
-    def listed(self, noun: str, **parameters: object) -> list[Reply]:
+    def listed(self, noun: str, **parameters: Any) -> list[Reply]:
         with suppress(Absent):
             return self.api.items(f"Describe{noun}s", f"{noun}s", **parameters)
         return []
@@ -78,12 +78,12 @@ class Elbv2Resource(AwsResource):
             each["ResourceArn"]: tags.from_pairs(each.get("Tags")) for r in replies for each in r["TagDescriptions"]
         }
 
-    def make(self, desired: Desired, *taken: str, **request: object) -> Live:
+    def make(self, desired: Desired, *taken: str, **request: Any) -> Live:
         tagged = tags.at_creation(desired)
         reply = self.api.write(f"Create{self.noun}", taken=taken, Tags=tags.to_pairs(tagged), **request)
         return self.parse(reply[f"{self.noun}s"][0], tagged, frozenset())
 
-    def send(self, operation: str, live: Live, **request: object) -> None:
+    def send(self, operation: str, live: Live, **request: Any) -> None:
         self.api.write(operation, **self._naming(live.id), **request)
 
     def item(self, live: Live) -> Reply:

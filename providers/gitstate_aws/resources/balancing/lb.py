@@ -110,7 +110,10 @@ Unlike Terraform, gitstate takes `access_logs` as enabled unless they say otherw
             holds=True,
         ),
         "security_groups": Field(
-            TEXTS, "Without any, an application balancer gets the VPC's default.", normalize=unordered, holds=True
+            TEXTS,
+            "Without any, an application balancer gets the VPC's default.",
+            normalize=lambda ids: unordered(ids) or None,
+            holds=True,
         ),
         "ip_address_type": Field(
             one_of("ipv4", "dualstack", "dualstack-without-public-ipv4"), "What clients connect with.", default="ipv4"
@@ -189,7 +192,7 @@ Unlike Terraform, gitstate takes `access_logs` as enabled unless they say otherw
             "load_balancer_type": item["Type"],
             "internal": item.get("Scheme") == "internal",
             "subnets": [zone["SubnetId"] for zone in item["AvailabilityZones"]],
-            "security_groups": item.get("SecurityGroups", []),
+            "security_groups": item.get("SecurityGroups") or None,
             "ip_address_type": item["IpAddressType"],
             "access_logs": present(logs) if attributes.get("access_logs.s3.enabled") == "true" else None,
         }
@@ -212,7 +215,7 @@ Unlike Terraform, gitstate takes `access_logs` as enabled unless they say otherw
             Type=wanted["load_balancer_type"],
             Scheme="internal" if wanted["internal"] else "internet-facing",
             Subnets=wanted["subnets"],
-            SecurityGroups=wanted.get("security_groups") or None,
+            SecurityGroups=wanted.get("security_groups"),
             IpAddressType=wanted["ip_address_type"],
         )
 
@@ -225,7 +228,7 @@ Unlike Terraform, gitstate takes `access_logs` as enabled unless they say otherw
         if narrows:  # while it has IPv6 addresses, every subnet needs an IPv6 range
             self.send("SetIpAddressType", live, IpAddressType="ipv4")
         if "security_groups" in changes:
-            self.send("SetSecurityGroups", live, SecurityGroups=changes["security_groups"])
+            self.send("SetSecurityGroups", live, SecurityGroups=changes["security_groups"] or [])
         if "subnets" in changes:
             self.send("SetSubnets", live, Subnets=changes["subnets"])
         if "ip_address_type" in changes and not narrows:
@@ -257,6 +260,8 @@ Unlike Terraform, gitstate takes `access_logs` as enabled unless they say otherw
                 )
             if isinstance(subnets, list) and len(subnets) < 2:
                 yield "subnets", "an application balancer needs subnets in two zones"
+            if properties.get("security_groups") == []:
+                yield "security_groups", "an application balancer needs a security group"
 
 
 def _suffix(arn: str) -> str:

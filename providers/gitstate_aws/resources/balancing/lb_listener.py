@@ -54,7 +54,7 @@ Deleting a listener deletes all its rules. Certificates other than the default o
     }
     properties = {
         "protocol": Field(one_of(*PROTOCOLS), "HTTP or HTTPS on an application balancer.", required=True),
-        "certificate_arn": text("HTTPS and TLS: the default certificate.", "^arn:", holds=True),
+        "certificate_arn": text("HTTPS and TLS: the default certificate.", "^arn:", default=None, holds=True),
         "ssl_policy": text("HTTPS and TLS: the versions and ciphers. AWS's default still admits TLS 1.0."),
         "default_action": actions.field("What happens to a request that no rule matches."),
         "tags": tags.PROPERTY,

@@ -156,6 +156,9 @@ to whatever registers them, such as an ECS service.
         arn, codes = item["TargetGroupArn"], item.get("Matcher", {})
         check = {name: item.get(member) for name, (member, _) in _HEALTH.items()}
         properties = {name: item.get(pascal(name)) for name in _FIXED}
+        properties["ip_address_type"] = item.get("IpAddressType", "ipv4")
+        if item.get("Protocol") in ("HTTP", "HTTPS"):
+            properties["protocol_version"] = item.get("ProtocolVersion", "HTTP1")
         properties["health_check"] = present(check | {"matcher": codes.get("GrpcCode") or codes.get("HttpCode")})
         if wanted & {"stickiness", *_ATTRIBUTES.fields}:
             attributes = self.attributes(arn)

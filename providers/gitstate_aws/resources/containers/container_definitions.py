@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from operator import itemgetter
 from typing import Any
 
-from gitstate.sdk import Field, Values
+from gitstate.sdk import Field, Values, is_known
 from gitstate_aws.fields import BOOLEAN, TEXT, TEXTS, list_of, number, one_of, record
 
 _COUNT = number(0)
@@ -90,6 +90,17 @@ def _with_host_ports(container: Values, chosen: bool) -> Values:
 
     ports = list(map(port, container.get("portMappings", ())))
     return {**container, "portMappings": ports} if ports else container
+
+
+def remap_a_port(containers: Any) -> bool:
+    """As far as is known: values may be `UNKNOWN`."""
+    lists = [each.get("portMappings", []) for each in _known_mappings(containers)]
+    ports = [port for each in lists for port in _known_mappings(each) if is_known(port)]
+    return any(port.get("hostPort", 0) not in (0, port.get("containerPort")) for port in ports)
+
+
+def _known_mappings(items: Any) -> list[Values]:
+    return [item for item in items if isinstance(item, dict)] if isinstance(items, list) else []
 
 
 def _satisfies(live: Sequence[Values], declared: Sequence[Values]) -> bool:

@@ -18,11 +18,11 @@ def has_failed(deployment: Reply) -> bool:
 def require_steady(service: Reply, started: Reply) -> None:
     """Raise unless the deployment `started` runs alone and in full."""
     current, deployments = primary(service), service.get("deployments", ())
-    ours = next((each for each in deployments if each["id"] == started.get("id")), {})
+    ours: Reply = next((each for each in deployments if each["id"] == started.get("id")), {})
     events = [each for each in service.get("events", ()) if started and each["createdAt"] >= started["createdAt"]]
     news = f" ECS last said: {events[0]['message']}" if events else ""
-    is_current = current.get("id") == started.get("id")
-    if not is_current and current["createdAt"] < started["createdAt"]:
+    is_current = not started or current.get("id") == started["id"]
+    if not is_current and (not current or current["createdAt"] < started["createdAt"]):
         raise Unfinished("the deployment to start")
     if has_failed(ours) or not is_current:
         why = (ours if has_failed(ours) else current).get("rolloutStateReason", "")

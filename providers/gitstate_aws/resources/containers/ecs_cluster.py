@@ -46,7 +46,7 @@ services, tasks or instances, and gitstate removes none that config did not decl
     outputs = {"arn": Output("The cluster's ARN.", from_key=True)}
     permissions = allow(
         "ecs",
-        read="DescribeClusters",
+        read="DescribeClusters ListTagsForResource",
         write="CreateCluster DeleteCluster UpdateCluster PutClusterCapacityProviders TagResource UntagResource",
         scan="ListClusters",
         also=Permissions(write=("iam:CreateServiceLinkedRole",)),
@@ -67,7 +67,8 @@ services, tasks or instances, and gitstate removes none that config did not decl
         return dict.fromkeys(("id", "arn"), self.connection.arn("ecs", f"cluster/{key['name']}"))
 
     def scan(self) -> Iterable[Query]:
-        return [Query({"name": last_part(arn)}) for arn in self.api.items("ListClusters", "clusterArns")]
+        names = map(last_part, self.api.items("ListClusters", "clusterArns"))
+        return [Query({"name": name}) for name in names if name != "default"]
 
     def find(self, queries: Sequence[Query]) -> Sequence[Sequence[Live]]:
         def describe(names: Sequence[str]) -> dict[str, Reply]:

@@ -56,7 +56,8 @@ tasks. Prefer it wherever the image exists before the service does.
 
 A delete stops the tasks, and waits until they have drained and stopped. An `INACTIVE` service counts as absent. Only
 rolling deployments and target groups are supported; other settings, such as Service Connect, are left alone. moto runs
-no tasks, so deployments have run only against a simulation of their states.
+no tasks, so deployments have run only against a simulation of their states. To wait on plain moto, start it with
+`MOTO_ECS_SERVICE_RUNNING` set to the count.
 """
     key = {
         "cluster": text("The cluster's ARN or name.", required=True, normalize=last_part, holds=True),
@@ -70,7 +71,7 @@ no tasks, so deployments have run only against a simulation of their states.
     outputs = {"arn": Output("The service's ARN.")}
     permissions = allow(
         "ecs",
-        read="DescribeServices",
+        read="DescribeServices ListTagsForResource",
         write="CreateService UpdateService DeleteService ListTasks DescribeTasks TagResource UntagResource",
         scan="ListClusters ListServices",
         also=Permissions(write=("iam:PassRole", "iam:CreateServiceLinkedRole")),

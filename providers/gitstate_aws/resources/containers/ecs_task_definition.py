@@ -80,8 +80,12 @@ An update registers a revision, and a service that refers to `arn` follows in th
 is cut short. Settings that config doesn't declare are carried over. A change of tags alone registers nothing.
 
 Earlier revisions stay active, so that a deployment can roll back. A delete deregisters the revisions that have our
-mark, and no others. The latest revision says whose the family is: if another tool registers one without the mark, that
-is a conflict. To deploy from CI, put a parameter in `image` and pass `--set`; a run without it keeps the live image.
+mark, and no others. Adopting or releasing the family covers every active revision with the same mark as the latest, or
+with none if that has none.
+
+The latest revision says whose the family is: if another tool registers one without the mark, that is a conflict. To
+deploy from CI, put a parameter in `image` and pass `--set`. A run without it keeps the latest revision's image, even
+one that a service has rolled back.
 
 The defaults that ECS fills into containers, and the order of containers, variables and secrets, make no difference.
 Plans show `environment`, so give a container its passwords through `secrets`.
@@ -95,7 +99,7 @@ Plans show `environment`, so give a container its passwords through `secrets`.
     }
     permissions = allow(
         "ecs",
-        read="DescribeTaskDefinition",
+        read="DescribeTaskDefinition ListTagsForResource",
         write="RegisterTaskDefinition DeregisterTaskDefinition ListTaskDefinitions TagResource UntagResource",
         scan="ListTaskDefinitionFamilies",
         also=Permissions(write=("iam:PassRole",)),
@@ -179,7 +183,7 @@ Plans show `environment`, so give a container its passwords through `secrets`.
                 yield revision
 
     def mark(self, live: Live, owner: str | None) -> None:
-        for revision in [*(self._earlier(live) if live.owner else ()), live]:
+        for revision in [*self._earlier(live), live]:
             super().mark(revision, owner)
 
     def remove(self, live: Live, force: bool) -> None:
@@ -192,7 +196,9 @@ Plans show `environment`, so give a container its passwords through `secrets`.
 
     @classmethod
     def conflicts(cls, key: Values, properties: Values) -> Problems:
-        needs = properties.get("requires_compatibilities")
+        needs, containers = properties.get("requires_compatibilities"), properties.get("container_definitions")
+        if properties.get("network_mode") in ("awsvpc", "host") and container_definitions.remap_a_port(containers):
+            yield "container_definitions", "in this `network_mode`, a `hostPort` must equal its `containerPort`"
         if isinstance(needs, list) and "FARGATE" in needs:
             if properties.get("network_mode") not in ("awsvpc", UNKNOWN):
                 yield "requires_compatibilities", "FARGATE needs `network_mode: awsvpc`"
