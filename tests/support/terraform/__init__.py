@@ -1,0 +1,1 @@
+"""Real OpenTofu with its AWS provider, kept to the loopback layer in front of moto."""
