@@ -68,16 +68,21 @@ def _items(before: list[Any], after: list[Any], depth: int) -> Iterator[_Line]:
     gone = [item for text, item in was.items() if text not in now]
     added = [item for text, item in now.items() if text not in was]
     for item in gone:
-        # A policy statement that keeps its Sid is the same statement, edited.
-        label = item.get("Sid") if isinstance(item, dict) else None
-        edited = next((new for new in added if label and isinstance(new, dict) and new.get("Sid") == label), None)
+        label = _label(item)
+        edited = next((new for new in added if label and _label(new) == label), None)
         if edited:
             added.remove(edited)
-        yield from _difference(f"Sid {label}", item, edited, depth) if edited else _whole("", item, "-", depth)
+        yield from _difference(label, item, edited, depth) if edited else _whole("", item, "-", depth)
     for item in added:
         yield from _whole("", item, "+", depth)
     if (kept := len(was) - len(gone)) and was.keys() != now.keys():
         yield depth, " ", f"({kept} unchanged)"
+
+
+def _label(item: Any) -> str:
+    """A policy statement that keeps its Sid, or a container its name, is the same one, edited."""
+    names = (name for name in ("Sid", "name") if isinstance(item, dict) and isinstance(item.get(name), str))
+    return next((f"{name} {item[name]}" for name in names if item[name]), "")
 
 
 def _whole(label: str, value: Any, sign: str, depth: int) -> Iterator[_Line]:

@@ -59,6 +59,8 @@ def test_a_release_is_a_parameter_and_survives_faults(aws, project):
     release(project, "1")
     aws.client("ecs").update_service(cluster="shop", service="web", desiredCount=7)
 
+    shown = project.run("plan", "--set", "release=2").stdout
+    assert ('~ image: "web:1" -> "web:2"' in shown, "memory" in shown) == (True, False)
     aws.drop_reply("RegisterTaskDefinition")
     aws.fail("UpdateService", times=1)
     release(project, "2", status=1)
