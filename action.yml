@@ -55,7 +55,7 @@ runs:
         if [ ! -e "$home/path/gitstate" ] || [ -n "$PACKAGES" ]; then
           "$PYTHON" -I -m venv "$home"
           "$home/bin/python" -I -m pip install --quiet --disable-pip-version-check \
-            --constraint "$GITHUB_ACTION_PATH/requirements-dev.lock" "$GITHUB_ACTION_PATH" "${packages[@]}"
+            --constraint "$GITHUB_ACTION_PATH/requirements-dev.lock" "${GITHUB_ACTION_PATH}[all]" "${packages[@]}"
           mkdir -p "$home/path"
           ln -sf "$home/bin/gitstate" "$home/path/gitstate"
           echo "$home/path" >> "$GITHUB_PATH"

@@ -8,6 +8,9 @@ permissions:
   contents: read
 jobs:
   affected:
+    permissions:
+      contents: read
+      pull-requests: write # to withdraw the comment on an environment that is no longer affected
     runs-on: ubuntu-latest
     outputs:
       any: ${{ steps.find.outputs.any }}
@@ -33,7 +36,8 @@ jobs:
     steps:
       - uses: actions/checkout@v4
       - uses: aws-actions/configure-aws-credentials@v4
-        if: github.secret_source == 'Actions' # not for forks or Dependabot
+        # Not for forks or Dependabot.
+        if: github.event.pull_request.head.repo.full_name == github.repository && github.actor != 'dependabot[bot]'
         with:
           role-to-assume: ${{ vars.PLAN_ROLE }}
           aws-region: us-east-1

@@ -20,7 +20,10 @@ jobs:
     steps:
       - uses: actions/checkout@v4
       - uses: aws-actions/configure-aws-credentials@v4
-        if: github.secret_source == 'Actions' # not for forks or Dependabot
+        # Not for forks or Dependabot.
+        if: >-
+          github.event_name == 'merge_group' ||
+          github.event.pull_request.head.repo.full_name == github.repository && github.actor != 'dependabot[bot]'
         with:
           role-to-assume: ${{ vars.PLAN_ROLE }}
           aws-region: us-east-1

@@ -10,7 +10,8 @@ permissions:
 concurrency: preview-${{ github.event.pull_request.number }}
 jobs:
   preview:
-    if: github.secret_source == 'Actions' # not for forks or Dependabot
+    # Not for forks or Dependabot.
+    if: github.event.pull_request.head.repo.full_name == github.repository && github.actor != 'dependabot[bot]'
     runs-on: ubuntu-latest
     steps:
       - uses: actions/checkout@v4

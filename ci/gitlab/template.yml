@@ -4,7 +4,10 @@
   image: python:3.12
   script:
     # Without -I, Python would import from the working directory, which holds the merge request's files.
-    - python -I -m pip install --quiet --disable-pip-version-check "${GITSTATE_PACKAGE:?Set it to where pip finds gitstate}"
+    # pip takes both names for one package, so the extra is that of GITSTATE_PACKAGE in whatever form it is given.
+    - >-
+      python -I -m pip install --quiet --disable-pip-version-check
+      "${GITSTATE_PACKAGE:?Set it to where pip finds gitstate}" "gitstate[all]"
     - >-
       gitstate ci -C "${GITSTATE_DIRECTORY:-.}"
       --parameters "${GITSTATE_PARAMETERS:-}" --arguments "${GITSTATE_ARGUMENTS:-}" -- "$GITSTATE_COMMAND"

@@ -20,7 +20,7 @@ from gitstate.report.problems import problem_lines
 from gitstate.report.style import emit, paint
 
 if TYPE_CHECKING:
-    from gitstate.hosts.host import Event, Host
+    from gitstate.hosts.host import Event, Host, Matrix
     from gitstate.hosts.tasks import Task
 
 
@@ -45,7 +45,7 @@ def ci(
 ) -> None:
     """Run a command for a GitHub or GitLab event, and publish its result there."""
     with reporting("text"):
-        from gitstate.hosts.publishing import Report, comment, publish
+        from gitstate.hosts.publishing import Report, comment, publish, publish_matrix
         from gitstate.hosts.tasks import Skipped, Tasks
 
         host = _host()
@@ -53,11 +53,16 @@ def ci(
         with host.plain_log():
             try:
                 with repository_at(directory, "text") as repository:
-                    task = Tasks(repository, host, event, environment, notes).task(job.value)
+                    tasks = Tasks(repository, host, event, environment, notes)
+                    task, searched = tasks.task(job.value), tasks.searched() if job is Job.affected else ()
                     words = _command_line(job, task, directory, parameters, arguments)
                 environment = task.environment
                 emit([paint(f"gitstate {' '.join(filter(None, [task.command, task.span]))}", bold=True)], sys.stderr)
-                ended = _spread(context, words, host) if job is Job.affected else _run(context, words)
+                if job is Job.affected:
+                    ended, matrix = _matrix(context, words)
+                    notes += publish_matrix(host, event, matrix, searched, ended.problems)
+                else:
+                    ended = _run(context, words)
             except Finished as stopped:
                 ended = stopped
             except Skipped as why:
@@ -94,6 +99,9 @@ def _command_line(job: Job, task: Task, directory: Path, parameters: str, argume
             words += shlex.split(arguments)
         except ValueError as problem:
             raise Failure(error("usage", f"The arguments can't be split into words: {problem}.")) from None
+    if any(word.partition("=")[0] == "--env" for word in words):  # the event's checks would be for another one
+        message = "The arguments may not choose the environment."
+        raise Failure(error("usage", message, "Use the action's `environment`, or GITSTATE_ENV."))
     return [*words, "-C", str(directory), *(["--env", task.environment] if task.environment else [])]
 
 
@@ -108,13 +116,13 @@ def _run(context: typer.Context, words: list[str]) -> Finished:
     return Finished(0)
 
 
-def _spread(context: typer.Context, words: list[str], host: Host) -> Finished:
+def _matrix(context: typer.Context, words: list[str]) -> tuple[Finished, Matrix]:
     with redirect_stdout(io.StringIO()) as printed:
         ended = _run(context, [*words, "--format", "json"])
-    if not ended.status:
-        print(printed.getvalue(), end="")
-        host.spread(json.loads(printed.getvalue())["include"])
-    return ended
+    if ended.status:
+        raise ended
+    print(printed.getvalue(), end="")
+    return ended, json.loads(printed.getvalue())["include"]
 
 
 def _annotate(host: Host, event: Event, directory: Path, diagnostics: list[Diagnostic]) -> None:

@@ -129,6 +129,7 @@ def affected(
     else:
         emit([paint("{project}/{environment}  {directory}".format(**job)) for job in jobs], sys.stdout)
     emit(problem_lines(found.diagnostics), sys.stderr)
+    raise Finished(0, problems=found.diagnostics)
 
 
 def log(

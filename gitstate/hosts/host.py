@@ -6,6 +6,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
+from functools import cache
 
 from gitstate.diagnostics import Diagnostic, Failure, error
 
@@ -63,15 +64,15 @@ class Forum(ABC):
     @abstractmethod
     def edit(self, comment: Comment, body: str) -> None: ...
 
-    def keep_comment(self, body: str) -> None:
-        """Update our own comment with the same first line, or add one. Anyone can copy a marker into theirs."""
-        marker = body.partition("\n")[0]
-        marked = [comment for comment in self.comments() if comment.body.startswith(marker)]
-        identity = self.identity() if marked else None
-        if ours := [comment for comment in marked if comment.author == identity]:
-            self.edit(ours[-1], body)
-        else:
-            self.add(body)
+    def keep_comments(self, bodies: Sequence[str], *, add: bool) -> None:
+        """Update our own comments with the same first lines. Anyone can copy a marker into theirs."""
+        comments, identity = self.comments(), cache(self.identity)
+        for body in bodies:
+            marker = body.partition("\n")[0]
+            if ours := [each for each in comments if each.body.startswith(marker) and each.author == identity()]:
+                self.edit(ours[-1], body)
+            elif add:
+                self.add(body)
 
 
 class Host(ABC):

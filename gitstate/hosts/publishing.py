@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from urllib.parse import quote
 
 from gitstate.apply.run import Result
 from gitstate.diagnostics import Diagnostic, Failure, warning
-from gitstate.hosts.host import Event, Host
+from gitstate.hosts.host import Event, Host, Matrix
 from gitstate.report.markdown import result_comment
-from gitstate.report.markdown_parts import LIMIT, failure_comment
+from gitstate.report.markdown_parts import LIMIT, affected_summary, failure_comment, unaffected_comment
 
 _SUMMARY_LIMIT = 1_000_000  # GitHub drops a step's summary that is over 1 MiB
 
@@ -32,17 +32,32 @@ def publish(host: Host, report: Report) -> None:
         host.count(len(changes), sum(change.destroys for change in changes))
 
 
+def publish_matrix(
+    host: Host, event: Event, matrix: Matrix, searched: Collection[str], problems: Sequence[Diagnostic]
+) -> list[Diagnostic]:
+    """An environment that gets no job would keep the comment of an earlier push, so that is withdrawn here."""
+    owners = [f"{job['project']}/{job['environment']}" for job in matrix]
+    host.spread(matrix)
+    host.summarize(affected_summary(owners, problems, _SUMMARY_LIMIT))
+    withdrawals = [unaffected_comment(owner) for owner in searched if owner not in owners]
+    return _keep(host, event, withdrawals, add=False) if withdrawals else []
+
+
 def comment(host: Host, event: Event, report: Report) -> list[Diagnostic]:
+    return _keep(host, event, [report.markdown(LIMIT)], add=True)
+
+
+def _keep(host: Host, event: Event, bodies: Sequence[str], *, add: bool) -> list[Diagnostic]:
     """The summary has the result whether or not this works, so a failure is only a warning."""
     if event.request is None:
         return []
     try:
         forum = host.forum(event.request)
-        if forum is None and not event.request.untrusted:
+        if forum is None and add and not event.request.untrusted:
             return [warning("not_commented", "The request's comment was not written: this job has no token for it.")]
         if forum and forum.state().head == event.head:  # or an old run would overwrite a newer plan
             footer = f"[Job log]({quote(host.job_url(), ':/')}) for {quote(event.head)}"
-            forum.keep_comment(f"{report.markdown(LIMIT)}\n\n{footer}")
+            forum.keep_comments([f"{body}\n\n{footer}" for body in bodies], add=add)
     except Failure as failure:
         remedy = failure.diagnostics[0].remedy
         return [warning("not_commented", f"The request's comment was not updated. {failure}", remedy)]

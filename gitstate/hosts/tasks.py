@@ -13,7 +13,7 @@ from gitstate.history.ranges import current_commit, deepen, fetch_commit
 from gitstate.history.repository import GitError, Repository
 from gitstate.history.stores import CommitStore
 from gitstate.hosts.host import Event, Host, PullRequest
-from gitstate.plan.affected import affected
+from gitstate.plan.affected import affected, candidates
 from gitstate.plan.project import choose_environment, header_at
 
 _UNKNOWN = "0" * 40
@@ -61,6 +61,11 @@ class Tasks:
             return Task(command, environment, options=_WRITE)
         return Task(command, environment, span if command == "reconcile" else None, (*_WRITE, *_SKIP_STALE))
 
+    def searched(self) -> set[str]:
+        """The owners that `affected` chooses from."""
+        checked_out = CommitStore(self._repository, current_commit(self._repository))
+        return candidates(checked_out, self._repository.folder, self._environment)
+
     def _preview(self, ending: bool) -> Task:
         request = self._event.request
         if request is None:
@@ -68,9 +73,10 @@ class Tasks:
         if request.untrusted:
             raise Skipped("A request from a fork gets no preview.")
         environment = self._environment or f"pr-{request.number}"
-        if str(request.number) not in re.findall(r"\d+", environment):
+        # The number alone is not enough: request 1 would get `prod-1`, from a GITSTATE_ENV that all jobs share.
+        if not re.search(rf"(?:^|[-_])(?:pr|mr|preview|review)[-_]?{request.number}(?:$|[-_])", environment):
             message = f"`{environment}` is not this request's own environment, and a request may change no other."
-            raise Failure(error("ci_event", message, f"Put its number in the name, as in pr-{request.number}."))
+            raise Failure(error("ci_event", message, f"Leave it unset, or put pr-{request.number} in its name."))
         forum = None if ending else self._host.forum(request)
         state = forum and forum.state()
         if ending or (not state.is_open if state else request.closed):

@@ -66,6 +66,12 @@ def affected(
     return result
 
 
+def candidates(store: Store, top: str, environment: str | None) -> set[str]:
+    """The owner of each environment that `affected` would list if it had changed."""
+    projects = (header for folder, header in headers(store) if header and is_below(folder, top))
+    return {f"{header.project}/{name}" for header in projects for name in _environments(header, environment)}
+
+
 def lags_behind(repository: Repository, head: Store, place: Place, applied: str | None) -> bool:
     """Whether any version of an environment since the applied commit differs from the head's.
 

@@ -30,6 +30,15 @@ def failure_comment(owner: str, diagnostics: Sequence[Diagnostic], limit: int = 
     return joined([*opening, problems(diagnostics, limit - size(*opening))])
 
 
+def unaffected_comment(owner: str) -> str:
+    return f"{marker(owner)}\n### No plan for {code(owner)}\n\nThis request no longer changes it."
+
+
+def affected_summary(owners: Sequence[str], diagnostics: Sequence[Diagnostic], limit: int) -> str:
+    listed = block("text", ([f"- {owner}"] for owner in owners), len(owners), limit // 2)
+    return joined([f"### {counted(len(owners), 'environment')} affected", listed, problems(diagnostics, limit // 3)])
+
+
 def problems(diagnostics: Sequence[Diagnostic], room: int) -> str:
     errors = sum(diagnostic.severity == "error" for diagnostic in diagnostics)
     counts = [counted(n, noun) for n, noun in ((errors, "error"), (len(diagnostics) - errors, "warning")) if n]

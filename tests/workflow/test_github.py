@@ -1,7 +1,6 @@
 """action.yml and the workflows in ci/github, step by step, against the AWS emulator."""
 
 import json
-import os
 import shutil
 import subprocess
 import sys
@@ -11,13 +10,12 @@ from pathlib import Path
 import pytest
 import yaml
 
+from tests.support.programs import require
 from tests.support.project import HEADER
 from tests.support.resources import queue_names, queue_url
 from tests.workflow.hosts.actions import Event
 from tests.workflow.hosts.forge import ROOT
 from tests.workflow.hosts.shop import commit_queues
-
-STRICT = os.environ.get("GITSTATE_TEST_STRICT") == "1"  # read early: the tests run without GITSTATE_ variables
 
 
 def succeeded(jobs):
@@ -27,9 +25,7 @@ def succeeded(jobs):
 
 
 def test_the_workflows_and_the_action_pass_actionlint(project):
-    if not shutil.which("actionlint"):
-        assert not STRICT, "actionlint is not on PATH"
-        pytest.skip("actionlint is not on PATH")
+    actionlint = require("actionlint")
     # It reads an action, and checks the inputs and outputs that a workflow uses, only by a local path.
     for file in (ROOT / "ci/github").iterdir():
         project.write({f".github/workflows/{file.name}": file.read_text().replace("YOUR-ORG/gitstate@main", "./")})
@@ -39,7 +35,7 @@ def test_the_workflows_and_the_action_pass_actionlint(project):
     outputs = {name: spec["value"] for name, spec in action["outputs"].items()}
     job = {"runs-on": "ubuntu-latest", "outputs": outputs, "steps": action["runs"]["steps"]}
     project.write({".github/workflows/action.yml": yaml.safe_dump({"on": call, "jobs": {"action": job}})})
-    done = subprocess.run(["actionlint", "-verbose"], cwd=project.path, capture_output=True, text=True)
+    done = subprocess.run([actionlint, "-verbose"], cwd=project.path, capture_output=True, text=True)
     assert done.returncode == 0 and "Found 0 errors in 6 files" in done.stderr, done.stdout + done.stderr
 
 

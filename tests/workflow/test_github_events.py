@@ -120,7 +120,8 @@ def test_what_is_not_merged_is_only_planned(project, forge, cloud):
     assert "not merged" in queued.call("reconcile", status=1).summary
     assert "not merged" in request.call("apply", status=1).summary
     assert "own environment" in request.call("destroy", "--env", "pr-77", status=1).summary
-    assert "own environment" in request.call("preview", "--env", "default", status=1).summary
+    assert "own environment" in request.call("preview", status=1, GITSTATE_ENV="prod-7").summary
+    assert "may not choose" in merged.call("reconcile", "--arguments=--env=default", status=1).summary
     assert "is checked out" in merged.call("reconcile", checkout=head, status=1).summary
     assert "refused its arguments" in merged.call("reconcile", "--arguments=--wrong", status=1).summary
     assert "No closing quotation" in merged.call("reconcile", "--arguments='", status=1).summary
@@ -144,3 +145,18 @@ def test_a_preview_follows_the_request_as_it_is_now(project, forge, cloud):
     forge.is_open = False
     first.call("preview", "--arguments=--allow-mass-delete")
     assert not cloud.things and not forge.remote.git("for-each-ref", "refs/gitstate")
+
+
+def test_affected_withdraws_a_plan_that_no_longer_holds_and_annotates_its_warnings(project, forge):
+    base = commit(project, "a", 'environments: {dev: {}, prod: {}, old: {}, "pr-*": {}}')
+    forge.push()
+    for name in ("dev", "prod", "pr-7"):
+        forge.say(f"<!-- gitstate: shop/{name} -->\nAn earlier plan", BOT)
+    commit(project, "a", 'environments: {dev: {deletion: force}, prod: {}, "pr-*": {}}')
+    request = Event(forge, "pull_request", base, forge.push("topic")[1])
+    request.call("affected", "--env", "dev")
+    assert all("An earlier plan" in body for body in forge.ours())
+    job = request.call("affected")
+    assert ["no longer changes it" in body for body in forge.ours()] == [False, True, False]
+    assert [where["title"] for _, where, _ in job.commands] == ["gitstate: environment_removed"]
+    assert "1 environment affected" in job.summary and "shop/old has left" in job.summary

@@ -74,8 +74,10 @@ class Event:
             "sha": base if name == "pull_request_target" else head,
             "ref": "refs/pull/7/merge" if name == "pull_request" else "refs/heads/main",
             "token": TOKEN,
-            "secret_source": "Actions" if source == "org/infra" else "None",
+            "repository": "org/infra",
+            "actor": "someone",
         }
+        self._is_fork = source != "org/infra"
 
     def run(self, workflow, name, needs=None, **matrix):
         """One job of a file in ci/github: a result for each entry of its matrix that agrees with `matrix`."""
@@ -116,7 +118,7 @@ class Event:
             if action == "actions/checkout":
                 self.forge.check_out(work, given.get("ref", self.github["sha"]))
             elif action == "aws-actions/configure-aws-credentials":
-                assert self.github["secret_source"] == "Actions", "a fork can't assume a role"
+                assert not self._is_fork, "a fork must get no role"
                 credentials = {}
             elif action == "actions/upload-artifact":
                 self.artifacts[given["name"]] = given["path"], (work / given["path"]).read_bytes()
@@ -150,7 +152,7 @@ class Event:
         for name, text in {"event": self.text, "summary": "", "output": ""}.items():
             (folder / name).write_text(text)
         variables = {
-            **{name.upper(): self.github[name] for name in ("event_name", "sha", "ref")},
+            **{name.upper(): self.github[name] for name in ("event_name", "sha", "ref", "repository", "actor")},
             "EVENT_PATH": folder / "event",
             "STEP_SUMMARY": folder / "summary",
             "OUTPUT": folder / "output",
@@ -160,8 +162,6 @@ class Event:
             "ACTIONS": "true",
             "ACTION_PATH": self.action,
             "PATH": folder / "path",
-            "ACTOR": "someone",
-            "REPOSITORY": "org/infra",
             "RUN_ID": 99,
         }
         return {f"GITHUB_{name}": str(value) for name, value in variables.items()} | {"RUNNER_TEMP": str(folder)}
