@@ -79,14 +79,14 @@ def _waits(config: ProviderConfig) -> bool:
     return bool(config.deferred) and not isinstance(config, Bound)
 
 
-def _with_providers(tree: Tree, providers: Mapping[str, ProviderConfig]) -> Tree:
+def with_providers(tree: Tree, providers: Mapping[str, ProviderConfig]) -> Tree:
     resources = {a: replace(each, provider=providers[each.provider.name]) for a, each in tree.resources.items()}
     return replace(tree, providers=providers, resources=resources)
 
 
 def _unbound(tree: Tree) -> Tree:
     """A rollback plans with trees that were bound before the run changed their parents."""
-    return _with_providers(tree, {name: c.written if isinstance(c, Bound) else c for name, c in tree.providers.items()})
+    return with_providers(tree, {name: c.written if isinstance(c, Bound) else c for name, c in tree.providers.items()})
 
 
 def _within_reach(tree: Tree, wanted: Collection[str]) -> Tree:
@@ -137,4 +137,4 @@ def _bound(tree: Tree, part: Tree, parent: _Parent, inputs: Inputs) -> Tree:
                 providers[name] = bound_to(config, objects, inputs)
             except ProviderError as problem:
                 providers[name] = Bound.of(config, {}, problem=problem)
-    return _with_providers(tree, providers) if _has_deferred(tree) else tree
+    return with_providers(tree, providers) if _has_deferred(tree) else tree

@@ -14,6 +14,7 @@ from gitstate.plan.planner import Request, plan_trees
 from gitstate.plan.project import Project
 from gitstate.plan.stand_ins import StandIn, StandInConnections, with_stand_ins
 from gitstate.plan.supposed import SupposedObjects, SymbolicInputs
+from gitstate.plan.supposed_servers import doubtful_places, rebound
 from gitstate.plan.symbols import is_symbolic
 from gitstate.plan.unmatched import matches_any
 
@@ -35,15 +36,18 @@ def offline_plan(project: Project, request: Request, *, full_lookback: bool) -> 
             objects.add_applied(snapshot.tree, earlier)
     objects.add_foreign(project, head, request.span.base)
     request = replace(request, inputs=SymbolicInputs(request.inputs.parameters, {}), dry_run=True)
-    arguments = project, head, replace(past, snapshots=snapshots), request, connections.runtime, connections
-    plan = plan_trees(*arguments)
+    arguments = replace(past, snapshots=snapshots), request, connections.runtime, connections
+    plan = plan_trees(project, head, *arguments)
+    while bound := rebound(head, plan):
+        head, plan = bound, plan_trees(project, bound, *arguments)
     # `protect` doesn't stop a move to another project, so one that an earlier commit made is over.
     if moved := [change for change in plan.changes if change.reason == "history" and change.new_owner]:
         for change in moved:
             assert change.found and isinstance(change.found.reach.api, StandIn)
             change.found.reach.api.give(change.found.live.id, change.new_owner)
-        plan = plan_trees(*arguments)
-    diagnostics = (*plan.diagnostics, *_doubtful_updates(plan))
+        plan = plan_trees(project, head, *arguments)
+    assert plan.lineage
+    diagnostics = (*plan.diagnostics, *_doubtful_updates(plan), *doubtful_places(plan.lineage))
     return replace(plan, diagnostics=diagnostics, offline=True, staged=isinstance(project.store, IndexStore))
 
 

@@ -147,3 +147,33 @@ def test_only_another_providers_endpoint_may_decide_the_scope(project, settings,
     top = f"parameters: [host]\nproviders:\n  inner: {{type: memory, {settings}}}"
     project.commit(STACK, top, header="version: 1\nproject: shop\n")
     assert words in project.run("validate", status=1).stderr
+
+
+SECRET = "${{ secrets.ADMIN }}"
+RENAMED = {"db" if address == "server" else address: each for address, each in STACK.items()}
+
+
+@pytest.mark.parametrize(
+    ("resources", "host"),
+    [
+        (STACK | {"server": box("new", note=SECRET)}, "server"),
+        (STACK | {"server": box("server", note=SECRET, size=2)}, "server"),
+        (RENAMED | {"db": box("server", note=SECRET)}, "db"),
+        ({"server": box("server", note=SECRET), **BYSTANDERS}, "server"),
+    ],
+)
+def test_diff_agrees_with_plan(project, cloud, monkeypatch, resources, host):
+    monkeypatch.setenv("GITSTATE_SECRET_ADMIN", "a-password")
+    apply(project, STACK | {"server": box("server", note=SECRET)}, password=SECRET)
+    project.commit(resources, header=header(host, SECRET))
+    diff, plan = (project.run(name, "HEAD~1..HEAD", "--format", "json", status=None) for name in ("diff", "plan"))
+    assert (diff.changes, diff.codes(), diff.codes("warning")) == (plan.changes, plan.codes(), [])
+
+
+def test_diff_guards_what_a_new_server_leaves_behind_and_doubts_another_host(project):
+    stack = STACK | {"role": inner("role", deletion="protect")}
+    project.commit(stack, header=header())
+    project.commit(stack | {"server": box("new")}, header=header())
+    assert project.run("diff", "HEAD~1..HEAD", "--format", "json", status=1).codes() == ["protected"]
+    project.commit(stack, header=header("one"))
+    assert project.run("diff", "HEAD~2..HEAD", "--format", "json").codes("warning") == ["may_move"]
