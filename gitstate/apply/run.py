@@ -133,6 +133,9 @@ class Run:
     def _if_stale(self) -> Plan | None:
         """A plan with no changes, if this head is not to be applied."""
         span, applied = self._request.span, self._bookmark.commit
+        if applied is None and self._request.purpose == "orphans":
+            message = "No applied commit is on record, so whatever HEAD doesn't declare counts as left behind."
+            self._notes.append(warning("no_bookmark", message, "Run this on the branch that is applied, and pull."))
         position = standing(self._project.repository, span, applied)
         if position == "follows" or applied is None:
             return None

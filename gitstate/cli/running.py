@@ -85,6 +85,7 @@ def run_shown(
 
 
 def finish(result: Result, detailed: bool = False) -> None:
-    raise Finished(
-        1 if result.failed else 2 if detailed and (result.plan.changes or result.plan.undeclared) else 0, result
-    )
+    if result.failed or not detailed:
+        raise Finished(1 if result.failed else 0, result)
+    # A script reads 0 as "there is nothing", which an incomplete scan can't say.
+    raise Finished(2 if result.plan.changes or result.plan.undeclared else 0 if result.plan.complete else 1, result)

@@ -93,7 +93,7 @@ def test_what_a_survivor_still_uses_stays_until_a_reconcile_moves_it(project, aw
     )
     aws.clear()
     result = orphans(project, "--delete", "--yes")
-    assert (result.changes, result.codes("warning"), aws.writes) == ([], ["not_an_orphan"], [])
+    assert (result.changes, result.codes("warning"), aws.writes) == ([], ["no_bookmark", "not_an_orphan"], [])
 
 
 def test_a_type_that_cannot_be_listed_makes_the_result_incomplete(project, aws):
@@ -105,3 +105,5 @@ def test_a_type_that_cannot_be_listed_makes_the_result_incomplete(project, aws):
     text = project.run("orphans")
     assert "incomplete" in text.stdout
     assert "s3:ListBuckets" in text.stderr
+    orphans(project, "--delete", "--yes")
+    assert orphans(project, "--detailed-exitcode", status=1).changes == []
