@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -19,6 +20,7 @@ from gitstate.diagnostics import Location
 _LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 _CONSTANTS = {"true": True, "false": False, "null": None, "": None}
 _CONFLICT = re.compile(r"^(?:<{7}|>{7})(?: |\r?$)", re.MULTILINE)
+_PAIR = re.compile(r"(\\\\)|\\u[dD][89abAB][0-9a-fA-F]{2}\\u[dD][c-fC-F][0-9a-fA-F]{2}")
 _QUOTE = 'Quote the whole value, as in "shop-${{ environment }}": YAML gives `{`, `,` and `: ` meanings of its own.'
 
 
@@ -88,11 +90,30 @@ def _parse(data: bytes) -> tuple[Any, int]:
         raise _Malformed(problem, text.count("\n", 0, marker.start()) + 1)
     builder = _Builder()
     try:
-        return builder.build(text), builder.count
+        return builder.build(_with_pairs_joined(text)), builder.count
     except Problem as problem:
         raise _Malformed(problem, builder.line) from None
     except yaml.MarkedYAMLError as cause:
         raise _explain(cause, text.split("\n")) from None
+
+
+def _with_pairs_joined(text: str) -> str:
+    """JSON escapes an emoji as two halves, which YAML refuses. Outside double quotes they are plain text, and stay."""
+
+    def joined(pair: re.Match[str]) -> str:
+        character = json.loads(f'"{pair[0]}"')
+        return pair[1] or f"\\U{ord(character):08x}"
+
+    readable = _PAIR.sub(lambda pair: pair[1] or r"\u0020\u0020", text)
+    if readable == text:
+        return text
+    parts, done = [], 0
+    for token in yaml.scan(readable, _LOADER):
+        if getattr(token, "style", None) == '"':
+            start, end = token.start_mark.index, token.end_mark.index
+            parts += [text[done:start], _PAIR.sub(joined, text[start:end])]
+            done = end
+    return "".join([*parts, text[done:]])
 
 
 def _explain(cause: yaml.MarkedYAMLError, lines: list[str]) -> _Malformed:

@@ -57,6 +57,16 @@ def test_a_saved_form_gives_the_clean_result(project, form):
     }
 
 
+def test_json_escapes_an_emoji_in_two_halves_and_only_in_double_quotes(project):
+    pair = r"\ud83d\ude00"
+    outputs = f"""{{"é😀": "{pair}{pair}",\r\n a: "\\{pair[:6]}\\{pair[6:]}", b: '{pair}', c: {pair}, d: "é{pair}"}}"""
+    tree = load_files(
+        project, {"gitstate.yaml": f"{HEADER}variables: {{v: {outputs}}}\noutputs:\n  v: ${{{{ vars.v }}}}"}
+    )
+    assert shown_tree(tree)["outputs"]["v"] == {"é😀": "😀😀", "a": pair, "b": pair, "c": pair, "d": "é😀"}
+    assert refusal(project, f'{HEADER}outputs: {{a: "{pair[:6]}"}}')["code"] == "yaml_syntax"
+
+
 MALFORMED = {
     "tab": (QUEUE + "\tkey: {name: a}\n", "yaml_tab", 6, "tab"),
     "no-break space": (QUEUE + "    key:\xa0a\n    when: true\n", "yaml_syntax", 6, "no-break space"),
