@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import json
 import textwrap
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from gitstate.report.style import paint
 from gitstate.sdk import NO_DEFAULT, Field, ResourceType, Values
 
 _Row = tuple[str, str, str, str]  # name, shape, traits, meaning
+_WIDTH = 100
 
 
 def type_record(kind: type[ResourceType]) -> dict[str, Any]:
@@ -28,18 +29,17 @@ def type_record(kind: type[ResourceType]) -> dict[str, Any]:
 
 def index_lines(kinds: Mapping[str, type[ResourceType]]) -> list[str]:
     width = max(map(len, kinds), default=0)
-    keys = {name: ", ".join(kind.key) for name, kind in kinds.items()}
-    key_width = max(map(len, keys.values()), default=0)
-    rows = [
-        f"{paint(f'{name:<{width}}', bold=True)}  {keys[name]:<{key_width}}  {kinds[name].doc}"
-        for name in sorted(kinds)
-    ]
-    return [f"{'TYPE':<{width}}  {'KEY':<{key_width}}  WHAT IT IS", *rows]
+    lines = [f"{'TYPE':<{width}}  WHAT IT IS"]
+    for name in sorted(kinds):
+        sentence = kinds[name].doc.partition(". ")[0].removesuffix(".")
+        about = textwrap.shorten(sentence, max(_WIDTH - width - 2, 20), placeholder=" ...")
+        lines.append(f"{paint(f'{name:<{width}}', bold=True)}  {about}")
+    return lines
 
 
 def type_lines(kind: type[ResourceType]) -> list[str]:
     def wrapped(text: str, indent: int) -> list[str]:
-        return textwrap.wrap(text, 100, initial_indent=" " * indent, subsequent_indent=" " * indent)
+        return textwrap.wrap(text, _WIDTH, initial_indent=" " * indent, subsequent_indent=" " * indent)
 
     lines = [f"{paint(kind.name, bold=True)}: {kind.doc}"]
     for title, fields in (("Key", kind.key), ("Properties", kind.properties)):
@@ -47,10 +47,9 @@ def type_lines(kind: type[ResourceType]) -> list[str]:
         for name, shape, traits, meaning in _rows(fields):
             lines += [f"  {paint(name, 'cyan')} ({'; '.join(filter(None, [shape, traits]))})", *wrapped(meaning, 6)]
     lines += ["", paint("Outputs", bold=True), *(f"  {paint(n, 'cyan')}: {doc}" for n, doc in _outputs(kind).items())]
-    lines += ["", paint("Permissions", bold=True), *wrapped(f"To plan: {', '.join(kind.permissions.read)}", 2)]
-    lines += wrapped(f"To apply, also: {', '.join(kind.permissions.write)}", 2)
-    if kind.permissions.scan:
-        lines += wrapped(f"To scan, beyond planning: {', '.join(kind.permissions.scan)}", 2)
+    lines += ["", paint("Permissions", bold=True)]
+    for title, names in _permissions(kind):
+        lines += wrapped(f"{title}: {', '.join(names)}", 2)
     if kind.notes:
         lines += ["", paint("Notes", bold=True), textwrap.indent(_notes(kind), "  ")]
     return [*lines, "", paint("Example", bold=True), textwrap.indent(_example(kind), "  ")]
@@ -63,7 +62,7 @@ def type_page(kind: type[ResourceType]) -> str:
         lines += [_cells(f"`{name}`", *rest) for name, *rest in _rows(fields)]
     lines += ["", "## Outputs", "", *(f"- `{name}`: {doc}" for name, doc in _outputs(kind).items())]
     lines += ["", "## Permissions", ""]
-    for title, names in (("To plan", kind.permissions.read), ("To apply, also", kind.permissions.write)):
+    for title, names in _permissions(kind):
         lines.append(f"- {title}: {', '.join(f'`{name}`' for name in names)}")
     return "\n".join([*lines, *(["", "## Notes", "", _notes(kind)] if kind.notes else []), ""])
 
@@ -118,6 +117,13 @@ def _shape(schema: Values) -> str:
     if shape == "list" and isinstance(schema.get("items"), dict):
         return f"list, each {_shape(schema['items'])}"
     return f"{shape}, {schema['minimum']} to {schema['maximum']}" if {"minimum", "maximum"} <= schema.keys() else shape
+
+
+def _permissions(kind: type[ResourceType]) -> Iterator[tuple[str, Iterable[str]]]:
+    yield "To plan", kind.permissions.read
+    yield "To apply, also", kind.permissions.write
+    if kind.permissions.scan:
+        yield "To scan, beyond planning", kind.permissions.scan
 
 
 def _outputs(kind: type[ResourceType]) -> dict[str, str]:

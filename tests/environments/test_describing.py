@@ -57,8 +57,8 @@ def test_the_schema_tells_good_config_from_bad(project):
 
 
 def test_types(project):
-    listed = [line.split()[0] for line in project.run("types").stdout.splitlines()[1:]]
-    assert listed == sorted(resource_types())
+    lines = project.run("types").stdout.splitlines()[1:]
+    assert [line.split()[0] for line in lines] == sorted(resource_types()) and max(map(len, lines)) <= 100
     text = project.run("types", "aws.vpc").stdout
     assert re.findall(r"(?m)^\w+$", text)[:4] == ["Key", "Properties", "Outputs", "Permissions"]
     assert re.search(r"cidr_block \(.*forces replacement", text) and "ec2:CreateVpc" in text
