@@ -12,11 +12,11 @@ from typing import Any, ClassVar
 
 from gitstate.config import ProviderConfig, Tree, references
 from gitstate.diagnostics import Diagnostic
-from gitstate.plan.connections import Connections, Reach
+from gitstate.plan.connections import Bound, Connections, Reach
 from gitstate.plan.lineage import canonical_key
 from gitstate.plan.ownership import key_text
 from gitstate.plan.symbols import TakesSymbols, is_symbolic, symbol, without_symbols
-from gitstate.sdk import Connection, Desired, Field, Live, Query, ResourceType, Runtime, Span, Values
+from gitstate.sdk import UNKNOWN, Connection, Desired, Field, Live, Query, ResourceType, Runtime, Span, Values
 
 
 class StandIn(ResourceType, TakesSymbols):
@@ -171,6 +171,7 @@ class StandInConnections(Connections):
         return []
 
     def connection(self, config: ProviderConfig) -> Connection:
+        config = config.written if isinstance(config, Bound) else config
         if id(config) not in self._known:
             self._known[id(config)] = config, _Settings(config, self._completed(config))
         return self._known[id(config)][1]
@@ -192,6 +193,8 @@ class StandInConnections(Connections):
 
     def reach(self, config: ProviderConfig, kind: type[ResourceType]) -> Reach:
         scope, kind = self.connection(config).scope(kind), stand_in(kind)
+        if isinstance(config, Bound) and config.pending:
+            scope = f"{config.name} {UNKNOWN.value}"
         if (scope, kind) not in self._places:
             self._places[scope, kind] = Reach(scope, kind(scope))
         return self._places[scope, kind]

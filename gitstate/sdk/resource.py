@@ -58,6 +58,9 @@ class Live:
     withheld: frozenset[str] = frozenset()
     """Properties that the API neither shows nor changes in the object's present state. They count as declared."""
 
+    within: str | None = None
+    """If its parent is built into another object, and never scanned, that one's id. `discover` goes by its owner."""
+
 
 @dataclass(frozen=True)
 class Desired:
