@@ -6,6 +6,8 @@ from dataclasses import replace
 import pytest
 import yaml
 
+from gitstate.plan.discovery.secrets import without_secrets
+from gitstate.plan.inputs import Inputs
 from gitstate.sdk import Field, ProviderError, ResourceType
 from tests.core import conftest
 from tests.support.memory.provider import TEXT, Box, Part, Pin
@@ -267,3 +269,33 @@ def test_what_this_project_once_declared_is_not_reset(project, cloud):
     project.write({"gitstate.yaml": MEMORY})
     assert adopt(project)[1] == {}
     assert cloud.named("app").properties["note"] == "password=hunter2"
+
+
+def test_secrets_in_plain_values_are_told_by_their_names_and_forms(project, plant):
+    secret = ["password: hunter2\nuser: me", '{"db_password": "hunter2"}', "Server=db;Pwd=hunter2;"]
+    secret += ["https://hooks.slack.com/services/T0/B0/hunter2", "glpat-hunter2hunter2"]
+    plain = ["arn:aws:secretsmanager:us-east-1:123456789012:secret:db", "The token: see the wiki", "bypass=yes"]
+    for number, note in enumerate(secret + plain):
+        plant("box", f"n{number}", note=note)
+    project.write({"gitstate.yaml": MEMORY})
+    found = discover(project).document["resources"].values()
+    assert [each["properties"]["note"] for each in found if "properties" in each] == plain
+
+    names = ["/app/SECRET_KEY_BASE", "/app/password/prod", "db_pass", "SECRET_ARN", "/app/tokenizer", "compass"]
+    kept = [without_secrets({"value": "x"}, {"name": name}, Inputs({}, {}))[0] for name in names]
+    assert kept == [{}] * 3 + [{"value": "x"}] * 3
+
+
+def test_a_route_in_a_main_table_is_its_vpcs_owners(project, aws):
+    ec2, tables = aws.client("ec2"), {}
+    for name in ("Name", "gitstate:owner"):
+        marks = [{"ResourceType": "vpc", "Tags": [{"Key": name, "Value": "other/prod"}]}]
+        network = ec2.create_vpc(CidrBlock="10.0.0.0/16", TagSpecifications=marks)["Vpc"]["VpcId"]
+        gateway = ec2.create_internet_gateway()["InternetGateway"]["InternetGatewayId"]
+        ec2.attach_internet_gateway(InternetGatewayId=gateway, VpcId=network)
+        (table,) = ec2.describe_route_tables(Filters=[{"Name": "vpc-id", "Values": [network]}])["RouteTables"]
+        tables[name] = table["RouteTableId"]
+        ec2.create_route(RouteTableId=tables[name], DestinationCidrBlock="0.0.0.0/0", GatewayId=gateway)
+    project.write({"gitstate.yaml": HEADER})
+    found = discover(project, "--type=aws.route", "--type=aws.vpc").document["resources"].values()
+    assert [each["key"]["route_table_id"] for each in found if each["type"] == "aws.route"] == [tables["Name"]]

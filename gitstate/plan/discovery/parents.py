@@ -27,9 +27,8 @@ class Parents:
         if not name or not isinstance(text := found.key.get(name) or found.attribute(name), str):
             return []
         field = label(name, {**found.type.properties, **found.type.key}[name])
-        return [
-            each.found for each in self._mentions.of(text, field, self._config_of(found)) if each.found.id != found.id
-        ]
+        mentions = self._mentions.of(found.live.within or text, field, self._config_of(found))
+        return [each.found for each in mentions if each.found.id != found.id]
 
     def is_missing(self, found: Found) -> bool:
         return parent_field(found.type) is not None and not self.of(found)

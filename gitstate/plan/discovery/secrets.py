@@ -12,11 +12,19 @@ Path = tuple[str | int, ...]
 
 _SCRIPTS = ("user_data",)
 _VARIABLES = re.compile(r"(?:^|_)(?:env|environment|variables)$")
-_SECRET_NAME = re.compile(
-    r"(?:passw(?:or)?d|passphrase|secret|token|credentials?|authorization|(?:api|access|private|secret)[_.-]?key)$",
-    re.IGNORECASE,
+_WORD = (
+    r"(?:passw(?:or)?d|passphrase|(?<![a-z])(?:pass|pwd)|secret|token|credentials?|authorization"
+    r"|(?:api|access|private|secret)[_.-]?key)"
 )
-SECRET_TEXT = re.compile(r"PRIVATE KEY-----|://[^\s/:@]*:[^\s/@]+@|(?i:(?:password|token|secret|api_?key)=)[^\s&;$]")
+_SECRET_NAME = re.compile(rf"{_WORD}$", re.IGNORECASE)
+# A name that a person gave, such as /shop/password/prod, may have the word anywhere. SECRET_ARN only points to one.
+_SECRET_LABEL = re.compile(rf"{_WORD}(?![a-z])(?!.*(?<![a-z])(?:arn|id|name|length|ttl|endpoint)$)", re.IGNORECASE)
+SECRET_TEXT = re.compile(
+    rf"""PRIVATE\ KEY----- | ://[^\s/:@]*:[^\s/@]+@
+    | hooks\.slack\.com/services/ | \b(?:xox[abp]-|gh[opsu]_|github_pat_|glpat-|sk_live_)[\w-]{{10}}
+    | (?i: {_WORD}=[^\s&;$] | {_WORD}"\s*:\s*"[^"$] | {_WORD}:[ ]+[^\s$]\S*\s*$ )""",
+    re.VERBOSE | re.MULTILINE,
+)
 
 
 def without_secrets(properties: Values, key: Values, inputs: Inputs) -> tuple[dict[str, Any], list[Path]]:
@@ -32,7 +40,8 @@ def without_secrets(properties: Values, key: Values, inputs: Inputs) -> tuple[di
         for name, item in value.items():
             # In a pair such as {name: X-Token, value: ...}, the name is what tells.
             label = str({**around, **value}.get("name", "")) if name == "value" else name
-            if _is_suspect(label, item, inputs):
+            is_labelled = name == "value" and isinstance(item, str) and item and _SECRET_LABEL.search(label)
+            if is_labelled or _is_suspect(label, item, inputs):
                 paths.append((*path, name))
             else:
                 kept[name] = cleaned(item, (*path, name), {})

@@ -8,7 +8,7 @@ from gitstate_aws.client import Reply
 from gitstate_aws.ec2 import having
 from gitstate_aws.fields import allow, ipv4_range, ipv6_range, text
 from gitstate_aws.resource import AwsResource, Problems
-from gitstate_aws.resources.network.route_table import RouteTable, is_main
+from gitstate_aws.resources.network.route_table import RouteTable, is_main, is_part_of_vpc, own_tables
 from gitstate_aws.resources.network.vpc import default_vpc
 
 _DESTINATIONS = {
@@ -89,7 +89,7 @@ model.
 
     def scan(self) -> Iterable[Query]:
         built_in = default_vpc(self.api)
-        for table in self.api.items(*RouteTable.listing):
+        for table in own_tables(self.api, self.connection.account_id):
             for key, live in _routes(table):
                 way_out = key.get("destination_cidr_block") == "0.0.0.0/0" and live.properties["gateway_id"]
                 if not (way_out and table["VpcId"] == built_in and is_main(table)):
@@ -119,6 +119,7 @@ model.
 
 def _routes(table: Reply) -> Iterator[tuple[Values, Live]]:
     """Those that somebody made, each with its key."""
+    within = table["VpcId"] if is_part_of_vpc(table) else None
     for route in table.get("Routes", ()):
         targets = {name: route.get(_member(name)) for name in _TARGETS}
         gateway = targets["gateway_id"] or ""
@@ -128,7 +129,7 @@ def _routes(table: Reply) -> Iterator[tuple[Values, Live]]:
         key = {"route_table_id": table["RouteTableId"]}
         key |= {name: route[pascal(name)] for name in _DESTINATIONS if route.get(pascal(name))}
         if route.get("Origin") == "CreateRoute" and any(targets.values()):
-            yield key, Live(_id(key), None, targets, {"state": route.get("State")})
+            yield key, Live(_id(key), None, targets, {"state": route.get("State")}, within=within)
 
 
 def _id(key: Values) -> str:

@@ -2,7 +2,7 @@ from __future__ import annotations
 
 from gitstate.sdk import Desired, Live, Output, Values
 from gitstate_aws import tags
-from gitstate_aws.client import Reply
+from gitstate_aws.client import Client, Reply
 from gitstate_aws.ec2 import Ec2Resource
 from gitstate_aws.fields import allow, text
 
@@ -50,7 +50,7 @@ again, but only its VPC's delete removes it.
         return self.live(id, tags.from_pairs(item.get("Tags")), {"vpc_id": item["VpcId"]}, outputs)
 
     def is_built_in(self, item: Reply) -> bool:
-        return is_main(item) and tags.OWNER not in tags.from_pairs(item.get("Tags"))
+        return is_part_of_vpc(item)
 
     def create(self, desired: Desired) -> Live:
         marks = self.tag_specifications(desired)
@@ -70,3 +70,12 @@ again, but only its VPC's delete removes it.
 
 def is_main(table: Reply) -> bool:
     return any(association.get("Main") for association in table.get("Associations", ()))
+
+
+def is_part_of_vpc(table: Reply) -> bool:
+    """A main table that nobody has adopted."""
+    return is_main(table) and tags.OWNER not in tags.from_pairs(table.get("Tags"))
+
+
+def own_tables(api: Client, account: str) -> list[Reply]:
+    return [table for table in api.items(*RouteTable.listing) if table.get("OwnerId", account) == account]

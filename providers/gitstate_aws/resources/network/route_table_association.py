@@ -7,7 +7,7 @@ from gitstate_aws.client import Reply
 from gitstate_aws.ec2 import having
 from gitstate_aws.fields import allow, text
 from gitstate_aws.resource import AwsResource
-from gitstate_aws.resources.network.route_table import RouteTable
+from gitstate_aws.resources.network.route_table import RouteTable, own_tables
 
 _STATES = {"associating": State.BUSY, "associated": State.READY, "disassociating": State.GOING}
 
@@ -59,7 +59,8 @@ AWS gives the association a new id at each move. That is `association_id`, while
         return [[found[subnet]] if subnet in found else [] for subnet in subnets]
 
     def scan(self) -> Iterable[Query]:
-        return [Query({"subnet_id": subnet}) for subnet in _by_subnet(self.api.items(*RouteTable.listing))]
+        tables = own_tables(self.api, self.connection.account_id)
+        return [Query({"subnet_id": subnet}) for subnet in _by_subnet(tables)]
 
     def create(self, desired: Desired) -> Live:
         subnet, table = desired.key["subnet_id"], desired.properties["route_table_id"]
