@@ -89,9 +89,7 @@ class Ec2Resource(AwsResource):
         return {"tags": {}}
 
     def scan(self) -> Iterable[Query]:
-        account = self.connection.account_id  # EC2 also lists what other accounts share with it
-        own = (item for item in self.describe([]) if item.get("OwnerId", account) == account)
-        items = (item for item in own if not self.is_built_in(item))
+        items = (item for item in owned(self.describe([]), self.connection.account_id) if not self.is_built_in(item))
         return [Query(self.key_of(item), id=item[self.identifier[0]]) for item in items]
 
     def item(self, id: str) -> Reply:
@@ -117,11 +115,18 @@ class Ec2Resource(AwsResource):
         return self.connection.arn("ec2", f"{self.noun}/{id}")
 
 
-def having(api: Client, listing: tuple[str, str], filter_name: str, ids: Iterable[str]) -> list[Reply]:
+def owned(items: Iterable[Reply], account: str) -> list[Reply]:
+    """EC2 also lists what other accounts share with this one."""
+    return [item for item in items if item.get("OwnerId", account) == account]
+
+
+def having(
+    api: Client, listing: tuple[str, str], filter_name: str, ids: Iterable[str], unless: Sequence[str] = ()
+) -> list[Reply]:
     """The items that have any of these ids. An id that doesn't exist is no error in a filter."""
 
     def read(batch: Sequence[str]) -> list[Reply]:
-        return api.items(*listing, Filters=_filters([filter_name], [[id] for id in batch]))
+        return api.items(*listing, unless=unless, Filters=_filters([filter_name], [[id] for id in batch]))
 
     return [item for items in api.runtime.map(read, batches(sorted(set(ids)), _MOST_FILTER_VALUES)) for item in items]
 

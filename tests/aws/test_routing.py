@@ -49,6 +49,10 @@ def problems(result):
     return " ".join(f"{each['message']} {each.get('remedy')}" for each in result.document["diagnostics"])
 
 
+def first_write(aws):
+    return next(index for index, call in enumerate(aws.calls) if call.write)
+
+
 def rules(aws):
     """The id of each inbound rule that has ports, by its first."""
     listed = aws.client("ec2").describe_security_group_rules()["SecurityGroupRules"]
@@ -97,10 +101,9 @@ def test_a_gateway_is_attached_in_place_and_makes_room_for_the_next(aws, project
     assert project.reconcile().changes[0] == "update door"
     assert aws.writes == ["AttachInternetGateway", "CreateRoute", "CreateRoute"]
     assert ("aws.route", "table 2001:db8::/32", None) in aws.inventory()
-
-    aws.clear()
-    assert project.reconcile().changes == []
-    assert [call.operation for call in aws.calls].count("DescribeRouteTables") == 2  # the tables, and all routes
+    assert [call.operation for call in aws.calls[: first_write(aws)]].count(
+        "DescribeRouteTables"
+    ) == 2  # one for routes
 
     other = {
         "gate": tagged("internet_gateway", "gate", vpc_id=ref("network.id")),
@@ -138,6 +141,7 @@ def test_groups_that_refer_to_each_other(aws, project):
     project.commit(pair | {"typo": rule("a")})  # never valid, and still looked up
     aws.drop_reply("AuthorizeSecurityGroupEgress")
     project.apply(pair)
+    assert "CreateTags" not in aws.writes  # a rule's group may be a lookup
     before = rules(aws)
     assert project.apply(pair | {"b": group("b", ingress=[])}).changes == ["update b"]
     assert rules(aws) == {5432: before[5432]}
@@ -147,8 +151,9 @@ def test_groups_that_refer_to_each_other(aws, project):
     assert sorted(changes) == ["replace a", "replace a_to_b", "replace b_from_a", "update b"]
     assert_settled(aws, project)
 
-    aws.fail("DescribeSecurityGroupRules")
-    assert "DescribeSecurityGroupRules" in problems(project.apply(without(pair, "a_to_b", "b_from_a"), status=1))
+    aws.fail("DescribeSecurityGroupRules", "UnauthorizedOperation")  # which only the groups would put up with
+    refused = project.apply(without(pair, "a_to_b", "b_from_a"), status=1)
+    assert ("DescribeSecurityGroupRules" in problems(refused), aws.writes) == (True, [])
     aws.heal()
     project.apply({}, top=EVERYTHING)
     assert (aws.inventory(), aws.refusals) == ([], [])
@@ -157,8 +162,9 @@ def test_groups_that_refer_to_each_other(aws, project):
 def test_a_rule_moves_out_of_its_list_and_back_without_a_gap(aws, project):
     listed, bare = NETWORK | {"a": group("a", ingress=[SSH])}, NETWORK | {"a": group("a", ingress=[])}
     ssh = {"ssh": rule("a", port=22, cidr_block="10.0.0.0/8") | {"adopt": True, "deletion": "if_empty"}}
+    aws.fail("DescribeSecurityGroupRules", "UnauthorizedOperation")  # lists alone don't need it
     project.apply(listed)
-    assert "DescribeSecurityGroupRules" not in [call.operation for call in aws.calls]
+    aws.heal()
     before = rules(aws)
     aws.clear()
     assert "would revoke it first" in problems(project.apply(bare | ssh, status=1))
@@ -168,7 +174,7 @@ def test_a_rule_moves_out_of_its_list_and_back_without_a_gap(aws, project):
     assert project.apply(listed, status=1).codes() == ["clash"]
     assert sorted(project.apply(listed, top="removed: {ssh: keep}").changes) == ["release ssh", "update a"]
     assert rules(aws) == before
-    assert not any(write.startswith("Revoke") for write in aws.writes)
+    assert {id for call in aws.calls if call.write for id in call.params["Resources"]} == {before[22]}  # only its tags
     assert_settled(aws, project)
 
 
@@ -226,9 +232,10 @@ def test_only_routes_that_somebody_made_are_found(stubbed):  # noqa: F811
     ]
     default = {"RouteTableId": "rtb-0", "VpcId": "vpc-0", "Associations": [{"Main": True}]}
     default["Routes"] = [{"DestinationCidrBlock": "0.0.0.0/0", "GatewayId": "igw-0"} | made]
+    shared = default | {"RouteTableId": "rtb-2", "VpcId": "vpc-2", "OwnerId": "210987654321"}
     stub.add_response("describe_vpcs", {"Vpcs": [{"VpcId": "vpc-0"}]})
     for _ in range(2):
-        tables = [{"RouteTableId": "rtb-1", "VpcId": "vpc-1", "Routes": listed}, default]
+        tables = [{"RouteTableId": "rtb-1", "VpcId": "vpc-1", "Routes": listed}, default, shared]
         stub.add_response("describe_route_tables", {"RouteTables": tables})
     lives = [live for (live,) in routes.find(list(routes.scan()))]
     assert {live.id: {name: value for name, value in live.properties.items() if value} for live in lives} == {

@@ -59,6 +59,9 @@ moto ignores `public_ipv4_pool` and `network_border_group`, so they are tested o
         "IncorrectInstanceState": 2,
         "Gateway.NotAttached": 2,
         "InvalidIPAddress.InUse": 2,
+        # A deleted NAT gateway keeps its hold on the address for a while after no read shows it.
+        "InvalidNetworkInterfaceID.NotFound": 4,
+        "AuthFailure:permission to access the specified resource": 4,
     }
 
     def describe(self, filters: list[Values]) -> Iterable[Reply]:

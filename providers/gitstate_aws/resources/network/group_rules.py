@@ -76,7 +76,7 @@ def grants(rules: Iterable[Values]) -> Grants:
     return result
 
 
-def parse(permissions: Iterable[Values], group: str, account: str, without: Container[Grant]) -> list[dict[str, Any]]:
+def parse(permissions: Iterable[Values], group: str, account: str) -> list[dict[str, Any]]:
     rules = []
     for permission in permissions:
         head = {
@@ -91,7 +91,11 @@ def parse(permissions: Iterable[Values], group: str, account: str, without: Cont
                 )
                 peers = {"self": True} if peer == group else {kind: [peer]}
                 rules.append(head | peers | {"description": entry.get("Description")})
-    return _listed({grant: text for grant, text in grants(rules).items() if grant not in without})
+    return normalize(rules)
+
+
+def without(rules: Iterable[Values], others: Container[Grant]) -> list[dict[str, Any]]:
+    return _listed({grant: text for grant, text in grants(rules).items() if grant not in others})
 
 
 def render(chosen: Grants, group: str) -> list[Values]:

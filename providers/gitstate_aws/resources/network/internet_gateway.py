@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from gitstate.sdk import Desired, Live, Output, Query, Span, State, Values
 from gitstate_aws import tags
 from gitstate_aws.client import Client, Reply
-from gitstate_aws.ec2 import Ec2Resource, having
+from gitstate_aws.ec2 import Ec2Resource, having, owned
 from gitstate_aws.fields import allow, text
 from gitstate_aws.resources.network.vpc import default_vpc
 
@@ -72,7 +72,7 @@ minutes while they go.
         built_in = default_vpc(self.api)
         return [
             Query(self.key_of(item), id=item["InternetGatewayId"])
-            for item in self.describe([])
+            for item in owned(self.describe([]), self.connection.account_id)
             if _attachment(item).get("VpcId", "") != built_in or tags.OWNER in tags.from_pairs(item.get("Tags"))
         ]
 

@@ -1,10 +1,10 @@
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache
 
-from gitstate.sdk import AlreadyExists, Desired, Field, Live, NotYet, Output, Values
+from gitstate.sdk import AlreadyExists, Desired, Field, Live, NotYet, Output, Query, Values
 from gitstate_aws import tags
 from gitstate_aws.client import Reply
 from gitstate_aws.ec2 import Ec2Resource, Terms
@@ -39,8 +39,8 @@ web:
     notes = """\
 A declared `ingress` or `egress` is the whole list: other rules in that direction are revoked, after the new ones are
 added, or before if the quota of rules leaves no room for both. Rules are compared by the traffic they allow, however
-they are grouped. Rules that are an `aws.security_group_rule` are no part of either list, and only a group that has had
-one needs `ec2:DescribeSecurityGroupRules`.
+they are grouped. Rules that are an `aws.security_group_rule`, whichever project's, are no part of either list. Telling
+them apart takes `ec2:DescribeSecurityGroupRules`: credentials without it plan to revoke another project's too.
 
 Unlike Terraform, gitstate leaves AWS's allow-all outbound rule alone unless `egress` is declared. Write `egress: []`
 to remove it.
@@ -96,11 +96,16 @@ AWS takes two names that differ only in case for one, so a group can't be rename
     def facts(self, item: Reply) -> Terms:
         return {"group-id": item["GroupId"], "group-name": item["GroupName"], "vpc-id": item.get("VpcId", "")}
 
-    def describe(self, filters: list[Values]) -> Iterable[Reply]:
-        items = list(super().describe(filters))
-        flagged = [item["GroupId"] for item in items if standalone_rules.FLAG in tags.from_pairs(item.get("Tags"))]
-        marked = standalone_rules.marked_in(self.api, flagged, self.connection.account_id)
-        return [item | {"Standalone": {name: marked[item["GroupId"], name] for name in _DIRECTIONS}} for item in items]
+    def find(self, queries: Sequence[Query]) -> Sequence[Sequence[Live]]:
+        found = super().find(queries)
+        ids = [live.id for q, lives in zip(queries, found, strict=True) for live in lives if _lists_matter(q, live)]
+        apart = standalone_rules.marked_in(self.api, ids, self.connection.account_id)
+
+        def listed(live: Live) -> Live:
+            lists = {name: group_rules.without(live.properties[name], apart[live.id, name]) for name in _DIRECTIONS}
+            return replace(live, properties={**live.properties, **lists})
+
+        return [list(map(listed, lives)) for lives in found]
 
     def is_built_in(self, item: Reply) -> bool:
         return bool(item["GroupName"] == "default")
@@ -112,8 +117,7 @@ AWS takes two names that differ only in case for one, so a group can't be rename
         id = item["GroupId"]
         properties = {"vpc_id": item.get("VpcId"), "description": item["Description"]}
         for name, member in _DIRECTIONS.items():
-            standalone = item.get("Standalone", {}).get(name, ())
-            properties[name] = group_rules.parse(item.get(member, ()), id, self.connection.account_id, standalone)
+            properties[name] = group_rules.parse(item.get(member, ()), id, self.connection.account_id)
         return self.live(id, tags.from_pairs(item.get("Tags")), properties, {"arn": self.arn(id)})
 
     def create(self, desired: Desired) -> Live:
@@ -168,3 +172,9 @@ AWS takes two names that differ only in case for one, so a group can't be rename
         lists = {name: group_rules.grants(properties.get(name) or ()) for name in _DIRECTIONS}
         apart = {name for name, grants in lists.items() if standalone_rules.names_other_groups(grants)}
         return {name: value for name, value in properties.items() if name not in apart}
+
+
+def _lists_matter(query: Query, live: Live) -> bool:
+    """They are compared, or they hold another group."""
+    rules = (rule for name in _DIRECTIONS for rule in live.properties[name])
+    return bool(query.wanted & _DIRECTIONS.keys()) or any("security_groups" in rule for rule in rules)

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from gitstate.sdk import Desired, Field, Live, Output, Query, Values, is_known
 from gitstate_aws import tags
 from gitstate_aws.client import Reply
-from gitstate_aws.ec2 import Ec2Resource, having
+from gitstate_aws.ec2 import Ec2Resource, having, owned
 from gitstate_aws.fields import allow, integer, ipv4_range, ipv6_range, one_of, present, text
 from gitstate_aws.resource import Problems
 from gitstate_aws.resources.network import group_rules, standalone_rules
@@ -48,8 +48,8 @@ The key has exactly one peer: a range, a prefix list or a group. Protocols and p
 When the key changes, the new rule is made before the old one goes. Deleting a group deletes every rule in it.
 
 A group's `ingress` and `egress` leave out every rule that has an owner mark, whichever project's, so the two forms
-can be mixed. To say that it has such rules, the group gets the tag `gitstate:standalone-rules`, even if it is someone
-else's. The tag stays. A rule that is released has no mark, and a declared list revokes it unless it lists it.
+can be mixed. The mark is on the rule alone, so the group may be a `lookup`. A rule that is released has no mark, and a
+declared list revokes it unless it lists it.
 
 The same traffic can't be declared both ways. To move a rule with no gap:
 
@@ -116,7 +116,7 @@ A new group already allows all outbound traffic. To declare that rule here, give
         return self.live(id, tags.from_pairs(item.get("Tags")), properties, {"arn": self.arn(id)})
 
     def scan(self) -> Iterable[Query]:
-        groups = self.api.items(*SecurityGroup.listing)
+        groups = owned(self.api.items(*SecurityGroup.listing), self.connection.account_id)
         described = {g["GroupId"] for g in groups if g["GroupName"] != "default" and not _has_manager(g)}
         lists = defaultdict(list)
         for item in self.describe([]):
@@ -131,7 +131,6 @@ A new group already allows all outbound traffic. To declare that rule here, give
 
     def create(self, desired: Desired) -> Live:
         group, description = desired.key["security_group_id"], desired.properties.get("description", "")
-        self._flag(group)
         reply = self.api.write(
             f"AuthorizeSecurityGroup{desired.key['type'].capitalize()}",
             taken=["InvalidPermission.Duplicate"],
@@ -140,14 +139,6 @@ A new group already allows all outbound traffic. To declare that rule here, give
             TagSpecifications=self.tag_specifications(desired),
         )
         return self.created(reply["SecurityGroupRules"][0] | {"Description": description}, desired)
-
-    def mark(self, live: Live, owner: str | None) -> None:
-        if owner:
-            self._flag(live.properties["security_group_id"])
-        super().mark(live, owner)
-
-    def _flag(self, group: str) -> None:
-        self.api.write("CreateTags", Resources=[group], Tags=tags.to_pairs({standalone_rules.FLAG: "true"}))
 
     def change(self, live: Live, desired: Desired, changes: Values) -> None:
         self.api.write(

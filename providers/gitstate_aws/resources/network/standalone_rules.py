@@ -15,9 +15,6 @@ from gitstate_aws.resources.network.group_rules import Grant
 
 LISTING = ("DescribeSecurityGroupRules", "SecurityGroupRules")
 
-# On a group that has had one. Other groups need neither the call above nor the permission for it.
-FLAG = "gitstate:standalone-rules"
-
 # A kind of peer in a key -> the same in a group's list.
 PEERS = {
     "cidr_block": "cidr_blocks",
@@ -56,9 +53,9 @@ def is_marked(item: Reply) -> bool:
 
 
 def marked_in(api: Client, groups: Iterable[str], account: str) -> defaultdict[tuple[str, str], set[Grant]]:
-    """By group and direction."""
+    """By group and direction. Credentials may be older than these rules, and then every rule is a list's."""
     found = defaultdict(set)
-    for item in filter(is_marked, having(api, LISTING, "group-id", groups)):
+    for item in filter(is_marked, having(api, LISTING, "group-id", groups, unless=["UnauthorizedOperation"])):
         key = key_of(item, account)
         found[key["security_group_id"], key["type"]].add(grant_of(key))
     return found

@@ -87,6 +87,12 @@ def address_must_be_unused(params, view):
         raise Refused("InvalidIPAddress.InUse", "Address is in use.")
 
 
+@stand_in("ec2:ReleaseAddress")
+def a_deleted_gateway_lets_go_late(params, view):
+    if view.memory.pop(("just freed", params["AllocationId"]), False):
+        raise Answer("InvalidNetworkInterfaceID.NotFound", "The networkInterface ID does not exist")
+
+
 @rule("ec2:CreateNatGateway")
 def public_nat_gateway_needs_a_way_out(params, view):
     """AWS accepts these calls, and fails the gateway later."""
@@ -135,6 +141,7 @@ def _free_addresses(view, gateway):
     for each in gateway["NatGatewayAddresses"] if gateway["NatGatewayId"] not in freed else ():
         if each.get("AssociationId"):
             ec2.disassociate_address(AssociationId=each["AssociationId"])
+            view.memory["just freed", each["AllocationId"]] = True
         ec2.delete_network_interface(NetworkInterfaceId=each["NetworkInterfaceId"])
     freed.add(gateway["NatGatewayId"])
 
