@@ -34,6 +34,9 @@ class AwsResource(ResourceType):
     passing: ClassVar[Mapping[str, float]] = {}
     """Refusals of a write that pass by themselves, each with its `NotYet.patience`."""
 
+    protection: ClassVar[str] = ""
+    """The property with which AWS refuses to delete the object, if it has one."""
+
     @property
     def api(self) -> Client:
         return self.client()
@@ -73,6 +76,11 @@ class AwsResource(ResourceType):
     def delete(self, live: Live, force: bool) -> None:
         with suppress(Absent):
             self.remove(live, force)
+
+    def obstacle(self, live: Live) -> tuple[str, str] | None:
+        if live.properties.get(self.protection):
+            return "AWS protects it from deletion", f"First apply a commit that gives it `{self.protection}: false`."
+        return None
 
     def mark(self, live: Live, owner: str | None) -> None:
         self.retag(live, {tags.OWNER: owner})

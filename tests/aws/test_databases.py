@@ -7,7 +7,7 @@ import pytest
 from botocore.exceptions import ClientError
 
 from gitstate_aws.resources.databases import db_settings
-from tests.aws.scenario import assert_settled, named, ref
+from tests.aws.scenario import OURS, assert_settled, named, ref
 from tests.support.aws.services.databases import database
 
 BASE = {"engine": "postgres", "instance_class": "db.t4g.micro", "allocated_storage": 20, "username": "shop"}
@@ -45,15 +45,21 @@ def test_dependents_get_the_endpoint_and_the_secret_of_a_database_that_is_up(aws
         True,
         False,
     )
-    assert_settled(aws, project)
+    assert aws.refusals == []
+
+
+def test_what_aws_protects_is_refused_in_the_plan(aws, project):
+    guarded = {"deletion_protection_enabled": True}
+    table = named("dynamodb_table", "shop", hash_key="id", attributes={"id": "S"}, **guarded)
+    logs = named("cloudwatch_log_group", "shop", **guarded)
+    project.apply(config(deletion_protection=True) | {"table": table, "logs": logs})
+    aws.clear()
+    refused = project.apply(config("force", username="other"), "removed: {table: force, logs: force}", status=1)
+    assert (refused.codes(), aws.writes) == (["undeletable"] * 3, [])
 
 
 def test_data_goes_only_by_force_and_each_time_leaves_a_snapshot(aws, project):
-    project.apply(config(deletion_protection=True))
-    aws.clear()
-    assert project.apply(config("force", username="other"), status=1).codes() == ["undeletable"]
-    assert aws.writes == []
-    project.apply(config())
+    project.apply(config(skip_final_snapshot=True))  # which the commit that replaces it takes back
     assert project.apply(config(username="other"), status=1).codes() == ["holds_data"]
     assert project.apply(config("force", username="other")).changes == ["replace it"]
     assert snapshots(aws) == ["shop-final"]
@@ -71,7 +77,17 @@ def test_data_goes_only_by_force_and_each_time_leaves_a_snapshot(aws, project):
 
 def test_the_final_snapshot_is_named_or_skipped_as_last_applied(aws, project):
     unsaved = {"unsaved": named("db_instance", "unsaved", **BASE, skip_final_snapshot=True) | {"deletion": "force"}}
-    project.apply(config("force", final_snapshot_identifier="farewell") | unsaved)
+    more = {"apply_immediately": True, "allow_major_version_upgrade": True}
+    more |= {"password_wo": "hunter-one", "password_wo_version": 3}
+    project.apply(config("force", final_snapshot_identifier="farewell", **more) | unsaved)
+    assert {name: value for *_, tags in aws.objects() for name, value in tags.items()} == {  # a stored format
+        "gitstate:owner": OURS,
+        "gitstate:apply-immediately": "true",
+        "gitstate:allow-major-version-upgrade": "true",
+        "gitstate:skip-final-snapshot": "true",
+        "gitstate:final-snapshot-identifier": "farewell",
+        "gitstate:value-version": "3",
+    }
     project.run("destroy", "--yes")
     assert (snapshots(aws), aws.inventory(), aws.refusals) == (["farewell"], [], [])
 
@@ -100,6 +116,7 @@ def test_upgrades_growth_and_changes_that_wait_are_not_drift_and_a_stopped_one_s
         ("16.4", "16", True),
         ("16.4", "16.5", False),
         ("17.1", "16.4", False),
+        ("11.22-rds.20240418", "11.21", True),
         ("8.0.39", "8.0", True),
         ("8.4.3", "8.0.35", False),
         ("15.00.4355.3.v1", "15.00.4345.5.v1", True),
@@ -110,13 +127,32 @@ def test_which_versions_meet_a_declared_one(running, declared, met):
     assert db_settings.FIELDS["engine_version"].satisfies(running, declared) is met
 
 
-def test_provisioned_storage_grows_with_its_iops():
-    current = dict.fromkeys(db_settings.FIELDS) | {"allocated_storage": 100, "storage_type": "io2", "iops": 1000}
-    assert db_settings.modification(current, {}, {"allocated_storage": 200}) == {"AllocatedStorage": 200, "Iops": 1000}
-    assert "Iops" not in db_settings.modification(current, {}, {"storage_type": "gp3"})
-    baseline = current | {"storage_type": "gp3", "iops": 3000, "storage_throughput": 125}
-    assert db_settings.modification(baseline, {}, {"allocated_storage": 200}) == {"AllocatedStorage": 200}
-    assert not db_settings.declarable(baseline).keys() & {"iops", "storage_throughput"}
+@pytest.mark.parametrize(
+    ("engine", "volume", "changes", "rates"),
+    [
+        ("postgres", ("io2", 100, 1000, 0), {"allocated_storage": 200}, (1000, None)),
+        ("postgres", ("io2", 100, 1000, 0), {"storage_type": "gp3"}, (None, None)),
+        ("postgres", ("io2", 100, 1000, 0), {"storage_type": "io1"}, (1000, None)),
+        ("postgres", ("io2", 500, 20000, 0), {"storage_type": "gp3"}, (20000, 500)),
+        ("postgres", ("gp2", 100, None, 0), {"storage_type": "gp3", "iops": 3000}, (None, None)),
+        ("postgres", ("gp3", 100, 3000, 125), {"allocated_storage": 200}, (None, None)),
+        ("postgres", ("gp3", 100, 3000, 125), {"allocated_storage": 400}, (12000, 500)),
+        ("postgres", ("gp3", 500, 12000, 500), {"storage_type": "gp2"}, (None, None)),
+        ("oracle-ee", ("gp3", 100, 3000, 125), {"allocated_storage": 200}, (12000, 500)),
+        ("sqlserver-se", ("gp3", 100, 3000, 125), {"allocated_storage": 500}, (3000, 125)),
+    ],
+)
+def test_a_volume_changes_with_the_rates_that_rds_wants(engine, volume, changes, rates):
+    current = dict(zip(("storage_type", "allocated_storage", "iops", "storage_throughput"), volume, strict=True))
+    request = db_settings.modification(current | {"engine": engine}, changes, changes)
+    assert (request.get("Iops"), request.get("StorageThroughput")) == rates
+    assert request["AllocatedStorage"] == (current | changes)["allocated_storage"]
+
+
+def test_a_small_volumes_baseline_is_neither_sent_nor_discovered():
+    small = BASE | {"storage_type": "gp3", "iops": 3000, "storage_throughput": 125}
+    assert not db_settings.creation(small).keys() & {"Iops", "StorageThroughput"}
+    assert not db_settings.declarable(small).keys() & {"iops", "storage_throughput"}
 
 
 def test_a_write_only_password_takes_the_place_of_the_managed_one(aws, project):

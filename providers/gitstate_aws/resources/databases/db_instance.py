@@ -1,7 +1,7 @@
 from __future__ import annotations
 
 import secrets
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -31,7 +31,8 @@ _LAST = {"apply_immediately", _PASSWORD.version}  # recorded only once RDS has a
 _GOING = ("deleting", "delete-precheck")
 _NO_SNAPSHOT = ("failed", "incompatible-restore", "incompatible-network")
 _BROKEN = ("failed", "incompatible-", "inaccessible-", "insufficient-capacity", "restore-error", "upgrade-failed")
-_AT_REST = ("available", "stopped", "storage-optimization", "storage-full", *_BROKEN)  # optimizing can take a day
+_BACKGROUND = ("storage-optimization", "storage-initialization")  # it is in use meanwhile, which can be for a day
+_AT_REST = ("available", "stopped", "storage-full", *_BACKGROUND, *_BROKEN)
 
 
 class DbInstance(NamedResource):
@@ -59,15 +60,18 @@ an empty database. gitstate never lifts `deletion_protection`.
 
 `apply_immediately`, `allow_major_version_upgrade`, `skip_final_snapshot`, `final_snapshot_identifier` and
 `password_wo_version` are kept in `gitstate:` tags. A delete or replace obeys the tags, so apply a change to the final
-snapshot, or to `deletion_protection`, in an earlier run.
+snapshot, or to `deletion_protection`, in an earlier run. The snapshot is skipped only if the newest declaration agrees.
 
 Without `apply_immediately`, RDS keeps changes that would interrupt the database, such as a new class, version or size,
 for the maintenance window. They count as made, so a second run does nothing; turning it on makes them at once.
 
-`engine_version` and `allocated_storage` are least values: a minor upgrade or autoscaling is not drift, and lowering
-them changes nothing. A stopped database stays stopped, and only its tags can change. The `kms:` and `secretsmanager:`
-permissions are for encryption and a managed password. Aurora, read replicas and restores are not offered; a database
-restored by hand can be adopted.
+`engine_version` and `allocated_storage` are least values: a minor upgrade or autoscaling is not drift, and a lower
+size or minor version changes nothing. A `gp3` volume that reaches 400 GiB (Oracle's, 200) gets RDS's higher baseline,
+unless `iops` and `storage_throughput` are declared.
+
+A stopped database stays stopped, and only its tags can change. The `kms:` and `secretsmanager:` permissions are for
+encryption and a managed password. Aurora, read replicas and restores are not offered; a database restored by hand can
+be adopted.
 
 moto has no waiting changes or states in between, and ignores changes to `port` and `performance_insights_enabled`, so
 the tests' own layer plays those.
@@ -108,6 +112,7 @@ the tests' own layer plays those.
     timeout = 4800
 
     service = "rds"
+    protection = "deletion_protection"
     tagging = TAGGING
     absent = ("DBInstanceNotFound",)
     passing = {
@@ -117,6 +122,15 @@ the tests' own layer plays those.
         "InvalidParameterValue:IAM role ARN value is invalid": 4,
         "InvalidParameterValue:ENHANCED_MONITORING": 4,
     }
+
+    _saved: frozenset[str] = frozenset()  # those whose newest declaration wants a final snapshot
+
+    def recall(self, head: Sequence[Desired], past: Sequence[Desired]) -> None:
+        newest = {str(each.key.get("name")).lower(): each.properties for each in reversed([*head, *past])}
+        self._saved = frozenset(name for name, wanted in newest.items() if not wanted.get("skip_final_snapshot"))
+
+    def _skips_snapshot(self, live: Live) -> bool:
+        return bool(live.properties.get("skip_final_snapshot")) and live.id not in self._saved
 
     def predict(self, key: Values) -> Values:
         name = key["name"].lower()
@@ -207,23 +221,20 @@ the tests' own layer plays those.
         super().mark(live, owner)
 
     def contents(self, live: Live) -> str | None:
-        skipped = live.properties["skip_final_snapshot"]
-        return f"data that {'no' if skipped else 'only a'} final snapshot would keep"
+        return f"data that {'no' if self._skips_snapshot(live) else 'only a'} final snapshot would keep"
 
     def obstacle(self, live: Live) -> tuple[str, str] | None:
-        if live.properties["deletion_protection"]:
-            return "AWS protects it from deletion", "First apply a commit that gives it `deletion_protection: false`."
-        if live.outputs["status"] in _NO_SNAPSHOT and not live.properties["skip_final_snapshot"]:
+        if live.outputs["status"] in _NO_SNAPSHOT and not self._skips_snapshot(live):
             why = f"its status is {live.outputs['status']}, so RDS can take no final snapshot"
             return why, "To do without one, first apply a commit that gives it `skip_final_snapshot: true`."
-        return None
+        return super().obstacle(live)
 
     def remove(self, live: Live, force: bool) -> None:
         def delete(*unless: str, **how: Any) -> Reply:
             return self.api.write("DeleteDBInstance", unless=unless, DBInstanceIdentifier=live.id, **how)
 
         snapshot = live.properties["final_snapshot_identifier"] or f"{live.id}-final"
-        if live.properties["skip_final_snapshot"]:
+        if self._skips_snapshot(live):
             delete(SkipFinalSnapshot=True)
         elif not delete("DBSnapshotAlreadyExists", FinalDBSnapshotIdentifier=snapshot):
             delete(FinalDBSnapshotIdentifier=f"{snapshot}-{secrets.token_hex(4)}")
@@ -269,5 +280,8 @@ def _state(item: Reply) -> State:
     status = item["DBInstanceStatus"]
     if status in _GOING:
         return State.GOING
-    making_secret = status == "available" and item.get("MasterUserSecret", {}).get("SecretStatus") == "creating"
-    return State.READY if status.startswith(_AT_REST) and not making_secret else State.BUSY
+    # Dependents need the secret, and a security group can't be deleted until it is off.
+    parts = {item.get("MasterUserSecret", {}).get("SecretStatus")}
+    parts |= {group.get("Status") for group in item.get("VpcSecurityGroups", ())}
+    settling = status == "available" and parts & {"creating", "adding", "removing"}
+    return State.READY if status.startswith(_AT_REST) and not settling else State.BUSY

@@ -13,14 +13,15 @@ from gitstate_aws.fields import TEXTS, flag, integer, key_id, one_of, present, t
 _LOGS = "enabled_cloudwatch_logs_exports"
 _STORAGE = {"allocated_storage", "storage_type", "iops", "storage_throughput"}
 _MONITORING = {"monitoring_interval", "monitoring_role_arn"}
-_GP3_BASELINE = {"iops": 3000, "storage_throughput": 125}  # which RDS reports of a small volume, and refuses to be told
+_GP3_SMALL = {"iops": 3000, "storage_throughput": 125}  # which RDS reports of a small volume, and refuses to be told
+_GP3_STRIPED = {"iops": 12000, "storage_throughput": 500}
 _DAY, _TIME = "[a-zA-Z]{3}", r"\d\d:\d\d"
 
 
 def _is_at_least(running: str, declared: str) -> bool:
-    """Within one major version, which is the first number of `16.4` and the first two of `8.0.39`."""
+    """Within one major version, which is the first number of `16.4` or `11.22-rds.1`, and two of `8.0.39`."""
     have, want = ([int(part) for part in re.findall(r"\d+", version)] for version in (running, declared))
-    major = min(len(want), 1 if len(have) <= 2 else 2)
+    major = min(len(want), 1 if running.partition("-")[0].count(".") < 2 else 2)
     return bool(major) and have[:major] == want[:major] and have >= want
 
 
@@ -132,6 +133,7 @@ def creation(declared: Values) -> dict[str, Any]:
     # Without a subnet group, AWS's own default is a public address.
     safe = {"storage_encrypted": True, "publicly_accessible": False}
     values = safe | {"manage_master_user_password": "password_wo" not in declared} | dict(declared)
+    values |= dict.fromkeys(_implied_rates(values))
     return _members(values | {"max_allocated_storage": values.get("max_allocated_storage") or None})
 
 
@@ -139,8 +141,7 @@ def modification(current: Values, declared: Values, changes: Values) -> dict[str
     """The changes, with the unchanged settings that RDS wants beside them."""
     values, wanted = dict(changes), {**current, **changes}
     if changes.keys() & _STORAGE:
-        kept = None if "storage_type" in changes else _provisioned(current).get("iops")
-        values |= {"allocated_storage": wanted["allocated_storage"], "iops": declared.get("iops", kept)}
+        values |= {"allocated_storage": wanted["allocated_storage"], **_rates(wanted, declared)}
     if changes.get("max_allocated_storage") == 0:
         values["max_allocated_storage"] = wanted["allocated_storage"]
     if changes.keys() & _MONITORING:
@@ -163,14 +164,32 @@ def declarable(properties: Values) -> dict[str, Any]:
         "manage_master_user_password": not properties.get("manage_master_user_password"),
         "parameter_group_name": str(properties.get("parameter_group_name")).startswith("default."),
         "vpc_security_group_ids": not properties.get("vpc_security_group_ids"),
-        **{name: name not in _provisioned(properties) for name in _GP3_BASELINE},
+        **{name: name in _implied_rates(properties) or not properties.get(name) for name in _GP3_SMALL},
     }
     return {name: value for name, value in properties.items() if not implied.get(name)}
 
 
-def _provisioned(values: Values) -> Values:
-    rates = {name: values[name] for name in _GP3_BASELINE if values.get(name)}
-    return {} if values.get("storage_type") == "gp3" and rates == _GP3_BASELINE else rates
+def _gp3_baseline(values: Values) -> Values | None:
+    """The least that a volume of this size has. `None` for a small one, whose rates can't be set."""
+    engine = values["engine"].lower()
+    if "sqlserver" in engine:
+        return _GP3_SMALL
+    return _GP3_STRIPED if values["allocated_storage"] >= (200 if "oracle" in engine else 400) else None
+
+
+def _implied_rates(values: Values) -> list[str]:
+    small = values.get("storage_type") == "gp3" and not _gp3_baseline(values)
+    return [name for name, rate in _GP3_SMALL.items() if small and values.get(name) == rate]
+
+
+def _rates(wanted: Values, declared: Values) -> Values:
+    """What RDS must be told at each change to the volume, though config may leave it out."""
+    rates = {name: declared.get(name) for name in _GP3_SMALL}
+    if wanted["storage_type"] in ("io1", "io2"):
+        return rates | {"iops": wanted["iops"]}
+    if wanted["storage_type"] == "gp3" and (baseline := _gp3_baseline(wanted)):
+        return {name: rates[name] or max(wanted[name] or 0, least) for name, least in baseline.items()}
+    return rates | dict.fromkeys(_implied_rates({**wanted, **rates}))
 
 
 def _members(values: Values) -> dict[str, Any]:

@@ -60,7 +60,7 @@ orders:
 """
     notes = """\
 A table with items is deleted or replaced only with `deletion: force`. gitstate scans for one, since DynamoDB's own
-count is hours old. It never lifts `deletion_protection_enabled`: set it to `false` in an earlier commit.
+count is hours old. It never lifts `deletion_protection_enabled`, and refuses the plan: first apply it as `false`.
 
 DynamoDB takes one change at a time, and gitstate waits for each; building an index on a large table may need a longer
 `timeout`. An index whose keys or projection change is deleted and built again. To change the type of an attribute that
@@ -135,6 +135,7 @@ tested only with botocore's Stubber.
     timeout = 3600
 
     service = "dynamodb"
+    protection = "deletion_protection_enabled"
     tagging = Tagging("TagResource", "UntagResource", "ResourceArn", by_arn=True)
     absent = ("ResourceNotFoundException", "TableNotFoundException")
     passing = {"ResourceInUseException": 3, "LimitExceededException": 3, "ContinuousBackupsUnavailableException": 3}

@@ -2,10 +2,10 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 
-from gitstate.sdk import Desired, Field, Live, Output, Query, Values
+from gitstate.sdk import Desired, Field, Live, Output, Permissions, Query, Values
 from gitstate_aws import tags
 from gitstate_aws.client import Reply
-from gitstate_aws.fields import allow, one_of, text
+from gitstate_aws.fields import allow, flag, one_of, text
 from gitstate_aws.resource import AwsResource, Problems
 from gitstate_aws.tags import Tags
 
@@ -27,7 +27,9 @@ A group that has a log stream holds data, so deleting it needs `deletion: force`
 itself at the first call: have the function depend on the group, or adopt it. An account-wide retention policy overrides
 `retention_in_days`, so leave the property out under one.
 
-moto lacks the calls that change `kms_key_id`, and forgets `log_group_class`. The tests' layer stands in for both.
+gitstate never lifts `deletion_protection_enabled`, and refuses the plan: first apply it as `false`.
+
+moto lacks the calls that change that and `kms_key_id`, and forgets `log_group_class`. The tests' layer stands in.
 """
     key = {"name": text("The name.", r"^(?!aws/)[\w./#-]{1,512}$", required=True)}
     properties = {
@@ -41,6 +43,7 @@ moto lacks the calls that change `kms_key_id`, and forgets `log_group_class`. Th
             default="STANDARD",
             immutable=True,
         ),
+        "deletion_protection_enabled": flag("Whether AWS refuses to delete the group.", default=False),
         "tags": tags.PROPERTY,
     }
     outputs = {"arn": Output("The group's ARN, without `:*` at its end.", from_key=True)}
@@ -48,10 +51,12 @@ moto lacks the calls that change `kms_key_id`, and forgets `log_group_class`. Th
         "logs",
         read="DescribeLogGroups ListTagsForResource DescribeLogStreams",
         write="CreateLogGroup DeleteLogGroup PutRetentionPolicy DeleteRetentionPolicy AssociateKmsKey"
-        " DisassociateKmsKey TagResource UntagResource",
+        " DisassociateKmsKey PutLogGroupDeletionProtection TagResource UntagResource",
+        also=Permissions(write=("kms:DescribeKey",)),
     )
 
     service = "logs"
+    protection = "deletion_protection_enabled"
     absent = ("ResourceNotFoundException",)
     # A key's policy takes a moment to reach the service.
     passing = {"OperationAbortedException": 1, "AccessDeniedException:KMS key": 1}
@@ -72,6 +77,7 @@ moto lacks the calls that change `kms_key_id`, and forgets `log_group_class`. Th
             "retention_in_days": item.get("retentionInDays", 0),
             "kms_key_id": item.get("kmsKeyId"),
             "log_group_class": item.get("logGroupClass", "STANDARD"),
+            self.protection: item.get("deletionProtectionEnabled", False),
         }
         tagged = self.api.read("ListTagsForResource", resourceArn=known["arn"]).get("tags", {})
         return self.live(known["id"], tagged, properties, known)
@@ -90,7 +96,7 @@ moto lacks the calls that change `kms_key_id`, and forgets `log_group_class`. Th
             tags=tagged,
         )
         known = self.predict(desired.key)
-        return self.live(known["id"], tagged, wanted | self.defaults("retention_in_days"), known)
+        return self.live(known["id"], tagged, wanted | self.defaults("retention_in_days", self.protection), known)
 
     def change(self, live: Live, desired: Desired, changes: Values) -> None:
         if "retention_in_days" in changes:
@@ -100,6 +106,9 @@ moto lacks the calls that change `kms_key_id`, and forgets `log_group_class`. Th
         if "kms_key_id" in changes:
             key = changes["kms_key_id"]
             self.api.write("AssociateKmsKey" if key else "DisassociateKmsKey", logGroupName=live.id, kmsKeyId=key)
+        if self.protection in changes:
+            on = changes[self.protection]
+            self.api.write("PutLogGroupDeletionProtection", logGroupIdentifier=live.id, deletionProtectionEnabled=on)
 
     def contents(self, live: Live) -> str | None:
         # `storedBytes` trails by hours, so any stream counts.

@@ -3,7 +3,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
-from gitstate.sdk import Desired, Field, Live, Output, Query, Values
+from gitstate.sdk import Desired, Field, Live, Output, Permissions, Query, Values
 from gitstate_aws import tags
 from gitstate_aws.casing import pascal
 from gitstate_aws.client import Reply
@@ -18,6 +18,7 @@ from gitstate_aws.fields import (
     list_of,
     number,
     one_of,
+    present,
     record,
     text,
     unordered,
@@ -47,14 +48,19 @@ _OPERATORS = (
 )
 _ONE_METRIC = ("metric_name", "namespace", "dimensions", "period", "statistic", "extended_statistic", "unit")
 _API_NAMES = {"ok_actions": "OKActions", "metric_query": "Metrics"}
+# What an adopted alarm may have, and AWS refuses beside the member that config sets.
+_RULED_OUT = {
+    "Metrics": tuple(map(pascal, _ONE_METRIC)),
+    "MetricName": ("Metrics",),
+    "Statistic": ("ExtendedStatistic", "EvaluateLowSampleCountPercentile"),
+    "ExtendedStatistic": ("Statistic",),
+    "Threshold": ("ThresholdMetricId",),
+    "ThresholdMetricId": ("Threshold",),
+}
 
 
 def _actions(state: str) -> Field:
     return Field({**TEXTS, "maxItems": 5}, f"ARNs to act on when {state}.", default=[], normalize=unordered)
-
-
-def _given(values: Values) -> dict[str, Any]:
-    return {name: value for name, value in values.items() if value not in (None, [], {})}
 
 
 def _queries_to_api(queries: Sequence[Values]) -> list[Values]:
@@ -63,11 +69,11 @@ def _queries_to_api(queries: Sequence[Values]) -> list[Values]:
     def stat(metric: Values) -> Values:
         named = {"MetricName": metric["metric_name"], "Namespace": metric.get("namespace")}
         named["Dimensions"] = _dimensions_to_api(metric.get("dimensions", {}))
-        return _given({"Metric": _given(named), **{pascal(n): metric.get(n) for n in ("period", "stat", "unit")}})
+        return present({"Metric": present(named), **{pascal(n): metric.get(n) for n in ("period", "stat", "unit")}})
 
     return [
         {"ReturnData": False}
-        | {pascal(name): value for name, value in query.items() if name != "metric"}
+        | {pascal(name): value for name, value in present(query).items() if name != "metric"}
         | ({"MetricStat": stat(query["metric"])} if "metric" in query else {})
         for query in sorted(queries, key=lambda query: query["id"])
     ]
@@ -79,7 +85,7 @@ def _query_from_api(item: Reply) -> Values:
     metric = {name: flat.get(pascal(name)) for name in _METRIC["properties"]}
     metric["dimensions"] = _dimensions_from_api(flat.get("Dimensions", ()))
     query = {name: item.get(pascal(name)) for name in _QUERY["properties"]}
-    return _given(query | {"metric": _given(metric), "return_data": item.get("ReturnData", True) or None})
+    return present(query | {"metric": present(metric), "return_data": item.get("ReturnData", True) or None})
 
 
 def _dimensions_to_api(dimensions: Values) -> list[Values]:
@@ -147,6 +153,7 @@ doesn't declare. `discover` leaves out the alarms of target tracking policies, a
         "cloudwatch",
         read="DescribeAlarms ListTagsForResource",
         write="PutMetricAlarm DeleteAlarms TagResource UntagResource",
+        also=Permissions(write=("iam:CreateServiceLinkedRole",)),  # for actions on instances and in Systems Manager
     )
     create_overwrites = True
 
@@ -166,7 +173,7 @@ doesn't declare. `discover` leaves out the alarms of target tracking policies, a
 
     def _read(self, item: Reply) -> Live:
         known = self.predict({"name": item["AlarmName"]})
-        read = _given({name: item.get(_API_NAMES.get(name, pascal(name))) for name in self.properties})
+        read = present({name: item.get(_API_NAMES.get(name, pascal(name))) for name in self.properties})
         read["dimensions"] = _dimensions_from_api(read.get("dimensions", ()))
         read["metric_query"] = [_query_from_api(query) for query in read.get("metric_query", ())]
         tagged = tags.from_pairs(self.api.read("ListTagsForResource", ResourceARN=known["arn"]).get("Tags"))
@@ -197,7 +204,8 @@ doesn't declare. `discover` leaves out the alarms of target tracking policies, a
             for name, value in properties.items()
             if name != "tags"
         }
-        self.api.write("PutMetricAlarm", **_given({**current, **sent}))
+        ruled_out = dict.fromkeys(other for member in present(sent) for other in _RULED_OUT.get(member, ()))
+        self.api.write("PutMetricAlarm", **present({**current, **ruled_out, **sent}))
 
     def remove(self, live: Live, force: bool) -> None:
         self.api.write("DeleteAlarms", AlarmNames=[live.id])

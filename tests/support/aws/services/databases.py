@@ -71,13 +71,15 @@ def settings_must_agree(params, view):
     after, managed = now | params, params.get("ManageMasterUserPassword", "MasterUserSecret" in now)
     has_password, small = "MasterUserPassword" in params, after.get("AllocatedStorage", 0) < 400
     needs_password = not managed and ("Engine" in params or "MasterUserSecret" in now)
-    provisioned = after.get("StorageType", "").startswith("io")
+    gp3 = after.get("StorageType") == "gp3"
+    provisioned = after.get("StorageType", "").startswith("io") or (gp3 and bool(now) and not small)
     majors = {each["EngineVersion"].split(".")[0] for each in (now, params) if "EngineVersion" in each}
     faults = {
         "Give either a password or ManageMasterUserPassword.": managed if has_password else needs_password,
         "The secret's key can't change.": "MasterUserSecretKmsKeyId" in params and "MasterUserSecret" in now,
         "Storage can't shrink.": after.get("AllocatedStorage", 0) < now.get("AllocatedStorage", 0),
-        "A small gp3 volume takes no IOPS.": after.get("StorageType") == "gp3" and small and "Iops" in params,
+        "A small gp3 volume takes no IOPS.": gp3 and small and params.keys() & {"Iops", "StorageThroughput"},
+        "A large gp3 volume has 12,000 IOPS or more.": gp3 and not small and params.get("Iops", 12000) < 12000,
         "Give both size and IOPS.": provisioned and len(params.keys() & {"AllocatedStorage", "Iops"}) == 1,
         "Allow the major version upgrade.": len(majors) > 1 and not params.get("AllowMajorVersionUpgrade"),
         "Monitoring needs its role.": bool(params.get("MonitoringInterval")) != ("MonitoringRoleArn" in params),

@@ -47,6 +47,19 @@ def change_the_key(params, view):
     return {}
 
 
+@stand_in("logs:PutLogGroupDeletionProtection")
+def change_the_protection(params, view):
+    known = view.memory.setdefault(("log group", params["logGroupIdentifier"]), {})
+    known["deletionProtectionEnabled"] = params["deletionProtectionEnabled"]
+    return {}
+
+
+@rule("logs:DeleteLogGroup")
+def group_must_be_unprotected(params, view):
+    if view.memory.get(("log group", params["logGroupName"]), {}).get("deletionProtectionEnabled"):
+        raise Refused("ValidationException", "The log group has deletion protection.")
+
+
 @edit("logs:DescribeLogGroups")
 def only_the_named_groups(params, reply, view):
     names = params.get("logGroupIdentifiers")
