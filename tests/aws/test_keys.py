@@ -44,6 +44,8 @@ def test_a_deleted_key_comes_back_as_declared_and_decrypts_again(aws, project):
     assert project.reconcile("HEAD~2..HEAD").changes == ["delete alias", "delete key"]
     (deleted,) = keys(aws)
     assert (deleted["DeletionDate"] - deleted["CreationDate"]).days == 7
+    marks = {each["TagKey"]: each["TagValue"] for each in kms.list_resource_tags(KeyId=deleted["KeyId"])["Tags"]}
+    assert {"gitstate:deletion-window": "7", "gitstate:deleted": "true"}.items() <= marks.items()  # a stored format
     assert_settled(aws, project)
 
     assert project.apply(key(enable_key_rotation=True) | ALIAS).changes == ["create key", "create alias"]
@@ -61,9 +63,10 @@ def test_a_restore_that_is_cut_short_is_finished_and_makes_no_second_key(aws, pr
     project.apply(key(), status=1)
     assert (states(aws), project.reconcile().changes, states(aws)) == (["Disabled"], ["update key"], ["Enabled"])
 
-    project.apply({})
-    aws.fail("EnableKey", "KMSInvalidStateException", 400, times=1)
-    project.apply(key())
+    aws.client("kms").schedule_key_deletion(KeyId=keys(aws)[0]["KeyId"])  # by hand, so no tag tells of it
+    for operation in ("TagResource", "EnableKey"):
+        aws.fail(operation, "KMSInvalidStateException", 400, times=1)
+    project.reconcile()
     assert states(aws) == ["Enabled"]
     aws.client("kms").disable_key(KeyId=keys(aws)[0]["KeyId"])  # by someone, on purpose
     assert_settled(aws, project)
@@ -89,6 +92,7 @@ def test_only_our_own_key_of_the_same_kind_is_restored_and_the_alias_follows(aws
         aws.client("kms").schedule_key_deletion(KeyId=foreign_key(aws, Name="shop", **mark))
     project.apply(key() | ALIAS)
     signer = key(key_usage="SIGN_VERIFY", customer_master_key_spec="ECC_NIST_P256")
+    aws.fail("CreateAlias", "AlreadyExistsException", 400, times=1)  # its delete is still spreading
     assert project.apply(signer | ALIAS).changes == ["replace key", "update alias"]
     assert states(aws) == ["PendingDeletion"] * 3 + ["Enabled"]
     assert aws.client("kms").describe_key(KeyId="alias/shop")["KeyMetadata"]["KeyUsage"] == "SIGN_VERIFY"

@@ -2,7 +2,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 
-from gitstate.sdk import Desired, Live, Marking, Output, Query, Values
+from gitstate.sdk import AlreadyExists, Desired, Live, Marking, NotYet, Output, ProviderError, Query, Values
 from gitstate_aws.fields import allow, key_id, text
 from gitstate_aws.resource import AwsResource
 from gitstate_aws.resources.secrets import key_search
@@ -69,7 +69,14 @@ name under `alias/aws/` gives the key that AWS has made for a service.
             return
         self.remove(live, force=False)
         # Here and not by the caller's retry, which would look for an alias to update.
-        self.steadily(self.create, desired)
+        runtime = self.connection.runtime
+        for _ in runtime.attempts(runtime.lag):
+            try:
+                self.create(desired)
+                return
+            except (AlreadyExists, NotYet) as refusal:  # KMS still has the old alias, or doesn't yet have the key
+                message = str(refusal)
+        raise ProviderError(message, "Run again.")
 
     def _kind(self, key: str) -> tuple[bool, str]:
         item = self.api.read("DescribeKey", KeyId=key)["KeyMetadata"]

@@ -95,6 +95,10 @@ moto forgets `rotation_period_in_days`, so the tests' own layer keeps it.
         "DisabledException": 1,
     }
 
+    def __init__(self, connection: Any) -> None:
+        super().__init__(connection)
+        self._restoring: set[str] = set()  # a key that someone else deleted can't be tagged until it is back
+
     def find(self, queries: Sequence[Query]) -> Sequence[Sequence[Live]]:
         def complete(answer: tuple[Query, list[Match]]) -> list[Live]:
             query, keys = answer
@@ -118,7 +122,8 @@ moto forgets `rotation_period_in_days`, so the tests' own layer keeps it.
             properties["rotation_period_in_days"] = rotation.get("RotationPeriodInDays", 365)
         state = State.BUSY if item["KeyState"] in ("Creating", "Updating") else State.READY
         live = self.live(id, tagged, properties, {"arn": item["Arn"], "key_id": id}, state)
-        return replace(live, unfinished=frozenset({"is_enabled"})) if _DELETED_TAG in tagged else live
+        restored = _DELETED_TAG in tagged or id in self._restoring
+        return replace(live, unfinished=frozenset({"is_enabled"})) if restored else live
 
     def create(self, desired: Desired) -> Live:
         wanted = self.defaults() | dict(desired.properties)
@@ -152,8 +157,11 @@ moto forgets `rotation_period_in_days`, so the tests' own layer keeps it.
 
     def _restore(self, key: Match, desired: Desired) -> Live:
         """Bring back our own deleted key, as a new one would be."""
-        self.api.write("CancelKeyDeletion", unless=["KMSInvalidStateException:not pending"], KeyId=key.item["KeyId"])
-        live = replace(self._parse(*key, frozenset(self.properties)), unfinished=frozenset({"is_enabled"}))
+        self._restoring.add(id := key.item["KeyId"])
+        self.api.write("CancelKeyDeletion", unless=["KMSInvalidStateException:not pending"], KeyId=id)
+        if _DELETED_TAG not in key.tagged:
+            self.api.write("TagResource", KeyId=id, Tags=_pairs({_DELETED_TAG: "true"}))
+        live = self._parse(*key, frozenset(self.properties))
         wanted = self.defaults() | dict(desired.properties)
         now, after = self.canonical(live.properties), self.canonical(wanted)
         changes = {name: wanted[name] for name in wanted if now[name] != after[name] or name in live.unfinished}
@@ -185,6 +193,7 @@ moto forgets `rotation_period_in_days`, so the tests' own layer keeps it.
             call("PutKeyPolicy", PolicyName="default", Policy=policy.render(document))
         if live.unfinished:
             self.remove_tags(live, [_DELETED_TAG])
+            self._restoring.discard(live.id)
 
     def add_tags(self, live: Live, added: Tags) -> None:
         self.api.write("TagResource", KeyId=live.id, Tags=_pairs(added))
