@@ -8,11 +8,12 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from gitstate.config import references
 from gitstate.diagnostics import Diagnostic, error
 from gitstate.plan.compare import forces_replace, same
+from gitstate.plan.holds import Holds
 from gitstate.plan.lineage import Entry, whole_parts
 from gitstate.plan.model import Change, Target
-from gitstate.plan.observe import ObjectId
+from gitstate.plan.observe import Found, ObjectId
 from gitstate.plan.old_objects import OldObjects
-from gitstate.plan.ownership import key_text
+from gitstate.plan.ownership import is_managed, key_text
 from gitstate.plan.project import some
 from gitstate.plan.remedies import removed_lines
 from gitstate.sdk import Marking, ProviderError, Runtime, is_known
@@ -39,6 +40,33 @@ def deletion_policies(changes: Sequence[Change], head: str | None, runtime: Runt
             yield _refusal(
                 change, "holds_data", f"would be {verb}, and holds {contents}.", _allow(change, "force", head)
             )
+
+
+def held_from_outside(
+    changes: Sequence[Change], targets: Mapping[str, Target], head: str | None, runtime: Runtime
+) -> Iterator[Diagnostic]:
+    """Of the holders that the API names, the order deals with those that go, and with ours that show their hold."""
+    doomed = [(change, change.found) for change in changes if change.destroys and change.found]
+    going, holds = {found.id for _, found in doomed}, Holds(found for _, found in doomed)
+    ours = {t.found.id: t.found for t in targets.values() if t.found and is_managed(t.entry)}
+
+    def outsiders(found: Found, force: bool) -> list[str]:
+        ids = ((found.reach.scope, kind, id) for kind, id in found.reach.api.holders(found.live, force))
+        left = (id for id in ids if id not in going and not (id in ours and found.id in holds.of(ours[id])))
+        return [f"{kind} {id}" for _, kind, id in left]
+
+    def refusal(change: Change, found: Found) -> Diagnostic | None:
+        force, remedy = change.fate is not None and change.fate.policy == "force", "Take it off them first."
+        try:
+            if not (names := outsiders(found, force)):
+                return None
+            if not force and not outsiders(found, True):
+                remedy += f" {_allow(change, 'force', head)}"
+        except ProviderError as problem:
+            return _refusal(change, "unreadable", f"can't be checked for what uses it: {problem}", problem.remedy)
+        return _refusal(change, "in_use", f"would be {_verb(change)}, but is used by {some(names)}.", remedy)
+
+    yield from filter(None, runtime.map(lambda each: refusal(*each), doomed))
 
 
 def swapped_keys(changes: Sequence[Change], old: OldObjects, targets: Mapping[str, Target]) -> Iterator[Diagnostic]:

@@ -99,6 +99,7 @@ def plan_trees(
     diagnostics += unmatched_removals(project, lineage, changes)
     diagnostics += guards.protected_elsewhere(changes, old)
     diagnostics += guards.deletion_policies(changes, head.commit, runtime)
+    diagnostics += guards.held_from_outside(changes, diff.targets, head.commit, runtime)
     if not (request.allow_mass_delete or request.destroy):
         diagnostics += guards.mass_delete(changes, old, targets, owners, request.just_made)
     plan = Plan(

@@ -65,6 +65,9 @@ class StandIn(ResourceType, TakesSymbols):
         known = {name: None if is_symbolic(value) else value for name, value in live.properties.items()}
         return self.real.obstacle(self, replace(live, properties=known))
 
+    def holders(self, live: Live, force: bool) -> Sequence[tuple[str, str]]:
+        return ()
+
     def is_blank(self, live: Live) -> bool:
         return False
 

@@ -160,6 +160,10 @@ class ResourceType(ABC):
         """Why the API would refuse even a forced delete, as a clause that follows "but", and what to do. No calls."""
         return None
 
+    def holders(self, live: Live, force: bool) -> Sequence[tuple[str, str]]:
+        """The type and id of each object, whoever's it is, whose use of this one would stop such a delete."""
+        return ()
+
     def content_ids(self, live: Live) -> Sequence[str]:
         """If all of its `contents` are objects of other types, their ids. Those that a run deletes don't count."""
         return ()

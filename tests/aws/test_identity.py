@@ -51,17 +51,19 @@ def test_a_policy_in_use_is_renamed_but_not_replaced(aws, project):
     assert_settled(aws, project)
 
 
-def test_a_policy_that_others_use_needs_force_and_a_boundary_is_never_lifted(aws, project, monkeypatch):
-    monkeypatch.setenv("GITSTATE_LAG_SECONDS", "0.05")
+def test_a_policy_that_others_use_needs_force_and_a_boundary_is_never_lifted(aws, project):
     iam = aws.client("iam")
     project.apply(policy())
     for name in "abcd":
         iam.create_user(UserName=name)
         iam.attach_user_policy(UserName=name, PolicyArn=ARN)
     aws.clear()
-    assert "attached to the user a, the user b, the user c and 1 more" in project.apply({}, status=1).stdout
+    project.commit({})
+    (refusal,) = project.reconcile("--dry-run", status=1).document["diagnostics"]
+    assert refusal["message"].endswith("used by " + ", ".join(f"aws.iam_user {name}" for name in "abcd") + ".")
+    assert (refusal["code"], "policy: force" in refusal["remedy"]) == ("in_use", True)
     iam.create_role(RoleName="capped", AssumeRolePolicyDocument="{}", PermissionsBoundary=ARN)
-    assert "boundary of the role capped" in project.apply({}, "removed: {policy: force}", status=1).stdout
+    assert "is used by aws.iam_role capped." in project.apply({}, "removed: {policy: force}", status=1).stdout
     assert aws.writes == []
     iam.delete_role(RoleName="capped")
     project.reconcile()

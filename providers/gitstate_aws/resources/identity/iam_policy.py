@@ -12,7 +12,6 @@ from gitstate_aws.resources.identity.iam_role import NAME, PATH
 from gitstate_aws.tags import Tagging
 
 _KINDS = ("Role", "User", "Group")
-_MOST_NAMED = 3
 
 
 class Policy(AwsResource):
@@ -36,7 +35,8 @@ Each change makes a new default version. IAM keeps five, so the oldest is delete
 change `description` or `path`: while a role has the policy, change them together with its name.
 
 A policy that is still attached to something that config doesn't declare is detached and deleted only with
-`deletion: force`. One that is a permissions boundary is never taken off, since that would widen access.
+`deletion: force`. One that is its permissions boundary is never taken off, since that would widen access. Both are
+checked in the plan, and again just before the delete.
 """
     key = {"name": text("The policy's name. IAM ignores its case.", NAME, required=True, normalize=str.lower)}
     properties = {
@@ -51,9 +51,9 @@ A policy that is still attached to something that config doesn't declare is deta
     }
     permissions = allow(
         "iam",
-        read="GetPolicy GetPolicyVersion ListPolicies",
+        read="GetPolicy GetPolicyVersion ListPolicies ListEntitiesForPolicy",
         write="CreatePolicy DeletePolicy CreatePolicyVersion DeletePolicyVersion ListPolicyVersions"
-        " ListEntitiesForPolicy DetachRolePolicy DetachUserPolicy DetachGroupPolicy TagPolicy UntagPolicy",
+        " DetachRolePolicy DetachUserPolicy DetachGroupPolicy TagPolicy UntagPolicy",
     )
 
     service = "iam"
@@ -124,14 +124,15 @@ A policy that is still attached to something that config doesn't declare is deta
         for id in sorted(old, key=lambda id: float(id[1:]))[:count]:
             self.api.write("DeletePolicyVersion", unless=self.absent, PolicyArn=arn, VersionId=id)
 
+    def holders(self, live: Live, force: bool) -> list[tuple[str, str]]:
+        users = self._users(live.id, "PermissionsBoundary")
+        users += [] if force else self._users(live.id, "PermissionsPolicy")
+        return [(f"aws.iam_{kind.lower()}", name) for kind, name in dict.fromkeys(users)]
+
     def remove(self, live: Live, force: bool) -> None:
-        # `NotYet`, since a role that this run has just changed can stay in these lists for a moment.
-        if capped := self._users(live.id, "PermissionsBoundary"):
-            raise NotYet(f"the policy is the permissions boundary of {_some(capped)}", "Take it off, then run again.")
-        attached = self._users(live.id, "PermissionsPolicy")
-        if attached and not force:
-            raise NotYet(f"the policy is attached to {_some(attached)}", "Detach it, or set `deletion: force`.")
-        for kind, name in attached:
+        if holders := self.holders(live, force):  # a role that this run has just changed stays listed for a moment
+            raise NotYet(f"{' '.join(holders[0])} still uses the policy", "Run again to see what would allow it.")
+        for kind, name in self._users(live.id, "PermissionsPolicy") if force else ():
             self.api.write(f"Detach{kind}Policy", unless=self.absent, PolicyArn=live.id, **{f"{kind}Name": name})
         self._delete_old_versions(live.id)
         self.api.write("DeletePolicy", PolicyArn=live.id)
@@ -139,8 +140,3 @@ A policy that is still attached to something that config doesn't declare is deta
     def _users(self, arn: str, usage: str) -> list[tuple[str, str]]:
         pages = self.api.pages("ListEntitiesForPolicy", PolicyArn=arn, PolicyUsageFilter=usage)
         return [(k, each[f"{k}Name"]) for page in pages for k in _KINDS for each in page.get(f"Policy{k}s", ())]
-
-
-def _some(users: Sequence[tuple[str, str]]) -> str:
-    more = f" and {len(users) - _MOST_NAMED} more" if len(users) > _MOST_NAMED else ""
-    return ", ".join(f"the {kind.lower()} {name}" for kind, name in users[:_MOST_NAMED]) + more
