@@ -7,7 +7,7 @@ from pathlib import Path
 from tests.support.aws.conduct import edit
 from tests.support.aws.server import Reply, Server
 
-_DENIED = b"<ErrorResponse><Error><Code>AccessDenied</Code><Message>not authorized to perform: s3:%s</Message></Error>"
+_DENIED = b"<Error><Code>AccessDenied</Code><Message>It is not authorized to perform: s3:%s</Message></Error>"
 _KEEPS_TAGS = "buckets keep the tags of their create call"
 
 
@@ -68,4 +68,4 @@ class Tofu:
         if "/v20180820/tags/" not in request.url:
             self.strays.append(request.url)
         action = {"GET": b"ListTagsForResource", "POST": b"TagResource"}.get(request.method, b"UntagResource")
-        return Reply(403, _DENIED % action + b"</ErrorResponse>")
+        return Reply(403, b"<ErrorResponse>%s</ErrorResponse>" % (_DENIED % action))
