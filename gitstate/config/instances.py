@@ -86,7 +86,7 @@ class Instance:
             return cells.peek(self._key).get(name)
         if name == "id" or name in kind.outputs:
             return Ref("resource", self.address, name)
-        if (field := kind.properties.get(name)) is None:
+        if (field := kind.properties.get(name)) is None or not self._may_have(name):
             known = ["id", *kind.outputs, *kind.key, *kind.properties]
             raise unknown("unknown_attribute", f"{kind.name} has no attribute `{name}`.", name, known)
         if field.sent_with or field.create_only:
@@ -94,7 +94,7 @@ class Instance:
             raise Problem("write_only", message, "Put its value in a variable, and use that in both places.")
         properties, ignored = cells.peek(self._properties), cells.peek(self._options)["ignore"]
         if self._hidden is None:
-            self._hidden = set(kind.hidden(masked(properties)))
+            self._hidden = set(kind.hidden(masked({**self._written_key(), **properties})))
         self._evaluator.budget.measure(properties.get(name))
         refs, hidden = references(properties.get(name)), name in self._hidden
         if (
@@ -107,6 +107,17 @@ class Instance:
             return Ref("resource", self.address, name, hidden or any(ref.hidden for ref in refs))
         cells.use(self.address, name)
         return properties[name]
+
+    def _may_have(self, name: str) -> bool:
+        """Where a type takes any name, one that nothing lists or declares is taken for a slip."""
+        if name in list(self.kind.properties) or self._is_lookup():
+            return True
+        return name in self._evaluator.cells.peek(self._properties)
+
+    def _written_key(self) -> dict[str, Any]:
+        """Without its expressions, since working those out here could close a cycle."""
+        written = self.node["key"].value
+        return {n: v for n, v in written.items() if "${{" not in str(v)} if isinstance(written, dict) else {}
 
     def key_references(self) -> frozenset[Ref]:
         try:
@@ -224,14 +235,14 @@ class Instance:
         elif not self._past:
             sound = not any(leaf is BROKEN for leaf in leaves([key, properties]))
             for name in properties:
-                if (partner := self.kind.properties[name].sent_with) and partner not in properties:
+                partner = self.kind.properties[name].sent_with
+                if partner and partner not in properties and "default" not in self.kind.properties[partner].schema:
                     sound = False
                     remedy = f"Add `{partner}: 1`, and raise it whenever `{name}` should be sent again."
                     yield name, Problem("missing_property", f"`{name}` is never read, so it needs `{partner}`.", remedy)
             if sound:
                 for name, complaint in self.kind.check(masked(key), masked(properties)):
-                    message = complaint if f"`{name}`" in complaint else f"`{name}`: {complaint}"
-                    yield name, Problem("invalid_value", f"{message.rstrip('.')}.", "Correct the value.")
+                    yield name, options.invalid_value(name, complaint)
 
 
 def _key_mistakes(value: Any) -> Iterator[Problem]:

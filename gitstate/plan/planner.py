@@ -27,6 +27,7 @@ from gitstate.plan.order import Order
 from gitstate.plan.parts import declared_twice
 from gitstate.plan.past import Past, read_past
 from gitstate.plan.project import Project
+from gitstate.plan.recall import recall
 from gitstate.plan.removals import Removals
 from gitstate.plan.unmatched import unmatched_removals
 from gitstate.sdk import Runtime
@@ -76,6 +77,7 @@ def plan_trees(
     lineage = Lineage(head, snapshots, connections)
     excluded = _excluded(lineage, request.exclude)
 
+    recall(lineage)
     observation = Observation(lineage, excluded)
     old, moves = OldObjects(observation, owners), Moves(project, observation, request.inputs)
     missing = MissingInputs(request.inputs, request.dry_run, only_compares=request.purpose in ("drift", "orphans"))

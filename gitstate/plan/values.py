@@ -25,8 +25,10 @@ def declared_properties(declaration: Declaration, key: Values, lookup: Lookup, i
     own = _resolved(declaration, declaration.properties, kind.properties, lookup, inputs)
     implied = declaration.provider.provider.implied(declaration.provider.settings, kind)
     from_key = {name: value for name, value in key.items() if kind.key[name].entries}
+    partners = {name: kind.properties[name].schema for name in (kind.properties[n].sent_with for n in own) if name}
+    versions = {name: schema["default"] for name, schema in partners.items() if "default" in schema}
     properties: dict[str, Any] = {}
-    for layer in (implied, own, from_key):
+    for layer in (versions, implied, own, from_key):
         for name, value in layer.items():
             under = properties.get(name)
             if kind.properties[name].entries and under is not None:

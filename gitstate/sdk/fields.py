@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass
 from enum import Enum
 from typing import Any
@@ -67,7 +67,10 @@ class Field:
     sensitive: bool = False
 
     sent_with: str | None = None
-    """Makes the property write-only: it is never read, and is sent at creation and when the named property changes."""
+    """Makes the property write-only: it is never read, and is sent at creation and when the named property changes.
+
+    Config must declare that one too, unless its schema has a `default`, which it then takes.
+    """
 
     create_only: bool = False
     """An instruction for the create call that is never read or compared."""
@@ -81,8 +84,11 @@ class Field:
     abridged: bool = False
     """Plans hold the value only as `normalize` gives it, such as the hash of a large file."""
 
-    guarded: bool = False
-    """Others may have put secrets in it, so it is hidden while the live value has text that no commit declared."""
+    guarded: bool | Callable[[Any], Any] = False
+    """Others may have put secrets in it, so it is hidden while the live value has text that no commit declared.
+
+    A function picks the parts that count, from the live value or `None`.
+    """
 
     within: bool = False
     """For a key attribute: it is the id of an object whose delete takes this one along, so a replace spreads to it."""
@@ -99,6 +105,26 @@ class Field:
             return self.canonical(value) if self.abridged else value
         except ValueError:  # an old commit's, which was never held to today's rules
             return value
+
+
+@dataclass(frozen=True, eq=False)
+class OpenFields(Mapping[str, Field]):
+    """The properties of a type whose names only the API knows. Iterating gives those that are `listed`."""
+
+    listed: Mapping[str, Field]
+    other: Field  # describes every other name
+    refused: Collection[str] = ()  # names that are no property, such as those of the key and the outputs
+
+    def __getitem__(self, name: str) -> Field:
+        if name in self.refused:
+            raise KeyError(name)
+        return self.listed.get(name, self.other)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.listed)
+
+    def __len__(self) -> int:
+        return len(self.listed)
 
 
 @dataclass(frozen=True)

@@ -23,6 +23,7 @@ class State(Enum):
     READY = "ready"
     BUSY = "busy"  # being made or changed
     GOING = "going"  # being deleted
+    UNSETTLED = "unsettled"  # its last write has yet to take effect, and may never: it takes further writes meanwhile
 
 
 @dataclass(frozen=True)
@@ -52,11 +53,17 @@ class Live:
     unfinished: frozenset[str] = frozenset()
     """Properties whose update was cut short. They are sent again even if they read as declared."""
 
+    lingers: str | None = None
+    """Why the API can't delete it yet, as a clause that follows "it". A run warns, leaves it, and does the rest."""
+
     managed_by: str | None = None
     """Another tool or service that says the object is its own, such as "CloudFormation". `discover` leaves it out."""
 
     withheld: frozenset[str] = frozenset()
     """Properties that the API neither shows nor changes in the object's present state. They count as declared."""
+
+    progress: str = ""
+    """While it isn't ready, how far it is, such as "1 of 3 replicas are available"."""
 
     within: str | None = None
     """If its parent is built into another object, and never scanned, that one's id. `discover` goes by its owner."""
@@ -69,6 +76,31 @@ class Desired:
     key: Values
     properties: Values
     owner: str
+
+    ignored: Sequence[tuple[str | int, ...]] = ()
+    """Paths to leave as they are. A whole property is missing from `properties`, and a part has its live value."""
+
+
+@dataclass(frozen=True)
+class Preview:
+    """What the API says that a write would do."""
+
+    changes: Values = field(default_factory=dict)
+    """Each property that would differ, as it would then be read. `update` gets these."""
+
+    forcing: Sequence[str] = ()
+    """Those of them that need a new object."""
+
+    note: str = ""
+    """A reason to call `update` even if no property differs."""
+
+
+@dataclass(frozen=True)
+class Links:
+    """Names of the provider's own choosing. A resource depends on each one that provides a name which it needs."""
+
+    provides: Sequence[str] = ()
+    needs: Sequence[str] = ()
 
 
 @dataclass(frozen=True)
@@ -148,6 +180,22 @@ class ResourceType(ABC):
         """
         raise NotImplementedError
 
+    def preview(self, live: Live | None, desired: Desired, pending: Sequence[Values]) -> Preview | None:
+        """For an API with a dry run, which then does the comparing, dropped properties included. `None` declines.
+
+        Without `live` it is a create, and only a refusal counts: raise `ProviderError` for one. `pending` has the keys
+        of the object's dependencies that the run changes first, which may cure a refusal. Values may be `UNKNOWN`.
+        """
+        return None
+
+    def recall(self, head: Sequence[Desired], past: Sequence[Desired]) -> None:
+        """Before each plan reads anything: the type's declarations in the scope, newest first. No calls.
+
+        For objects that overlap, or that others add to, as grants do: a write can then spare what was never declared,
+        or is still wanted. What only a run can know is `UNKNOWN`, and an old commit's values may fit no schema.
+        """
+        return
+
     def contents(self, live: Live) -> str | None:
         """The data that a delete would lose, in a few words such as "3 messages"; `None` if it is empty."""
         return None
@@ -182,6 +230,11 @@ class ResourceType(ABC):
         return ()
 
     @classmethod
+    def links(cls, key: Values, properties: Values) -> Links:
+        """Order that needs no `depends_on`. Values may be `UNKNOWN`, and an old commit's may fit no schema."""
+        return Links()
+
+    @classmethod
     def check(cls, key: Values, properties: Values) -> Iterable[tuple[str, str]]:
         """Rules across fields, as (field, what is wrong). Each value fits its schema, or is or holds `UNKNOWN`."""
         return ()
@@ -201,5 +254,5 @@ class ResourceType(ABC):
 
     @classmethod
     def hidden(cls, properties: Values) -> Iterable[str]:
-        """The properties never to show, for an object that has these."""
+        """The properties never to show, for an object that has these. Its key's attributes are among them."""
         return [name for name, spec in cls.properties.items() if spec.sensitive or spec.sent_with]
