@@ -5,7 +5,7 @@ import pytest
 
 from tests.support.project import Project
 
-pytest_plugins = ["tests.support.aws.fixtures", "tests.support.terraform.fixtures"]
+pytest_plugins = ["tests.support.aws.fixtures", "tests.support.postgres.fixtures", "tests.support.terraform.fixtures"]
 
 # The emulator's service models are millions of objects, which each collection would search in vain.
 gc.set_threshold(200_000, 20, 1000)

@@ -1,6 +1,41 @@
-from gitstate.sdk import Provider
+"""The provider's settings and its list of types."""
+
+from __future__ import annotations
+
+from gitstate.sdk import Connection, Field, Provider, ProviderError, ResourceType, Runtime, Values
+from gitstate_postgres.fields import text
+from gitstate_postgres.resources import TYPES
+
+_SSL_MODES = ["disable", "allow", "prefer", "require", "verify-ca", "verify-full"]
 
 
 class PostgresProvider(Provider):
     name = "postgres"
-    types = ()
+    attributes = ("server_id",)
+    endpoints = ("host", "port")
+    settings = {
+        "host": text("A host name, `HOST:PORT`, or the folder of a socket. Without it, PGHOST."),
+        "port": Field({"type": "integer", "minimum": 1, "maximum": 65535}, "Without it, PGPORT or 5432."),
+        "user": text("The administrator to log in as. Without it, PGUSER."),
+        "password": text("Its password. Without it, PGPASSWORD or the password file.", sensitive=True),
+        "database": text("Where to connect for work on roles and databases. Without it, PGDATABASE or `postgres`."),
+        "sslmode": Field({"enum": _SSL_MODES}, "As for libpq. Without it, PGSSLMODE or `prefer`."),
+        "sslrootcert": text("The file of certificate authorities, or `system`. Without it, PGSSLROOTCERT."),
+        "server_id": Field(
+            {"type": "string", "pattern": r"^-?\d+$"}, "Refuse to run against a server with another system identifier."
+        ),
+    }
+    types = TYPES
+
+    @classmethod
+    def connect(cls, settings: Values, runtime: Runtime) -> Connection:
+        try:
+            from gitstate_postgres.connection import PostgresConnection
+        except ImportError as error:
+            remedy = 'In your clone of gitstate, run: pip install ".[postgres]"'
+            raise ProviderError(f"it needs psycopg, which can't be imported: {error}", remedy) from None
+        return PostgresConnection(settings, runtime)
+
+    @classmethod
+    def pinned_scope(cls, settings: Values, kind: type[ResourceType]) -> str | None:
+        return settings.get("server_id")

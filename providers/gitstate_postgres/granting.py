@@ -1,0 +1,214 @@
+"""What grants and default privileges share.
+
+The server keeps one list of privileges per object, which several declarations and other people all add to. So a
+privilege is revoked only if a commit declared it under this key, and no declaration at the head still wants it.
+"""
+
+from __future__ import annotations
+
+from abc import abstractmethod
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from gitstate.sdk import Desired, Live, Marking, Permissions, ProviderError, Values, is_known
+from gitstate_postgres import fields, privileges
+from gitstate_postgres.privileges import Rights
+from gitstate_postgres.resource import Keyed, PostgresType, key_of
+from gitstate_postgres.statements import Part, Sql
+
+if TYPE_CHECKING:
+    from gitstate_postgres.session import Session
+
+_NONE = Rights()
+
+
+def grantee(name: str) -> str:
+    return "public" if name == "PUBLIC" else name
+
+
+ROLE = fields.role("The role that gets them, or `public` for everyone.", required=True, normalize=grantee)
+RIGHTS = """
+    SELECT CASE a.grantee WHEN 0 THEN 'public' ELSE pg_get_userbyid(a.grantee) END AS role,
+        pg_get_userbyid(a.grantor) AS grantor, unnest(ARRAY[a.privilege_type]
+            || CASE WHEN a.is_grantable THEN ARRAY[a.privilege_type || '*'] END) AS right
+    FROM aclexplode({}) a
+"""
+
+
+@dataclass(frozen=True)
+class Target:
+    """One thing that a key's privileges are on, and what the key's role has there."""
+
+    kind: str
+    name: str
+    part: Part  # how a statement names it
+    owners: tuple[str, ...]  # the roles to act for
+    held: Rights
+    revocable: Rights
+
+
+class Granting(PostgresType):
+    properties = privileges.FIELDS
+    outputs = {"schema_id": fields.SCHEMA_ID}
+    permissions = Permissions(read=("CONNECT",), write=("CREATEROLE",))
+    marking = Marking.NEVER
+
+    _head: Mapping[str, Desired] = {}
+    _past: Mapping[str, Sequence[Values]] = {}
+    _by_role: Mapping[tuple[str, ...], Sequence[Desired]] = {}
+
+    @abstractmethod
+    def targets(self, session: Session, keys: Sequence[Values]) -> Sequence[Sequence[Target] | None]:
+        """For each key, what it covers now; `None` if its role, schema or database doesn't exist."""
+
+    @abstractmethod
+    def covers(self, key: Values, target: Target) -> bool:
+        """For a key with the target's database, schema and role."""
+
+    @abstractmethod
+    def prefix(self, key: Values) -> Sql:
+        """What comes before GRANT or REVOKE."""
+
+    @abstractmethod
+    def on(self, key: Values, targets: Sequence[Target]) -> Sql:
+        """What follows ON."""
+
+    def missing(self, key: Values, targets: Sequence[Target]) -> list[str]:
+        """The objects that the key names, and that don't exist."""
+        return []
+
+    def recall(self, head: Sequence[Desired], past: Sequence[Desired]) -> None:
+        current, earlier, by_role = {}, defaultdict(list), defaultdict(list)
+        for desired in filter(self._is_whole, head):
+            current[self.predict(desired.key)["id"]] = desired
+            by_role[_place(desired.key)].append(desired)
+        for desired in filter(self._is_whole, past):
+            versions = earlier[self.predict(desired.key)["id"]]
+            versions += [] if desired.properties in versions else [desired.properties]
+        self._head, self._past, self._by_role = current, earlier, by_role
+
+    def predict(self, key: Values) -> Values:
+        parts = [grantee(key["role"]), *(key.get(name, "") for name in ("owner", "schema") if name in self.key)]
+        objects = fields.unordered(key.get("objects", []))
+        return {"id": fields.id_in(key["database"], self.name.partition(".")[2], *parts, key["object_type"], *objects)}
+
+    def read(self, session: Session, keys: Sequence[Values]) -> Sequence[Live | None]:
+        found = zip(keys, self.targets(session, keys), strict=True)
+        values = [None if targets is None else self._as_declared(session, key, targets) for key, targets in found]
+        return [self._live(key, each) if each else None for key, each in zip(keys, values, strict=True)]
+
+    def create(self, desired: Desired) -> Live:
+        self._write(desired.key, desired.properties)
+        return self._live(desired.key, desired.properties)
+
+    def update(self, live: Live, desired: Desired, changes: Values) -> None:
+        self._write(desired.key, {**live.properties, **changes})
+
+    def delete(self, live: Live, force: bool) -> None:
+        self._write(key_of(live), {})
+
+    @classmethod
+    def check(cls, key: Values, properties: Values) -> Iterator[tuple[str, str]]:
+        yield from super().check(key, properties)
+        if not is_known(dict(properties)):
+            yield "privileges", "the commit alone must say what is granted, or history couldn't tell what to revoke"
+        elif known := privileges.BY_TYPE.get(key["object_type"]):
+            for name in sorted(set(privileges.spelled(properties["privileges"])) - {*known, "ALL"}):
+                yield "privileges", f"a {key['object_type']} has no privilege {name}, only {', '.join(known)} and ALL"
+        if properties.get("with_grant_option") is True and key["role"] in ("public", "PUBLIC"):
+            yield "with_grant_option", "PostgreSQL gives it only to roles, and not to `public`"
+
+    def _is_whole(self, desired: Desired) -> bool:
+        return is_known(dict(desired.key)) and all(name in desired.key for name, f in self.key.items() if f.required)
+
+    def _live(self, key: Values, values: Values) -> Live:
+        properties = {"privileges": values["privileges"], "with_grant_option": values.get("with_grant_option", False)}
+        schema = fields.id_in(key["database"], "schema", key["schema"]) if "schema" in key else None
+        return Keyed(self.predict(key)["id"], None, properties, {"schema_id": schema}, key=key)
+
+    def _as_declared(self, session: Session, key: Values, targets: Sequence[Target]) -> Values | None:
+        """The part of what the role has that is this key's, in the words of the declaration that it matches."""
+
+        def rights(properties: Values) -> Rights:
+            return privileges.declared(properties, key["object_type"], session.version)
+
+        id = self.predict(key)["id"]
+        head, past = self._head.get(id), self._past.get(id, ())
+        stale = _NONE.union(*self._stale(session, key, targets))
+        if past and not head:
+            return next((version for version in past if rights(version) & stale), None)
+        wanted = rights(head.properties) if head else _NONE
+        held = Rights.intersection(*(target.held for target in targets)) if targets else wanted
+        held = _NONE if self.missing(key, targets) else held
+        for version in [head.properties, *past] if head else ():
+            if rights(version) and stale <= rights(version) <= held | stale:
+                return version
+        shown = held & wanted | stale if head else held
+        names = privileges.plain(shown)
+        option = bool(privileges.passed_on(stale)) or privileges.passed_on(shown) == names
+        return {"privileges": names, "with_grant_option": option} if names else None
+
+    def _stale(self, session: Session, key: Values, targets: Sequence[Target]) -> list[Rights]:
+        """For each target, what is to be revoked."""
+
+        def union(versions: Iterable[Values]) -> Rights:
+            return _NONE.union(*(privileges.declared(each, key["object_type"], session.version) for each in versions))
+
+        once, others = union(self._past.get(self.predict(key)["id"], ())), self._by_role.get(_place(key), ())
+        return [
+            once & target.revocable - union(other.properties for other in others if self.covers(other.key, target))
+            for target in targets
+        ]
+
+    def _write(self, key: Values, properties: Values) -> None:
+        with self.connection.writing(self.database_of(key)) as session:
+            wanted = privileges.declared(properties, key["object_type"], session.version)
+            (targets,) = self.targets(session, [key])
+            if targets is None and not wanted:
+                return
+            if targets is None:
+                names = ", ".join(
+                    f"{name} {key[name]}" for name in ("role", "owner", "schema", "database") if name in key
+                )
+                raise ProviderError(f"one of these does not exist: {names}", "Check the names, or declare them.")
+            if wanted and (missing := self.missing(key, targets)):
+                message = f"the schema {key['schema']} has no {key['object_type']} {', '.join(missing)}"
+                raise ProviderError(
+                    message, "Create it first, or give its privileges with postgres.default_privileges."
+                )
+            work = self._work(session, key, targets, wanted)
+            with session.acting_for(owner for group in work.values() for target in group for owner in target.owners):
+                for (add, remove), group in work.items():
+                    self._send(session, key, group, add, remove)
+            # Where the right to grant is missing, the server only warns.
+            (targets,) = self.targets(session, [key])
+            for target, *_ in self._work(session, key, targets or (), wanted).values():
+                message = f"PostgreSQL did not change the privileges on the {target.kind} {target.name}"
+                raise ProviderError(message, f"The provider's user must be able to act for {target.owners[0]}.")
+
+    def _work(
+        self, session: Session, key: Values, targets: Sequence[Target], wanted: Rights
+    ) -> dict[tuple[Rights, Rights], list[Target]]:
+        """The targets that need a change, by what to grant and what to revoke."""
+        work = defaultdict(list)
+        for target, stale in zip(targets, self._stale(session, key, targets), strict=True):
+            if any(change := (wanted - target.held, stale - wanted)):
+                work[change].append(target)
+        return work
+
+    def _send(self, session: Session, key: Values, targets: Sequence[Target], add: Rights, remove: Rights) -> None:
+        for template, names in (
+            ("{} REVOKE GRANT OPTION FOR {} ON {} FROM {}", privileges.passed_on(remove)),
+            ("{} REVOKE {} ON {} FROM {}", privileges.plain(remove)),
+            ("{} GRANT {} ON {} TO {}", privileges.plain(add)),
+            ("{} GRANT {} ON {} TO {} WITH GRANT OPTION", privileges.passed_on(add)),
+        ):
+            if names:  # the server reads "public" as PUBLIC, even in quotes
+                words = [Sql(name) for name in names]
+                session.run(template, self.prefix(key), words, self.on(key, targets), grantee(key["role"]))
+
+
+def _place(key: Values) -> tuple[str, ...]:
+    return key["database"], key.get("schema", ""), key.get("owner", ""), grantee(key["role"])

@@ -1,0 +1,120 @@
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from gitstate.sdk import Desired, Field, Live, Output, Permissions, Values
+from gitstate_postgres import fields
+from gitstate_postgres.comments import COMMENT
+from gitstate_postgres.holdings import Holder, Holding
+from gitstate_postgres.resource import key_of
+from gitstate_postgres.statements import Row, Sql, Value
+
+if TYPE_CHECKING:
+    from gitstate_postgres.session import Session
+
+# What depends on a part of the extension and is no part of it, with the extension that it belongs to, if any.
+_DEPENDENTS = """
+    WITH RECURSIVE parts(classid, objid, extension) AS (
+        SELECT tableoid, oid, extname FROM pg_extension
+        UNION
+        SELECT d.classid, d.objid, p.extension
+        FROM pg_depend d JOIN parts p ON (d.refclassid, d.refobjid) = (p.classid, p.objid)
+        WHERE d.deptype IN ('e', 'i', 'a')
+    )
+    SELECT DISTINCT d.classid, d.objid, d.objsubid, o.type AS kind, other.extension
+    FROM parts p JOIN pg_depend d ON (d.refclassid, d.refobjid) = (p.classid, p.objid)
+        LEFT JOIN parts other ON (other.classid, other.objid) = (d.classid, d.objid),
+        pg_identify_object(d.classid, d.objid, d.objsubid) o
+    WHERE p.extension = %(name)s AND other.extension IS DISTINCT FROM %(name)s
+"""
+_SCHEMA_OWNER = "SELECT pg_get_userbyid(nspowner) AS name FROM pg_namespace WHERE nspname = %(schema)s"
+
+
+class Extension(Holder):
+    name = "postgres.extension"
+    doc = "An extension in a database."
+    example = """\
+shop:
+  type: postgres.database
+  key: {name: shop}
+citext:
+  type: postgres.extension
+  key:
+    database: ${{ resources.shop.name }}
+    name: citext
+"""
+    notes = (
+        "Without a superuser, the server allows only trusted extensions. It holds data while anything depends on it, "
+        "such as a column of its type, and `deletion: force` drops those too. Rows in the extension's own tables don't "
+        "count. A new `schema` replaces it, since only a superuser can move one."
+    )
+    key = {"database": fields.DATABASE, "name": fields.name("The extension's name.", required=True)}
+    properties = {
+        "schema": fields.name("The schema for its objects. At first, usually `public`.", immutable=True),
+        "version": fields.text("Its version. At first, the server's default, and then left alone."),
+        "create_cascade": Field(
+            {"type": "boolean"}, "Also create the extensions that it needs, with no mark.", create_only=True
+        ),
+        "comment": COMMENT,
+    }
+    outputs = {
+        "schema_id": fields.SCHEMA_ID,
+        "requires": Output("The ids of the extensions that it needs.", holds=True),
+    }
+    permissions = Permissions(read=("CONNECT",), write=("CREATEROLE",))
+    noun = "EXTENSION"
+    query = """
+        SELECT x.extname AS name, obj_description(x.oid, 'pg_extension') AS comment, x.extname = 'plpgsql' AS built_in,
+            pg_get_userbyid(x.extowner) AS controller, n.nspname AS schema, x.extversion AS version,
+            ARRAY(
+                SELECT r.extname
+                FROM pg_depend d JOIN pg_extension r ON (r.tableoid, r.oid) = (d.refclassid, d.refobjid)
+                WHERE (d.classid, d.objid) = (x.tableoid, x.oid) ORDER BY 1
+            ) AS requires
+        FROM pg_extension x JOIN pg_namespace n ON n.oid = x.extnamespace
+    """
+
+    def values(self, key: Values, row: Row) -> Values:
+        requires = [fields.id_in(key["database"], "extension", name) for name in row["requires"]]
+        return {**row, "schema_id": fields.id_in(key["database"], "schema", row["schema"]), "requires": requires}
+
+    def create(self, desired: Desired) -> Live:
+        wanted = desired.properties
+        options = [Sql("SCHEMA {}", wanted["schema"])] if "schema" in wanted else []
+        options += [Sql("VERSION {}", Value(wanted["version"]))] if "version" in wanted else []
+        options += [Sql("CASCADE")] if wanted.get("create_cascade") else []
+        with self.connection.writing(desired.key["database"]) as session:
+            owners = [row["name"] for row in session.rows(_SCHEMA_OWNER, schema=wanted.get("schema", "public"))]
+            with session.acting_for([session.database_owner, *owners]):
+                session.run("SET LOCAL search_path = public")  # where it goes unless it or config names a schema
+                session.run("CREATE EXTENSION {} {}", desired.key["name"], Sql.spaced(options))
+                session.run("SET LOCAL search_path = pg_catalog, pg_temp")
+                return self.marked(session, desired)
+
+    def alter(self, session: Session, row: Row, changes: Values) -> None:
+        if "version" in changes:
+            with session.acting_for([session.database_owner]):
+                session.run("ALTER EXTENSION {} UPDATE TO {}", row["name"], Value(changes["version"]))
+
+    def delete(self, live: Live, force: bool) -> None:
+        key = key_of(live)
+        with self.connection.writing(key["database"]) as session:
+            for row in self.rows(session, [key["name"]]).values():
+                with session.acting_for(self.owners(row)):
+                    session.run("DROP EXTENSION {} {}", key["name"], Sql("CASCADE" if force else "RESTRICT"))
+
+    def holdings(self, live: Live) -> Sequence[Holding]:
+        key = key_of(live)
+        with self.connection.reading(key["database"]) as session:
+            rows = session.rows(_DEPENDENTS, name=key["name"])
+        others = {fields.id_in(key["database"], "extension", row["extension"]) for row in rows if row["extension"]}
+        return [
+            *(Holding("dependent extension", goes_with=other) for other in others),
+            *(Holding(f"dependent {row['kind']}") for row in rows if not row["extension"]),
+        ]
+
+    @classmethod
+    def declarable(cls, key: Values, properties: Values) -> Values:
+        """Its comment comes with it."""
+        return {name: value for name, value in properties.items() if name != "comment"}
