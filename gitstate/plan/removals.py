@@ -81,6 +81,9 @@ class Removals:
             if action == "delete" and entry.snapshot.is_base and not expected:
                 self._leave(entry, found, f"belongs to {found.live.owner}" if found.live.owner else "has no owner mark")
             return None
+        if action == "delete" and found.live.lingers:
+            self._leave(entry, found, found.live.lingers)
+            return None
         return Change(action, _reason(old), entry, found.reach.scope, found.key, found, fate=fate)
 
     def _governing(self, old: OldObject) -> tuple[Entry, Fate]:

@@ -66,7 +66,8 @@ class Transport:
         try:
             with self._slots:
                 reply: dict[str, Any] = getattr(self.boto, xform_name(operation))(**parameters)
-                return reply
+                # A stream is read here, so that one that breaks off counts as a lost reply.
+                return reply | {"Body": reply["Body"].read()} if operation == "GetObject" else reply
         except exceptions.ClientError as error:
             return self._refusal(operation, parameters, error)
         except exceptions.ParamValidationError as error:
@@ -95,6 +96,7 @@ class Transport:
         code, message = answer.get("Code") or str(status), " ".join((answer.get("Message") or "").split("\n"))
         if error.operation_name != operation:  # botocore's own call for a profile's credentials
             return Failure(Fault.SETUP, code, f"{error.operation_name}: {message}")
+        message = message.partition(" String measured:")[0]  # Lambda goes on to quote a function's whole environment
         shape = self.boto.meta.service_model.operation_model(operation).input_shape
         for name, value in parameters.items():
             secret = isinstance(value, str) and shape.members[name].metadata.get("sensitive")

@@ -8,6 +8,7 @@ from tests.aws.scenario import OURS, assert_settled, named, ref
 from tests.support.aws.services.events import listed_as
 
 QUEUE = "arn:aws:sqs:us-east-1:123456789012:orders"
+STREAM = "arn:aws:kinesis:us-east-1:123456789012:stream/orders"
 NEWS = {"news": named("sns_topic", "news")}
 HOURLY = {"hourly": named("cloudwatch_event_rule", "hourly", schedule_expression="rate(1 hour)")}
 
@@ -17,8 +18,8 @@ def subscription(protocol, endpoint, **properties):
     return {"type": "aws.sns_topic_subscription", "key": key, "properties": properties}
 
 
-def target(rule, **properties):
-    key = {"rule": rule, "target_id": "it"}
+def target(rule, id="it", **properties):
+    key = {"rule": rule, "target_id": id}
     return {"type": "aws.cloudwatch_event_target", "key": key, "properties": {"arn": QUEUE} | properties}
 
 
@@ -48,10 +49,12 @@ def test_a_subscription_that_awaits_confirmation(aws, project, monkeypatch):
     listed_as(aws.memory)[attributes(aws)["SubscriptionArn"]] = "Deleted"
     assert project.reconcile().changes == ["create hook"]
     aws.clear()
-    assert (project.apply(NEWS).changes, aws.writes) == (["delete hook"], [])
+    result = project.apply(NEWS)
+    assert (result.changes, result.codes("warning"), aws.writes) == ([], ["left_alone"], [])
+    assert "is not deleted, because it awaits confirmation" in result.stdout
     listed_as(aws.memory).clear()
     assert (project.reconcile().changes, aws.writes) == (["delete hook"], ["Unsubscribe"])
-    assert_settled(aws, project)
+    assert (aws.inventory(), aws.refusals) == ([("aws.sns_topic", "news", OURS)], [])
 
 
 def test_a_rule_or_a_target_that_is_not_ours_is_never_overwritten(aws, project):
@@ -64,7 +67,11 @@ def test_a_rule_or_a_target_that_is_not_ours_is_never_overwritten(aws, project):
     assert project.apply(theirs | {"it": target(ref("hourly.arn"))}).codes("warning") == ["not_ours"]
     assert aws.writes == []
     project.commit()
-    found = project.run("discover", "--type=aws.cloudwatch_event_rule", "--type=aws.cloudwatch_event_target").stdout
+    sns = aws.client("sns")
+    topic = sns.create_topic(Name="news")["TopicArn"]
+    sns.subscribe(TopicArn=topic, Protocol="sqs", Endpoint=QUEUE.replace("123456789012", "210987654321"))
+    kinds = ("cloudwatch_event_rule", "cloudwatch_event_target", "sns_topic_subscription")
+    found = project.run("discover", *(f"--type=aws.{kind}" for kind in kinds)).stdout
     assert (found.count("type: aws."), "StepFunctions" in found) == (2, False)
 
 
@@ -75,18 +82,24 @@ def test_failed_entries_and_a_rule_that_still_has_targets(aws, project):
     assert "PutTargets failed for it: AccessDeniedException" in result.stderr
     assert aws.writes.count("PutTargets") == 2
 
-    kept = {"Id": "it", "Arn": QUEUE, "KinesisParameters": {"PartitionKeyPath": "$.id"}}
-    events.put_targets(Rule="hourly", Targets=[kept, {"Id": "stray", "Arn": QUEUE}])
-    project.apply(HOURLY | {"it": target(ref("hourly.name"), input='[ "a" ]')})
-    assert events.list_targets_by_rule(Rule="hourly")["Targets"][0] == kept | {"Input": '["a"]'}
+    kept = {"Id": "it", "Arn": STREAM, "KinesisParameters": {"PartitionKeyPath": "$.id"}}
+    events.put_targets(Rule="hourly", Targets=[kept, kept | {"Id": "moved"}, {"Id": "stray", "Arn": QUEUE}])
+    daily = {"daily": named("cloudwatch_event_rule", "daily", schedule_expression="rate(1 day)")}
+    daily |= {"other": target(ref("daily.id"))}
+    declared = {
+        "it": target(ref("hourly.name"), arn=STREAM, input='[ "a" ]'),
+        "moved": target(ref("hourly.id"), "moved"),
+    }
+    project.apply(HOURLY | declared | daily)
+    targets = events.list_targets_by_rule(Rule="hourly")["Targets"]
+    assert targets[:2] == [kept | {"Input": '["a"]'}, {"Id": "moved", "Arn": QUEUE}]
 
+    aws.clear()
+    result = project.apply({}, 'removed: {"*": if_empty}', status=1)
+    assert (result.codes(), "holds hourly/stray." in result.stdout, aws.writes) == (["holds_data"], True, [])
     aws.memory["failed entries"] = ["ConcurrentModificationException"]
-    assert "still has targets: stray" in project.apply({}, 'removed: {"*": if_empty}', status=1).stderr
-    assert aws.inventory() == [
-        ("aws.cloudwatch_event_rule", "hourly", OURS),
-        ("aws.cloudwatch_event_target", "stray", None),
-    ]
-    project.apply({}, "removed: {hourly: force}")
+    aws.memory["lingering targets"] = [{"Id": "it", "Arn": QUEUE}]
+    project.apply({}, 'removed: {hourly: force, "*": if_empty}')
     assert (aws.inventory(), aws.refusals) == ([], [])
 
 
@@ -98,6 +111,8 @@ def test_mistakes_are_refused_before_any_call(project):
         "has no `raw_message_delivery`": subscription("email", "a@example.com", raw_message_delivery=True),
         "needs a `filter_policy`": subscription("sqs", QUEUE, filter_policy_scope="MessageBody"),
         "a rule needs": named("cloudwatch_event_rule", "b"),
+        "must be `?`": named("cloudwatch_event_rule", "c", schedule_expression="cron(0 3 * * * *)"),
+        "rate": named("cloudwatch_event_rule", "d", schedule_expression="rate(1 hours)"),
         "only the default bus": on_a_bus,
         "only one of": target("a", input={}, input_path="$.a"),
         "or JSON text": target("b", input="plain words"),
@@ -115,9 +130,11 @@ def test_the_layer_refuses_what_aws_does(aws):
     arn = sns.subscribe(TopicArn=topic, Protocol="sqs", Endpoint=QUEUE)["SubscriptionArn"]
     events.put_rule(Name="hourly", ScheduleExpression="rate(1 hour)")
     events.put_targets(Rule="hourly", Targets=[{"Id": "it", "Arn": QUEUE}])
+    key = {"PartitionKeyPath": "$.id"}
     for call, params in (
         (sns.unsubscribe, {"SubscriptionArn": "PendingConfirmation"}),
         (sns.set_subscription_attributes, {"SubscriptionArn": arn, "AttributeName": "FilterPolicy"}),
+        (events.put_targets, {"Rule": "hourly", "Targets": [{"Id": "a", "Arn": QUEUE, "KinesisParameters": key}]}),
         (events.delete_rule, {"Name": "hourly", "EventBusName": "default"}),
         (
             events.put_targets,
@@ -126,4 +143,4 @@ def test_the_layer_refuses_what_aws_does(aws):
     ):
         with pytest.raises(ClientError):
             call(**params)
-    assert len(aws.refusals) == 4
+    assert len(aws.refusals) == 5

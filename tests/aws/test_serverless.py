@@ -13,9 +13,12 @@ from tests.support.aws.services.serverless import notes
 
 ROLE = "arn:aws:iam::123456789012:role/runner"
 ARN = "arn:aws:lambda:us-east-1:123456789012:function:api"
+KEY = "arn:aws:kms:us-east-1:123456789012:key/1"
+QUEUE = "arn:aws:sqs:us-east-1:123456789012:a"
 TABLE = "arn:aws:dynamodb:us-east-1:123456789012:table/orders"
 PYTHON = {"runtime": "python3.13", "handler": "app.handler"}
 ARCHIVE = {"code": "${{ archive('src') }}", **PYTHON}
+FIRST_FORMAT = {"authorizer_uri": ARN, "authorizer_payload_format_version": "1.0"}
 INVALID = "InvalidParameterValueException"
 
 
@@ -72,11 +75,12 @@ def test_code_is_shown_and_compared_by_its_hash(aws, project, client, tmp_path):
         assert "UEsD" not in text
 
     client.update_function_code(FunctionName="api", ZipFile=b"by hand")
+    notes(aws.memory, "reply")["api"] = {"Code": {"SourceKMSKeyArn": KEY}}
     aws.clear()
     change = project.apply(function(**ARCHIVE, memory_size=256)).change("update", "api")
     assert change["diff"]["code"] == {"before": f"sha256:{digest(b'by hand')}", "after": f"sha256:{first}"}
     assert (aws.writes, code_hash(client)) == (["UpdateFunctionConfiguration", "UpdateFunctionCode"], first)
-    assert_settled(aws, project)
+    assert ([call.params.get("SourceKMSKeyArn") for call in aws.calls if call.write], aws.refusals) == ([None, KEY], [])
 
 
 def test_code_from_s3_is_loaded_again_only_when_it_differs(aws, project, client):
@@ -92,6 +96,13 @@ def test_code_from_s3_is_loaded_again_only_when_it_differs(aws, project, client)
     deploy()
     project.reconcile("--set=build=1.zip")
     assert aws.writes == ["CreateFunction", "TagResource"]
+    assert client.list_tags(Resource=ARN)["Tags"] == {
+        "gitstate:owner": OURS,
+        "gitstate:s3-bucket": "builds",
+        "gitstate:s3-key": "1.zip",
+        "gitstate:s3-object-version": "",
+        "gitstate:source-code-hash": digest(b"1.zip"),
+    }
     aws.fail("TagResource", times=1)
     project.reconcile("--set=build=2.zip", status=1)
     assert project.reconcile("--set=build=2.zip").changes == ["update api"]
@@ -100,17 +111,26 @@ def test_code_from_s3_is_loaded_again_only_when_it_differs(aws, project, client)
     client.update_function_code(FunctionName="api", ZipFile=b"by hand")
     assert project.reconcile("--set=build=2.zip").changes == ["update api"]
     assert code_hash(client) == digest(b"2.zip")
-    deploy(source_code_hash=digest(b"never uploaded"))
-    assert f"the zip in S3 has the hash {digest(b'2.zip')}" in messages(project.reconcile(status=1))
+
+    deploy(source_code_hash=digest(b"never uploaded"), timeout=9)
+    aws.clear()
+    said = f"the zip in S3 has the hash {digest(b'1.zip')}"
+    result = project.reconcile("--set=build=1.zip", status=1)
+    assert (result.codes(), said in messages(result)) == (["rejected"], True)
+    aws.fail("GetObject", times=1)  # as for credentials that may only plan
+    result = project.reconcile("--set=build=1.zip", status=1)
+    assert (result.changes, said in messages(result), aws.writes) == (["update api"], True, [])
 
 
 def test_an_adopted_function_keeps_its_code_and_its_secrets(aws, project, client, monkeypatch):
     variables = {"Variables": {"DATABASE_URL": "postgres://hunter2"}}
     settings = {"Role": ROLE, "Runtime": "python3.13", "Handler": "app.handler", "Environment": variables}
     client.create_function(FunctionName="api", Code={"ZipFile": b"theirs"}, **settings)
+    alexa = {"Action": "lambda:InvokeFunction", "Principal": "alexa-appkit.amazon.com", "EventSourceToken": "skill"}
+    boto3.client("lambda", "us-east-1").add_permission(FunctionName="api", StatementId="one-skill", **alexa)
     project.commit()
-    found = project.run("discover", "--type=aws.lambda_function").stdout
-    assert "app.handler" in found
+    found = project.run("discover", "--type=aws.lambda_function", "--type=aws.lambda_permission").stdout
+    assert ("app.handler" in found, "one-skill" in found) == (True, False)
     assert "hunter2" not in found
 
     def apply(**variables):
@@ -126,19 +146,18 @@ def test_an_adopted_function_keeps_its_code_and_its_secrets(aws, project, client
     assert apply(MODE="b")[1] == {"MODE": "b"}
     assert code_hash(client) == digest(b"theirs")
 
-    notes(aws.memory, "errors")["api"] = {"Tags": {}, "TagsError": {"ErrorCode": "AccessDenied", "Message": "No."}}
+    notes(aws.memory, "reply")["api"] = {"Tags": {}, "TagsError": {"ErrorCode": "AccessDenied", "Message": "No."}}
     assert "left out part of api: AccessDenied" in messages(project.plan(status=1))
     client.delete_function(FunctionName="api")
-    assert "needs the function's code" in messages(project.reconcile(status=1))
+    assert "needs the function's code" in messages(project.plan(status=1))
 
 
 def test_settings_that_moto_forgets_and_an_update_that_fails(aws, project, client):
     def sent(**properties):
         aws.clear()
         project.apply(function(image_uri="shop:1", **properties))
-        members = {name: value for call in aws.calls if call.write for name, value in call.params.items()}
-        assert_settled(aws, project)
-        return members
+        assert aws.refusals == []
+        return {name: value for call in aws.calls if call.write for name, value in call.params.items()}
 
     sent()
     assert sent(
@@ -146,7 +165,7 @@ def test_settings_that_moto_forgets_and_an_update_that_fails(aws, project, clien
         dead_letter_config={"target_arn": "arn:aws:sqs:us-east-1:123456789012:failed"},
         ephemeral_storage={"size": 1024},
         image_config={"entry_point": ["run"]},
-        kms_key_arn="arn:aws:kms:us-east-1:123456789012:key/1",
+        kms_key_arn=KEY,
         logging_config={"log_format": "JSON", "system_log_level": "WARN"},
         tracing_config={"mode": "Active"},
         reserved_concurrent_executions=0,
@@ -157,11 +176,12 @@ def test_settings_that_moto_forgets_and_an_update_that_fails(aws, project, clien
         "DeadLetterConfig": {"TargetArn": "arn:aws:sqs:us-east-1:123456789012:failed"},
         "EphemeralStorage": {"Size": 1024},
         "ImageConfig": {"EntryPoint": ["run"]},
-        "KMSKeyArn": "arn:aws:kms:us-east-1:123456789012:key/1",
+        "KMSKeyArn": KEY,
         "LoggingConfig": {"LogFormat": "JSON", "LogGroup": "/aws/lambda/api", "SystemLogLevel": "WARN"},
         "TracingConfig": {"Mode": "Active"},
         "ReservedConcurrentExecutions": 0,
     }
+    assert_settled(aws, project)
     assert sent(logging_config={"log_format": "Text"}) == {
         "FunctionName": "api",
         "ImageUri": "shop:1",
@@ -174,10 +194,16 @@ def test_settings_that_moto_forgets_and_an_update_that_fails(aws, project, clien
         "TracingConfig": {"Mode": "PassThrough"},
     }
 
-    aws.memory["lambda failure"] = "The subnet has no free addresses."
-    assert "no free addresses" in messages(project.apply(function(image_uri="shop:1", timeout=9), status=1))
-    assert project.reconcile().changes == ["update api"]
-    assert_settled(aws, project)
+    aws.memory["lambda failure"] = "ImageAccessDenied"
+    assert "ImageAccessDenied" in messages(project.apply(function(image_uri="shop:2"), status=1))
+    aws.memory["lambda failure"] = "SubnetOutOfIPAddresses"
+    aws.clear()
+    project.reconcile(status=1)
+    aws.fail("UpdateFunctionConfiguration", INVALID, 400, 1, 'Over the 4KB limit. String measured: {"A":"hunter2"}')
+    assert messages(project.reconcile(status=1)).endswith("Over the 4KB limit.")
+    assert aws.writes == ["UpdateFunctionCode", "UpdateFunctionConfiguration"]
+    notes(aws.memory, "reply")["api"] = {"Code": {"Error": {"ErrorCode": "KMSDisabled"}}}
+    assert "left out part of api: KMSDisabled" in messages(project.plan(status=1))
 
 
 def test_permissions_come_back_with_a_replaced_function(aws, project, client):
@@ -200,24 +226,29 @@ def test_permissions_come_back_with_a_replaced_function(aws, project, client):
 
 
 def test_a_mapping_outlasts_a_lost_reply_and_follows_its_table_to_a_new_stream(aws, project, client):
-    def apply(id):
+    def apply(id, start="LATEST", status=0, **batching):
         table = {"hash_key": id, "attributes": {id: "S"}, "stream_enabled": True, "stream_view_type": "KEYS_ONLY"}
-        reads = mapping(TABLE, stream_arn=ref("orders.stream_arn"), starting_position="LATEST")
-        others = {"orders": named("dynamodb_table", "orders", **table), "reads": reads | {"depends_on": ["api"]}}
-        return project.apply(function(image_uri="shop:1") | others)
+        reads = mapping(TABLE, stream_arn=ref("orders.stream_arn"), starting_position=start)
+        others = {"orders": named("dynamodb_table", "orders", **table), "reads": reads}
+        return project.apply(others | {"takes": mapping(QUEUE, **batching)}, status=status)
 
+    client.create_function(FunctionName="api", Role=ROLE, PackageType="Image", Code={"ImageUri": "shop:1"})
+    aws.client("sqs").create_queue(QueueName="a")
     aws.fail("CreateEventSourceMapping", INVALID, 400, 1, "Please ensure the role can perform the GetRecords action.")
     aws.drop_reply("CreateEventSourceMapping")
-    apply("id")
-    assert apply("number").changes == ["replace orders", "replace reads"]
+    apply("id", batch_size=100, maximum_batching_window_in_seconds=5)
+    assert sorted(apply("number").changes) == ["replace orders", "replace reads", "update takes"]
     stream = aws.client("dynamodb").describe_table(TableName="orders")["Table"]["LatestStreamArn"]
-    assert [item["EventSourceArn"] for item in client.list_event_source_mappings()["EventSourceMappings"]] == [stream]
-    assert_settled(aws, project)
+    items = client.list_event_source_mappings()["EventSourceMappings"]
+    assert sorted(item["EventSourceArn"] for item in items) == [stream, QUEUE]
+    assert [item["BatchSize"] for item in items if item["EventSourceArn"] == QUEUE] == [10]
+    result = apply("number", "AT_TIMESTAMP", status=1)
+    assert (result.codes(), result.changes, aws.refusals) == (["rejected"], [], [])
 
 
 def test_a_function_elsewhere_is_not_taken_for_its_namesake(aws, project):
     elsewhere = ARN.replace("us-east-1", "eu-west-1")
-    reads = mapping("arn:aws:sqs:us-east-1:123456789012:a")
+    reads = mapping(QUEUE)
     reads["key"]["function_name"] = elsewhere
     result = project.apply({"reads": reads, "allowed": permission("a", f"{elsewhere}2")}, status=1)
     assert (messages(result).count("is not in 123456789012/us-east-1"), aws.writes) == (2, [])
@@ -243,7 +274,10 @@ def test_an_api_that_is_half_made_is_finished(aws, project):
     settings = {
         "default_route_settings": {"throttling_rate_limit": 0.5},
         "stage_variables": {"a": "1"},
-        "access_log_settings": {"destination_arn": "arn:aws:logs:us-east-1:123456789012:log-group:a", "format": "$x\n"},
+        "access_log_settings": {
+            "destination_arn": "arn:aws:logs:us-east-1:123456789012:log-group:a",
+            "format": "$context.requestId\n",
+        },
     }
     for operation in ("CreateApi", "CreateAuthorizer", "CreateIntegration", "CreateRoute", "CreateStage"):
         aws.drop_reply(operation)
@@ -268,13 +302,18 @@ def test_an_api_that_is_half_made_is_finished(aws, project):
 def test_an_adopted_api_keeps_what_config_cannot_say(aws, project):
     api = aws.client("apigatewayv2")
     api.create_api(Name="chat", ProtocolType="WEBSOCKET", Tags={"Name": "shop"})
-    at = {"ApiId": api.create_api(Name="shop", ProtocolType="HTTP", Tags={"Name": "shop"})["ApiId"]}
+    cors = {"AllowOrigins": ["https://example.com"], "AllowCredentials": True}
+    at = {
+        "ApiId": api.create_api(Name="a", ProtocolType="HTTP", Tags={"Name": "shop"}, CorsConfiguration=cors)["ApiId"]
+    }
     mapped = {"IntegrationUri": ARN, "PayloadFormatVersion": "2.0", "RequestParameters": {"overwrite:path": "/v1"}}
     for key, more in (("GET /a", mapped), ("POST /b", {"IntegrationSubtype": "SQS-SendMessage"})):
         id = api.create_integration(**at, IntegrationType="AWS_PROXY", **more)["IntegrationId"]
         api.create_route(**at, RouteKey=key, Target=f"integrations/{id}", AuthorizationType="NONE")
     routes = {"GET /a": {"integration_uri": f"{ARN}:live"}, "POST /b": {"authorization_type": "AWS_IAM"}}
-    project.apply(gateway(routes=routes), "adopt: true")
+    settings = {"authorizers": {"old": FIRST_FORMAT}, "cors_configuration": {"allow_origins": ["*"]}}
+    project.apply(gateway(routes=routes, **settings), "adopt: true")
+    assert api.get_api(**at)["CorsConfiguration"] == {"AllowOrigins": ["*"], "AllowCredentials": False}
     targets = {f"integrations/{item['IntegrationId']}": item for item in api.get_integrations(**at)["Items"]}
     first, second = (targets[route["Target"]] for route in api.get_routes(**at)["Items"])
     assert (first["IntegrationUri"], first["RequestParameters"]) == (f"{ARN}:live", mapped["RequestParameters"])
@@ -283,7 +322,7 @@ def test_an_adopted_api_keeps_what_config_cannot_say(aws, project):
 
 
 def test_mistakes_are_refused_before_any_call(project):
-    queue = "arn:aws:sqs:us-east-1:123456789012:a"
+    simple = {"enable_simple_responses": True}
     mistakes = {
         "expected a zip": function(code="src/app.py", **PYTHON)["api"],
         "only one of": function(image_uri="a:1", s3_bucket="builds", s3_key="a")["api"],
@@ -291,11 +330,13 @@ def test_mistakes_are_refused_before_any_call(project):
         "an image has no `runtime`": function(image_uri="a:1", runtime="python3.13")["api"],
         "needs `log_format: JSON`": function(logging_config={"system_log_level": "WARN"})["api"],
         "sets AWS_REGION itself": function(environment={"variables": {"AWS_REGION": "a"}})["api"],
-        "only for streams": mapping(queue, starting_position="LATEST"),
-        "more than 10 needs": mapping(f"{queue}b", batch_size=11),
+        "at most 4 KB": function(environment={"variables": {"AB": "a" * 4088}})["api"],
+        "only for streams": mapping(QUEUE, starting_position="LATEST"),
+        "more than 10 needs": mapping(f"{QUEUE}b", batch_size=11),
         "needs its own stream": mapping(TABLE, starting_position="LATEST"),
         "give the table's ARN here": mapping(f"{TABLE}b/stream/1", starting_position="LATEST"),
         "is not in `authorizers`": gateway(routes={"GET /": {"authorizer": "nobody"}})["gateway"],
+        "needs payload format 2.0": gateway(authorizers={"users": FIRST_FORMAT | simple})["gateway"],
         "needs `authorizer_uri`": gateway(authorizers={"users": {}})["gateway"],
     }
     for number, key in enumerate(resource["key"] for resource in mistakes.values()):
@@ -312,7 +353,13 @@ def test_the_layer_refuses_what_aws_does(aws, client):
     id = api.create_integration(**at, IntegrationType="AWS_PROXY", IntegrationUri=ARN)["IntegrationId"]
     api.create_route(**at, RouteKey="GET /", Target=f"integrations/{id}")
     strict.create_function(FunctionName="api", Role=ROLE, PackageType="Image", Code={"ImageUri": "shop:1"})
+    aws.client("sqs").create_queue(QueueName="a")
+    uuid = aws.client("lambda").create_event_source_mapping(FunctionName="api", EventSourceArn=QUEUE)["UUID"]
+    first = {"AuthorizerType": "REQUEST", "AuthorizerPayloadFormatVersion": "1.0", "EnableSimpleResponses": False}
     for call, params in (
+        (api.create_authorizer, at | first | {"Name": "a", "IdentitySource": []}),
+        (api.update_route, at | {"RouteId": "a", "AuthorizationType": "iam"}),
+        (strict.update_event_source_mapping, {"UUID": uuid, "BatchSize": 11}),
         (api.delete_integration, at | {"IntegrationId": id}),
         (strict.tag_resource, {"Resource": ARN, "Tags": {"a": "b"}}),
         (strict.update_function_code, {"FunctionName": "api", "ZipFile": b"zip"}),
@@ -321,4 +368,4 @@ def test_the_layer_refuses_what_aws_does(aws, client):
     ):
         with pytest.raises(ClientError):
             call(**params)
-    assert len(aws.refusals) == 5
+    assert len(aws.refusals) == 8

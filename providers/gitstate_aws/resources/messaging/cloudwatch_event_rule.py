@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterable
 from dataclasses import replace
 
-from gitstate.sdk import Desired, Field, Live, NotYet, Output, Permissions, Query, Values
+from gitstate.sdk import Desired, Field, Live, Output, Permissions, Query, Values
 from gitstate_aws import policy, tags
 from gitstate_aws.casing import from_api, to_api
 from gitstate_aws.fields import TEXT, allow, one_of, present, text
@@ -15,8 +15,8 @@ from gitstate_aws.tags import Tagging
 _STATES = ("ENABLED", "DISABLED", "ENABLED_WITH_ALL_CLOUDTRAIL_MANAGEMENT_EVENTS")
 _SETTINGS = {
     "schedule_expression": text(
-        "Such as `rate(5 minutes)` or `cron(0 3 * * ? *)`, in UTC.",
-        r"^(rate\(\d+ (minute|hour|day)s?\)|cron\(\S+( +\S+){5}\))$",
+        "Such as `rate(1 hour)`, `rate(5 minutes)` or `cron(0 3 * * ? *)`, in UTC.",
+        r"^(rate\((1 (minute|hour|day)|(?!1 )[1-9]\d* (minute|hour|day)s)\)|cron\(\S+( +\S+){5}\))$",
         default=None,
     ),
     "event_pattern": Field(
@@ -43,9 +43,8 @@ nightly:
     schedule_expression: cron(0 3 * * ? *)
 """
     notes = """\
-A rule that still has targets once the declared ones are gone is deleted only with `deletion: force`; without it, the
-delete fails and names them. Rules that an AWS service manages are left out by `discover`, and EventBridge refuses to
-change them. The event bus must exist already.
+A rule's targets count as its contents: one that has more than the run deletes needs `deletion: force`. Rules that an
+AWS service manages are left out by `discover`, and EventBridge refuses to change them. The bus must exist already.
 """
     key = {
         "name": text("The rule's name.", r"^[a-zA-Z0-9._-]{1,64}$", required=True),
@@ -55,8 +54,8 @@ change them. The event bus must exist already.
     outputs = {"arn": Output("The rule's ARN.", from_key=True)}
     permissions = allow(
         "events",
-        read="DescribeRule ListTagsForResource",
-        write="PutRule DeleteRule ListTargetsByRule RemoveTargets TagResource UntagResource",
+        read="DescribeRule ListTagsForResource ListTargetsByRule",
+        write="PutRule DeleteRule RemoveTargets TagResource UntagResource",
         scan="ListEventBuses ListRules",
         also=Permissions(write=("iam:PassRole",)),
     )
@@ -102,11 +101,14 @@ change them. The event bus must exist already.
             settings["event_pattern"] = json.dumps(policy.parse(settings["event_pattern"]), separators=(",", ":"))
         self.api.write("PutRule", Name=name, EventBusName=bus, Tags=tags.to_pairs(tagged), **to_api(settings))
 
+    def content_ids(self, live: Live) -> list[str]:
+        return [f"{live.id}/{target['Id']}" for target in targets_of(self.api, live.id)]
+
+    def contents(self, live: Live) -> str | None:
+        return ", ".join(self.content_ids(live)) or None
+
     def remove(self, live: Live, force: bool) -> None:
-        if ids := [target["Id"] for target in targets_of(self.api, live.id)]:
-            if not force:
-                remedy = "Remove them, or give the rule `deletion: force`."
-                raise NotYet(f"the rule still has targets: {', '.join(ids)}", remedy)
+        if force and (ids := [target["Id"] for target in targets_of(self.api, live.id)]):
             remove_targets(self.api, live.id, ids)
         bus, name = split(live.id)
         self.api.write("DeleteRule", Name=name, EventBusName=bus)
@@ -115,6 +117,8 @@ change them. The event bus must exist already.
     def conflicts(cls, key: Values, properties: Values) -> Problems:
         if not properties.keys() & {"schedule_expression", "event_pattern"}:
             yield "event_pattern", "a rule needs `event_pattern` or `schedule_expression`"
-        bus = key.get("event_bus_name")
-        if "schedule_expression" in properties and isinstance(bus, str) and bus != "default":
+        bus, schedule = key.get("event_bus_name"), properties.get("schedule_expression")
+        if isinstance(schedule, str) and schedule.startswith("cron") and "?" not in schedule:
+            yield "schedule_expression", "either the day of the month or the day of the week must be `?`"
+        if schedule and isinstance(bus, str) and bus != "default":
             yield "schedule_expression", "only the default bus has schedules"

@@ -82,7 +82,7 @@ weekly_report:
     notes = """\
 The rule's `id` and ARN include its event bus, and its name alone means the default bus. A function, a queue or a topic
 must admit `events.amazonaws.com` in its own policy; most other targets need `role_arn`. A rule has at most five
-targets. Settings that have no property here are kept when the target is changed.
+targets. Settings that have no property here are kept, unless `arn` moves to another service.
 """
     key = {
         "rule": text(
@@ -162,6 +162,8 @@ targets. Settings that have no property here are kept when the target is changed
     def _put(self, key: Values, item: Reply, changes: Values) -> None:
         """PutTargets clears whatever it is not given."""
         changes = self.canonical(changes)
+        if "arn" in changes and changes["arn"].split(":")[2:3] != item.get("Arn", "").split(":")[2:3]:
+            item = {member: value for member, value in item.items() if member in ("Id", *_MEMBERS.values())}
         edits = {_MEMBERS[name]: to_api(value) for name, value in changes.items()}
         if shape := changes.get("input_transformer"):
             edits["InputTransformer"] = present(

@@ -68,14 +68,16 @@ alerts_by_email:
     notes = """\
 An email address, a URL or another account's queue must confirm its subscription, and gitstate doesn't wait for that.
 Until then it has no `arn`, and SNS neither shows nor changes its properties, so the first run after it is confirmed
-brings them up to date. Nor can SNS delete it: a delete is reported as done and sends nothing, and later runs plan it
-again until it is confirmed, and so deleted, or expires after two days. A request that expired, or a subscription that
-its reader cancelled, is made again.
+brings them up to date. Nor can SNS delete it, so runs warn and leave it until it expires, after two days. If it is
+confirmed before that and the topic is ours, the next run deletes it. While it is declared, a request that expired, or a
+subscription that its reader cancelled, is made again.
 
 The endpoint is part of the key, so it is in git and in every plan. A URL's login goes in `basic_auth_username` and
 `basic_auth_password`. To change the password, change the user name too, or the endpoint.
 
 The provider must be for the topic's region, and its credentials must be allowed to list the topic's subscriptions.
+`discover` leaves out those that another account owns. moto confirms every subscription at once, so the tests' own layer
+plays the wait.
 """
     key = {
         "topic_arn": text("The topic.", r"^arn:[a-z-]+:sns:[a-z0-9-]+:\d{12}:[\w.-]+$", required=True),
@@ -111,10 +113,15 @@ The provider must be for the topic's region, and its credentials must be allowed
             if item["SubscriptionArn"] != "Deleted":
                 yield {"protocol": item["Protocol"], "endpoint": _LOGIN.sub(r"\1", item["Endpoint"])}, item
 
+    def can_declare(self, item: Reply) -> bool:
+        """Only its owner may read a subscription's attributes."""
+        return item.get("Owner") in (None, "", self.connection.account_id)
+
     def parse(self, query: Query, item: Reply) -> Live:
         login, id = _LOGIN.match(item["Endpoint"]), self.identity(query.key)
         if not (arn := item["SubscriptionArn"]).startswith("arn:"):
-            return Live(id, None, outputs={"arn": None}, withheld=frozenset(self.properties))
+            why = "awaits confirmation, and SNS can only let it expire, within two days"
+            return Live(id, None, outputs={"arn": None}, withheld=frozenset(self.properties), lingers=why)
         properties = {_USER: login and login[2]}
         if query.wanted & _ATTRIBUTES.fields.keys():
             attributes = self.api.read("GetSubscriptionAttributes", SubscriptionArn=arn)["Attributes"]
@@ -159,8 +166,7 @@ The provider must be for the topic's region, and its credentials must be allowed
             self.api.write("SetSubscriptionAttributes", AttributeValue=value or None, **where)
 
     def remove(self, live: Live, force: bool) -> None:
-        if live.outputs["arn"]:
-            self.api.write("Unsubscribe", SubscriptionArn=live.outputs["arn"])
+        self.api.write("Unsubscribe", SubscriptionArn=live.outputs["arn"])
 
     @classmethod
     def conflicts(cls, key: Values, properties: Values) -> Problems:

@@ -11,6 +11,7 @@ from gitstate_aws.fields import BOOLEAN, TEXT, TEXTS, matching, number, one_of, 
 from gitstate_aws.resource import Problems
 
 _METHODS = ("ANY", "GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS")
+_VERSION = "authorizer_payload_format_version"
 _FORMAT = one_of("1.0", "2.0")
 TARGET = {
     "integration_uri": matching("^(arn:|https?://).+$"),
@@ -28,7 +29,7 @@ _AUTHORIZER = record(
     identity_sources=TEXTS,
 )
 AUTHORIZER_DEFAULTS = {
-    "authorizer_payload_format_version": "2.0",
+    _VERSION: "2.0",
     "authorizer_result_ttl_in_seconds": 0,
     "enable_simple_responses": False,
     "identity_sources": ["$request.header.Authorization"],
@@ -100,6 +101,8 @@ def conflicts(properties: Values) -> Problems:
                 yield "authorizers", f"{name} needs `authorizer_uri`, or only `jwt_configuration` and its sources"
         elif isinstance(each, dict) and "jwt_configuration" in each:
             yield "authorizers", f"{name} can't have both `jwt_configuration` and `authorizer_uri`"
+        elif isinstance(each, dict) and each.get("enable_simple_responses") is True and each.get(_VERSION) == "1.0":
+            yield "authorizers", f"{name} has `enable_simple_responses`, which needs payload format 2.0"
     for key, route in routes.items() if isinstance(routes, dict) else ():
         if not isinstance(route, dict):
             continue

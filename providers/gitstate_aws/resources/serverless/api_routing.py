@@ -78,7 +78,8 @@ class Routing:
         routes, authorizers = (FIELDS[name].canonical(changes.get(name, before[name])) for name in FIELDS)
         for name, authorizer in authorizers.items():
             if authorizer != before["authorizers"].get(name):
-                self._put(self._authorizers, name, "Authorizer", _authorizer_request(name, authorizer))
+                request = _authorizer_request(name, authorizer, self._authorizers.get(name, {}))
+                self._put(self._authorizers, name, "Authorizer", request)
         for key, route in routes.items():
             if route != before["routes"].get(key) or self._is_stale(self._routes[key]):
                 self._put_route(key, route)
@@ -165,15 +166,17 @@ def _read_authorizer(item: Reply) -> Values:
     return plain_authorizer(found)
 
 
-def _authorizer_request(name: str, authorizer: Values) -> dict[str, Any]:
+def _authorizer_request(name: str, authorizer: Values, current: Reply) -> dict[str, Any]:
     settings = {**AUTHORIZER_DEFAULTS, **authorizer}
     request = {"Name": name, "IdentitySource": settings["identity_sources"]}
     if jwt := settings.get("jwt_configuration"):
         return request | {"AuthorizerType": "JWT", "JwtConfiguration": to_api(jwt)}
+    simple = settings["enable_simple_responses"]
     return request | {
         "AuthorizerType": "REQUEST",
         "AuthorizerUri": invoke_arn(settings["authorizer_uri"]),
         "AuthorizerPayloadFormatVersion": settings["authorizer_payload_format_version"],
         "AuthorizerResultTtlInSeconds": settings["authorizer_result_ttl_in_seconds"],
-        "EnableSimpleResponses": settings["enable_simple_responses"],
+        # Payload format 1.0 has no such setting, so it is sent only to turn it on, or off again.
+        "EnableSimpleResponses": simple if simple or current.get("EnableSimpleResponses") else None,
     }

@@ -15,7 +15,12 @@ _UNLIMITED = {"throttling_burst_limit": 5000, "throttling_rate_limit": 10000}
 _ROUTE_DEFAULTS = {"detailed_metrics_enabled": False, **_UNLIMITED}
 _STAGE = record(
     auto_deploy=BOOLEAN,
-    access_log_settings=record("destination_arn", "format", destination_arn=matching("^arn:.+$"), format=TEXT),
+    access_log_settings=record(
+        "destination_arn",
+        "format",
+        destination_arn=matching("^arn:.+$"),
+        format=matching(r"\$context\.(requestId|extendedRequestId)"),
+    ),
     default_route_settings=record(
         detailed_metrics_enabled=BOOLEAN,
         throttling_burst_limit=number(0),
@@ -37,7 +42,8 @@ FIELD = named(
     _STAGE,
     r"^(\$default|[a-zA-Z0-9_-]{1,128})$",
     "All stages, by name. An API answers only through a stage: `$default: {}` serves it at `api_endpoint`."
-    " `auto_deploy` is on unless it is turned off.",
+    " `auto_deploy` is on unless it is turned off; such a stage serves nothing until it is deployed by other means."
+    " A log's `format` must have `$context.requestId`.",
     _plain,
 )
 

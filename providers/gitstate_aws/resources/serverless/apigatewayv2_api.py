@@ -75,7 +75,8 @@ API Gateway can't take a throttling limit off a stage. One that config drops is 
 
 APIs can't be listed by tag, so a plan lists all of the region's. WebSocket APIs and custom domains are not covered.
 
-moto can't list authorizers, update a stage or clear a route's scopes, so the tests' own layer plays those parts.
+moto can't list authorizers, update a stage or clear a route's scopes, so the tests' own layer plays those parts, and
+checks each request against botocore's service model.
 """
     key = {"tags": tags.KEY}
     properties = {**_SETTINGS, **api_routes.FIELDS, "stages": api_stages.FIELD, "tags": tags.PROPERTY}
@@ -141,6 +142,9 @@ moto can't list authorizers, update a stage or clear a route's scopes, so the te
 
     def change(self, live: Live, desired: Desired, changes: Values) -> None:
         request = _request(changes)
+        if "CorsConfiguration" in request:  # what is dropped is sent empty, in case an update merges
+            before = to_api(live.properties["cors_configuration"] or {})
+            request["CorsConfiguration"] = {n: type(v)() for n, v in before.items()} | request["CorsConfiguration"]
         if request:
             self.api.write("UpdateApi", ApiId=live.id, **request)
         if "cors_configuration" in changes and "CorsConfiguration" not in request:

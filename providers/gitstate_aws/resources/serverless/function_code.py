@@ -7,7 +7,7 @@ import hashlib
 from typing import Any
 
 from gitstate.sdk import Field, ProviderError, Values
-from gitstate_aws.client import Reply
+from gitstate_aws.client import Client, Reply
 from gitstate_aws.fields import list_of, one_of, present, text
 from gitstate_aws.resource import Problems
 from gitstate_aws.tags import Tags
@@ -16,7 +16,12 @@ _HASHED = "sha256:"
 _SOURCES = ("code", "s3_key", "image_uri")
 _S3 = {"s3_bucket": "S3Bucket", "s3_key": "S3Key", "s3_object_version": "S3ObjectVersion"}
 _TAGS = {name: f"gitstate:{name.replace('_', '-')}" for name in (*_S3, "source_code_hash")}
+_UNREADABLE = ("AccessDenied", "NoSuchBucket", "NoSuchKey", "NoSuchVersion")
 _TAG_TEXT = r"^[\w .:/=+@-]{1,256}$"
+
+
+def _digest(data: bytes) -> str:
+    return base64.b64encode(hashlib.sha256(data).digest()).decode()
 
 
 def _hashed(value: str) -> str:
@@ -28,7 +33,7 @@ def _hashed(value: str) -> str:
         data = b""
     if not data.startswith(b"PK\x03\x04"):
         raise ValueError("expected a zip with at least one file, as `archive('FOLDER')` gives")
-    return _HASHED + base64.b64encode(hashlib.sha256(data).digest()).decode()
+    return _HASHED + _digest(data)
 
 
 def _other_package(before: Any, after: Any) -> bool:
@@ -61,7 +66,7 @@ def parse(reply: Reply) -> dict[str, Any]:
     item, tagged = reply["Configuration"], reply.get("Tags", {})
     found = dict.fromkeys(FIELDS) | {"architectures": item.get("Architectures", ["x86_64"])}
     if item.get("PackageType") == "Image":
-        return found | {"image_uri": reply["Code"]["ImageUri"]}
+        return found | {"image_uri": reply["Code"].get("ImageUri", "")}
     digest = item["CodeSha256"]
     noted = {name: tagged.get(tag) or None for name, tag in _TAGS.items()}
     key = noted["s3_key"] if noted["source_code_hash"] == digest else None
@@ -76,6 +81,15 @@ def render(properties: Values) -> dict[str, Any]:
     if properties.get("code", _HASHED).startswith(_HASHED):
         raise ProviderError("this change needs the function's code", "Declare `code`, `s3_key` or `image_uri`.")
     return {"ZipFile": base64.b64decode(properties["code"])}
+
+
+def verify(s3: Client, properties: Values) -> bool:
+    """Refuse a zip with another hash. False if it can't be read: a plan needs no access, and may precede the upload."""
+    where = {"Bucket": properties["s3_bucket"], "Key": properties["s3_key"]}
+    reply = s3.read("GetObject", unless=_UNREADABLE, VersionId=properties.get("s3_object_version"), **where)
+    if reply:
+        origin(properties, _digest(reply["Body"]))
+    return bool(reply)
 
 
 def origin(properties: Values, digest: str) -> Tags:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 from typing import Any
 
 from gitstate.sdk import Field, Values
@@ -112,3 +113,6 @@ def conflicts(properties: Values) -> Problems:
         yield from (("logging_config", f"`{name}` needs `log_format: JSON`") for name in logging if "_level" in name)
     if isinstance(environment, dict) and isinstance(variables := environment.get("variables"), dict):
         yield from (("environment", f"Lambda sets {name} itself") for name in variables if name in _SET_BY_LAMBDA)
+        known = {name: value for name, value in variables.items() if isinstance(value, str)}
+        if len(json.dumps(known, separators=(",", ":"), ensure_ascii=False).encode(errors="replace")) > 4096:
+            yield "environment", "Lambda takes at most 4 KB of variables, measured as JSON"

@@ -1,10 +1,11 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Iterable
+import re
+from collections.abc import Iterable, Sequence
 from typing import Any
 
-from gitstate.sdk import UNKNOWN, Desired, Field, Live, Output, ProviderError, Query, State, Values
+from gitstate.sdk import UNKNOWN, Desired, Field, Live, Output, Permissions, ProviderError, Query, State, Values
 from gitstate_aws import policy, tags
 from gitstate_aws.client import Reply
 from gitstate_aws.fields import TEXT, allow, flag, integer, list_of, number, one_of, present, record, text
@@ -20,6 +21,7 @@ from gitstate_aws.resources.serverless.lambda_calls import (
 )
 
 _SOURCES = ("sqs", "kinesis", "dynamodb")
+_WINDOW = "maximum_batching_window_in_seconds"
 _STATES = dict.fromkeys(("Creating", "Enabling", "Disabling", "Updating"), State.BUSY) | {"Deleting": State.GOING}
 
 
@@ -30,7 +32,7 @@ def _filters(value: Values) -> Values | None:
 
 def _source(arn: str) -> str:
     """A table stands for its stream, whose ARN a key can't take from a live object."""
-    return arn.partition("/stream/")[0]
+    return re.sub(r"(:table/[^/]+)/stream/.*", r"\1", arn)
 
 
 _STREAMS_ONLY = {
@@ -54,7 +56,7 @@ _SETTINGS = Settings(
     {
         "enabled": flag("Whether it polls.", default=True),
         "batch_size": integer("Most records in one invocation; at first 10 for a queue, else 100.", 1, 10000),
-        "maximum_batching_window_in_seconds": integer("How long to gather records.", 0, 300, default=0),
+        _WINDOW: integer("How long to gather records.", 0, 300, default=0),
         "function_response_types": Field(
             {**list_of(one_of("ReportBatchItemFailures")), "maxItems": 1},
             "Lets the function say which records failed.",
@@ -110,6 +112,8 @@ worker_takes_jobs:
 For a table, the key has the table's ARN, and `stream_arn` has `${{ resources.TABLE.stream_arn }}`. A new stream then
 replaces the mapping. A mapping that is replaced starts again from `starting_position`. Kafka, MQ and DocumentDB sources
 are not covered.
+
+A `batch_size` that config drops stays as it is, except that a queue's returns to 10 when its batching window goes.
 """
     key = {
         "function_name": function_key(),
@@ -136,6 +140,7 @@ are not covered.
         "lambda",
         read="ListEventSourceMappings GetEventSourceMapping ListTags",
         write="CreateEventSourceMapping UpdateEventSourceMapping DeleteEventSourceMapping TagResource UntagResource",
+        also=Permissions(read=("kms:Decrypt",)),
     )
     settles = True
 
@@ -193,6 +198,11 @@ are not covered.
         state = _STATES.get(item["State"], State.READY)
         return self.live(item["UUID"], tagged, properties, {"arn": self._arn(item)}, state)
 
+    def preview(self, live: Live | None, desired: Desired, pending: Sequence[Values]) -> None:
+        wanted = desired.properties
+        if wanted.get("starting_position") == "AT_TIMESTAMP" and not (live and _keeps_its_place(live, wanted)):
+            raise ProviderError("a new mapping can't start `AT_TIMESTAMP`", "Choose another `starting_position`.")
+
     def create(self, desired: Desired) -> Live:
         wanted, tagged = desired.properties, tags.at_creation(desired)
         item = self.api.write(
@@ -206,6 +216,8 @@ are not covered.
         return self._parse(item, tagged)
 
     def change(self, live: Live, desired: Desired, changes: Values) -> None:
+        if changes.get(_WINDOW) == 0 and ":sqs:" in desired.key["event_source_arn"]:
+            changes = {"batch_size": min(live.properties["batch_size"], 10), **changes}  # more needs a window
         self.api.write("UpdateEventSourceMapping", UUID=live.id, **_render(changes))
 
     def remove(self, live: Live, force: bool) -> None:
@@ -226,13 +238,17 @@ are not covered.
                 if properties.get(name, spec.default) != spec.default:
                     yield name, f"`{name}` is only for streams"
             size = properties.get("batch_size")
-            if isinstance(size, int) and size > 10 and not properties.get("maximum_batching_window_in_seconds"):
+            if isinstance(size, int) and size > 10 and not properties.get(_WINDOW):
                 yield "batch_size", "more than 10 needs `maximum_batching_window_in_seconds`"
             return
         if "starting_position" not in properties:
             yield "starting_position", "a stream needs `starting_position`"
         if "scaling_config" in properties:
             yield "scaling_config", "`scaling_config` is only for queues"
+
+
+def _keeps_its_place(live: Live, wanted: Values) -> bool:
+    return all(live.properties[name] == wanted.get(name) for name in ("starting_position", "stream_arn"))
 
 
 def _render(properties: Values) -> dict[str, Any]:

@@ -1,10 +1,10 @@
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Any
 
-from gitstate.sdk import Desired, Live, Output, Permissions, ProviderError, Query, State, Unfinished, Values
+from gitstate.sdk import Desired, Live, Output, Permissions, ProviderError, Query, State, Unfinished, Values, is_known
 from gitstate_aws import tags
 from gitstate_aws.client import Reply
 from gitstate_aws.fields import allow, integer, present, text
@@ -14,10 +14,11 @@ from gitstate_aws.resources.serverless import function_settings as settings
 from gitstate_aws.resources.serverless.lambda_calls import ABSENT, PASSING, TAGGING, TAKEN, invoke_arn
 
 _RESERVED = "reserved_concurrent_executions"
+_ZIP_KEY = "SourceKMSKeyArn"  # config can't say it, and new code without it would get AWS's own key
 _CHECKED_BY_LAMBDA = (
     "iam:PassRole s3:GetObject s3:GetObjectVersion ecr:BatchGetImage ecr:GetDownloadUrlForLayer"
     " ecr:GetRepositoryPolicy ecr:SetRepositoryPolicy ec2:DescribeSecurityGroups ec2:DescribeSubnets ec2:DescribeVpcs"
-    " ec2:GetSecurityGroupsForVpc kms:CreateGrant kms:DescribeKey kms:Encrypt"
+    " ec2:GetSecurityGroupsForVpc kms:CreateGrant kms:DescribeKey kms:Encrypt kms:GenerateDataKey"
 )
 
 
@@ -49,7 +50,9 @@ The code is one of:
 - `s3_bucket` and `s3_key`. Lambda forgets where its code came from, so the place and the hash that it gave are kept in
   the tags `gitstate:s3-bucket`, `gitstate:s3-key`, `gitstate:s3-object-version` and `gitstate:source-code-hash`, and
   the key must be text that a tag can hold. Code that was changed by hand is put back. A zip that was overwritten in S3
-  is noticed only through `s3_object_version` or `source_code_hash`.
+  is noticed only through `s3_object_version` or `source_code_hash`. Before code with a `source_code_hash` is loaded,
+  the plan downloads the zip and refuses another hash. If it may not read the zip, or that isn't there yet, the check
+  waits for the apply.
 - `image_uri`. It is compared as text, so give each image a new tag, or use its digest.
 
 With none, the code is left to others, and the function can be adopted and changed but not created. Going from a zip to
@@ -64,7 +67,8 @@ Lambda keeps a function's network interfaces for up to 20 minutes after it leave
 security group that goes with it a longer `timeout`.
 
 moto has no states, and can't change `architectures`, `dead_letter_config`, `ephemeral_storage`, `image_config`,
-`kms_key_arn`, `logging_config` or `tracing_config`, so the tests' own layer plays those parts.
+`kms_key_arn`, `logging_config` or `tracing_config`, so the tests' own layer plays those parts, and checks each
+request against botocore's service model.
 """
     key = {"name": text("The function's name.", r"^[a-zA-Z0-9_-]{1,64}$", required=True)}
     properties = {
@@ -95,6 +99,7 @@ moto has no states, and can't change `architectures`, `dead_letter_config`, `eph
     def __init__(self, connection: Any) -> None:
         super().__init__(connection)
         self._awaited: set[str] = set()  # functions with a write whose outcome no read has shown yet
+        self._verified: list[Values] = []  # so that a zip is downloaded once
         self._loaded: dict[str, tuple[Values, str]] = {}  # function -> the place in S3 just loaded, and its hash
 
     def predict(self, key: Values) -> Values:
@@ -111,23 +116,42 @@ moto has no states, and can't change `architectures`, `dead_letter_config`, `eph
             return None
         item = reply["Configuration"]
         # Lambda answers without what the caller may not see, and no tags would read as no mark.
-        unseen = item.get("Environment", {}).get("Error") if "environment" in query.wanted else None
-        if error := reply.get("TagsError") or unseen:
+        parts = {
+            "environment": item.get("Environment", {}),
+            "image_config": item.get("ImageConfigResponse", {}),
+            "image_uri": reply.get("Code", {}) if item.get("PackageType") == "Image" else {},
+        }
+        errors = [reply.get("TagsError"), *(part.get("Error") for name, part in parts.items() if name in query.wanted)]
+        if error := next(filter(None, errors), None):
             message = f"lambda:GetFunction left out part of {name}: {error.get('ErrorCode')}: {error.get('Message')}"
             raise ProviderError(message, "Allow `lambda:ListTags`, and `kms:Decrypt` with the function's key.")
         live, failure = self._parse(reply), _failure(item)
         if name in self._awaited and live.state is State.READY:
             self._awaited.discard(name)
             if failure:
-                raise ProviderError(f"Lambda could not set up {name}: {failure}", "Correct that, and run again.")
-        return replace(live, unfinished=frozenset({"role"})) if failure else live
+                why = ": ".join(failure)
+                raise ProviderError(f"Lambda could not set up {name}: {why}", "Correct that, and run again.")
+        # Lambda tries again at the next write, but fetches an image only when it is sent.
+        again = "image_uri" if failure and "Image" in failure[0] and live.properties["image_uri"] else "role"
+        return replace(live, unfinished=frozenset({again})) if failure else live
 
     def _parse(self, reply: Reply) -> Live:
         item = reply["Configuration"]
         reserved = reply.get("Concurrency", {}).get("ReservedConcurrentExecutions", -1)
         properties = {**code.parse(reply), **settings.parse(item), _RESERVED: reserved}
         known = self.predict({"name": item["FunctionName"]})
-        return self.live(known["id"], reply.get("Tags", {}), properties, known, _state(item))
+        outputs = {**known, **present({_ZIP_KEY: reply.get("Code", {}).get(_ZIP_KEY)})}
+        return self.live(known["id"], reply.get("Tags", {}), properties, outputs, _state(item))
+
+    def preview(self, live: Live | None, desired: Desired, pending: Sequence[Values]) -> None:
+        """Refuse code that is missing or is not what config says, before the function or its settings are touched."""
+        wanted = {name: value for name, value in desired.properties.items() if name in code.FIELDS}
+        if not is_known(wanted) or (live and self.canonical(wanted) == {n: live.properties[n] for n in wanted}):
+            return
+        code.render(wanted)
+        is_unchecked = "source_code_hash" in wanted and wanted not in self._verified
+        if is_unchecked and code.verify(self.connection.client("s3"), wanted):
+            self._verified.append(wanted)
 
     def create(self, desired: Desired) -> Live:
         wanted, tagged = desired.properties, tags.at_creation(desired)
@@ -151,7 +175,7 @@ moto has no states, and can't change `architectures`, `dead_letter_config`, `eph
         elif _RESERVED in changes:
             limit = changes[_RESERVED]
             self.api.write("PutFunctionConcurrency", FunctionName=live.id, ReservedConcurrentExecutions=limit)
-        source = code.render(desired.properties) if changes.keys() & code.FIELDS.keys() else {}
+        source = code.render({**desired.properties, **changes}) if changes.keys() & code.FIELDS.keys() else {}
         if request := settings.render(changes):
             self._sent(self.api.write("UpdateFunctionConfiguration", FunctionName=live.id, **request), {})
             if source:
@@ -164,8 +188,8 @@ moto has no states, and can't change `architectures`, `dead_letter_config`, `eph
         if self._loaded.pop(live.id, None) == (source, digest):
             self.add_tags(live, code.origin(desired.properties, digest))
             return
-        reply = self.api.write("UpdateFunctionCode", FunctionName=live.id, Architectures=architectures, **source)
-        self._sent(reply, source)
+        kept: Reply = {"Architectures": architectures, _ZIP_KEY: live.outputs.get(_ZIP_KEY)}
+        self._sent(self.api.write("UpdateFunctionCode", FunctionName=live.id, **kept, **source), source)
         if "S3Key" in source:  # Lambda takes no tags during an update
             raise Unfinished("its code to load")
 
@@ -198,8 +222,8 @@ def _state(item: Reply) -> State:
     return State.BUSY if item.get("State") == "Pending" or item.get("LastUpdateStatus") == "InProgress" else State.READY
 
 
-def _failure(item: Reply) -> str | None:
+def _failure(item: Reply) -> tuple[str, str] | None:
     for status in ("State", "LastUpdateStatus"):
         if item.get(status) == "Failed":
-            return f"{item.get(f'{status}ReasonCode')}: {item.get(f'{status}Reason')}"
+            return item.get(f"{status}ReasonCode", "Failed"), item.get(f"{status}Reason", "")
     return None

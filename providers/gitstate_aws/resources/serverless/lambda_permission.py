@@ -25,6 +25,10 @@ def _principal(name: str) -> str:
     return re.sub(r"^arn:[a-z-]+:iam::(\d{12}):root$", r"\1", name)
 
 
+def _tests(statement: Reply) -> Values:
+    return {name.lower(): value for each in statement.get("Condition", {}).values() for name, value in each.items()}
+
+
 class Permission(ListedResource):
     name = "aws.lambda_permission"
     doc = "One statement in a function's policy, which lets a service or an account call it."
@@ -57,6 +61,7 @@ A statement can't be edited, so any change replaces it, and calls are refused in
 the new one is added first. A condition that config drops stays until the statement is replaced.
 
 A permission goes with its function. Refer to the function in the key, and both are replaced in one run.
+`discover` leaves out statements that deny, or have other conditions than these.
 """
     key = {
         "function_name": function_key(within=True),
@@ -97,20 +102,23 @@ A permission goes with its function. Refer to the function in the key, and both 
         ]
 
     def can_declare(self, item: Reply) -> bool:
-        """A policy that was put whole can say more than AddPermission can."""
-        found = self._properties(item)
-        return item["Effect"] == "Allow" and not any(isinstance(value, list) for value in found.values())
+        """Not one that says more than config can, since a copy made from that would admit more callers."""
+        found, known = self._properties(item), {condition for _, condition in _CONDITIONS.values()}
+        is_plain = not any(isinstance(value, list) for value in found.values())
+        return is_plain and bool(found["action"] and found["principal"]) and _tests(item).keys() <= known
 
     def parse(self, query: Query, item: Reply) -> Live:
         return Live(self.identity(query.key), None, self._properties(item))
 
     def _properties(self, item: Reply) -> Values:
-        tests = {name.lower(): value for each in item.get("Condition", {}).values() for name, value in each.items()}
-        properties = {name: tests.get(condition) for name, (_, condition) in _CONDITIONS.items()}
+        properties = {name: _tests(item).get(condition) for name, (_, condition) in _CONDITIONS.items()}
         properties["invoked_via_function_url"] = str(properties["invoked_via_function_url"]).lower() == "true"
         principal = item.get("Principal")
         principal = next(iter(principal.values())) if isinstance(principal, dict) else principal
-        return properties | {"action": item.get("Action"), "principal": principal}
+        return properties | {
+            "action": item.get("Action") if item["Effect"] == "Allow" else None,
+            "principal": principal,
+        }
 
     def create(self, desired: Desired) -> Live:
         wanted, key = desired.properties, desired.key

@@ -38,6 +38,18 @@ def a_target_has_one_input(params, view):
         raise Refused("ValidationException", "Only one of Input, InputPath, or InputTransformer must be provided.")
 
 
+@rule("events:PutTargets")
+def settings_must_fit_the_service(params, view):
+    if any("KinesisParameters" in target and ":kinesis:" not in target["Arn"] for target in params["Targets"]):
+        raise Refused("ValidationException", "Parameter(s) KinesisParameters not supported for target.")
+
+
+@edit("events:ListTargetsByRule")
+def removed_targets_linger_when_a_test_says_so(params, reply, view):
+    if not reply["Targets"] and (lingering := view.memory.pop("lingering targets", None)):
+        reply["Targets"] = lingering
+
+
 @stand_in("events:PutTargets", "events:RemoveTargets")
 def entries_fail_when_a_test_says_so(params, view):
     if codes := view.memory.get("failed entries"):
@@ -68,6 +80,7 @@ def some_endpoints_must_confirm(params, reply, view):
 def listings_hide_passwords_and_pending_arns(params, reply, view):
     for item in reply.get("Subscriptions", ()):
         item["SubscriptionArn"] = listed_as(view.memory).get(item["SubscriptionArn"], item["SubscriptionArn"])
+        item["Owner"] = item["Endpoint"].split(":")[4] if item["Protocol"] == "sqs" else item.get("Owner", "")
         item["Endpoint"] = re.sub(r"(//[^:/]+):[^@/]+@", r"\1:****@", item["Endpoint"])
 
 

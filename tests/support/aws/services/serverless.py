@@ -6,6 +6,7 @@ No hook invokes a function or fetches an image, and moto only stores what it is 
 import json
 import re
 from collections import defaultdict
+from functools import partial
 
 from botocore.exceptions import ClientError
 
@@ -26,7 +27,7 @@ _FORGOTTEN = ("Architectures", "DeadLetterConfig", "EphemeralStorage", "KMSKeyAr
 
 
 def notes(memory, topic):
-    """`settings` and `next read` have members to lay over moto's reply, by function name or mapping UUID."""
+    """`settings`, `next read` and `reply` have members to lay over moto's reply, by function name or mapping UUID."""
     return memory.setdefault(f"lambda {topic}", defaultdict(dict))
 
 
@@ -52,6 +53,37 @@ def functions(client):
     for item in every(api, "list_event_source_mappings", "EventSourceMappings"):
         tags = api.list_tags(Resource=item["EventSourceMappingArn"])["Tags"]
         yield "aws.lambda_event_source_mapping", item["FunctionArn"].split(":")[6], tags
+
+
+def _misfits(shape, value):
+    """botocore checks a request's names, types and lower limits before it is sent, and leaves these to AWS."""
+    limits = shape.metadata
+    if shape.type_name == "structure":
+        return [each for name, item in value.items() for each in _misfits(shape.members[name], item)]
+    if shape.type_name == "list":
+        found = [each for item in value for each in _misfits(shape.member, item)]
+    elif shape.type_name == "map":
+        found = [
+            each for name, item in value.items() for each in _misfits(shape.key, name) + _misfits(shape.value, item)
+        ]
+    else:
+        found, pattern = [], limits.get("pattern", r"\p")  # Python has no \p{...}
+        if value not in limits.get("enum", [value]) or (r"\p" not in pattern and not re.fullmatch(pattern, value)):
+            return [shape.name]
+    too_big = "max" in limits and (value if isinstance(value, int | float) else len(value)) > limits["max"]
+    return found + [shape.name] * too_big
+
+
+def _must_fit_the_model(service, operation, params, view):
+    model = view.client(service).meta.service_model.operation_model(operation)
+    if misfits := _misfits(model.input_shape, params):
+        raise Refused("ValidationException", f"Failed to satisfy the constraints of {', '.join(misfits)}")
+
+
+for _operation in ("CreateFunction", "UpdateFunctionCode", "UpdateFunctionConfiguration"):
+    rule(f"lambda:{_operation}")(partial(_must_fit_the_model, "lambda", _operation))
+for _operation in ("GetAuthorizers", "UpdateRoute", "UpdateStage", "DeleteAccessLogSettings"):
+    rule(f"apigateway:{_operation}")(partial(_must_fit_the_model, "apigatewayv2", _operation))
 
 
 @stand_in("lambda:CreateFunction")
@@ -96,8 +128,8 @@ def a_write_takes_a_read(params, reply, view):
     logging = {"LogFormat": "Text", "LogGroup": f"/aws/lambda/{name}"} | kept.get("LoggingConfig", {})
     levels = {"ApplicationLogLevel": "INFO", "SystemLogLevel": "INFO"} if logging["LogFormat"] == "JSON" else {}
     kept["LoggingConfig"] = levels | logging
-    reason = view.memory.pop("lambda failure", None)
-    kept |= {"LastUpdateStatus": "Failed" if reason else "Successful", "LastUpdateStatusReason": reason or ""}
+    code = view.memory.pop("lambda failure", None)
+    kept |= {"LastUpdateStatus": "Failed" if code else "Successful", "LastUpdateStatusReasonCode": code or ""}
     between = {"State": "Pending"} if is_new else {"LastUpdateStatus": "InProgress"}
     notes(view.memory, "next read")[name] = between
     reply |= kept | between
@@ -107,7 +139,7 @@ def a_write_takes_a_read(params, reply, view):
 def a_function_is_as_last_set(params, reply, view):
     name = _name(params)
     reply["Configuration"] |= notes(view.memory, "settings")[name] | notes(view.memory, "next read").pop(name, {})
-    reply |= notes(view.memory, "errors")[name]
+    reply |= notes(view.memory, "reply")[name]
     limit = view.client("lambda").get_function_concurrency(FunctionName=name).get("ReservedConcurrentExecutions")
     reply |= {} if limit is None else {"Concurrency": {"ReservedConcurrentExecutions": limit}}  # moto leaves 0 out
 
@@ -129,7 +161,7 @@ def statements_are_spelled_out(params, reply, view):
             continue
         if not principal.endswith(".amazonaws.com") and principal != "*":
             statement["Principal"] = {"AWS": f"arn:aws:iam::{principal}:root" if principal.isdigit() else principal}
-        keys = ("AWS:SourceAccount", "aws:PrincipalOrgID", "lambda:FunctionUrlAuthType")
+        keys = ("AWS:SourceAccount", "aws:PrincipalOrgID", "lambda:FunctionUrlAuthType", "lambda:EventSourceToken")
         tests = {key: sent[key.partition(":")[2]] for key in keys if key.partition(":")[2] in sent}
         flags = {"Bool": {"lambda:InvokedViaFunctionUrl": "true"}} if sent.get("InvokedViaFunctionUrl") else {}
         statement["Condition"] = statement.get("Condition", {}) | {"StringEquals": tests} | flags
@@ -150,6 +182,17 @@ def a_mapping_fits_its_source(params, view):
     for_streams = params.keys() & {"StartingPosition", "ParallelizationFactor", "MaximumRetryAttempts"}
     if bool(for_streams) == (":sqs:" in params["EventSourceArn"]):
         raise Refused("InvalidParameterValueException", "Unsupported parameters for the given event source type.")
+
+
+@rule("lambda:UpdateEventSourceMapping")
+def a_large_batch_from_a_queue_needs_a_window(params, view):
+    after = view.client("lambda").get_event_source_mapping(UUID=params["UUID"]) | params
+    if (
+        ":sqs:" in after["EventSourceArn"]
+        and after["BatchSize"] > 10
+        and not after.get("MaximumBatchingWindowInSeconds")
+    ):
+        raise Refused("InvalidParameterValueException", "Maximum batch window in seconds must be greater than 0.")
 
 
 @edit("lambda:CreateEventSourceMapping", "lambda:UpdateEventSourceMapping")
@@ -182,6 +225,12 @@ def apis(client):
 
 def _routes(params, view):
     return view.client("apigatewayv2").get_routes(ApiId=params["ApiId"])["Items"]
+
+
+@rule("apigateway:CreateAuthorizer")
+def simple_responses_need_the_second_format(params, view):
+    if "EnableSimpleResponses" in params and params["AuthorizerPayloadFormatVersion"] != "2.0":
+        raise Refused("BadRequestException", "EnableSimpleResponses can only be set for payload format 2.0.")
 
 
 @edit("apigateway:CreateAuthorizer")
