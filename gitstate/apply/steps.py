@@ -114,13 +114,20 @@ class Steps:
             check_owner(live, found.live.owner)
             if found.type.marking is Marking.NEVER and not fits(found.type, live, _own_properties(found)):
                 raise ProviderError("it was changed after the plan was made, so it is left alone")
-            if not force and (contents := handle.api.contents(live)):
+            if live.lingers:
+                raise ProviderError(f"it {live.lingers}", "Run again to plan from what exists now.")
+            if not force and not self._was_emptied(handle, live) and (contents := handle.api.contents(live)):
                 raise ProviderError(
                     f"it now holds {contents}, so it is left alone", "Run again to see what would allow it."
                 )
 
         handle.delete(found.live, force, recheck)
         self.removed.add(found.id)
+
+    def _was_emptied(self, handle: Handle, live: Live) -> bool:
+        """Whether a lagging read shows only contents that this run has deleted."""
+        ids = {(handle.reach.scope, id) for id in handle.api.content_ids(live)}
+        return bool(ids) and ids <= {(scope, id) for scope, _, id in list(self.removed)}
 
     def _lookup(self, entry: Entry, own_key: Values | None) -> Callable[[Ref, Field], Any]:
         def value(ref: Ref, _: Field) -> Any:
