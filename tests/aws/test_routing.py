@@ -174,7 +174,8 @@ def test_a_rule_moves_out_of_its_list_and_back_without_a_gap(aws, project):
     assert project.apply(listed, status=1).codes() == ["clash"]
     assert sorted(project.apply(listed, top="removed: {ssh: keep}").changes) == ["release ssh", "update a"]
     assert rules(aws) == before
-    assert {id for call in aws.calls if call.write for id in call.params["Resources"]} == {before[22]}  # only its tags
+    assert not any(write.startswith("Revoke") for write in aws.writes)
+    assert {id for call in aws.calls for id in call.params.get("Resources", ())} == {before[22]}  # no tag on the group
     assert_settled(aws, project)
 
 
