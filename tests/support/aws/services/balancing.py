@@ -76,7 +76,7 @@ def balancer_needs_its_network(params, view):
     if params["Type"] == "application" and len({subnet["AvailabilityZone"] for subnet in subnets}) < 2:
         raise Refused("ValidationError", "At least two subnets in two different Availability Zones must be specified")
     vpcs = {each["VpcId"] for gateway in view.ec2("internet_gateways") for each in gateway["Attachments"]}
-    if params["Scheme"] != "internal" and subnets[0]["VpcId"] not in vpcs:
+    if params.get("Scheme") != "internal" and subnets[0]["VpcId"] not in vpcs:
         raise Refused("InvalidSubnet", f"VPC {subnets[0]['VpcId']} has no internet gateway")
 
 
