@@ -35,9 +35,10 @@ class Secrecy:
         reached.update(
             name for name in live if self._inputs.secrets_in(live[name]) - self._inputs.secrets_in(declared.get(name))
         )
-        for name in (name for name, spec in kind.properties.items() if spec.guarded):
+        for name, guard in ((name, spec.guarded) for name, spec in kind.properties.items() if spec.guarded):
             versions = [declared, *self._old.versions(found)] if found else []
-            if set(texts(live.get(name))) - set(texts([version.get(name) for version in versions])):
+            risky = guard(live.get(name)) if callable(guard) else live.get(name)
+            if set(texts(risky)) - set(texts([version.get(name) for version in versions])):
                 reached.add(name)
         for name in reached:
             current = "\n".join(texts(declared.get(name)))
