@@ -116,12 +116,11 @@ class Order:
         return sorted(edges, key=edges.__getitem__)
 
     def _shortening_outages(self) -> Iterator[_Edge]:
-        """A replace doesn't delete until what its new object needs is there."""
+        """A delete that makes room for another object waits until what that one needs is there."""
         for remove in self._removes.values():
-            if remove.change and remove.change.action == "replace":
-                yield from (
-                    (self._makes[other], remove) for other in sorted(remove.change.entry.declaration.depends_on)
-                )
+            for heir in self._graph.successors(remove):
+                needs = self._targets[heir.address].entry.declaration.depends_on if heir.kind == "make" else ()
+                yield from ((self._makes[other], remove) for other in sorted(needs))
 
     def _break_cycles(self) -> None:
         """Report each, and cut it, so that the rest of a refused plan can still be shown."""
