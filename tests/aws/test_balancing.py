@@ -20,6 +20,7 @@ ZONES = NETWORK | {
     for n, zone in enumerate("ab")
 }
 NOT_FOUND = [{"type": "fixed-response", "fixed_response": {"status_code": 404}}]
+REDIRECT = [{"type": "redirect", "redirect": {"protocol": "HTTPS", "port": "443", "status_code": "HTTP_301"}}]
 FORWARD = [{"type": "forward", "target_group_arn": ref("web.arn")}]
 
 
@@ -80,6 +81,16 @@ def test_rules_shift_rotate_and_move_but_displace_nobody(aws, project):
     assert (paths(aws, 80), paths(aws, 81)) == ({1: "/renamed", 2: "/z", 3: "/x"}, {1: "/x", 4: "/y"})
     assert_settled(aws, project)
 
+    elb = aws.client("elbv2")
+    front = {"LoadBalancerArn": elb.describe_load_balancers()["LoadBalancers"][0]["LoadBalancerArn"]}
+    ours, answer = elb.describe_listeners(**front)["Listeners"][0]["ListenerArn"], actions.render(REDIRECT)
+    elb.create_listener(**front, Protocol="HTTP", Port=82, DefaultActions=answer)
+    elb.create_rule(
+        ListenerArn=ours, Priority=9, Conditions=[{"Field": "path-pattern", "Values": ["/"]}], Actions=answer
+    )
+    refused = project.run("destroy", "--yes", status=1).stderr
+    assert ("holds 1 rule without" in refused, "holds 1 listener without" in refused, aws.writes) == (True, True, [])
+
 
 def test_a_balancer_and_its_group_get_new_names_under_a_service_and_go(aws, project):
     joins = [{"target_group_arn": ref("web.arn"), "container_name": "web", "container_port": 80}]
@@ -97,6 +108,7 @@ def test_a_balancer_and_its_group_get_new_names_under_a_service_and_go(aws, proj
     assert ["/web-81/" in each["targetGroupArn"] for each in service(aws)["loadBalancers"]] == [True]
     renamed = project.apply(stack | {"front": balancer("next")})
     assert renamed.changes == ["create front", "delete http", "create http", "delete front"]
+    assert renamed.change("create", "front")["id"] in renamed.change("delete", "http")["after"]
 
     project.run("destroy", "--yes")
     assert (aws.inventory(), aws.refusals) == ([], [])

@@ -107,13 +107,15 @@ def test_only_our_revisions_are_marked_and_deregistered(aws, project, monkeypatc
     monkeypatch.setattr("gitstate_aws.resources.containers.ecs_task_definition._DEREGISTERED_AT_ONCE", 2)
     ecs, container = aws.client("ecs"), CONTAINER | {"image": "web:1"}
     docker = {"name": "cache", "dockerVolumeConfiguration": {"scope": "shared"}}
+    theirs = container | {"environment": [{"name": "DSN", "value": "set-by-hand"}]}
     for owner in (None, "other/default", OURS, OURS, OURS):
         marks = [{"key": "gitstate:owner", "value": owner}] if owner else []
         ecs.register_task_definition(
-            family="web", containerDefinitions=[container], pidMode="task", volumes=[docker], tags=marks
+            family="web", containerDefinitions=[theirs], pidMode="task", volumes=[docker], tags=marks
         )
     config = {"task": task(container, volume=[{"name": "cache"}, {"name": "more"}])}
-    assert project.apply(config).changes == ["update task"]
+    updated = project.apply(config)
+    assert (updated.changes, "set-by-hand" in updated.stdout + updated.stderr) == (["update task"], False)
     latest = ecs.describe_task_definition(taskDefinition="web:6")["taskDefinition"]
     assert (latest["pidMode"], latest["volumes"]) == ("task", [docker, {"name": "more"}])
 
@@ -166,6 +168,13 @@ def test_a_host_port_counts_only_where_it_is_a_choice(mode, live, declared, equa
         (task(CONTAINER | {"portMappings": [{"containerPort": 80, "hostPort": 81}]}, network_mode="host"), "hostPort"),
         (task(CONTAINER | {"enviroment": []}), "environment"),
         (service_stack(task_definition="web")["web"] | {"key": {"cluster": "a", "name": "b"}}, "FAMILY:NUMBER"),
+        (
+            service_stack(
+                task_definition="web:1", availability_zone_rebalancing="ENABLED", deployment_maximum_percent=100
+            )["web"]
+            | {"key": {"cluster": "a", "name": "b"}},
+            "above 100",
+        ),
         (named("ecr_repository", "web", image_tag_mutability="MUTABLE_WITH_EXCLUSION"), "need each other"),
         (named("ecr_repository", "web", lifecycle_policy='{"rules": [1]}'), "rulePriority"),
         (named("ecs_cluster", "shop", default_capacity_provider_strategy=[{"capacity_provider": "A"}]), "only those"),

@@ -1,6 +1,7 @@
 """What is particular to zones, records, certificates, distributions and bucket policies."""
 
 import json
+import re
 
 import boto3
 import pytest
@@ -78,6 +79,8 @@ def test_a_zone_is_ours_from_its_create_call_until_it_is_released(aws, project):
     project.apply(zone, status=1)
     aws.heal()
     assert aws.inventory() == [("aws.route53_zone", "shop.example", None)]
+    (made,) = aws.client("route53").list_hosted_zones()["HostedZones"]
+    assert re.fullmatch("gitstate:shop/default:[0-9a-f]{16}", made["CallerReference"])
     assert project.reconcile().changes == ["update zone"]
     assert aws.objects() == [("aws.route53_zone", "shop.example", many | {"gitstate:owner": OURS})]
 
@@ -90,6 +93,8 @@ def test_a_zone_is_ours_from_its_create_call_until_it_is_released(aws, project):
         "create inside",
     ]
     assert project.apply(NETWORK | {"inside": private}, "removed: {zone: keep}").changes == ["release zone"]
+    left = aws.client("route53").list_tags_for_resource(ResourceType="hostedzone", ResourceId=made["Id"].split("/")[-1])
+    assert left["ResourceTagSet"]["Tags"] == [{"Key": "gitstate:released", "Value": "true"}]
     assert_settled(aws, project)
     assert project.apply(ZONE | NETWORK | {"inside": private}, status=1).codes() == ["ambiguous_key"]
 
@@ -162,6 +167,18 @@ def test_a_record_changes_its_kind_and_never_over_another_writer(aws, project):
     put(aws, item(www, "CNAME", "b.example"))
     assert "do not match" in messages(project.apply(ZONE, status=1))
     assert dns(aws)[f"{www}. CNAME"][0].startswith("theirs")
+
+    def there_only_for_writes(call):
+        if call.write:
+            put(aws, item("new.shop.example", "A", "192.0.2.9"))
+        elif "new.shop.example. A" in dns(aws) and aws.writes.count("ChangeResourceRecordSets") == 1:
+            put(aws, item("new.shop.example", "A", "192.0.2.9"), action="DELETE")
+
+    aws.clear()
+    aws.before = there_only_for_writes
+    zone = {"zone": ZONE["zone"] | {"lookup": True}}
+    project.apply(zone | {"new": record("new.shop.example", "A", "192.0.2.1")}, status=1)
+    assert (aws.writes.count("ChangeResourceRecordSets"), dns(aws)["new.shop.example. A"]) == (2, ["192.0.2.9"])
     assert aws.refusals == []
 
 
@@ -177,14 +194,20 @@ def test_a_validation_record_goes_with_the_last_certificate_in_any_region(aws, p
 
     aws.before = write_it_first
     project.apply(zone | abroad | {"tls": certificate("tls", "*.shop.example", "www.shop.example")}, header=TWO_REGIONS)
-    (apex, _) = written = dns(aws)
-    put(aws, item(apex.split()[0], "CNAME", *written[apex]), action="DELETE")
-    assert project.plan().changes == ["update abroad", "update tls"]
+    (apex, www) = written = dns(aws)
+    for request in aws.memory["certificates"].values():
+        assert {"Key": "gitstate:validation-zone", "Value": zone_id(aws).split("/")[-1]} in request["Tags"]
+    put(aws, item(apex.split()[0], "CNAME", "theirs.example"))
+    refused = project.reconcile(status=1)
+    assert (refused.changes, "is someone's record" in messages(refused)) == (["update abroad", "update tls"], True)
+    put(aws, item(apex.split()[0], "CNAME", "theirs.example"), action="DELETE")
 
+    theirs = aws.client("acm").request_certificate(DomainName="www.shop.example")["CertificateArn"]
+    aws.memory["certificates"][theirs] = {"DomainName": "www.shop.example", "RootHierarchyType": "N2_AMAZON_MANAGED"}
     project.apply(zone | abroad, header=TWO_REGIONS)
-    assert list(dns(aws)) == [apex]
+    assert dns(aws) == written
     assert project.apply(zone, header=TWO_REGIONS).changes == ["delete abroad"]
-    assert (dns(aws), aws.refusals) == ({}, [])
+    assert (list(dns(aws)), aws.refusals) == ([www], [])
 
 
 def test_a_certificate_that_is_not_issued(aws, project):
@@ -206,11 +229,14 @@ def test_a_certificate_that_is_not_issued(aws, project):
     assert (aws.inventory(), aws.refusals) == ([], [])
 
 
-def test_a_distribution_holds_its_certificate_and_its_aliases(aws, project):
-    base = ZONE | {"tls": certificate("tls"), "other": distribution("other")}
-    project.apply(base | {"cdn": distribution("cdn", "shop.example")})
-    renamed = base | {"tls": certificate("tls", "www.shop.example"), "cdn": distribution("cdn", "shop.example")}
-    assert project.apply(renamed, status=1).codes() == ["in_use"]
+def test_a_distribution_holds_its_certificate_its_aliases_and_its_access_control(aws, project):
+    signer = named("cloudfront_origin_access_control", "shop", description="Signs [all]")
+    base = ZONE | {"tls": certificate("tls"), "other": distribution("other"), "signer": signer}
+    cdn = {"cdn": distribution("cdn", "shop.example", origin=[APP | {"origin_access_control_id": ref("signer.id")}])}
+    project.apply(base | cdn)
+    assert aws.refusals == []
+    assert_the_layer_refuses_what_aws_does(aws)
+    assert project.apply(base | cdn | {"tls": certificate("tls", "www.shop.example")}, status=1).codes() == ["in_use"]
     aws.clear()
     assert project.apply(base | {"other": distribution("other", "Shop.example")}).changes == [
         "delete cdn",
@@ -222,10 +248,14 @@ def test_a_distribution_holds_its_certificate_and_its_aliases(aws, project):
     (taken,) = cloudfront.list_distributions()["DistributionList"]["Items"]
     assert taken["Aliases"]["Items"] == ["shop.example"]
     assert taken["ViewerCertificate"]["MinimumProtocolVersion"] == "TLSv1.2_2021"
-    assert project.apply(ZONE | {"other": base["other"]}).changes == ["update other", "delete tls"]
+    last = ZONE | {"other": base["other"]}
+    assert project.apply(last, "removed: {signer: keep}").changes == ["update other", "release signer", "delete tls"]
     (plain,) = cloudfront.list_distributions()["DistributionList"]["Items"]
     assert (plain["Aliases"]["Quantity"], plain["ViewerCertificate"]["CloudFrontDefaultCertificate"]) == (0, True)
-    assert_settled(aws, project)
+    (released,) = cloudfront.list_origin_access_controls()["OriginAccessControlList"]["Items"]
+    assert (released["Description"], aws.refusals) == ("Signs [all]", [])
+    again = project.apply(last | {"signer": signer}, status=1)
+    assert (again.codes(), [each for each in again.changes if "signer" not in each]) == (["conflict"], [])
 
 
 def test_an_update_keeps_what_has_no_property_even_if_it_came_meanwhile(aws, project):
@@ -250,15 +280,6 @@ def test_an_update_keeps_what_has_no_property_even_if_it_came_meanwhile(aws, pro
     ]
     assert (config["AnycastIpListId"], config["DefaultCacheBehavior"]["SmoothStreaming"]) == ("list", True)
     assert_settled(aws, project)
-
-
-def test_an_access_control_is_marked_in_its_description(aws, project):
-    signer = named("cloudfront_origin_access_control", "shop", description="Signs [all]")
-    project.apply({"signer": signer})
-    project.apply({}, "removed: {signer: keep}")
-    (found,) = aws.client("cloudfront").list_origin_access_controls()["OriginAccessControlList"]["Items"]
-    assert found["Description"] == "Signs [all]"
-    assert project.apply({"signer": signer}, status=1).codes() == ["conflict"]
 
 
 def test_a_policy_moves_between_a_bucket_and_its_own_type(aws, project):
@@ -301,13 +322,12 @@ def test_mistakes_are_refused_from_config_alone(project):
     assert [words for words in mistakes if words not in said] == []
 
 
-def test_the_layer_refuses_what_aws_does(aws, project):
-    signed = [APP | {"origin_access_control_id": ref("signer.id")}]
-    site = {"tls": certificate("tls"), "cdn": distribution("cdn", "shop.example", origin=signed)}
-    project.apply(ZONE | site | {"signer": named("cloudfront_origin_access_control", "shop")})
+def assert_the_layer_refuses_what_aws_does(aws):
+    """Needs a zone, a certificate, and a distribution with an alias and an access control."""
     session, once = boto3.Session(region_name="us-east-1"), Config(retries={"total_max_attempts": 1})
     route53, acm, cloudfront = (session.client(name, config=once) for name in ("route53", "acm", "cloudfront"))
-    ((id, config),), (arn,) = aws.memory["distributions"].items(), aws.memory["certificates"]
+    ((id, config),) = (each for each in aws.memory["distributions"].items() if each[1]["Aliases"]["Quantity"])
+    (arn,) = aws.memory["certificates"]
     etag, signer = cloudfront.get_distribution(Id=id)["ETag"], config["Origins"]["Items"][0]["OriginAccessControlId"]
 
     def update(**changes):

@@ -35,6 +35,9 @@ class Elbv2Resource(AwsResource):
     parent: ClassVar[tuple[str, str] | None] = None
     """The key attribute that objects are listed by, and its parameter. Without it, each is asked for by name."""
 
+    child: ClassVar[str | None] = None
+    """The noun of the objects that a delete takes along."""
+
     @abstractmethod
     def parse(self, item: Reply, tagged: Tags, wanted: frozenset[str]) -> Live:
         """The object that a describe or create call returned, with more reads only for what is wanted."""
@@ -97,6 +100,18 @@ class Elbv2Resource(AwsResource):
     def set_attributes(self, live: Live, attributes: Mapping[str, str]) -> None:
         if attributes:
             self.send(f"Modify{self.noun}Attributes", live, Attributes=tags.to_pairs(attributes))
+
+    def contents(self, live: Live) -> str | None:
+        """Projects often share a balancer, each with listeners or rules of its own."""
+
+        def count(noun: str) -> int:
+            items = [item for item in self.listed(noun, **self._naming(live.id)) if not item.get("IsDefault")]
+            tagged = self.tags_of(item[f"{noun}Arn"] for item in items)
+            return sum(each.get(tags.OWNER) != live.owner for each in tagged.values())
+
+        if not (self.child and (others := self.steadily(count, self.child))):
+            return None
+        return f"{others} {self.child.lower()}{'s' * (others > 1)} without our mark"
 
     def remove(self, live: Live, force: bool) -> None:
         self.send(f"Delete{self.noun}", live)

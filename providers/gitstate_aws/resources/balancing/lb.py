@@ -91,7 +91,8 @@ A balancer that is not `internal` needs its VPC's internet gateway: name that in
 another VPC, and a network balancer that was made without security groups can't gain any: give it a new name.
 
 A plan that would delete or replace a balancer with `enable_deletion_protection` is refused, also with
-`deletion: force`. A delete takes all its listeners with it, and waits until its network interfaces are detached.
+`deletion: force`. A delete takes all its listeners with it, so it needs `deletion: force` if any lacks our mark. It
+waits until the balancer's network interfaces are detached.
 
 Unlike Terraform, gitstate takes `access_logs` as enabled unless they say otherwise. Gateway balancers and
 `subnet_mapping` are not supported.
@@ -135,7 +136,7 @@ Unlike Terraform, gitstate takes `access_logs` as enabled unless they say otherw
         "vpc_id": Output("The VPC of its subnets."),
     }
     permissions = permitting(
-        read="DescribeLoadBalancers DescribeLoadBalancerAttributes",
+        read="DescribeLoadBalancers DescribeLoadBalancerAttributes DescribeListeners",
         write="CreateLoadBalancer DeleteLoadBalancer ModifyLoadBalancerAttributes SetSubnets SetSecurityGroups"
         " SetIpAddressType",
         also=Permissions(
@@ -156,7 +157,8 @@ Unlike Terraform, gitstate takes `access_logs` as enabled unless they say otherw
     timeout = 900
 
     noun = "LoadBalancer"
-    absent = ("LoadBalancerNotFound",)
+    child = "Listener"
+    absent = ("LoadBalancerNotFound", "ListenerNotFound")
     passing = {
         "SubnetNotFound": 1,
         "InvalidSecurityGroup": 1,
@@ -254,10 +256,7 @@ Unlike Terraform, gitstate takes `access_logs` as enabled unless they say otherw
                 yield name, f"`{name}` is only for an application balancer"
         elif kind == "application":
             if _CROSS_ZONE in properties:
-                yield (
-                    _CROSS_ZONE,
-                    f"`{_CROSS_ZONE}` is only for a network balancer; an application balancer always does",
-                )
+                yield _CROSS_ZONE, f"`{_CROSS_ZONE}` is only for a network balancer; the other kind always does"
             if isinstance(subnets, list) and len(subnets) < 2:
                 yield "subnets", "an application balancer needs subnets in two zones"
             if properties.get("security_groups") == []:

@@ -44,9 +44,10 @@ http:
     notes = f"""\
 {actions.NOTES}
 A target group serves one balancer at a time. When a balancer gets a new name, its old listeners and rules are therefore
-deleted before the new ones are made. To avoid that gap, give the target groups new names too.
+deleted once the new balancer is ready, and clients that still have the old address fail until DNS tells them the new.
 
-Deleting a listener deletes all its rules. Certificates other than the default one are left alone.
+A delete takes all its rules with it, so it needs `deletion: force` if any lacks our mark. Certificates other than the
+default one are left alone.
 """
     key = {
         "load_balancer_arn": text("The balancer.", "^arn:", required=True, holds=True),
@@ -61,13 +62,16 @@ Deleting a listener deletes all its rules. Certificates other than the default o
     }
     outputs = {"arn": Output("The listener's ARN.")}
     permissions = permitting(
-        read="DescribeListeners", write="CreateListener DeleteListener ModifyListener", scan="DescribeLoadBalancers"
+        read="DescribeListeners DescribeRules",
+        write="CreateListener DeleteListener ModifyListener",
+        scan="DescribeLoadBalancers",
     )
     create_overwrites = True
 
     noun = "Listener"
     parent = ("load_balancer_arn", "LoadBalancerArn")
-    absent = ("ListenerNotFound", "LoadBalancerNotFound")
+    child = "Rule"
+    absent = ("ListenerNotFound", "LoadBalancerNotFound", "RuleNotFound")
     passing = {**actions.PASSING, "CertificateNotFound": 4}
 
     def fits(self, item: Reply, query: Query) -> bool:

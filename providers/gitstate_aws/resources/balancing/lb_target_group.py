@@ -98,7 +98,9 @@ web:
 """
     notes = """\
 AWS won't delete a group that a listener or rule forwards to. To change an immutable property of one in use, give it a
-new name in the same commit: the new group is made, its users are moved, and the old one is deleted.
+new name in the same commit: the new group is made, its users are moved, and the old one is deleted. The balancer then
+answers 503 until the new group has targets. To avoid that, first add the new group to a weighted `forward` with the
+weight 0 and to the service, and take the old one out in a later commit.
 
 The defaults of `health_check` depend on the protocol, so a setting that config drops keeps its value. Targets are left
 to whatever registers them, such as an ECS service.

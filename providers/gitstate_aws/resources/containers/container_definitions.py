@@ -108,10 +108,23 @@ def _satisfies(live: Sequence[Values], declared: Sequence[Values]) -> bool:
     return live == [_with_host_ports(container, chosen) for container in declared]
 
 
+def _where_secrets_go(containers: Sequence[Values] | None) -> list[Any]:
+    """Not the image, which is no secret though a parameter gave it."""
+    return [
+        [
+            each.get("command"),
+            each.get("logConfiguration"),
+            [one["value"] or None for one in each.get("environment", ())],
+        ]
+        for each in containers or ()
+    ]
+
+
 FIELD = Field(
     {**list_of(_CONTAINER), "minItems": 1},
     "The containers, with ECS's own names for their settings. For a JSON file, write `file('...') | from_json`.",
     required=True,
     normalize=_normalize,
     satisfies=_satisfies,
+    guarded=_where_secrets_go,
 )

@@ -22,7 +22,8 @@ def require_steady(service: Reply, started: Reply) -> None:
     events = [each for each in service.get("events", ()) if started and each["createdAt"] >= started["createdAt"]]
     news = f" ECS last said: {events[0]['message']}" if events else ""
     is_current = not started or current.get("id") == started["id"]
-    if not is_current and (not current or current["createdAt"] < started["createdAt"]):
+    # A lagging read and a rollback both show an earlier deployment in the lead, but a rollback has touched it since.
+    if not (is_current or ours) and (not current or current["updatedAt"] < started["createdAt"]):
         raise Unfinished("the deployment to start")
     if has_failed(ours) or not is_current:
         why = (ours if has_failed(ours) else current).get("rolloutStateReason", "")

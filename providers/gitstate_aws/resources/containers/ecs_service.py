@@ -54,6 +54,9 @@ deployment fails or is rolled back. Until then the service has the tag `gitstate
 the wait, or deploys again. Without it, a subnet or security group that the same run deletes may still be in use by old
 tasks. Prefer it wherever the image exists before the service does.
 
+A service can go from `launch_type` to `capacity_provider_strategy` in place. The way back is a replace, which stops its
+tasks first: give it a new name too, or keep a strategy.
+
 A delete stops the tasks, and waits until they have drained and stopped. An `INACTIVE` service counts as absent. Only
 rolling deployments and target groups are supported; other settings, such as Service Connect, are left alone. moto runs
 no tasks, so deployments have run only against a simulation of their states. To wait on plain moto, start it with
@@ -205,5 +208,8 @@ no tasks, so deployments have run only against a simulation of their states. To 
             yield "launch_type", f"give `launch_type` or `{_STRATEGY}`, not both"
         if properties.get("scheduling_strategy") == "DAEMON" and "desired_count" in properties:
             yield "desired_count", "a DAEMON service takes no `desired_count`"
+        most = properties.get("deployment_maximum_percent")
+        if most == 100 and properties.get("availability_zone_rebalancing") == "ENABLED":
+            yield "availability_zone_rebalancing", "it needs a `deployment_maximum_percent` above 100"
         if properties.get("launch_type") == "FARGATE" and "network_configuration" not in properties:
             yield "launch_type", "FARGATE needs `network_configuration`"

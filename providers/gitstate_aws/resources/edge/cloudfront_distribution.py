@@ -44,11 +44,15 @@ are kept, including those inside an origin (by its `origin_id`) or a behavior (b
 Origin Shield, VPC origins and signed URLs, for example. Within a declared block, a setting that is left out has its
 default; `viewer_protocol_policy` is `redirect-to-https`, and `minimum_protocol_version` is `TLSv1.2_2021`.
 
-Only one distribution can have an alias. One that is being deleted goes before another takes its alias, and a move
-between two that stay is retried until the first has let go. Either way the name is not served in between.
+Only one distribution can have an alias, so the one that has it lets go first, and the name is not served in between.
+CloudFront also refuses an alias whose DNS record points at another distribution: delete that record in an earlier
+commit. Or move the alias and its record by hand, with `aws cloudfront associate-alias`, and then make config agree.
+
+`types --policy` leaves out the actions in WAF, S3 and Lambda that CloudFront may ask of the caller for `web_acl_id`,
+`logging_config` and `lambda_function_association`.
 
 For a private bucket, give the origin an `aws.cloudfront_origin_access_control`, and admit the distribution's `arn` in
-an `aws.s3_bucket_policy`.
+an `aws.s3_bucket_policy`. That policy follows the deployment, so declare a new bucket's a commit before moving to it.
 """
     key = {"tags": tags.KEY}
     properties = {**MEMBERS.fields, "tags": tags.PROPERTY}

@@ -27,7 +27,10 @@ signer:
   type: aws.cloudfront_origin_access_control
   key: {name: shop-assets}
 """
-    notes = "It can't be tagged, so the owner mark is at the end of its description, in square brackets."
+    notes = """\
+It can't be tagged, so its description ends with the owner mark, `[gitstate:owner=PROJECT/ENVIRONMENT]`. One that loses
+that ending is a conflict until it is adopted again.
+"""
     key = {"name": text("The name.", r"^.{1,64}$", required=True)}
     properties = {
         "description": Field(TEXT, "A description.", default="", normalize=_description),

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import uuid
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
@@ -63,10 +64,13 @@ class RecordSets:
         try:
             self._send([*deletes, ("CREATE", new)], taken=[_EXISTS])
         except AlreadyExists:
-            # moto refuses to create a record that it has ever had with the same values.
+            # moto refuses to create a record that it has ever had with the same values, so they go in over others.
+            # The CREATE stays in the transaction, which therefore still fails if anyone's record is there.
             if self.api.transport.is_aws or self._current(new) != old:
                 raise
-            self._send([*deletes, ("UPSERT", new)])
+            self._send(
+                [*deletes, ("CREATE", new | {"HealthCheckId": str(uuid.uuid4())}), ("UPSERT", new)], taken=[_EXISTS]
+            )
 
     def _current(self, like: Reply) -> Reply | None:
         (items,) = self.named([dns.name(like["Name"])]).values()

@@ -62,7 +62,8 @@ with `adopt`, and is deleted only while it equals such a version. Each write is 
 record has changed since it was read. gitstate does not wait for a change to reach all of Route 53's servers.
 
 A CNAME can't share its name with other types, nor a simple record with one that has a `set_identifier`. When one takes
-the other's place, the old record is deleted first, and for a moment the name has neither.
+the other's place, the old record is deleted once the new one's target is ready. For a moment the name has neither, and
+a resolver that asks just then remembers that for as long as the zone's SOA record allows.
 
 A zone's own NS and SOA records can be changed but not deleted, so declare them with `deletion: keep`. `discover` leaves
 them out, with the records that validate certificates. Routing that has no property here, such as by proximity, is kept.

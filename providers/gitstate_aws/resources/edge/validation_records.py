@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from gitstate.sdk import AlreadyExists, NotYet, ProviderError
 from gitstate_aws.client import Client, Reply
 from gitstate_aws.resources.edge import dns
-from gitstate_aws.resources.edge.record_sets import RecordSets, values_of
+from gitstate_aws.resources.edge.record_sets import RecordSets, is_validation, values_of
 
 if TYPE_CHECKING:
     from gitstate_aws.connection import AwsConnection
@@ -18,11 +18,13 @@ KEY_ALGORITHMS = ("RSA_1024", "RSA_2048", "RSA_3072", "RSA_4096", "EC_prime256v1
 DEAD = ("FAILED", "VALIDATION_TIMED_OUT")  # never issued, and never will be
 
 _TTL = 300
+_LISTED_APART = {"RootHierarchyTypes": ["N2_AMAZON_MANAGED", "N2_SFG2_AMAZON_MANAGED"]}
 
 
-def certificates(acm: Client) -> list[Reply]:
+def certificates(acm: Client, **filters: object) -> list[Reply]:
     """Unless told otherwise, ACM lists only those with the smaller RSA keys."""
-    return acm.items("ListCertificates", "CertificateSummaryList", Includes={"keyTypes": list(KEY_ALGORITHMS)})
+    every_key = {"keyTypes": list(KEY_ALGORITHMS)}
+    return acm.items("ListCertificates", "CertificateSummaryList", Includes=every_key, **filters)
 
 
 @dataclass(frozen=True)
@@ -47,6 +49,8 @@ class ValidationRecords:
 
     def write(self, certificate: Reply) -> None:
         for name, value, item in self._compared(certificate):
+            if item and not is_validation(item):
+                raise ProviderError(f"{name} is someone's record, and ACM needs that name", "Delete it, and run again.")
             if not _proves(item, value):
                 new = {"Name": dns.api_name(name), "Type": "CNAME", "TTL": _TTL, "ResourceRecords": [{"Value": value}]}
                 try:
@@ -77,7 +81,8 @@ class ValidationRecords:
     def _proved_for_others(self, arn: str) -> set[str]:
         def names_in(region: Reply) -> list[str]:
             acm, names = self.connection.client("acm", region["RegionName"]), []
-            for other in certificates(acm):
+            apart = acm.accepted("ListCertificates", _LISTED_APART)  # an older botocore can't ask for them
+            for other in certificates(acm) + (certificates(acm, **apart) if apart else []):
                 if other["CertificateArn"] == arn or other.get("Status") in DEAD or other.get("Type") == "IMPORTED":
                     continue
                 if other.get("HasAdditionalSubjectAlternativeNames", True):

@@ -37,7 +37,8 @@ A bucket has one policy, so a project that declares both this and the bucket's o
 move a policy from either place to the other, and the bucket is never without it. `discover` always writes this type.
 
 A policy can carry no mark. It is changed on a bucket that is ours, while it equals a version that history declared, or
-with `adopt`, and is deleted only while it equals such a version.
+with `adopt`, and is deleted only while it equals such a version. S3 rewrites a `CanonicalUser` principal, such as an
+origin access identity, as an ARN: write the ARN, or every run sees a change.
 """
     key = {"bucket": replace(Bucket.key["name"], doc="The bucket's name.", within=True)}
     properties = {"policy": policy.field("Who may use the bucket.", required=True)}

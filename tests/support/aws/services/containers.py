@@ -194,7 +194,7 @@ def _deploy(played, service, view):
     tag = definition["containerDefinitions"][0]["image"].rpartition(":")[2]
     now = datetime.now(UTC)
     new = {"id": f"ecs-svc/{now.timestamp()}", "createdAt": now, "taskDefinition": definition["taskDefinitionArn"]}
-    played["deployments"].insert(0, new | {"rolloutState": "IN_PROGRESS"})
+    played["deployments"].insert(0, new | {"rolloutState": "IN_PROGRESS", "updatedAt": now})
     played |= {"network": service.get("networkConfiguration"), "tag": tag, "reads": 4}
     _show(played, service)
 
@@ -229,8 +229,7 @@ def _conclude(played, service, view):
     if played["tag"] != "broken":
         played["deployments"] = [new | {"rolloutState": "COMPLETED"}]
     elif old and breaker.get("rollback"):
-        back = {"id": f"{new['id']}-back", "createdAt": datetime.now(UTC), "rolloutStateReason": "Rolling back."}
-        played["deployments"] = [old[-1] | back]
+        played["deployments"] = [old[-1] | {"updatedAt": datetime.now(UTC), "rolloutStateReason": "Rolling back."}]
         service["taskDefinition"] = old[-1]["taskDefinition"]
         it = {"cluster": service["clusterArn"], "service": service["serviceName"]}
         view.client("ecs").update_service(**it, taskDefinition=service["taskDefinition"])

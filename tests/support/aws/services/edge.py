@@ -147,14 +147,15 @@ def a_request_is_remembered(params, reply, view):
 
 
 @edit("acm:ListCertificates")
-def only_rsa_certificates_are_listed_by_default(params, reply, view):
+def only_rsa_certificates_of_the_usual_roots_are_listed_by_default(params, reply, view):
     kinds, listed = params.get("Includes", {}).get("keyTypes", ["RSA_1024", "RSA_2048"]), []
     for item in reply["CertificateSummaryList"]:
         if request := _requests(view).get(item["CertificateArn"], {}):
             names = [request["DomainName"], *request.get("SubjectAlternativeNames", ())]
             item |= {"SubjectAlternativeNameSummaries": names, "HasAdditionalSubjectAlternativeNames": False}
             item["Status"] = request.get("Status", "PENDING_VALIDATION")
-        listed += [item] if request.get("KeyAlgorithm", "RSA_2048") in kinds else []
+        is_rooted = request.get("RootHierarchyType") in params.get("RootHierarchyTypes", [None])
+        listed += [item] if is_rooted and request.get("KeyAlgorithm", "RSA_2048") in kinds else []
     reply["CertificateSummaryList"] = listed
 
 
