@@ -59,6 +59,7 @@ def plan_rollback(
         span=span,
         inputs=request.inputs.without_parameters(),
         just_made=outcome.made,
+        changed=False,
         exclude=(*request.exclude, *staying),
         returns={found_id: owner for found_id, owner in owners.items() if owner},
     )
@@ -102,7 +103,8 @@ def _undoable(head: Tree, failed: Plan, adopted: Collection[str]) -> Tree:
     def cautious(declaration: Declaration) -> Declaration:
         if declaration.adopt or declaration.address in adopted:
             return replace(declaration, deletion="keep")
-        existed = failed.targets[declaration.address].found is not None
+        target = failed.targets.get(declaration.address)  # none for what --changed left unread
+        existed = target is None or target.found is not None
         return replace(declaration, deletion="if_empty") if existed and declaration.deletion == "force" else declaration
 
     return replace(head, resources={address: cautious(item) for address, item in head.resources.items()})

@@ -66,7 +66,7 @@ def save(path: Path, document: dict[str, Any], project: Project, request: Reques
         "lookback": request.lookback,
         "exclude": list(request.exclude),
         "allow_mass_delete": request.allow_mass_delete,
-    }
+    } | ({"changed": True} if request.changed else {})
     try:
         path.write_text(json.dumps(document | {"saved": saved}, indent=2) + "\n")
     except OSError as problem:

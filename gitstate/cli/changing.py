@@ -21,6 +21,7 @@ from gitstate.cli.options import (
 )
 from gitstate.cli.running import (
     LOOKBACK,
+    Changed,
     Detailed,
     DryRun,
     Exclude,
@@ -46,6 +47,7 @@ def reconcile(
     dry_run: DryRun = False,
     yes: Yes = False,
     settings: Settings = None,
+    changed: Changed = False,
     exclude: Exclude = None,
     rollback: Rollback = False,
     lookback: Lookback = LOOKBACK,
@@ -63,7 +65,13 @@ def reconcile(
         commits = resolve_range(repository, span)
         project = Project.at(repository, commits.head, environment)
         request = request_for(
-            commits, pairs(settings), exclude, dry_run=dry_run, lookback=lookback, allow_mass_delete=allow_mass_delete
+            commits,
+            pairs(settings),
+            exclude,
+            dry_run=dry_run,
+            lookback=lookback,
+            allow_mass_delete=allow_mass_delete,
+            changed=changed,
         )
         result = run_shown(
             project, request, output, parallelism, yes, lock_timeout, stale=stale.value, rollback=rollback
@@ -78,6 +86,7 @@ def plan(
     output: PlanOutput = PlanFormat.text,
     out: Annotated[Path | None, typer.Option(metavar="FILE", help="Save the plan for `gitstate apply`.")] = None,
     settings: Settings = None,
+    changed: Changed = False,
     exclude: Exclude = None,
     lookback: Lookback = LOOKBACK,
     parallelism: Parallelism = PARALLELISM,
@@ -95,7 +104,13 @@ def plan(
         commits = working_range(repository) if span is None else resolve_range(repository, span)
         project = Project.at(repository, commits.head, environment)
         request = request_for(
-            commits, pairs(settings), exclude, dry_run=True, lookback=lookback, allow_mass_delete=allow_mass_delete
+            commits,
+            pairs(settings),
+            exclude,
+            dry_run=True,
+            lookback=lookback,
+            allow_mass_delete=allow_mass_delete,
+            changed=changed,
         )
         result = run_shown(project, request, output, parallelism, out=out, stale=stale.value)
     finish(result, detailed)
@@ -119,6 +134,7 @@ def apply(
         saved = SavedPlan.read(file)
         project, commits = saved.locate(repository, environment)
         limits = {name: saved.options[name] for name in ("lookback", "allow_mass_delete")}
+        limits["changed"] = saved.options.get("changed") is True
         request = request_for(commits, saved.options["parameters"], saved.options["exclude"], **limits)
         result = run_shown(
             project, request, output, parallelism, yes, lock_timeout, stale=stale.value, rollback=rollback, saved=saved

@@ -31,6 +31,7 @@ Exclude = Annotated[list[str] | None, typer.Option(metavar="ADDRESS", help="Leav
 Rollback = Annotated[bool, typer.Option("--rollback", help="After a failure, converge back to the base.")]
 Lookback = Annotated[int, typer.Option(min=0, metavar="N", help="Earlier config-changing commits to take in.")]
 MassDelete = Annotated[bool, typer.Option("--allow-mass-delete", help="Lift the guard on deleting many objects.")]
+Changed = Annotated[bool, typer.Option("--changed", help="Read only what config has changed; repair no other drift.")]
 OnStale = Annotated[Stale, typer.Option(help="What to do if a later commit is already applied.")]
 LockTimeout = Annotated[str, typer.Option(metavar="TIME", help="How long to wait for the lock, such as 10m.")]
 Detailed = Annotated[bool, typer.Option("--detailed-exitcode", help="Exit with 2 if there are changes.")]

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
 from gitstate.config.deferred import references
+from gitstate.config.values import fingerprint
 from gitstate.diagnostics import Diagnostic, Location
 from gitstate.sdk import Provider, ResourceType, Values
 
@@ -64,6 +65,13 @@ class Declaration:
     lookup: bool = False
     timeout: float | None = None  # seconds
     lines: Mapping[str, Location] = field(default_factory=dict)  # of each key attribute and property
+
+    @property
+    def meaning(self) -> Hashable:
+        """All of it but where it was written."""
+        what = [self.type.name, self.provider.settings, self.provider.deferred, self.key, self.properties]
+        options = self.deletion, self.adopt, self.adopt_id, frozenset(self.ignore), self.lookup, self.timeout
+        return fingerprint(what), self.depends_on, options
 
     def where(self, name: str) -> Location:
         return self.lines.get(name, self.location)

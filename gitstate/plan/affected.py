@@ -118,21 +118,7 @@ def _outcome(store: Store, folder: str, environment: str) -> _Outcome:
 
 def _meaning(tree: Tree) -> object:
     """All of a tree but where and in what order it was written."""
-    resources = {
-        address: [
-            [each.type.name, each.provider.settings, each.provider.deferred, each.key, each.properties],
-            [
-                each.depends_on,
-                each.deletion,
-                each.adopt,
-                each.adopt_id,
-                frozenset(each.ignore),
-                each.lookup,
-                each.timeout,
-            ],
-        ]
-        for address, each in tree.resources.items()
-    }
+    resources = {address: each.meaning for address, each in tree.resources.items()}
     return fingerprint([tree.declared, resources, dict(tree.outputs), dict(tree.removed), frozenset(tree.takes_over)])
 
 

@@ -88,7 +88,9 @@ def mass_delete(
     targets: Mapping[str, Target],
     owners: Collection[str],
     exempt: Collection[ObjectId],
+    unread: Collection[Entry] = (),
 ) -> Iterator[Diagnostic]:
+    """`unread` are declarations that an earlier run applied, and that this one takes to be there."""
     destroyed = [change for change in changes if change.destroys and change.found]
     unnamed = [c for c in destroyed if c.found and c.found.id not in exempt and not (c.fate and c.fate.named)]
     managed = [target.found for target in targets.values() if target.found and not target.entry.declaration.lookup]
@@ -97,7 +99,8 @@ def mass_delete(
     owned |= {change.found.id for change in destroyed if change.found}
     # What this range releases still counts on a second attempt, when it no longer has our mark.
     owned |= {key for key, item in old.by_id.items() if any(_is_released(old, entry) for entry in item.managed[:1])}
-    count, total, everything = len(unnamed), len(owned), len(destroyed) == len(owned)
+    total = len(owned) + sum(map(is_managed, unread))
+    count, everything = len(unnamed), len(destroyed) == total
     if (count >= MASS_COUNT and count > MASS_SHARE * total) or (everything and count >= 2 and not exempt):
         share = "all" if everything else f"{len(destroyed)} of the"
         message = f"This would delete or replace {share} {total} objects of {next(iter(owners))}."
@@ -171,7 +174,9 @@ def _contents(change: Change, leaving: Collection[tuple[str, str]]) -> str | Pro
     try:
         contents = api.contents(live)
         if contents and (ids := api.content_ids(live)):
-            return some([id for id in ids if (change.scope, id) not in leaving]) or None
+            staying = [id for id in ids if (change.scope, id) not in leaving]
+            says_more = len(staying) == len(ids) and ids[0] not in contents
+            return f"{contents} ({some(staying)})" if says_more else some(staying) or None
         return contents
     except ProviderError as problem:
         return problem

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import copy
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -86,6 +87,13 @@ class Lineage:
         """Each after the parents in its key."""
         return list(self._identities.values())
 
+    def narrowed(self, chosen: Collection[Identity]) -> Lineage:
+        """Only these identities, which must include all that they need."""
+        part = copy.copy(self)
+        part._identities = {name: identity for name, identity in self._identities.items() if identity in chosen}
+        part.head = {address: entry for address, entry in self.head.items() if entry.identity in chosen}
+        return part
+
     def fate(self, entry: Entry) -> Fate:
         later = [removed for age, removed in self._removed if age < entry.age]
         if older := entry.snapshot.predating:
@@ -152,7 +160,8 @@ def live_parents(declaration: Declaration) -> list[str]:
 
 
 def canonical_key(kind: type[ResourceType], key: Values) -> Values:
-    return {name: kind.key[name].canonical(value) for name, value in key.items()}
+    """An attribute that normalizes to nothing is as good as left out."""
+    return {name: form for name, value in key.items() if (form := kind.key[name].canonical(value)) is not None}
 
 
 def whole_parts(kind: type[ResourceType], key: Values) -> Values:

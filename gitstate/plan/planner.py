@@ -15,9 +15,10 @@ from gitstate.plan.binding import bind, lost_servers
 from gitstate.plan.connections import Connections
 from gitstate.plan.deletion import matches
 from gitstate.plan.diff import Diff
+from gitstate.plan.focus import Focus
 from gitstate.plan.held_back import HeldBack
 from gitstate.plan.inputs import Inputs
-from gitstate.plan.lineage import Lineage
+from gitstate.plan.lineage import Entry, Lineage
 from gitstate.plan.missing import MissingInputs
 from gitstate.plan.model import Plan, Purpose
 from gitstate.plan.moves import Moves
@@ -42,6 +43,7 @@ class Request:
     lookback: int = 0
     exclude: tuple[str, ...] = ()  # addresses, in which `*` is special
     allow_mass_delete: bool = False
+    changed: bool = False  # read only what config has changed
     destroy: bool = False  # plan for a head that declares nothing
     just_made: Collection[ObjectId] = ()  # by this same run, so undoing them is no mass delete
     returns: Mapping[ObjectId, str] = field(default_factory=dict)  # what this same run adopted, and from whom
@@ -73,11 +75,23 @@ def plan_trees(
         diagnostics += connections.open(config for config in used if not config.deferred)
         head, snapshots, warnings = bind(head, snapshots, connections, request.inputs)
         diagnostics += warnings
-    owners = tuple(dict.fromkeys([head.owner, *head.takes_over]))
     lineage = Lineage(head, snapshots, connections)
-    excluded = _excluded(lineage, request.exclude)
-
     recall(lineage)
+    if request.changed:
+        focus = Focus(lineage, request.inputs.parameters)
+        while focus.widen(plan := _plan(project, focus.lineage, request, focus.unread)):
+            pass
+        diagnostics.append(focus.notice())
+    else:
+        plan = _plan(project, lineage, request)
+    diagnostics = [*map(request.inputs.scrubbed, dict.fromkeys([*diagnostics, *plan.diagnostics]))]
+    return replace(plan, diagnostics=tuple(diagnostics), base_loads=past.base_loads)
+
+
+def _plan(project: Project, lineage: Lineage, request: Request, unread: Collection[Entry] = ()) -> Plan:
+    head, runtime = lineage.snapshots[0].tree, lineage.connections.runtime
+    owners = tuple(dict.fromkeys([head.owner, *head.takes_over]))
+    excluded = _excluded(lineage, request.exclude)
     observation = Observation(lineage, excluded)
     old, moves = OldObjects(observation, owners), Moves(project, observation, request.inputs)
     missing = MissingInputs(request.inputs, request.dry_run, only_compares=request.purpose in ("drift", "orphans"))
@@ -91,7 +105,7 @@ def plan_trees(
     waits_for = order.waits_for()
     changes = tuple(step.finishes for step in waits_for if step.finishes)
 
-    diagnostics += orphans.waiting(unclaimed, removing) if sweeping else diff.diagnostics
+    diagnostics = list(orphans.waiting(unclaimed, removing) if sweeping else diff.diagnostics)
     diagnostics += [*held_back.diagnostics(), *removals.diagnostics, *order.diagnostics]
     diagnostics += guards.overlapping_keys(targets)
     diagnostics += guards.clashes(changes, diff.targets)
@@ -103,20 +117,19 @@ def plan_trees(
     diagnostics += guards.deletion_policies(changes, head.commit, runtime)
     diagnostics += guards.held_from_outside(changes, diff.targets, head.commit, runtime)
     if not (request.allow_mass_delete or request.destroy):
-        diagnostics += guards.mass_delete(changes, old, targets, owners, request.just_made)
+        diagnostics += guards.mass_delete(changes, old, targets, owners, request.just_made, unread)
     plan = Plan(
         project=head.header.project,
         environment=head.environment,
         base=request.span.base,
         head=None if request.destroy else request.span.merging or request.span.head,
-        diagnostics=tuple(map(request.inputs.scrubbed, dict.fromkeys(diagnostics))),
+        diagnostics=tuple(diagnostics),
         changes=changes,
         waits_for=waits_for,
         targets=targets,
         lineage=lineage,
         owners=owners,
         destroy=request.destroy,
-        base_loads=past.base_loads,
         partial=bool(request.exclude) or held_back.leaves_work or sweeping,
         purpose=request.purpose,
     )

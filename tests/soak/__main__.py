@@ -14,8 +14,9 @@ PER_SEED = 250
 
 
 def explore_seed(seed):
+    """Merges cost twice the time, so few seeds have them."""
     with tempfile.TemporaryDirectory() as folder:
-        return explore(Path(folder), PER_SEED, seed, merges=seed % 5 == 2)  # merges cost twice the time
+        return explore(Path(folder), PER_SEED, seed, merges=seed % 5 == 2, narrow=seed % 4 == 3)
 
 
 def main():

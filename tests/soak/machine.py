@@ -68,9 +68,9 @@ class RememberingRepository(Repository):
 
 
 class Histories(RuleBasedStateMachine):
-    def __init__(self, repository, tally, merges):
+    def __init__(self, repository, tally, merges, narrow):
         super().__init__()
-        self.merges = merges
+        self.merges, self.narrow = merges, narrow
         self.repository, self.tally = repository, tally
         self.cloud = MemoryProvider.cloud = Cloud(on_delete=self.check_delete)
         self.estate, self.commits = Estate(), []
@@ -149,7 +149,7 @@ class Histories(RuleBasedStateMachine):
         assert not result.failed, result.diagnostics
         self.check_exactly_the_head()
         self.cloud.writes.clear()
-        again = self.run()
+        again = self.run(full=True)
         assert not (again.failed or again.plan.changes or self.cloud.writes), "the second run did something"
         self.tally["convergence checks"] += 1
 
@@ -210,13 +210,14 @@ class Histories(RuleBasedStateMachine):
         path.write_bytes(zlib.compress(data))
         return sha
 
-    def run(self, fault=None, at_once=False):
+    def run(self, fault=None, at_once=False, full=False):
         cloud = self.cloud
         cloud.clock += 0 if at_once else 60
         cloud.fault, cloud.dead, self.before_run = fault, False, set(cloud.things)
         base, head = [None, *self.commits][-2:]
         lookback = 0 if self.careless and self.bookmark.exists() and not self.kept_by_request else 100
-        request = Request(Range(base, head), Inputs({}, {}), lookback=lookback, allow_mass_delete=True)
+        span, changed = Range(base, head), self.narrow and not full
+        request = Request(span, Inputs({}, {}), lookback=lookback, allow_mass_delete=True, changed=changed)
         project, written = Project.at(self.repository, head, None), len(cloud.writes)
         self.tally["runs"] += 1
         try:
@@ -296,8 +297,8 @@ class Histories(RuleBasedStateMachine):
         return thing.stranger or (thing.owner is None and (released or never_marked))
 
 
-def explore(folder, histories, random_seed, merges=True):
-    """Run that many histories, and return counts of what happened in them."""
+def explore(folder, histories, random_seed, merges=True, narrow=False):
+    """Run that many histories, and return counts of what happened in them. `narrow` runs pass --changed."""
     Clone.init(folder)
     repository, tally = RememberingRepository(folder), Counter()
     options = settings(
@@ -310,7 +311,9 @@ def explore(folder, histories, random_seed, merges=True):
         phases=[Phase.generate],  # shrinking takes many minutes, and the notes tell the story
     )
     try:
-        run_state_machine_as_test(seed(random_seed)(lambda: Histories(repository, tally, merges)), settings=options)
+        run_state_machine_as_test(
+            seed(random_seed)(lambda: Histories(repository, tally, merges, narrow)), settings=options
+        )
     finally:
         repository.close()
     return tally

@@ -16,6 +16,10 @@ def test_random_histories_converge_and_harm_nothing(tmp_path):
     assert min(tally["kills"], tally["refusals"], tally["faults"] - tally["kills"]) > 10
 
 
+def test_they_converge_with_changed_too(tmp_path):
+    assert explore(tmp_path, histories=40, random_seed=1, narrow=True)["histories"] == 40
+
+
 def no_look_back(patch):
     patch.setattr(LookBack, "mainline", lambda self, span, bookmark: [span.base] if span.base else [])
 
