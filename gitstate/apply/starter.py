@@ -48,7 +48,7 @@ def _provider_lines(provider_name: str | None, given: Values, runtime: Runtime) 
         remedy = f"{problem.remedy} Here, settings are given as --set NAME=VALUE.".strip()
         raise Failure(error("connection", f"Provider {name}: {problem}", remedy)) from None
     settings |= {pin: value for pin, value in attributes.items() if pin in provider.settings}
-    example = min(provider.types, key=lambda kind: len(kind.example)).example
+    example = provider.types[0].example
     return [
         "providers:",
         f"  {name}:",

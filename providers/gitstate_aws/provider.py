@@ -52,13 +52,13 @@ class AwsProvider(Provider):
         ),
     }
     types = (
+        *messaging.TYPES,  # first, since `init` shows an example that costs nothing
         *balancing.TYPES,
         *compute.TYPES,
         *containers.TYPES,
         *databases.TYPES,
         *edge.TYPES,
         *identity.TYPES,
-        *messaging.TYPES,
         *monitoring.TYPES,
         *network.TYPES,
         *secrets.TYPES,
