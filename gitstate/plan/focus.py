@@ -85,7 +85,7 @@ class Focus:
             declaration, reach = identity.newest.declaration, identity.reach
             if identity in self._chosen:
                 continue
-            if declaration.type.name in kinds and resemblance.to(declaration, reach and reach.scope):
+            if declaration.type.name in kinds and resemblance.to(declaration, reach.scope if reach else None):
                 yield identity
             elif identity.newest.age == 0 and reach:
                 shares = any((declaration.type.name, name) in parts for name in declaration.properties)

@@ -77,7 +77,7 @@ def test_an_object_that_an_unread_key_finds_too_is_not_deleted_or_taken(project,
     assert changed(project, {"kept": net(Name="shop"), "twin": net(Team="web")}, status=1).codes() == [
         "duplicate_identity"
     ]
-    assert changed(project, {"kept": net(Name="shop")}).changes == []
+    assert changed(project, {"kept": net(Name="shop")}).changes == ["update kept"]  # the tag that twin declared goes
     wider = {"kept": net(Name="shop"), "new": net(Name="shop", Tier="db")}
     assert changed(project, wider, status=1).codes() == ["overlapping_keys"]
     assert cloud.owners()["shop"] == OURS
