@@ -35,7 +35,7 @@ def _desired(lineage: Lineage, entry: Entry) -> Desired | None:
         properties = declared_properties(entry.declaration, key, partial(_value, lineage, entry), Inputs({}, {}))
     except (Failure, ProviderError):  # the diff reports the head's
         return None
-    return Desired(key, masked(properties), entry.snapshot.tree.owner)
+    return Desired(key, masked(properties), entry.snapshot.tree.owner, distant=not entry.recent)
 
 
 def _key(lineage: Lineage, entry: Entry) -> Values:

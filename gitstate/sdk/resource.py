@@ -80,6 +80,9 @@ class Desired:
     ignored: Sequence[tuple[str | int, ...]] = ()
     """Paths to leave as they are. A whole property is missing from `properties`, and a part has its live value."""
 
+    distant: bool = False
+    """For `recall`: only the look-back has this declaration, so earlier runs have most likely dealt with it."""
+
 
 @dataclass(frozen=True)
 class Preview:

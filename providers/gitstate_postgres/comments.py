@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from urllib.parse import quote, unquote
 
 from gitstate.sdk import Field
 from gitstate_postgres.fields import TEXT
 
-_OURS = re.compile(r"gitstate:(owner|password_version)=((?<=owner=)\S+|\d+)\s*")
+_OURS = re.compile(r"gitstate:(owner|extension:[^\s=]+|password_version(?==\d+\s*$))=(\S+)\s*")
+_EXTENSION = "extension:"
 
 
 @dataclass(frozen=True)
@@ -17,16 +20,22 @@ class Comment:
     owner: str | None = None
     password_version: int | None = None
 
+    extensions: Mapping[str, str | None] = field(default_factory=dict)
+    """In a database's: the owners of those of its extensions whose own comment we may not write."""
+
     @classmethod
     def parse(cls, stored: str | None) -> Comment:
         """Our lines may be anywhere, since people add to a comment at its end."""
         lines = [(line, _OURS.fullmatch(line)) for line in (stored or "").split("\n")]
         ours = {match[1]: match[2] for _, match in lines if match}
-        version = int(ours["password_version"]) if "password_version" in ours else None
-        return cls("\n".join(line for line, match in lines if not match) or None, ours.get("owner"), version)
+        owner, version = ours.pop("owner", None), ours.pop("password_version", None)
+        extensions = {unquote(name.removeprefix(_EXTENSION)): value for name, value in ours.items()}
+        text = "\n".join(line for line, match in lines if not match)
+        return cls(text or None, owner, int(version) if version else None, extensions)
 
     def stored(self) -> str | None:
         ours = {"owner": self.owner, "password_version": self.password_version} if self.owner else {}
+        ours |= {_EXTENSION + quote(name): owner for name, owner in self.extensions.items()}
         lines = [self.text, *(f"gitstate:{name}={value}" for name, value in ours.items() if value is not None)]
         return "\n".join(filter(None, lines)) or None
 

@@ -17,13 +17,14 @@ import psycopg
 from psycopg.rows import dict_row
 
 from gitstate.sdk import Connection, ProviderError, ResourceType, Runtime, Values
-from gitstate_postgres.failures import no_connection, refusal
+from gitstate_postgres.databases import HALF_DROPPED, NEWBORN
+from gitstate_postgres.failures import is_full, no_connection, refusal
 from gitstate_postgres.session import Session
 from gitstate_postgres.statements import Row
 
 T = TypeVar("T")
 
-MOST_SESSIONS = 4
+_MOST_SESSIONS = 4
 _OLDEST_VERSION = 13
 _HOST_AND_PORT = re.compile(r"(?:\[(.+)\]|([^:/,]+))(?::(\d+))?")
 # A statement that waits for a lock makes the application queue behind it, so it gives up soon and is sent again.
@@ -33,10 +34,9 @@ _SERVER = """
         current_user AS user, current_database() AS database
     FROM pg_control_system()
 """
-# A limit of -2 is what an interrupted DROP DATABASE leaves.
-_DATABASES = """
+_DATABASES = f"""
     SELECT datname AS name, datallowconn AND has_database_privilege(oid, 'CONNECT') AS open
-    FROM pg_database WHERE datconnlimit <> -2
+    FROM pg_database WHERE datconnlimit <> {HALF_DROPPED} AND (datallowconn OR datconnlimit <> {NEWBORN})
 """
 
 _seen: WeakKeyDictionary[Runtime, dict[str, tuple[str, str]]] = WeakKeyDictionary()  # id -> where, and up since when
@@ -46,7 +46,7 @@ class PostgresConnection(Connection):
     def __init__(self, settings: Values, runtime: Runtime) -> None:
         self.runtime = runtime
         self._parameters = _parameters(settings)
-        self._slots = threading.BoundedSemaphore(MOST_SESSIONS)
+        self._slots = threading.BoundedSemaphore(_MOST_SESSIONS)
         self._writing = threading.Lock()
         with self._open(None) as connection:
             session, place = Session(connection), f"{connection.info.host}:{connection.info.port}"
@@ -100,18 +100,23 @@ class PostgresConnection(Connection):
 
     @contextmanager
     def _open(self, database: str | None) -> Iterator[psycopg.Connection[Row]]:
-        parameters = self._parameters | ({"dbname": database} if database else {})
-        with self._slots:
+        with self._slots, closing(self._connect(database)) as connection:
             try:
-                connection = psycopg.connect(autocommit=True, row_factory=dict_row, **parameters)
-            except psycopg.Error as error:
-                raise no_connection(error) from None
-            try:
-                with closing(connection):
-                    connection.execute(_SETUP)
-                    yield connection
+                connection.execute(_SETUP)
+                yield connection
             except psycopg.Error as error:
                 raise refusal(error) from None
+
+    def _connect(self, database: str | None) -> psycopg.Connection[Row]:
+        parameters: dict[str, Any] = self._parameters | ({"dbname": database} if database else {})
+        for _ in self.runtime.attempts(self.runtime.lag):
+            try:
+                return psycopg.connect(autocommit=True, row_factory=dict_row, **parameters)
+            except psycopg.Error as error:
+                problem = no_connection(error)
+                if not is_full(error):
+                    break
+        raise problem
 
 
 def _parameters(settings: Values) -> dict[str, Any]:
@@ -126,7 +131,7 @@ def _parameters(settings: Values) -> dict[str, Any]:
         parameters["dbname"] = settings.get("database", "postgres")
     if "PGCONNECT_TIMEOUT" not in os.environ:
         parameters["connect_timeout"] = 15
-    return parameters | {"client_encoding": "utf8", "fallback_application_name": "gitstate"}
+    return parameters | {"client_encoding": "utf8", "fallback_application_name": "gitstate", "keepalives_idle": 30}
 
 
 def _warnings(server: Row, place: str, runtime: Runtime) -> Iterator[str]:

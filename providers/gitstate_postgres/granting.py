@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from abc import abstractmethod
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -56,7 +56,7 @@ class Granting(PostgresType):
     marking = Marking.NEVER
 
     _head: Mapping[str, Desired] = {}
-    _past: Mapping[str, Sequence[Values]] = {}
+    _past: Mapping[str, Sequence[Desired]] = {}
     _by_role: Mapping[tuple[str, ...], Sequence[Desired]] = {}
 
     @abstractmethod
@@ -80,13 +80,13 @@ class Granting(PostgresType):
         return []
 
     def recall(self, head: Sequence[Desired], past: Sequence[Desired]) -> None:
-        current, earlier, by_role = {}, defaultdict(list), defaultdict(list)
-        for desired in filter(self._is_whole, head):
+        current, earlier, by_role = {}, defaultdict[str, list[Desired]](list), defaultdict(list)
+        for desired in filter(_has_key, head):
             current[self.predict(desired.key)["id"]] = desired
             by_role[_place(desired.key)].append(desired)
-        for desired in filter(self._is_whole, past):
+        for desired in filter(_has_key, past):
             versions = earlier[self.predict(desired.key)["id"]]
-            versions += [] if desired.properties in versions else [desired.properties]
+            versions += [] if desired in versions else [desired]
         self._head, self._past, self._by_role = current, earlier, by_role
 
     def predict(self, key: Values) -> Values:
@@ -120,9 +120,6 @@ class Granting(PostgresType):
         if properties.get("with_grant_option") is True and key["role"] in ("public", "PUBLIC"):
             yield "with_grant_option", "PostgreSQL gives it only to roles, and not to `public`"
 
-    def _is_whole(self, desired: Desired) -> bool:
-        return is_known(dict(desired.key)) and all(name in desired.key for name, f in self.key.items() if f.required)
-
     def _live(self, key: Values, values: Values) -> Live:
         properties = {"privileges": values["privileges"], "with_grant_option": values.get("with_grant_option", False)}
         schema = fields.id_in(key["database"], "schema", key["schema"]) if "schema" in key else None
@@ -135,13 +132,14 @@ class Granting(PostgresType):
             return privileges.declared(properties, key["object_type"], session.version)
 
         id = self.predict(key)["id"]
-        head, past = self._head.get(id), self._past.get(id, ())
+        head, past = self._head.get(id), [version.properties for version in self._past.get(id, ())]
         stale = _NONE.union(*self._stale(session, key, targets))
         if past and not head:
             return next((version for version in past if rights(version) & stale), None)
         wanted = rights(head.properties) if head else _NONE
-        held = Rights.intersection(*(target.held for target in targets)) if targets else wanted
+        held = _held_on_all(targets) if targets else wanted
         held = _NONE if self.missing(key, targets) else held
+        # What has no mark is known as ours by equalling a version, so `ALL` must read as `ALL`.
         for version in [head.properties, *past] if head else ():
             if rights(version) and stale <= rights(version) <= held | stale:
                 return version
@@ -151,14 +149,20 @@ class Granting(PostgresType):
         return {"privileges": names, "with_grant_option": option} if names else None
 
     def _stale(self, session: Session, key: Values, targets: Sequence[Target]) -> list[Rights]:
-        """For each target, what is to be revoked."""
+        """For each target, what is to be revoked.
 
-        def union(versions: Iterable[Values]) -> Rights:
-            return _NONE.union(*(privileges.declared(each, key["object_type"], session.version) for each in versions))
+        A distant version counts only while all of it is still there. A part of it is someone's later doing.
+        """
 
-        once, others = union(self._past.get(self.predict(key)["id"], ())), self._by_role.get(_place(key), ())
+        def union(*versions: Desired) -> Rights:
+            each = (privileges.declared(one.properties, key["object_type"], session.version) for one in versions)
+            return _NONE.union(*each)
+
+        past, others = self._past.get(self.predict(key)["id"], ()), self._by_role.get(_place(key), ())
+        held = _held_on_all(targets)
+        once = union(*(version for version in past if not version.distant or union(version) <= held))
         return [
-            once & target.revocable - union(other.properties for other in others if self.covers(other.key, target))
+            (once & target.revocable) - union(*(other for other in others if self.covers(other.key, target)))
             for target in targets
         ]
 
@@ -208,6 +212,14 @@ class Granting(PostgresType):
             if names:  # the server reads "public" as PUBLIC, even in quotes
                 words = [Sql(name) for name in names]
                 session.run(template, self.prefix(key), words, self.on(key, targets), grantee(key["role"]))
+
+
+def _has_key(desired: Desired) -> bool:
+    return is_known(dict(desired.key))
+
+
+def _held_on_all(targets: Sequence[Target]) -> Rights:
+    return Rights.intersection(*(target.held for target in targets)) if targets else _NONE
 
 
 def _place(key: Values) -> tuple[str, ...]:

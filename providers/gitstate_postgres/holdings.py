@@ -28,6 +28,8 @@ class Holding(NamedTuple):
 
 
 class Holder(Commented):
+    """A type whose objects can hold data."""
+
     @abstractmethod
     def holdings(self, live: Live) -> Sequence[Holding]:
         """Everything of users that it has."""

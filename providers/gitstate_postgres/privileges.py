@@ -40,7 +40,7 @@ FIELDS = {
 
 def declared(properties: Values, object_type: str, version: int) -> Rights:
     """Only words from our own list come out, so they are safe in a statement whatever an old commit says."""
-    names, known = set(spelled(names_in(properties.get("privileges")))), set(BY_TYPE.get(object_type, ()))
+    names, known = set(spelled(names_in(properties.get("privileges")))), set(BY_TYPE[object_type])
     everything = known - ({"MAINTAIN"} if version < 17 else set())
     chosen = names & known | (everything if "ALL" in names else set())
     return frozenset([*chosen, *(f"{name}*" for name in chosen if properties.get("with_grant_option") is True)])

@@ -10,14 +10,13 @@ from typing import TYPE_CHECKING, Any, ClassVar
 
 from gitstate.sdk import Desired, Links, Live, NotYet, Query, ResourceType, Values
 from gitstate_postgres.comments import Comment
+from gitstate_postgres.databases import SERVICE_DATABASES
 from gitstate_postgres.fields import id_in, names_in, overlong_names
 from gitstate_postgres.statements import Row, Sql, Value
 
 if TYPE_CHECKING:
     from gitstate_postgres.connection import PostgresConnection
     from gitstate_postgres.session import Session
-
-SERVICE_DATABASES = {"template0", "template1", "rdsadmin", "cloudsqladmin", "azure_maintenance", "azure_sys"}
 
 
 @dataclass(frozen=True)
@@ -56,12 +55,12 @@ class PostgresType(ResourceType):
         return [[live] if (live := found.get(index)) else [] for index in range(len(queries))]
 
     def scan(self) -> Iterable[Query]:
-        databases: dict[str | None, bool] = {None: True}
-        if "database" in self.key:
-            databases = dict(self.connection.databases().items())
-        names = [name for name in databases if name not in SERVICE_DATABASES]
+        inside = "database" in self.key
+        databases = self.connection.databases() if inside else {}
+        names = sorted(databases.keys() - SERVICE_DATABASES)
         listings = self.connection.read_each(
-            filter(databases.get, names), lambda session, database: list(self.listed(session, database))
+            [name for name in names if databases[name]] if inside else [None],
+            lambda session, database: list(self.listed(session, database)),
         )
         # Reading these fails, so a database that shuts us out is reported and doesn't hide the others.
         shut = [{"database": name} for name in names if not databases[name]]
@@ -112,13 +111,12 @@ class Commented(PostgresType):
     def live(self, session: Session, key: Values, row: Row) -> Live:
         comment = Comment.parse(row["comment"])
         values = {**self.values(key, row), "comment": comment.text, "password_version": comment.password_version}
-        ours = row["controller"] == self.connection.user or row["controller"] in session.administered
         return Keyed(
             self.predict(key)["id"],
             comment.owner,
             {name: values[name] for name in self.properties if name in values},
             {name: values[name] for name in self.outputs},
-            managed_by=None if ours else "another administrator",
+            managed_by=None if self.controls(session, row) else "another administrator",
             key=key,
         )
 
@@ -152,6 +150,9 @@ class Commented(PostgresType):
     @abstractmethod
     def alter(self, session: Session, row: Row, changes: Values) -> None:
         """Set the properties that aren't kept in the comment."""
+
+    def controls(self, session: Session, row: Row) -> bool:
+        return row["controller"] in session.administered | session.inherited
 
     def owners(self, row: Row) -> Iterable[str]:
         """The roles to act for when changing it."""

@@ -53,6 +53,11 @@ class Session:
         return {row["name"] for row in self.rows(_WITHIN_REACH, old=self.version < 16)}
 
     @cached_property
+    def inherited(self) -> set[str]:
+        """The roles whose rights we have."""
+        return {row["rolname"] for row in self.rows("SELECT rolname FROM pg_roles WHERE pg_has_role(oid, 'USAGE')")}
+
+    @cached_property
     def grantees(self) -> set[str]:
         return {"public", *(row["rolname"] for row in self.rows("SELECT rolname FROM pg_roles"))}
 

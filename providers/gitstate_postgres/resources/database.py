@@ -7,17 +7,14 @@ from typing import TYPE_CHECKING
 from gitstate.sdk import Desired, Live, Marking, NotYet, Permissions, Values
 from gitstate_postgres import fields
 from gitstate_postgres.comments import COMMENT, Comment
+from gitstate_postgres.databases import HALF_DROPPED, NEWBORN, SERVICE_DATABASES
 from gitstate_postgres.holdings import IN_SCHEMAS, Holder, Holding
-from gitstate_postgres.resource import SERVICE_DATABASES, key_of
+from gitstate_postgres.resource import key_of
 from gitstate_postgres.statements import Row, Sql, Value
 
 if TYPE_CHECKING:
     from gitstate_postgres.session import Session
 
-# CREATE DATABASE can't share a transaction with its COMMENT. So a database is born shut, with a limit that nobody
-# would choose, and is opened as it is marked: an empty one that someone else made is never taken for ours.
-_NEWBORN_LIMIT = 2_147_480_917
-_HALF_DROPPED = -2
 _OPTIONS = {
     "connection_limit": "CONNECTION LIMIT",
     "allow_connections": "ALLOW_CONNECTIONS",
@@ -79,7 +76,7 @@ shop:
             pg_get_userbyid(datdba) AS owner, pg_get_userbyid(datdba) AS controller,
             pg_encoding_to_char(encoding) AS encoding, datcollate AS lc_collate, datctype AS lc_ctype,
             datconnlimit AS connection_limit, datallowconn AS allow_connections, datistemplate AS is_template,
-            datconnlimit = {_NEWBORN_LIMIT} AND NOT datallowconn AS newborn
+            datconnlimit = {NEWBORN} AND NOT datallowconn AS newborn
         FROM pg_database
     """
 
@@ -95,7 +92,7 @@ shop:
         template = wanted.get("template", "template0")
         fixed = [name for name in ("encoding", "lc_collate", "lc_ctype") if name in wanted]
         options = [Sql(name.upper() + " {}", Value(wanted[name])) for name in fixed]
-        options += [Sql("ALLOW_CONNECTIONS false CONNECTION LIMIT {}", Value(_NEWBORN_LIMIT))]
+        options += [Sql("ALLOW_CONNECTIONS false CONNECTION LIMIT {}", Value(NEWBORN))]
         with self.connection.writing(atomic=False) as session:
             sources = self.rows(session, [template]).values()
             with session.acting_for(row["owner"] for row in sources if not row["is_template"]):
@@ -123,7 +120,8 @@ shop:
             if users and not force:
                 remedy = "Stop what uses it, or delete it with `force`, which ends its sessions."
                 raise NotYet(f"the database {live.id} has sessions of {', '.join(users)}", remedy, patience=2)
-            with session.acting_for([live.properties["owner"], *users]):
+            to_end = [] if "pg_signal_backend" in session.inherited else users
+            with session.acting_for([live.properties["owner"], *to_end]):
                 if live.properties["is_template"]:
                     session.run("ALTER DATABASE {} IS_TEMPLATE false", live.id)
                 session.run("DROP DATABASE IF EXISTS {} {}", live.id, Sql("WITH (FORCE)" if force else ""))
@@ -134,7 +132,7 @@ shop:
         return None
 
     def holdings(self, live: Live) -> Sequence[Holding]:
-        if live.properties["connection_limit"] == _HALF_DROPPED:
+        if live.properties["connection_limit"] == HALF_DROPPED:
             return ()
         with self.connection.reading(live.id) as session:
             owners = {row["name"]: Comment.parse(row["comment"]).owner for row in session.rows(_SCHEMAS)}

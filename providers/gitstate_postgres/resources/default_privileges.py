@@ -65,13 +65,14 @@ read_new_tables:
 
         def of(key: Values) -> Sequence[Target] | None:
             role, owner, schema, kind = grantee(key["role"]), key["owner"], key.get("schema"), key["object_type"]
-            if not {role, owner} <= session.grantees or schema not in schemas or kind not in _CODES:
+            if not {role, owner} <= session.grantees or schema not in schemas:
                 return None
             if (slot := (owner, schema, _CODES[kind])) in stored:
                 held = Rights(each["right"] for each in stored[slot] or () if each["role"] == role)
             else:
                 held = _BUILT_IN.get(kind, Rights()) if role == "public" and schema is None else Rights()
-            return [Target(kind, f"defaults of {owner}", Sql(f"{kind.upper()}S"), (owner,), held, held)]
+            revocable = Rights() if role == owner else held
+            return [Target(kind, f"defaults of {owner}", Sql(f"{kind.upper()}S"), (owner,), held, revocable)]
 
         return [of(key) for key in keys]
 

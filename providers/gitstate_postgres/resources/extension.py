@@ -1,11 +1,12 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
 
 from gitstate.sdk import Desired, Field, Live, Output, Permissions, Values
 from gitstate_postgres import fields
-from gitstate_postgres.comments import COMMENT
+from gitstate_postgres.comments import COMMENT, Comment
 from gitstate_postgres.holdings import Holder, Holding
 from gitstate_postgres.resource import key_of
 from gitstate_postgres.statements import Row, Sql, Value
@@ -47,7 +48,8 @@ citext:
     notes = (
         "Without a superuser, the server allows only trusted extensions. It holds data while anything depends on it, "
         "such as a column of its type, and `deletion: force` drops those too. Rows in the extension's own tables don't "
-        "count. A new `schema` replaces it, since only a superuser can move one."
+        "count. A new `schema` replaces it, since only a superuser can move one.\n\n"
+        "If it belongs to a role that the provider's user can't act for, its mark is kept in the database's comment."
     )
     key = {"database": fields.DATABASE, "name": fields.name("The extension's name.", required=True)}
     properties = {
@@ -71,9 +73,26 @@ citext:
                 SELECT r.extname
                 FROM pg_depend d JOIN pg_extension r ON (r.tableoid, r.oid) = (d.refclassid, d.refobjid)
                 WHERE (d.classid, d.objid) = (x.tableoid, x.oid) ORDER BY 1
-            ) AS requires
-        FROM pg_extension x JOIN pg_namespace n ON n.oid = x.extnamespace
+            ) AS requires,
+            datname AS database, shobj_description(db.oid, 'pg_database') AS database_comment
+        FROM pg_extension x JOIN pg_namespace n ON n.oid = x.extnamespace, pg_database db
+        WHERE datname = current_database()
     """
+
+    def rows(self, session: Session, names: Sequence[str] | None = None) -> dict[str, Row]:
+        rows = super().rows(session, names)
+        for name, row in rows.items():
+            if owner := Comment.parse(row["database_comment"]).extensions.get(name):
+                row["comment"] = replace(Comment.parse(row["comment"]), owner=owner).stored()
+        return rows
+
+    def comment(self, session: Session, row: Row, **parts: Any) -> None:
+        """Hosted services create some extensions as their own superuser. The database's comment then has the mark."""
+        if self.controls(session, row) or "text" in parts:
+            super().comment(session, row, **parts)
+            _mark_in_database(session, row, None)
+        else:
+            _mark_in_database(session, row, parts["owner"])
 
     def values(self, key: Values, row: Row) -> Values:
         requires = [fields.id_in(key["database"], "extension", name) for name in row["requires"]]
@@ -103,6 +122,7 @@ citext:
             for row in self.rows(session, [key["name"]]).values():
                 with session.acting_for(self.owners(row)):
                     session.run("DROP EXTENSION {} {}", key["name"], Sql("CASCADE" if force else "RESTRICT"))
+                _mark_in_database(session, row, None)
 
     def holdings(self, live: Live) -> Sequence[Holding]:
         key = key_of(live)
@@ -118,3 +138,11 @@ citext:
     def declarable(cls, key: Values, properties: Values) -> Values:
         """Its comment comes with it."""
         return {name: value for name, value in properties.items() if name != "comment"}
+
+
+def _mark_in_database(session: Session, row: Row, owner: str | None) -> None:
+    comment = Comment.parse(row["database_comment"])
+    if comment.extensions.get(row["name"]) != owner:
+        stored = replace(comment, extensions={**comment.extensions, row["name"]: owner}).stored()
+        with session.acting_for([session.database_owner]):
+            session.run("COMMENT ON DATABASE {} IS {}", row["database"], Value(stored))

@@ -154,6 +154,8 @@ def _place(key: Values) -> str:
 
 
 def _is_meant(key: Values, row: Row) -> bool:
+    if row["identity"] is None:  # dropped while the query ran
+        return False
     if key.get("objects"):
         return row["name"] in key["objects"]
     return not row["packaged"] or row["kind"] == "schema"

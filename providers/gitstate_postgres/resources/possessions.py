@@ -17,7 +17,11 @@ if TYPE_CHECKING:
 _OF_ROLE = "s.refclassid = 'pg_authid'::regclass AND s.refobjid = (SELECT oid FROM pg_roles WHERE rolname = %(role)s)"
 _HERE = "s.dbid IN (0, (SELECT oid FROM pg_database WHERE datname = current_database()))"
 # What belongs to the whole server, such as a database, is in no database. It can be seen from any.
-_PLACES = f"SELECT DISTINCT d.datname FROM pg_shdepend s LEFT JOIN pg_database d ON d.oid = s.dbid WHERE {_OF_ROLE}"
+_PLACES = f"""
+    SELECT DISTINCT d.datname FROM pg_shdepend s LEFT JOIN pg_database d ON d.oid = s.dbid
+    WHERE {_OF_ROLE} ORDER BY 1 NULLS FIRST
+"""
+# With the policies that name it, and from version 16 the memberships that it gave to others, which would go with it.
 _OWNED = f"""
     SELECT s.dbid = 0 AS shared, o.type AS kind, n.nspname AS schema, pg_get_userbyid(n.nspowner) AS schema_owner,
         obj_description(n.oid, 'pg_namespace') AS schema_comment,
@@ -25,7 +29,9 @@ _OWNED = f"""
             WHEN 'schema' THEN obj_description(s.objid, 'pg_namespace') END AS comment
     FROM pg_shdepend s CROSS JOIN pg_identify_object(s.classid, s.objid, 0) o
         LEFT JOIN pg_namespace n ON quote_ident(n.nspname) = o.schema
-    WHERE {_OF_ROLE} AND {_HERE} AND s.deptype IN ('o', 'r') AND s.classid <> 'pg_default_acl'::regclass
+    WHERE {_OF_ROLE} AND {_HERE} AND s.classid <> 'pg_default_acl'::regclass AND (s.deptype IN ('o', 'r') OR EXISTS (
+        SELECT FROM pg_auth_members m
+        WHERE m.tableoid = s.classid AND to_jsonb(m) ->> 'oid' = s.objid::text AND m.member <> s.refobjid))
 """
 # The owners of what it has privileges on: only they can revoke those.
 _GRANTORS = f"""
@@ -61,7 +67,6 @@ def give_up(connection: PostgresConnection, role: str, force: bool) -> None:
             with session.acting_for([role, session.database_owner, *grantors]):
                 if force:
                     session.run("REASSIGN OWNED BY {} TO CURRENT_USER", role)
-                # What REASSIGN leaves is only about the role itself, such as its user mappings.
                 elif owned := session.rows(_OWNED, role=role):
                     remedy = "Give that another owner, or delete the role with `force`."
                     raise ProviderError(f"the role {role} still owns a {owned[0]['kind']}", remedy)

@@ -55,8 +55,9 @@ app:
     notes = (
         "The password is hashed here, and the server gets only its SCRAM-SHA-256 verifier. It can't be read back, so "
         "raise `password_version` to send a new one.\n\n"
-        "A role holds data while it owns anything or a row security policy names it. `deletion: force` gives what it "
-        "owns to the provider's user, and drops no table. Its privileges go with it in either case."
+        "A role holds data while it owns anything, a row security policy names it, or (from PostgreSQL 16) another "
+        "role has a membership that it granted. `deletion: force` gives what it owns to the provider's user, and drops "
+        "no table. Its privileges, and those that it passed on, go with it in either case."
     )
     key = {"name": fields.name("The role's name.", required=True)}
     properties = {
@@ -115,6 +116,9 @@ app:
             role_settings.write(session, desired.key["name"], wanted)
             memberships.write(session, desired.key["name"], wanted)
             return self.marked(session, desired, password_version=wanted.get("password_version"))
+
+    def controls(self, session: Session, row: Row) -> bool:
+        return row["name"] in session.administered
 
     def owners(self, row: Row) -> Iterable[str]:
         return ()
