@@ -5,7 +5,12 @@ import pytest
 
 from tests.support.project import Project
 
-pytest_plugins = ["tests.support.aws.fixtures", "tests.support.postgres.fixtures", "tests.support.terraform.fixtures"]
+pytest_plugins = [
+    "tests.support.aws.fixtures",
+    "tests.support.kubernetes.fixtures",
+    "tests.support.postgres.fixtures",
+    "tests.support.terraform.fixtures",
+]
 
 # The emulator's service models are millions of objects, which each collection would search in vain.
 gc.set_threshold(200_000, 20, 1000)
@@ -16,8 +21,7 @@ def isolated_environment():
     """Keep every test from a contributor's accounts, clusters and git settings."""
     with pytest.MonkeyPatch.context() as patch:
         for name in list(os.environ):
-            if name.startswith(("AWS_", "PG", "GIT_", "GITSTATE_")) or name in (
-                "KUBECONFIG",
+            if name.startswith(("AWS_", "PG", "GIT_", "GITSTATE_", "KUBERNETES_")) or name in (
                 "FORCE_COLOR",
                 "NO_COLOR",
             ):
@@ -29,6 +33,7 @@ def isolated_environment():
             "AWS_ENDPOINT_URL": "http://127.0.0.1:9",  # until a test starts a server
             "AWS_CONFIG_FILE": os.devnull,
             "AWS_SHARED_CREDENTIALS_FILE": os.devnull,
+            "KUBECONFIG": os.devnull,
             "NO_PROXY": "127.0.0.1",
             "GIT_CONFIG_GLOBAL": os.devnull,
             "GIT_CONFIG_NOSYSTEM": "1",

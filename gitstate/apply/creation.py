@@ -8,7 +8,7 @@ from gitstate.apply.handle import Handle
 from gitstate.diagnostics import Failure
 from gitstate.plan.compare import differences, forces_replace
 from gitstate.plan.lineage import Entry
-from gitstate.plan.observe import Found, ObjectId
+from gitstate.plan.observe import Found, ObjectId, progress_of
 from gitstate.plan.ownership import conflict, is_managed, parents_are_ours, the_match, why_adoptable
 from gitstate.sdk import AlreadyExists, Desired, Live, Marking, NotYet, ProviderError, State, Uncertain, Unfinished
 
@@ -63,7 +63,7 @@ class Creation:
         if found is None:
             return None
         if found.live.state is State.GOING:
-            raise Unfinished(f"{found.live.id} to go")
+            raise Unfinished(f"{found.live.id} to go{progress_of(found.live)}")
         if not self._may_take(found):
             raise Failure(conflict(self._declaration, found))
         self._require_fit(found.live)

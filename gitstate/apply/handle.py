@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import replace
 from typing import TypeVar
 
 from gitstate.plan.compare import Dropped, differences
 from gitstate.plan.connections import Reach
-from gitstate.plan.observe import Found
+from gitstate.plan.observe import Found, progress_of
 from gitstate.sdk import (
     Desired,
     Live,
@@ -23,6 +23,8 @@ from gitstate.sdk import (
 )
 
 T = TypeVar("T")
+
+_WRITABLE = (State.READY, State.UNSETTLED)
 
 
 class Handle:
@@ -74,21 +76,21 @@ class Handle:
     def read(self, object_id: str) -> Live | None:
         return next((found.live for found in self.matches(object_id)), None)
 
-    def ready(self, object_id: str) -> Live:
+    def ready(self, object_id: str, states: Collection[State] = (State.READY,)) -> Live:
         """One attempt to see the object at rest."""
         live = self.read(object_id)
         if live is None:
             raise NotYet(f"{object_id} can't be found", "Run again to plan from what exists now.")
-        if live.state is not State.READY:
-            raise Unfinished(f"{object_id} to be ready")
+        if live.state not in states:
+            raise Unfinished(f"{object_id} to be ready{progress_of(live)}")
         return live
 
     def mark(self, planned: Live, owner: str | None, *, fresh: bool = False) -> Live:
         """`fresh` says that `planned` has just been read."""
-        known = [planned] if fresh and planned.state is State.READY else []
+        known = [planned] if fresh and planned.state in _WRITABLE else []
 
         def attempt() -> Live:
-            live = known.pop() if known else self.ready(planned.id)
+            live = known.pop() if known else self.ready(planned.id, _WRITABLE)
             if live.owner != owner:
                 check_owner(live, planned.owner)
                 self.runtime.before_write()
@@ -98,25 +100,36 @@ class Handle:
         return self.persist(attempt)
 
     def converge(
-        self, start: Live, desire: Callable[[Live], tuple[Desired, Values]], dropped: Dropped, *, fresh: bool
+        self,
+        start: Live,
+        desire: Callable[[Live], tuple[Desired, Values]],
+        dropped: Dropped,
+        *,
+        fresh: bool,
+        is_new: bool = False,
     ) -> Live:
         """Bring the properties into line. `desire` gives the whole object, and the properties that may be changed."""
-        known = [start] if fresh and start.state is State.READY else []
+        known = [start] if fresh and start.state in _WRITABLE else []
 
         def attempt() -> tuple[Live, Values]:
-            live = known.pop() if known else self.ready(start.id)
+            live = known.pop() if known else self.ready(start.id, _WRITABLE)
             if live.owner is None and start.owner is not None:
                 raise NotYet(f"{live.id} doesn't show our owner mark", "Run again to plan from what exists now.")
             check_owner(live, start.owner)
             desired, properties = desire(live)
-            if changes := differences(type(self.api), live, properties, dropped):
+            preview = self.api.preview(live, desired, ())
+            if preview and preview.forcing:
+                message = f"`{preview.forcing[0]}` turns out to need a new object"
+                raise ProviderError(message, "Run again to plan from what exists now.")
+            changes = preview.changes if preview else differences(type(self.api), live, properties, dropped)
+            if changes or (preview and preview.note):
                 self.runtime.before_write()
                 self.api.update(live, desired, changes)
             return live, changes
 
         live, changes = self.persist(attempt)
         shifted = any(name in changes for output in self.api.outputs.values() for name in output.changes_with)
-        if changes and (self.api.settles or shifted):
+        if (changes and (self.api.settles or shifted)) or (is_new and live.state is State.UNSETTLED):
             live = self.persist(lambda: self.ready(start.id))
         return replace(live, properties={**live.properties, **changes})
 
@@ -137,8 +150,9 @@ class Handle:
             self.api.delete(live, force)
 
         def gone() -> None:
-            if self.read(planned.id):
-                raise Unfinished(f"{planned.id} to go")
+            # Where the id is the name, another's new object may have it by now.
+            if (live := self.read(planned.id)) and (live.state is State.GOING or live.owner == planned.owner):
+                raise Unfinished(f"{planned.id} to go{progress_of(live)}")
 
         self.persist(send)
         if self.api.settles:

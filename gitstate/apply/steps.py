@@ -80,7 +80,7 @@ class Steps:
             desired = self._desired(handle.key, inherited(declaration, handle.key, declared, replaced))
             live = Creation(handle, target.entry, desired, self.removed).run(key_was_unknown=not is_known(change.key))
             self.made.add(Found(handle.reach, handle.key, live).id)
-            made = handle.converge(live, lambda _: (desired, desired.properties), {}, fresh=True)
+            made = handle.converge(live, lambda _: (desired, desired.properties), {}, fresh=True, is_new=True)
             if unseen := self._referred_to[target.entry.address] - made.properties.keys():
                 read = handle.persist(lambda: handle.ready(made.id)).properties
                 made = replace(made, properties={**made.properties, **{name: read.get(name) for name in unseen}})
@@ -90,7 +90,7 @@ class Steps:
             # Drift that came after the plan was shown is the next plan's business.
             properties = over_live(declaration, handle.key, declared, live.properties)
             planned = {name: value for name, value in properties.items() if name in change.diff}
-            return self._desired(handle.key, properties), planned
+            return replace(self._desired(handle.key, properties), ignored=declaration.ignore), planned
 
         assert change.found
         live = handle.mark(change.found.live, self._plan.owner) if change.action == "adopt" else change.found.live

@@ -8,7 +8,7 @@ from typing import Any
 from gitstate.config import structure
 from gitstate.config.coercion import BOOLEANS
 from gitstate.config.registry import installed_providers, resource_types
-from gitstate.sdk import Field
+from gitstate.sdk import Field, OpenFields
 
 _COMPUTED = {"$ref": "#/$defs/computed"}
 _NAMES = {"pattern": f"^{structure.IDENTIFIER.pattern}$"}
@@ -75,7 +75,7 @@ def _providers() -> dict[str, Any]:
 
 def _fields(fields: Mapping[str, Field]) -> dict[str, Any]:
     properties = {name: {**field.schema, "description": field.doc} for name, field in fields.items()}
-    return _value({"type": "object", "properties": properties, "additionalProperties": False})
+    return _value({"type": "object", "properties": properties, "additionalProperties": isinstance(fields, OpenFields)})
 
 
 def _value(schema: Any) -> dict[str, Any]:

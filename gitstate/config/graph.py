@@ -46,7 +46,7 @@ def check_identities(declarations: Iterable[Declaration], problems: Problems) ->
             scopes[declaration.provider.name] = fingerprint(
                 {**declaration.provider.settings, **declaration.provider.deferred}
             )
-        key = {name: _canonical(declaration, name) for name in declaration.key}
+        key = {name: value for name in declaration.key if (value := _canonical(declaration, name)) is not None}
         identity = (scopes[declaration.provider.name], declaration.type, fingerprint(key))
         first = first_with.setdefault(identity, declaration)
         if first is not declaration and not (first.lookup and declaration.lookup):

@@ -13,10 +13,12 @@ from typing import Any
 from gitstate.config import graph, limits, options, structure
 from gitstate.config.cells import Cell
 from gitstate.config.coercion import coerce
+from gitstate.config.contributed import Contributed
 from gitstate.config.deferred import Ref, references
 from gitstate.config.document import Node
 from gitstate.config.evaluator import Evaluator
 from gitstate.config.header import declares, environment_node, header_of
+from gitstate.config.implied import add_implied
 from gitstate.config.instances import Instance
 from gitstate.config.problems import Problem, Problems
 from gitstate.config.providers import Providers
@@ -45,7 +47,7 @@ def load(files: Files, folder: str, environment: str, *, past: bool = False) -> 
     root = sources.root(folder)
     with problems.noting(root.location), _without_collection():
         try:
-            tree = _load(sources, root, Evaluator(files, problems, budget), folder, environment, past)
+            tree = _load(files, sources, root, Evaluator(files, problems, budget), folder, environment, past)
         except RecursionError:
             remedy = "Flatten the most deeply nested values and expressions."
             raise Problem("limit", "This config is nested too deeply to work out.", remedy) from None
@@ -65,7 +67,9 @@ def _without_collection() -> Iterator[None]:
             gc.enable()
 
 
-def _load(sources: Sources, root: Node, evaluator: Evaluator, folder: str, environment: str, past: bool) -> Tree:
+def _load(
+    files: Files, sources: Sources, root: Node, evaluator: Evaluator, folder: str, environment: str, past: bool
+) -> Tree:
     problems = evaluator.problems
     header = header_of(root, problems)
     body = sources.project(root)
@@ -101,7 +105,7 @@ def _load(sources: Sources, root: Node, evaluator: Evaluator, folder: str, envir
     if not sources.complete:
         problems.raise_any()
     body["variables"].update(structure.entries(chosen["variables"], "`variables`"))
-    return _expand(tree, body, [root, chosen], evaluator, names, past)
+    return _expand(files, tree, body, [root, chosen], evaluator, names, past)
 
 
 def _check_environment(node: Node, problems: Problems) -> None:
@@ -111,7 +115,7 @@ def _check_environment(node: Node, problems: Problems) -> None:
 
 
 def _expand(
-    tree: Tree, body: Body, layers: list[Node], evaluator: Evaluator, names: dict[str, Any], past: bool
+    files: Files, tree: Tree, body: Body, layers: list[Node], evaluator: Evaluator, names: dict[str, Any], past: bool
 ) -> Tree:
     problems, cells = evaluator.problems, evaluator.cells
     top_names: dict[str, Any] = {}  # filled in below: the providers and the top scope each need the other
@@ -132,10 +136,15 @@ def _expand(
             read = partial(options.static_fields, layer, ["adopt", "deletion"], evaluator, top.names)
             defaults |= cells.peek(Cell("defaults", layer, read))
 
+    contributed = Contributed(files, evaluator, past)
+    for config in providers.configs().values():
+        contributed.read(config, tree.names)
+    find = contributed.finding(top.find)
+
     for scope, member in members:  # likewise for too many dependencies
         if isinstance(member, Instance):
             with problems.noting():
-                member.expand_depends_on(scope.find)
+                member.expand_depends_on(find if scope is top else scope.find)
 
     declarations: dict[str, Declaration] = {}
     edges: dict[str, dict[str, Location]] = {}
@@ -145,6 +154,9 @@ def _expand(
                 declarations[member.address], edges[member.address] = member.declare(providers, defaults)
         elif not isinstance(member, Scope):
             shared.unavailable.add(member.address)
+    for declaration, needed in contributed.declarations(defaults, find):
+        declarations[declaration.address], edges[declaration.address] = declaration, needed
+    add_implied(declarations, edges, evaluator.budget)
     resources = {address: declarations[address] for address in graph.ordered(edges, problems)}
     graph.check_identities(declarations.values(), problems)
 

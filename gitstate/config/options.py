@@ -72,6 +72,12 @@ def _path(text: str, node: Node, kind: type[ResourceType]) -> Path:
     return tuple(int(step[2]) if step[2] else step[1] or step[3] or step[4] for step in steps)
 
 
+def invalid_value(name: str, complaint: str) -> Problem:
+    """From one of a type's rules across fields."""
+    message = complaint if f"`{name}`" in complaint else f"`{name}`: {complaint}"
+    return Problem("invalid_value", f"{message.rstrip('.')}.", "Correct the value.")
+
+
 def policies(options: dict[str, Any], defaults: dict[str, Any]) -> tuple[Any, Any]:
     """`adopt` and `deletion`, after the defaults."""
     if options.get("lookup"):

@@ -122,6 +122,9 @@ class _Nowhere:
     def predict(self, key: Values) -> Values:
         return {}
 
+    def preview(self, live: Live | None, desired: object, pending: object) -> None:
+        return None
+
     def restorable(self, desired: object) -> Live | None:
         return None
 

@@ -28,10 +28,11 @@ from gitstate.plan.ownership import (
     why_adoptable,
 )
 from gitstate.plan.parts import declared_apart
+from gitstate.plan.previews import Previews, is_previewed
 from gitstate.plan.reasons import reason_for
 from gitstate.plan.secrecy import Secrecy
 from gitstate.plan.values import checked, declared_key, declared_properties
-from gitstate.sdk import UNKNOWN, Desired, Field, Live, Marking, ProviderError, Values, is_known
+from gitstate.sdk import UNKNOWN, Desired, Field, Live, Marking, Preview, ProviderError, Values, is_known
 
 
 class Diff:
@@ -55,6 +56,7 @@ class Diff:
         self._found_by_key = {found.id for entry in head for found in self._observation.reachable(entry.identity)}
         managed = (entry.identity for entry in head if is_managed(entry))
         self._apart = declared_apart(found for identity in managed for found in self._observation.reachable(identity))
+        self._previews = Previews(self._observation, (e for e in head if e.address not in excluded), owners[0])
         for entry in head:
             self.targets[entry.address] = self._target(entry, entry.address in excluded)
 
@@ -165,8 +167,15 @@ class Diff:
         entry, declaration = target.entry, target.entry.declaration
         wanted = over_live(declaration, target.key, declared, found.live.properties)
         wanted = self._missing.require_parameters(declaration, wanted, is_new=False)
-        after, dropped = self._differences(entry, found, declared, self._missing.comparable(declaration, wanted))
-        forcing = self._forcing(entry, found, after) + [name for name, v in target.key.items() if not is_known(v)]
+        wanted = self._missing.comparable(declaration, wanted)
+        ignored = (*declaration.ignore, *((name,) for name in declared if name not in wanted))
+        dropped: Dropped = {}
+        if preview := self._preview(target, found.live, Desired(target.key, wanted, self._owners[0], ignored)):
+            after, forcing = preview.changes, list(preview.forcing)
+        else:
+            after, dropped = self._differences(entry, found, declared, wanted)
+            forcing = self._forcing(entry, found, after)
+        forcing += [name for name, value in target.key.items() if not is_known(value)]
         if found.type.marking is Marking.NEVER:
             if (after or forcing) and not self._may_change_unmarked(entry, found):
                 message = (
@@ -185,22 +194,44 @@ class Diff:
                 )
             return self._changed(target, "adopt", after, dropped=dropped, note=ground, new_owner=self._owners[0])
         if forcing:
-            return self._new(target, "replace", declared, forcing)
+            return self._new(target, "replace", declared, forcing, preview)
         if found.live.owner not in (self._owners[0], None):
             note = f"taken over from {found.live.owner}"
             return self._changed(target, "adopt", after, dropped=dropped, note=note, new_owner=self._owners[0])
-        return self._changed(target, "update", after, dropped=dropped) if after else target
+        note = preview.note if preview else ""
+        return self._changed(target, "update", after, dropped=dropped, note=note) if after or note else target
 
-    def _new(self, target: Target, action: Action, declared: Values, forcing: Collection[str] = ()) -> Target:
+    def _preview(self, target: Target, live: Live | None, desired: Desired) -> Preview | None:
+        declaration = target.entry.declaration
+        if not (is_previewed(declaration.type) and is_known(target.key)):
+            return None
+        upstream = (self.targets[address] for address in sorted(declaration.depends_on))
+        try:
+            return self._previews.of(target.entry, live, desired, [t.key for t in upstream if t.change or t.late])
+        except ProviderError as problem:
+            if target.found and target.found.live.owner not in self._owners:
+                self._adoption(target.entry, target.found)  # that it is another's matters more
+            raise _refusal(declaration, "rejected", str(problem), problem.remedy) from None
+
+    def _new(
+        self,
+        target: Target,
+        action: Action,
+        declared: Values,
+        forcing: Collection[str] = (),
+        preview: Preview | None = None,
+    ) -> Target:
         declaration, live = target.entry.declaration, target.found.live.properties if target.found else {}
         after = inherited(declaration, target.key, declared, live)
         after = self._missing.require_parameters(declaration, after, is_new=True)
         if action == "create":
+            self._preview(target, None, Desired(target.key, after, self._owners[0]))
             restores = self._restorable(target, after)
             note = f"restores {restores.id}, which awaits deletion" if restores else ""
             return self._changed(replace(target, restores=restores), action, after, note=note)
         named = any(entries_for(declaration.address, self._lineage.snapshots[0].tree.removed))
-        return self._changed(target, action, after, forcing, fate=Fate(declaration.deletion, named))
+        fate, note = Fate(declaration.deletion, named), preview.note if preview else ""
+        return self._changed(target, action, after, forcing, preview, fate=fate, note=note)
 
     def _restorable(self, target: Target, after: Values) -> Live | None:
         reach = target.entry.identity.reach
@@ -212,14 +243,20 @@ class Diff:
             raise _refusal(target.entry.declaration, "unreadable", str(problem), problem.remedy) from None
 
     def _changed(
-        self, target: Target, action: Action, after: Values, forcing: Collection[str] = (), **more: Any
+        self,
+        target: Target,
+        action: Action,
+        after: Values,
+        forcing: Collection[str] = (),
+        preview: Preview | None = None,
+        **more: Any,
     ) -> Target:
         entry, found = target.entry, target.found
         shown = after
         if action == "replace" and found:
             shown = {name: target.key[name] for name in forcing if name in target.key and name not in after}
             wanted = over_live(entry.declaration, target.key, after, found.live.properties)
-            shown |= differences(found.type, found.live, wanted, {})
+            shown |= preview.changes if preview else differences(found.type, found.live, wanted, {})
         diff = {}
         for name, value in shown.items():
             hide, before = name in target.hidden, found and found.attribute(name)
@@ -238,7 +275,7 @@ class Diff:
 
     def _differences(self, entry: Entry, found: Found, declared: Values, wanted: Values) -> tuple[Values, Dropped]:
         declaration, live = entry.declaration, found.live
-        kept = {*found.type.hidden(live.properties), *self._apart.get(found.id, ())}
+        kept = {*found.type.hidden({**found.key, **live.properties}), *self._apart.get(found.id, ())}
         candidates = droppable(found.type, live, declared, [*declaration.ignore, *((name,) for name in kept)])
         dropped = still_declared(found.type, live, candidates, self._old.versions(found))
         return differences(found.type, live, wanted, dropped), dropped

@@ -52,6 +52,7 @@ class _Ask:
     id: str | None
     wanted: set[str]
     required: bool
+    timeout: float | None
 
 
 class Observation:
@@ -134,7 +135,8 @@ class Observation:
             elif answer is not None:
                 self.failures[identity] = answer
             else:
-                ask = asks.setdefault(slot, _Ask(identity.reach, key, object_id, set(), False))
+                timeout = entry.declaration.timeout
+                ask = asks.setdefault(slot, _Ask(identity.reach, key, object_id, set(), False, timeout))
                 ask.wanted |= self._wanted[identity.line[0]]
                 ask.required |= entry.address not in self._excluded and identity.recent
         return found
@@ -174,15 +176,25 @@ class Observation:
     def _find(self, asks: list[_Ask]) -> list[list[Found]]:
         """An object that is being deleted is neither present nor absent, so wait for it to go."""
         api, results = asks[0].reach.api, dict[int, list[Found]]()
-        for _ in self.lineage.connections.runtime.attempts(api.timeout):
+        runtime = self.lineage.connections.runtime
+        start = runtime.now()
+        for _ in runtime.attempts(max(ask.timeout or api.timeout for ask in asks)):
             pending = [(index, ask) for index, ask in enumerate(asks) if index not in results]
             answers = api.find([Query(ask.key, frozenset(ask.wanted), ask.id) for _, ask in pending])
             for (index, ask), lives in zip(pending, answers, strict=True):
-                if not any(live.state is State.GOING for live in lives):
+                going, timeout = [live for live in lives if live.state is State.GOING], ask.timeout or api.timeout
+                if not going:
                     results[index] = [Found(ask.reach, ask.key, live) for live in lives]
+                elif runtime.now() - start >= timeout:
+                    message = f"{going[0].id} is still being deleted after {timeout:g} s{progress_of(going[0])}"
+                    raise ProviderError(message, "Run again once it is gone.")
             if len(results) == len(asks):
-                return [results[index] for index in range(len(asks))]
-        raise ProviderError(f"an object is still being deleted after {api.timeout:g} s", "Run again once it is gone.")
+                break
+        return [results[index] for index in range(len(asks))]
+
+
+def progress_of(live: Live) -> str:
+    return f" ({live.progress})" if live.progress else ""
 
 
 def key_under(lineage: Lineage, entry: Entry, parents: Mapping[str, Found]) -> Values:
@@ -223,5 +235,5 @@ def _wanted(lineage: Lineage) -> dict[Identity, set[str]]:
             if ref.kind == "resource" and ref.name in lineage.entries[age]:
                 wanted[lineage.entries[age][ref.name].identity.line[0]].add(ref.attribute)
     for identity, names in wanted.items():
-        names.intersection_update(identity.type.properties)
+        names -= {name for name in names if name not in identity.type.properties}
     return wanted

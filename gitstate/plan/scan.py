@@ -58,11 +58,10 @@ class _TypeScan:
             return self._incomplete((), "was not scanned: its provider can't list it")
         except ProviderError as problem:
             return self._incomplete((), f"was not scanned: {problem}", problem.remedy)
-        wanted = _shown(api, {}) if properties else frozenset[str]()
-        read = self._read([replace(query, wanted=wanted) for query in queries])
+        read = self._read([replace(q, wanted=_shown(api, q.key) if properties else frozenset()) for q in queries])
         if properties:  # whether a value is secret can depend on the other properties
-            fuller = {id: replace(query, wanted=_shown(api, f.live.properties)) for id, (query, f) in read.items()}
-            again = {id: query for id, query in fuller.items() if not query.wanted <= wanted}
+            fuller = {id: replace(q, wanted=_shown(api, {**q.key, **f.live.properties})) for id, (q, f) in read.items()}
+            again = {id: query for id, query in fuller.items() if not query.wanted <= read[id][0].wanted}
             read = {id: pair for id, pair in read.items() if id not in again} | self._read(list(again.values()))
         found = tuple(read[id][1] for id in sorted(read))
         if not self._unread:

@@ -22,8 +22,9 @@ class Secrecy:
     def hidden(self, entry: Entry, found: Found | None, declared: Values) -> frozenset[str]:
         """The names. Their values are kept out of messages from here on."""
         kind, live = entry.declaration.type, found.live.properties if found else {}
-        by_type = set() if found and entry.declaration.lookup else set(kind.hidden(masked(declared)))
-        by_type.update(kind.hidden(live) if found else ())
+        key = found.key if found else entry.declaration.key
+        by_type = set() if found and entry.declaration.lookup else set(kind.hidden(masked({**key, **declared})))
+        by_type.update(kind.hidden({**key, **live}) if found else ())
         self._inputs.hide([values.get(name) for name in by_type for values in (declared, live)])
         reached = {
             name
@@ -68,7 +69,8 @@ class Secrecy:
             states = [found.live.properties for found in objects]
             if not (objects and other.declaration.lookup):
                 states.append(self._old.version(other))
-            if any(ref.attribute in other.declaration.type.hidden(state) for state in states):
+            key = masked(other.declaration.key)
+            if any(ref.attribute in other.declaration.type.hidden({**key, **state}) for state in states):
                 return True
             for version in [other, *(older for found in objects for older in self._old.entries(found))]:
                 pending += [(version, r) for r in references(version.declaration.properties.get(ref.attribute))]

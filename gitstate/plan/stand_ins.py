@@ -16,7 +16,19 @@ from gitstate.plan.connections import Bound, Connections, Reach
 from gitstate.plan.lineage import canonical_key
 from gitstate.plan.ownership import key_text
 from gitstate.plan.symbols import TakesSymbols, is_symbolic, symbol, without_symbols
-from gitstate.sdk import UNKNOWN, Connection, Desired, Field, Live, Query, ResourceType, Runtime, Span, Values
+from gitstate.sdk import (
+    UNKNOWN,
+    Connection,
+    Desired,
+    Field,
+    Live,
+    OpenFields,
+    Query,
+    ResourceType,
+    Runtime,
+    Span,
+    Values,
+)
 
 
 class StandIn(ResourceType, TakesSymbols):
@@ -54,6 +66,9 @@ class StandIn(ResourceType, TakesSymbols):
             names = [name for name, output in self.outputs.items() if output.from_key]
         about = f"{key_text(canonical_key(type(self), key))} in {self._scope}"
         return {name: symbol(f"{name} of {self.name} {about}") for name in (["id", *names] if names else [])}
+
+    def preview(self, live: Live | None, desired: Desired, pending: Sequence[Values]) -> None:
+        return None
 
     def contents(self, live: Live) -> str | None:
         return None
@@ -112,7 +127,10 @@ def with_stand_ins(tree: Tree) -> Tree:
     return replace(tree, resources=resources)
 
 
-def _tolerant(fields: Mapping[str, Field]) -> dict[str, Field]:
+def _tolerant(fields: Mapping[str, Field]) -> Mapping[str, Field]:
+    if isinstance(fields, OpenFields):
+        return replace(fields, listed=_tolerant(fields.listed))
+
     def tolerating(function: Callable[..., Any], otherwise: Callable[..., Any], *values: Any) -> Any:
         try:
             return function(*values)

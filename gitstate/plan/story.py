@@ -197,4 +197,5 @@ def _label(entry: Entry, address: str, by_name: bool) -> str:
 def _hidden(entry: Entry) -> set[str]:
     declaration = entry.declaration
     fed = {name for name, value in declaration.properties.items() if any(ref.hidden for ref in references(value))}
-    return fed | set(declaration.type.hidden(without_symbols(_properties(entry, by_name=True))))
+    values = {**_settings(entry, by_name=True)["key"], **_properties(entry, by_name=True)}
+    return fed | set(declaration.type.hidden(without_symbols(values)))

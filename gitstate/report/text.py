@@ -141,10 +141,11 @@ def detail_lines(plan: Plan, change: Change) -> list[str]:
         *_why(plan, change),
     ]
     lines = [paint(f"      # {note}", "blue") for note in notes if note]
-    fields = {**change.type.key, **change.type.properties}
+    key, properties = change.type.key, change.type.properties
     for name, delta in change.diff.items():
         if not (change.action == "create" and delta.after == change.key.get(name) and not delta.sensitive):
-            lines += delta_lines(name, fields[name], delta, is_new=change.action == "create")
+            spec = properties[name] if name in properties else key[name]
+            lines += delta_lines(name, spec, delta, is_new=change.action == "create")
     return lines
 
 

@@ -1,9 +1,10 @@
 """Everything a provider imports. These names keep working in every later release."""
 
 from gitstate.sdk.errors import AlreadyExists, NotYet, ProviderError, Stopped, Uncertain, Unfinished
-from gitstate.sdk.fields import NO_DEFAULT, UNKNOWN, Field, Output, Permissions, Values, is_known
+from gitstate.sdk.fields import NO_DEFAULT, UNKNOWN, Field, OpenFields, Output, Permissions, Values, is_known
+from gitstate.sdk.files import Declared, Files, Mistake
 from gitstate.sdk.provider import Connection, Provider
-from gitstate.sdk.resource import Desired, Live, Marking, Query, ResourceType, Span, State
+from gitstate.sdk.resource import Desired, Links, Live, Marking, Preview, Query, ResourceType, Span, State
 from gitstate.sdk.runtime import Runtime
 from gitstate.sdk.terraform import TerraformProvider, TerraformType
 
@@ -12,13 +13,19 @@ __all__ = [
     "UNKNOWN",
     "AlreadyExists",
     "Connection",
+    "Declared",
     "Desired",
     "Field",
+    "Files",
+    "Links",
     "Live",
     "Marking",
+    "Mistake",
     "NotYet",
+    "OpenFields",
     "Output",
     "Permissions",
+    "Preview",
     "Provider",
     "ProviderError",
     "Query",

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import ClassVar
 
 from gitstate.sdk.fields import Field, Values
+from gitstate.sdk.files import Declared, Files, Mistake
 from gitstate.sdk.resource import ResourceType
 from gitstate.sdk.runtime import Runtime
 from gitstate.sdk.terraform import TerraformProvider
@@ -30,7 +31,7 @@ class Provider(ABC):
 
     name: ClassVar[str]
     settings: ClassVar[Mapping[str, Field]] = {}
-    types: ClassVar[Sequence[type[ResourceType]]]
+    types: ClassVar[Sequence[type[ResourceType]]]  # `init` shows the first one's example
 
     attributes: ClassVar[tuple[str, ...]] = ()
     """The names in `Connection.attributes`. A setting of the same name pins the value."""
@@ -55,6 +56,11 @@ class Provider(ABC):
     def implied(cls, settings: Values, kind: type[ResourceType]) -> Values:
         """Properties that the settings give every object of a type, such as default tags. A resource's own win."""
         return {}
+
+    @classmethod
+    def declared(cls, settings: Values, files: Files) -> Iterable[Declared | Mistake]:
+        """More resources, from files that the settings name. No calls. An old commit's settings may fit no schema."""
+        return ()
 
     @classmethod
     def policy(cls, actions: Sequence[str]) -> tuple[Values, str] | None:

@@ -1,6 +1,48 @@
-from gitstate.sdk import Provider
+"""The provider's settings. The client library is imported only to connect."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from importlib.util import find_spec
+
+from gitstate.sdk import Declared, Field, Files, Mistake, Provider, ProviderError, ResourceType, Runtime, Values
+from gitstate_kubernetes import manifests
+from gitstate_kubernetes.connection import Cluster
+from gitstate_kubernetes.object import NAMESPACE, Object
+
+_TEXT = {"type": "string", "minLength": 1}
 
 
 class KubernetesProvider(Provider):
     name = "kubernetes"
-    types = ()
+    types = (Object,)
+    attributes = ("cluster_id",)
+    endpoints = ("host",)
+    settings = {
+        "manifests": Field(manifests.SCHEMA, "Globs or folders of manifests, each by itself or as a mapping's `path`."),
+        "namespace": Field(NAMESPACE, "The namespace of manifests that name none. Without it, `default`."),
+        "context": Field(_TEXT, "A context of the kubeconfig. Without it, the current one."),
+        "cluster_id": Field(_TEXT, "Refuse any cluster but the one whose `kube-system` namespace has this UID."),
+        "wait_for_rollout": Field({"type": "boolean"}, "With `false`, don't wait for the pods of changed workloads."),
+        "host": Field(_TEXT, "The API server's URL, in place of a kubeconfig."),
+        "token": Field(_TEXT, "A bearer token for `host`.", sensitive=True),
+        "cluster_ca_certificate": Field(_TEXT, "The authority that signed `host`, as PEM or base64.", sensitive=True),
+    }
+
+    @classmethod
+    def connect(cls, settings: Values, runtime: Runtime) -> Cluster:
+        if find_spec("kubernetes") is None:
+            remedy = 'In your clone of gitstate, run: pip install ".[kubernetes]"'
+            raise ProviderError("the Kubernetes client library is not installed", remedy)
+        from gitstate_kubernetes.api import Api
+        from gitstate_kubernetes.credentials import configuration_for
+
+        return Cluster(Api(configuration_for(settings), runtime), settings)
+
+    @classmethod
+    def pinned_scope(cls, settings: Values, kind: type[ResourceType]) -> str | None:
+        return settings.get("cluster_id")
+
+    @classmethod
+    def declared(cls, settings: Values, files: Files) -> Iterable[Declared | Mistake]:
+        return manifests.manifests(settings, files)

@@ -15,6 +15,7 @@ from gitstate.plan.discovery.survey import described
 from gitstate.plan.inputs import SECRET_PREFIX, Inputs
 from gitstate.plan.keeping import over_live
 from gitstate.plan.observe import Found
+from gitstate.plan.previews import is_previewed
 from gitstate.sdk import UNKNOWN, Values
 
 _PLAIN_STEP = re.compile(r"[\w-]+")
@@ -60,6 +61,8 @@ class Draft:
             for fault in conform(spec, self.properties.get(name))[1]:
                 yield name, f"`{name}` {fault}"
         yield from kind.check(self.key, self.properties)
+        if is_previewed(kind):  # only its API can compare, and `declarable` answers for the result
+            return
         nothing, gaps = frozenset[str](), self._gaps()
         declaration = Declaration("", kind, self.config, {}, {}, nothing, nothing, self.config.location, ignore=gaps)
         for name in differences(kind, live, over_live(declaration, {}, self.properties, live.properties), {}):
@@ -90,7 +93,7 @@ def draft_of(found: Found, config: ProviderConfig, key: Values, adopt_id: str | 
         elif spec.entries and not properties.get(name):
             properties.pop(name, None)
     draft = Draft(found, config, key, adopt_id, properties, secret)
-    secretive = {str(path[0]) for path in secret}.union(kind.hidden(found.live.properties))
+    secretive = {str(path[0]) for path in secret}.union(kind.hidden({**key, **found.live.properties}))
     tried = set[str]()
     while problem := next(draft.problems(), None):
         name, why = problem
@@ -116,9 +119,10 @@ def _worth_writing(found: Found, config: ProviderConfig, key: Values) -> Values:
     kind, live = found.type, found.live.properties
     read = kind.declarable(key, {name: value for name, value in live.items() if name in kind.properties})
     implied = config.provider.implied(config.settings, kind)
-    unwritten = {*kind.hidden(live), *(spec.sent_with for spec in kind.properties.values())}
+    unwritten = {*kind.hidden({**key, **live}), *(spec.sent_with for spec in kind.properties.values())}
     properties = {}
-    for name, spec in kind.properties.items():
+    for name in dict.fromkeys([*kind.properties, *(name for name in read if name in kind.properties)]):
+        spec = kind.properties[name]
         if name in unwritten or (value := _without_nulls(read.get(name))) is None:
             continue
         if spec.entries:

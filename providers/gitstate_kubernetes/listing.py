@@ -1,0 +1,99 @@
+"""What is in a cluster, a namespace or a custom kind, beyond what the cluster makes by itself."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+from gitstate.sdk import Values
+from gitstate_kubernetes.catalog import Served
+from gitstate_kubernetes.connection import Cluster
+from gitstate_kubernetes.managed_fields import managers
+from gitstate_kubernetes.names import at, each_at, key_of, path_of
+from gitstate_kubernetes.shapes import owner_of
+
+_EVENTS = ("event", "event.events.k8s.io")
+_TRANSIENT = ("endpoints", "lease.coordination.k8s.io")
+_IN_EVERY_NAMESPACE = {("serviceaccount", "default"), ("configmap", "kube-root-ca.crt")}
+_SYSTEM_KINDS = ("node", "csinode.storage.k8s.io", "volumeattachment.storage.k8s.io")
+_SYSTEM_NAMESPACES = ("kube-system", "kube-public", "kube-node-lease")
+_SYSTEM_MANAGERS = {
+    *("kube-apiserver", "kube-controller-manager", "kube-scheduler", "kubelet"),
+    *("api-priority-and-fairness-config-producer-v1", "api-priority-and-fairness-config-consumer-v1"),
+    "clusterrole-aggregation-controller",
+}
+_OTHER_TOOLS = {
+    "meta.helm.sh/release-name": "Helm",
+    "argocd.argoproj.io/tracking-id": "Argo CD",
+    "argocd.argoproj.io/instance": "Argo CD",
+    "kustomize.toolkit.fluxcd.io/name": "Flux",
+    "kapp.k14s.io/app": "kapp",
+}
+
+
+def scanned(cluster: Cluster) -> Iterator[Values]:
+    """The key of each object that a person or a tool made."""
+    for served, document in _listed(cluster, cluster.catalog.everything(), None):
+        if owner_of(document) or not _is_automatic(served.name, document):
+            yield key_of(document)
+
+
+def other_tool(document: Values) -> str | None:
+    labels = at(document, "metadata.labels", {})
+    if labels.get("owner") == "helm":  # its record of a release
+        return "Helm"
+    notes = {**labels, **at(document, "metadata.annotations", {})}
+    return next((tool for name, tool in _OTHER_TOOLS.items() if name in notes), None)
+
+
+def in_namespace(cluster: Cluster, namespace: str) -> list[str]:
+    """The ids of what would be lost with it. An object stands for those that it owns, except for volume claims."""
+    kinds = [served for served in cluster.catalog.everything() if served.namespaced]
+    local = {served.kind for served in kinds}
+    return [
+        served.id(key_of(document))
+        for served, document in _listed(cluster, kinds, namespace)
+        if owner_of(document) or not _is_furniture(served.name, document)
+        if served.name == "persistentvolumeclaim"
+        or local.isdisjoint(each_at(document, "metadata.ownerReferences.kind"))
+    ]
+
+
+def of_definition(cluster: Cluster, definition: Values) -> list[str]:
+    """The ids of a custom kind's objects, which can't be counted while it is served at no version."""
+    spec = definition["spec"]
+    versions = [version["name"] for version in spec["versions"] if version["served"]]
+    if not any(each_at(definition, "status.acceptedNames.kind")):
+        return []
+    if not versions:
+        return [path_of(f"{spec['names']['plural']}.{spec['group']}", None, "unserved")]
+    names, namespaced = definition["status"]["acceptedNames"], spec["scope"] == "Namespaced"
+    served = Served(f"{spec['group']}/{versions[0]}", names["kind"], names["plural"], namespaced, frozenset())
+    return [served.id(key_of(document)) for _, document in _listed(cluster, [served], None)]
+
+
+def _listed(cluster: Cluster, kinds: Sequence[Served], namespace: str | None) -> Iterator[tuple[Served, Values]]:
+    """Only their metadata, and none that is being deleted."""
+    kinds = [served for served in kinds if served.name not in _EVENTS]
+    lists = cluster.api.runtime.map(
+        lambda each: list(cluster.api.items(each.plural, each.collection(namespace))), kinds
+    )
+    for served, items in zip(kinds, lists, strict=True):
+        for item in items:
+            if not at(item, "metadata.deletionTimestamp"):
+                yield served, {"apiVersion": served.api_version, "kind": served.kind, "metadata": item["metadata"]}
+
+
+def _is_furniture(kind: str, document: Values) -> bool:
+    return kind in _TRANSIENT or (kind, document["metadata"]["name"]) in _IN_EVERY_NAMESPACE
+
+
+def _is_automatic(kind: str, document: Values) -> bool:
+    metadata, writers = document["metadata"], managers(document)
+    return bool(
+        metadata.get("ownerReferences")
+        or _is_furniture(kind, document)
+        or kind in _SYSTEM_KINDS
+        or (metadata["name"] if kind == "namespace" else metadata.get("namespace")) in _SYSTEM_NAMESPACES
+        or "pv.kubernetes.io/provisioned-by" in metadata.get("annotations", {})
+        or (writers and writers <= _SYSTEM_MANAGERS)
+    )

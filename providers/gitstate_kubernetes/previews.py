@@ -1,0 +1,181 @@
+"""What a write would do, as the server's dry run tells it."""
+
+from __future__ import annotations
+
+import difflib
+import re
+from collections.abc import Sequence
+from typing import Any
+
+from gitstate.sdk import UNKNOWN, Desired, NotYet, Preview, ProviderError, Values, is_known
+from gitstate_kubernetes import managed_fields
+from gitstate_kubernetes.catalog import Served
+from gitstate_kubernetes.connection import Cluster
+from gitstate_kubernetes.names import CRD, DEFAULT_NAMESPACE, MANAGER, at, group_of, is_custom, kind_of
+from gitstate_kubernetes.refusals import Refusal
+from gitstate_kubernetes.shapes import body_of, live_properties, properties_of
+
+_NO_DEFAULTS = ("f:metadata", "f:data", "f:binaryData")
+_MOST_READS = 5
+
+
+def served_as_declared(cluster: Cluster, key: Values) -> Served:
+    api_version, kind = key["api_version"], key["kind"]
+    if served := cluster.catalog.exactly(api_version, kind):
+        return served
+    if other := cluster.catalog.at_any_version(api_version, kind):
+        remedy = f"It serves {other.api_version}."
+    elif near := difflib.get_close_matches(kind, cluster.catalog.kinds(api_version), n=1):
+        remedy = f"Did you mean `{near[0]}`?"
+    else:
+        remedy = "Check both. Declare a custom kind's definition too, or add `depends_on` for what installs it."
+    raise NotYet(f"the cluster serves no {kind} at {api_version}", remedy, patience=2)
+
+
+def body_to_send(cluster: Cluster, served: Served, desired: Desired, stored: Values | None) -> dict[str, Any]:
+    body = body_of(desired, served.namespace(desired.key), stored)
+    if stored and _is_autoscaled(cluster, served, body, stored):
+        body["spec"] = {name: value for name, value in body["spec"].items() if name != "replicas"}
+    return body
+
+
+def _is_autoscaled(cluster: Cluster, served: Served, body: Values, stored: Values) -> bool:
+    """Whether an autoscaler has taken over declared replicas. It leaves a count of zero alone, and so must we."""
+    declared, present = at(body, "spec.replicas"), at(stored, "spec.replicas")
+    is_ours = at(managed_fields.our_fields(stored), "f:spec.f:replicas") is not None
+    if is_ours or not (declared and present and served.namespaced) or declared == present:
+        return False
+    path = f"/apis/autoscaling/v2/namespaces/{stored['metadata']['namespace']}/horizontalpodautoscalers"
+    targets = (
+        at(each, "spec.scaleTargetRef", {}) for each in cluster.api.items("autoscalers", path, only_metadata=False)
+    )
+    return any(
+        (target.get("kind"), target.get("name")) == (served.kind, stored["metadata"]["name"]) for target in targets
+    )
+
+
+class DryRun:
+    def __init__(self, cluster: Cluster, stored: Values | None, desired: Desired, pending: Sequence[Values]) -> None:
+        self._cluster, self._stored, self._desired, self._key = cluster, stored, desired, desired.key
+        self._pending = {kind_of(key) for key in pending}
+        self._is_custom = is_custom(kind_of(desired.key))
+
+    def preview(self) -> Preview:
+        try:
+            served = served_as_declared(self._cluster, self._key)
+        except NotYet:
+            if not (self._is_custom and self._pending - {"namespace"}):
+                raise
+            return self._supposed(body_of(self._desired, None, self._stored))
+        if served.namespaced and "namespace" not in self._key and self._cluster.namespace != DEFAULT_NAMESPACE:
+            message = (
+                f"its key has no `namespace`, and the provider's, {self._cluster.namespace}, is for manifests only"
+            )
+            raise ProviderError(message, "Add `namespace` to the key.")
+        body = body_to_send(self._cluster, served, self._desired, self._stored)
+        try:
+            return self._compared(served, body)
+        except Refusal as refusal:
+            if refusal.immutable and self._stored:
+                return self._replacement(served, body, refusal.immutable)
+            if self._may_pass(refusal, body):
+                return self._supposed(body)
+            raise refusal.of_write(self._is_custom) from None
+
+    def _may_pass(self, refusal: Refusal, body: Values) -> bool:
+        """Whether what the run does first, or a value that it has yet to learn, may change the answer."""
+        if self._is_custom and CRD in self._pending:
+            return True
+        if refusal.is_misshapen or refusal.status in (0, 401):
+            return False
+        return not is_known(body) if refusal.is_invalid else bool(self._pending)
+
+    def _compared(self, served: Served, body: Values) -> Preview:
+        what, path, stored = served.id(self._key), served.path(self._key), self._stored
+        for _ in range(_MOST_READS):
+            result = self._cluster.api.apply(what, path, _without_unknown(body, stored), dry_run=True)
+            if stored is None:
+                return Preview()
+            if _revision(result) == _revision(stored):
+                break
+            # Somebody wrote to it since it was read, which must not show as our change.
+            stored = self._cluster.api.read(what, path)
+            if _revision(result) == _revision(stored):
+                break
+        assert stored
+        after = live_properties(result)
+        for name, value in properties_of(body).items():
+            if not is_known(value):
+                after[name] = managed_fields.overlaid(after.get(name), value, self._fields(result, name))
+        changes = self._changes(live_properties(stored), after)
+        return Preview(changes, note="" if changes else self._note(stored, result))
+
+    def _note(self, stored: Values, result: Values) -> str:
+        """Only a field that is ours alone is removed when config drops it, so owning it is worth a write."""
+        ignored = {str(path[0]) for path in self._desired.ignored}
+        others = {entry.get("manager", "") for entry in managed_fields.rivals(result, ignored).values()}
+        gained = managed_fields.our_paths(result, ignored) - managed_fields.our_paths(stored)
+        was, now = managed_fields.ours(stored).get("apiVersion"), self._key["api_version"]
+        if was not in (None, now) and group_of(was) == group_of(now):
+            return f"no value changes, but it was last written as {was}"
+        if others or any(path[0] in _NO_DEFAULTS for path in gained):
+            names = ", ".join(sorted(others - {MANAGER}))
+            return "no value changes, but its declared fields are taken over" + (f" from {names}" if names else "")
+        return ""
+
+    def _replacement(self, served: Served, body: Values, fields: Sequence[str]) -> Preview:
+        """The old object must not go unless the new one would be accepted. A create is validated before its name."""
+        body = body_of(self._desired, served.namespace(self._key), self._stored)
+        try:
+            collection = served.collection(served.namespace(self._key))
+            self._cluster.api.create(
+                served.id(self._key), collection, _without_unknown(body, self._stored), dry_run=True
+            )
+        except Refusal as refusal:
+            is_taken = refusal.status == 409 or "exceeded quota" in refusal.text
+            is_taken |= bool(refusal.causes) and all("already allocated" in message for _, message in refusal.causes)
+            if not (is_taken or self._may_pass(refusal, body)):
+                raise
+        changes = self._supposed(body).changes
+        tops = {re.split(r"[.\[]", field)[0].lower() for field in fields}
+        forcing = [name for name in changes if name.lower() in tops] or list(changes) or ["metadata"]
+        return Preview(changes, forcing, f"the server won't change {', '.join(dict.fromkeys(fields))}")
+
+    def _supposed(self, body: Values) -> Preview:
+        if self._stored is None:
+            return Preview()
+        before, declared = live_properties(self._stored), properties_of(body)
+        after = managed_fields.overlaid(before, declared, managed_fields.our_fields(self._stored) or None)
+        if "metadata" in before and "metadata" not in declared:
+            after["metadata"] = before["metadata"]
+        return Preview(self._changes(before, after))
+
+    def _changes(self, before: Values, after: Values) -> dict[str, Any]:
+        changes = {name: after.get(name) for name in [*after, *before] if before.get(name) != after.get(name)}
+        if kind_of(self._key) == "secret":  # its two spellings differ together, and are shown as they were declared
+            changes.pop("stringData", None)
+            if "data" in changes and "stringData" in self._desired.properties:
+                changes["stringData"] = self._desired.properties["stringData"]
+                if "data" not in self._desired.properties:
+                    del changes["data"]
+        return changes
+
+    def _fields(self, document: Values, name: str) -> Values | None:
+        return managed_fields.our_fields(document).get(f"f:{name}")
+
+
+def _revision(document: Values) -> tuple[str, str | None]:
+    return document["apiVersion"], document["metadata"].get("resourceVersion")
+
+
+def _without_unknown(value: Any, live: Any) -> Any:
+    """With the present value in place of one that is still unknown, or else nothing."""
+    if isinstance(value, dict):
+        present = live if isinstance(live, dict) else {}
+        items = ((name, _without_unknown(item, present.get(name))) for name, item in value.items())
+        return {name: item for name, item in items if item is not None}
+    if isinstance(value, list):
+        others = [*(live if isinstance(live, list) else ()), *[None] * len(value)]
+        pairs = zip(value, others, strict=False)
+        return [_without_unknown(item, other) for item, other in pairs if item is not UNKNOWN or other is not None]
+    return live if value is UNKNOWN else value
