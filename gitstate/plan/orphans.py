@@ -9,6 +9,7 @@ from gitstate.diagnostics import Diagnostic, warning
 from gitstate.plan.model import Change, Plan, Target
 from gitstate.plan.old_objects import OldObjects
 from gitstate.plan.ownership import key_text
+from gitstate.plan.resemblance import Resemblance
 from gitstate.plan.scan import scan
 
 ALL_HISTORY = 10**9  # as a look-back
@@ -36,7 +37,7 @@ def waiting(removals: Sequence[Change], chosen: Sequence[Change]) -> Iterator[Di
     for change in (change for change in removals if change not in listed):
         message = (
             f"{change.address}: {change.type.name} {key_text(change.key)} is not counted as an orphan, because the "
-            "applied commit declares it or something still needs it."
+            "applied commit declares it, or something that stays or can't be read may need it."
         )
         remedy = "`gitstate reconcile` deals with it, in order."
         yield warning("not_an_orphan", message, remedy, change.entry.declaration.location, change.address)
@@ -50,7 +51,10 @@ def with_undeclared(plan: Plan, old: OldObjects) -> Plan:
     seen = scan(connections, configs)
     known = set(old.by_id)
     known |= {found.id for matches in old.ambiguous.values() for found in matches}
-    undeclared = tuple(found for found in seen.found if found.live.owner in plan.owners and found.id not in known)
+    ours = [found for found in seen.found if found.live.owner in plan.owners]
+    resemblance = Resemblance(ours)
+    known.update(*(resemblance.to(unread.newest.declaration) for unread in old.observation.failures))
+    undeclared = tuple(found for found in ours if found.id not in known)
     diagnostics = tuple(dict.fromkeys([*plan.diagnostics, *opened, *seen.diagnostics]))
     complete = seen.complete and not old.observation.failures
     return replace(plan, undeclared=undeclared, complete=complete, diagnostics=diagnostics)

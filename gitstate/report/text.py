@@ -75,7 +75,7 @@ def _change_lines(plan: Plan, title: str) -> list[str]:
     return [
         *lines,
         f"{title}: {', '.join(totals)}."
-        + (paint(" Refused: nothing is changed.", "red", True) if plan.refused else ""),
+        + (paint(" Refused: nothing is changed.", "red", True) if plan.refused and plan.purpose != "drift" else ""),
     ]
 
 

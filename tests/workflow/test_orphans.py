@@ -107,3 +107,10 @@ def test_a_type_that_cannot_be_listed_makes_the_result_incomplete(project, aws):
     assert "s3:ListBuckets" in text.stderr
     orphans(project, "--delete", "--yes")
     assert orphans(project, "--detailed-exitcode", status=1).changes == []
+
+
+def test_a_declared_object_that_cannot_be_read_is_not_called_undeclared(project, aws):
+    leave_behind(project, queues("jobs") | {"net": vpc("shop", enable_dns_hostnames=True)}, queues("jobs"))
+    aws.fail("DescribeVpcAttribute")
+    document = orphans(project).document
+    assert (document["changes"], document["undeclared"], document["complete"]) == ([], [], False)
