@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Container
+from functools import cached_property
 from typing import Any
 
 from gitstate.sdk import ProviderError, Values
@@ -31,9 +33,13 @@ class Routing:
     def __init__(self, api: Client, id: str) -> None:
         self._api, self._id = api, id
         self._routes = self._by("GetRoutes", "RouteKey")
-        self._authorizers = self._by("GetAuthorizers", "Name")
         integrations = self._by("GetIntegrations", "IntegrationId")
         self._integrations = {f"integrations/{id}": item for id, item in integrations.items()}
+
+    @cached_property
+    def _authorizers(self) -> dict[str, Reply]:
+        """Listed only once config or a route has one."""
+        return self._by("GetAuthorizers", "Name")
 
     def _by(self, operation: str, member: str) -> dict[str, Reply]:
         return {item[member]: item for item in self._api.items(operation, "Items", ApiId=self._id)}
@@ -42,20 +48,21 @@ class Routing:
         gone = ["NotFoundException"] if operation.startswith("Delete") else []
         return self._api.write(operation, unless=gone, ApiId=self._id, **parameters)
 
-    def properties(self) -> dict[str, Any]:
-        return {
-            "routes": {key: self._read_route(item) for key, item in self._routes.items()},
-            "authorizers": {name: _read_authorizer(item) for name, item in self._authorizers.items()},
-        }
+    def properties(self, wanted: Container[str]) -> dict[str, Any]:
+        found = {"routes": {key: self._read_route(item) for key, item in self._routes.items()}}
+        if "authorizers" in wanted:
+            found["authorizers"] = {name: _read_authorizer(item) for name, item in self._authorizers.items()}
+        return found
 
     def is_half_done(self) -> bool:
         return bool(self._unused()) or any(map(self._is_stale, self._routes.values()))
 
     def _is_stale(self, route: Reply) -> bool:
         """Whether its authorizer has become one of the other type."""
+        if (kind := route.get("AuthorizationType")) not in _GUARDS.values():
+            return False
         guards = {each["AuthorizerId"]: _GUARDS[each["AuthorizerType"]] for each in self._authorizers.values()}
-        kind = route.get("AuthorizationType")
-        return kind in _GUARDS.values() and guards.get(route["AuthorizerId"], kind) != kind
+        return bool(guards.get(route["AuthorizerId"], kind) != kind)
 
     def _unused(self) -> list[str]:
         """Our integrations that no route points at."""
@@ -65,17 +72,17 @@ class Routing:
 
     def _read_route(self, item: Reply) -> Values:
         kind = item.get("AuthorizationType") or "NONE"
-        names = {each["AuthorizerId"]: name for name, each in self._authorizers.items()}
         access: dict[str, Any] = {"authorization_type": kind}
         if kind in _GUARDS.values():
+            names = {each["AuthorizerId"]: name for name, each in self._authorizers.items()}
             id = item["AuthorizerId"]
             access = {"authorizer": names.get(id, id), "authorization_scopes": item.get("AuthorizationScopes", [])}
         return plain_route(_read_target(self._integrations.get(item.get("Target", ""), {})) | access)
 
     def update(self, changes: Values) -> None:
         """Nothing is removed before what replaces it is in use, and a route never exists without its authorizer."""
-        before = self.properties()
-        routes, authorizers = (FIELDS[name].canonical(changes.get(name, before[name])) for name in FIELDS)
+        before = self.properties(changes)
+        routes, authorizers = (FIELDS[name].canonical(changes.get(name, before.get(name, {}))) for name in FIELDS)
         for name, authorizer in authorizers.items():
             if authorizer != before["authorizers"].get(name):
                 request = _authorizer_request(name, authorizer, self._authorizers.get(name, {}))
@@ -87,7 +94,7 @@ class Routing:
             self._write("DeleteRoute", RouteId=self._routes.pop(key)["RouteId"])
         for id in self._unused():
             self._write("DeleteIntegration", IntegrationId=id)
-        for name in sorted(self._authorizers.keys() - authorizers.keys()):
+        for name in sorted(before.get("authorizers", {}).keys() - authorizers.keys()):
             self._write("DeleteAuthorizer", AuthorizerId=self._authorizers[name]["AuthorizerId"])
 
     def _put(self, items: dict[str, Reply], name: str, noun: str, request: Values) -> None:

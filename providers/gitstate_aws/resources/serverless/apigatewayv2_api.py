@@ -124,7 +124,7 @@ checks each request against botocore's service model.
         properties = self.defaults(*_SETTINGS) | present(found)
         routing = Routing(self.api, id) if wanted & api_routes.FIELDS.keys() else None
         if routing:
-            properties |= routing.properties()
+            properties |= routing.properties(wanted)
         if "stages" in wanted:
             properties["stages"] = api_stages.read(self.api, id)
         outputs = {
