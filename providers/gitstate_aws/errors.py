@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import Enum, auto
@@ -18,6 +19,8 @@ _BAD_CREDENTIALS = {
     "SignatureDoesNotMatch",
     "UnrecognizedClientException",
 }
+_WEB_PAGE = re.compile(r"\s*(<\?xml[^>]*>\s*)?<(!doctype html|html|head|body)\b", re.IGNORECASE)
+_TITLE = re.compile(r"<title[^>]*>([^<]{1,100})", re.IGNORECASE)
 
 
 class Absent(NotYet):
@@ -47,7 +50,7 @@ class Failure:
         return None
 
     def describe(self, call: str) -> str:
-        return ": ".join(filter(None, [f"{call} failed", self.code, self.message]))
+        return ": ".join(filter(None, [f"{call} failed", self.code, _in_brief(self.message)]))
 
     def error(self, call: str) -> ProviderError:
         return ProviderError(self.describe(call), self.remedy)
@@ -65,3 +68,11 @@ class Failure:
             Fault.UNREACHABLE: "Check the network, the region's name and AWS_ENDPOINT_URL.",
             Fault.LOST: "Run again.",
         }.get(self.fault, "")
+
+
+def _in_brief(message: str) -> str:
+    """botocore gives a proxy's or an emulator's whole error page as the message."""
+    if not _WEB_PAGE.match(message):
+        return message
+    title = _TITLE.search(message)
+    return "the endpoint answered with a web page" + (f" ({' '.join(title[1].split())})" if title else "")
