@@ -73,6 +73,9 @@ class TerraformType:
     force: str | None = None
     """The attribute that, when true, has Terraform delete the object's contents with it."""
 
+    becomes: str | None = None
+    """For `discover --from-terraform`: the parent's native property that describes it, if there is one."""
+
 
 @dataclass(frozen=True)
 class TerraformProvider:
@@ -106,3 +109,6 @@ class TerraformProvider:
 
     mark_block: str
     """What to add to a `provider` block that gives no mark. `OWNER` stands for the expression."""
+
+    located: Callable[[Values, type[ResourceType]], Values] = lambda attributes, native: {}
+    """Those of our `Provider.attributes`, such as a region, that an instance's attributes in a state give away."""

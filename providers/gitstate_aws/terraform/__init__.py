@@ -15,4 +15,5 @@ PROVIDER = TerraformProvider(
     mark=("tags_all", tags.OWNER),
     default_mark=block.default_mark,
     mark_block=block.MARK,
+    located=block.located,
 )

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from gitstate.sdk import ProviderError, Values
+from gitstate.sdk import ProviderError, ResourceType, Values
 from gitstate_aws import tags
 from gitstate_aws.fields import present
 
@@ -33,3 +33,10 @@ def settings(block: Values) -> Values:
 
 def default_mark(block: Values) -> str | None:
     return next(((each.get("tags") or {}).get(tags.OWNER) for each in block.get("default_tags", ())), None)
+
+
+def located(attributes: Values, native: type[ResourceType]) -> Values:
+    """Before version 6 of the provider only the ARN tells. Where a type has none, `arn` is another object's."""
+    arn = attributes.get("arn", "") if "arn" in native.outputs else ""
+    region, account = [*arn.split(":"), "", "", "", ""][3:5]
+    return present({"region": attributes.get("region") or region, "account_id": account})

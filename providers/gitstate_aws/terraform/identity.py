@@ -1,0 +1,109 @@
+"""Roles, keys, secrets and parameters."""
+
+from __future__ import annotations
+
+import re
+
+from gitstate.sdk import Live, TerraformType, Values
+from gitstate_aws import policy
+from gitstate_aws.resources.identity.iam_instance_profile import InstanceProfile
+from gitstate_aws.resources.identity.iam_policy import Policy
+from gitstate_aws.resources.identity.iam_role import Role
+from gitstate_aws.resources.secrets.kms_alias import Alias
+from gitstate_aws.resources.secrets.kms_key import Key
+from gitstate_aws.resources.secrets.secretsmanager_secret import Secret
+from gitstate_aws.resources.secrets.ssm_parameter import Parameter
+from gitstate_aws.terraform.entries import NAME, id_from, named, outputs, setting, tagged
+from gitstate_aws.terraform.lookups import SecretWithVersion
+
+
+def _needs_name(key: Values, attributes: Values) -> Values:
+    if not attributes.get("name"):
+        raise ValueError("it has no `name`, so Terraform makes one up")
+    return key
+
+
+def _has_inline(attributes: Values, role: Live) -> bool:
+    return attributes["name"].lower() in map(str.lower, role.properties["inline_policies"])
+
+
+def _only_delegates(key: Live) -> bool:
+    """Terraform's delete leaves a policy that gives an account everything, as KMS's first one does."""
+    statements = policy.normalize(key.properties["policy"])["Statement"]
+    return [(each.get("Effect"), each.get("Action"), "Condition" in each) for each in statements] == [
+        ("Allow", "kms:*", False)
+    ] and statements[0].get("Principal") == {"AWS": key.outputs["arn"].split(":")[4]}
+
+
+def _secret_name(key: Values, attributes: Values) -> Values:
+    if "AWSCURRENT" not in attributes.get("version_stages", ["AWSCURRENT"]):
+        raise ValueError("only a secret's current version can be found, and `version_stages` lacks AWSCURRENT")
+    return {"name": re.sub(r"^arn:.*?:secret:(.+)-[a-zA-Z0-9]{6}$", r"\1", key["name"])}
+
+
+def _unread(attributes: Values, name: str) -> Values:
+    """Unless it is told that the value is write-only, the provider reads it into the state."""
+    return {f"has_{name}_wo": True, name: None} if f"{name}_wo_version" in attributes else {}
+
+
+def _version(attributes: Values, secret: Live) -> Values:
+    version = secret.properties["version_id"]
+    return {"id": f"{attributes['secret_id']}|{version}", "version_id": version, **_unread(attributes, "secret_string")}
+
+
+TYPES = {
+    "aws_iam_instance_profile": named(InstanceProfile),
+    "aws_iam_policy": named(Policy),
+    "aws_iam_role": named(Role),
+    "aws_iam_role_policy": TerraformType(
+        Role,
+        {"name": "role"},
+        adjust=_needs_name,
+        part="inline policy",
+        also=("name",),
+        wanted=frozenset({"inline_policies"}),
+        exists=_has_inline,
+        seed=lambda attributes, role: {"id": f"{attributes['role']}:{attributes['name']}"},
+        inlined_as=("inline_policy",),
+        becomes="inline_policies",
+    ),
+    "aws_iam_role_policy_attachment": TerraformType(
+        Role,
+        {"name": "role"},
+        part="attachment",
+        also=("policy_arn",),
+        wanted=frozenset({"managed_policy_arns"}),
+        exists=lambda attributes, role: attributes["policy_arn"] in role.properties["managed_policy_arns"],
+        seed=lambda attributes, role: {"id": f"{role.id}/{attributes['policy_arn']}"},
+        inlined_as=("managed_policy_arns",),
+        becomes="managed_policy_arns",
+    ),
+    "aws_kms_alias": TerraformType(
+        Alias, NAME, seed=outputs("arn", "target_key_arn"), marked=False, parent=("target_key_id", Key)
+    ),
+    "aws_kms_key": tagged(Key, "key_id"),
+    "aws_kms_key_policy": setting(
+        Key, {}, "policy", by_id="key_id", lingers=_only_delegates, seed=id_from("key_id"), inlined_as=("policy",)
+    ),
+    "aws_secretsmanager_secret": named(Secret),
+    "aws_secretsmanager_secret_policy": setting(
+        Secret, {"name": "secret_arn"}, "policy", adjust=_secret_name, inlined_as=("policy",)
+    ),
+    "aws_secretsmanager_secret_version": TerraformType(
+        SecretWithVersion,
+        {"name": "secret_id"},
+        adjust=_secret_name,
+        part="current version",
+        also=("version_stages",),
+        wanted=frozenset({"version_id"}),
+        exists=lambda attributes, secret: secret.properties["version_id"] is not None,
+        lingers=lambda secret: True,
+        seed=_version,
+        becomes="secret_string",
+    ),
+    "aws_ssm_parameter": TerraformType(
+        Parameter,
+        NAME,
+        seed=lambda attributes, live: {**outputs("arn")(attributes, live), **_unread(attributes, "value")},
+    ),
+}

@@ -1,0 +1,108 @@
+"""Networks, instances and load balancers."""
+
+from __future__ import annotations
+
+import zlib
+
+from gitstate.sdk import Live, TerraformType, Values
+from gitstate_aws.resources.balancing.lb import LoadBalancer
+from gitstate_aws.resources.balancing.lb_listener import Listener
+from gitstate_aws.resources.balancing.lb_listener_rule import ListenerRule
+from gitstate_aws.resources.balancing.lb_target_group import TargetGroup
+from gitstate_aws.resources.compute.instance import Instance
+from gitstate_aws.resources.network.eip import ElasticIp
+from gitstate_aws.resources.network.internet_gateway import InternetGateway
+from gitstate_aws.resources.network.nat_gateway import NatGateway
+from gitstate_aws.resources.network.route import Route
+from gitstate_aws.resources.network.route_table import RouteTable
+from gitstate_aws.resources.network.route_table_association import RouteTableAssociation
+from gitstate_aws.resources.network.subnet import Subnet
+from gitstate_aws.resources.network.vpc import Vpc
+from gitstate_aws.terraform.entries import NAME_TAG, named, outputs, same, tagged
+from gitstate_aws.terraform.lookups import GroupWithTargets
+
+
+def _route(attributes: Values, live: Live) -> Values:
+    table, _, destination = live.id.partition("_")
+    return {"id": f"r-{table}{zlib.crc32(destination.encode())}"}
+
+
+def _association(attributes: Values, live: Live) -> Values:
+    return {"id": live.outputs["association_id"]}
+
+
+def _is_associated(attributes: Values, address: Live) -> bool:
+    now = {"instance_id": address.properties["instance"], **address.outputs}
+    declared = (name for name in ("instance_id", "network_interface_id") if attributes.get(name))
+    return bool(now["association_id"]) and all(attributes[name] == now[name] for name in declared)
+
+
+def _group_name(key: Values, attributes: Values) -> Values:
+    return {"name": key["name"].rpartition(":targetgroup/")[2].partition("/")[0]}
+
+
+def _has_target(attributes: Values, group: Live) -> bool:
+    usual = group.properties["port"]
+    meant = (attributes["target_id"], attributes.get("port") or usual)
+    return group.id == attributes["target_group_arn"] and any(
+        (target["Id"], target.get("Port") or usual) == meant for target in group.properties["targets"]
+    )
+
+
+_BALANCING = {
+    "": named(LoadBalancer, "arn_suffix", "dns_name", "zone_id"),
+    "_listener": TerraformType(Listener, same(*Listener.key), seed=outputs("arn")),
+    "_listener_rule": TerraformType(ListenerRule, same("listener_arn") | NAME_TAG, seed=outputs("arn")),
+    "_target_group": named(TargetGroup, "arn_suffix"),
+    "_target_group_attachment": TerraformType(
+        GroupWithTargets,
+        {"name": "target_group_arn"},
+        adjust=_group_name,
+        part="target",
+        also=("target_id", "port"),
+        wanted=frozenset({"targets"}),
+        exists=_has_target,
+        seed=lambda attributes, group: {"id": f"{group.id},{attributes['target_id']}"},
+    ),
+}
+
+TYPES = {
+    **{f"aws_{stem}{rest}": entry for stem in ("lb", "alb") for rest, entry in _BALANCING.items()},
+    "aws_eip": tagged(ElasticIp, "allocation_id", "public_ip"),
+    "aws_eip_association": TerraformType(
+        ElasticIp,
+        by_id="allocation_id",
+        part="association",
+        also=("instance_id", "network_interface_id"),
+        exists=_is_associated,
+        seed=_association,
+        becomes="instance",
+    ),
+    "aws_instance": tagged(Instance),
+    "aws_internet_gateway": tagged(InternetGateway),
+    "aws_internet_gateway_attachment": TerraformType(
+        InternetGateway,
+        by_id="internet_gateway_id",
+        part="attachment",
+        also=("vpc_id",),
+        exists=lambda attributes, gateway: gateway.properties["vpc_id"] == attributes["vpc_id"],
+        seed=lambda attributes, gateway: {"id": f"{gateway.id}:{attributes['vpc_id']}"},
+        inlined_as=("vpc_id",),
+        becomes="vpc_id",
+    ),
+    "aws_nat_gateway": TerraformType(NatGateway, NAME_TAG),
+    "aws_route": TerraformType(
+        Route,
+        same(*Route.key),
+        seed=_route,
+        marked=False,
+        parent=("route_table_id", RouteTable),
+        inlined_as=("route",),
+    ),
+    "aws_route_table": tagged(RouteTable),
+    "aws_route_table_association": TerraformType(
+        RouteTableAssociation, same("subnet_id"), seed=_association, marked=False, parent=("subnet_id", Subnet)
+    ),
+    "aws_subnet": tagged(Subnet),
+    "aws_vpc": tagged(Vpc),
+}

@@ -1,0 +1,76 @@
+"""Security groups, and both styles of rule."""
+
+from __future__ import annotations
+
+import zlib
+from collections.abc import Collection
+
+from gitstate.sdk import Live, TerraformType, Values
+from gitstate_aws.resources.network import group_rules
+from gitstate_aws.resources.network.security_group import SecurityGroup
+from gitstate_aws.resources.network.security_group_rule import SecurityGroupRule
+from gitstate_aws.terraform.entries import outputs, same
+
+_DIRECTIONS = ("ingress", "egress")
+_RANGES = ("cidr_blocks", "ipv6_cidr_blocks", "prefix_list_ids")
+_TRAFFIC = ("protocol", "from_port", "to_port", *_RANGES, "self")
+_SINGLE = same("security_group_id", "from_port", "to_port", "prefix_list_id") | {
+    "protocol": "ip_protocol",
+    "cidr_block": "cidr_ipv4",
+    "ipv6_cidr_block": "cidr_ipv6",
+    "source_security_group_id": "referenced_security_group_id",
+}
+
+
+def _single(direction: str) -> TerraformType:
+    return TerraformType(
+        SecurityGroupRule,
+        _SINGLE,
+        adjust=lambda key, attributes: {**key, "type": direction},
+        seed=lambda attributes, rule: {"id": rule.id, "security_group_rule_id": rule.id},
+        inlined_as=(direction,),
+        parent=("security_group_id", SecurityGroup),
+        becomes=direction,
+    )
+
+
+def _source(attributes: Values) -> str:
+    """The other end, if that is a group."""
+    return str(attributes.get("security_group_id" if attributes.get("self") else "source_security_group_id", ""))
+
+
+def _grants(attributes: Values) -> Collection[group_rules.Grant]:
+    source = _source(attributes)
+    is_self = source == attributes["security_group_id"]
+    peers = {"self": is_self, "security_groups": [source] if source and not is_self else []}
+    return group_rules.grants([{name: attributes.get(name) for name in _TRAFFIC} | peers])
+
+
+def _allows(attributes: Values, group: Live) -> bool:
+    """All of it or nothing, as the provider judges."""
+    return set(_grants(attributes)) <= group_rules.grants(group.properties[attributes["type"]]).keys()
+
+
+def _hashed(attributes: Values, group: Live) -> Values:
+    protocol = group_rules.protocol_name(attributes["protocol"])
+    ports = [] if protocol == "all" else [attributes["from_port"], attributes["to_port"]]
+    words = [group.id, *(port for port in ports if port > 0), protocol.replace("all", "-1"), attributes["type"]]
+    words += [peer for kind in _RANGES for peer in sorted(attributes.get(kind, ()))]
+    words += [source.rpartition("/")[2], ""] if (source := _source(attributes)) else []
+    return {"id": f"sgrule-{zlib.crc32(''.join(f'{word}-' for word in words).encode())}"}
+
+
+TYPES = {
+    "aws_security_group": TerraformType(SecurityGroup, same("name", "vpc_id"), seed=outputs("arn")),
+    "aws_security_group_rule": TerraformType(
+        SecurityGroup,
+        by_id="security_group_id",
+        part="rule",
+        also=("type", *_TRAFFIC, "source_security_group_id"),
+        exists=_allows,
+        seed=_hashed,
+        inlined_as=_DIRECTIONS,
+        becomes="ingress",
+    ),
+    **{f"aws_vpc_security_group_{direction}_rule": _single(direction) for direction in _DIRECTIONS},
+}

@@ -1,0 +1,91 @@
+"""Buckets with their settings, and databases."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from gitstate.sdk import Live, TerraformType, Values
+from gitstate_aws.resources.databases.db_instance import DbInstance
+from gitstate_aws.resources.databases.db_subnet_group import DbSubnetGroup
+from gitstate_aws.resources.databases.dynamodb_table import Table
+from gitstate_aws.resources.storage.bucket_settings import ENCRYPTION
+from gitstate_aws.resources.storage.s3_bucket import Bucket
+from gitstate_aws.resources.storage.s3_bucket_policy import BucketPolicy
+from gitstate_aws.terraform.entries import named, outputs, same, setting
+from gitstate_aws.terraform.lookups import BucketWithReplies
+
+_BUCKET = {"name": "bucket"}
+# What each canned ACL grants to S3's groups.
+_CANNED: dict[str, set[tuple[str, str]]] = {
+    "private": set(),
+    "public-read": {("AllUsers", "READ")},
+    "public-read-write": {("AllUsers", "READ"), ("AllUsers", "WRITE")},
+    "authenticated-read": {("AuthenticatedUsers", "READ")},
+    "log-delivery-write": {("LogDelivery", "WRITE"), ("LogDelivery", "READ_ACP")},
+}
+
+
+def _setting_id(attributes: Values, bucket: Live) -> Values:
+    """The provider reads these attributes back from the id."""
+    parts = (bucket.id, attributes.get("expected_bucket_owner"), attributes.get("acl"))
+    return {"id": ",".join(filter(None, parts))}
+
+
+def _setting(name: str, inlined_as: str = "", **options: Any) -> TerraformType:
+    native = Bucket if name in Bucket.properties else BucketWithReplies
+    return setting(native, _BUCKET, name, seed=_setting_id, inlined_as=(inlined_as,) if inlined_as else (), **options)
+
+
+def _has_acl(attributes: Values, bucket: Live) -> bool:
+    """The provider never compares a canned ACL, so one that differs has to count as absent."""
+    reply = bucket.properties["acl"]
+    grants = {
+        (grantee.get("URI", "").rpartition("/")[2], each["Permission"])
+        for each in reply["Grants"]
+        if (grantee := each["Grantee"]).get("ID") != reply["Owner"]["ID"]
+    }
+    return not attributes.get("acl") or grants == _CANNED.get(attributes["acl"])
+
+
+def _notifies_nobody(bucket: Live) -> bool:
+    return not any("Configuration" in member for member in bucket.properties["notification"])
+
+
+def _database(attributes: Values, live: Live) -> Values:
+    return {**outputs("arn")(attributes, live), "id": live.outputs["resource_id"]}
+
+
+TYPES = {
+    "aws_db_instance": TerraformType(DbInstance, {"name": "identifier"}, seed=_database),
+    "aws_db_subnet_group": named(DbSubnetGroup),
+    "aws_dynamodb_table": named(Table, "stream_arn"),
+    "aws_s3_bucket": TerraformType(Bucket, _BUCKET, seed=outputs("arn"), force="force_destroy"),
+    "aws_s3_bucket_accelerate_configuration": _setting(
+        "acceleration",
+        "acceleration_status",
+        lingers=lambda bucket: bucket.properties["acceleration"].get("Status") != "Enabled",
+    ),
+    "aws_s3_bucket_acl": _setting("acl", "acl", also=("acl",), exists=_has_acl, lingers=lambda bucket: True),
+    "aws_s3_bucket_cors_configuration": _setting("cors_rule", "cors_rule"),
+    "aws_s3_bucket_lifecycle_configuration": _setting("lifecycle_rule", "lifecycle_rule"),
+    "aws_s3_bucket_logging": _setting("logging", "logging"),
+    "aws_s3_bucket_notification": _setting("notification", lingers=_notifies_nobody),
+    "aws_s3_bucket_ownership_controls": _setting(
+        "object_ownership", lingers=lambda bucket: bucket.properties["object_ownership"] == "ObjectWriter"
+    ),
+    "aws_s3_bucket_policy": TerraformType(
+        BucketPolicy, same("bucket"), marked=False, parent=("bucket", Bucket), inlined_as=("policy",)
+    ),
+    "aws_s3_bucket_public_access_block": _setting(
+        "public_access_block", lingers=lambda bucket: not any(bucket.properties["public_access_block"].values())
+    ),
+    "aws_s3_bucket_server_side_encryption_configuration": _setting(
+        ENCRYPTION,
+        ENCRYPTION,
+        lingers=lambda bucket: bucket.properties[ENCRYPTION] == Bucket.properties[ENCRYPTION].default,
+    ),
+    "aws_s3_bucket_versioning": _setting(
+        "versioning", "versioning", lingers=lambda bucket: not bucket.properties["versioning"]
+    ),
+    "aws_s3_bucket_website_configuration": _setting("website", "website"),
+}
