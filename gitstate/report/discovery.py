@@ -46,11 +46,14 @@ def config_lines(discovery: Discovery) -> list[str]:
     about: dict[str | None, list[Diagnostic]] = defaultdict(list)
     for diagnostic in discovery.diagnostics:
         about[diagnostic.address].append(diagnostic)
+    sources = defaultdict(list)
+    for source, address in discovery.sources.items():
+        sources[address].append(f"# from {source}")
     lines = ["# Written by `gitstate discover`. Read it before you commit it.", f"# {summary(discovery)}"]
     lines += [*_comments(about[None]), "resources:" if discovery.resources else "resources: {}"]
     for position, (address, resource) in enumerate(discovery.resources.items()):
         text = yaml.dump({address: resource}, Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=math.inf)
-        block = [*_comments(about[address]), *text.removesuffix("\n").split("\n")]
+        block = [*sources[address], *_comments(about[address]), *text.removesuffix("\n").split("\n")]
         lines += [""] * bool(position) + [line and f"  {line}" for line in block]
     return [paint(line) for line in lines]
 

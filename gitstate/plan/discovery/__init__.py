@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Mapping
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass, field
 from typing import Any
 
 from gitstate.config import Tree
@@ -14,6 +14,7 @@ from gitstate.plan.discovery.keys import choose_keys
 from gitstate.plan.discovery.links import Links, escaped
 from gitstate.plan.discovery.survey import Survey
 from gitstate.plan.inputs import Inputs
+from gitstate.plan.observe import ObjectId
 from gitstate.sdk import Runtime, Values
 
 
@@ -24,17 +25,30 @@ class Discovery:
     resources: Mapping[str, Values]  # as config spells them
     diagnostics: tuple[Diagnostic, ...]  # those about one of `resources` have its address
     complete: bool
+    sources: Mapping[str, str] = field(default_factory=dict)  # another tool's address -> the resource that has it
+    untranslated: Mapping[str, str] = field(default_factory=dict)  # another tool's address -> why none has
 
 
 def discover(tree: Tree, types: Collection[str], inputs: Inputs, runtime: Runtime) -> Discovery:
     survey = Survey(tree, types, inputs, runtime)
-    diagnostics, drafts = list(survey.diagnostics), list[Draft]()
+    drafts, unwritable = drafts_of(survey, inputs, {})
+    return written(survey, addresses_for(drafts, survey, {}), unwritable.values(), inputs)
+
+
+def drafts_of(
+    survey: Survey, inputs: Inputs, withheld: Mapping[ObjectId, Collection[str]]
+) -> tuple[list[Draft], dict[ObjectId, Unwritable]]:
+    drafts, unwritable = [], {}
     for found, key, adopt_id in choose_keys(survey, inputs):
         try:
-            drafts.append(draft_of(found, survey.config_of(found), key, adopt_id, inputs))
+            drafts.append(draft_of(found, survey.config_of(found), key, adopt_id, inputs, withheld.get(found.id, ())))
         except Unwritable as problem:
-            diagnostics.append(problem.diagnostic)
-    named = addresses_for(drafts, survey, taken={*tree.names, *tree.removed})
+            unwritable[found.id] = problem
+    return drafts, unwritable
+
+
+def written(survey: Survey, named: Mapping[str, Draft], unwritable: Iterable[Unwritable], inputs: Inputs) -> Discovery:
+    tree, diagnostics = survey.tree, [*survey.diagnostics, *(problem.diagnostic for problem in unwritable)]
     links = Links(named, survey)
     resources = {}
     for address, draft in named.items():

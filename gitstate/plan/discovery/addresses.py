@@ -5,22 +5,23 @@ from __future__ import annotations
 import hashlib
 import re
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Mapping, Sequence
 
 from gitstate.plan.discovery.drafts import Draft
 from gitstate.plan.discovery.mentions import label
 from gitstate.plan.discovery.survey import Survey
 from gitstate.plan.inputs import texts
-from gitstate.plan.observe import Found
+from gitstate.plan.observe import Found, ObjectId
 from gitstate.sdk import Values
 
 _LONGEST = 64
 _QUALIFIERS = re.compile(r"^arn:.*[:/]")  # of another object's ARN, only the end tells anything
 
 
-def addresses_for(drafts: Sequence[Draft], survey: Survey, taken: Collection[str]) -> dict[str, Draft]:
+def addresses_for(drafts: Sequence[Draft], survey: Survey, wishes: Mapping[ObjectId, str]) -> dict[str, Draft]:
     """Sorted. All that want one address get a suffix, so that none depends on the order of a listing."""
-    wanted = [_address(draft, survey) for draft in drafts]
+    taken = {*survey.tree.names, *survey.tree.removed}
+    wanted = [wishes.get(draft.found.id) or _address(draft, survey) for draft in drafts]
     counts = Counter([*wanted, *taken])
     named = {}
     for address, draft in zip(wanted, drafts, strict=True):

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -23,6 +23,7 @@ _PLAIN_STEP = re.compile(r"[\w-]+")
 
 class Unwritable(Exception):
     def __init__(self, what: str, why: str) -> None:
+        self.why = why
         self.diagnostic = warning("object_left_out", f"Left out {what}: {why.rstrip('.')}.")
 
 
@@ -78,7 +79,10 @@ class Draft:
         return tuple(dict.fromkeys([*self.secret, *whole]))
 
 
-def draft_of(found: Found, config: ProviderConfig, key: Values, adopt_id: str | None, inputs: Inputs) -> Draft:
+def draft_of(
+    found: Found, config: ProviderConfig, key: Values, adopt_id: str | None, inputs: Inputs, withheld: Collection[str]
+) -> Draft:
+    """`withheld` are properties that are known to hold a secret."""
     kind, key = found.type, _without_nulls(key)
     if any(looks_secret(value, inputs) for value in key.values()):
         raise Unwritable(f"a {kind.name}", "its key may hold a secret")
@@ -87,7 +91,8 @@ def draft_of(found: Found, config: ProviderConfig, key: Values, adopt_id: str | 
             raise Unwritable(described(found), f"its `{name}` {fault}")
     properties, secret = without_secrets(_worth_writing(found, config, key), key, inputs)
     for name, spec in kind.properties.items():
-        if spec.guarded and not spec.required and found.live.properties.get(name):
+        is_guarded = spec.guarded and not spec.required and found.live.properties.get(name)
+        if is_guarded or (name in withheld and name in properties):
             properties.pop(name, None)
             secret = [*(path for path in secret if path[0] != name), (name,)]
         elif spec.entries and not properties.get(name):

@@ -25,7 +25,7 @@ from gitstate.sdk import Runtime
 
 class Survey:
     def __init__(self, tree: Tree, types: Collection[str], inputs: Inputs, runtime: Runtime) -> None:
-        _check_types(tree, types)
+        check_types(tree, types)
         self.connections = Connections(runtime)
         self.connections.open(config for config in tree.providers.values() if not config.deferred)
         self.tree = tree = bind(tree, (), self.connections, inputs)[0]
@@ -41,8 +41,7 @@ class Survey:
         self.mentions = Mentions([*self.found, *self._declared.values()], self.connections)
         wholes = {found_id: tree[address] for found_id, address in self.addresses.items()}
         undeclared = [found for found in self.found if found.id not in self._declared and not is_inline(found, wholes)]
-        self._warn_of_ours(undeclared)
-        unmanaged = self._findable(self._free([found for found in undeclared if found.live.owner is None], types))
+        unmanaged = self._findable(self.adoptable(undeclared, types))
         apart = declared_apart(self._declared.values())
         self.unmanaged = [_without(found, apart.get(found.id, ())) for found in unmanaged]
 
@@ -53,6 +52,10 @@ class Survey:
     def config_of(self, found: Found) -> ProviderConfig:
         able = (config for config in self._configs if found.type in config.provider.types)
         return next(c for c in able if self.connections.reach(c, found.type).scope == found.reach.scope)
+
+    def adoptable(self, undeclared: list[Found], types: Collection[str]) -> list[Found]:
+        self._warn_of_ours(undeclared)
+        return self._free([found for found in undeclared if found.live.owner is None], types)
 
     def _observe(self) -> list[Found]:
         """By keys alone: declared properties would have secrets read."""
@@ -126,7 +129,7 @@ def _without(found: Found, names: Collection[str]) -> Found:
     return replace(found, live=replace(found.live, properties=properties))
 
 
-def _check_types(tree: Tree, types: Collection[str]) -> None:
+def check_types(tree: Tree, types: Collection[str]) -> None:
     if not tree.providers:
         message = f"{tree.owner} names no provider, so there is nowhere to look."
         raise Failure(error("no_provider", message, "Add one under `providers`. `gitstate init` shows how."))
