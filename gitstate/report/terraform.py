@@ -1,0 +1,24 @@
+"""What `tf check` found, for a person."""
+
+from __future__ import annotations
+
+from collections import Counter
+from typing import TYPE_CHECKING
+
+from gitstate.report.style import counted, paint
+
+if TYPE_CHECKING:
+    from gitstate.terraform.check import Check
+
+_COLOURS = {"carries_over": "green", "needs_adoption": "cyan", "new": "green"}
+
+
+def check_lines(check: Check) -> list[str]:
+    lines = [
+        paint(f"{row.verdict.replace('_', ' '):<16}", _COLOURS.get(row.verdict, "red"))
+        + paint(row.address + (f"  (would change {', '.join(row.changes)})" if row.changes else ""))
+        for row in check.rows
+    ]
+    counts = Counter(row.verdict.replace("_", " ") for row in check.rows)
+    totals = "".join(f", {verdict}: {count}" for verdict, count in counts.most_common())
+    return [*lines, "", paint(f"{counted(len(check.rows), 'instance')}{totals}.", bold=True)]

@@ -1,0 +1,107 @@
+"""Terraform's plan as the core's changes and steps, with nothing in them that is sensitive."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from gitstate.plan.model import Action, Change, Delta, Reason, Step
+from gitstate.sdk import UNKNOWN, Values, is_known
+from gitstate.terraform.evaluation import Evaluation, Means
+from gitstate.terraform.instances import Instance, Planned, dig
+from gitstate.terraform.kinds import nested
+from gitstate.terraform.placement import Placed, Placement, Released
+from gitstate.terraform.stand_ins import entry_for
+
+_EMPTY: tuple[Any, ...] = (None, "", [], {})
+
+
+@dataclass(frozen=True, eq=False)
+class Item:
+    """An instance in Terraform's plan, with what was put in the state for it, and its change if it has one."""
+
+    instance: Instance
+    placed: Placed | None
+    change: Change | None
+
+
+def items_of(
+    planned: Planned, placement: Placement, head: Evaluation, means: Means, reason: Callable[[Item], Reason]
+) -> Iterator[Item]:
+    for instance in planned.instances.values():
+        placed = placement.placed.get(instance.previous_address)
+        item = Item(instance, placed, None)
+        yield Item(instance, placed, _change(item, head, means, reason(item)))
+
+
+def release_of(released: Released, reason: Reason) -> Change:
+    match = released.old.match
+    entry = entry_for(match.evaluation.tree, match.address, match.instance.type, match.definition.location, "keep")
+    found, note = match.found, f"moved to {released.to}" if released.to else ""
+    return Change(
+        "release", reason, entry, found.reach.scope, found.key, found, {}, {}, released.fate, released.to, note
+    )
+
+
+def steps_of(
+    items: list[Item], releases: list[Change], head: Evaluation, seeded: Mapping[str, set[str]]
+) -> dict[Step, tuple[Step, ...]]:
+    """In an order in which they can run. `seeded` holds the dependencies that the state gives each block."""
+    changing = [(item.instance.block, item.change) for item in items if item.change]
+    removes = [(block, Step("remove", c.address, c)) for block, c in changing if c.destroys]
+    makes = [(block, Step("make", c.address, c)) for block, c in changing if c.action != "delete"]
+    # Dependencies are transitive, so a block has more of them than any of its own has.
+    removes.sort(key=lambda pair: -len(seeded.get(pair[0], ())))
+    makes.sort(key=lambda pair: len(head.code.dependencies(pair[0])))
+    steps: dict[Step, tuple[Step, ...]] = {}
+    for number, (block, step) in enumerate(removes):
+        steps[step] = tuple(other for name, other in removes[:number] if block in seeded.get(name, ()))
+    for number, (block, step) in enumerate(makes):
+        own = [step._replace(kind="remove")] if step.change and step.change.destroys else []
+        steps[step] = (*own, *(other for name, other in makes[:number] if name in head.code.dependencies(block)))
+    return steps | {Step("release", change.address, change): () for change in releases}
+
+
+def _change(item: Item, head: Evaluation, means: Means, reason: Reason) -> Change | None:
+    instance, placed = item.instance, item.placed
+    is_imported = "importing" in (instance.record or {}).get("change", {})
+    found, fate = (placed.match.found, placed.fate) if placed else (None, None)
+    if placed and instance.actions == ("delete",):
+        match = placed.match
+        entry = entry_for(match.evaluation.tree, match.address, instance.type, match.definition.location, "if_empty")
+        return Change("delete", reason, entry, match.ask.reach.scope, match.ask.naming, found, fate=fate)
+    if instance.after is None:
+        return None
+    definition, diff = head.code.definitions[instance.block], diff_of(instance, head, means)
+    action: Action = "create" if instance.before is None else "replace" if "delete" in instance.actions else "update"
+    note = "imported" if is_imported else placed.adoption if placed else ""
+    if action == "update" and note:
+        action = "adopt"
+    elif action == "update" and not diff:
+        return None
+    elif instance.actions == ("create", "delete"):
+        note = "`create_before_destroy` makes the new object first"
+    entry = entry_for(head.tree, instance.address, instance.type, definition.location, "if_empty", diff)
+    key = nested({name: dig(instance.after, name) for name in head.kind_of(instance).names})
+    scope = found.reach.scope if found and action != "create" else head.reach(instance, head.kind_of(instance)).scope
+    owner = head.tree.owner if action == "adopt" else None
+    return Change(action, reason, entry, scope, key, found if action != "create" else None, diff, {}, fate, owner, note)
+
+
+def diff_of(instance: Instance, head: Evaluation, means: Means) -> dict[str, Delta]:
+    written, table = head.code.definitions[instance.block].block.written, means.kinds.table_of(instance)
+    before: Values = instance.before or {}
+    forcing = {path[0] for path in (instance.record or {})["change"].get("replace_paths", ()) if path}
+    diff = {}
+    for name, new in (instance.after or {}).items():
+        old = before.get(name)
+        is_news = old != new and not (old in _EMPTY and new in _EMPTY) and (new is not UNKNOWN or name in written)
+        if name in forcing or (is_news and instance.actions != ("no-op",)):
+            hidden = name in instance.secret_names or means.inputs.holds_secret([old, new])
+            diff[name] = Delta(
+                None if hidden else old, None if hidden else new, not is_known(new), hidden, name in forcing
+            )
+    if table and (instance.before is None or any(table.mark[0].startswith(f"{name}_") for name in diff)):
+        diff.pop(table.mark[0], None)  # it repeats the instance's own tags, with the provider's
+    return diff

@@ -1,0 +1,198 @@
+"""One plan, from start to end: read the head and its past, rebuild the state, let Terraform plan, and check that."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from dataclasses import replace
+
+from gitstate.diagnostics import Diagnostic, Failure, error
+from gitstate.plan.guards import too_many
+from gitstate.plan.lineage import Lineage
+from gitstate.plan.model import Plan, Reason
+from gitstate.plan.planner import Request
+from gitstate.plan.project import Project
+from gitstate.sdk import Runtime
+from gitstate.terraform import guards, program
+from gitstate.terraform.changes import Item, items_of, release_of, steps_of
+from gitstate.terraform.checkout import Checkout, Workshop
+from gitstate.terraform.earlier import Earlier, Old, is_within, signatures
+from gitstate.terraform.evaluation import Evaluation, Means
+from gitstate.terraform.instances import Instance, Planned
+from gitstate.terraform.kinds import Kinds, Refusal
+from gitstate.terraform.lookups import Lookups
+from gitstate.terraform.moves import Moves
+from gitstate.terraform.ownership import Parents, conflict, has_our_parent, is_as_declared
+from gitstate.terraform.placement import Placement, left_alone
+from gitstate.terraform.scratch import scratch
+
+_MOST_PLANS = 8
+
+
+@contextmanager
+def planner_for(project: Project, request: Request, runtime: Runtime) -> Iterator[Planner]:
+    """Whatever stops it, no secret is in the message, and nothing stays on disk."""
+    tree = project.tree
+    if not tree.terraform:
+        remedy = "Put a gitstate.yaml with only `version` and `project` in a root module's folder."
+        raise Failure(
+            error("not_terraform", f"{tree.header.project} is not a Terraform project.", remedy, project.where)
+        )
+    binary = program.find_program(tree.terraform.binary, project.repository.root / tree.folder)
+    kinds = Kinds(tree.terraform.keys)
+    request.inputs.hide(list(program.secret_variables(tree.terraform.code)))
+    with scratch() as place:
+        workshop = Workshop(project.repository, place, binary, kinds.tables, runtime.parallelism)
+        owners = tuple(dict.fromkeys([tree.owner, *tree.takes_over]))
+        means = Means(workshop, kinds, Lookups(kinds, runtime), request.inputs, owners)
+        try:
+            with closing(Checkout(workshop, tree)) as checkout:
+                yield Planner(project, request, runtime, means, Evaluation(means, checkout))
+        except Failure as failure:
+            raise Failure(*map(request.inputs.scrubbed, failure.diagnostics)) from None
+
+
+class Planner:
+    def __init__(self, project: Project, request: Request, runtime: Runtime, means: Means, head: Evaluation) -> None:
+        self._project, self._request, self._runtime = project, request, runtime
+        self.means, self.head = means, head
+        self.items: list[Item] = []
+
+    def plan(self, bookmark: str | None) -> Plan:
+        """Unless it is refused, the head's checkout then holds Terraform's own plan for the same changes."""
+        head, means, request, span = self.head, self.means, self._request, self._request.span
+        if problems := list(guards.beyond_the_commit(self._project)):
+            raise Failure(*problems)
+        head.checkout.prepare()
+        head.run()
+        ours = Parents(head.matches.values())
+        doubted = {
+            match.instance.block
+            for match in head.matches.values()
+            if not match.marked and (request.destroy or not has_our_parent(match, ours, means.owners))
+        }
+        self._earlier = Earlier(means, self._project, head, doubted, span, bookmark, request.lookback)
+        self._moves = Moves(means, self._project, [commit for commit in dict.fromkeys([span.base, bookmark]) if commit])
+        self._spared: dict[str, Diagnostic] = {}
+        self._assumed: set[str] = set()
+        plan = Plan(
+            head.tree.header.project,
+            head.tree.environment,
+            span.base,
+            None if request.destroy else span.merging or span.head,
+            owners=means.owners,
+            destroy=request.destroy,
+        )
+        for _ in range(_MOST_PLANS):
+            placement = self._place()
+            found = [
+                *program.ignored_variables(),
+                *self._earlier.diagnostics,
+                *placement.diagnostics,
+                *self._spared.values(),
+            ]
+            found += guards.unfindable(head)
+            found += () if request.destroy else guards.unmarked(head, head.instances.values(), means)
+            if (refused := self._noting(plan, found)).refused:
+                return refused
+            planned = head.checkout.plan(placement.seeds(), request.destroy)
+            means.inputs.hide(planned.secrets)
+            if planned.errors:
+                return self._noting(plan, [*found, *planned.diagnostics])
+            if not self._learn(planned, placement):
+                return self._judged(plan, [*found, *planned.diagnostics], planned, placement)
+        raise Failure(error("not_rebuilt", "The state doesn't settle: each plan names objects that the last did not."))
+
+    def _place(self) -> Placement:
+        while True:
+            placement = Placement(
+                self.means, self.head, self._earlier, self._moves, self._request.destroy, self._spared
+            )
+            heirs = {address: match for address, match in placement.heirs.items() if address not in self._assumed}
+            if not heirs:
+                return placement
+            self._assumed |= heirs.keys()
+            self.head.assume(heirs)
+
+    def _learn(self, planned: Planned, placement: Placement) -> bool:
+        """Whether the plan shows that the state must change, as when a `moved` block has made a child's key known."""
+        head, before = self.head, (len(self._spared), {match.identity for match in self.head.matches.values()})
+        head.absorb(
+            [each for each in planned.instances.values() if "create" in each.actions and self._has_new_key(each)]
+        )
+        for instance in planned.instances.values():
+            placed = placement.placed.get(instance.previous_address)
+            if placed and placed.old and not placed.match.marked and instance.before is not None:
+                # In place of its successor, under a parent of ours, it is as much ours as if its key had stayed.
+                succeeded = instance.after and has_our_parent(placed.match, placement.parents, self.means.owners)
+                if not succeeded and not self._was_declared(instance, placed.old):
+                    self._spared[placed.match.identity] = left_alone(placed.match, "is not as any commit declared it")
+        return before != (len(self._spared), {match.identity for match in head.matches.values()})
+
+    def _has_new_key(self, instance: Instance) -> bool:
+        try:
+            ask, known = self.head.ask_for(instance), self.head.asks.get(instance.address)
+        except Refusal:
+            return False  # the guards say why
+        return ask is not None and (known is None or known.slot != ask.slot)
+
+    def _was_declared(self, instance: Instance, old: Old) -> bool:
+        versions = [each.match for each in (old, *self._earlier.objects.get(old.match.identity, ()))]
+        return is_as_declared(instance.before or {}, versions)
+
+    def _judged(self, plan: Plan, found: list[Diagnostic], planned: Planned, placement: Placement) -> Plan:
+        head, means, request = self.head, self.means, self._request
+        self._signatures = [
+            signatures(tree.terraform.code, None, tree.environment) if tree and tree.terraform else {}
+            for tree in (head.tree, self._earlier.base, self._earlier.applied)
+        ]
+        self.items = items = list(items_of(planned, placement, head, means, self._reason))
+        self.releases = [release_of(each, self._old_reason(each.old)) for each in placement.released]
+        seeded: dict[str, set[str]] = {}
+        for seed in placement.seeds():
+            seeded.setdefault(seed.instance.block, set()).update(seed.dependencies)
+        steps = steps_of(items, self.releases, head, seeded)
+        changes = tuple(step.finishes for step in steps if step.finishes)
+        found += guards.surprises(items, planned, placement, head, means)
+        found += guards.unmarked(head, [item.instance for item in items], means)
+        found += self._strangers(items, placement)
+        found += guards.deletions(changes, self._runtime)
+        found += guards.unmatched_removals(head.tree, self._earlier, changes)
+        if not (request.allow_mass_delete or request.destroy):
+            destroyed = [change for change in changes if change.destroys]
+            unnamed = [change for change in destroyed if not (change.fate and change.fate.named)]
+            found += too_many(destroyed, unnamed, len(placement.placed) + len(placement.released), head.tree.owner)
+        lineage = Lineage(head.tree, (), means.lookups.connections)
+        return self._noting(replace(plan, changes=changes, waits_for=steps, lineage=lineage), found)
+
+    def _strangers(self, items: list[Item], placement: Placement) -> Iterator[Diagnostic]:
+        """Objects without a mark that would be changed, though nothing says that they are ours."""
+        for item in items if self.head.checkout.settings.adopt is not True else ():
+            match = self.head.matches.get(item.instance.address)
+            if match and not match.marked and item.placed and item.change and item.change.found:
+                versions = [old.match for old in self._earlier.objects.get(match.identity, ())]
+                is_ours = has_our_parent(match, placement.parents, self.means.owners)
+                if not is_ours and not is_as_declared(item.instance.before or {}, [match, *versions]):
+                    yield conflict(match, None, "and is not as any commit declared it")
+
+    def _reason(self, item: Item) -> Reason:
+        if item.placed and item.placed.old and item.instance.after is None:
+            return self._old_reason(item.placed.old)
+        now, base, applied = self._signatures
+        block = item.instance.block
+        name = block if block in now else next((name for name in now if is_within(block, name)), "")
+        return (
+            "config"
+            if base.get(name) != now.get(name)
+            else "history"
+            if applied.get(name) != now.get(name)
+            else "drift"
+        )
+
+    def _old_reason(self, old: Old) -> Reason:
+        commit, base = old.match.evaluation.tree.commit, self._request.span.base
+        is_older = commit and base and commit != base and self._project.repository.is_ancestor(commit, base)
+        return "history" if is_older else "config"
+
+    def _noting(self, plan: Plan, found: list[Diagnostic]) -> Plan:
+        return replace(plan, diagnostics=tuple(dict.fromkeys(map(self.means.inputs.scrubbed, found))))

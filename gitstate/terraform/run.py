@@ -1,0 +1,127 @@
+"""The core's run, with Terraform to plan and to apply: the lock, the approval and the bookmark are the same."""
+
+from __future__ import annotations
+
+import os
+import signal
+import subprocess
+import threading
+import time
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from gitstate.apply.executor import Outcome, Status
+from gitstate.apply.run import Result, Run
+from gitstate.diagnostics import Diagnostic, error
+from gitstate.plan.model import Change, Plan, Step
+from gitstate.sdk import ProviderError, Stopped
+from gitstate.terraform import program
+from gitstate.terraform.planner import Planner, planner_for
+
+_WATCH_SECONDS = 0.1
+
+
+class TerraformRun(Run):
+    _planner: Planner
+
+    def __init__(self, *arguments: Any, state_file: Path | None = None) -> None:
+        """The rebuilt state goes to `state_file`, unless the plan is refused: Terraform alone would have no guards."""
+        super().__init__(*arguments)
+        self._state_file = state_file
+
+    def result(self) -> Result:
+        with planner_for(self._project, self._request, self._runtime) as self._planner:
+            result = super().result()
+            if self._state_file and not result.failed:
+                with open(self._state_file, "xb", opener=lambda path, flags: os.open(path, flags, 0o600)) as file:
+                    file.write(self._planner.head.checkout.refreshed_state())
+            return result
+
+    def _make_plan(self) -> Plan:
+        return self._planner.plan(self._bookmark.commit)
+
+    def _execute(self, plan: Plan) -> Outcome:
+        statuses: dict[Change, Status] = dict.fromkeys(plan.changes, "skipped")
+        problems: list[Diagnostic] = []
+        try:
+            problems += self._changed_hands()
+            if not problems and any(change.action != "release" for change in plan.changes):
+                problems += self._apply(plan, statuses)
+            for change in self._planner.releases if not problems else ():
+                self._release(change, statuses)
+        except ProviderError as problem:
+            problems.append(error("provider", str(problem), problem.remedy))
+        except Stopped as stop:
+            problems.append(error("stopped", f"The run stopped: {stop}.", "Run the same command again."))
+        return Outcome(statuses, tuple(map(self._request.inputs.scrubbed, problems)))
+
+    def _changed_hands(self) -> Iterator[Diagnostic]:
+        """An approval can take hours, so the marks of what is to go are read once more."""
+        lookups = self._planner.means.lookups
+        doomed = [
+            item.placed.match for item in self._planner.items if item.placed and "delete" in item.instance.actions
+        ]
+        doomed = [match for match in doomed if match.marked and match.ask.kind.entry]
+        lookups.read([match.ask for match in doomed], afresh=True)
+        for match in doomed:
+            if all((live.id, live.owner) != (match.live.id, match.live.owner) for live in lookups.objects(match.ask)):
+                message = f"Nothing was changed: the key or the mark of {match.address} has changed since the plan."
+                yield error("changed_hands", message, "Run again.", match.definition.location, match.address)
+
+    def _apply(self, plan: Plan, statuses: dict[Change, Status]) -> list[Diagnostic]:
+        changes = {item.instance.address: item.change for item in self._planner.items}
+        left, problems = {step for step in plan.waits_for if step.kind != "release"}, []
+        self._runtime.before_write()
+        self._runtime.sleep(0)
+        with self._planner.head.checkout.applying() as process:
+            threading.Thread(target=self._watch, args=(process,), daemon=True).start()
+            for event in program.events(process.stdout or ()):
+                hook, kind = event.get("hook", {}), event.get("type")
+                if event.get("diagnostic", {}).get("severity") == "error":
+                    problems.append(program.diagnostic_of(event["diagnostic"], self._project.tree))
+                if not (change := changes.get(hook.get("resource", {}).get("addr"))):
+                    continue
+                step = Step("remove" if hook.get("action") == "delete" else "make", change.address, change)
+                if step in left and kind == "apply_start":
+                    statuses[change] = "failed"  # until it is known to be done
+                    self._audience.started(step)
+                elif step in left and kind == "apply_progress":
+                    self._audience.waiting(step, "Terraform is at work")
+                elif step in left and kind in ("apply_complete", "apply_errored"):
+                    self._audience.finished(step, kind == "apply_errored")
+                    left -= {step} if kind == "apply_complete" else set()
+                    if left.isdisjoint(step._replace(kind=half) for half in ("make", "remove")):
+                        statuses[change] = "done"
+            if process.wait() == 0 and not self._runtime.stop_reason:
+                statuses |= {change: "done" for change in changes.values() if change}
+                return []
+        if reason := self._runtime.stop_reason:
+            return [error("stopped", f"The run stopped: {reason}.", "Run the same command again.")]
+        return problems or [
+            error("terraform_failed", f"The apply ended with status {process.returncode}.", "Run again.")
+        ]
+
+    def _watch(self, process: subprocess.Popen[bytes]) -> None:
+        """Terraform finishes the calls in flight at the first SIGINT. Without the lock, it gets no time for that."""
+        asked = False
+        while process.poll() is None:
+            if not self._runtime.may_write():
+                self._runtime.stop("the lock was lost")
+                process.kill()
+            elif self._runtime.stop_reason and not asked:
+                asked = True
+                process.send_signal(signal.SIGINT)
+            time.sleep(_WATCH_SECONDS)
+
+    def _release(self, change: Change, statuses: dict[Change, Status]) -> None:
+        assert change.found
+        step = Step("release", change.address, change)
+        self._runtime.sleep(0)
+        self._audience.started(step)
+        statuses[change] = "failed"
+        try:
+            change.found.reach.api.mark(change.found.live, change.new_owner)
+            statuses[change] = "done"
+        finally:
+            self._audience.finished(step, statuses[change] == "failed")
