@@ -6,7 +6,7 @@ a list of mappings, and what is null or not known yet is left out.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from gitstate.sdk.fields import Values
@@ -65,13 +65,20 @@ class TerraformType:
     """A name for the part. Two instances are one object if parent, part and the values of `also` are the same."""
 
     parent: tuple[str, type[ResourceType]] | None = None
-    """Without a mark: the attribute that holds the parent's id, name or ARN, and the parent's type."""
+    """Without a mark, or with `becomes`: the attribute that holds the parent's id, name or ARN, and the parent's type."""
 
     inlined_as: tuple[str, ...] = ()
     """The parent's Terraform attributes that can declare the same thing. While one is set, the parent decides."""
 
     force: str | None = None
     """The attribute that, when true, has Terraform delete the object's contents with it."""
+
+    remainder: Callable[[Values, Sequence[Values], Live], Values | None] = lambda attributes, others, live: {}
+    """For a part that instances can share though their `also` differs, as two lists of address ranges can.
+
+    From a removed instance's attributes and those of newer ones on the same parent: what to lay over the former so
+    that Terraform deletes only what they don't mean, or `None` if that is nothing.
+    """
 
     becomes: str | None = None
     """For `discover --from-terraform`: the parent's native property that describes it, if there is one."""

@@ -24,15 +24,15 @@ class Parents:
             if match.marked and (entry := match.ask.kind.entry):
                 named = [name for name in match.ask.query.key.values() if isinstance(name, str)]
                 for name in (match.live.id, *named, *leaves(dict(match.live.outputs))):
-                    self._by_name[entry.native, match.ask.reach.scope, name] = match
+                    self._by_name[entry.native.name, match.ask.reach.scope, name] = match
 
     def of(self, child: Match) -> Match | None:
         entry, scope = child.ask.kind.entry, child.ask.reach.scope
         if entry and entry.parent:
             name = dig(child.instance.attributes, entry.parent[0])
-            if parent := self._by_name.get((entry.parent[1], scope, name)):
+            if parent := self._by_name.get((entry.parent[1].name, scope, name)):
                 return parent
-        return self._by_name.get((entry.native, scope, child.live.id)) if entry and entry.part else None
+        return self._by_name.get((entry.native.name, scope, child.live.id)) if entry and entry.part else None
 
 
 def has_our_parent(child: Match, ours: Parents, owners: Collection[str]) -> bool:

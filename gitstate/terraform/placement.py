@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from gitstate.config import Deletion
@@ -62,7 +62,9 @@ class Placement:
         self.parents = Parents(
             [*claimed, *(old.match for old in olds.values() if old.match.live.owner in means.owners)]
         )
-        self._dispose([(old, fate) for old in olds.values() if self._is_ours(old, fate := self._fate(old))])
+        leaving = [(old, fate) for old in olds.values() if self._is_ours(old, fate := self._fate(old))]
+        self._remainders = remainders(claimed, [old.match for old, _ in leaving])
+        self._dispose([(old, fate) for old, fate in leaving if old.match in self._remainders])
 
     def seeds(self) -> list[Seed]:
         homes = {placed.match.identity: placed.instance.block for placed in self.placed.values()}
@@ -79,7 +81,7 @@ class Placement:
             needed = match.evaluation.code.dependencies(match.instance.block)
             dependencies = {home for block in needed for home in by_block[match.evaluation, block]}
             forced: Values = {entry.force: True} if entry and entry.force and placed.fate.policy == "force" else {}
-            attributes = {**match.attributes, **(forced if placed.old else {})}
+            attributes = {**match.attributes, **({**forced, **self._remainders[match]} if placed.old else {})}
             first = match.instance.block in lasting[match.evaluation]
             seeds.append(Seed(placed.instance, attributes, dependencies - {placed.instance.block}, first))
         return seeds
@@ -180,6 +182,20 @@ class Placement:
 def left_alone(match: Match, why: str) -> Diagnostic:
     message = f"{match.address} is no longer declared, but {key_text(match.ask.naming)} {why}, so it is left alone."
     return warning("left_alone", message, "", match.definition.location, match.address)
+
+
+def remainders(staying: Sequence[Match], leaving: Sequence[Match]) -> dict[Match, Values]:
+    """What to lay over each that is leaving, so that its delete spares what another means. Some have nothing left."""
+    meant: dict[tuple[object, ...], list[Values]] = defaultdict(list)
+    result: dict[Match, Values] = {}
+    for position, match in enumerate([*staying, *leaving]):
+        ask, entry = match.ask, match.ask.kind.entry
+        others = meant[ask.reach.scope, ask.reach.api.name, match.live.id, entry.part] if entry else []
+        if position >= len(staying):
+            rest = entry.remainder(ask.naming, others, match.live) if entry else {}
+            result |= {} if rest is None else {match: rest}
+        others.append(ask.naming)
+    return result
 
 
 def _created_first(evaluation: Evaluation) -> Iterator[str]:

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 
 from gitstate.sdk import Live, TerraformType, Values
 from gitstate_aws.resources.serverless.apigatewayv2_api import Api
-from gitstate_aws.terraform.entries import tagged
+from gitstate_aws.terraform.entries import tagged, unless_same
 from gitstate_aws.terraform.lookups import ApiWithItems
 
 
@@ -35,6 +35,7 @@ def _part(noun: str, id_member: str, members: Mapping[str, str], becomes: str) -
         wanted=frozenset({call}),
         exists=lambda attributes, api: bool(ids(attributes, api)),
         seed=lambda attributes, api: {"id": ids(attributes, api)[0]},
+        remainder=unless_same(ids),
         becomes=becomes,
     )
 

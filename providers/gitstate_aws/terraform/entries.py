@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from gitstate.sdk import Live, ResourceType, TerraformType, Values
@@ -41,6 +41,13 @@ def setting(native: type[ResourceType], key: Mapping[str, str], name: str, **opt
         options["exists"] = lambda attributes, parent: bool(parent.properties[name])
     described = name if name in native.properties else None
     return TerraformType(native, key, part=name, wanted=frozenset({name}), becomes=described, **options)
+
+
+def unless_same(meaning: Callable[[Values, Live], object]) -> Callable[[Values, Sequence[Values], Live], Values | None]:
+    """A `remainder` for a part that can be spelled in two ways."""
+    return lambda attributes, others, live: (
+        None if meaning(attributes, live) in [meaning(other, live) for other in others] else {}
+    )
 
 
 def last_after(separator: str) -> Callable[[Values, Values], Values]:

@@ -13,7 +13,7 @@ from gitstate_aws.resources.secrets.kms_alias import Alias
 from gitstate_aws.resources.secrets.kms_key import Key
 from gitstate_aws.resources.secrets.secretsmanager_secret import Secret
 from gitstate_aws.resources.secrets.ssm_parameter import Parameter
-from gitstate_aws.terraform.entries import NAME, id_from, named, outputs, setting, tagged
+from gitstate_aws.terraform.entries import NAME, id_from, named, outputs, setting, tagged, unless_same
 from gitstate_aws.terraform.lookups import SecretWithVersion
 
 
@@ -63,6 +63,7 @@ TYPES = {
         also=("name",),
         wanted=frozenset({"inline_policies"}),
         exists=_has_inline,
+        remainder=unless_same(lambda attributes, role: attributes["name"].lower()),
         seed=lambda attributes, role: {"id": f"{attributes['role']}:{attributes['name']}"},
         inlined_as=("inline_policy",),
         becomes="inline_policies",

@@ -56,7 +56,7 @@ class GroupWithTargets(TargetGroup):
     def parse(self, item: Reply, tagged: Tags, wanted: frozenset[str]) -> Live:
         reply = self.api.read("DescribeTargetHealth", TargetGroupArn=item["TargetGroupArn"])
         targets = [
-            each["Target"]
+            {"target_id": each["Target"]["Id"], "port": each["Target"].get("Port")}
             for each in reply["TargetHealthDescriptions"]
             if each["TargetHealth"].get("Reason") not in _LEAVING
         ]

@@ -18,7 +18,7 @@ from gitstate_aws.resources.network.route_table import RouteTable
 from gitstate_aws.resources.network.route_table_association import RouteTableAssociation
 from gitstate_aws.resources.network.subnet import Subnet
 from gitstate_aws.resources.network.vpc import Vpc
-from gitstate_aws.terraform.entries import NAME_TAG, named, outputs, same, tagged
+from gitstate_aws.terraform.entries import NAME_TAG, named, outputs, same, tagged, unless_same
 from gitstate_aws.terraform.lookups import GroupWithTargets
 
 
@@ -41,12 +41,13 @@ def _group_name(key: Values, attributes: Values) -> Values:
     return {"name": key["name"].rpartition(":targetgroup/")[2].partition("/")[0]}
 
 
+def _target(attributes: Values, group: Live) -> tuple[str, int | None]:
+    return attributes["target_id"], attributes.get("port") or group.properties["port"]
+
+
 def _has_target(attributes: Values, group: Live) -> bool:
-    usual = group.properties["port"]
-    meant = (attributes["target_id"], attributes.get("port") or usual)
-    return group.id == attributes["target_group_arn"] and any(
-        (target["Id"], target.get("Port") or usual) == meant for target in group.properties["targets"]
-    )
+    targets = [_target(each, group) for each in group.properties["targets"]]
+    return group.id == attributes["target_group_arn"] and _target(attributes, group) in targets
 
 
 _BALANCING = {
@@ -62,6 +63,7 @@ _BALANCING = {
         also=("target_id", "port"),
         wanted=frozenset({"targets"}),
         exists=_has_target,
+        remainder=unless_same(_target),
         seed=lambda attributes, group: {"id": f"{group.id},{attributes['target_id']}"},
     ),
 }
@@ -75,6 +77,7 @@ TYPES = {
         part="association",
         also=("instance_id", "network_interface_id"),
         exists=_is_associated,
+        remainder=unless_same(_association),
         seed=_association,
         becomes="instance",
     ),

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import zlib
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 
 from gitstate.sdk import Live, TerraformType, Values
 from gitstate_aws.resources.network import group_rules
@@ -51,6 +51,15 @@ def _allows(attributes: Values, group: Live) -> bool:
     return set(_grants(attributes)) <= group_rules.grants(group.properties[attributes["type"]]).keys()
 
 
+def _remainder(attributes: Values, others: Sequence[Values], group: Live) -> Values | None:
+    kept = {grant for other in others if other["type"] == attributes["type"] for grant in _grants(other)}
+    left = [grant for grant in _grants(attributes) if grant not in kept]
+    rest: dict[str, object] = {kind: [grant.peer for grant in left if grant.kind == kind] for kind in _RANGES}
+    if all(grant.kind in _RANGES for grant in left):
+        rest |= {"self": False, "source_security_group_id": None}
+    return rest if left else None
+
+
 def _hashed(attributes: Values, group: Live) -> Values:
     protocol = group_rules.protocol_name(attributes["protocol"])
     ports = [] if protocol == "all" else [attributes["from_port"], attributes["to_port"]]
@@ -69,6 +78,7 @@ TYPES = {
         also=("type", *_TRAFFIC, "source_security_group_id"),
         exists=_allows,
         seed=_hashed,
+        remainder=_remainder,
         inlined_as=_DIRECTIONS,
         becomes="ingress",
     ),
