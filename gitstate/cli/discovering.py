@@ -25,6 +25,9 @@ from gitstate.report.problems import problem_lines, problem_record
 from gitstate.report.style import emit, paint
 
 Types = Annotated[list[str] | None, typer.Option("--type", metavar="TYPE", help="Only this type. May be repeated.")]
+FromTerraform = Annotated[
+    str | None, typer.Option(metavar="FILE", help="Only the objects in this output of `terraform show -json`, or `-`.")
+]
 
 
 def discover(
@@ -32,6 +35,7 @@ def discover(
     environment: Environment = None,
     output: OutputFormat = Format.text,
     types: Types = None,
+    from_terraform: FromTerraform = None,
     parallelism: Parallelism = PARALLELISM,
 ) -> None:
     """Print config that adopts what nobody manages. Exits with 1 if part of the scan failed."""
@@ -41,15 +45,23 @@ def discover(
         from gitstate.plan.inputs import Inputs
         from gitstate.report.discovery import config_lines, summary
 
-        tree = working_tree(repository, environment)
-        found = discovery.discover(tree, types or (), Inputs({}, os.environ), runtime_with(parallelism))
+        tree, runtime = working_tree(repository, environment), runtime_with(parallelism)
+        if from_terraform is None:
+            found = discovery.discover(tree, types or (), Inputs({}, os.environ), runtime)
+        else:
+            from gitstate.terraform.translation import translate
+            from gitstate.terraform.translation.shown import read_shown
+
+            found = translate(tree, read_shown(from_terraform), types or (), os.environ, runtime)
     if output is Format.json:
+        origins = {"terraform": {"translated": found.sources, "not_translated": found.untranslated}}
         print_json(
             project=found.project,
             environment=found.environment,
             complete=found.complete,
             resources=found.resources,
             diagnostics=[problem_record(diagnostic) for diagnostic in found.diagnostics],
+            **(origins if from_terraform else {}),
         )
     else:
         emit(config_lines(found), sys.stdout)
