@@ -47,6 +47,7 @@ class Target:
     owners: tuple[str, ...]  # the roles to act for
     held: Rights
     revocable: Rights
+    by_default: Rights = _NONE  # what default privileges give to an object like it
 
 
 class Granting(PostgresType):
@@ -151,7 +152,8 @@ class Granting(PostgresType):
     def _stale(self, session: Session, key: Values, targets: Sequence[Target]) -> list[Rights]:
         """For each target, what is to be revoked.
 
-        A distant version counts only while all of it is still there. A part of it is someone's later doing.
+        A distant version counts only while all of it is still there: a part is someone's later doing, and what default
+        privileges give may have come with a newer object.
         """
 
         def union(*versions: Desired) -> Rights:
@@ -160,9 +162,11 @@ class Granting(PostgresType):
 
         past, others = self._past.get(self.predict(key)["id"], ()), self._by_role.get(_place(key), ())
         held = _held_on_all(targets)
-        once = union(*(version for version in past if not version.distant or union(version) <= held))
+        recent = union(*(version for version in past if not version.distant))
+        distant = union(*(version for version in past if version.distant and union(version) <= held))
         return [
-            (once & target.revocable) - union(*(other for other in others if self.covers(other.key, target)))
+            ((recent | (distant - target.by_default)) & target.revocable)
+            - union(*(other for other in others if self.covers(other.key, target)))
             for target in targets
         ]
 

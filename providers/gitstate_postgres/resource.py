@@ -58,10 +58,8 @@ class PostgresType(ResourceType):
         inside = "database" in self.key
         databases = self.connection.databases() if inside else {}
         names = sorted(databases.keys() - SERVICE_DATABASES)
-        listings = self.connection.read_each(
-            [name for name in names if databases[name]] if inside else [None],
-            lambda session, database: list(self.listed(session, database)),
-        )
+        places: Sequence[str | None] = [name for name in names if databases[name]] if inside else [None]
+        listings = self.connection.read_each(places, lambda session, database: list(self.listed(session, database)))
         # Reading these fails, so a database that shuts us out is reported and doesn't hide the others.
         shut = [{"database": name} for name in names if not databases[name]]
         return [Query(key) for keys in (*listings.values(), shut) for key in keys]

@@ -87,3 +87,11 @@ def test_routines_sequences_and_default_privileges(project, postgres, granting):
     assert "the schema public has no table nope" in failed
     assert "did not change the privileges on the table vault" in failed
     assert dict(postgres.sql(HELD, database="shop")) == functions | {"future": "DELETE"}
+
+
+def test_a_grant_removed_long_ago_takes_nothing_that_default_privileges_gave_since(project, postgres):
+    kept = BASE | {"future": defaults("guest", "app", "table", "SELECT", schema="public")}
+    apply(project, kept | {"tables": tables("SELECT")})
+    apply(project, kept)
+    postgres.sql("SET ROLE app; CREATE TABLE a ()", database="shop")
+    assert apply(project, kept).changes == []

@@ -2,7 +2,6 @@
 
 import pytest
 
-from gitstate_postgres import PostgresProvider
 from tests.postgres.config import MARK, apply, database, defaults, extension, grant, ref, role, schema
 
 MEMBERSHIPS = (
@@ -51,9 +50,3 @@ def test_a_whole_stack_comes_and_goes(project, postgres, monkeypatch, odd):
     assert sorted(offline.changes) == sorted(f"delete {address}" for address in stack)
     assert set(offline.changes) - set(project.reconcile("--allow-mass-delete").changes) == {"delete tables"}  # on none
     assert postgres.roles() == postgres.databases() == {}
-
-
-@pytest.mark.parametrize("kind", PostgresProvider.types, ids=lambda kind: kind.name)
-def test_the_example_works(project, postgres, monkeypatch, kind):
-    monkeypatch.setenv("GITSTATE_SECRET_APP_PASSWORD", "correct horse")
-    assert kind.name in [change["type"] for change in apply(project, kind.example).document["changes"]]

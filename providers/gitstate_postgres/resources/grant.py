@@ -34,7 +34,12 @@ _OBJECTS = f"""
         pg_get_userbyid(owner) AS owner, pg_get_userbyid(schema_owner) AS schema_owner,
         EXISTS (SELECT FROM pg_depend d WHERE (d.classid, d.objid, deptype) = (o.classid, o.objid, 'e')) AS packaged,
         (SELECT json_agg(r) FROM ({RIGHTS.format('coalesce(acl, acldefault(code::"char", owner))')}) r) AS rights,
-        (SELECT json_agg(r) FROM ({RIGHTS.format('acldefault(code::"char", owner)')}) r) AS born
+        (SELECT json_agg(r) FROM ({RIGHTS.format('acldefault(code::"char", owner)')}) r) AS born,
+        (
+            SELECT json_agg(r) FROM pg_default_acl LEFT JOIN pg_namespace n ON n.oid = defaclnamespace,
+                LATERAL ({RIGHTS.format("defaclacl")}) r
+            WHERE defaclrole = owner AND lower(defaclobjtype::text) = code AND coalesce(nspname = place, true)
+        ) AS by_default
     FROM objects o WHERE place = ANY(%(places)s::name[]) AND kind = ANY(%(kinds)s)
 """
 _PLACES = f"SELECT nspname AS name FROM pg_namespace n WHERE {USER_SCHEMA}"
@@ -105,7 +110,8 @@ use_schema:
         held = Rights(each["right"] for each in rights)
         revocable = Rights(each["right"] for each in rights if each["grantor"] in grantors)
         owners = row["owner"], row["schema_owner"]
-        return Target(row["kind"], row["name"], Quoted(row["identity"]), owners, held, revocable)
+        by_default = Rights(each["right"] for each in row["by_default"] or () if each["role"] == role)
+        return Target(row["kind"], row["name"], Quoted(row["identity"]), owners, held, revocable, by_default)
 
     def covers(self, key: Values, target: Target) -> bool:
         return target.kind in _kinds(key) and target.name in (key.get("objects") or [target.name])
