@@ -65,7 +65,7 @@ class TerraformType:
     """A name for the part. Two instances are one object if parent, part and the values of `also` are the same."""
 
     parent: tuple[str, type[ResourceType]] | None = None
-    """Without a mark, or with `becomes`: the attribute that holds the parent's id, name or ARN, and the parent's type."""
+    """Without a mark, or with `becomes`: the attribute that holds the parent's id, name or ARN, and its type."""
 
     inlined_as: tuple[str, ...] = ()
     """The parent's Terraform attributes that can declare the same thing. While one is set, the parent decides."""
