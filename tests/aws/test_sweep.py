@@ -1,23 +1,16 @@
-"""One life cycle for every type, from the file of its name in sweep/. A file has:
+"""Every type through `gitstate.sdk.testing`, with the case of its name in sweep/.
 
-key, base   the key, and the properties that are always declared
+docs/providers.md has the format of a case. `labels` is `tags` wherever a type has them, and a file may also have:
+
 listed_as   its name in the inventory, if that is not the key's `name` or `Name` tag
-deletion    `force` for a type that always counts as holding data
-given       other resources that it needs
 reads       name -> [boto3 method, parameters, service if another]: how a separate client sees the object
-steps       each `set`s more properties, may be a `replace`, and says what to `see` afterwards
-dropped     what to see once the steps' properties are gone again
-keep        properties to go on declaring then
 setup       [service, boto3 method, parameters] for what gitstate has no type for
-variants    more objects, each with its own `key`, `properties` and `see`, for what only a create can do
-exclusive   properties that only variants set, since they rule out one that the steps have
-apart       properties that the family's own tests cover, since what they refer to would slow every run here
-discovered  `false` if `discover` writes it as a property of another type, and not by itself
 stubbed     properties that moto lacks, which tests with botocore's Stubber cover
 
 `see` maps a JMESPath expression over the reads to its value. Text that starts with `=` is such an expression too.
 """
 
+import contextlib
 import json
 from operator import attrgetter
 from pathlib import Path
@@ -26,44 +19,46 @@ import jmespath
 import pytest
 import yaml
 from botocore.exceptions import ClientError
+from botocore.session import Session
 
-from gitstate.sdk import NO_DEFAULT, Marking
+from gitstate.sdk.testing import Sweep
 from gitstate_aws import AwsProvider
-from tests.aws.scenario import OURS, assert_settled
 from tests.support.aws.conduct import actions
-from tests.support.project import HEADER
 
-NAME = attrgetter("name")
-UNMARKED = [kind for kind in AwsProvider.types if kind.marking is Marking.NEVER]
-MARKED = [kind for kind in AwsProvider.types if kind not in UNMARKED]
-every_type = pytest.mark.parametrize("kind", AwsProvider.types, ids=NAME)
+OWNER = "gitstate:owner"
+every_type = pytest.mark.parametrize("kind", AwsProvider.types, ids=attrgetter("name"))
 
 
-def data_of(kind):
-    return yaml.safe_load((Path(__file__).parent / "sweep" / f"{kind.name.removeprefix('aws.')}.yaml").read_text())
-
-
-class Sweep:
-    def __init__(self, kind, aws, project):
-        self.kind, self.aws, self.project, self.data = kind, aws, project, data_of(kind)
-        self.key, self.given = self.data["key"], self.data.get("given", {})
-        self.name = self.data.get("listed_as") or self.key.get("name") or self.key["tags"]["Name"]
-        for service, method, params in self.data.get("setup", ()):
-            getattr(aws.client(service), method)(**params)
-
-    def apply(self, properties, status=0, **more):
-        it = {"type": self.kind.name, "key": self.key, "properties": self.data.get("base", {}) | properties}
-        more |= {"deletion": self.data["deletion"]} if "deletion" in self.data else {}
-        return self.project.apply(self.given | {"it": it | more}, status=status)
-
-    def owners(self):
-        return [tags.get("gitstate:owner") for tags in self.tags()]
+class AwsSweep(Sweep):
+    def __init__(self, kind, aws=None):
+        file = Path(__file__).parent / "sweep" / f"{kind.name.removeprefix('aws.')}.yaml"
+        case = yaml.load(file.read_text(), yaml.CSafeLoader)
+        self.aws, self.reads = aws, case.pop("reads")
+        self.setup, self.stubbed = case.pop("setup", ()), case.pop("stubbed", ())
+        self.name = case.pop("listed_as", None) or case["key"].get("name") or case["key"]["tags"]["Name"]
+        case |= {
+            "apart": [*case.get("apart", ()), *self.stubbed],
+            "labels": "tags" if "tags" in kind.properties else None,
+        }
+        super().__init__(AwsProvider, kind, case, {"region": "us-east-1"})
+        self._tags = None
 
     def tags(self):
-        """Those of each object under the key."""
-        return [tags for kind, name, tags in self.aws.objects() if (kind, name) == (self.kind.name, self.name)]
+        """Those of each object under the key, as of the last command."""
+        if self._tags is None:
+            self._tags = [
+                tags for kind, name, tags in self.aws.objects() if (kind, name) == (self.kind.name, self.name)
+            ]
+        return self._tags
+
+    def owners(self):
+        return [tags.get(OWNER) for tags in self.tags()]
 
     def see(self, expected):
+        if expected.keys() == {"tags"}:
+            unmarked = [{name: value for name, value in tags.items() if name != OWNER} for tags in self.tags()]
+            assert unmarked == [self.case["key"].get("tags", {}) | expected["tags"]]
+            return
         replies = {}
 
         def resolve(value):
@@ -74,7 +69,7 @@ class Sweep:
             return search(value[1:]) if isinstance(value, str) and value.startswith("=") else value
 
         def search(expression):
-            for name, (method, params, *service) in self.data["reads"].items():
+            for name, (method, params, *service) in self.reads.items():
                 if f"{name}." in expression and name not in replies:
                     client = self.aws.client(*service or [self.kind.service])
                     try:
@@ -85,45 +80,18 @@ class Sweep:
 
         assert {expression: search(expression) for expression in expected} == resolve(expected)
 
-    def assert_discovered(self):
-        """Once released, what `discover` writes lets a project with no history adopt it all, and change nothing."""
-        self.project.apply({}, top="removed: {'*': keep}")
-        self.assert_proper_calls()
-        self.aws.clear()
-        header = HEADER.replace("shop", "fresh") + "include: found.yaml\n"
-        self.project.write({"gitstate.yaml": header})
-        result = self.project.run("discover", *(f"--type={kind.name}" for kind in self.kinds()))
-        assert actions(self.aws.calls) <= {a for k in self.kinds() for a in k.permissions.read + k.permissions.scan}
-        assert self.aws.writes == []
-        self.aws.clear()
-        found = yaml.safe_load(result.stdout)["resources"]
-        assert all("may hold a secret" in line for line in result.stderr.splitlines()[:-1]), result.stderr
-        assert any(each["type"] == self.kind.name for each in found.values()) == self.data.get("discovered", True)
+    @contextlib.contextmanager
+    def outage(self):
+        self.aws.on_call = lambda call: self.aws.fail(call.name)
+        yield
+        self.aws.heal()
 
-        self.project.commit_files({"found.yaml": result.stdout.encode()})
-        changes = self.project.reconcile().document["changes"]
-        assert {change["address"]: (change["action"], [*change["diff"]]) for change in changes} == {
-            address: ("adopt", ["tags"] if "adopt_id" in each else [])
-            for address, each in found.items()
-            if each["type"] not in map(NAME, UNMARKED)
-        }, result.stdout
-        self.assert_settled()
-        assert self.owners() == [None if self.kind in UNMARKED else "fresh/default"]
-
-    def kinds(self):
-        names = {self.kind.name, *(resource["type"] for resource in self.given.values())}
-        return [kind for kind in AwsProvider.types if kind.name in names]
-
-    def assert_proper_calls(self):
+    def audit(self, allowed, writes):
         assert self.aws.refusals == []
-        allowed = {action for kind in self.kinds() for action in kind.permissions.read + kind.permissions.write}
-        assert actions(self.aws.calls) <= allowed
-
-    def assert_settled(self):
-        """And a run that changes nothing needs only the permissions to read."""
-        self.assert_proper_calls()
-        assert_settled(self.aws, self.project)
-        assert actions(self.aws.calls) <= {action for kind in AwsProvider.types for action in kind.permissions.read}
+        assert actions(self.aws.calls) - allowed == set()
+        assert writes or self.aws.writes == []
+        self.aws.clear()
+        self._tags = None
 
 
 def parsed(value):
@@ -133,108 +101,33 @@ def parsed(value):
     return json.loads(value) if isinstance(value, str) and value.startswith("{") else value
 
 
-@pytest.fixture
-def sweep(kind, aws, project):
-    sweep = Sweep(kind, aws, project)
-    yield sweep
-    sweep.assert_proper_calls()
+@pytest.fixture(scope="module")
+def lasting_clients():
+    """Spares each of a thousand commands the building of its clients."""
+    clients, create = {}, Session.create_client
+
+    def lasting(session, service, **options):
+        place = service, options["region_name"]
+        if options.get("endpoint_url"):  # the separate client
+            return create(session, service, **options)
+        return clients.get(place) or clients.setdefault(place, create(session, service, **options))
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(Session, "create_client", lasting)
+        yield
 
 
 @every_type
-def test_the_data_covers_every_property(kind):
-    data = data_of(kind)
-    stepped = {name for step in data["steps"] for name in step["set"]}
-    created = {name for variant in data.get("variants", ()) for name in variant["properties"]}
-    stubbed = set(data.get("stubbed", ()))
-    assert stepped | created | stubbed | {"tags", *data.get("apart", ())} == {*kind.properties, "tags"}
-    fixed = created - stepped - set(data.get("exclusive", ()))
-    assert all(kind.properties[name].create_only or kind.properties[name].immutable for name in fixed)
-    assert all(f"`{name}`" in kind.notes for name in stubbed)
+def test_metadata(kind):
+    sweep = AwsSweep(kind)
+    sweep.run("metadata")
+    assert [name for name in sweep.stubbed if f"`{name}`" not in kind.notes] == []
 
 
+@pytest.mark.parametrize("check", [check for check in Sweep.CHECKS if check != "metadata"])
 @every_type
-def test_each_property_changes_as_declared_and_is_discovered(sweep):
-    assert "create it" in sweep.apply({}).changes
-    sweep.assert_settled()
-    properties = {}
-    for step in sweep.data["steps"]:
-        properties |= step["set"]
-        result = sweep.apply(properties)
-        action = "replace" if step.get("replace") else "update"
-        assert result.changes == [f"{action} it"], step
-        # Anything more would be an earlier step that did not hold.
-        expected = {name for name, value in step["set"].items() if value is not None} | set(step.get("resets", ()))
-        assert result.change(action, "it")["diff"].keys() == expected
-        sweep.see(step["see"])
-    sweep.assert_settled()
-    assert sweep.owners() == [None if sweep.kind.marking is Marking.NEVER else OURS]
-    sweep.assert_discovered()
-
-
-@every_type
-def test_everything_at_creation_then_back_to_defaults(sweep):
-    steps = sweep.data["steps"]
-    properties = {name: value for step in steps for name, value in step["set"].items()}
-    properties |= {"tags": {"team": "shop"}} if "tags" in sweep.kind.properties else {}
-    sweep.apply(properties)
-    sweep.see({expression: value for step in steps for expression, value in step["see"].items()})
-    sweep.assert_settled()
-
-    specs = sweep.kind.properties
-    kept = {n: v for n, v in properties.items() if specs[n].default is NO_DEFAULT or specs[n].immutable}
-    kept |= {name: properties[name] for name in sweep.data.get("keep", ())}
-    changed = {name for name, value in properties.items() if value not in (None, specs[name].default)}
-    diffs = {
-        change["address"]: (change["action"], change["diff"].keys()) for change in sweep.apply(kept).document["changes"]
-    }
-    assert diffs == ({"it": ("update", changed - kept.keys())} if changed - kept.keys() else {})
-    sweep.see(sweep.data.get("dropped", {}))
-    sweep.assert_settled()
-
-
-@pytest.mark.parametrize("kind", [kind for kind in MARKED if "tags" in kind.properties], ids=NAME)
-def test_tags_release_adopt_and_delete(sweep):
-    keyed = sweep.key.get("tags", {})
-    sweep.apply({"tags": {"team": "shop", "tier": "web"}})
-    assert sweep.apply({"tags": {"team": "web", "cost": ""}}).changes == ["update it"]
-    assert sweep.tags() == [keyed | {"team": "web", "cost": "", "gitstate:owner": OURS}]
-
-    assert sweep.project.apply(sweep.given, top="removed: {it: keep}").changes == ["release it"]
-    assert sweep.tags() == [keyed | {"team": "web", "cost": ""}]
-    before = list(sweep.aws.writes)
-    assert sweep.apply({}, status=1).codes()
-    assert sweep.aws.writes == before
-
-    assert sweep.apply(
-        {"tags": {"team": "web", "cost": "", "new": "yes"}}, adopt=True, deletion="if_empty"
-    ).changes == ["adopt it"]
-    assert sweep.tags() == [keyed | {"team": "web", "cost": "", "new": "yes", "gitstate:owner": OURS}]
-
-    assert sweep.project.apply(sweep.given).changes == ["delete it"]
-    assert sweep.tags() == []
-    sweep.assert_settled()
-
-
-@pytest.mark.parametrize("kind", UNMARKED, ids=NAME)
-def test_keep_declare_again_and_delete(sweep):
-    sweep.apply({})
-    assert sweep.project.apply(sweep.given, top="removed: {it: keep}").changes == []
-    assert (sweep.apply({}).changes, sweep.owners()) == ([], [None])
-    assert sweep.project.apply(sweep.given).changes == ["delete it"]
-    assert sweep.owners() == []
-    sweep.assert_settled()
-
-
-@every_type
-def test_examples_and_variants(sweep):
-    variants = sweep.data.get("variants", ())
-    others = {
-        f"variant_{number}": {"type": sweep.kind.name, "key": variant["key"], "properties": variant["properties"]}
-        for number, variant in enumerate(variants)
-    }
-    sweep.given = (sweep.given if variants else {}) | others | yaml.load(sweep.kind.example, yaml.BaseLoader)
-    result = sweep.project.apply(sweep.given)
-    assert sorted(result.changes) == sorted(f"create {address}" for address in sweep.given)
-    for variant in variants:
-        sweep.see(variant["see"])
-    sweep.assert_settled()
+def test_sweep(kind, check, aws, lasting_clients):
+    sweep = AwsSweep(kind, aws)
+    for service, method, params in sweep.setup:
+        getattr(aws.client(service), method)(**params)
+    sweep.run(check)

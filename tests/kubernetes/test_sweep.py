@@ -1,5 +1,6 @@
-"""`kubernetes.object` through `gitstate.sdk.testing`, with each case in sweep/, as an account that has only the type's
-`permissions`. A file is named after its kind's plural, and `see` maps a JMESPath expression over the object to its value.
+"""`kubernetes.object` through `gitstate.sdk.testing`, as an account that has only the type's `permissions`.
+
+Each case in sweep/ is named after its kind's plural. `see` maps a JMESPath expression over the object to its value.
 """
 
 import contextlib
@@ -73,3 +74,5 @@ def test_sweep(file, check, cluster, tmp_path, monkeypatch):
     scan, ours = Object.scan, {"namespace": sweep.namespace, "kind": sweep.case["key"]["kind"]}
     monkeypatch.setattr(Object, "scan", lambda self: [each for each in scan(self) if ours.items() <= each.key.items()])
     sweep.run(check)
+    if check == "examples":
+        cluster.delete("configmaps/default/shop-settings")

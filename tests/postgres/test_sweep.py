@@ -27,7 +27,9 @@ class PostgresSweep(Sweep):
         super().__init__(PostgresProvider, kind, case)
 
     def rows(self, query):
-        return [list(row) for row in self.server.sql(query, database="shop" if "database" in self.kind.key else "postgres")]
+        return [
+            list(row) for row in self.server.sql(query, database="shop" if "database" in self.kind.key else "postgres")
+        ]
 
     def owners(self):
         marks = [re.search(r"(?m)^gitstate:owner=(.*)", comment or "") for (comment,) in self.rows(self.comments)]

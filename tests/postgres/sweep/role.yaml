@@ -3,6 +3,7 @@ given:
 key: {name: It}
 owners: SELECT shobj_description(oid, 'pg_authid') FROM pg_roles WHERE rolname = 'It'
 apart: [superuser, replication, bypass_row_level_security]  # they take a superuser
+keep: [password_version]
 steps:
   - set: {login: true, inherit: false, create_database: true, create_role: true, connection_limit: 5}
     see:

@@ -1,5 +1,7 @@
 """Load balancers, target groups, listeners and rules."""
 
+from contextlib import suppress
+
 from botocore.exceptions import ClientError
 
 from tests.support.aws.conduct import MOTO_REFUSALS, Answer, Refused, edit, lister, rule, stand_in
@@ -107,9 +109,11 @@ def balancer_moves(params, reply, view):
 
 @rule(f"{ELB}:DeleteLoadBalancer")
 def balancer_must_be_unprotected(params, view):
-    attributes = view.client("elbv2").describe_load_balancer_attributes(**params)["Attributes"]
-    if tags_of(attributes)["deletion_protection.enabled"] == "true":
-        raise Refused("OperationNotPermitted", "The load balancer has deletion protection enabled")
+    elbv2 = view.client("elbv2")
+    with suppress(elbv2.exceptions.LoadBalancerNotFoundException):
+        attributes = elbv2.describe_load_balancer_attributes(**params)["Attributes"]
+        if tags_of(attributes)["deletion_protection.enabled"] == "true":
+            raise Refused("OperationNotPermitted", "The load balancer has deletion protection enabled")
 
 
 @stand_in("ec2:DescribeNetworkInterfaces")

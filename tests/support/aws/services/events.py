@@ -2,6 +2,7 @@
 
 import json
 import re
+from contextlib import suppress
 
 from tests.support.aws.conduct import Refused, edit, lister, rule, stand_in
 from tests.support.aws.inventory import every, tags_of
@@ -28,8 +29,10 @@ def subscriptions(client):
 
 @rule("events:DeleteRule")
 def a_rule_must_have_no_targets(params, view):
-    if view.client("events").list_targets_by_rule(Rule=params["Name"], EventBusName=params["EventBusName"])["Targets"]:
-        raise Refused("ValidationException", "Rule can't be deleted since it has targets.")
+    events = view.client("events")
+    with suppress(events.exceptions.ResourceNotFoundException):
+        if events.list_targets_by_rule(Rule=params["Name"], EventBusName=params["EventBusName"])["Targets"]:
+            raise Refused("ValidationException", "Rule can't be deleted since it has targets.")
 
 
 @rule("events:PutTargets")

@@ -1,0 +1,78 @@
+"""The class that an author fills in."""
+
+from __future__ import annotations
+
+import os
+import tempfile
+from abc import ABC, abstractmethod
+from collections.abc import Sequence, Set
+from contextlib import AbstractContextManager
+from pathlib import Path
+from typing import ClassVar
+from unittest import mock
+
+from gitstate.sdk import Provider, ResourceType, Values
+from gitstate.sdk.testing import checks, metadata
+from gitstate.sdk.testing.case import case_from
+from gitstate.sdk.testing.project import require
+from gitstate.sdk.testing.trial import Trial
+
+_GIT = {
+    "GIT_CONFIG_GLOBAL": os.devnull,
+    "GIT_CONFIG_NOSYSTEM": "1",
+    "GIT_TEMPLATE_DIR": "",
+    "GIT_CONFIG_COUNT": "1",
+    "GIT_CONFIG_KEY_0": "maintenance.auto",
+    "GIT_CONFIG_VALUE_0": "false",
+    **{f"GIT_{who}_{what}": "sweep" for who in ("AUTHOR", "COMMITTER") for what in ("NAME", "EMAIL")},
+}
+
+
+class Sweep(ABC):
+    """Takes one type through its life with the real command line. A subclass is the separate client that checks it.
+
+    Give each check an empty server that can be thrown away: what it makes there, it leaves.
+    """
+
+    CHECKS: ClassVar[Sequence[str]] = ("metadata", *checks.BY_NAME)
+
+    def __init__(
+        self, provider: type[Provider], kind: type[ResourceType], case: Values, settings: Values | None = None
+    ) -> None:
+        self.provider, self.kind, self.case, self.settings = provider, kind, case, settings or {}
+
+    @abstractmethod
+    def owners(self) -> Sequence[str | None]:
+        """The owner mark of each object under the case's key, with `None` for one that has none."""
+
+    @abstractmethod
+    def see(self, expected: Values) -> None:
+        """Assert that the server shows what a `see` of the case says. What its names mean is yours to choose."""
+
+    @abstractmethod
+    def outage(self) -> AbstractContextManager[object]:
+        """Meanwhile, every read fails on a connection that is already open."""
+
+    def audit(self, allowed: Set[str], writes: bool) -> None:
+        """Assert that the calls since the last audit needed only these `permissions`, and wrote only if `writes`."""
+        return
+
+    def run(self, check: str) -> None:
+        """Run one of `CHECKS`, and raise `AssertionError` if it fails. Only `metadata` needs no server."""
+        if check not in self.CHECKS:
+            raise ValueError(f"There is no check `{check}`, only {', '.join(self.CHECKS)}.")
+        case = case_from(self.case)
+        if check == "metadata":
+            faults = sorted(metadata.faults(self.provider, self.kind, case))
+            return require(not faults, "\n- ".join([f"{self.kind.name}:", *faults]))
+        # In a git hook, GIT_DIR and its like would send our commits to the author's own repository.
+        environment = {
+            name: value for name, value in os.environ.items() if not name.startswith(("GIT_", "GITSTATE_ENV"))
+        }
+        with tempfile.TemporaryDirectory() as folder, mock.patch.dict(os.environ, environment | _GIT, clear=True):
+            trial = Trial(self, case, Path(folder))
+            try:
+                return checks.BY_NAME[check](trial)
+            except Exception as failure:
+                failure.add_note(f"{self.kind.name}, in the check `{check}`, {trial.doing}.")
+                raise
