@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
+from itertools import islice
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from gitstate.sdk import AlreadyExists, NotYet, ProviderError, Runtime, Uncertain, Values
@@ -17,6 +19,7 @@ T = TypeVar("T")
 Reply = dict[str, Any]
 
 _THROTTLING_PATIENCE = 5
+WORTH_A_PAGE = 10  # objects, for which `spot` reads one page of a listing
 
 
 def batches(items: Sequence[T], size: int) -> list[Sequence[T]]:
@@ -59,6 +62,21 @@ class Client:
         """The list named `member`, from every page."""
         return [item for page in self.pages(operation, **parameters) for item in page.get(member, ())]
 
+    def spot(
+        self, names: Collection[str], operation: str, listed: Callable[[Reply], Iterable[str]], **parameters: Any
+    ) -> set[str]:
+        """Those of the names that a listing shows before it costs more than a tenth of the calls that it could save.
+
+        It is a shortcut, which credentials may not allow. A name that is left out proves nothing, and must be read.
+        """
+        missing = set(names)
+        with suppress(ProviderError):
+            for page in islice(self.pages(operation, **parameters), len(missing) // WORTH_A_PAGE):
+                missing.difference_update(listed(page))
+                if not missing:
+                    break
+        return set(names) - missing
+
     def write(
         self, operation: str, *, unless: Sequence[str] = (), taken: Sequence[str] = (), **parameters: Any
     ) -> Reply:
@@ -95,11 +113,15 @@ class Client:
             Fault.UNREACHABLE: lag if self.connect_seconds is None else self.connect_seconds,
             Fault.LOST: 0 if write else lag,
         }
-        start = self.runtime.now()
-        for _ in self.runtime.attempts(seconds[Fault.THROTTLED]):
+
+        def attempt() -> Reply | Failure:
             if write:
                 self.runtime.before_write()
-            answer = self.transport.send(operation, parameters)
+            return self.transport.send(operation, parameters)
+
+        start = self.runtime.now()
+        for _ in self.runtime.attempts(seconds[Fault.THROTTLED]):
+            answer = self.transport.window.through(attempt)
             if not isinstance(answer, Failure) or self.runtime.now() - start >= seconds.get(answer.fault, 0):
                 break
         return answer

@@ -5,17 +5,15 @@ from __future__ import annotations
 import os
 import sys
 import threading
-from functools import cache
 from typing import Any
 from weakref import WeakKeyDictionary
 
-import boto3.session
 import botocore.session
 from botocore.credentials import CredentialProvider, CredentialResolver, RefreshableCredentials
 from botocore.exceptions import BotoCoreError, ProfileNotFound
-from botocore.loaders import create_loader
 
 from gitstate.sdk import Connection, ProviderError, ResourceType, Runtime, Values
+from gitstate_aws import models
 from gitstate_aws.client import Client
 from gitstate_aws.resource import scope_of
 from gitstate_aws.transport import Transport
@@ -24,7 +22,6 @@ _FIRST_CONTACT_SECONDS = 1  # an endpoint that never answered is more likely wro
 
 _building = threading.RLock()  # botocore's sessions and its loader are not thread-safe; its clients are
 _slots: WeakKeyDictionary[Runtime, threading.Semaphore] = WeakKeyDictionary()
-_shared_loader = cache(create_loader)
 
 
 class AwsConnection(Connection):
@@ -73,7 +70,9 @@ class AwsConnection(Connection):
         profile = settings.get("profile")
         try:
             self._session = _session(profile)
-            region = settings.get("region") or os.environ.get("AWS_REGION") or self._session.region_name
+            region = (
+                settings.get("region") or os.environ.get("AWS_REGION") or self._session.get_config_variable("region")
+            )
             if not region:
                 raise ProviderError("no AWS region is set", "Add `region: us-east-1`, or yours, to the provider.")
             _require_credentials(self._session)
@@ -138,11 +137,10 @@ class _AssumedRole(CredentialProvider):  # type: ignore[misc]
 
 
 def _session(profile: str | None, credentials: _AssumedRole | None = None) -> Any:
-    core = botocore.session.Session(profile=profile)
-    session = boto3.session.Session(botocore_session=core)
-    core.register_component("data_loader", _shared_loader(core.get_config_variable("data_path")))
+    session = botocore.session.Session(profile=profile)
+    session.register_component("data_loader", models.loader(session.get_config_variable("data_path")))
     if credentials:
-        core.register_component("credential_provider", CredentialResolver([credentials]))
+        session.register_component("credential_provider", CredentialResolver([credentials]))
     return session
 
 
@@ -153,9 +151,9 @@ def _require_credentials(session: Any) -> None:
             "no AWS credentials were found",
             "Set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, or name a `profile`, or run `aws sso login`.",
         )
-    prompts = credentials.method == "assume-role" and "mfa_serial" in session._session.get_scoped_config()
+    prompts = credentials.method == "assume-role" and "mfa_serial" in session.get_scoped_config()
     if prompts and not (sys.stdin and sys.stdin.isatty()):
         raise ProviderError(
-            f"the AWS profile {session.profile_name} asks for an MFA code, and there is no terminal",
+            f"the AWS profile {session.profile or 'default'} asks for an MFA code, and there is no terminal",
             "Export temporary credentials first, with `aws configure export-credentials`.",
         )

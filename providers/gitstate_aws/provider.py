@@ -68,7 +68,7 @@ class AwsProvider(Provider):
 
     @classmethod
     def connect(cls, settings: Values, runtime: Runtime) -> Connection:
-        from gitstate_aws.connection import AwsConnection  # boto3 takes a third of a second to import
+        from gitstate_aws.connection import AwsConnection  # botocore takes a quarter of a second to import
 
         return AwsConnection(settings, runtime)
 

@@ -15,6 +15,7 @@ from botocore.parsers import ResponseParserError
 
 from gitstate.sdk import Values
 from gitstate_aws.errors import Failure, Fault
+from gitstate_aws.window import Window
 
 _THROTTLED = {
     "EC2ThrottledException",
@@ -38,6 +39,7 @@ _SHORTEST_SECRET = 4  # hiding anything shorter would only garble the message
 class Transport:
     def __init__(self, session: Any, service: str, region: str, pool: int, slots: threading.Semaphore) -> None:
         self.service = service
+        self.window = Window(pool)
         self._slots = slots
         self._session = session
         # botocore would resend a create whose reply was lost, and most creates take no token to make that safe.
@@ -49,7 +51,7 @@ class Transport:
             user_agent_extra="gitstate",
         )
         try:
-            self.boto = session.client(service, region_name=region, config=config)
+            self.boto = session.create_client(service, region_name=region, config=config)
         except (exceptions.BotoCoreError, ValueError) as error:
             raise Failure(Fault.SETUP, "", str(error)).error(f"setting up the {service} client") from None
 
@@ -85,7 +87,7 @@ class Transport:
 
     def pages(self, operation: str, read: Callable[..., Any], parameters: Values) -> Iterable[dict[str, Any]]:
         """Page as botocore's model says, but through `read`, so that each page is retried by itself."""
-        paging = self._session._session.get_paginator_model(self.service).get_paginator(operation)
+        paging = self._session.get_paginator_model(self.service).get_paginator(operation)
         model = self.boto.meta.service_model.operation_model(operation)
         pages: Iterable[dict[str, Any]] = Paginator(read, paging, model).paginate(**parameters)
         return pages

@@ -1,6 +1,6 @@
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from gitstate.sdk import Desired, Field, Live, Output, Query, Values
@@ -118,14 +118,32 @@ moto does not return `signature_version` or `tracing_config`, so they are tested
     def scan(self) -> Iterable[Query]:
         return [Query({"name": each["TopicArn"].rpartition(":")[2]}) for each in self.api.items("ListTopics", "Topics")]
 
+    def find(self, queries: Sequence[Query]) -> Sequence[Sequence[Live]]:
+        """Where no attribute is wanted, one listing shows that many topics exist."""
+        arns = [None if q.wanted - {"tags"} else self.predict(q.key)["arn"] for q in queries]
+        listed = self.api.spot(
+            set(filter(None, arns)), "ListTopics", lambda page: (each["TopicArn"] for each in page.get("Topics", ()))
+        )
+
+        def one(query: Query, arn: str | None) -> list[Live]:
+            # A listing may still show a topic that is gone, so any doubt is left to the usual read.
+            if arn in listed and tags.OWNER in (tagged := self._tags(arn, unless=self.absent)):
+                return [self.live(arn, tagged, {}, self.predict(query.key))]
+            live = self.steadily(self.read, query)
+            return [live] if live else []
+
+        return self.connection.runtime.map(lambda pair: one(*pair), zip(queries, arns, strict=True))
+
     def read(self, query: Query) -> Live | None:
         known = self.predict(query.key)
         # Tags can outlive their topic for a while, so only the attributes show that it exists.
         reply = self.api.get("GetTopicAttributes", TopicArn=known["arn"])
         if not reply:
             return None
-        tagged = tags.from_pairs(self.api.read("ListTagsForResource", ResourceArn=known["arn"]).get("Tags"))
-        return self.live(known["id"], tagged, _ATTRIBUTES.parse(reply["Attributes"]), known)
+        return self.live(known["id"], self._tags(known["arn"]), _ATTRIBUTES.parse(reply["Attributes"]), known)
+
+    def _tags(self, arn: str, unless: Sequence[str] = ()) -> dict[str, str]:
+        return tags.from_pairs(self.api.read("ListTagsForResource", unless=unless, ResourceArn=arn).get("Tags"))
 
     def create(self, desired: Desired) -> Live:
         name, tagged = desired.key["name"], tags.at_creation(desired)

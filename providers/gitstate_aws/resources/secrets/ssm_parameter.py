@@ -6,7 +6,7 @@ from typing import Any
 
 from gitstate.sdk import Desired, Field, Live, Output, Permissions, Query, Unfinished, Values
 from gitstate_aws import tags
-from gitstate_aws.client import Reply, batches
+from gitstate_aws.client import WORTH_A_PAGE, Reply, batches
 from gitstate_aws.errors import Absent
 from gitstate_aws.fields import TEXT, allow, one_of, present, text
 from gitstate_aws.resource import AwsResource, Problems
@@ -104,6 +104,9 @@ With `lookup: true`, a name under `/aws/service/` reads one of AWS's public para
         found = self._get({query.key["name"] for query in queries} - clear, False) | self._get(clear, True)
         existing = [query for query in queries if _path(query.key["name"]) in found]
         details = self._details({query.key["name"] for query in existing if query.wanted & _DETAILS.keys()})
+        # Each write reads the parameter's own tags first, so a search that lags can't lead to a wrong one.
+        need_tags = {_path(query.key["name"]) for query in existing if query.wanted & {"tags", _VALUE.version}}
+        marks = self._marks([item["Name"] for path, item in sorted(found.items()) if path not in need_tags])
 
         def complete(query: Query) -> list[Live]:
             item = found.get(_path(query.key["name"]))
@@ -111,13 +114,35 @@ With `lookup: true`, a name under `/aws/service/` reads one of AWS's public para
                 return []
             name = item["Name"]
             outputs = {**self.predict(query.key), "version": item["Version"]}
-            tagged = {} if name.startswith(_PUBLIC) else self._tags(name)
-            properties = {"type": item["Type"], **_VALUE.recorded(tagged), **details.get(_path(name), {})}
+            properties = {"type": item["Type"], **details.get(_path(name), {})}
             if "value" in query.wanted:
                 properties["value"] = item["Value"]
-            return [self.live(name, tagged, properties, outputs)]
+            if name in marks:
+                return [Live(name, marks[name], properties, outputs)]
+            tagged = {} if name.startswith(_PUBLIC) else self._tags(name)
+            return [self.live(name, tagged, {**properties, **_VALUE.recorded(tagged)}, outputs)]
 
         return self.connection.runtime.map(complete, queries)
+
+    def _marks(self, names: list[str]) -> dict[str, str]:
+        """The owner of those that have the first one's. SSM lists no tags, but it does search by them."""
+        names = [name for name in names if not name.startswith(_PUBLIC)]
+        owner = self._tags(names[0]).get(tags.OWNER) if len(names) >= WORTH_A_PAGE else None
+        if not owner:
+            return {}
+
+        def search(batch: Sequence[str]) -> set[str]:
+            marked = {"Key": f"tag:{tags.OWNER}", "Option": "Equals", "Values": [owner]}
+            return self.api.spot(
+                batch,
+                "DescribeParameters",
+                lambda page: (item["Name"] for item in page.get("Parameters", ())),
+                ParameterFilters=[_named(batch), marked],
+                MaxResults=50,
+            )
+
+        spotted = self.connection.runtime.map(search, batches(names, 50))
+        return dict.fromkeys(set().union(*spotted), owner)
 
     def _tags(self, name: str) -> dict[str, str]:
         reply = self.api.read("ListTagsForResource", ResourceType="Parameter", ResourceId=name)
@@ -133,7 +158,7 @@ With `lookup: true`, a name under `/aws/service/` reads one of AWS's public para
     def _details(self, names: set[str]) -> dict[str, Values]:
         details: dict[str, Values] = {}
         for batch in batches(sorted(names), 50):
-            filters = [{"Key": "Name", "Option": "Equals", "Values": batch}]
+            filters = [_named(batch)]
             for item in self.api.items("DescribeParameters", "Parameters", ParameterFilters=filters, MaxResults=50):
                 found = present({name: item.get(member) for name, member in _DETAILS.items()})
                 details[_path(item["Name"])] = {"tier": "Standard", **self.defaults(*_DETAILS), **found}
@@ -192,6 +217,10 @@ With `lookup: true`, a name under `/aws/service/` reads one of AWS's public para
     def hidden(cls, properties: Values) -> Iterable[str]:
         plain = properties.get("type") in ("String", "StringList")
         return [*super().hidden(properties), *(() if plain else ("value",))]
+
+
+def _named(names: Sequence[str]) -> Values:
+    return {"Key": "Name", "Option": "Equals", "Values": names}
 
 
 def _path(name: str) -> str:
