@@ -58,6 +58,9 @@ names: the new certificate is then issued, its users are moved, and the old one 
 A certificate for CloudFront needs a provider whose region is us-east-1. ACM can't search by tag, so a read costs a call
 for each certificate in the region. An imported certificate can be adopted, and is deleted only with `deletion: force`.
 Those that ACM lists only on request, from ACME or under its N2 roots, are not found.
+
+Plain moto issues a certificate after `MOTO_ACM_VALIDATION_WAIT` seconds, 60 by default. It reports one that a listener
+was created with as in use for ever, so the delete waits and then fails.
 """
     key = {"tags": tags.KEY}
     properties = {

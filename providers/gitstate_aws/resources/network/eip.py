@@ -45,7 +45,8 @@ moto ignores `public_ipv4_pool` and `network_border_group`, so they are tested o
     permissions = allow(
         "ec2",
         read="DescribeAddresses",
-        write="AllocateAddress ReleaseAddress AssociateAddress DisassociateAddress CreateTags DeleteTags",
+        write="AllocateAddress ReleaseAddress AssociateAddress DisassociateAddress DescribeNatGateways"
+        " CreateTags DeleteTags",
     )
     unique = False
 
@@ -106,13 +107,19 @@ moto ignores `public_ipv4_pool` and `network_border_group`, so they are tested o
             self._take_off_instance(live)
 
     def remove(self, live: Live, force: bool) -> None:
-        if live.outputs["association_id"] and not live.properties["instance"]:
+        if live.outputs["association_id"] and not live.properties["instance"] and not self._outlived_gateway(live):
             # Releasing a NAT gateway's address answers AuthFailure, which would read as bad credentials.
             message = f"{live.outputs['public_ip']} is in use by {live.outputs['network_interface_id']}"
             raise NotYet(message, "Delete what has that network interface, or disassociate the address.", patience=6)
         self._take_off_instance(live)
         border = live.properties["network_border_group"]
         self.api.write("ReleaseAddress", AllocationId=live.id, NetworkBorderGroup=border)
+
+    def _outlived_gateway(self, live: Live) -> bool:
+        """Whether the association that a read still shows is that of a NAT gateway that is gone."""
+        gone = self.api.items("DescribeNatGateways", "NatGateways", Filter=[{"Name": "state", "Values": ["deleted"]}])
+        had = {each.get("AssociationId") for gateway in gone for each in gateway.get("NatGatewayAddresses", ())}
+        return live.outputs["association_id"] in had
 
     def _take_off_instance(self, live: Live) -> None:
         if live.properties["instance"]:

@@ -62,7 +62,8 @@ and count as absent: the next run makes a new one and repoints its routes.
 A replace cuts off the traffic until the new gateway is ready. With a new key and a new `aws.eip`, the new gateway is
 made first. Regional gateways and secondary addresses are not supported.
 
-moto ignores `private_ip`, so it is tested only against the API's model.
+moto ignores `private_ip`, so it is tested only against the API's model. It never frees a deleted gateway's address, so
+on plain moto a replace needs a new `aws.eip`.
 """
     key = {"tags": tags.KEY}
     properties = {

@@ -41,7 +41,6 @@ database_from_app:
     protocol: tcp
     from_port: 5432
     source_security_group_id: ${{ resources.app.id }}
-  properties: {description: Queries}
 """
     notes = """\
 The key has exactly one peer: a range, a prefix list or a group. Protocols and ports are as in `aws.security_group`.
@@ -62,6 +61,9 @@ A new group already allows all outbound traffic. To declare that rule here, give
 `adopt: true`.
 
 `discover` writes a list that refers to another group as rules of this type, and any other list in its group.
+
+moto forgets the `description` of a rule that names a group or a prefix list, and can't change any rule's, so the tests'
+own layer plays those parts.
 """
     key = {
         "security_group_id": text("The group that has the rule.", required=True),

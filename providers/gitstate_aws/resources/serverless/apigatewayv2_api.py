@@ -76,7 +76,8 @@ API Gateway can't take a throttling limit off a stage. One that config drops is 
 APIs can't be listed by tag, so a plan lists all of the region's. WebSocket APIs and custom domains are not covered.
 
 moto can't list authorizers, update a stage or clear a route's scopes, so the tests' own layer plays those parts, and
-checks each request against botocore's service model.
+checks each request against botocore's service model. On plain moto, an API works without `authorizers` and with stages
+that don't change, and `discover` leaves it out with a warning.
 """
     key = {"tags": tags.KEY}
     properties = {**_SETTINGS, **api_routes.FIELDS, "stages": api_stages.FIELD, "tags": tags.PROPERTY}

@@ -68,7 +68,7 @@ security group that goes with it a longer `timeout`.
 
 moto has no states, and can't change `architectures`, `dead_letter_config`, `ephemeral_storage`, `image_config`,
 `kms_key_arn`, `logging_config` or `tracing_config`, so the tests' own layer plays those parts, and checks each
-request against botocore's service model.
+request against botocore's service model. Plain moto never returns `logging_config`, so it always shows as drift there.
 """
     key = {"name": text("The function's name.", r"^[a-zA-Z0-9_-]{1,64}$", required=True)}
     properties = {
