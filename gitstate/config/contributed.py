@@ -108,6 +108,7 @@ class Contributed:
             ignore=chosen["ignore"],
             timeout=chosen.get("timeout"),
             lines=lines,
+            advice=item.advice,
         )
 
 

@@ -4,12 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from gitstate.config.deferred import references
 from gitstate.config.values import fingerprint
 from gitstate.diagnostics import Diagnostic, Location
 from gitstate.sdk import Provider, ResourceType, Values
+
+if TYPE_CHECKING:
+    from gitstate.config.terraform.section import Terraform
 
 CONFIG_NAME = "gitstate.yaml"
 DEFAULT_ENVIRONMENT = "default"
@@ -65,6 +68,7 @@ class Declaration:
     lookup: bool = False
     timeout: float | None = None  # seconds
     lines: Mapping[str, Location] = field(default_factory=dict)  # of each key attribute and property
+    advice: str = ""  # how to set its options, if it comes from a provider's file
 
     @property
     def meaning(self) -> Hashable:
@@ -104,6 +108,7 @@ class Tree:
     takes_over: tuple[str, ...] = ()  # the project's and the environment's
     warnings: tuple[Diagnostic, ...] = ()
     names: frozenset[str] = frozenset()  # of the top level's resources and modules, even those that are switched off
+    terraform: Terraform | None = None  # for a root module, which then has no resources
 
     @property
     def owner(self) -> str:

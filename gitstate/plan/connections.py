@@ -111,6 +111,8 @@ class Connections:
 
 
 class _Nowhere:
+    preview = ResourceType.preview
+
     def __init__(self, connection: None) -> None: ...
 
     def find(self, queries: Sequence[Query]) -> Sequence[Sequence[Live]]:
@@ -121,9 +123,6 @@ class _Nowhere:
 
     def predict(self, key: Values) -> Values:
         return {}
-
-    def preview(self, live: Live | None, desired: object, pending: object) -> None:
-        return None
 
     def restorable(self, desired: object) -> Live | None:
         return None

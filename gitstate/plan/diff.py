@@ -16,7 +16,7 @@ from gitstate.plan.keeping import inherited, over_live
 from gitstate.plan.lineage import Entry, key_can_change, live_parents, whole_parts
 from gitstate.plan.missing import MissingInputs
 from gitstate.plan.model import Action, Change, Delta, Target
-from gitstate.plan.observe import Found, key_under, slot_of
+from gitstate.plan.observe import Found, key_under, progress_of, slot_of
 from gitstate.plan.old_objects import OldObjects
 from gitstate.plan.ownership import (
     conflict,
@@ -32,7 +32,7 @@ from gitstate.plan.previews import Previews, is_previewed
 from gitstate.plan.reasons import reason_for
 from gitstate.plan.secrecy import Secrecy
 from gitstate.plan.values import checked, declared_key, declared_properties
-from gitstate.sdk import UNKNOWN, Desired, Field, Live, Marking, Preview, ProviderError, Values, is_known
+from gitstate.sdk import UNKNOWN, Desired, Field, Live, Marking, Preview, ProviderError, State, Values, is_known
 
 
 class Diff:
@@ -199,7 +199,12 @@ class Diff:
             note = f"taken over from {found.live.owner}"
             return self._changed(target, "adopt", after, dropped=dropped, note=note, new_owner=self._owners[0])
         note = preview.note if preview else ""
-        return self._changed(target, "update", after, dropped=dropped, note=note) if after or note else target
+        if after or note:
+            return self._changed(target, "update", after, dropped=dropped, note=note)
+        if found.live.state is State.UNSETTLED:
+            message = f"{entry.address}: it is as declared, but not ready{progress_of(found.live)}."
+            self.diagnostics.append(warning("not_ready", message, "", declaration.location, entry.address))
+        return target
 
     def _preview(self, target: Target, live: Live | None, desired: Desired) -> Preview | None:
         declaration = target.entry.declaration

@@ -100,10 +100,17 @@ def mass_delete(
     # What this range releases still counts on a second attempt, when it no longer has our mark.
     owned |= {key for key, item in old.by_id.items() if any(_is_released(old, entry) for entry in item.managed[:1])}
     total = len(owned) + sum(map(is_managed, unread))
+    yield from too_many(destroyed, unnamed, total, next(iter(owners)), has_exempt=bool(exempt))
+
+
+def too_many(
+    destroyed: Sequence[Change], unnamed: Sequence[Change], total: int, owner: str, has_exempt: bool = False
+) -> Iterator[Diagnostic]:
+    """`unnamed` are those of the destroyed that count, and `total` is how many objects the owner has."""
     count, everything = len(unnamed), len(destroyed) == total
-    if (count >= MASS_COUNT and count > MASS_SHARE * total) or (everything and count >= 2 and not exempt):
+    if (count >= MASS_COUNT and count > MASS_SHARE * total) or (everything and count >= 2 and not has_exempt):
         share = "all" if everything else f"{len(destroyed)} of the"
-        message = f"This would delete or replace {share} {total} objects of {next(iter(owners))}."
+        message = f"This would delete or replace {share} {total} objects of {owner}."
         policy = "force" if all(change.fate and change.fate.policy == "force" for change in unnamed) else "if_empty"
         lines = removed_lines(sorted({change.address for change in unnamed}), policy)
         yield error("mass_delete", message, f"If that is meant, pass --allow-mass-delete, or add:\n{lines}")
@@ -193,10 +200,11 @@ def _could_have_made(old: OldObjects, entry: Entry, change: Change) -> bool:
 
 def _allow(change: Change, policy: str, head: str | None) -> str:
     declaration = change.entry.declaration
+    option = f"{change.address}:\n  deletion: {policy}\n{declaration.advice}".rstrip()
     if change.action == "replace":
-        return f"Give it a new key, or to allow this, set in {change.address}:\n  deletion: {policy}"
+        return f"Give it a new key, or to allow this, set in {option}"
     if head and declaration.location.commit == head:
-        return f"To allow it, commit this in {change.address}:\n  deletion: {policy}"
+        return f"To allow it, commit this in {option}"
     lines = removed_lines([change.address], policy)
     return f"To allow it, add these lines. With `keep` instead, the object stays and is released.\n{lines}"
 

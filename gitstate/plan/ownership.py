@@ -77,6 +77,7 @@ def conflict(declaration: Declaration, found: Found) -> Diagnostic:
         remedy = "Choose another key."
     elif owner:
         remedy += f"\nIf this project or environment used to be {owner}, add instead:\n  takes_over: [{owner}]"
+    remedy = f"{remedy}\n{declaration.advice}".rstrip()
     return error("conflict", message, remedy, declaration.location, declaration.address)
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 
-from gitstate.config import Declaration, references
+from gitstate.config import Declaration, masked, references
 from gitstate.plan.inputs import Inputs
 from gitstate.plan.keeping import over_live
 from gitstate.plan.lineage import Entry
@@ -41,9 +41,11 @@ class Previews:
         if live:
             wanted = over_live(declaration, declaration.key, wanted, live.properties)
         desired = Desired(declaration.key, wanted, self._owner, declaration.ignore if live else ())
+        upstream = (entry.peers[address] for address in sorted(declaration.depends_on))
+        new = [masked(each.declaration.key) for each in upstream if not self._observation.direct(each.identity)]
         try:
-            return entry.identity.reach.api.preview(live, desired, ())
-        except ProviderError:  # asked again in its turn, when it is known what the run does before it
+            return entry.identity.reach.api.preview(live, desired, new)
+        except ProviderError:  # asked again in its turn, when all that the run does before it is known
             return None
 
 

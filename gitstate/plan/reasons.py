@@ -25,6 +25,9 @@ def reason_for(
         return "config"
     if found and any(_declared_otherwise(old, base, entry, name) for name in after):
         return "config"
+    written = [(each.declaration.key, each.declaration.properties) for each in (base, entry)]
+    if found and not after and written[0] != written[1]:  # a write that changes no value
+        return "config"
     reasons: list[Reason] = ["drift", *causes]
     if has_bookmark:
         changed = applied and found and any(_declared_otherwise(old, applied, entry, name) for name in after)

@@ -13,7 +13,7 @@ from typing import Any, ClassVar
 from gitstate.config import ProviderConfig, Tree, references
 from gitstate.diagnostics import Diagnostic
 from gitstate.plan.connections import Bound, Connections, Reach
-from gitstate.plan.lineage import canonical_key
+from gitstate.plan.lineage import canonical_key, whole_parts
 from gitstate.plan.ownership import key_text
 from gitstate.plan.symbols import TakesSymbols, is_symbolic, symbol, without_symbols
 from gitstate.sdk import (
@@ -35,6 +35,7 @@ class StandIn(ResourceType, TakesSymbols):
     """The objects of one type in one scope, held in memory. Its metadata is that of the real type."""
 
     real: ClassVar[type[ResourceType]]
+    preview = ResourceType.preview
 
     def __init__(self, scope: str) -> None:
         super().__init__(None)
@@ -66,9 +67,6 @@ class StandIn(ResourceType, TakesSymbols):
             names = [name for name, output in self.outputs.items() if output.from_key]
         about = f"{key_text(canonical_key(type(self), key))} in {self._scope}"
         return {name: symbol(f"{name} of {self.name} {about}") for name in (["id", *names] if names else [])}
-
-    def preview(self, live: Live | None, desired: Desired, pending: Sequence[Values]) -> None:
-        return None
 
     def contents(self, live: Live) -> str | None:
         return None
@@ -108,8 +106,8 @@ class StandIn(ResourceType, TakesSymbols):
 
     def _parts(self, key: Values) -> list[str]:
         """What an object must have to match: the attributes that match whole, and each entry of the others."""
-        whole = canonical_key(type(self), {name: value for name, value in key.items() if not self.key[name].entries})
-        entries = [[name, *entry] for name, value in key.items() if name not in whole for entry in value.items()]
+        whole = whole_parts(type(self), key)
+        entries = [[name, *entry] for name, value in key.items() if self.key[name].entries for entry in value.items()]
         return [json.dumps(part, sort_keys=True) for part in (whole, *entries)]
 
 

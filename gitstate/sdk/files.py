@@ -38,6 +38,9 @@ class Declared:
 
     lines: Mapping[str, int] = field(default_factory=dict)  # of properties
 
+    advice: str = ""
+    """How to set its `options`. It follows each remedy that suggests one."""
+
 
 @dataclass(frozen=True)
 class Mistake:

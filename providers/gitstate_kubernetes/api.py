@@ -60,9 +60,7 @@ class Api:
     def _write(self, verb: str, what: str, method: str, path: str, body: Any, dry_run: bool, **options: Any) -> Any:
         query = [("fieldManager", MANAGER), ("fieldValidation", "Strict")]
         if dry_run:
-            return self._repeated(
-                f"the server refuses {what}", method, path, body, [*query, ("dryRun", "All")], **options
-            )
+            return self._repeated(f"the dry run of {what}", method, path, body, query, dry_run="All", **options)
         self.runtime.before_write()
         return self._send(f"{verb} {what}", method, path, body, query, **options)
 

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
-from gitstate.sdk import Values
+from gitstate.sdk import ProviderError, Values
 from gitstate_kubernetes.catalog import Served
 from gitstate_kubernetes.connection import Cluster
 from gitstate_kubernetes.managed_fields import managers
-from gitstate_kubernetes.names import at, each_at, key_of, path_of
+from gitstate_kubernetes.names import at, each_at, key_of
+from gitstate_kubernetes.refusals import Refusal
 from gitstate_kubernetes.shapes import owner_of
 
 _EVENTS = ("event", "event.events.k8s.io")
@@ -16,10 +17,10 @@ _TRANSIENT = ("endpoints", "lease.coordination.k8s.io")
 _IN_EVERY_NAMESPACE = {("serviceaccount", "default"), ("configmap", "kube-root-ca.crt")}
 _SYSTEM_KINDS = ("node", "csinode.storage.k8s.io", "volumeattachment.storage.k8s.io")
 _SYSTEM_NAMESPACES = ("kube-system", "kube-public", "kube-node-lease")
-_SYSTEM_MANAGERS = {
-    *("kube-apiserver", "kube-controller-manager", "kube-scheduler", "kubelet"),
-    *("api-priority-and-fairness-config-producer-v1", "api-priority-and-fairness-config-consumer-v1"),
-    "clusterrole-aggregation-controller",
+_SYSTEM_MANAGERS = {"kube-apiserver", "kube-controller-manager", "kube-scheduler", "kubelet"}
+_SYSTEM_NOTES = {
+    *("kubernetes.io/bootstrapping", "kube-aggregator.kubernetes.io/automanaged", "apf.kubernetes.io/autoupdate-spec"),
+    *("pv.kubernetes.io/provisioned-by", "addonmanager.kubernetes.io/mode"),
 }
 _OTHER_TOOLS = {
     "meta.helm.sh/release-name": "Helm",
@@ -59,28 +60,36 @@ def in_namespace(cluster: Cluster, namespace: str) -> list[str]:
 
 
 def of_definition(cluster: Cluster, definition: Values) -> list[str]:
-    """The ids of a custom kind's objects, which can't be counted while it is served at no version."""
+    """The ids of a custom kind's objects."""
     spec = definition["spec"]
     versions = [version["name"] for version in spec["versions"] if version["served"]]
     if not any(each_at(definition, "status.acceptedNames.kind")):
         return []
     if not versions:
-        return [path_of(f"{spec['names']['plural']}.{spec['group']}", None, "unserved")]
+        raise ProviderError("it serves no version, so its objects can't be listed", "Serve one, or use `force`.")
     names, namespaced = definition["status"]["acceptedNames"], spec["scope"] == "Namespaced"
     served = Served(f"{spec['group']}/{versions[0]}", names["kind"], names["plural"], namespaced, frozenset())
-    return [served.id(key_of(document)) for _, document in _listed(cluster, [served], None)]
+    return [served.id(key_of(document)) for document in _documents(cluster, served, None)]
 
 
-def _listed(cluster: Cluster, kinds: Sequence[Served], namespace: str | None) -> Iterator[tuple[Served, Values]]:
+def _listed(cluster: Cluster, kinds: Sequence[Served], namespace: str | None) -> list[tuple[Served, Values]]:
+    def of_kind(served: Served) -> list[tuple[Served, Values]]:
+        try:
+            return [(served, document) for document in _documents(cluster, served, namespace)]
+        except Refusal as refusal:
+            if refusal.status == 404:  # its definition has just been deleted, perhaps by this run
+                return []
+            raise
+
+    lists = cluster.api.runtime.map(of_kind, [served for served in kinds if served.name not in _EVENTS])
+    return [pair for pairs in lists for pair in pairs]
+
+
+def _documents(cluster: Cluster, served: Served, namespace: str | None) -> Iterator[Values]:
     """Only their metadata, and none that is being deleted."""
-    kinds = [served for served in kinds if served.name not in _EVENTS]
-    lists = cluster.api.runtime.map(
-        lambda each: list(cluster.api.items(each.plural, each.collection(namespace))), kinds
-    )
-    for served, items in zip(kinds, lists, strict=True):
-        for item in items:
-            if not at(item, "metadata.deletionTimestamp"):
-                yield served, {"apiVersion": served.api_version, "kind": served.kind, "metadata": item["metadata"]}
+    for item in cluster.api.items(served.plural, served.collection(namespace)):
+        if not at(item, "metadata.deletionTimestamp"):
+            yield {"apiVersion": served.api_version, "kind": served.kind, "metadata": item["metadata"]}
 
 
 def _is_furniture(kind: str, document: Values) -> bool:
@@ -94,6 +103,7 @@ def _is_automatic(kind: str, document: Values) -> bool:
         or _is_furniture(kind, document)
         or kind in _SYSTEM_KINDS
         or (metadata["name"] if kind == "namespace" else metadata.get("namespace")) in _SYSTEM_NAMESPACES
-        or "pv.kubernetes.io/provisioned-by" in metadata.get("annotations", {})
+        or (kind, metadata["name"]) == ("servicecidr.networking.k8s.io", "kubernetes")
+        or not _SYSTEM_NOTES.isdisjoint({**metadata.get("labels", {}), **metadata.get("annotations", {})})
         or (writers and writers <= _SYSTEM_MANAGERS)
     )

@@ -12,6 +12,7 @@ from gitstate_kubernetes.documents import Document, Malformed, documents_in
 from gitstate_kubernetes.names import (
     CRD,
     DEFAULT_NAMESPACE,
+    MARK,
     at,
     defined_kind,
     is_global,
@@ -35,6 +36,7 @@ _SOURCE = {"type": ["string", "object"], "properties": _FIELDS, "required": ["pa
 SCHEMA = {"type": ["array", "string"], "items": _SOURCE}
 
 _ANNOTATIONS = {f"gitstate/{name.replace('_', '-')}": name for name in (*_OPTIONS, "ignore")}
+_ADVICE = "In a manifest that is an annotation, `gitstate/adopt` or `gitstate/deletion`. Or set it under `manifests`."
 _SUFFIXES = (".yaml", ".yml", ".json")
 
 
@@ -94,11 +96,8 @@ def _objects(document: Document, path: str, defaults: Values, typed: Values) -> 
 def _fault(value: Any, file_name: str) -> tuple[str, str] | None:
     if not isinstance(value, dict):
         return "A manifest must be a mapping.", "Put `---` between objects, or leave this file out of the glob."
-    if (value.get("kind") == "Kustomization" and "metadata" not in value) or file_name.startswith("kustomization."):
-        return (
-            "This is a kustomization.",
-            "Commit the output of `kubectl kustomize`, or leave this file out of the glob.",
-        )
+    if str(value.get("apiVersion", file_name)).startswith(("kustomize.config.k8s.io/", "kustomization.")):
+        return "This is a kustomization.", "Commit the output of `kubectl kustomize`, or leave it out of the glob."
     metadata = value["metadata"] if isinstance(value.get("metadata"), dict) else {}
     if "name" not in metadata and "generateName" in metadata:
         return "An object with `generateName` could never be found again.", "Give it a `name`."
@@ -111,9 +110,7 @@ def _fault(value: Any, file_name: str) -> tuple[str, str] | None:
     if stray := [name for name in value if name in NOT_PROPERTIES and name not in ("apiVersion", "kind", "status")]:
         return f"A manifest can't have `{stray[0]}` at its top level.", "Check its indentation."
     notes = metadata["annotations"] if isinstance(metadata.get("annotations"), dict) else {}
-    if odd := [
-        name for name in notes if name.startswith("gitstate/") and name not in (*_ANNOTATIONS, "gitstate/owner")
-    ]:
+    if odd := [name for name in notes if name.startswith("gitstate/") and name not in (*_ANNOTATIONS, MARK)]:
         return f"There is no annotation `{odd[0]}`.", f"Use one of: {', '.join(_ANNOTATIONS)}."
     return None
 
@@ -130,4 +127,4 @@ def _declared(value: Values, document: Document, path: str, defaults: Values) ->
             options[option] = str(text).replace(",", " ").split() if option in ("depends_on", "ignore") else text
     address = path_of(kind, None if is_global(kind) else written, name)
     properties = properties_of({**value, "metadata": metadata})
-    return Declared(address, Object, key, properties, path, document.line, options, document.lines)
+    return Declared(address, Object, key, properties, path, document.line, options, document.lines, _ADVICE)

@@ -45,14 +45,14 @@ from gitstate_kubernetes.names import (
 from gitstate_kubernetes.previews import DryRun, body_to_send, served_as_declared
 from gitstate_kubernetes.readiness import state_of
 from gitstate_kubernetes.refusals import Refusal
-from gitstate_kubernetes.shapes import NOT_DECLARED, NOT_PROPERTIES, live_properties, owner_of
+from gitstate_kubernetes.shapes import NOT_DECLARED, NOT_PROPERTIES, SECRET_PARTS, live_properties, owner_of
 
 NAMESPACE = {"type": "string", "pattern": "^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$"}
 
 _TEXTS = {"type": "object", "additionalProperties": {"type": "string"}}
 _METADATA = {"type": "object", "properties": {"labels": _TEXTS, "annotations": _TEXTS}}
 _DATA = {"additionalProperties": {"type": ["string", "object", "array"]}}  # so that `port: 80` is text
-_SECRET_PARTS = ("data", "stringData")
+_OPEN_IN_A_SECRET = ("metadata", "type", "immutable")
 _PERMANENT = [path_of("namespace", None, name) for name in ("default", "kube-system", "kube-public")]
 _MOST_NAMED = 5
 
@@ -216,7 +216,7 @@ class Object(ResourceType):
         for name in notes if isinstance(notes, dict) else ():
             if name.startswith("gitstate/"):
                 yield "metadata", f"the annotation `{name}` is for manifests; a resource has fields for that"
-        for name in _SECRET_PARTS if kind == "secret" else ():
+        for name in SECRET_PARTS if kind == "secret" else ():
             yield from ((name, complaint) for complaint in _secret_faults(name, properties.get(name, {})))
 
     @classmethod
@@ -225,8 +225,10 @@ class Object(ResourceType):
 
     @classmethod
     def hidden(cls, properties: Values) -> Iterable[str]:
-        """Unless the kind is known to be another."""
-        return _SECRET_PARTS if kind_of(properties) in ("secret", "") else ("stringData",)
+        """In a Secret, a misspelled `stringData` too."""
+        if (kind := kind_of(properties)) == "secret":
+            return {*SECRET_PARTS, *properties} - {*_OPEN_IN_A_SECRET, *cls.key}
+        return ("stringData",) if kind else SECRET_PARTS
 
     def _live(self, served: Served, document: Values) -> Stored:
         key = key_of(document)

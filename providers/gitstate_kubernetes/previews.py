@@ -103,10 +103,10 @@ class DryRun:
             if _revision(result) == _revision(stored):
                 break
         assert stored
-        after = live_properties(result)
+        after, fields = live_properties(result), managed_fields.our_fields(result)
         for name, value in properties_of(body).items():
             if not is_known(value):
-                after[name] = managed_fields.overlaid(after.get(name), value, self._fields(result, name))
+                after[name] = managed_fields.overlaid(after.get(name), value, fields.get(f"f:{name}"))
         changes = self._changes(live_properties(stored), after)
         return Preview(changes, note="" if changes else self._note(stored, result))
 
@@ -144,11 +144,8 @@ class DryRun:
     def _supposed(self, body: Values) -> Preview:
         if self._stored is None:
             return Preview()
-        before, declared = live_properties(self._stored), properties_of(body)
-        after = managed_fields.overlaid(before, declared, managed_fields.our_fields(self._stored) or None)
-        if "metadata" in before and "metadata" not in declared:
-            after["metadata"] = before["metadata"]
-        return Preview(self._changes(before, after))
+        after = managed_fields.overlaid(self._stored, body, managed_fields.our_fields(self._stored) or None)
+        return Preview(self._changes(live_properties(self._stored), live_properties(after)))
 
     def _changes(self, before: Values, after: Values) -> dict[str, Any]:
         changes = {name: after.get(name) for name in [*after, *before] if before.get(name) != after.get(name)}
@@ -158,10 +155,10 @@ class DryRun:
                 changes["stringData"] = self._desired.properties["stringData"]
                 if "data" not in self._desired.properties:
                     del changes["data"]
-        return changes
-
-    def _fields(self, document: Values, name: str) -> Values | None:
-        return managed_fields.our_fields(document).get(f"f:{name}")
+        declared = self._desired.properties.items()
+        return changes | {
+            name: value for name, value in declared if not is_known(value) and is_known(changes.get(name))
+        }
 
 
 def _revision(document: Values) -> tuple[str, str | None]:

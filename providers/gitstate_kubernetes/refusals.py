@@ -64,9 +64,9 @@ class Refusal(ProviderError):
 
     @property
     def immutable(self) -> list[str]:
-        """The fields that it says can't change."""
+        """The fields that it says can't change. An admission policy's denial names none, so it replaces nothing."""
         causes = self.causes if self.status == 422 else ()
-        return [field for field, message in causes if _IMMUTABLE.search(message) and field != "metadata.uid"]
+        return [field for field, message in causes if _IMMUTABLE.search(message) and field]
 
     def of_write(self, is_custom: bool = False) -> ProviderError:
         """A definition, a namespace or a service account takes a moment to reach all parts of the server."""
@@ -82,5 +82,5 @@ def _brief(message: str, secret: bool) -> str:
 
 
 def _shortened(text: str) -> str:
-    """Whole words only: part of a secret would no longer be recognised and hidden."""
+    """Without a long quoted value. Cutting one short would leave part of a secret, which nothing then recognises."""
     return text if len(text) <= _LONGEST else re.sub(r"(?s)(?<=: )[\[{].{200,}[\]}](?=: )", "(...)", text)

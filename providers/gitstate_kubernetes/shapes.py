@@ -15,6 +15,7 @@ NOT_DECLARED = (
     *("name", "namespace", "uid", "resourceVersion", "generation", "selfLink", "managedFields"),
     *("creationTimestamp", "deletionTimestamp", "deletionGracePeriodSeconds"),
 )
+SECRET_PARTS = ("data", "stringData")
 _BOOKKEEPING = (MARK, LAST_APPLIED, "deployment.kubernetes.io/revision", "deprecated.daemonset.template.generation")
 
 
@@ -41,8 +42,8 @@ def live_properties(document: Values) -> dict[str, Any]:
     metadata, ours = document["metadata"], at(our_fields(document), "f:metadata.f:annotations", {})
     annotations = {name: text for name, text in metadata.get("annotations", {}).items() if f"f:{name}" in ours}
     texts = {}
-    for name, data in document.get("data", {}).items():
-        with suppress(UnicodeDecodeError):
+    for name, data in document["data"].items() if isinstance(document.get("data"), dict) else ():
+        with suppress(ValueError, TypeError):
             texts[name] = base64.b64decode(data or "").decode()
     shown = {**document, "metadata": {**metadata, "annotations": annotations}}
     return properties_of(shown) | ({"stringData": texts} if texts else {})
@@ -54,7 +55,9 @@ def body_of(desired: Desired, namespace: str | None, stored: Values | None) -> d
     kept = owned_part(stored, our_fields(stored)) if stored and our_fields(stored) else {}
     ignored = {str(path[0]) for path in desired.ignored if len(path) == 1}
     if kind_of(key) == "secret":
-        _fold_string_data(body, kept.get("data", {}) if ignored & {"data", "stringData"} else {})
+        # Its values can't be made again, so declaring none, as `discover` does, leaves them.
+        keeps = not ignored.isdisjoint(SECRET_PARTS) or body.keys().isdisjoint(SECRET_PARTS)
+        _fold_string_data(body, kept.get("data", {}) if keeps else {})
     if "aggregationRule" in body:
         body.pop("rules", None)  # a controller fills them in
     body = {name: kept[name] for name in ignored & kept.keys()} | body

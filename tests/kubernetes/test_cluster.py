@@ -4,6 +4,7 @@ import base64
 import json
 import socket
 import sys
+from pathlib import Path
 
 import pytest
 import yaml
@@ -14,6 +15,7 @@ from tests.kubernetes.manifests import (
     config_map,
     definition,
     deployment,
+    header,
     manifest,
     messages,
     namespace,
@@ -33,6 +35,12 @@ def encoded(text):
 def as_kubectl_applies(cluster, collection, document):
     metadata = document["metadata"] | {"annotations": {LAST_APPLIED: json.dumps(document)}}
     return cluster.create(collection, document | {"metadata": metadata}, KUBECTL)
+
+
+@pytest.fixture(autouse=True)
+def patience(monkeypatch):
+    """A busy machine's API server can take seconds to serve a new kind."""
+    monkeypatch.setenv("GITSTATE_LAG_SECONDS", "10")
 
 
 @pytest.fixture
@@ -127,6 +135,29 @@ def test_a_folder_goes_up_in_order_changes_and_comes_down_in_reverse(project, cl
     assert cluster.get("customresourcedefinitions/-/widgets.life.example.com") is None
 
 
+def test_the_usual_kinds_are_made_and_then_show_no_difference(project, cluster):
+    usual = Path(__file__).with_name("usual.yaml").read_text()
+    settings = header(manifests="usual.yaml", namespace="usual", wait_for_rollout=False)
+    project.write({"usual.yaml": usual})
+    assert len(project.apply(header=settings).changes) == usual.count("\n---\n") + 1
+    cluster.patch("clusterroles/-/usual", {"rules": [{"nonResourceURLs": ["/version"], "verbs": ["get"]}]})
+    assert project.plan("HEAD..HEAD").changes == []
+
+    for old, new in {"app:1": "app:2", "value: 10": "value: 20", "tier: slow": "tier: fast", "1Gi": "2Gi"}.items():
+        usual = usual.replace(old, new)
+    project.write({"usual.yaml": usual})
+    assert sorted(short(project.apply(header=settings))) == [
+        "replace priorityclass.scheduling.k8s.io/usual",
+        "replace statefulset.apps/db",
+        "replace storageclass.storage.k8s.io/usual",
+        "update cronjob.batch/nightly",
+        "update daemonset.apps/agent",
+        "update pod/single",
+        "update resourcequota/limits",
+    ]
+    assert project.plan("HEAD..HEAD").changes == []
+
+
 def test_a_folder_that_kubectl_applied_is_adopted_unchanged_and_then_pruned(project, cluster):
     cluster.namespace("legacy")
     probe = {"livenessProbe": {"tcpSocket": {"port": 80}}, "env": [{"name": "A", "value": "1"}]}
@@ -137,7 +168,8 @@ def test_a_folder_that_kubectl_applied_is_adopted_unchanged_and_then_pruned(proj
     as_kubectl_applies(cluster, "configmaps/legacy", old)
     as_kubectl_applies(cluster, "configmaps/legacy", config_map("partly", {"a": "1", "b": "2"}))
 
-    assert apply(project, web, service, old, namespace="legacy", status=1).codes() == ["conflict"] * 3
+    refused = apply(project, web, service, old, namespace="legacy", status=1)
+    assert refused.codes() == ["conflict"] * 3 and "`gitstate/adopt`" in messages(refused)
     source = [{"path": "k8s/*.yaml", "adopt": True, "deletion": "if_empty"}]
     adopted = apply(project, web, service, old, config_map("partly"), namespace="legacy", manifests=source)
     assert [(change["action"], change["diff"]) for change in adopted.document["changes"]] == [("adopt", {})] * 4
@@ -146,7 +178,9 @@ def test_a_folder_that_kubectl_applied_is_adopted_unchanged_and_then_pruned(proj
     assert project.plan("HEAD..HEAD").changes == []
 
     kept = config_map("partly", annotations={"gitstate/deletion": "keep"})
-    pruned = apply(project, deployment("web"), service, kept, namespace="legacy", manifests=source)
+    commit(project, deployment("web"), service, kept, namespace="legacy", manifests=source)
+    project.commit_files({"notes.txt": "the run for the commit before this one never happened"})
+    pruned = project.reconcile()
     assert short(pruned) == ["update deployment.apps/web", "delete configmap/old"]
     (container,) = cluster.get("deployments/legacy/web")["spec"]["template"]["spec"]["containers"]
     assert not container.keys() & probe.keys()
@@ -264,6 +298,7 @@ def test_waits_end_at_the_timeout_and_a_stuck_rollout_can_be_fixed(project, clus
     held = config_map("held", annotations=brief)
     stuck = apply(project, deployment("web", 1, annotations=brief), held, namespace="waits", status=1)
     assert "timed out after 2 s: waiting for deployment.apps/waits/web to be ready (" in messages(stuck)
+    assert project.reconcile().codes("warning") == ["not_ready"]
 
     cluster.patch("configmaps/waits/held", {"metadata": {"finalizers": ["example.com/hold"]}})
     lingering = apply(project, deployment("web", 0), namespace="waits", status=1)
@@ -272,6 +307,9 @@ def test_waits_end_at_the_timeout_and_a_stuck_rollout_can_be_fixed(project, clus
     assert "still being deleted after 2 s (finalizers: example.com/hold)" in messages(project.reconcile(status=1))
 
     cluster.patch("configmaps/waits/held", {"metadata": {"finalizers": None}})
+    commit(project, deployment("web", 1, annotations=brief), namespace="waits")
+    project.reconcile("--rollback", status=1)
+    assert cluster.get("deployments/waits/web")["spec"]["replicas"] == 0
     unwaited = apply(project, deployment("web", 1), namespace="waits", wait_for_rollout=False)
     assert short(unwaited) == ["update deployment.apps/web"]
 
@@ -305,6 +343,7 @@ def test_a_fix_by_hand_that_is_then_committed_is_removed_when_it_is_dropped(proj
     apply(project, config_map("hotfix"))
     cluster.patch("configmaps/default/hotfix", {"data": {"fix": "1"}}, "kubectl-edit")
     commit(project, config_map("hotfix", {"a": "1", "fix": "1"}))
+    assert project.plan().change("update", "kubernetes[configmap/hotfix]")["reason"] == "config"
     assert "taken over from kubectl-edit" in project.run("reconcile", "--yes").stdout
     apply(project, config_map("hotfix"))
     assert cluster.get("configmaps/default/hotfix")["data"] == {"a": "1"}
@@ -360,7 +399,13 @@ def test_a_secrets_values_are_in_no_output(project, cluster):
     assert run("drift").changes == ["update kubernetes[secret/login]"]
     run("log", "kubernetes[secret/login]")
     assert "theirs" in run("discover").stdout
+    cluster.patch("secrets/hush/login", {"stringData": {"a": values[2]}})
+    project.reconcile()
+    assert apply(project, secret(), namespace="hush").changes == []
 
+    commit(project, secret(stringdata={"a": values[1]}), namespace="hush")
+    run("diff", "HEAD~1..HEAD")
+    assert ".stringdata: field not declared" in messages(run("plan", "HEAD~1..HEAD", status=1))
     docker = {"type": "kubernetes.io/dockerconfigjson", "stringData": {".dockerconfigjson": values[1]}}
     commit(project, secret(immutable=values[1]), manifest("v1", "Secret", "pull", **docker), namespace="hush")
     assert run("plan", "HEAD~1..HEAD", status=1).codes() == ["rejected"] * 2
@@ -435,6 +480,7 @@ def test_discovered_config_plans_adoptions_and_nothing_else(project, cluster):
     assert "s3cret" not in printed and "clusterIP" not in printed
     places = {each["key"].get("namespace", each["key"]["kind"]) for each in resources.values()}
     assert not places & {"kube-system", "ClusterRole", "APIService", "FlowSchema", "IPAddress", "PriorityClass"}
+    assert not [each for each in resources.values() if each["key"]["name"] in ("kubernetes", "default")]
     ours = {a: each for a, each in resources.items() if "found" in (each["key"].get("namespace"), each["key"]["name"])}
     kinds = ["ConfigMap", "Deployment", "Namespace", "Role", "Secret", "Service"]
     assert sorted(each["key"]["kind"] for each in ours.values()) == kinds
@@ -461,6 +507,10 @@ def test_credentials_come_from_a_context_the_settings_or_the_pod(project, cluste
     assert plan() == cluster.id
     monkeypatch.setenv("KUBECONFIG", str(guest))
     assert plan(context="admin") == cluster.id
+    plugin = {"apiVersion": "client.authentication.k8s.io/v1", "kind": "ExecCredential"}
+    login = plugin | {"command": "echo", "args": [json.dumps(plugin | {"status": {"token": cluster.token}})]}
+    guest.write_text(json.dumps(cluster.config() | {"users": [{"name": "admin", "user": {"exec": login}}]}))
+    assert plan() == cluster.id
     guest.write_text("users: [{token: t0ken-text\n")
     assert "not a valid kubeconfig" in (said := plan(1)) and "t0ken" not in said
 
