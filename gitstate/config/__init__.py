@@ -3,7 +3,7 @@
 from gitstate.config.deferred import KEEP, Computed, Ref, leaves, masked, references, resolve
 from gitstate.config.editor import editor_schema
 from gitstate.config.header import declares
-from gitstate.config.loader import load, read_header
+from gitstate.config.loader import Series, load, read_header
 from gitstate.config.registry import installed_providers, provider_named, resource_types
 from gitstate.config.tree import (
     CONFIG_NAME,
@@ -32,6 +32,7 @@ __all__ = [
     "ProviderConfig",
     "Ref",
     "Removal",
+    "Series",
     "Tree",
     "conform",
     "declares",

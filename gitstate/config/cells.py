@@ -31,6 +31,8 @@ class Cell:
     value: Any = BROKEN
     started: bool = False
     done: bool = False
+    base: int = 0  # the depth at which it started
+    height: int = 0  # how far below that it would ask for a cell, if none were done yet
 
 
 class _TooDeep(Exception):
@@ -40,6 +42,8 @@ class _TooDeep(Exception):
 class Cells:
     def __init__(self, problems: Problems, budget: Budget) -> None:
         self.depth = 0  # of the Python stack, roughly, in levels of data and expressions
+        self.may_restart = False  # whether any order of work would make a cell start again, and pay again
+        self.unearned = 0  # no less than the steps that cells have spent beyond what each earns
         self._problems = problems
         self._budget = budget
         self._path: list[Cell] = []  # each waits for the next
@@ -60,6 +64,10 @@ class Cells:
     def peek(self, cell: Cell) -> Any:
         if not cell.done:
             self._work_out(cell)
+        if self._path:
+            reader = self._path[-1]
+            reader.height = max(reader.height, self.depth - reader.base + cell.height)
+            self.may_restart |= reader.height > _DEEP
         if cell.value is BROKEN:
             raise Reported
         return cell.value
@@ -84,7 +92,8 @@ class Cells:
                 self.depth = self._running = 0
 
     def _run(self, cell: Cell) -> None:
-        depth = self.depth
+        depth = cell.base = self.depth
+        steps = self._budget.spent[0]
         self.depth += _DEPTH_OF_A_CELL
         self._running += 1
         try:
@@ -95,6 +104,7 @@ class Cells:
         except Reported:
             pass
         cell.done = True
+        self.unearned += max(0, self._budget.spent[0] - steps - _STEPS_PER_CELL)
         self._path.pop()
         self._running -= 1
         self.depth = depth

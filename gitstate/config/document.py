@@ -7,12 +7,12 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Any
+from typing import Any, NamedTuple
 
 import yaml
 from yaml.reader import Reader, ReaderError
 
-from gitstate.config import limits
+from gitstate.config import limits, pieces
 from gitstate.config.problems import Problem
 from gitstate.config.values import parse_number
 from gitstate.diagnostics import Location
@@ -29,6 +29,12 @@ class LinedDict(dict[str, Any]):
     lines: dict[str, int]
 
 
+class _Joined(LinedDict):
+    """Resources that were parsed one by one. Within each, lines count from that of its name."""
+
+    __slots__ = ()
+
+
 class LinedList(list[Any]):
     __slots__ = ("lines",)
     lines: list[int]
@@ -42,6 +48,7 @@ class Node:
     file: str
     line: int
     commit: str | None
+    offset: int = 0  # to add to the lines that `value` holds
 
     @property
     def location(self) -> Location:
@@ -50,7 +57,9 @@ class Node:
     def __getitem__(self, name: str | int) -> Node:
         """A child. One that is not written is null, and has this node's place."""
         try:
-            return Node(self.value[name], self.file, self.value.lines[name], self.commit)
+            line = self.value.lines[name] + self.offset
+            offset = line if type(self.value) is _Joined else self.offset
+            return Node(self.value[name], self.file, line, self.commit, offset)
         except (LookupError, TypeError, AttributeError):
             return Node(None, self.file, self.line, self.commit)
 
@@ -90,11 +99,53 @@ def _parse(data: bytes) -> tuple[Any, int]:
         raise _Malformed(problem, text.count("\n", 0, marker.start()) + 1)
     builder = _Builder()
     try:
-        return builder.build(_with_pairs_joined(text)), builder.count
+        joined = _with_pairs_joined(text)
+        return _in_pieces(joined) or (builder.build(joined), builder.count)
     except Problem as problem:
         raise _Malformed(problem, builder.line) from None
     except yaml.MarkedYAMLError as cause:
         raise _explain(cause, text.split("\n")) from None
+
+
+def _in_pieces(text: str) -> tuple[Any, int] | None:
+    """The same as the whole text gives, or None. Whatever is wrong is left for the whole text to report."""
+    if (cut := pieces.cut(text)) is None:
+        return None
+    builder, resources = _Builder(), _Joined()
+    resources.lines = {}
+    try:
+        _Builder().build(cut.opening)  # so that `resources:` is not inside quotes or brackets
+        root = builder.build(cut.rest)
+        if not isinstance(root, LinedDict) or root.lines.get("resources") != cut.line or root["resources"] is not None:
+            return None
+        count, line = builder.count, cut.opening.count("\n") + 1
+        for piece in cut.pieces:
+            if (parsed := _piece(piece)) is None or parsed.name in resources:
+                return None
+            resources[parsed.name], resources.lines[parsed.name] = parsed.value, line
+            count, line = count + parsed.values, line + parsed.lines
+    except (Problem, yaml.YAMLError):
+        return None
+    root["resources"] = resources
+    return (root, count) if count <= limits.FILE_VALUES else None
+
+
+class _Piece(NamedTuple):
+    name: str
+    value: Any
+    values: int
+    lines: int
+
+
+@lru_cache(maxsize=2 * limits.INSTANCES)
+def _piece(text: str) -> _Piece | None:
+    """None unless it is one resource, with no anchor that another part of the file could use."""
+    builder = _Builder(first_line=-1)
+    found = builder.build(pieces.HEADING + text)["resources"]
+    if builder.has_anchors or not isinstance(found, LinedDict) or list(found.lines.values()) != [0]:
+        return None
+    ((name, value),) = found.items()
+    return _Piece(name, value, builder.count - 3, text.count("\n"))  # less those of the heading
 
 
 def _with_pairs_joined(text: str) -> str:
@@ -152,11 +203,15 @@ class _Open:
 class _Builder:
     """Builds from the parser's events, with no recursion, so limits hold before anything large or deep exists."""
 
-    def __init__(self) -> None:
+    def __init__(self, first_line: int = 1) -> None:
         self.count = 0
-        self.line = 1
+        self.line = self._first_line = first_line
         self._anchors: dict[str, tuple[Any, int, int]] = {}  # value, count, height
         self._open: list[_Open] = []
+
+    @property
+    def has_anchors(self) -> bool:
+        return bool(self._anchors)
 
     def build(self, text: str) -> Any:
         self._start(LinedList(), None)
@@ -164,7 +219,7 @@ class _Builder:
         event: Any
         for event in yaml.parse(text, _LOADER):
             kind = type(event)
-            self.line = event.start_mark.line + 1
+            self.line = event.start_mark.line + self._first_line
             if kind is yaml.MappingEndEvent or kind is yaml.SequenceEndEvent:
                 self._end()
             elif kind is yaml.AliasEvent:

@@ -56,6 +56,7 @@ class Evaluator:
         self.cells = Cells(problems, budget)
         self._attachments = Attachments(files, budget)
         self._paid: set[str] = set()
+        self.paid_once = 0  # steps
 
     def value(self, node: Node, names: Names) -> Any:
         """A node's data with its expressions worked out. Each one that fails is noted, and gives `BROKEN`."""
@@ -101,7 +102,8 @@ class Evaluator:
             source = parts[position]
             if source not in self._paid and not syntax.is_path(source):
                 self._paid.add(source)
-                self.budget.spend(4 * len(source))
+                self.paid_once += (steps := 4 * len(source))
+                self.budget.spend(steps)
             if context.in_template:
                 context.node.line = line + parts[position - 1].count("\n")
                 line = context.node.line + source.count("\n")

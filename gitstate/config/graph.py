@@ -35,19 +35,24 @@ def ordered(edges: Mapping[str, Mapping[str, Location]], problems: Problems) -> 
     return list(order)
 
 
-def check_identities(declarations: Iterable[Declaration], problems: Problems) -> None:
-    """Lookups of one object may repeat, as they do in each instance of a module, since none of them writes."""
+def check_identities(declarations: Iterable[Declaration], problems: Problems, keys: dict[str, Hashable]) -> None:
+    """Lookups of one object may repeat, as they do in each instance of a module, since none of them writes.
+
+    `keys` has the canonical keys that are already known, by address, and gets the others.
+    """
     first_with: dict[Hashable, Declaration] = {}
     scopes: dict[str, Hashable] = {}
     for declaration in declarations:
-        if any(leaf is BROKEN for leaf in leaves(dict(declaration.key))):
-            continue
+        if declaration.address not in keys:
+            if any(leaf is BROKEN for leaf in leaves(dict(declaration.key))):
+                continue
+            key = {name: value for name in declaration.key if (value := _canonical(declaration, name)) is not None}
+            keys[declaration.address] = fingerprint(key)
         if declaration.provider.name not in scopes:
             scopes[declaration.provider.name] = fingerprint(
                 {**declaration.provider.settings, **declaration.provider.deferred}
             )
-        key = {name: value for name in declaration.key if (value := _canonical(declaration, name)) is not None}
-        identity = (scopes[declaration.provider.name], declaration.type, fingerprint(key))
+        identity = (scopes[declaration.provider.name], declaration.type, keys[declaration.address])
         first = first_with.setdefault(identity, declaration)
         if first is not declaration and not (first.lookup and declaration.lookup):
             looped = first.location == declaration.location

@@ -62,6 +62,11 @@ class Budget:
         self._text = 0
         self._edges = 0
 
+    @property
+    def spent(self) -> tuple[int, int, int]:
+        """Steps, text and edges."""
+        return self._steps, self._text, self._edges
+
     def earn(self, steps: int) -> None:
         self._in_hand = min(self._in_hand + steps, STEPS_AT_ONCE)
 

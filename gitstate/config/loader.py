@@ -22,11 +22,13 @@ from gitstate.config.implied import add_implied
 from gitstate.config.instances import Instance
 from gitstate.config.problems import Problem, Problems
 from gitstate.config.providers import Providers
+from gitstate.config.reuse import InDoubt, Remembered, Reuse
 from gitstate.config.scopes import Scope, Shared
 from gitstate.config.sources import Body, Sources
+from gitstate.config.terraform.section import is_terraform, read_terraform
 from gitstate.config.tree import Declaration, Header, Tree
 from gitstate.config.values import View, settled
-from gitstate.diagnostics import Location, warning
+from gitstate.diagnostics import Failure, Location, warning
 from gitstate.history.files import Files
 
 _PART = r"[A-Za-z_*][A-Za-z0-9_*]*+(?:\[[^\[\]]+\]\**)?"
@@ -42,12 +44,38 @@ def read_header(files: Files, folder: str) -> Header:
 
 def load(files: Files, folder: str, environment: str, *, past: bool = False) -> Tree:
     """Raises `Failure` with every problem. With `past`, rules that a release may tighten are not enforced."""
+    return _checked(files, folder, environment, past, Reuse(None))
+
+
+class Series:
+    """Loads the head, then old commits, as `load` does. Of an old one, it works out only what differs from the last."""
+
+    def __init__(self, environment: str) -> None:
+        self._environment = environment
+        self._last: Remembered | None = None
+
+    def head(self, files: Files, folder: str) -> Tree:
+        tree = _checked(files, folder, self._environment, False, reuse := Reuse(None))
+        self._last = reuse.remembered
+        return tree
+
+    def old(self, files: Files, folder: str) -> Tree:
+        try:
+            with files.trial():
+                tree = _checked(files, folder, self._environment, True, reuse := Reuse(self._last))
+        except (Failure, InDoubt):
+            tree = _checked(files, folder, self._environment, True, reuse := Reuse(None))
+        self._last = reuse.remembered
+        return tree
+
+
+def _checked(files: Files, folder: str, environment: str, past: bool, reuse: Reuse) -> Tree:
     problems, budget = Problems(), limits.Budget()
     sources = Sources(files, problems, budget)
     root = sources.root(folder)
     with problems.noting(root.location), _without_collection():
         try:
-            tree = _load(files, sources, root, Evaluator(files, problems, budget), folder, environment, past)
+            tree = _load(files, sources, root, Evaluator(files, problems, budget), folder, environment, past, reuse)
         except RecursionError:
             remedy = "Flatten the most deeply nested values and expressions."
             raise Problem("limit", "This config is nested too deeply to work out.", remedy) from None
@@ -68,7 +96,14 @@ def _without_collection() -> Iterator[None]:
 
 
 def _load(
-    files: Files, sources: Sources, root: Node, evaluator: Evaluator, folder: str, environment: str, past: bool
+    files: Files,
+    sources: Sources,
+    root: Node,
+    evaluator: Evaluator,
+    folder: str,
+    environment: str,
+    past: bool,
+    reuse: Reuse,
 ) -> Tree:
     problems = evaluator.problems
     header = header_of(root, problems)
@@ -85,8 +120,9 @@ def _load(
     for node in (root, chosen):
         with problems.noting():
             takes_over += options.static_fields(node, ["takes_over"], evaluator, names).get("takes_over", ())
+    terraform = is_terraform(files, folder, root)
     for pattern, node in body["removed"].items():
-        if not _REMOVED.fullmatch(pattern):
+        if not _REMOVED.fullmatch(pattern.replace("-", "_") if terraform else pattern):
             remedy = "Write it like `orders`, `network.subnet[a]` or `queue[*]`."
             problems.add(Problem("invalid_name", f"`{pattern}` is not an address.", remedy), node.location)
     tree = Tree(
@@ -101,11 +137,13 @@ def _load(
     )
     if not tree.declared:
         return tree
+    if terraform:
+        return replace(tree, terraform=read_terraform(files, tree, [root, chosen], evaluator, names))
     sources.read_modules(body)
     if not sources.complete:
         problems.raise_any()
     body["variables"].update(structure.entries(chosen["variables"], "`variables`"))
-    return _expand(files, tree, body, [root, chosen], evaluator, names, past)
+    return _expand(files, tree, body, [root, chosen], evaluator, names, past, reuse)
 
 
 def _check_environment(node: Node, problems: Problems) -> None:
@@ -115,7 +153,14 @@ def _check_environment(node: Node, problems: Problems) -> None:
 
 
 def _expand(
-    files: Files, tree: Tree, body: Body, layers: list[Node], evaluator: Evaluator, names: dict[str, Any], past: bool
+    files: Files,
+    tree: Tree,
+    body: Body,
+    layers: list[Node],
+    evaluator: Evaluator,
+    names: dict[str, Any],
+    past: bool,
+    reuse: Reuse,
 ) -> Tree:
     problems, cells = evaluator.problems, evaluator.cells
     top_names: dict[str, Any] = {}  # filled in below: the providers and the top scope each need the other
@@ -129,7 +174,8 @@ def _expand(
     top = Scope(shared, body)
     top_names |= top.names
 
-    members = list(top.walk())  # first, so that too many instances are refused before any is worked out
+    reuse.choose(body, top, evaluator)
+    members = list(top.walk(reuse.kept))  # first, so that too many instances are refused before any is worked out
     defaults: dict[str, Any] = {}
     for layer in layers:
         with problems.noting():
@@ -154,11 +200,12 @@ def _expand(
                 declarations[member.address], edges[member.address] = member.declare(providers, defaults)
         elif not isinstance(member, Scope):
             shared.unavailable.add(member.address)
+    declarations, edges = reuse.merged(body, providers, declarations, edges)
     for declaration, needed in contributed.declarations(defaults, find):
         declarations[declaration.address], edges[declaration.address] = declaration, needed
     add_implied(declarations, edges, evaluator.budget)
     resources = {address: declarations[address] for address in graph.ordered(edges, problems)}
-    graph.check_identities(declarations.values(), problems)
+    graph.check_identities(declarations.values(), problems, reuse.keys)
 
     outputs = {}
     for name, cell in top.outputs.items():
@@ -166,6 +213,7 @@ def _expand(
             if (value := coerce(settled(cells.peek(cell)), {})) is not None:
                 outputs[name] = value
     _check_unused([top, *[member for _, member in members if isinstance(member, Scope)]], evaluator, providers)
+    reuse.conclude(body, top, shared, defaults)
     tree = replace(
         tree, providers=providers.configs(), resources=resources, outputs=outputs, parameters=tuple(body["parameters"])
     )

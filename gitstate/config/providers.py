@@ -58,6 +58,9 @@ class Providers:
         config: ProviderConfig | None = self._evaluator.cells.peek(self._cells[name])
         return config
 
+    def cell(self, name: str) -> Cell:
+        return self._cells[name]
+
     def resource_type(self, node: Node) -> type[ResourceType] | None:
         """None in an old commit, if the provider is not installed."""
         name = structure.checked("type", node.value, node, self._evaluator.problems) or ""

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Container, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import pairwise
@@ -80,9 +80,10 @@ class Scope:
             **({"inputs": self._view("inputs", "input", self.inputs)} if call else {}),
         }
 
-    def walk(self) -> Iterator[tuple[Scope, Scope | Instance | Unavailable]]:
+    def walk(self, without: Container[str] = ()) -> Iterator[tuple[Scope, Scope | Instance | Unavailable]]:
         """Every module instance and resource below this scope, each with the scope that holds it."""
-        for cell in (*self._resources.values(), *self._modules.values()):
+        resources = [cell for name, cell in self._resources.items() if name not in without]
+        for cell in (*resources, *self._modules.values()):
             self._evaluator.budget.spend(1)
             try:
                 members = self._evaluator.cells.peek(cell).members

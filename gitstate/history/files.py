@@ -4,8 +4,11 @@ from __future__ import annotations
 
 import hashlib
 import posixpath
+import sys
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
+from contextlib import contextmanager
+from contextlib import suppress
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from typing import Literal
@@ -66,6 +69,16 @@ class Files:
         listing = "".join(f"{path}\0{content}\0" for path, content in sorted(self._hashes.items()))
         return hashlib.sha256(listing.encode(errors="surrogateescape")).hexdigest()
 
+    @contextmanager
+    def trial(self) -> Iterator[None]:
+        """Forgets what the block has read, if it raises."""
+        watched, hashes = set(self.watched), dict(self._hashes)
+        try:
+            yield
+        except Exception:
+            self.watched, self._hashes = watched, hashes
+            raise
+
     def exists(self, path: str) -> bool:
         real, entry = self._resolve(path)
         self._watch(real)
@@ -84,6 +97,19 @@ class Files:
         data = self._store.content(real)
         self._hashes[posixpath.normpath(path)] = hashlib.sha256(data).hexdigest() + ("x" if entry.executable else "")
         return data
+
+    def content_digest(self, path: str) -> str:
+        """Of a file, or of all that is below a folder. Empty, and not watched, for a path that is neither."""
+        try:
+            entry = self._resolve(path)[1]
+            paths = [f"{path}/{name}" for name in self.walk(path)] if entry and entry.kind == "folder" else [path]
+        except FileError:
+            return ""
+        digest = hashlib.sha256()
+        for each in paths if entry else ():
+            with suppress(FileError):  # a submodule, or a link to a folder
+                digest.update(ascii([each, hashlib.sha256(self.read(each, sys.maxsize)).digest()]).encode())
+        return digest.hexdigest() if entry else ""
 
     def is_executable(self, path: str) -> bool:
         entry = self._resolve(path)[1]

@@ -108,27 +108,37 @@ class Lineage:
 
     def _add(self, age: int, newer: Mapping[str, Entry]) -> dict[str, Entry]:
         snapshot, entries = self.snapshots[age], dict[str, Entry]()
+        alike = newer if newer and _same_providers(snapshot.tree, next(iter(newer.values())).snapshot.tree) else {}
         for address, declaration in snapshot.tree.resources.items():
-            reach, problem = None, None
-            try:
-                reach = self._reach(declaration)
-                place: Any = [reach.scope, self._key(snapshot.tree, declaration, entries)]
-            except (ProviderError, Failure) as failed:
-                if age == 0:
-                    raise
-                reach, problem = None, failed if isinstance(failed, ProviderError) else ProviderError(str(failed))
-                place = [declaration.provider.settings, repr(declaration.key)]
-            name = json.dumps([declaration.type.name, place], sort_keys=True)
-            identity = self._identities.get(name) or Identity(len(self._identities), reach, problem)
-            entries[address] = Entry(declaration, snapshot, age, identity, entries)
-            if name not in self._identities:
-                self._identities[name], identity.first_seen = identity, entries[address]
-                identity.line = _line_to_join(newer.get(address), declaration, reach)
-                identity.line.append(identity)
+            if (twin := alike.get(address)) and _same_key(twin, declaration, entries):
+                entry = Entry(declaration, snapshot, age, twin.identity, entries)
+            else:
+                entry = self._identified(age, declaration, entries, newer.get(address))
+            entries[address] = entry
             if snapshot.only is None or address in snapshot.only:
-                identity.entries.append(entries[address])
+                entry.identity.entries.append(entry)
         self.entries[age] = entries
         return entries
+
+    def _identified(self, age: int, declaration: Declaration, peers: Mapping[str, Entry], newer: Entry | None) -> Entry:
+        snapshot, problem = self.snapshots[age], None
+        reach: Reach | None
+        try:
+            reach = self._reach(declaration)
+            place: Any = [reach.scope, self._key(snapshot.tree, declaration, peers)]
+        except (ProviderError, Failure) as failed:
+            if age == 0:
+                raise
+            reach, problem = None, failed if isinstance(failed, ProviderError) else ProviderError(str(failed))
+            place = [declaration.provider.settings, repr(declaration.key)]
+        name = json.dumps([declaration.type.name, place], sort_keys=True)
+        identity = self._identities.get(name) or Identity(len(self._identities), reach, problem)
+        entry = Entry(declaration, snapshot, age, identity, peers)
+        if name not in self._identities:
+            self._identities[name], identity.first_seen = identity, entry
+            identity.line = _line_to_join(newer, declaration, reach)
+            identity.line.append(identity)
+        return entry
 
     def _reach(self, declaration: Declaration) -> Reach:
         slot = id(declaration.provider), declaration.type
@@ -146,6 +156,17 @@ class Lineage:
             return canonical_key(declaration.type, declaration.key)
         key: Values = resolve(declaration.key, lookup)
         return key if live_parents(declaration) else canonical_key(declaration.type, key)
+
+
+def _same_providers(tree: Tree, other: Tree) -> bool:
+    return tree.providers == other.providers and not any(config.deferred for config in tree.providers.values())
+
+
+def _same_key(twin: Entry, declaration: Declaration, peers: Mapping[str, Entry]) -> bool:
+    """Commits share the very key of a declaration that the loader has carried over."""
+    if twin.declaration.key is not declaration.key or twin.declaration.type is not declaration.type:
+        return False
+    return not declaration.parents or all(peers[a].identity is twin.peers[a].identity for a in declaration.parents)
 
 
 def _line_to_join(newer: Entry | None, declaration: Declaration, reach: Reach | None) -> list[Identity]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 
-from gitstate.config import CONFIG_NAME, Declaration, Deletion, Header, Removal, Tree, declares, load, read_header
+from gitstate.config import CONFIG_NAME, Declaration, Deletion, Header, Removal, Series, Tree, declares, read_header
 from gitstate.diagnostics import Diagnostic, Failure, error, warning
 from gitstate.history.files import FileError, Files, Store
 from gitstate.history.lookback import LookBack
@@ -63,6 +63,8 @@ class _Reader:
         self._project = project
         self._owners = [owner.split("/") for owner in dict.fromkeys([project.tree.owner, *project.tree.takes_over])]
         self._folders = {name: project.repository.folder for name, _ in self._owners}
+        self._series = {(name, environment): Series(environment) for name, environment in self._owners}
+        self._series[project.header.project, project.environment] = project.series
         self._versions: dict[str, _Version] = {}
         if project.store.commit and not project.tree.takes_over:
             self._versions[project.store.commit] = _Version(project.files.watched, project.files.digest, [project.tree])
@@ -133,7 +135,7 @@ class _Reader:
                     if (folder := self._follow(store, name)) is None:
                         version.watched.add(f":(top,glob)**/{CONFIG_NAME}")
                     else:
-                        version.trees.append(load(files, folder, environment, past=True))
+                        version.trees.append(self._series[name, environment].old(files, folder))
             except GitError:
                 raise
             except Failure as failure:

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from fnmatch import fnmatchcase
 from functools import cached_property
 
-from gitstate.config import CONFIG_NAME, DEFAULT_ENVIRONMENT, Header, Tree, load, read_header
+from gitstate.config import CONFIG_NAME, DEFAULT_ENVIRONMENT, Header, Series, Tree, read_header
 from gitstate.diagnostics import Diagnostic, Failure, Location, did_you_mean, error, warning
 from gitstate.history.files import FileError, Files, Store
 from gitstate.history.repository import Repository
@@ -34,7 +34,8 @@ class Project:
         self.files = files or Files(store)
         self.header = header_in(repository, self.files)
         self.environment = choose_environment(self.header, environment, self.where)
-        self.tree: Tree = load(self.files, repository.folder, self.environment)
+        self.series = Series(self.environment)
+        self.tree: Tree = self.series.head(self.files, repository.folder)
         if not self.tree.declared and not may_be_gone:
             known = self.header.environments or (DEFAULT_ENVIRONMENT,)
             remedy = f"{did_you_mean(self.environment, known)} It has: {', '.join(known)}.".strip()

@@ -18,6 +18,7 @@ class Secrecy:
         """`targets` fills up as the diff goes on, each address before its dependents."""
         self._old, self._targets, self._inputs = old, targets, inputs
         self._clean: set[tuple[Entry, Ref]] = set()
+        self._refs: dict[int, list[tuple[str, Ref]]] = {}
 
     def hidden(self, entry: Entry, found: Found | None, declared: Values) -> frozenset[str]:
         """The names. Their values are kept out of messages from here on."""
@@ -29,8 +30,8 @@ class Secrecy:
         reached = {
             name
             for version in [entry, *(self._old.entries(found) if found else ())]
-            for name, value in version.declaration.properties.items()
-            if any(self._is_hidden(version, ref) for ref in references(value))
+            for name, ref in self._references(version.declaration.properties)
+            if self._is_hidden(version, ref)
         }
         # History ends at the look-back, and says nothing of an adopted object.
         reached.update(
@@ -47,6 +48,12 @@ class Secrecy:
         names = frozenset(by_type | reached)
         self._inputs.hide_attributes(entry.address, names)
         return names
+
+    def _references(self, properties: Values) -> list[tuple[str, Ref]]:
+        """Most versions share their properties with another. The lineage holds them, so no id is used again."""
+        if id(properties) not in self._refs:
+            self._refs[id(properties)] = [(n, ref) for n, value in properties.items() for ref in references(value)]
+        return self._refs[id(properties)]
 
     def _is_hidden(self, entry: Entry, ref: Ref) -> bool:
         """Follows a reference through every declaration that its object has had."""

@@ -85,7 +85,9 @@ class Estate:
     def text(self):
         self.versions.append(copy.deepcopy(self.items))
         resources = {address: _declaration(item) for address, item in self.items.items()}
-        return json.dumps({"version": 1, "project": "soak", "resources": resources, "removed": self.removed})
+        # A line for each, so that the loader carries what is unchanged from one commit to the next.
+        lines = "".join(f"  {address}: {json.dumps(resource)}\n" for address, resource in resources.items())
+        return f"version: 1\nproject: soak\nresources:\n{lines}removed: {json.dumps(self.removed)}\n"
 
     def _is_free(self, key):
         return all(item.key != key for item in self.items.values())
