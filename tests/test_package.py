@@ -60,6 +60,16 @@ def test_validate_imports_neither_boto3_nor_networkx(project):
     assert "yaml" in imports and "botocore" not in imports and "networkx" not in imports
 
 
+def test_a_diff_that_deletes_nothing_imports_little_and_starts_few_processes(project, tmp_path):
+    project.commit(queues("jobs"))
+    env = os.environ | {"PYTHONPROFILEIMPORTTIME": "1", "GIT_TRACE": str(tmp_path / "trace")}
+    process = project.spawn("diff", "--staged", env=env)
+    imports = process.communicate()[1]
+    assert process.returncode == 0 and "yaml" in imports
+    assert [name for name in ("botocore", "networkx", "jinja2", "rich", "kubernetes") if f" {name}\n" in imports] == []
+    assert 0 < (tmp_path / "trace").read_text().count("built-in: git") <= 13
+
+
 def test_the_reference_pages_are_current():
     generator = runpy.run_path(str(ROOT / "docs/generate.py"))
     written = {page.name: page.read_text(encoding="utf-8") for page in generator["FOLDER"].iterdir()}

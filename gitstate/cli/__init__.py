@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import atexit
+import copy
 import gc
 import sys
 from collections.abc import Callable, Sequence
@@ -12,13 +13,14 @@ from typing import Annotated
 
 import typer
 
-from gitstate.cli import changing, describing, discovering, hosting, operating, reviewing, surveying
+from gitstate.cli import changing, describing, discovering, hosting, operating, reviewing, surveying, terraform
 from gitstate.cli.options import Finished
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
 for _module in (changing, reviewing, surveying, discovering, operating, describing, hosting):
     for _command in _module.COMMANDS:
         app.command()(_command)
+app.add_typer(terraform.app, name="tf")
 
 
 def _show_version(asked: bool) -> None:
@@ -39,17 +41,23 @@ def _before_command(
 ) -> None:
     """Infrastructure as code with no state file: git history is the state."""
     if directory and context.invoked_subcommand:
-        context.default_map = {context.invoked_subcommand: {"directory": directory}}
+        default = {"directory": directory}
+        below = dict.fromkeys((c.callback.__name__ for c in terraform.app.registered_commands if c.callback), default)
+        context.default_map = {context.invoked_subcommand: below if context.invoked_subcommand == "tf" else default}
 
 
 @cache
-def _parser() -> Callable[..., object]:
-    return typer.main.get_command(app)
+def _parser(first: str) -> Callable[..., object]:
+    """Of that command alone, if the first argument names one: building them all is a twentieth of a short run."""
+    alone = copy.copy(app)
+    alone.registered_commands = [c for c in app.registered_commands if c.callback and c.callback.__name__ == first]
+    alone.registered_groups = []
+    return typer.main.get_command(alone if alone.registered_commands else app)
 
 
 def run(arguments: Sequence[str]) -> int:
     try:
-        _parser()(list(arguments), prog_name="gitstate")
+        _parser(arguments[0] if arguments else "")(list(arguments), prog_name="gitstate")
     except Finished as finished:
         return finished.status
     except SystemExit as stop:  # the parser's 2 for a usage error would read as "there are changes"

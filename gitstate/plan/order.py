@@ -3,10 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import pairwise
-
-import networkx as nx
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 
 from gitstate.diagnostics import Diagnostic, error
 from gitstate.plan.holds import Holds
@@ -28,19 +25,27 @@ class Order:
         changes = [*(target.change for target in targets.values() if target.change), *removals]
         self._removes = {c.found.id: Step("remove", c.address, c) for c in changes if c.destroys and c.found}
         self._survivors = {t.found.id: t for t in targets.values() if t.found and t.found.id not in self._removes}
-        self._graph: nx.DiGraph[Step] = nx.DiGraph()
-        self._graph.add_nodes_from(self._makes.values())
-        self._graph.add_nodes_from(Step("release", c.address, c) for c in removals if c.action == "release")
-        self._graph.add_nodes_from(self._removes.values())
-        self._graph.add_edges_from([*self._following_the_head(), *self._freeing(), *self._holding()])
-        self._break_cycles()
-        self._add_where_acyclic([*self._vacating(), *self._following_history(), *self._shortening_outages()])
-        self._put_deletes_last()
+        self._releases = [Step("release", c.address, c) for c in removals if c.action == "release"]
 
     def waits_for(self) -> dict[Step, tuple[Step, ...]]:
-        rank = {step: index for index, step in enumerate(self._graph)}
-        steps = nx.lexicographical_topological_sort(self._graph, key=rank.__getitem__)
-        return {step: tuple(self._graph.predecessors(step)) for step in steps}
+        """Each step after those that it waits for. Fills in `diagnostics`."""
+        steps, vacating = [*self._makes.values(), *self._releases, *self._removes.values()], self._vacating()
+        if not (self._removes or vacating):  # the head's order then holds, and most plans need not import networkx
+            before: dict[Step, list[Step]] = {step: [] for step in steps} | {LAST: steps}
+            for first, second in self._following_the_head():
+                before[second].append(first)
+            return {step: tuple(others) for step, others in before.items()}
+
+        from gitstate.plan.step_graph import StepGraph, outside_cycles
+
+        graph = StepGraph(steps, [*self._following_the_head(), *self._freeing(), *self._holding()])
+        # Each is cut, so that the rest of a refused plan can still be shown.
+        for cycle, detach in graph.break_cycles():
+            self.diagnostics.append(_in_use(detach[1], detach[0].address) if detach else _cycle(cycle))
+        vacating = outside_cycles(vacating)  # updates that exchange ranges are left to run together
+        graph.add_where_acyclic([*vacating, *self._following_history(), *self._shortening_outages(graph.followers)])
+        graph.put_deletes_last()
+        return graph.waits_for()
 
     def _following_the_head(self) -> Iterator[_Edge]:
         for address, make in self._makes.items():
@@ -54,8 +59,8 @@ class Order:
         return self._needing((remove, span) for remove in self._removes.values() for span in _spans(_found(remove)))
 
     def _vacating(self) -> list[_Edge]:
-        """And for the updates that give it up. Those that exchange ranges are left to run together."""
-        edges = list(
+        """And for the updates that give it up."""
+        return list(
             self._needing(
                 (make, span)
                 for make in self._makes.values()
@@ -64,8 +69,6 @@ class Order:
                 if span not in self._spans_after(make.change)
             )
         )
-        tangles = _tangles(nx.DiGraph(edges))
-        return [edge for edge in edges if edge[0] != edge[1] and not any(set(edge) <= tangle for tangle in tangles)]
 
     def _needing(self, freed: Iterable[tuple[Step, Span]]) -> Iterator[_Edge]:
         occupied: dict[tuple[str, str, str], list[tuple[Span, Step]]] = defaultdict(list)
@@ -115,45 +118,12 @@ class Order:
                             edges.setdefault((step, self._removes[parent.id]), entry.age)
         return sorted(edges, key=edges.__getitem__)
 
-    def _shortening_outages(self) -> Iterator[_Edge]:
+    def _shortening_outages(self, followers: Callable[[Step], Iterable[Step]]) -> Iterator[_Edge]:
         """A delete that makes room for another object waits until what that one needs is there."""
         for remove in self._removes.values():
-            for heir in self._graph.successors(remove):
+            for heir in followers(remove):
                 needs = self._targets[heir.address].entry.declaration.depends_on if heir.kind == "make" else ()
                 yield from ((self._makes[other], remove) for other in sorted(needs))
-
-    def _break_cycles(self) -> None:
-        """Report each, and cut it, so that the rest of a refused plan can still be shown."""
-        tangles = _tangles(self._graph)
-        while tangles:
-            tangle = self._graph.subgraph(tangles.pop())
-            cycle = [edge[0] for edge in nx.find_cycle(tangle)]
-            edges = list(pairwise([*cycle, cycle[0]]))
-            detach = next((edge for edge in edges if (edge[0].kind, edge[1].kind) == ("make", "remove")), None)
-            self.diagnostics.append(_in_use(detach[1], detach[0].address) if detach else _cycle(cycle))
-            self._graph.remove_edge(*(detach or edges[0]))
-            tangles += _tangles(tangle)
-
-    def _add_where_acyclic(self, edges: Sequence[_Edge]) -> None:
-        fresh = [edge for edge in dict.fromkeys(edges) if not self._graph.has_edge(*edge)]
-        self._graph.add_edges_from(fresh)
-        tangle_of = {step: index for index, part in enumerate(_tangles(self._graph)) for step in part}
-        doubtful = [(a, b) for a, b in fresh if a in tangle_of and tangle_of[a] == tangle_of.get(b)]
-        self._graph.remove_edges_from(doubtful)
-        for first, second in doubtful:
-            if not nx.has_path(self._graph, second, first):
-                self._graph.add_edge(first, second)
-
-    def _put_deletes_last(self) -> None:
-        others = [step for step in self._graph if step.kind != "remove"]
-        self._graph.add_node(LAST)
-        self._graph.add_edges_from((step, LAST) for step in others)
-        early = nx.ancestors(self._graph, LAST)
-        self._graph.add_edges_from((LAST, step) for step in self._removes.values() if step not in early)
-
-
-def _tangles(graph: nx.DiGraph[Step]) -> list[set[Step]]:
-    return [part for part in nx.strongly_connected_components(graph) if len(part) > 1]
 
 
 def _spans(found: Found) -> Iterable[Span]:

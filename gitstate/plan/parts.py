@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping
 
 from gitstate.config import Declaration
@@ -33,13 +34,19 @@ def is_inline(part: Found, declarations: Mapping[ObjectId, Declaration]) -> bool
 def declared_twice(targets: Collection[Target]) -> Iterator[Diagnostic]:
     managed = [target for target in targets if not target.entry.declaration.lookup]
     parts = [target for target in managed if target.entry.declaration.type.part_of]
+    kinds = {target.entry.declaration.type.part_of for target in parts}
+    wholes: dict[tuple[str, str], list[Target]] = defaultdict(list)
+    for target in managed if parts else ():
+        for name in target.entry.declaration.properties:
+            if (kind_and_name := (target.entry.declaration.type.name, name)) in kinds:
+                wholes[kind_and_name].append(target)
     for part in parts:
         declaration = part.entry.declaration
         assert declaration.type.part_of
-        kind, name = declaration.type.part_of
-        for whole in managed:
+        name = declaration.type.part_of[1]
+        for whole in wholes[declaration.type.part_of]:
             other = whole.entry.declaration
-            if other.type.name == kind and name in other.properties and _is_part(part, whole):
+            if _is_part(part, whole):
                 message = f"{declaration.address}: it and the `{name}` of {other.address} would undo each other."
                 remedy = f"Keep one: remove {declaration.address}, or `{name}` at {other.where(name)}."
                 yield error("clash", message, remedy, declaration.location, declaration.address)

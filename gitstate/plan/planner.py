@@ -5,8 +5,6 @@ from __future__ import annotations
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
 
-import networkx as nx
-
 from gitstate.config import Tree
 from gitstate.diagnostics import Failure, did_you_mean, error
 from gitstate.history.ranges import Range
@@ -136,14 +134,6 @@ def _plan(project: Project, lineage: Lineage, request: Request, unread: Collecti
     return orphans.with_undeclared(plan, old) if sweeping else plan
 
 
-def dependency_graph(tree: Tree) -> nx.DiGraph[str]:
-    """Edges run from each address to what depends on it."""
-    graph: nx.DiGraph[str] = nx.DiGraph()
-    graph.add_nodes_from(tree.resources)
-    graph.add_edges_from((other, address) for address in tree.resources for other in sorted(tree[address].depends_on))
-    return graph
-
-
 def _excluded(lineage: Lineage, patterns: Collection[str]) -> set[str]:
     """The addresses that the patterns name, a loop's or a module's members included, and their dependents."""
     if not patterns:
@@ -156,8 +146,10 @@ def _excluded(lineage: Lineage, patterns: Collection[str]) -> set[str]:
             message = f"--exclude {pattern} names nothing in the old tree or the new."
             raise Failure(error("unknown_address", message, did_you_mean(pattern, known)))
         named |= found
-    graph = dependency_graph(lineage.snapshots[0].tree)
-    return named.union(*nx.bfs_layers(graph, [address for address in named if address in graph]))
+    for address, declaration in lineage.snapshots[0].tree.resources.items():  # each after all that it depends on
+        if not named.isdisjoint(declaration.depends_on):
+            named.add(address)
+    return named
 
 
 def _check_parameters(tree: Tree, request: Request) -> None:
