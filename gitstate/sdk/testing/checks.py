@@ -49,7 +49,8 @@ def _discover(trial: Trial) -> None:
     require(not warnings, f"`discover` had trouble:\n{result.stderr}")
     found = yaml.safe_load(result.stdout)["resources"]
     is_found = any(each["type"] == trial.kind.name for each in found.values())
-    require(is_found == trial.case.discovered, f"`discovered` is {trial.case.discovered}, but got:\n{result.stdout}")
+    complaint = "finds it, against the case" if is_found else "misses it. `scan` must give a query that `find` answers"
+    require(is_found == trial.case.discovered, f"`discover` {complaint}. It wrote:\n{result.stdout}")
     keys = {kind.name: kind.key for kind in trial.kinds if kind.marking is not Marking.NEVER}
     adoptions = {
         f"adopt {address}": [name for name, spec in keys[each["type"]].items() if spec.entries and "adopt_id" in each]

@@ -14,8 +14,6 @@ from gitstate.sdk.testing.project import Project, Result, require
 if TYPE_CHECKING:
     from gitstate.sdk.testing.sweep import Sweep
 
-PROJECT = "shop"
-
 
 class Trial:
     def __init__(self, sweep: Sweep, case: Case, folder: Path) -> None:
@@ -24,7 +22,7 @@ class Trial:
         self.given = case.given
         self.doing = "at the start"
         self.project = Project.init(folder)
-        self.name_project(PROJECT)
+        self.name_project("shop")
 
     def name_project(self, name: str) -> None:
         providers = json.dumps({self.sweep.provider.name: self.sweep.settings}, default=str)
