@@ -115,7 +115,7 @@ class Run:
         with self._signals.abortable():
             if plan.changes and self._conduct.approval == "ask" and not self._audience.approves(plan):
                 return Result(plan).noting(error("not_approved", "Nothing was changed: the plan was not approved."))
-        result = Result(plan, execute(plan, self._request.inputs, self._runtime, self._audience))
+        result = Result(plan, self._execute(plan))
         if result.failed:
             return self._roll_back(result, base) if base and not self._runtime.stop_reason else result
         if plan.partial or not self._runtime.may_write():
@@ -124,11 +124,21 @@ class Run:
 
     def _plan(self) -> Plan:
         with self._signals.abortable():
-            plan = self._if_stale() or make_plan(self._project, self._request, self._bookmark.commit, self._runtime)
+            plan = self._if_stale() or self._make_plan()
         objections = self._conduct.saved.objections(plan) if self._conduct.saved else ()
         plan = replace(plan, diagnostics=(*self._notes, *plan.diagnostics, *objections))
         self._audience.planned(plan)
         return plan
+
+    def _make_plan(self) -> Plan:
+        if self._project.tree.terraform:
+            message = f"{self._project.header.project} is a Terraform project, which this command doesn't run."
+            remedy = "Use `gitstate tf plan`, `tf apply` or `tf destroy`. If it isn't one, write `resources: {}`."
+            raise Failure(error("terraform_project", message, remedy, self._project.where))
+        return make_plan(self._project, self._request, self._bookmark.commit, self._runtime)
+
+    def _execute(self, plan: Plan) -> Outcome:
+        return execute(plan, self._request.inputs, self._runtime, self._audience)
 
     def _if_stale(self) -> Plan | None:
         """A plan with no changes, if this head is not to be applied."""

@@ -63,9 +63,8 @@ def validate(
         fields = {"project": project, "environment": names[0] if len(names) == 1 else None}
         print(json.dumps(document((), **fields, environments=names), indent=2))
     else:
-        emit(
-            [paint(f"{t.owner} is valid: {counted(len(t.resources), 'resource')}.", "green") for t in trees], sys.stdout
-        )
+        sizes = ["a Terraform project" if t.terraform else counted(len(t.resources), "resource") for t in trees]
+        emit([paint(f"{t.owner} is valid: {size}.", "green") for t, size in zip(trees, sizes, strict=True)], sys.stdout)
 
 
 def graph(

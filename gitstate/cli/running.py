@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import sys
+from collections.abc import Callable
 from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -13,7 +14,7 @@ import typer
 from gitstate.cli.options import Finished, PlanFormat, runtime_with, seconds, seconds_from_environment
 
 if TYPE_CHECKING:
-    from gitstate.apply.run import Conduct, Result
+    from gitstate.apply.run import Conduct, Result, Run
     from gitstate.history.ranges import Range
     from gitstate.plan.planner import Request
     from gitstate.plan.project import Project
@@ -66,6 +67,7 @@ def run_shown(
     yes: bool = False,
     lock_timeout: str = "0s",
     out: Path | None = None,
+    run: Callable[..., Run] | None = None,
     **more: Any,
 ) -> Result:
     from gitstate.apply.run import Run
@@ -76,7 +78,7 @@ def run_shown(
     conduct = conduct_for(yes, lock_timeout, **more)
     terminal = Terminal(output.value)
     try:
-        result = Run(project, request, conduct, runtime_with(parallelism), terminal).result()
+        result = (run or Run)(project, request, conduct, runtime_with(parallelism), terminal).result()
     finally:
         terminal.close()
     if out and not result.failed:

@@ -39,6 +39,7 @@ ROOT_FIELDS = INCLUDED_FIELDS | {
     "deletion": "The default `deletion` of every resource.",
     "takes_over": "Former owners, as PROJECT/ENVIRONMENT, whose history and objects are now this one's.",
     "lock": "How runs keep out of each other's way.",
+    "terraform": "Settings for `gitstate tf`, if this folder is a Terraform or OpenTofu root module.",
 }
 MODULE_FIELDS = ("inputs", "variables", "resources", "modules", "outputs")
 ENVIRONMENT_FIELDS = ("variables", "adopt", "deletion", "takes_over")
@@ -87,6 +88,16 @@ SCHEMAS: Mapping[str, Mapping[str, Any]] = {
     "ignore": _TEXTS,
     "lookup": {"type": "boolean"},
     "timeout": _TEXT,
+    "terraform": {
+        "type": "object",
+        "properties": {
+            "binary": _TEXT,
+            "var_files": {"type": "object", "additionalProperties": _TEXTS},
+            "workspaces": {"type": "boolean"},
+            "keys": {"type": "object", "additionalProperties": _TEXT},
+        },
+        "additionalProperties": False,
+    },
 }
 
 
@@ -131,8 +142,6 @@ def check_fields(node: Node, what: str, known: Collection[str], problems: Proble
         problem = unknown("unknown_field", f"{what} has no field `{name}`.", name, known)
         if known is INCLUDED_FIELDS and name in ROOT_FIELDS:
             problem = Problem("unknown_field", f"`{name}` can't be in an included file.", "Move it to gitstate.yaml.")
-        elif name == "terraform" and known is ROOT_FIELDS:
-            problem = Problem("unsupported", "This release does not support `terraform`.", "Remove it.")
         problems.add(problem, child.location, address)
 
 

@@ -119,7 +119,8 @@ def _outcome(store: Store, folder: str, environment: str) -> _Outcome:
 def _meaning(tree: Tree) -> object:
     """All of a tree but where and in what order it was written."""
     resources = {address: each.meaning for address, each in tree.resources.items()}
-    return fingerprint([tree.declared, resources, dict(tree.outputs), dict(tree.removed), frozenset(tree.takes_over)])
+    declared = tree.terraform.digest if tree.terraform else tree.declared
+    return fingerprint([declared, resources, dict(tree.outputs), dict(tree.removed), frozenset(tree.takes_over)])
 
 
 def _environments(header: Header, asked: str | None) -> list[str]:

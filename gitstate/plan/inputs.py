@@ -44,6 +44,11 @@ class Inputs:
         telling = ((name, secret.strip()) for name, secret in self._secrets.items())
         return {n for n, secret in telling if len(secret) >= _DISTINCTIVE and any(secret in t for t in texts(value))}
 
+    def holds_secret(self, value: Any) -> bool:
+        """Whether a value has a copy of anything hidden in it."""
+        telling = [hidden for hidden in self._hidden if len(hidden) >= _DISTINCTIVE]
+        return any(text in self._hidden or any(hidden in text for hidden in telling) for text in texts(value))
+
     def hide(self, value: Any) -> None:
         scalars = (leaf for leaf in leaves(value) if isinstance(leaf, str | int | float) and not isinstance(leaf, bool))
         self._hidden.update([text for text in map(str, scalars) if len(text) >= _SHORTEST_DERIVED])

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
@@ -16,6 +16,7 @@ from gitstate.plan.inputs import Inputs
 from gitstate.plan.lineage import Entry, Lineage
 from gitstate.plan.observe import Found, ObjectId, Observation
 from gitstate.plan.project import Project, config_path, headers, named_environments
+from gitstate.plan.remedies import removed_lines
 from gitstate.plan.resemblance import Resemblance
 from gitstate.sdk import ProviderError
 
@@ -49,6 +50,7 @@ class Moves:
                 if self._changed_since(by_commit, folder, header):
                     result.diagnostics.append(_unreadable(folder, problem))
                 continue
+            result.diagnostics += self._terraform_doubts(folder, header, leaving)
             if taken and not self._changed_since(by_commit, folder, header):
                 message = (
                     f"{config_path(folder)} has long declared the same objects, so they go to it, and are not deleted."
@@ -57,6 +59,21 @@ class Moves:
                 result.diagnostics.append(warning("handed_over", message, remedy))
             result.owners = taken | result.owners
         return result
+
+    def _terraform_doubts(
+        self, folder: str, header: Header | None, leaving: Sequence[tuple[Found, Entry]]
+    ) -> Iterator[Diagnostic]:
+        """Only Terraform can say which objects its code names, so one that has changed might name ours."""
+        names = self._environments(header)
+        if not (names and (terraform := load(Files(self._project.store), folder, names[0]).terraform)):
+            return
+        for found, entry in leaving:
+            fate, commits = self._lineage.fate(entry), [entry.snapshot.tree.commit or ""]
+            is_open = not fate.named and fate.policy != "keep"
+            if is_open and terraform.may_declare(found.type) and self._changed_since(commits, folder, header):
+                message = f"{entry.address} is not deleted while {config_path(folder)} may have taken it."
+                remedy = f"Say what is meant: `keep` for it to adopt.\n{removed_lines([entry.address], 'if_empty')}"
+                yield error("sibling_unreadable", message, remedy, entry.declaration.location, entry.address)
 
     def _taken(self, store: Store, folder: str, header: Header | None, objects: Sequence[Found]) -> dict[ObjectId, str]:
         taken: dict[ObjectId, str] = {}

@@ -22,6 +22,10 @@ _UNDER_PROTECT = 3  # versions to look back by default. Each costs a load, and t
 
 
 def offline_plan(project: Project, request: Request, *, full_lookback: bool) -> Plan:
+    if project.tree.terraform:
+        message = "Only Terraform can say what its code comes to, so nothing is compared."
+        note = warning("terraform_project", message, "Run `gitstate tf plan`.", project.where)
+        return Plan(project.header.project, project.environment, request.span.base, request.span.head, (note,))
     past = _past(project, request, full_lookback)
     snapshots = tuple(replace(snapshot, tree=with_stand_ins(snapshot.tree)) for snapshot in past.snapshots)
     head = with_stand_ins(project.tree)

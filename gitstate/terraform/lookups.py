@@ -84,5 +84,5 @@ def the_object(objects: Sequence[Live], owners: Collection[str], is_old: bool) -
 
 
 def _question(ask: Ask) -> str:
-    query = ask.query
-    return json.dumps([ask.reach.scope, ask.reach.api.name, query.key, query.id, sorted(query.wanted)], sort_keys=True)
+    query, reader = ask.query, type(ask.reach.api).__qualname__  # a table may use a subclass that reads more
+    return json.dumps([ask.reach.scope, reader, query.key, query.id, sorted(query.wanted)], sort_keys=True)

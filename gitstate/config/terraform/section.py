@@ -41,7 +41,7 @@ class Terraform:
     def may_declare(self, native: type[ResourceType]) -> bool:
         """Whether it has a resource for objects of this type, or a module that only Terraform can look into."""
         tables = filter(None, (provider.terraform() for provider in installed_providers().values()))
-        types = {name for table in tables for name, entry in table.types.items() if entry.native is native}
+        types = {name for table in tables for name, entry in table.types.items() if entry.native.name == native.name}
         return bool(self.code.closed) or any(each.type in types for each in self.code.named("resource").values())
 
 

@@ -1,4 +1,5 @@
 import os
+from functools import partial
 
 import pytest
 
@@ -26,3 +27,23 @@ def tofu(tofu_bench, aws, monkeypatch):
     tofu_bench.prepare(aws)
     yield tofu_bench
     assert not tofu_bench.strays
+
+
+@pytest.fixture(scope="session")
+def installed_plugins(tofu_bench):
+    from gitstate.terraform.relay import Plugin
+
+    return {"registry.opentofu.org/hashicorp/aws": Plugin(tofu_bench.plugin("aws"))}
+
+
+@pytest.fixture
+def warm(tofu, installed_plugins, monkeypatch):
+    """`gitstate tf` in this process finds the AWS provider installed and its schema read, which saves 5 s a run."""
+    from gitstate.terraform import planner
+
+    class Installed(dict):
+        def setdefault(self, requirements, default):
+            return dict(installed_plugins)
+
+    monkeypatch.setattr(planner, "Workshop", partial(planner.Workshop, plugins=Installed()))
+    return tofu

@@ -47,6 +47,9 @@ class Tofu:
             "HTTPS_PROXY": self._proxy.url,
         }
 
+    def plugin(self, name):
+        return next(self.program.resolve().parents[1].glob(f"plugins/*/hashicorp/{name}/*/*/*"))
+
     def prepare(self, aws):
         aws.memory[_KEEPS_TAGS] = True
         aws.page_size = None

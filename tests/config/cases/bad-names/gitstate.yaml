@@ -1,7 +1,6 @@
 version: 1
 project: shop
 resource: {}  # error: unknown_field: Did you mean `resources`?
-terraform: {}  # error: unsupported: `terraform`
 providers:
   aws: {regoin: us-east-1}  # error: unknown_setting: Did you mean `region`?
   west: {region: us-west-2}  # error: unknown_provider: add its `type`
