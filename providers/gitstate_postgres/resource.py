@@ -61,7 +61,7 @@ class PostgresType(ResourceType):
         places: Sequence[str | None] = [name for name in names if databases[name]] if inside else [None]
         listings = self.connection.read_each(places, lambda session, database: list(self.listed(session, database)))
         # Reading these fails, so a database that shuts us out is reported and doesn't hide the others.
-        shut = [{"database": name} for name in names if not databases[name]]
+        shut: list[Values] = [{"database": name} for name in names if not databases[name]]
         return [Query(key) for keys in (*listings.values(), shut) for key in keys]
 
     @classmethod

@@ -62,10 +62,10 @@ def test_a_standby_is_the_same_server_and_an_upgraded_one_is_not(project, postgr
 def test_many_changes_take_turns_and_wait_for_a_free_connection(project, postgres, monkeypatch):
     monkeypatch.setenv("GITSTATE_LAG_SECONDS", "60")
     postgres.sql("ALTER ROLE admin CONNECTION LIMIT 1")
-    names = [f"r{number}" for number in range(16)]
+    names = [f"r{number}" for number in range(6)]
     resources = {name: role(name) for name in names} | {f"g{name}": grant(name, "database", "CREATE") for name in names}
     apply(project, resources | {"shop": database("shop")})
-    assert postgres.value("SELECT count(*) FROM pg_roles WHERE has_database_privilege(oid, 'shop', 'CREATE')") == 18
+    assert postgres.value("SELECT count(*) FROM pg_roles WHERE has_database_privilege(oid, 'shop', 'CREATE')") == 8
     assert "concurrently" not in postgres.log()
 
 

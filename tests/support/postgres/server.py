@@ -125,6 +125,8 @@ class Postgres:
             roles = connection.execute("SELECT rolname FROM pg_roles WHERE oid >= 16384 ORDER BY oid DESC").fetchall()
             for (name,) in roles:
                 connection.execute(SQL("DROP OWNED BY {0} CASCADE; DROP ROLE {0}").format(Identifier(name)))
+            # Each of the provider's many logins would otherwise hash the password 4,096 times.
+            connection.execute("SELECT set_config(name, '1', false) FROM pg_settings WHERE name = 'scram_iterations'")
             admin = SQL("CREATE ROLE {} LOGIN CREATEROLE CREATEDB PASSWORD {}")
             connection.execute(admin.format(Identifier(ADMIN), ADMIN_PASSWORD))
         self._log.write_bytes(b"")
