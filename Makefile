@@ -3,7 +3,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 READY := $(VENV)/.ready
 
-.PHONY: help demo test lint soak docs lock clean
+.PHONY: help demo test lint soak bench docs lock clean
 
 help:
 	@sed -n 's/^\([a-z]*\):.*## \(.*\)/make \1	\2/p' Makefile
@@ -23,6 +23,10 @@ lint: $(READY) ## ruff, strict mypy and the direction of imports
 
 soak: $(READY) ## check 10,000 random histories
 	PYTHONPATH=tests/support/memory $(BIN)/python -m tests.soak
+
+bench: $(READY) ## measure against OpenTofu, into docs/performance.md; BENCH=--help lists the options
+	$(BIN)/python -m compileall -q gitstate providers benchmarks
+	$(BIN)/python -m benchmarks $(BENCH)
 
 docs: $(READY) ## regenerate docs/types from the types' metadata
 	$(BIN)/python docs/generate.py
