@@ -94,7 +94,7 @@ def _parse(data: bytes) -> tuple[Any, int]:
     except ReaderError as cause:
         problem = Problem("encoding", f"This file is not UTF-8 or UTF-16 text: {cause.reason}.", "Save it as UTF-8.")
         raise _Malformed(problem, data.count(b"\n", 0, cause.position) + 1) from None
-    if marker := _CONFLICT.search(text):
+    if ("<<<<<<<" in text or ">>>>>>>" in text) and (marker := _CONFLICT.search(text)):
         problem = Problem("merge_conflict", "This file has merge-conflict markers.", "Finish the merge.")
         raise _Malformed(problem, text.count("\n", 0, marker.start()) + 1)
     builder = _Builder()
@@ -155,7 +155,7 @@ def _with_pairs_joined(text: str) -> str:
         character = json.loads(f'"{pair[0]}"')
         return pair[1] or f"\\U{ord(character):08x}"
 
-    readable = _PAIR.sub(lambda pair: pair[1] or r"\u0020\u0020", text)
+    readable = _PAIR.sub(lambda pair: pair[1] or r"\u0020\u0020", text) if "\\u" in text else text
     if readable == text:
         return text
     parts, done = [], 0

@@ -16,8 +16,8 @@ _OWN = ("each", "item", "project", "environment", "parameters", "secrets")
 
 
 def mentions(resource: dict[str, Any]) -> set[Mention]:
-    needed = resource.get("depends_on") or []
-    addresses = needed if isinstance(needed, list) else [needed]
+    needed = resource.get("depends_on")
+    addresses = needed if isinstance(needed, list) else [] if needed is None else [needed]
     found = {
         ("resources", a.partition("[")[0]) if isinstance(a, str) and "${{" not in a else ANYTHING for a in addresses
     }

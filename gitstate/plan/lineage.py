@@ -166,7 +166,9 @@ def _same_key(twin: Entry, declaration: Declaration, peers: Mapping[str, Entry])
     """Commits share the very key of a declaration that the loader has carried over."""
     if twin.declaration.key is not declaration.key or twin.declaration.type is not declaration.type:
         return False
-    return not declaration.parents or all(peers[a].identity is twin.peers[a].identity for a in declaration.parents)
+    return not declaration.parents or all(
+        a in peers and a in twin.peers and peers[a].identity is twin.peers[a].identity for a in declaration.parents
+    )
 
 
 def _line_to_join(newer: Entry | None, declaration: Declaration, reach: Reach | None) -> list[Identity]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 
 from gitstate.config import Declaration
 from gitstate.diagnostics import Diagnostic, error
@@ -35,28 +35,22 @@ def declared_twice(targets: Collection[Target]) -> Iterator[Diagnostic]:
     managed = [target for target in targets if not target.entry.declaration.lookup]
     parts = [target for target in managed if target.entry.declaration.type.part_of]
     kinds = {target.entry.declaration.type.part_of for target in parts}
-    wholes: dict[tuple[str, str], list[Target]] = defaultdict(list)
+    wholes: dict[tuple[object, object], list[Declaration]] = defaultdict(list)  # by place, and by address
     for target in managed if parts else ():
-        for name in target.entry.declaration.properties:
-            if (kind_and_name := (target.entry.declaration.type.name, name)) in kinds:
-                wholes[kind_and_name].append(target)
-    for part in parts:
+        other = target.entry.declaration
+        for part_of in kinds.intersection((other.type.name, name) for name in other.properties):
+            wholes[part_of, _place(target)].append(other)
+            wholes[part_of, other.address].append(other)
+    for part in parts if wholes else ():
         declaration = part.entry.declaration
         assert declaration.type.part_of
         name = declaration.type.part_of[1]
-        for whole in wholes[declaration.type.part_of]:
-            other = whole.entry.declaration
-            if _is_part(part, whole):
-                message = f"{declaration.address}: it and the `{name}` of {other.address} would undo each other."
-                remedy = f"Keep one: remove {declaration.address}, or `{name}` at {other.where(name)}."
-                yield error("clash", message, remedy, declaration.location, declaration.address)
-
-
-def _is_part(part: Target, whole: Target) -> bool:
-    """A new parent's id is unknown, so then the reference tells."""
-    if not is_known(part.key):
-        return whole.entry.address in part.entry.declaration.parents
-    return _place(part) == _place(whole)
+        # A new parent's id is unknown, so then the reference tells.
+        places: Sequence[object] = [_place(part)] if is_known(part.key) else sorted(declaration.parents)
+        for other in (other for place in places for other in wholes[declaration.type.part_of, place]):
+            message = f"{declaration.address}: it and the `{name}` of {other.address} would undo each other."
+            remedy = f"Keep one: remove {declaration.address}, or `{name}` at {other.where(name)}."
+            yield error("clash", message, remedy, declaration.location, declaration.address)
 
 
 def _place(target: Target) -> tuple[str, object]:
