@@ -16,6 +16,7 @@ from gitstate_kubernetes.refusals import Refusal
 from gitstate_kubernetes.shapes import body_of, live_properties, properties_of
 
 _NO_DEFAULTS = ("f:metadata", "f:data", "f:binaryData")
+_UNAUTHORIZED = re.compile(r"cannot \w+ resource")
 _MOST_READS = 5
 
 
@@ -68,9 +69,7 @@ class DryRun:
                 raise
             return self._supposed(body_of(self._desired, None, self._stored))
         if served.namespaced and "namespace" not in self._key and self._cluster.namespace != DEFAULT_NAMESPACE:
-            message = (
-                f"its key has no `namespace`, and the provider's, {self._cluster.namespace}, is for manifests only"
-            )
+            message = "its key has no `namespace`, and the provider's is for manifests only"
             raise ProviderError(message, "Add `namespace` to the key.")
         body = body_to_send(self._cluster, served, self._desired, self._stored)
         try:
@@ -88,6 +87,8 @@ class DryRun:
             return True
         if refusal.is_misshapen or refusal.status in (0, 401):
             return False
+        if refusal.status == 403 and _UNAUTHORIZED.search(refusal.text):
+            return any(kind == "namespace" or kind.endswith(".rbac.authorization.k8s.io") for kind in self._pending)
         return not is_known(body) if refusal.is_invalid else bool(self._pending)
 
     def _compared(self, served: Served, body: Values) -> Preview:
@@ -126,15 +127,14 @@ class DryRun:
     def _replacement(self, served: Served, body: Values, fields: Sequence[str]) -> Preview:
         """The old object must not go unless the new one would be accepted. A create is validated before its name."""
         body = body_of(self._desired, served.namespace(self._key), self._stored)
+        collection, known = served.collection(served.namespace(self._key)), _without_unknown(body, self._stored)
         try:
-            collection = served.collection(served.namespace(self._key))
-            self._cluster.api.create(
-                served.id(self._key), collection, _without_unknown(body, self._stored), dry_run=True
-            )
+            self._cluster.api.create(served.id(self._key), collection, known, dry_run=True)
         except Refusal as refusal:
             is_taken = refusal.status == 409 or "exceeded quota" in refusal.text
             is_taken |= bool(refusal.causes) and all("already allocated" in message for _, message in refusal.causes)
-            if not (is_taken or self._may_pass(refusal, body)):
+            is_curable = (refusal.is_invalid or "not found" in refusal.text) and self._may_pass(refusal, body)
+            if not (is_taken or is_curable):
                 raise
         changes = self._supposed(body).changes
         tops = {re.split(r"[.\[]", field)[0].lower() for field in fields}

@@ -243,6 +243,27 @@ def test_only_an_immutable_field_replaces_and_every_other_rejection_stops_the_pl
     assert project.plan("HEAD..HEAD").changes == []
 
 
+def test_nothing_is_deleted_for_a_replacement_that_the_credentials_could_not_create(project, cluster):
+    def commit_as(context, app, data):
+        web = deployment("web", app=app, container={"envFrom": [{"configMapRef": {"name": "web"}}]})
+        commit(project, web, config_map("web", data), namespace="rights", context=context, cluster_id=cluster.id)
+
+    cluster.namespace("rights")
+    commit_as("admin", "old", {"a": "1"})
+    project.reconcile()
+    rules = [{"apiGroups": ["*"], "resources": ["*"], "verbs": ["get", "patch", "delete"]}]
+    cluster.create("clusterroles", {"metadata": {"name": "rights"}, "rules": rules})
+    grant = {"roleRef": {"kind": "ClusterRole", "name": "rights"}, "subjects": [{"kind": "User", "name": "guest"}]}
+    cluster.create("clusterrolebindings", {"metadata": {"name": "rights"}, **grant})
+    try:
+        commit_as("guest", "new", {"a": "2"})
+        assert 'cannot create resource "deployments"' in messages(project.reconcile(status=1))
+    finally:
+        cluster.delete("clusterrolebindings/-/rights")
+    assert cluster.get("deployments/rights/web")["spec"]["selector"] == {"matchLabels": {"app": "old"}}
+    assert cluster.get("configmaps/rights/web")["data"] == {"a": "1"}
+
+
 def test_a_new_api_version_is_the_same_object_and_one_no_longer_served_still_finds_it(project, cluster):
     group, widgets = "versions.example.com", "/apis/versions.example.com/v2/widgets"
 
