@@ -12,7 +12,7 @@ removed:
 resources:
   web-sg: {type: aws.sns_topic, key: {name: a}}  # error: invalid_name: Call it `web_sg`
   typo: {type: aws.sqs_que}  # error: unknown_type: Did you mean `aws.sqs_queue`?
-  other: {type: aws.cloudwatch_log_group}  # error: unknown_type: `gitstate types` lists them
+  other: {type: aws.warp_drive}  # error: unknown_type: `gitstate types` lists them
   habit: {type: aws_sqs_queue}  # error: unknown_type: Did you mean `aws.sqs_queue`?
   untyped: {key: {name: a}}  # error: missing_field: needs a `type`
   keyless: {type: aws.sqs_queue}  # error: missing_key: needs the key attribute `name`
