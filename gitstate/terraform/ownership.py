@@ -40,9 +40,9 @@ def has_our_parent(child: Match, ours: Parents, owners: Collection[str]) -> bool
     return bool(ours.of(child) or (entry and entry.part and child.live.owner in owners))
 
 
-def is_as_declared(real: Values, versions: Iterable[Match]) -> bool:
-    """`real` is the object as Terraform has just read it."""
-    return any(_agrees(match.instance.attributes, real) for match in versions)
+def is_as_declared(real: Values, versions: Iterable[Match], remainder: Values | None = None) -> bool:
+    """`real` is the object as Terraform has just read it, or only the `remainder` of it."""
+    return any(_agrees({**match.instance.attributes, **(remainder or {})}, real) for match in versions)
 
 
 def conflict(match: Match, owner: str | None, how: str = "with no owner mark") -> Diagnostic:
@@ -60,6 +60,8 @@ def conflict(match: Match, owner: str | None, how: str = "with no owner mark") -
 def _agrees(declared: Any, real: Any) -> bool:
     if isinstance(declared, dict) and isinstance(real, dict):
         return all(_agrees(value, real.get(name)) for name, value in declared.items())
+    if declared == []:  # a provider may fill in a block that was left out, with nothing set in it
+        return not any(leaves(real))
     if isinstance(declared, list) and isinstance(real, list):
         return len(declared) == len(real) and all(any(_agrees(item, other) for other in real) for item in declared)
     if isinstance(declared, str) and isinstance(real, str) and declared != real:
