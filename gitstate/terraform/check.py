@@ -13,7 +13,7 @@ from gitstate.diagnostics import Diagnostic, Failure, error, warning
 from gitstate.plan.planner import Request
 from gitstate.plan.project import Project
 from gitstate.sdk import Runtime
-from gitstate.terraform import guards
+from gitstate.terraform import findable
 from gitstate.terraform.changes import diff_of
 from gitstate.terraform.evaluation import Evaluation, Means
 from gitstate.terraform.planner import planner_for
@@ -54,10 +54,10 @@ def check(project: Project, request: Request, runtime: Runtime, state: bytes | N
         ids = dict(_ids(_pulled(means.workshop.program, folder) if state is None else state))
         head.checkout.prepare()
         head.run()
-        found = [*guards.beyond_the_commit(project), *guards.unfindable(head)]
+        found = [*findable.beyond_the_commit(project), *findable.unfindable(head)]
         found += (
             warning(d.code, d.message, d.remedy, d.location)
-            for d in guards.unmarked(head, head.instances.values(), means)
+            for d in findable.unmarked(head, head.instances.values(), means)
         )
         planned = head.checkout.plan([Seed(m.instance, m.attributes) for m in head.matches.values()], destroy=False)
         means.inputs.hide(planned.secrets)

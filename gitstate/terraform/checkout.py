@@ -22,7 +22,7 @@ from gitstate.history.repository import Repository
 from gitstate.sdk import TerraformProvider
 from gitstate.terraform import program
 from gitstate.terraform.instances import Planned
-from gitstate.terraform.probes import PROBE, probe_code, probed_blocks
+from gitstate.terraform.probes import PROBE, Probed, probe_code, probed_blocks
 from gitstate.terraform.relay import Plugin, Relay
 from gitstate.terraform.scratch import Scratch
 from gitstate.terraform.state import Seed, state_text
@@ -54,6 +54,7 @@ class Checkout:
         self._top = workshop.scratch.fresh()
         self._folder = self._top / tree.folder
         self._relays: dict[str, Relay] = {}
+        self.needed: set[str] = set()  # `provider` blocks that only removed resources use
         self._seeded_types: set[str] = set()
         self._plan_file = workshop.scratch.fresh()
         own = {"gitstate_owner": tree.owner, "gitstate_environment": tree.environment}
@@ -84,7 +85,10 @@ class Checkout:
             self.code = Code(files, self.tree.folder, self.settings.var_files, self.code.is_tofu, folders)
             if self.code.problems:
                 raise Failure(*self.code.problems)
-        self.probed = list(probed_blocks(self.code, self._workshop.tables))
+
+    @property
+    def probed(self) -> list[Probed]:
+        return list(probed_blocks(self.code, self._workshop.tables, self.needed))
 
     def close(self) -> None:
         while self._relays:

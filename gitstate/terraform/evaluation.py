@@ -93,12 +93,7 @@ class Evaluation:
 
     def run(self, targets: Collection[str] | None = None, skipped: Callable[[str], bool] = lambda _: False) -> None:
         self._skipped = skipped
-        planned = self.checkout.evaluate([], targets, probing=True)
-        if planned.errors and not planned.providers:
-            raise Failure(*planned.errors)
-        self.blocks = planned.providers
-        self._connect()
-        self._settle(planned, targets)
+        self._settle(self._probe(targets), targets)
 
     def assume(self, heirs: Mapping[str, Match]) -> None:
         """Take these objects for the instances' own, and find their children."""
@@ -119,7 +114,7 @@ class Evaluation:
                 if not self._skipped(instance.address) and (ask := self.ask_for(instance)):
                     asks[instance.address] = ask
             except Refusal as refusal:
-                self.refuse(instance, refusal)
+                self.refusals[instance.address] = self.diagnostic(instance, refusal)
         self.asks |= asks
         self._means.lookups.read([ask for ask in asks.values() if ask.kind.entry])
         for address, ask in asks.items():
@@ -128,7 +123,7 @@ class Evaluation:
                 objects = self._means.lookups.objects(ask) if ask.kind.entry else []
                 live = the_object(objects, self._means.owners, is_old=self._heir is not None)
             except Refusal as refusal:
-                self.refuse(instance, refusal)
+                self.refusals[instance.address] = self.diagnostic(instance, refusal)
                 continue
             if live:
                 self.matches[address] = Match(self, instance, ask, live, self._means.kinds.has_mark(instance, ask.kind))
@@ -156,6 +151,10 @@ class Evaluation:
     def providers_reaching(self, match: Match) -> list[str]:
         """The blocks through which Terraform gets to another version's object, its own name first."""
         instance, entry = match.instance, match.ask.kind.entry
+        is_unused = f"provider.{instance.provider}" in self.code.definitions and instance.provider not in self._settings
+        if is_unused and self._means.kinds.table_of(instance) and instance.provider not in self.checkout.needed:
+            self.checkout.needed.add(instance.provider)
+            self._probe(())
         names = [name for name in self._settings if name.partition(".")[0] == instance.provider.partition(".")[0]]
         if not names and not entry:
             return [instance.provider]
@@ -171,12 +170,16 @@ class Evaluation:
             return reach_without_data("/".join(str(self._config(instance).settings.get(name)) for name in table.probes))
         return reach_without_data(instance.provider)
 
-    def refuse(self, instance: Instance, refusal: Refusal) -> None:
-        location, address = self.code.definitions[instance.block].location, instance.address
-        self.refusals[address] = error(refusal.code, f"{address}: {refusal.message}", refusal.remedy, location, address)
+    def diagnostic(self, instance: Instance, refusal: Refusal) -> Diagnostic:
+        location, address = self.code.location(instance.block), instance.address
+        return error(refusal.code, f"{address}: {refusal.message}", refusal.remedy, location, address)
 
-    def _connect(self) -> None:
-        configs = []
+    def _probe(self, targets: Collection[str] | None) -> Planned:
+        """A plan against an empty state, which also shows where each provider leads."""
+        planned = self.checkout.evaluate([], targets, probing=True)
+        if planned.errors and not planned.providers:
+            raise Failure(*planned.errors)
+        self.blocks, configs = planned.providers, []
         for each in self.checkout.probed:
             location = self.code.location(f"provider.{each.name}")
             values = self.blocks.get(each.name)
@@ -192,6 +195,7 @@ class Evaluation:
             configs.append(replace(config, location=location) if location else config)
         if self._heir is None:
             self._means.lookups.connections.open(configs)
+        return planned
 
     def _settle(self, planned: Planned, targets: Collection[str] | None) -> None:
         while True:

@@ -1,102 +1,24 @@
-"""The refusals that are particular to Terraform. Those of the core come on top."""
+"""The refusals that stand between Terraform's plan and its apply."""
 
 from __future__ import annotations
 
-import os
-import re
-from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from gitstate.config import Tree
-from gitstate.diagnostics import Diagnostic, did_you_mean, error, warning
-from gitstate.history.files import Files
+from gitstate.diagnostics import Diagnostic, did_you_mean, error
 from gitstate.plan import guards
 from gitstate.plan.deletion import matches
-from gitstate.plan.inputs import texts
 from gitstate.plan.model import Change
 from gitstate.plan.ownership import key_text
-from gitstate.plan.project import Project, some
 from gitstate.plan.remedies import removed_lines
 from gitstate.sdk import UNKNOWN, Runtime
 from gitstate.terraform.changes import Item
 from gitstate.terraform.earlier import Earlier, is_within
 from gitstate.terraform.evaluation import Evaluation, Means
-from gitstate.terraform.instances import Instance, Planned, block_of, dig
+from gitstate.terraform.instances import Planned, block_of, dig
 from gitstate.terraform.kinds import Refusal
 from gitstate.terraform.placement import Placement
-
-_EXACT_VERSION = re.compile(r"=? *v?\d+\.\d+\.\d+\S*")
-_FIXED_SOURCE = re.compile(r"[?&]ref=|\.(?:zip|tgz|txz|tar\.\w+)\b")
-_OWN = ("var.gitstate_owner", "var.gitstate_environment")
-
-
-def beyond_the_commit(project: Project) -> Iterator[Diagnostic]:
-    """Whatever could make the same commit mean other objects tomorrow, and so orphan today's."""
-    tree = project.tree
-    assert tree.terraform
-    code = tree.terraform.code
-    for call in (code.definitions[name] for name in code.closed):
-        version, source = call.block.literal("version") or "", call.block.literal("source") or ""
-        if not (_EXACT_VERSION.fullmatch(version) or _FIXED_SOURCE.search(source)):
-            message = f"The module {call.block.labels[0]} is not pinned, so this commit doesn't say what it declares."
-            yield error("unpinned_module", message, "Give it an exact `version`, or a `?ref=`.", call.location)
-    if not tree.terraform.workspaces and tree.environment != "default":
-        users = (
-            each for each in code.definitions.values() if any("terraform.workspace" in t for t in each.block.texts())
-        )
-        if user := next(users, None):
-            remedy = "Set `workspaces: true` in the `terraform` section, or use `var.gitstate_environment`."
-            yield error(
-                "workspace", "`terraform.workspace` would be `default` in every environment.", remedy, user.location
-            )
-    folder = project.repository.root / tree.folder
-    found = (path for name in ("terraform.tfvars*", "*.auto.tfvars*", "*override.t*") for path in folder.glob(name))
-    for path in (
-        os.path.relpath(each, project.repository.root)
-        for each in found
-        if each.suffix in (".tfvars", ".json", ".tf", ".tofu")
-    ):
-        if not Files(project.store).exists(path) and project.repository.paths(
-            "ls-files", "-z", "--others", "--", f":(top,literal){path}"
-        ):
-            message = f"Terraform would read {path} by itself, but git doesn't have it, so this run would not."
-            remedy = "Commit it, or move it away. Pass secrets as TF_VAR_ variables."
-            yield error("uncommitted_values", message, remedy)
-
-
-def unfindable(head: Evaluation) -> Iterator[Diagnostic]:
-    """The head's instances whose objects the next run could not find, or not tell from others."""
-    yield from head.refusals.values()
-    first: dict[str, str] = {}
-    for address, ask in head.asks.items():
-        if (other := first.setdefault(ask.slot, address)) != address:
-            message = f"it means the same object as {other}: {key_text(ask.naming)}."
-            yield _refusal(head, head.instances[address], "duplicate_key", message, "Give each a key of its own.")
-    yield from _keys_from_outside(head)
-    for each in head.checkout.probed:
-        for name in set(each.table.overrides) - each.block.written:
-            message = f"The {name} of the provider {each.name} comes from this machine, so another could build a copy."
-            yield warning("provider", message, f"Write `{name}` in its block.")
-
-
-def unmarked(head: Evaluation, instances: Iterable[Instance], means: Means) -> Iterator[Diagnostic]:
-    lacking, owner = defaultdict(list), head.tree.owner
-    for instance in instances:
-        table = means.kinds.table_of(instance)
-        if table and instance.after and instance.address not in head.refusals:
-            mark = means.kinds.mark_of(instance, instance.after)
-            mark = table.default_mark(head.blocks.get(instance.provider, {})) if mark is UNKNOWN else mark
-            if mark != owner and means.kinds.has_mark(instance, head.kind_of(instance)):
-                lacking[instance.provider, table.mark_block].append(instance.address)
-    for (provider, block), addresses in lacking.items():
-        lines = "\n".join(f"  {line}" for line in block.replace("OWNER", "var.gitstate_owner").splitlines())
-        remedy = (
-            f'Declare `variable "gitstate_owner" {{}}`, which gitstate sets, and add to the provider {provider}:'
-            f"\n{lines}\nNo resource may set that tag itself, or ignore changes to it."
-        )
-        message = f"{some(addresses)} would not get the owner mark, {owner}."
-        yield error("mark_missing", message, remedy, head.code.location(f"provider.{provider}"))
 
 
 def surprises(
@@ -119,7 +41,12 @@ def surprises(
             _check_import(item, placement, head, means)
             _check_removal(item, planned, head, changing)
         except Refusal as refusal:
-            yield _refusal(head, item.instance, refusal.code, refusal.message, refusal.remedy, item.change)
+            match = item.placed.match if item.placed and item.instance.after is None else None
+            yield (
+                match.evaluation.diagnostic(match.instance, refusal)
+                if match
+                else head.diagnostic(item.instance, refusal)
+            )
 
 
 def deletions(changes: Sequence[Change], runtime: Runtime) -> Iterator[Diagnostic]:
@@ -155,32 +82,6 @@ def unmatched_removals(tree: Tree, earlier: Earlier, changes: Sequence[Change]) 
             )
 
 
-def _keys_from_outside(head: Evaluation) -> Iterator[Diagnostic]:
-    code, found = head.code, dict[str, Instance]()
-    given = {
-        f"var.{name.removeprefix('TF_VAR_')}": text for name, text in os.environ.items() if name.startswith("TF_VAR_")
-    }
-    given = {name: text for name, text in given.items() if name not in _OWN and name[4:] not in code.values}
-    for address, instance in head.instances.items() if given.keys() & code.definitions.keys() else ():
-        reached = code.sources(instance.block, frozenset({"count", "for_each"}))
-        if ask := head.asks.get(address):
-            naming = code.sources(instance.block, frozenset(ask.naming))
-            naming |= (
-                code.sources(f"provider.{instance.provider}", None)
-                if f"provider.{instance.provider}" in code.definitions
-                else set()
-            )
-            shown = [ask.reach.scope, *texts(ask.naming)]
-            # A mapping such as `tags` may hold the variable in an entry that is no part of the key.
-            reached |= {
-                name for name in naming & given.keys() if any(given[name].lower() in text.lower() for text in shown)
-            }
-        found |= dict.fromkeys(reached & given.keys(), instance)
-    for name, instance in found.items():
-        message = f"TF_VAR_{name[4:]} says which objects it means, so a run with another value would orphan them."
-        yield _refusal(head, instance, "key_from_outside", message, "Put the value in a file under `var_files`.")
-
-
 def _check_key(item: Item, head: Evaluation, made: set[str]) -> None:
     instance = item.instance
     if instance.after is None:
@@ -191,7 +92,8 @@ def _check_key(item: Item, head: Evaluation, made: set[str]) -> None:
         sources = head.code.sources(instance.block, frozenset(name.partition(".")[0] for name in names))
         overwrites = kind.entry and kind.entry.native.create_overwrites and kind.entry.marked and not kind.entry.part
         # A child of what is yet to be made can't exist, but a name or a tag that is made from it may be taken.
-        if not sources & made or overwrites or any("." in name for name in names):
+        may_be_taken = "create" in instance.actions and (overwrites or any("." in name for name in names))
+        if may_be_taken or not sources & made:
             remedy = "Make it of values that are known in a plan. One unknown entry makes a whole mapping unknown."
             raise Refusal("no_key", f"`{'`, `'.join(names)}` says which object is meant, and is not known yet.", remedy)
     elif declared and kind.is_tag_keyed and ask.slot != declared.slot:
@@ -235,11 +137,3 @@ def _check_removal(item: Item, planned: Planned, head: Evaluation, changing: set
     ) & changing:
         message = "`replace_triggered_by` would replace it, though nothing that it names changes."
         raise Refusal("not_rebuilt", message, "Name single attributes there, and not whole resources.")
-
-
-def _refusal(
-    head: Evaluation, instance: Instance, code: str, message: str, remedy: str, change: Change | None = None
-) -> Diagnostic:
-    address = change.address if change else instance.address
-    location = change.entry.declaration.location if change else head.code.location(instance.block)
-    return error(code, f"{address}: {message}", remedy, location, address)

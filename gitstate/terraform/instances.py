@@ -79,7 +79,11 @@ class Planned:
         variables = configuration.get("root_module", {}).get("variables", {})
         given = document.get("variables", {})
         self.secrets = [each.get("value") for name, each in given.items() if variables.get(name, {}).get("sensitive")]
-        self.secrets += [secret for instance in self.instances.values() for secret in instance.secrets()]
+        # A parameter's value is always sensitive, and is often just an id or a word that plans show anyway.
+        sides = [side or {} for instance in self.instances.values() for side in (instance.before, instance.after)]
+        public = " ".join([*self.instances, *(str(side.get(name)) for side in sides for name in ("id", "arn"))])
+        found = (leaf for instance in self.instances.values() for leaf in leaves(list(instance.secrets())))
+        self.secrets += [leaf for leaf in found if str(leaf) not in public]
 
 
 def resources_in(module: Values) -> Iterator[Values]:

@@ -98,7 +98,9 @@ class Moves:
     def _related(self, tree: Tree, matches: Sequence[Match]) -> Iterator[str]:
         assert tree.terraform
         code = tree.terraform.code
-        wanted = {match.ask.kind.entry.native.name if match.ask.kind.entry else match.instance.type for match in matches}
+        wanted = {
+            match.ask.kind.entry.native.name if match.ask.kind.entry else match.instance.type for match in matches
+        }
         for name in members(code):
             kind = self._means.kinds.named(type := code.definitions[name].type)
             if name in code.closed or (kind.entry.native.name if kind and kind.entry else type) in wanted:

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from gitstate.config import Deletion
+from gitstate.config import Removal
 from gitstate.diagnostics import Diagnostic, error, warning
 from gitstate.plan.deletion import Fate, fate_of
 from gitstate.plan.ownership import INTERRUPTED, key_text
@@ -53,18 +53,21 @@ class Placement:
         olds = {identity: versions[0] for identity, versions in earlier.objects.items()}
         for match in head.matches.values():
             if destroy:
-                olds[match.identity] = Old(match, (), recent=True, is_applied=True, unbroken=False)
+                olds[match.identity] = Old(match, [removals(head.tree)], recent=True, is_applied=True, unbroken=False)
             else:
                 olds.pop(match.identity, None)
                 self._claim(match)
         claimed = [head.matches[address] for address in self.placed]
         self._declared = Parents(claimed)
+        versions = {old.match.evaluation for old in olds.values()}
+        self._own_parents = {version: Parents(version.matches.values()) for version in versions}
         self.parents = Parents(
             [*claimed, *(old.match for old in olds.values() if old.match.live.owner in means.owners)]
         )
-        leaving = [(old, fate) for old in olds.values() if self._is_ours(old, fate := self._fate(old))]
-        self._remainders = remainders(claimed, [old.match for old, _ in leaving])
-        self._dispose([(old, fate) for old, fate in leaving if old.match in self._remainders])
+        fates = ((old, _fate(old.match, old.later, old.match)) for old in olds.values())
+        leaving = [(old, fate) for old, fate in fates if self._is_ours(old, fate)]
+        self.remainders = remainders(claimed, [old.match for old, _ in leaving])
+        self._dispose([(old, fate) for old, fate in leaving if old.match in self.remainders])
 
     def seeds(self) -> list[Seed]:
         homes = {placed.match.identity: placed.instance.block for placed in self.placed.values()}
@@ -81,7 +84,7 @@ class Placement:
             needed = match.evaluation.code.dependencies(match.instance.block)
             dependencies = {home for block in needed for home in by_block[match.evaluation, block]}
             forced: Values = {entry.force: True} if entry and entry.force and placed.fate.policy == "force" else {}
-            attributes = {**match.attributes, **({**forced, **self._remainders[match]} if placed.old else {})}
+            attributes = {**match.attributes, **({**forced, **self.remainders[match]} if placed.old else {})}
             first = match.instance.block in lasting[match.evaluation]
             seeds.append(Seed(placed.instance, attributes, dependencies - {placed.instance.block}, first))
         return seeds
@@ -100,9 +103,9 @@ class Placement:
         instance = replace(
             match.instance, schema_version=values.instance.schema_version, sensitive=values.instance.sensitive
         )
-        fate = self._fate(Old(match, [removals(self._head.tree)], True, False, False), values)
         # `removed` is about objects that have left the code. Here it only lifts guards, for a replacement.
-        fate = self._fate(Old(match, (), True, False, False), values) if fate.policy in ("keep", "forget") else fate
+        lifting = {name: policy for name, policy in self._head.tree.removed.items() if policy in ("force", "if_empty")}
+        fate = _fate(match, [lifting], values)
         self.placed[match.address] = Placed(values, instance, fate, adoption=adoption)
 
     def _ground(self, match: Match) -> str:
@@ -113,17 +116,6 @@ class Placement:
             return INTERRUPTED if api.marking is Marking.AFTER_CREATE and api.is_blank(match.live) else ""
         rivals = [each for each in self._head.matches.values() if each.live.owner == owner]
         return f"moved here from {owner}" if self._moves.moved_here(match, rivals) else ""
-
-    def _fate(self, old: Old, values: Match | None = None) -> Fate:
-        match, entry = old.match, old.match.ask.kind.entry
-        deletion: Deletion = match.evaluation.checkout.settings.deletion
-        if (match.definition.block.lifecycle("prevent_destroy") or "false") != "false":
-            deletion = "protect"
-        elif deletion == "if_empty" and entry and entry.force and (values or match).attributes.get(entry.force):
-            deletion = "force"
-        where = match.definition.location
-        declaration = entry_for(match.evaluation.tree, match.address, match.instance.type, where, deletion).declaration
-        return fate_of(declaration, [about(match.address, removed) for removed in old.later])
 
     def _is_ours(self, old: Old, fate: Fate) -> bool:
         match, entry = old.match, old.match.ask.kind.entry
@@ -137,6 +129,8 @@ class Placement:
             written = parent.definition.block.written.intersection(entry.inlined_as)
             if any((parent.instance.after or {}).get(name) not in (None, UNKNOWN, [], "") for name in written):
                 return False
+        if (parent := self._own_parents[match.evaluation].of(match)) and not self.parents.of(match):
+            return parent.live.owner in self._means.owners  # that commit took a stranger's object for its own
         return old.recent or has_our_parent(match, self.parents, self._means.owners)
 
     def _dispose(self, leaving: list[tuple[Old, Fate]]) -> None:
@@ -168,7 +162,7 @@ class Placement:
     def _vacancy(self, match: Match) -> Instance | None:
         if not (providers := self._head.providers_reaching(match)):
             message = f"{match.address} is to be deleted, and no `provider` block leads to {match.ask.reach.scope} now."
-            remedy = f"Keep one in use until it is gone, or leave the object:\n{removed_lines([match.address], 'keep')}"
+            remedy = f"Keep one until it is gone, or leave the object:\n{removed_lines([match.address], 'keep')}"
             self.diagnostics.append(error("provider_gone", message, remedy, match.definition.location, match.address))
             return None
         instance = replace(match.instance, provider=providers[0])
@@ -196,6 +190,18 @@ def remainders(staying: Sequence[Match], leaving: Sequence[Match]) -> dict[Match
             result |= {} if rest is None else {match: rest}
         others.append(ask.naming)
     return result
+
+
+def _fate(match: Match, later: Sequence[Mapping[str, Removal]], values: Match) -> Fate:
+    """`values` is the declaration that goes into the state, from which Terraform takes `force_destroy`."""
+    entry, where = match.ask.kind.entry, match.definition.location
+    deletion = match.evaluation.checkout.settings.deletion
+    if (match.definition.block.lifecycle("prevent_destroy") or "false") != "false":
+        deletion = "protect"
+    elif deletion == "if_empty" and entry and entry.force and values.attributes.get(entry.force):
+        deletion = "force"
+    declaration = entry_for(match.evaluation.tree, match.address, match.instance.type, where, deletion).declaration
+    return fate_of(declaration, [about(match.address, removed) for removed in later])
 
 
 def _created_first(evaluation: Evaluation) -> Iterator[str]:

@@ -13,11 +13,11 @@ from gitstate.plan.model import Plan, Reason
 from gitstate.plan.planner import Request
 from gitstate.plan.project import Project
 from gitstate.sdk import Runtime
-from gitstate.terraform import guards, program
+from gitstate.terraform import findable, guards, program
 from gitstate.terraform.changes import Item, items_of, release_of, steps_of
 from gitstate.terraform.checkout import Checkout, Workshop
 from gitstate.terraform.earlier import Earlier, Old, is_within, signatures
-from gitstate.terraform.evaluation import Evaluation, Means
+from gitstate.terraform.evaluation import Evaluation, Match, Means
 from gitstate.terraform.instances import Instance, Planned
 from gitstate.terraform.kinds import Kinds, Refusal
 from gitstate.terraform.lookups import Lookups
@@ -61,7 +61,7 @@ class Planner:
     def plan(self, bookmark: str | None) -> Plan:
         """Unless it is refused, the head's checkout then holds Terraform's own plan for the same changes."""
         head, means, request, span = self.head, self.means, self._request, self._request.span
-        if problems := list(guards.beyond_the_commit(self._project)):
+        if problems := list(findable.beyond_the_commit(self._project)):
             raise Failure(*problems)
         head.checkout.prepare()
         head.run()
@@ -91,8 +91,8 @@ class Planner:
                 *placement.diagnostics,
                 *self._spared.values(),
             ]
-            found += guards.unfindable(head)
-            found += () if request.destroy else guards.unmarked(head, head.instances.values(), means)
+            found += findable.unfindable(head)
+            found += () if request.destroy else findable.unmarked(head, head.instances.values(), means)
             if (refused := self._noting(plan, found)).refused:
                 return refused
             planned = head.checkout.plan(placement.seeds(), request.destroy)
@@ -125,7 +125,7 @@ class Planner:
             if placed and placed.old and not placed.match.marked and instance.before is not None:
                 # In place of its successor, under a parent of ours, it is as much ours as if its key had stayed.
                 succeeded = instance.after and has_our_parent(placed.match, placement.parents, self.means.owners)
-                if not succeeded and not self._was_declared(instance, placed.old):
+                if not succeeded and not self._was_declared(instance, placed.match, placement):
                     self._spared[placed.match.identity] = left_alone(placed.match, "is not as any commit declared it")
         return before != (len(self._spared), {match.identity for match in head.matches.values()})
 
@@ -136,9 +136,9 @@ class Planner:
             return False  # the guards say why
         return ask is not None and (known is None or known.slot != ask.slot)
 
-    def _was_declared(self, instance: Instance, old: Old) -> bool:
-        versions = [each.match for each in (old, *self._earlier.objects.get(old.match.identity, ()))]
-        return is_as_declared(instance.before or {}, versions)
+    def _was_declared(self, instance: Instance, match: Match, placement: Placement) -> bool:
+        versions = [match, *(old.match for old in self._earlier.objects.get(match.identity, ()))]
+        return is_as_declared(instance.before or {}, versions, placement.remainders.get(match))
 
     def _judged(self, plan: Plan, found: list[Diagnostic], planned: Planned, placement: Placement) -> Plan:
         head, means, request = self.head, self.means, self._request
@@ -154,7 +154,7 @@ class Planner:
         steps = steps_of(items, self.releases, head, seeded)
         changes = tuple(step.finishes for step in steps if step.finishes)
         found += guards.surprises(items, planned, placement, head, means)
-        found += guards.unmarked(head, [item.instance for item in items], means)
+        found += findable.unmarked(head, [item.instance for item in items], means)
         found += self._strangers(items, placement)
         found += guards.deletions(changes, self._runtime)
         found += guards.unmatched_removals(head.tree, self._earlier, changes)

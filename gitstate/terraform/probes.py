@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
 
 from gitstate.config.terraform.code import Code
@@ -20,8 +20,8 @@ class Probed:
     block: Block
 
 
-def probed_blocks(code: Code, tables: Mapping[str, TerraformProvider]) -> Iterator[Probed]:
-    """Those in use. Terraform configures no other, so its credentials may not work."""
+def probed_blocks(code: Code, tables: Mapping[str, TerraformProvider], also: Collection[str]) -> Iterator[Probed]:
+    """Those in use, and `also`. Terraform configures no other, so its credentials may not work."""
     users = [each.block for kind in ("resource", "module") for each in code.named(kind).values()]
     chosen = " ".join(block.arguments.get(name, "") for block in users for name in ("provider", "providers"))
     for name, table in tables.items():
@@ -30,7 +30,7 @@ def probed_blocks(code: Code, tables: Mapping[str, TerraformProvider]) -> Iterat
         if not blocks and any(each.type.startswith(f"{name}_") for each in code.named("resource").values()):
             blocks = {name: Block("provider")}
         for alias, block in blocks.items():
-            if (alias == name or alias in chosen) and "for_each" not in block.arguments:
+            if (alias in (name, *also) or alias in chosen) and "for_each" not in block.arguments:
                 yield Probed(alias, table, block)
 
 

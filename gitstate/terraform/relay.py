@@ -29,8 +29,8 @@ import grpc
 _HANDSHAKE = {
     "TF_PLUGIN_MAGIC_COOKIE": "d602bf8f470bc67ca7faa0386276bbdd4330efaf76d1a219cb4d6991ca9872b2",
     "PLUGIN_PROTOCOL_VERSIONS": "5,6",
-    **dict.fromkeys(("TF_LOG_SDK", "TF_LOG_SDK_PROTO", "TF_LOG_SDK_FRAMEWORK", "TF_LOG_SDK_MUX"), "off"),
 }
+_LOGS = [f"TF_LOG_SDK{part}" for part in ("", "_PROTO", "_FRAMEWORK", "_MUX", "_HELPER_SCHEMA")]
 _OPTIONS = (("grpc.max_receive_message_length", -1), ("grpc.max_send_message_length", -1))
 _SCHEMA = {5: "/tfplugin5.Provider/GetSchema", 6: "/tfplugin6.Provider/GetProviderSchema"}
 _CONFIGURE = ("/tfplugin5.Provider/Configure", "/tfplugin6.Provider/ConfigureProvider")
@@ -44,9 +44,11 @@ Schema = list[tuple[int, bytes, bytes]]
 class _Process:
     def __init__(self, binary: Path, scratch: Scratch, folder: Path, environment: Mapping[str, str]) -> None:
         self._name = binary.name
-        self._process = scratch.spawn(
-            [binary], cwd=folder, env={**environment, **_HANDSHAKE}, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
-        )
+        # Unless told otherwise, a provider writes a trace of every call, for Terraform to filter.
+        own_log = f"TF_LOG_PROVIDER_{binary.name.removeprefix('terraform-provider-').partition('_')[0].upper()}"
+        environment = {**environment, **_HANDSHAKE, **dict.fromkeys((*_LOGS, own_log), "off")}
+        pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
+        self._process = scratch.spawn([binary], cwd=folder, env=environment, **pipes)
         assert self._process.stdout
         parts = self._process.stdout.readline().decode(errors="replace").split("|")
         if len(parts) < 5 or parts[2] != "unix":

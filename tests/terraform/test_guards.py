@@ -1,0 +1,209 @@
+"""What is refused, and what heals, with real OpenTofu."""
+
+import json
+import os
+import signal
+import tempfile
+import threading
+import time
+from pathlib import Path
+
+from tests.support.project import Project
+from tests.support.terraform.tofu import provider_block
+from tests.terraform.estate import CONFIG, OWNER, apply, commit, names, plan, problems, resource, topic
+
+PROTECT = "lifecycle { prevent_destroy = true }"
+VPC = resource("aws_vpc", "main", 'tags = { Name = "main" }', cidr_block="10.0.0.0/16")
+GROUP = resource("aws_security_group", "web", "vpc_id = aws_vpc.main.id", name="web")
+
+
+def tags(owner):
+    return [{"Key": "gitstate:owner", "Value": owner}]
+
+
+def test_all_that_cannot_be_rebuilt_is_refused_together(project, warm, aws, monkeypatch):
+    aws.client("sns").create_topic(Name="taken")
+    aws.client("sns").create_topic(Name="theirs", Tags=tags("other/prod"))
+    monkeypatch.setenv("TF_VAR_stage", "blue")
+    code = [
+        topic("taken"),
+        topic("theirs"),
+        topic("twice"),
+        resource("aws_sns_topic", "again", name="twice"),
+        resource("aws_sns_topic", "prefixed", name_prefix="shop"),
+        resource("aws_sns_topic", "nameless"),
+        resource("aws_sns_topic", "timed", name="shop-${uuid()}"),
+        'variable "stage" {}\n' + resource("aws_sns_topic", "staged", name="shop-${var.stage}"),
+        resource("aws_vpc", "untagged", cidr_block="10.0.0.0/16"),
+        resource("aws_glacier_vault", "unknown", name="shop"),
+        resource("terraform_data", "trigger"),
+        provider_block(None, 'alias = "bare"') + topic("unmarked", "provider = aws.bare"),
+    ]
+    commit(project, "".join(code))
+    result = apply(project, status=1)
+    assert problems(result) == [
+        ("conflict", "aws_sns_topic.taken"),
+        ("conflict", "aws_sns_topic.theirs"),
+        ("duplicate_key", "aws_sns_topic.twice"),
+        ("key_from_outside", "aws_sns_topic.staged"),
+        ("mark_missing", None),
+        *[("no_key", f"aws_sns_topic.{name}") for name in ("nameless", "prefixed", "timed")],
+        ("no_key", "aws_vpc.untagged"),
+        ("state_only", "terraform_data.trigger"),
+        ("unknown_type", "aws_glacier_vault.unknown"),
+    ]
+    assert 'tags = { "gitstate:owner" = var.gitstate_owner }' in result.stderr
+    assert all(each["remedy"] and each["line"] for each in result.document["diagnostics"])
+    assert aws.writes == [] and project.git("for-each-ref", "refs/gitstate") == ""
+
+
+def test_an_estate_is_checked_and_then_adopted(project, warm, aws, tmp_path):
+    ec2 = aws.client("ec2")
+    vpc = ec2.create_vpc(CidrBlock="10.0.0.0/16")["Vpc"]["VpcId"]
+    group = ec2.create_security_group(GroupName="web", Description="Managed by Terraform", VpcId=vpc)["GroupId"]
+    arn = aws.client("sns").create_topic(Name="alerts")["TopicArn"]
+    ids = {"aws_vpc.main": vpc, "aws_security_group.web": group, "aws_sns_topic.alerts": arn, "aws_vpc.gone": "vpc-1"}
+    resources = [
+        dict(
+            zip(("type", "name"), address.split("."), strict=True),
+            mode="managed",
+            instances=[{"attributes": {"id": id}}],
+        )
+        for address, id in ids.items()
+    ]
+    (tmp_path / "real").write_text(json.dumps({"version": 4, "resources": resources}))
+    code = VPC + GROUP + topic("alerts")
+    commit(project, code)
+    checked = project.run("tf", "check", tmp_path / "real", "--format", "json", status=1).document["instances"]
+    assert {row["address"]: row["verdict"] for row in checked} == {
+        "aws_sns_topic.alerts": "needs_adoption",
+        "aws_vpc.main": "not_found",
+        "aws_security_group.web": "not_found",
+        "aws_vpc.gone": "not_in_code",
+    }
+    assert aws.writes == []
+
+    # The network has no key yet, so it is imported, and only then can its group be found.
+    commit(project, code + f'import {{\n  to = aws_vpc.main\n  id = "{vpc}"\n}}\n', top="adopt: true")
+    assert sorted(apply(project).changes) == sorted(f"adopt {address}" for address in list(ids)[:3])
+    assert names(aws) == ["alerts", "main", "web"] and set(aws.writes) == {"CreateTags", "TagResource"}
+
+
+def test_guards_outlive_their_blocks(project, warm, aws, tmp_path):
+    library = Project.init(tmp_path / "library")
+    version = library.commit_files({"main.tf": topic("vital", PROTECT)})
+    module = f'module "shared" {{\n  source = "git::{library.path.as_uri()}?ref={version}"\n}}\n'
+    alias = provider_block(more='alias = "files"')
+    bucket = resource("aws_s3_bucket", "files", "provider = aws.files", bucket="shop-files")
+    versioning = resource(
+        "aws_s3_bucket_versioning",
+        "files",
+        "bucket = aws_s3_bucket.files.id",
+        'versioning_configuration { status = "Enabled" }',
+    )
+    commit(project, alias + module + topic("kept") + topic("stolen") + bucket + versioning)
+    # As a run of that commit leaves them, but for one that has changed hands.
+    for name, owner in {"vital": OWNER, "kept": OWNER, "stolen": "other/prod"}.items():
+        aws.client("sns").create_topic(Name=name, Tags=tags(owner))
+    s3 = aws.client("s3")
+    s3.create_bucket(Bucket="shop-files")
+    s3.put_bucket_tagging(Bucket="shop-files", Tagging={"TagSet": tags(OWNER)})
+    s3.put_bucket_versioning(Bucket="shop-files", VersioningConfiguration={"Status": "Enabled"})
+    s3.put_object(Bucket="shop-files", Key="order", Body=b"1")
+
+    commit(project, alias)
+    commit(project, f"{alias}# unrelated\n", top="removed: {aws_sns_topic.kpet: keep}")
+    result = project.run("tf", "apply", "--yes", "--format", "markdown", status=1)
+    for text in ("`prevent_destroy`", "holds 1 object", "all 4 objects", "Did you mean `aws_sns_topic.kept`"):
+        assert text in result.stderr
+    assert "Destroys 4 objects" in result.stdout and aws.writes == []
+
+    removed = {"module.shared.aws_sns_topic.vital": "if_empty", "aws_s3_bucket.files": "force"}
+    keep = "removed {\n  from = aws_sns_topic.kept\n  lifecycle { destroy = false }\n}\n"
+    commit(project, alias + keep, top=f"removed: {json.dumps(removed)}")
+    text = project.run("tf", "apply", "--yes").stdout
+    assert "release aws_sns_topic.kept" in text and "Applied: 4 changes done." in text
+    assert aws.inventory() == [("aws.sns_topic", "kept", None), ("aws.sns_topic", "stolen", "other/prod")]
+
+
+def test_a_failed_read_is_not_absence_and_a_broken_commit_is_skipped(project, warm, aws):
+    commit(project, VPC + topic("alerts"))
+    aws.client("ec2").create_vpc(
+        CidrBlock="10.0.0.0/16",
+        TagSpecifications=[{"ResourceType": "vpc", "Tags": [*tags(OWNER), {"Key": "Name", "Value": "main"}]}],
+    )
+    commit(project, topic("typo", "no_such_argument = 1"))
+    commit(project, topic("alerts"))
+    aws.fail("DescribeVpcs")
+    result = apply(project, status=1)
+    assert (result.codes("warning"), result.codes()) == (["commit_skipped"], ["commit_unreadable"])
+    assert aws.writes == []
+
+
+def test_a_move_between_root_modules_changes_only_the_owner(project, warm, aws):
+    commit(project, "", folder="b", name="b")
+    commit(project, topic("first") + topic("second"), folder="a", name="a")
+    for name in ("first", "second"):
+        aws.client("sns").create_topic(Name=name, Tags=tags("a/default"))
+    project.write({"a/main.tf": topic("second")})
+    commit(project, topic("first"), folder="b", name="b")
+    assert plan(project, "HEAD~1..HEAD", "-C", "b").changes == ["adopt aws_sns_topic.first"]
+    assert apply(project, "-C", "a").changes == ["release aws_sns_topic.first"]
+    assert (names(aws, owner="a/default"), names(aws, owner="b/default")) == (["second"], ["first"])
+
+
+def test_a_type_of_the_project_s_own_with_values_for_an_environment(project, warm, aws):
+    top = "environments: {prod: {}}\nterraform:\n  workspaces: true\n  var_files: {prod: prod.tfvars}\n"
+    top += '  keys: {aws_iam_group: "{name}"}\n'
+    code = 'variable "groups" {}\n' + resource(
+        "aws_iam_group",
+        "this",
+        "for_each = var.groups",
+        name="${terraform.workspace}-${each.key}",
+        path="${each.value}",
+    )
+    project.commit_files(
+        {
+            "gitstate.yaml": CONFIG + top,
+            "main.tf": provider_block('"shop/prod"') + code,
+            "prod.tfvars": 'groups = { same = "/", dropped = "/", edited = "/" }',
+        }
+    )
+    iam = aws.client("iam")
+    for name, path in {"same": "/", "dropped": "/", "edited": "/theirs/"}.items():
+        iam.create_group(GroupName=f"prod-{name}", Path=path)
+    project.commit_files({"prod.tfvars": 'groups = { same = "/", new = "/" }'})
+    result = apply(project, "--env", "prod")
+    assert result.changes == ['delete aws_iam_group.this["dropped"]', 'create aws_iam_group.this["new"]']
+    assert problems(result, "warning") == [("left_alone", 'aws_iam_group.this["edited"]')]
+    assert sorted(group["GroupName"] for group in iam.list_groups()["Groups"]) == [
+        "prod-edited",
+        "prod-new",
+        "prod-same",
+    ]
+
+
+def test_a_signal_in_mid_apply_leaves_no_file_no_duplicate_and_no_orphan(project, tofu, aws, request):
+    commit(project, VPC + GROUP)
+    made, killed = threading.Event(), threading.Event()
+    aws.after = lambda call: call.operation == "CreateSecurityGroup" and (made.set() or killed.wait())
+    with tempfile.TemporaryDirectory() as private:
+        process = project.spawn("tf", "apply", "--yes", env=os.environ | {"TMPDIR": private})
+        while not made.wait(0.1):
+            assert process.poll() is None, process.communicate()
+        assert [path.stat().st_mode & 0o777 for path in Path(private).iterdir()] == [0o700]
+        process.send_signal(signal.SIGKILL)
+        process.communicate()
+        while os.listdir(private):
+            time.sleep(0.05)
+    killed.set()
+    aws.heal()
+    request.getfixturevalue("warm")
+    commit(project, VPC + resource("aws_security_group", "db", "vpc_id = aws_vpc.main.id", name="db"))
+    aws.before = lambda call: call.operation == "DeleteSecurityGroup" and os.kill(os.getpid(), signal.SIGTERM)
+    stopped = apply(project, status=1)
+    assert stopped.changes == ["delete aws_security_group.web", "create aws_security_group.db"]
+    assert stopped.codes() == ["stopped"] and project.git("for-each-ref", "refs/gitstate") == ""
+    aws.heal()
+    apply(project)
+    assert aws.inventory() == [("aws.security_group", "db", OWNER), ("aws.vpc", "main", OWNER)]
