@@ -205,6 +205,8 @@ moto forgets `rotation_period_in_days`, so the tests' own layer keeps it.
         return "the only means to read what it has encrypted"
 
     def remove(self, live: Live, force: bool) -> None:
+        if self.api.read("DescribeKey", KeyId=live.id)["KeyMetadata"]["KeyState"] in key_search.DELETED:
+            return
         self.add_tags(live, {_DELETED_TAG: "true"})  # a key that awaits deletion takes no tags
         self.api.write("ScheduleKeyDeletion", KeyId=live.id, PendingWindowInDays=live.properties[_WINDOW])
 
