@@ -73,6 +73,9 @@ def test_sweep(file, check, cluster, tmp_path, monkeypatch):
     # Other tests leave objects in this cluster, which the sweep would take for a fault.
     scan, ours = Object.scan, {"namespace": sweep.namespace, "kind": sweep.case["key"]["kind"]}
     monkeypatch.setattr(Object, "scan", lambda self: [each for each in scan(self) if ours.items() <= each.key.items()])
-    sweep.run(check)
-    if check == "examples":
-        cluster.delete("configmaps/default/shop-settings")
+    try:
+        sweep.run(check)
+    finally:
+        outside = [f"{kind}/-/{sweep.namespace}" for kind in ("clusterroles", "clusterrolebindings")]
+        for path in filter(cluster.get, [*outside, "configmaps/default/shop-settings"]):
+            cluster.delete(path)

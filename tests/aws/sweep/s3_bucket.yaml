@@ -1,5 +1,6 @@
 setup:
   - [s3, create_bucket, {Bucket: shop-logs, ACL: log-delivery-write}]
+  - [s3, put_bucket_tagging, {Bucket: shop-logs, Tagging: {TagSet: [{Key: "gitstate:owner", Value: logs/default}]}}]
 key: {name: shop-it}
 reads:
   away: [get_bucket_location, {Bucket: shop-away}]
