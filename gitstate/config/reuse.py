@@ -17,7 +17,7 @@ from gitstate.config.cells import Cell
 from gitstate.config.deferred import Computed, Item, Ref, leaves
 from gitstate.config.document import Node
 from gitstate.config.evaluator import Evaluator
-from gitstate.config.mentions import ANYTHING, Mention, mentions
+from gitstate.config.mentions import Mention, mentions
 from gitstate.config.providers import Providers
 from gitstate.config.scopes import Scope, Shared
 from gitstate.config.sources import Body
@@ -85,9 +85,9 @@ class Reuse:
             if section == "vars" and name in top.variables:
                 evaluator.cells.peek(top.variables[name])
                 return _outcome(top.variables[name]) == earlier.variables.get(name)
-            return name in {"resources": same, "providers": body["providers"]}.get(section, ())
+            return name in same if section == "resources" else section == "providers" and name in body["providers"]
 
-        changed = [mention for mention in users if mention == ANYTHING or not is_same(*mention)]
+        changed = [mention for mention in users if not is_same(*mention)]
         for mention in changed:
             changed += [("resources", name) for name in users.get(mention, ()) if same.pop(name, None)]
         kept = {name: definition for name, definition in same.items() if definition.movable}
@@ -166,7 +166,7 @@ def _exact(value: Any) -> Hashable:
             return repr(value)
         case Deferred() | View():
             return object()
-    return type(value), value.text if isinstance(value, Written) else repr(value)
+    return type(value).__name__, value.text if isinstance(value, Written) else repr(value)
 
 
 def _moved(declaration: Declaration, node: Node, provider: ProviderConfig | None) -> Declaration:
