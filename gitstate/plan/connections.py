@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
 from gitstate.config import ProviderConfig
 from gitstate.diagnostics import Diagnostic, Failure, error, warning
-from gitstate.sdk import UNKNOWN, Connection, Live, ProviderError, Query, ResourceType, Runtime, Values
+from gitstate.plan.no_calls import NoCalls
+from gitstate.sdk import UNKNOWN, Connection, ProviderError, ResourceType, Runtime, Values
 
 _UNBOUND = ProviderError("its settings come from secrets or objects that this command does not read")
 
@@ -110,26 +111,8 @@ class Connections:
         return self._connections[fingerprint]
 
 
-class _Nowhere:
-    preview = ResourceType.preview
-
-    def __init__(self, connection: None) -> None: ...
-
-    def find(self, queries: Sequence[Query]) -> Sequence[Sequence[Live]]:
-        return [() for _ in queries]
-
-    def scan(self) -> Iterable[Query]:
-        return ()
-
-    def predict(self, key: Values) -> Values:
-        return {}
-
-    def restorable(self, desired: object) -> Live | None:
-        return None
-
-
 def _nowhere(kind: type[ResourceType]) -> type[ResourceType]:
-    return type(kind.__name__, (_Nowhere, kind), {})
+    return type(kind.__name__, (NoCalls, kind), {})
 
 
 def _is_pending(config: ProviderConfig) -> bool:

@@ -14,28 +14,16 @@ from gitstate.config import ProviderConfig, Tree, references
 from gitstate.diagnostics import Diagnostic
 from gitstate.plan.connections import Bound, Connections, Reach
 from gitstate.plan.lineage import canonical_key, whole_parts
+from gitstate.plan.no_calls import NoCalls
 from gitstate.plan.ownership import key_text
 from gitstate.plan.symbols import TakesSymbols, is_symbolic, symbol, without_symbols
-from gitstate.sdk import (
-    UNKNOWN,
-    Connection,
-    Desired,
-    Field,
-    Live,
-    OpenFields,
-    Query,
-    ResourceType,
-    Runtime,
-    Span,
-    Values,
-)
+from gitstate.sdk import UNKNOWN, Connection, Field, Live, OpenFields, Query, ResourceType, Runtime, Span, Values
 
 
-class StandIn(ResourceType, TakesSymbols):
+class StandIn(NoCalls, TakesSymbols):
     """The objects of one type in one scope, held in memory. Its metadata is that of the real type."""
 
     real: ClassVar[type[ResourceType]]
-    preview = ResourceType.preview
 
     def __init__(self, scope: str) -> None:
         super().__init__(None)
@@ -68,30 +56,9 @@ class StandIn(ResourceType, TakesSymbols):
         about = f"{key_text(canonical_key(type(self), key))} in {self._scope}"
         return {name: symbol(f"{name} of {self.name} {about}") for name in (["id", *names] if names else [])}
 
-    def contents(self, live: Live) -> str | None:
-        return None
-
-    def restorable(self, desired: Desired) -> Live | None:
-        return None
-
     def obstacle(self, live: Live) -> tuple[str, str] | None:
         known = {name: None if is_symbolic(value) else value for name, value in live.properties.items()}
         return self.real.obstacle(self, replace(live, properties=known))
-
-    def holders(self, live: Live, force: bool) -> Sequence[tuple[str, str]]:
-        return ()
-
-    def is_blank(self, live: Live) -> bool:
-        return False
-
-    def create(self, desired: Desired) -> Live:
-        raise NotImplementedError
-
-    def update(self, live: Live, desired: Desired, changes: Values) -> None:
-        raise NotImplementedError
-
-    def delete(self, live: Live, force: bool) -> None:
-        raise NotImplementedError
 
     @classmethod
     def occupies(cls, values: Values) -> Iterable[Span]:
