@@ -112,6 +112,9 @@ class PostgresConnection(Connection):
         for _ in self.runtime.attempts(self.runtime.lag):
             try:
                 return psycopg.connect(autocommit=True, row_factory=dict_row, **parameters)
+            except UnicodeError:  # from encoding the name for its look-up
+                message = "can't connect to PostgreSQL: the host is not a host name, or a setting is not valid text"
+                raise ProviderError(message, "Check the provider's `host` (or PGHOST) for an empty part.") from None
             except psycopg.Error as error:
                 problem = no_connection(error)
                 if not is_full(error):

@@ -189,7 +189,7 @@ class Granting(PostgresType):
             work = self._work(session, key, targets, wanted)
             with session.acting_for(owner for group in work.values() for target in group for owner in target.owners):
                 for (add, remove), group in work.items():
-                    self._send(session, key, group, add, remove)
+                    self.send(session, key, group, add, remove)
             # Where the right to grant is missing, the server only warns.
             (targets,) = self.targets(session, [key])
             for target, *_ in self._work(session, key, targets or (), wanted).values():
@@ -206,7 +206,7 @@ class Granting(PostgresType):
                 work[change].append(target)
         return work
 
-    def _send(self, session: Session, key: Values, targets: Sequence[Target], add: Rights, remove: Rights) -> None:
+    def send(self, session: Session, key: Values, targets: Sequence[Target], add: Rights, remove: Rights) -> None:
         for template, names in (
             ("{} REVOKE GRANT OPTION FOR {} ON {} FROM {}", privileges.passed_on(remove)),
             ("{} REVOKE {} ON {} FROM {}", privileges.plain(remove)),

@@ -46,6 +46,20 @@ def test_privileges_that_others_gave_stay(postgres, granting):
     assert granting() == ([], {"a": "SELECT TRIGGER UPDATE", "b": "TRIGGER"})
 
 
+def test_privileges_on_columns_outlast_those_on_their_table(postgres, granting):
+    granting(g=tables("SELECT", "UPDATE"))
+    postgres.sql(
+        """
+        ALTER TABLE a ADD "Open %" int, ADD shut int;
+        GRANT SELECT ("Open %") ON a TO guest WITH GRANT OPTION; GRANT UPDATE (shut) ON a TO guest
+        """,
+        database="shop",
+    )
+    columns = "SELECT attname, attacl::text FROM pg_attribute WHERE attrelid = 'a'::regclass AND attnum > 0 ORDER BY 1"
+    assert granting() == (["delete g"], {})
+    assert postgres.sql(columns, database="shop") == [("Open %", "{guest=r*/app}"), ("shut", "{guest=w/app}")]
+
+
 def test_overlapping_grants_take_nothing_from_each_other(postgres, granting):
     granting(every=tables("ALL"), own=tables("SELECT", role="app"))
     assert granting(every=tables("SELECT"), one=tables("INSERT", objects=["a"])) == (

@@ -7,6 +7,8 @@ from contextlib import closing
 import pytest
 
 from tests.postgres.config import HEADER, apply, database, grant, messages, role
+from tests.support.memory.cloud import Cloud
+from tests.support.memory.provider import MemoryProvider
 from tests.support.postgres.server import ADMIN_PASSWORD, Postgres
 
 
@@ -21,6 +23,7 @@ def test_settings_win_over_variables_and_each_mistake_names_its_fix(project, pos
     monkeypatch.setenv("GITSTATE_SECRET_ADMIN", ADMIN_PASSWORD)
     for mistake, expected in [
         ({"server_id": 1}, f"has the id {postgres.id}, and config pins 1"),
+        ({"host": "127.0..1"}, "not a host name"),
         ({"port": 1}, "and `port` is 1"),
         ({"user": "nobody"}, "Check the provider's `user`"),
         ({"database": "nowhere"}, "Set the provider's `database`"),
@@ -38,6 +41,16 @@ def test_settings_win_over_variables_and_each_mistake_names_its_fix(project, pos
     monkeypatch.setitem(sys.modules, "psycopg", None)
     assert 'pip install ".[postgres]"' in messages(project.plan(status=1))
     project.run("validate")
+
+
+def test_a_server_that_this_run_makes_is_planned_for_with_no_call(project, monkeypatch):
+    monkeypatch.setattr(MemoryProvider, "cloud", Cloud())
+    monkeypatch.setitem(sys.modules, "gitstate_postgres.connection", None)
+    server = {"type": "memory.box", "key": {"name": "server"}}
+    resources = {"server": server, "guest": role("guest"), "enter": grant("guest", "database", "CONNECT")}
+    project.commit(resources, header=header(host='"${{ resources.server.id }}"'))
+    offline = project.run("diff", "HEAD~1..HEAD", "--format", "json")
+    assert project.plan().changes == offline.changes == ["create server", "create guest", "create enter"]
 
 
 def test_a_standby_is_the_same_server_and_an_upgraded_one_is_not(project, postgres):

@@ -42,6 +42,12 @@ _OBJECTS = f"""
         ) AS by_default
     FROM objects o WHERE place = ANY(%(places)s::name[]) AND kind = ANY(%(kinds)s)
 """
+_ON_COLUMNS = f"""
+    SELECT attrelid::regclass::text AS table, attname::text AS column, r.grantor, r.right
+    FROM pg_attribute JOIN pg_class c ON c.oid = attrelid JOIN pg_namespace n ON n.oid = relnamespace,
+        LATERAL ({RIGHTS.format("attacl")}) r
+    WHERE nspname = %(schema)s AND r.role = %(role)s AND attacl IS NOT NULL AND NOT attisdropped
+"""
 _PLACES = f"SELECT nspname AS name FROM pg_namespace n WHERE {USER_SCHEMA}"
 
 
@@ -126,6 +132,14 @@ use_schema:
         word = "ROUTINE" if key["object_type"] == "routine" else targets[0].kind.upper()
         return Sql(word + " {}", [target.part for target in targets])
 
+    def send(self, session: Session, key: Values, targets: Sequence[Target], add: Rights, remove: Rights) -> None:
+        """A REVOKE on a table also takes what the role was given on single columns, which config never declared."""
+        before = _on_columns(session, key) if remove and key["object_type"] == "table" else set()
+        super().send(session, key, targets, add, remove)
+        for table, column, _, right in sorted(before and before - _on_columns(session, key)):
+            name, option = Sql(right.removesuffix("*")), Sql("WITH GRANT OPTION" if right.endswith("*") else "")
+            session.run("GRANT {} ({}) ON TABLE {} TO {} {}", name, column, Quoted(table), grantee(key["role"]), option)
+
     def listed(self, session: Session, database: str | None) -> Iterable[Values]:
         places = [database, *(row["name"] for row in session.rows(_PLACES))]
         rows = session.rows(_OBJECTS, places=places, kinds=["database", "schema", *_IN_A_SCHEMA])
@@ -157,6 +171,10 @@ def _kinds(key: Values) -> tuple[str, ...]:
 
 def _place(key: Values) -> str:
     return str(key["database"] if key["object_type"] == "database" else key.get("schema", ""))
+
+
+def _on_columns(session: Session, key: Values) -> set[tuple[str, ...]]:
+    return {tuple(row.values()) for row in session.rows(_ON_COLUMNS, schema=key["schema"], role=grantee(key["role"]))}
 
 
 def _is_meant(key: Values, row: Row) -> bool:
