@@ -12,6 +12,8 @@ from gitstate_kubernetes.names import at, each_at, key_of
 from gitstate_kubernetes.refusals import Refusal
 from gitstate_kubernetes.shapes import owner_of
 
+_CLAIMS = Served("v1", "PersistentVolumeClaim", "persistentvolumeclaims", True, frozenset())
+_STATEFUL_SETS = Served("apps/v1", "StatefulSet", "statefulsets", True, frozenset())
 _EVENTS = ("event", "event.events.k8s.io")
 _TRANSIENT = ("endpoints", "lease.coordination.k8s.io")
 _IN_EVERY_NAMESPACE = {("serviceaccount", "default"), ("configmap", "kube-root-ca.crt")}
@@ -70,6 +72,18 @@ def of_definition(cluster: Cluster, definition: Values) -> list[str]:
     names, namespaced = definition["status"]["acceptedNames"], spec["scope"] == "Namespaced"
     served = Served(f"{spec['group']}/{versions[0]}", names["kind"], names["plural"], namespaced, frozenset())
     return [served.id(key_of(document)) for document in _documents(cluster, served, None)]
+
+
+def claims_of(cluster: Cluster, owner: Values) -> list[str]:
+    """The ids of the volume claims that the garbage collector would delete after it, as with an operator's database."""
+    namespace, owners = owner["metadata"].get("namespace"), {owner["metadata"].get("uid")}
+
+    def owned(served: Served) -> list[Values]:
+        documents = _documents(cluster, served, namespace)
+        return [each for each in documents if not owners.isdisjoint(each_at(each, "metadata.ownerReferences.uid"))]
+
+    owners.update(each["metadata"]["uid"] for each in owned(_STATEFUL_SETS))
+    return [_CLAIMS.id(key_of(claim)) for claim in owned(_CLAIMS)]
 
 
 def _listed(cluster: Cluster, kinds: Sequence[Served], namespace: str | None) -> list[tuple[Served, Values]]:

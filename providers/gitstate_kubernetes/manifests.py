@@ -83,7 +83,9 @@ def _objects(document: Document, path: str, defaults: Values, typed: Values) -> 
     if value in (None, {}):
         return
     kind = at(value, "kind") if isinstance(value, dict) else None
-    if isinstance(kind, str) and kind.endswith("List") and (isinstance(value.get("items"), list) or kind == "List"):
+    if kind == "List" and value.keys() <= {"apiVersion", "kind", "metadata"}:
+        return
+    if isinstance(kind, str) and kind.endswith("List") and isinstance(value.get("items"), list):
         typed = {"apiVersion": value.get("apiVersion"), "kind": kind.removesuffix("List")} if kind != "List" else {}
         for item in document.items:
             yield from _objects(item, path, defaults, typed)
@@ -98,6 +100,8 @@ def _fault(value: Any, file_name: str) -> tuple[str, str] | None:
         return "A manifest must be a mapping.", "Put `---` between objects, or leave this file out of the glob."
     if str(value.get("apiVersion", file_name)).startswith(("kustomize.config.k8s.io/", "kustomization.")):
         return "This is a kustomization.", "Commit the output of `kubectl kustomize`, or leave it out of the glob."
+    if value.get("kind") == "List":  # taking it for an empty one would delete its objects
+        return "A List must have its objects in a list under `items`.", "Check the spelling, and the dashes."
     metadata = value["metadata"] if isinstance(value.get("metadata"), dict) else {}
     if "name" not in metadata and "generateName" in metadata:
         return "An object with `generateName` could never be found again.", "Give it a `name`."

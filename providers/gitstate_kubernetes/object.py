@@ -192,6 +192,8 @@ class Object(ResourceType):
             stored.listed["ids"] = listing.in_namespace(self.connection, stored.document["metadata"]["name"])
         elif not stored.listed and stored.served.name == CRD:
             stored.listed["ids"] = listing.of_definition(self.connection, stored.document)
+        elif not stored.listed and is_custom(stored.served.name):
+            stored.listed["ids"] = listing.claims_of(self.connection, stored.document)
         return stored.listed.get("ids", ())
 
     def obstacle(self, live: Live) -> tuple[str, str] | None:
@@ -225,8 +227,8 @@ class Object(ResourceType):
 
     @classmethod
     def hidden(cls, properties: Values) -> Iterable[str]:
-        """In a Secret, a misspelled `stringData` too."""
-        if (kind := kind_of(properties)) == "secret":
+        """In a Secret, a misspelled `stringData` too, and whatever its API version says."""
+        if (kind := kind_of(properties)).partition(".")[0] == "secret":
             return {*SECRET_PARTS, *properties} - {*_OPEN_IN_A_SECRET, *cls.key}
         return ("stringData",) if kind else SECRET_PARTS
 

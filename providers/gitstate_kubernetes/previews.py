@@ -13,7 +13,7 @@ from gitstate_kubernetes.catalog import Served
 from gitstate_kubernetes.connection import Cluster
 from gitstate_kubernetes.names import CRD, DEFAULT_NAMESPACE, MANAGER, at, group_of, is_custom, kind_of
 from gitstate_kubernetes.refusals import Refusal
-from gitstate_kubernetes.shapes import body_of, live_properties, properties_of
+from gitstate_kubernetes.shapes import SECRET_PARTS, body_of, live_properties, properties_of
 
 _NO_DEFAULTS = ("f:metadata", "f:data", "f:binaryData")
 _UNAUTHORIZED = re.compile(r"cannot \w+ resource")
@@ -126,6 +126,10 @@ class DryRun:
 
     def _replacement(self, served: Served, body: Values, fields: Sequence[str]) -> Preview:
         """The old object must not go unless the new one would be accepted. A create is validated before its name."""
+        named = {*self._desired.properties, *(path[0] for path in self._desired.ignored)}
+        if served.name == "secret" and at(self._stored, "data") and named.isdisjoint(SECRET_PARTS):
+            message = f"the server won't change {fields[0]}, and a new Secret would lose values that it doesn't declare"
+            raise ProviderError(message, "Declare its values, or `data: {}` to let them go, or give it a new name.")
         body = body_of(self._desired, served.namespace(self._key), self._stored)
         collection, known = served.collection(served.namespace(self._key)), _without_unknown(body, self._stored)
         try:

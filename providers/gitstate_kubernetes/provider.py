@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from importlib.util import find_spec
 
 from gitstate.sdk import Declared, Field, Files, Mistake, Provider, ProviderError, ResourceType, Runtime, Values
 from gitstate_kubernetes import manifests
@@ -31,12 +30,12 @@ class KubernetesProvider(Provider):
 
     @classmethod
     def connect(cls, settings: Values, runtime: Runtime) -> Cluster:
-        if find_spec("kubernetes") is None:
+        try:
+            from gitstate_kubernetes.api import Api
+            from gitstate_kubernetes.credentials import configuration_for
+        except ImportError as error:
             remedy = 'In your clone of gitstate, run: pip install ".[kubernetes]"'
-            raise ProviderError("the Kubernetes client library is not installed", remedy)
-        from gitstate_kubernetes.api import Api
-        from gitstate_kubernetes.credentials import configuration_for
-
+            raise ProviderError(f"it needs the Kubernetes client, which can't be imported: {error}", remedy) from None
         return Cluster(Api(configuration_for(settings), runtime), settings)
 
     @classmethod

@@ -313,6 +313,28 @@ def test_what_holds_data_or_declared_objects_is_not_deleted(project, cluster):
     assert cluster.names("persistentvolumeclaims/data") == []
 
 
+def test_data_that_no_manifest_declares_is_not_lost_with_its_owner(project, cluster):
+    def owned(document, owner):
+        reference = {name: owner[name] for name in ("apiVersion", "kind")}
+        reference |= {name: owner["metadata"][name] for name in ("name", "uid")}
+        return document | {"metadata": document["metadata"] | {"ownerReferences": [reference]}}
+
+    cluster.namespace("owners")
+    kind, login = definition("owners.example.com"), manifest("v1", "Secret", "login")
+    apply(project, kind, login, manifest("owners.example.com/v1", "Widget", "db"), namespace="owners")
+    cluster.patch("secrets/owners/login", {"stringData": {"a": "by hand"}})
+    widget = cluster.get("/apis/owners.example.com/v1/namespaces/owners/widgets/db")
+    pods = cluster.create("statefulsets/owners", owned(deployment("db") | {"kind": "StatefulSet"}, widget))
+    storage = {"accessModes": ["ReadWriteOnce"], "resources": {"requests": {"storage": "1Gi"}}}
+    for name, owner in {"direct": widget, "indirect": pods}.items():
+        claim = manifest("v1", "PersistentVolumeClaim", name, spec=storage)
+        cluster.create("persistentvolumeclaims/owners", owned(claim, owner))
+
+    refused = messages(apply(project, kind, login | {"type": "example.com/login"}, namespace="owners", status=1))
+    assert "would lose values that it doesn't declare" in refused
+    assert "holds persistentvolumeclaim/owners/direct, persistentvolumeclaim/owners/indirect." in refused
+
+
 def test_waits_end_at_the_timeout_and_a_stuck_rollout_can_be_fixed(project, cluster):
     cluster.namespace("waits")
     brief = {"gitstate/timeout": "2s"}
@@ -555,5 +577,6 @@ def test_credentials_come_from_a_context_the_settings_or_the_pod(project, cluste
     monkeypatch.delenv("KUBECONFIG")
     assert plan() == cluster.id
 
-    monkeypatch.setitem(sys.modules, "kubernetes", None)
+    monkeypatch.delitem(sys.modules, "gitstate_kubernetes.api")
+    monkeypatch.setitem(sys.modules, "kubernetes.client", None)  # as when `kubernetes` is only a folder of manifests
     assert 'pip install ".[kubernetes]"' in plan(1)

@@ -77,6 +77,8 @@ def test_every_mistake_is_reported_at_its_file_and_line(project):
         "kindless": ("replicas: 3\n", 1, "has no `apiVersion`"),
         "numbered": (SETTINGS.replace("settings", "123"), 1, "`metadata.name` must be text"),
         "indented": (f"{SETTINGS}namespace: shop\n", 1, "Check its indentation"),
+        "itemless": ("apiVersion: v1\nkind: List\nitmes: [{}]\n", 1, "a list under `items`"),
+        "dashless": ("apiVersion: v1\nkind: List\nitems: {kind: Pod}\n", 1, "a list under `items`"),
         "text": ("just words\n", 1, "must be a mapping"),
         "kustomization": ("resources: [a.yaml]\n", 1, "kubectl kustomize"),
         "endless": (f"{SETTINGS}data: &a [*a]\n", 5, "too large or too deep"),
@@ -97,6 +99,11 @@ def test_every_mistake_is_reported_at_its_file_and_line(project):
     assert "`missing/*.yaml` matches no" in found.pop("gitstate.yaml")[1] and "987654" not in result.stdout
     for name, (_, line, text) in mistakes.items():
         assert found[f"k8s/{name}.yaml"][0] == line and text in found[f"k8s/{name}.yaml"][1], name
+
+
+def test_a_secret_with_a_wrong_api_version_is_still_hidden(project):
+    commit(project, manifest("apps/v1", "Secret", "login", data={"a": "czNjcmV0"}))
+    assert diff(project).document["changes"][0]["diff"] == {"data": {"before": None, "after": None, "sensitive": True}}
 
 
 def test_history_follows_objects_and_not_files(project):
