@@ -47,10 +47,8 @@ def translate(
     inputs = KnowingInputs(environ, shown, table)
     if entries:
         discovery = _Translation(StateSurvey(tree, entries, kinds, inputs, runtime), entries, inputs).result()
-    reasons = {
-        address: inputs.scrub(why.rstrip("."))
-        for address, why in sorted(({**reasons, **discovery.untranslated}).items())
-    }
+    reasons |= discovery.untranslated
+    reasons = {address: inputs.scrub(reasons[address].rstrip(".")) for address in sorted(reasons)}
     notes = (warning("not_translated", f"Left out {address}: {why}.") for address, why in reasons.items())
     return replace(discovery, diagnostics=(*discovery.diagnostics, *notes), untranslated=reasons)
 
@@ -113,7 +111,7 @@ class _Translation:
         if live.owner and live.owner not in (self._survey.tree.owner, *self._survey.tree.takes_over):
             return f"it belongs to {live.owner}. To have this project succeed that one, name it in `takes_over`"
         if place.id not in self._survey.scanned:
-            return "a scan does not list it, as with what the service makes by itself"
+            return "`discover` leaves out its like, as built in or as serving another object"
         return "another object has its key, or it lies in an object that is described elsewhere"
 
 

@@ -16,4 +16,5 @@ PROVIDER = TerraformProvider(
     default_mark=block.default_mark,
     mark_block=block.MARK,
     located=block.located,
+    steady=("aws_arn", "aws_caller_identity", "aws_default_tags", "aws_partition", "aws_region"),
 )

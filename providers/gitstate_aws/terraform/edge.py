@@ -14,11 +14,11 @@ from gitstate_aws.terraform.lookups import RelativeRecord
 
 def _record(attributes: Values, live: Live) -> Values:
     parts = [dns.zone_id(attributes["zone_id"]), attributes.get("name", "").lower(), attributes["type"]]
-    return {"id": "_".join([*parts, *filter(None, [attributes.get("set_identifier")])])}
+    return {"id": "_".join([*parts, *filter(None, [attributes.get("set_identifier")])]), "fqdn": live.outputs["fqdn"]}
 
 
 TYPES = {
-    "aws_acm_certificate": tagged(Certificate, "domain_validation_options"),
+    "aws_acm_certificate": tagged(Certificate),
     "aws_acm_certificate_validation": TerraformType(
         Certificate,
         by_id="certificate_arn",

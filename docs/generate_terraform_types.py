@@ -1,0 +1,32 @@
+"""Writes the table at the end of docs/terraform-types.md. A test fails when the two differ."""
+
+import json
+from pathlib import Path
+
+from gitstate.terraform.instances import resources_in
+from gitstate.terraform.kinds import Kind
+from gitstate_aws.terraform.table import TYPES
+
+PAGE = Path(__file__).with_name("terraform-types.md")
+RECORDING = Path(__file__).parents[1] / "tests/aws/estate/shown.json"
+HEADER = "| Terraform type | found by | owner | native type | proven |\n"
+
+
+def row(name: str, proven: set[str]) -> str:
+    entry = TYPES[name]
+    kind, native = Kind(entry), f"[{entry.native.name}](types/{entry.native.name}.md)"
+    found_by = ", ".join(f"**`{each}`**" if each in kind.required else f"`{each}`" for each in kind.names)
+    owner = "parent" if entry.part or (entry.parent and not entry.marked) else "mark" if entry.marked else "history"
+    if entry.part:
+        native = f"`{entry.becomes}` of {native}" if entry.becomes else "none"
+    return f"| `{name}` | {found_by} | {owner} | {native} | {'yes' if name in proven else 'no'} |\n"
+
+
+def page() -> str:
+    proven = {each["type"] for each in resources_in(json.loads(RECORDING.read_text())["values"]["root_module"])}
+    prose = PAGE.read_text(encoding="utf-8").partition(HEADER)[0]
+    return prose + HEADER + "| --- | --- | --- | --- | --- |\n" + "".join(row(name, proven) for name in TYPES)
+
+
+if __name__ == "__main__":
+    PAGE.write_text(page(), encoding="utf-8")
