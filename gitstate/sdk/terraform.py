@@ -119,3 +119,6 @@ class TerraformProvider:
 
     located: Callable[[Values, type[ResourceType]], Values] = lambda attributes, native: {}
     """Those of our `Provider.attributes`, such as a region, that an instance's attributes in a state give away."""
+
+    steady: tuple[str, ...] = ()
+    """The data sources whose answers never change. A key that is made from any other gets a warning."""

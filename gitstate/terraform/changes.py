@@ -73,7 +73,7 @@ def _change(item: Item, head: Evaluation, means: Means, reason: Reason) -> Chang
         return Change("delete", reason, entry, match.ask.reach.scope, match.ask.naming, found, fate=fate)
     if instance.after is None:
         return None
-    definition, diff = head.code.definitions[instance.block], diff_of(instance, head, means)
+    definition, diff = head.code.definitions[instance.block], diff_of(instance, head, means, placed)
     action: Action = "create" if instance.before is None else "replace" if "delete" in instance.actions else "update"
     note = "imported" if is_imported else placed.adoption if placed else ""
     if action == "update" and note:
@@ -89,7 +89,9 @@ def _change(item: Item, head: Evaluation, means: Means, reason: Reason) -> Chang
     return Change(action, reason, entry, scope, key, found if action != "create" else None, diff, {}, fate, owner, note)
 
 
-def diff_of(instance: Instance, head: Evaluation, means: Means) -> dict[str, Delta]:
+def diff_of(instance: Instance, head: Evaluation, means: Means, placed: Placed | None = None) -> dict[str, Delta]:
+    # A real state would remember that an entry which the head has dropped was sensitive.
+    secret = instance.secret_names | (placed.match.instance.secret_names if placed else set())
     written, table = head.code.definitions[instance.block].block.written, means.kinds.table_of(instance)
     before: Values = instance.before or {}
     forcing = {path[0] for path in (instance.record or {})["change"].get("replace_paths", ()) if path}
@@ -98,7 +100,7 @@ def diff_of(instance: Instance, head: Evaluation, means: Means) -> dict[str, Del
         old = before.get(name)
         is_news = old != new and not (old in _EMPTY and new in _EMPTY) and (new is not UNKNOWN or name in written)
         if name in forcing or (is_news and instance.actions != ("no-op",)):
-            hidden = name in instance.secret_names or means.inputs.holds_secret([old, new])
+            hidden = name in secret or means.inputs.holds_secret([old, new])
             diff[name] = Delta(
                 None if hidden else old, None if hidden else new, not is_known(new), hidden, name in forcing
             )

@@ -54,7 +54,7 @@ def check(project: Project, request: Request, runtime: Runtime, state: bytes | N
         ids = dict(_ids(_pulled(means.workshop.program, folder) if state is None else state))
         head.checkout.prepare()
         head.run()
-        found = [*findable.beyond_the_commit(project), *findable.unfindable(head)]
+        found = [*findable.beyond_the_commit(project), *findable.unfindable(head, means.kinds)]
         found += (
             warning(d.code, d.message, d.remedy, d.location)
             for d in findable.unmarked(head, head.instances.values(), means)

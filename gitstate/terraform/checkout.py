@@ -45,8 +45,8 @@ class Workshop:
 
 
 class Checkout:
-    def __init__(self, workshop: Workshop, tree: Tree, variables: Mapping[str, str] | None = None) -> None:
-        """`variables` stand in for those that have no value."""
+    def __init__(self, workshop: Workshop, tree: Tree, variables: Mapping[str, str | None] | None = None) -> None:
+        """`variables` stand in for those that have no value. `None` withholds the value that this run was given."""
         assert tree.terraform
         self.tree, self._workshop = tree, workshop
         self.settings: Terraform = tree.terraform
@@ -58,15 +58,20 @@ class Checkout:
         self._seeded_types: set[str] = set()
         self._plan_file = workshop.scratch.fresh()
         own = {"gitstate_owner": tree.owner, "gitstate_environment": tree.environment}
-        self._environment = {f"TF_VAR_{name}": text for name, text in (variables or {}).items()}
-        self._environment |= program.environment(workshop.scratch.path)
+        self._environment = program.environment(workshop.scratch.path)
+        for name, text in (variables or {}).items():
+            if text is None:
+                self._environment.pop(f"TF_VAR_{name}", None)
+            else:
+                self._environment.setdefault(f"TF_VAR_{name}", text)
         self._environment |= {f"TF_VAR_{name}": text for name, text in own.items()}
         self._state_file = self._folder / "terraform.tfstate"
         if self.settings.workspaces and tree.environment != "default":
             self._environment["TF_WORKSPACE"] = tree.environment
             self._state_file = self._folder / "terraform.tfstate.d" / tree.environment / "terraform.tfstate"
 
-    def prepare(self) -> None:
+    def prepare(self, any_version: bool = False) -> None:
+        """`any_version` is for code that is only read, and may be from before an upgrade of the program."""
         export(self._workshop.repository, self.tree.commit, self._top)
         for path in (self._folder / ".terraform", *self._folder.glob("terraform.tfstate*")):
             shutil.rmtree(path) if path.is_dir() and not path.is_symlink() else path.unlink(missing_ok=True)
@@ -76,6 +81,9 @@ class Checkout:
         for number, name in enumerate(self.settings.var_files):
             ending = ".json" if name.endswith(".json") else ""
             shutil.copy(self._folder / name, self._folder / f"{_OURS}_{number:03}.auto.tfvars{ending}")
+        for module in self.code.modules if any_version else ():
+            if (folder := (self._top / module.folder).resolve()).is_relative_to(self._top):
+                _write(folder / f"{_OURS}_version_override.tf", b'terraform {\nrequired_version = ">= 0.0.0"\n}\n')
         self._install()
         if self.code.closed:
             listed = json.loads((self._folder / ".terraform/modules/modules.json").read_bytes())["Modules"]
@@ -162,7 +170,7 @@ class Checkout:
 
     def _cut(self, imports: bool) -> None:
         """Take out whatever leads to the real state. Lines keep their numbers."""
-        for path, file in self.code.modules[0].files.items():
+        for path, file in self.settings.code.modules[0].files.items():  # `self.code` may have been read after a cut
             settings = [b for each in file.nested("terraform") for b in each.blocks if b.kind in _STATE_SETTINGS]
             text = self._originals[path].decode(errors="surrogateescape")
             for start, end in (block.span for block in (*settings, *(file.nested("import") if imports else ()))):

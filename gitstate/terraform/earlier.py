@@ -8,7 +8,7 @@ from contextlib import closing
 from dataclasses import dataclass
 
 from gitstate.config import Removal, Tree
-from gitstate.config.terraform.code import Code
+from gitstate.config.terraform.code import LOOPS, Code
 from gitstate.diagnostics import Diagnostic, Failure, error, warning
 from gitstate.history.ranges import Range
 from gitstate.plan.deletion import entries_for
@@ -21,6 +21,7 @@ from gitstate.terraform.evaluation import Evaluation, Match, Means
 from gitstate.terraform.instances import Instance, block_of
 from gitstate.terraform.kinds import Kinds
 from gitstate.terraform.lookups import Ask
+from gitstate.terraform.outside import deciding_sources
 
 
 @dataclass(frozen=True, eq=False)
@@ -103,7 +104,7 @@ class Earlier:
         with closing(Checkout(self._means.workshop, tree, _stand_in_values(code, self._means.kinds))) as checkout:
             evaluation = Evaluation(self._means, checkout, self._heir)
             try:
-                checkout.prepare()
+                checkout.prepare(any_version=True)
                 evaluation.run({target_for(name) for name in doubtful}, self._is_forgotten)
             except (Failure, ProviderError) as problem:
                 if snapshot.is_bookmark or not (mistakes := checkout.mistakes()):
@@ -149,7 +150,7 @@ class Earlier:
 
     def _signatures(self, tree: Tree, naming: bool) -> dict[str, str]:
         assert tree.terraform
-        return signatures(tree.terraform.code, self._means.kinds if naming else None, tree.environment)
+        return signatures(tree.terraform.code, self._means.kinds if naming else None, tree.owner)
 
 
 def members(code: Code) -> list[str]:
@@ -157,16 +158,15 @@ def members(code: Code) -> list[str]:
     return [*code.named("resource"), *code.closed]
 
 
-def signatures(code: Code, kinds: Kinds | None, environment: str) -> dict[str, str]:
-    """With `kinds`, of only what says which objects are meant."""
+def signatures(code: Code, kinds: Kinds | None, given: str) -> dict[str, str]:
+    """With `kinds`, of only what says which objects are meant. `given` is what gitstate's own variables hold."""
 
     def identifying(type: str) -> frozenset[str] | None:
-        if not kinds or not (kind := kinds.named(type)):
+        if not kinds or not kinds.named(type):
             return None
-        overrides = (name for table in kinds.tables.values() for name in table.overrides)
-        return frozenset({*(name.partition(".")[0] for name in kind.names), *overrides})
+        return frozenset(name.partition(".")[0] for name in kinds.deciding(type))
 
-    return {name: f"{environment} {code.signature(name, identifying)}" for name in members(code)}
+    return {name: f"{given} {code.signature(name, identifying)}" for name in members(code)}
 
 
 def removals(tree: Tree) -> dict[str, Removal]:
@@ -197,22 +197,23 @@ def target_for(member: str) -> str:
     return ".".join(member.split(".")[:2])
 
 
-def _stand_in_values(code: Code, kinds: Kinds) -> dict[str, str]:
-    """For variables that were once required, such as a secret that is gone. None of them may say what is meant."""
-    required = [
-        n
-        for n, each in code.named("variable").items()
-        if not each.module.call and "default" not in each.block.arguments
-    ]
+def _stand_in_values(code: Code, kinds: Kinds) -> dict[str, str | None]:
+    """For variables that were once required, such as a secret that is gone. None of them may say what is meant.
+
+    One that does say it, and has a default, gets `None`: the run of that commit would have refused any other value.
+    """
+    variables = {name: each.block for name, each in code.named("variable").items() if not each.module.call}
+    required = {name for name, block in variables.items() if "default" not in block.arguments}
     naming: set[str] = set()
-    for name, each in code.named("resource").items() if required else ():
-        kind = kinds.named(each.type)
-        naming |= code.sources(
-            name, frozenset({"count", "for_each", *(n.partition(".")[0] for n in (kind.names if kind else ()))})
-        )
+    deciding: set[str] = set()
+    for name, each in code.named("resource").items() if variables else ():
+        naming |= code.sources(name, LOOPS | {n.partition(".")[0] for n in kinds.deciding(each.type)})
+        provider = each.block.arguments.get("provider") or each.type.partition("_")[0]
+        deciding |= deciding_sources(code, kinds, name, f"provider.{provider}")
     for name in (*code.named("provider"), *code.closed) if required else ():
         naming |= code.sources(name, None)
-    return {name.removeprefix("var."): "0" for name in required if name not in naming}
+    values = dict.fromkeys(required - naming, "0") | dict.fromkeys(deciding & variables.keys() - required)
+    return {name.removeprefix("var."): value for name, value in values.items()}
 
 
 def _unreadable(tree: Tree, doubtful: list[str], problem: Failure | ProviderError, recent: bool) -> Diagnostic:

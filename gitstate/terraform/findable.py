@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import posixpath
 import re
 from collections import defaultdict
@@ -10,17 +9,16 @@ from collections.abc import Iterable, Iterator
 
 from gitstate.diagnostics import Diagnostic, error, warning
 from gitstate.history.files import Files
-from gitstate.plan.inputs import texts
 from gitstate.plan.ownership import key_text
 from gitstate.plan.project import Project, some
 from gitstate.sdk import UNKNOWN
 from gitstate.terraform.evaluation import Evaluation, Means
 from gitstate.terraform.instances import Instance
-from gitstate.terraform.kinds import Refusal
+from gitstate.terraform.kinds import Kinds, Refusal
+from gitstate.terraform.outside import keys_from_outside
 
 _EXACT_VERSION = re.compile(r"=? *v?\d+\.\d+\.\d+\S*")
-_FIXED_SOURCE = re.compile(r"[?&]ref=|\.(?:zip|tgz|txz|tar\.\w+)\b")
-_OWN = ("var.gitstate_owner", "var.gitstate_environment")
+_FIXED_SOURCE = re.compile(r"[?&]ref=(?!(?:main|master|develop|trunk|HEAD)(?:&|$))|\.(?:zip|tgz|txz|tar\.\w+)\b")
 _READ_UNASKED = re.compile(r"(?:.*/)?(?:(?:terraform|.*\.auto)\.tfvars|(?:.*_)?override\.(?:tf|tofu))(?:\.json)?")
 
 
@@ -33,7 +31,9 @@ def beyond_the_commit(project: Project) -> Iterator[Diagnostic]:
         version, source = call.block.literal("version") or "", call.block.literal("source") or ""
         if not (_EXACT_VERSION.fullmatch(version) or _FIXED_SOURCE.search(source)):
             message = f"The module {call.block.labels[0]} is not pinned, so this commit doesn't say what it declares."
-            yield error("unpinned_module", message, "Give it an exact `version`, or a `?ref=`.", call.location)
+            yield error(
+                "unpinned_module", message, "Give it an exact `version`, or the `?ref=` of a tag.", call.location
+            )
     is_blind = not tree.terraform.workspaces and tree.environment != "default"
     for user in code.definitions.values() if is_blind else ():
         if any("terraform.workspace" in text for text in user.block.texts()):
@@ -48,7 +48,7 @@ def beyond_the_commit(project: Project) -> Iterator[Diagnostic]:
             yield error("uncommitted_values", message, "Commit it, or move it away. Pass secrets as TF_VAR_ variables.")
 
 
-def unfindable(head: Evaluation) -> Iterator[Diagnostic]:
+def unfindable(head: Evaluation, kinds: Kinds) -> Iterator[Diagnostic]:
     """The head's instances whose objects the next run could not find, or not tell from others."""
     yield from head.refusals.values()
     first: dict[str, str] = {}
@@ -56,7 +56,7 @@ def unfindable(head: Evaluation) -> Iterator[Diagnostic]:
         if (other := first.setdefault(ask.slot, address)) != address:
             message = f"it means the same object as {other}: {key_text(ask.naming)}."
             yield head.diagnostic(head.instances[address], Refusal("duplicate_key", message, "Give each its own key."))
-    yield from _keys_from_outside(head)
+    yield from keys_from_outside(head, kinds)
     for each in head.checkout.probed:
         for name in set(each.table.overrides) - each.block.written:
             message = f"The {name} of the provider {each.name} comes from this machine, so another could build a copy."
@@ -80,23 +80,3 @@ def unmarked(head: Evaluation, instances: Iterable[Instance], means: Means) -> I
         )
         message = f"{some(addresses)} would not get the owner mark, {owner}."
         yield error("mark_missing", message, remedy, head.code.location(f"provider.{provider}"))
-
-
-def _keys_from_outside(head: Evaluation) -> Iterator[Diagnostic]:
-    code, found = head.code, dict[str, Instance]()
-    names = {name: name.removeprefix("var.") for name in code.named("variable") if name not in _OWN}
-    given = {name: os.environ.get(f"TF_VAR_{bare}") for name, bare in names.items() if bare not in code.values}
-    values = {name: text.lower() for name, text in given.items() if text is not None}
-    for address, instance in head.instances.items() if values else ():
-        reached = code.sources(instance.block, frozenset({"count", "for_each"}))
-        if ask := head.asks.get(address):
-            naming = code.sources(instance.block, frozenset(ask.naming))
-            if (provider := f"provider.{instance.provider}") in code.definitions:
-                naming |= code.sources(provider, None)
-            # A mapping such as `tags` may hold the variable in an entry that is no part of the key.
-            shown = "\n".join([ask.reach.scope, *texts(ask.naming)]).lower()
-            reached |= {name for name in naming & values.keys() if values[name] in shown}
-        found |= dict.fromkeys(reached & values.keys(), instance)
-    for name, instance in found.items():
-        message = f"TF_VAR_{names[name]} says which objects it means, so a run with another value would orphan them."
-        yield head.diagnostic(instance, Refusal("key_from_outside", message, "Put it in a file under `var_files`."))

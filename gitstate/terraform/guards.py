@@ -41,12 +41,8 @@ def surprises(
             _check_import(item, placement, head, means)
             _check_removal(item, planned, head, changing)
         except Refusal as refusal:
-            match = item.placed.match if item.placed and item.instance.after is None else None
-            yield (
-                match.evaluation.diagnostic(match.instance, refusal)
-                if match
-                else head.diagnostic(item.instance, refusal)
-            )
+            old = item.placed.match if item.placed and item.instance.after is None else None
+            yield old.evaluation.diagnostic(old.instance, refusal) if old else head.diagnostic(item.instance, refusal)
 
 
 def deletions(changes: Sequence[Change], runtime: Runtime) -> Iterator[Diagnostic]:
@@ -96,9 +92,13 @@ def _check_key(item: Item, head: Evaluation, made: set[str]) -> None:
         if may_be_taken or not sources & made:
             remedy = "Make it of values that are known in a plan. One unknown entry makes a whole mapping unknown."
             raise Refusal("no_key", f"`{'`, `'.join(names)}` says which object is meant, and is not known yet.", remedy)
-    elif declared and kind.is_tag_keyed and ask.slot != declared.slot:
+    elif declared and ask.slot != declared.slot and (kind.is_tag_keyed or _keeps_old_key(item, ask.slot)):
         message = f"it would keep {key_text(ask.naming)}, and the next run would look for {key_text(declared.naming)}."
         raise Refusal("key_ignored", message, "Take the key out of `ignore_changes`.")
+
+
+def _keeps_old_key(item: Item, slot: str) -> bool:
+    return bool(item.placed and item.placed.old and item.placed.match.ask.slot == slot)
 
 
 def _check_import(item: Item, placement: Placement, head: Evaluation, means: Means) -> None:

@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from gitstate.config import installed_providers
+from gitstate.config import installed_providers, leaves
 from gitstate.config.terraform.code import Code
 from gitstate.config.terraform.section import KEY_PART
 from gitstate.sdk import UNKNOWN, Provider, TerraformProvider, TerraformType, Values, is_known
@@ -86,6 +86,11 @@ class Kinds:
         template = self._keys.get(type) or (keys or {}).get(type)
         return Kind(None, template) if template else None
 
+    def deciding(self, type: str) -> frozenset[str]:
+        """The attributes that say which object is meant, and where."""
+        kind = self.named(type)
+        return frozenset(kind.names if kind else ()).union(*(table.overrides for table in self.tables.values()))
+
     def of(self, instance: Instance, keys: Mapping[str, str]) -> Kind:
         kind = self.named(instance.type, keys)
         if kind and (self.table_of(instance) or not kind.entry):
@@ -119,7 +124,7 @@ def naming_of(instance: Instance, kind: Kind, code: Code) -> Values | None:
             message = f"`{name}_prefix` has Terraform make up a name that only a state remembers."
             raise Refusal("no_key", message, f"Set `{name}`, to the name that the object has now if it exists.")
         marks = (instance.sensitive or {}).get(top)
-        if value is not None and (marks is True or dig(instance.sensitive, name) is True):
+        if value is not None and (marks is True or True in leaves(dig(instance.sensitive, name))):
             remedy = "Keys are shown in plans. If it is no secret, wrap it in `nonsensitive()`."
             raise Refusal("no_key", f"`{name}` says which object is meant, and is sensitive.", remedy)
         if not is_known(value):

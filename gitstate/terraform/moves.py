@@ -111,7 +111,7 @@ class Moves:
         if targets and (key := (tree.commit, tree.owner, targets)) not in self._evaluated:
             means = replace(self._means, owners=(*self._means.owners, tree.owner))
             with closing(Checkout(means.workshop, tree)) as checkout:
-                checkout.prepare()
+                checkout.prepare(any_version=True)
                 evaluation = Evaluation(means, checkout, lambda instance, ask: None)
                 evaluation.run(targets)
             self._evaluated[key] = {match.identity for match in evaluation.matches.values()}

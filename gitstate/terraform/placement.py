@@ -49,7 +49,8 @@ class Placement:
         self.diagnostics: list[Diagnostic] = []
         self._means, self._head, self._earlier, self._moves = means, head, earlier, moves
         self._destroy, self._spared = destroy, spared
-        self._imported = {block_of(block.arguments.get("to", "")) for _, block in head.code.unnamed("import")}
+        imports = head.checkout.settings.code.unnamed("import")
+        self._imported = {block_of(block.arguments.get("to", "")) for _, block in imports}
         olds = {identity: versions[0] for identity, versions in earlier.objects.items()}
         for match in head.matches.values():
             if destroy:
@@ -64,7 +65,7 @@ class Placement:
         self.parents = Parents(
             [*claimed, *(old.match for old in olds.values() if old.match.live.owner in means.owners)]
         )
-        fates = ((old, _fate(old.match, old.later, old.match)) for old in olds.values())
+        fates = ((old, _fate(old.match, old.later, old.match, head)) for old in olds.values())
         leaving = [(old, fate) for old, fate in fates if self._is_ours(old, fate)]
         self.remainders = remainders(claimed, [old.match for old, _ in leaving])
         self._dispose([(old, fate) for old, fate in leaving if old.match in self.remainders])
@@ -105,7 +106,7 @@ class Placement:
         )
         # `removed` is about objects that have left the code. Here it only lifts guards, for a replacement.
         lifting = {name: policy for name, policy in self._head.tree.removed.items() if policy in ("force", "if_empty")}
-        fate = _fate(match, [lifting], values)
+        fate = _fate(match, [lifting], values, self._head)
         self.placed[match.address] = Placed(values, instance, fate, adoption=adoption)
 
     def _ground(self, match: Match) -> str:
@@ -192,11 +193,12 @@ def remainders(staying: Sequence[Match], leaving: Sequence[Match]) -> dict[Match
     return result
 
 
-def _fate(match: Match, later: Sequence[Mapping[str, Removal]], values: Match) -> Fate:
+def _fate(match: Match, later: Sequence[Mapping[str, Removal]], values: Match, head: Evaluation) -> Fate:
     """`values` is the declaration that goes into the state, from which Terraform takes `force_destroy`."""
     entry, where = match.ask.kind.entry, match.definition.location
     deletion = match.evaluation.checkout.settings.deletion
-    if (match.definition.block.lifecycle("prevent_destroy") or "false") != "false":
+    now = head.code.definitions.get(match.instance.block, match.definition)  # it guards what its loop has dropped
+    if any((each.block.lifecycle("prevent_destroy") or "false") != "false" for each in (match.definition, now)):
         deletion = "protect"
     elif deletion == "if_empty" and entry and entry.force and values.attributes.get(entry.force):
         deletion = "force"

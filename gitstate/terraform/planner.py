@@ -38,7 +38,11 @@ def planner_for(project: Project, request: Request, runtime: Runtime) -> Iterato
         raise Failure(
             error("not_terraform", f"{tree.header.project} is not a Terraform project.", remedy, project.where)
         )
-    binary = program.find_program(tree.terraform.binary, project.repository.root / tree.folder)
+    # Terraform would pass over such files in silence, and take what they declare for removed.
+    needs_tofu = any(path.endswith(".tofu") for module in tree.terraform.code.modules for path in module.files)
+    binary = program.find_program(
+        tree.terraform.binary or ("tofu" if needs_tofu else None), project.repository.root / tree.folder
+    )
     kinds = Kinds(tree.terraform.keys)
     request.inputs.hide(list(program.secret_variables(tree.terraform.code)))
     with scratch() as place:
@@ -82,6 +86,8 @@ class Planner:
             None if request.destroy else span.merging or span.head,
             owners=means.owners,
             destroy=request.destroy,
+            # What is older than the bookmark was seen to by the run that set it.
+            partial=not bookmark and any(each.code == "commit_unreadable" for each in self._earlier.diagnostics),
         )
         for _ in range(_MOST_PLANS):
             placement = self._place()
@@ -91,7 +97,7 @@ class Planner:
                 *placement.diagnostics,
                 *self._spared.values(),
             ]
-            found += findable.unfindable(head)
+            found += findable.unfindable(head, means.kinds)
             found += () if request.destroy else findable.unmarked(head, head.instances.values(), means)
             if (refused := self._noting(plan, found)).refused:
                 return refused

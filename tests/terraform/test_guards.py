@@ -24,7 +24,8 @@ def tags(owner):
 def test_all_that_cannot_be_rebuilt_is_refused_together(project, warm, aws, monkeypatch):
     aws.client("sns").create_topic(Name="taken")
     aws.client("sns").create_topic(Name="theirs", Tags=tags("other/prod"))
-    monkeypatch.setenv("TF_VAR_stage", "blue")
+    for name in ("stage", "tier", "site", "team"):
+        monkeypatch.setenv(f"TF_VAR_{name}", "blue")
     code = [
         topic("taken"),
         topic("theirs"),
@@ -34,6 +35,13 @@ def test_all_that_cannot_be_rebuilt_is_refused_together(project, warm, aws, monk
         resource("aws_sns_topic", "nameless"),
         resource("aws_sns_topic", "timed", name="shop-${uuid()}"),
         'variable "stage" {}\n' + resource("aws_sns_topic", "staged", name="shop-${var.stage}"),
+        'variable "tier" {}\n' + resource("aws_sns_topic", "hashed", name="shop-${md5(var.tier)}"),
+        'variable "site" {}\n' + resource("aws_vpc", "chosen", 'tags = { Name = var.site == "blue" ? "a" : "b" }'),
+        'variable "team" {}\n' + resource("aws_vpc", "fixed", 'tags = { Name = "c", Team = var.team }'),
+        resource("aws_sns_topic", "dated", name='shop-${formatdate("YYYY", plantimestamp())}'),
+        resource("aws_sns_topic", "here", name="shop-${basename(path.cwd)}"),
+        'data "aws_availability_zones" "all" {}\n',
+        resource("aws_sns_topic", "zoned", name="shop-${data.aws_availability_zones.all.names[0]}"),
         resource("aws_vpc", "untagged", cidr_block="10.0.0.0/16"),
         resource("aws_glacier_vault", "unknown", name="shop"),
         resource("terraform_data", "trigger"),
@@ -45,13 +53,15 @@ def test_all_that_cannot_be_rebuilt_is_refused_together(project, warm, aws, monk
         ("conflict", "aws_sns_topic.taken"),
         ("conflict", "aws_sns_topic.theirs"),
         ("duplicate_key", "aws_sns_topic.twice"),
-        ("key_from_outside", "aws_sns_topic.staged"),
+        *[("key_from_outside", f"aws_sns_topic.{name}") for name in ("dated", "hashed", "here", "staged")],
+        ("key_from_outside", "aws_vpc.chosen"),
         ("mark_missing", None),
         *[("no_key", f"aws_sns_topic.{name}") for name in ("nameless", "prefixed", "timed")],
         ("no_key", "aws_vpc.untagged"),
         ("state_only", "terraform_data.trigger"),
         ("unknown_type", "aws_glacier_vault.unknown"),
     ]
+    assert result.codes("warning") == ["key_from_data"]
     assert 'tags = { "gitstate:owner" = var.gitstate_owner }' in result.stderr
     assert all(each["remedy"] and each["line"] for each in result.document["diagnostics"])
     assert aws.writes == [] and project.git("for-each-ref", "refs/gitstate") == ""
@@ -132,7 +142,7 @@ def test_a_failed_read_is_not_absence_and_a_broken_commit_is_skipped(project, wa
         CidrBlock="10.0.0.0/16",
         TagSpecifications=[{"ResourceType": "vpc", "Tags": [*tags(OWNER), {"Key": "Name", "Value": "main"}]}],
     )
-    commit(project, topic("typo", "no_such_argument = 1"))
+    commit(project, topic("typo", "display_name = var.undeclared"))
     commit(project, topic("alerts"))
     aws.fail("DescribeVpcs")
     result = apply(project, status=1)

@@ -18,6 +18,7 @@ from gitstate.diagnostics import Diagnostic, Location, error
 from gitstate.history.files import FileError, Files
 
 LOCK_FILE = ".terraform.lock.hcl"
+LOOPS = frozenset({"count", "for_each"})
 OVERRIDE = re.compile(r"(?:.*_)?override\.\w+")
 
 _INDEX = r"(?:\[[^\]]*\]|\.\*|\.\d+)*"
@@ -55,6 +56,7 @@ class Definition:
 
 T = TypeVar("T")
 _View = tuple[str, frozenset[str] | None]  # a definition, with some of its attributes or all
+_Expression = tuple[str, str]  # the definition that it is written in, and its text
 Identifying = Callable[[str], frozenset[str] | None]  # a type's attributes that name its object; `None` for all
 
 
@@ -77,6 +79,7 @@ class Code:
         self.problems: list[Diagnostic] = []
         self.is_tofu, self._files, self._installed = is_tofu, files, installed or {}
         self._referred: dict[_View, set[tuple[str, str]]] = {}
+        self._traces: dict[_View, set[_Expression]] = {}
         self._digests: dict[_View, str] = {}
         self._dependencies: dict[str, frozenset[str]] = {}
         self._contents: dict[str, str] = {}
@@ -113,17 +116,21 @@ class Code:
         return self._dependencies[name]
 
     def sources(self, name: str, attributes: frozenset[str] | None) -> set[str]:
-        """What some attributes refer to, however indirectly, up to and with the first resource on each path."""
+        """What some attributes get their values from or wait for, up to and with the first resource on each path.
+
+        A dotted attribute, such as `tags.Name`, counts only where that entry is written out.
+        """
 
         def further(each: str) -> Iterable[str]:
             return () if self.is_resource(each) else (other for other, _ in self._references(each, None))
 
-        return _reachable([other for other, _ in self._references(name, attributes)], further)
+        found = {other for expression in self._trace(name, attributes) for other in self._read_by(expression)}
+        # A data source is not read until all that it depends on is done, even through its module's `depends_on`.
+        return found | set(filter(self.is_resource, _reachable(found & self.named("data").keys(), further)))
 
     def text(self, name: str, attributes: frozenset[str] | None) -> str:
         """Of some attributes and their `sources`, other than resources."""
-        others = [(other, None) for other in self.sources(name, attributes) if not self.is_resource(other)]
-        return "\n".join(text for view in [(name, attributes), *others] for _, text in self._texts(*view))
+        return "\n".join(text for _, text in sorted(self._trace(name, attributes)))
 
     def signature(self, name: str, identifying: Identifying = lambda type: None) -> str:
         """Equal in two versions only if the instances are: in full, or in the attributes that name their objects."""
@@ -141,6 +148,36 @@ class Code:
 
     def is_resource(self, name: str) -> bool:
         return self.definitions[name].block.kind == "resource"
+
+    def _trace(self, name: str, attributes: frozenset[str] | None) -> set[_Expression]:
+        if (name, attributes) not in self._traces:
+            start, call = list(self._expressions(name, attributes)), self.definitions[name].module.call
+            if call and (attributes is None or attributes & LOOPS):
+                start += self._trace(call, LOOPS)
+            for first, *_, last in (path.split(".") for path in attributes or () if "." in path):
+                whole = self._trace(name, frozenset({first}))
+                start += [(owner, entry) for owner, text in whole for entry in hcl.entries(text, last)]
+            self._traces[name, attributes] = _reachable(start, self._feeding)
+        return self._traces[name, attributes]
+
+    def _expressions(self, name: str, attributes: frozenset[str] | None) -> Iterator[_Expression]:
+        own = self.definitions[name].module
+        for module, text in self._texts(name, attributes):
+            if not text.startswith("depends_on = "):
+                yield own.call if own.call and module is not own else name, text
+
+    def _feeding(self, expression: _Expression) -> Iterator[_Expression]:
+        if "each.value" in expression[1]:
+            yield from self._expressions(expression[0], LOOPS)
+        for other in self._read_by(expression):
+            yield from () if self.is_resource(other) else self._expressions(other, None)
+
+    def _read_by(self, expression: _Expression) -> Iterator[str]:
+        """Of a module, only the outputs can be read."""
+        module = self.definitions[expression[0]].module
+        for other, _ in self._mentions(module, expression[1]):
+            if self.definitions[other].module is module or self.definitions[other].block.kind == "output":
+                yield other
 
     def _own_digest(self, view: _View) -> str:
         if view not in self._digests:
@@ -168,15 +205,18 @@ class Code:
         call = self.definitions[name].module.call
         found = self._referred[name, attributes] = {(call, "")} if call else set()
         for module, text in self._texts(name, attributes):
-            for mode, kind, label, attribute in _REFERENCE.findall(text):
-                if (other := f"{module.prefix}{mode}{kind}.{label}") not in self.definitions:
-                    continue
-                found.add((other, attribute))
-                if f"{other}.output.{attribute}" in self.definitions:
-                    found.add((f"{other}.output.{attribute}", ""))
-                elif kind == "module":
-                    found.update((each, "") for each in self.definitions if each.startswith(f"{other}."))
+            found.update(self._mentions(module, text))
         return found
+
+    def _mentions(self, module: Module, text: str) -> Iterator[tuple[str, str]]:
+        for mode, kind, label, attribute in _REFERENCE.findall(text):
+            if (other := f"{module.prefix}{mode}{kind}.{label}") not in self.definitions:
+                continue
+            yield other, attribute
+            if f"{other}.output.{attribute}" in self.definitions:
+                yield f"{other}.output.{attribute}", ""
+            elif kind == "module":
+                yield from ((each, "") for each in self.definitions if each.startswith(f"{other}."))
 
     def _attachments(self, text: str, module: Module) -> str:
         """A digest of the files that an expression may read: those that its strings name, or else all that are near."""
@@ -192,7 +232,7 @@ class Code:
     def _read_module(self, module: Module, caller: Location) -> None:
         self.modules.append(module)
         try:
-            paths = [path for ending in _ENDINGS for path in self._files.glob(module.folder, f"[!.#]*{ending}")]
+            paths = [path for ending in _ENDINGS for path in self._files.glob(module.folder, f"[!.]*{ending}")]
         except FileError as problem:
             paths = []
             self.problems.append(error("terraform_code", f"{problem}.", location=caller))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 
@@ -78,6 +79,13 @@ def parse(text: str) -> Block:
     return file
 
 
+def entries(expression: str, key: str) -> Iterator[str]:
+    """The values that the mappings written in an expression give a key."""
+    for found in re.finditer(rf'(?<![\w.:-])"?{re.escape(key)}"? *[=:](?!=)', expression):
+        with suppress(Malformed):  # it was text in a string
+            yield _Scanner(expression[found.end() :]).expression("\n,})]")
+
+
 class _Scanner:
     def __init__(self, text: str) -> None:
         self._text, self.position = text, 0
@@ -93,13 +101,13 @@ class _Scanner:
                 words.append(self._take(_NAME)[0].strip('"'))
             self.position += 1
             if self._text[self.position - 1] == "=":
-                arguments[words[0]] = self._expression("\n}").strip()
+                arguments[words[0]] = self.expression("\n}").strip()
                 continue
             blocks.append(self.body(Block(words[0], tuple(words[1:]), line=self._line(first)), first))
             self._close("}")
         return replace(block, arguments=arguments, blocks=tuple(blocks), span=(start, self.position + 1))
 
-    def _expression(self, ends: str) -> str:
+    def expression(self, ends: str) -> str:
         parts = [""]
         while self.position < len(self._text) and self._text[self.position] not in ends:
             start, token = self.position, self._take(_TOKEN)
@@ -107,7 +115,7 @@ class _Scanner:
                 parts += [] if parts[-1] == " " else [" "]
             elif token[0] in "([{":
                 closing = ")]}"["([{".index(token[0])]
-                parts += [token[0], self._expression(closing), self._close(closing)]
+                parts += [token[0], self.expression(closing), self._close(closing)]
             elif token[0] in ")]}":
                 raise self.malformed()
             else:
@@ -121,7 +129,7 @@ class _Scanner:
     def _template(self) -> None:
         while self._take(_TEXT) and self._text.startswith(("${", "%{"), self.position):
             self.position += 2
-            self._expression("}")
+            self.expression("}")
             self._close("}")
         self._close('"')
 
