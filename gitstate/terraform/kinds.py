@@ -92,11 +92,12 @@ class Kinds:
         return frozenset(kind.names if kind else ()).union(*(table.overrides for table in self.tables.values()))
 
     def of(self, instance: Instance, keys: Mapping[str, str]) -> Kind:
+        # Even with an entry under `keys`: their reads only echo the state, so each would seem to exist, empty.
+        if remedy := next((text for start, text in _REMEDIES.items() if instance.type.startswith(start)), None):
+            raise Refusal("state_only", f"{instance.type} exists only in a state, so it can't be rebuilt.", remedy)
         kind = self.named(instance.type, keys)
         if kind and (self.table_of(instance) or not kind.entry):
             return kind
-        if remedy := next((text for start, text in _REMEDIES.items() if instance.type.startswith(start)), None):
-            raise Refusal("state_only", f"{instance.type} exists only in a state, so it can't be rebuilt.", remedy)
         remedy = (
             "If its id is made of its own attributes, say how in gitstate.yaml. Otherwise move it to a root module"
             f' with a backend.\n  terraform:\n    keys:\n      {instance.type}: "{{name}}"'

@@ -47,7 +47,7 @@ def test_all_that_cannot_be_rebuilt_is_refused_together(project, warm, aws, monk
         resource("terraform_data", "trigger"),
         provider_block(None, 'alias = "bare"') + topic("unmarked", "provider = aws.bare"),
     ]
-    commit(project, "".join(code))
+    commit(project, "".join(code), top='terraform: {keys: {terraform_data: "{input}"}}')
     result = apply(project, status=1)
     assert problems(result) == [
         ("conflict", "aws_sns_topic.taken"),
