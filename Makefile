@@ -28,8 +28,9 @@ bench: $(READY) ## measure against OpenTofu, into docs/performance.md; BENCH=--h
 	$(BIN)/python -m compileall -q gitstate providers benchmarks
 	$(BIN)/python -m benchmarks $(BENCH)
 
-docs: $(READY) ## regenerate docs/types from the types' metadata
+docs: $(READY) ## regenerate the reference pages from the types' metadata
 	$(BIN)/python docs/generate.py
+	$(BIN)/python docs/generate_terraform_types.py
 
 lock: ## pin the development dependencies again; needs uv
 	uv pip compile --quiet --universal --python-version 3.11 --extra dev --no-header --no-annotate \
