@@ -62,6 +62,8 @@ def documents_in(data: bytes) -> tuple[Document, ...]:
         return tuple(builder.document(node) for node in yaml.compose_all(text, _Loader))
     except yaml.MarkedYAMLError as cause:
         line = cause.problem_mark.line + 1 if cause.problem_mark else 1
+        if "duplicate anchor" in (cause.context or ""):
+            raise Malformed("This anchor's name is used twice in one document.", "Rename one.", line) from None
         remedy = "Check the indentation, quotes and brackets here and just above."
         raise Malformed(f"This is not valid YAML: {cause.problem or cause.context}.", remedy, line) from None
 

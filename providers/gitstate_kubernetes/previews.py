@@ -137,7 +137,9 @@ class DryRun:
         except Refusal as refusal:
             is_taken = refusal.status == 409 or "exceeded quota" in refusal.text
             is_taken |= bool(refusal.causes) and all("already allocated" in message for _, message in refusal.causes)
-            is_curable = (refusal.is_invalid or "not found" in refusal.text) and self._may_pass(refusal, body)
+            is_curable = not refusal.is_invalid and "not found" in refusal.text and self._may_pass(refusal, body)
+            if refusal.is_invalid and self._may_pass(refusal, body):
+                refusal.remedy += " If it needs something else that this run makes, commit that first."
             if not (is_taken or is_curable):
                 raise
         changes = self._supposed(body).changes

@@ -264,6 +264,20 @@ def test_nothing_is_deleted_for_a_replacement_that_the_credentials_could_not_cre
     assert cluster.get("configmaps/rights/web")["data"] == {"a": "1"}
 
 
+def test_a_value_that_is_still_unknown_excuses_no_invalid_replacement(project, cluster):
+    def resource(name, **properties):
+        key = {"api_version": "v1", "kind": "ConfigMap", "name": name}
+        return {"type": "kubernetes.object", "key": key, "properties": properties}
+
+    project.apply({"sealed": resource("sealed", immutable=True, data={"a": "1"})}, header=HEADER)
+    data = {"a": "${{ resources.source.uid }}", "no spaces": "1"}
+    project.commit(
+        {"sealed": resource("sealed", immutable=True, data=data), "source": resource("source")}, header=HEADER
+    )
+    refused = project.reconcile(status=1)
+    assert cluster.get("configmaps/default/sealed")["data"] == {"a": "1"} and refused.codes() == ["rejected"]
+
+
 def test_a_new_api_version_is_the_same_object_and_one_no_longer_served_still_finds_it(project, cluster):
     group, widgets = "versions.example.com", "/apis/versions.example.com/v2/widgets"
 

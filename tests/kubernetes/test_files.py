@@ -82,6 +82,7 @@ def test_every_mistake_is_reported_at_its_file_and_line(project):
         "text": ("just words\n", 1, "must be a mapping"),
         "kustomization": ("resources: [a.yaml]\n", 1, "kubectl kustomize"),
         "endless": (f"{SETTINGS}data: &a [*a]\n", 5, "too large or too deep"),
+        "anchors": (f"{SETTINGS}data:\n  a: &x b\n  c: &x d\n", 7, "name is used twice"),
         "latin": (b"a: 1\nb: caf\xe9\n", 2, "Save it as UTF-8"),
         "twice": (f"{SETTINGS}---\n{SETTINGS}", 6, "is declared twice"),
         "option": (config_map("a", annotations={"gitstate/deletions": "keep"}), 1, "gitstate/deletion,"),
