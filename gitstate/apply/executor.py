@@ -65,7 +65,7 @@ def execute(plan: Plan, inputs: Inputs, runtime: Runtime, progress: Progress) ->
     with ThreadPoolExecutor(runtime.parallelism) as pool:
         while running or (ready and not runtime.stop_reason):
             while ready and not runtime.stop_reason and len(running) < runtime.parallelism:
-                if steps.has_work(step := ready.popleft()):
+                if plan.has_work(step := ready.popleft()):
                     progress.started(step)
                     running[pool.submit(work, step)] = step
                 else:

@@ -40,9 +40,6 @@ class Steps:
             if ref.kind == "resource" and ref.attribute in plan.targets[ref.name].entry.declaration.type.properties:
                 self._referred_to[ref.name].add(ref.attribute)
 
-    def has_work(self, step: Step) -> bool:
-        return step.change is not None or (step.kind == "make" and self._plan.targets[step.address].late)
-
     def run(self, step: Step, waiting: Callable[[str], None]) -> None:
         def handle(entry: Entry, reach: Reach, key: Values, wanted: frozenset[str]) -> Handle:
             return Handle(self._runtime, reach, key, wanted, entry.declaration.timeout, waiting)

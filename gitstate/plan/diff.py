@@ -1,4 +1,4 @@
-"""Decides, for each head declaration in order, which object it means and what must change."""
+"""Decides, for each head declaration in order, what must change."""
 
 from __future__ import annotations
 
@@ -8,15 +8,16 @@ from functools import partial
 from typing import Any
 
 from gitstate.config import Declaration, Ref, masked
-from gitstate.diagnostics import Failure, error, warning
+from gitstate.diagnostics import Failure, warning
 from gitstate.plan.compare import Dropped, differences, droppable, fits, forces_replace, still_declared
 from gitstate.plan.deletion import Fate, entries_for
 from gitstate.plan.future import future_attribute, is_remade
 from gitstate.plan.keeping import inherited, over_live
-from gitstate.plan.lineage import Entry, key_can_change, live_parents, whole_parts
+from gitstate.plan.lineage import Entry, whole_parts
+from gitstate.plan.matching import Matching, refusal
 from gitstate.plan.missing import MissingInputs
 from gitstate.plan.model import Action, Change, Delta, Target
-from gitstate.plan.observe import Found, key_under, progress_of, slot_of
+from gitstate.plan.observe import Found, progress_of
 from gitstate.plan.old_objects import OldObjects
 from gitstate.plan.ownership import (
     conflict,
@@ -24,7 +25,6 @@ from gitstate.plan.ownership import (
     key_text,
     nothing_to_look_up,
     parents_are_ours,
-    the_match,
     why_adoptable,
 )
 from gitstate.plan.parts import declared_apart
@@ -51,9 +51,8 @@ class Diff:
         self._secrecy = Secrecy(old, self.targets, missing.inputs)
         self._missing = missing
         self._has_bookmark = any(snapshot.is_bookmark for snapshot in self._lineage.snapshots)
-        self._claims: dict[object, Entry] = {}
+        self._matching = Matching(old, self.targets, owners)
         head = self._lineage.head.values()
-        self._found_by_key = {found.id for entry in head for found in self._observation.reachable(entry.identity)}
         managed = (entry.identity for entry in head if is_managed(entry))
         self._apart = declared_apart(found for identity in managed for found in self._observation.reachable(identity))
         self._previews = Previews(self._observation, (e for e in head if e.address not in excluded), owners[0])
@@ -64,7 +63,7 @@ class Diff:
         declaration, found = entry.declaration, None
         blocked = excluded or any(self.targets[address].blocked for address in declaration.depends_on)
         try:
-            found = self._match(entry)
+            found = self._matching.match(entry)
             target = self._look_up(entry, found) if declaration.lookup else self._decide(entry, found, blocked)
         except Failure as failure:
             if not excluded and not (
@@ -75,34 +74,6 @@ class Diff:
         if blocked:
             target = Target(entry, target.key, found or target.found, hidden=target.hidden, blocked=True)
         return replace(target, wanted=self._observation.wanted(entry.identity))
-
-    def _match(self, entry: Entry) -> Found | None:
-        """The object that the key finds today, under the parents as they are today."""
-        declaration, reach = entry.declaration, entry.identity.reach
-        assert reach
-        if entry.identity in self._observation.failures:
-            raise Failure()  # reported once for the call, not for each of its keys
-        parents = {address: found for address in live_parents(declaration) if (found := self.targets[address].found)}
-        if len(parents) < len(live_parents(declaration)):
-            self._claim(entry, entry.identity)
-            return None
-        key = key_under(self._lineage, entry, parents)
-        found = the_match(declaration, self._observation.matches(reach, key) or [], self._owners)
-        if found is None and declaration.adopt_id:
-            found = next(iter(self._observation.matches(reach, key, declaration.adopt_id) or []), None)
-            if found is None:
-                message = f"neither its key nor `adopt_id: {declaration.adopt_id}` finds a {declaration.type.name}."
-                raise _refusal(
-                    declaration, "adopt_id_not_found", message, "Correct the id, or remove it to create one."
-                )
-        self._claim(entry, found.id if found else slot_of(reach, key))
-        return found and replace(found, reach=reach)
-
-    def _claim(self, entry: Entry, what: object) -> None:
-        first = self._claims.setdefault(what, entry).declaration
-        if first is not entry.declaration and not (first.lookup and entry.declaration.lookup):
-            message = f"it is the same {first.type.name} as {first.address} ({first.location})."
-            raise _refusal(entry.declaration, "duplicate_identity", message, "Remove one, or give it another key.")
 
     def _look_up(self, entry: Entry, found: Found | None) -> Target:
         declaration = entry.declaration
@@ -124,13 +95,13 @@ class Diff:
         key = {**key, **dict.fromkeys(self._within_replaced(declaration, key), UNKNOWN)}
         declared = declared_properties(declaration, key, partial(self._value, entry, key), self._inputs)
         checked(declaration, key, declared)
-        if found is None and (found := self._former(entry)):
+        if found is None and (found := self._matching.former(entry)):
             wanted = masked(over_live(declaration, key, declared, found.live.properties))
             moved = not is_known(key) or whole_parts(found.type, key) != whole_parts(found.type, found.key)
             if moved or self._forcing(entry, found, self._differences(entry, found, declared, wanted)[0]):
                 found = None
             else:
-                self._claim(entry, found.id)
+                self._matching.claim(entry, found.id)
         target = Target(entry, key, found, hidden=self._secrecy.hidden(entry, found, declared))
         if blocked:
             if found and not (found.live.owner in self._owners or found.type.marking is Marking.NEVER):
@@ -145,23 +116,6 @@ class Diff:
         ids = [target.found.live.id for target in upstream if target.found and is_remade(target)]
         specs = declaration.type.key
         return [name for name, value in key.items() if specs[name].within and specs[name].canonical(value) in ids]
-
-    def _former(self, entry: Entry) -> Found | None:
-        """Our object under a key that this address used to have, if the key can be changed in place."""
-        for identity in entry.identity.line if key_can_change(entry.declaration.type) else ():
-            if identity is entry.identity or identity.newest.declaration.lookup or identity.newest.age == 0:
-                continue
-            if problem := self._observation.failures.get(identity):
-                message = f"it may still have its earlier key, which can't be read: {problem}"
-                raise _refusal(entry.declaration, "unreadable", message, problem.remedy)
-            for found in self._old.of(identity):
-                if (
-                    found.live.owner in self._owners
-                    and found.id not in self._found_by_key
-                    and found.id not in self._claims
-                ):
-                    return found
-        return None
 
     def _existing(self, target: Target, found: Found, declared: Values) -> Target:
         entry, declaration = target.entry, target.entry.declaration
@@ -189,7 +143,7 @@ class Diff:
             if forcing:
                 message = f"taking {key_text(found.key)} would replace it at once, because of `{forcing[0]}`."
                 now = "the value it has" if forcing[0] in target.hidden else f"its value, {found.attribute(forcing[0])}"
-                raise _refusal(
+                raise refusal(
                     declaration, "adopt_would_replace", message, f"Declare {now}. Change it in a later commit."
                 )
             return self._changed(target, "adopt", after, dropped=dropped, note=ground, new_owner=self._owners[0])
@@ -216,7 +170,7 @@ class Diff:
         except ProviderError as problem:
             if target.found and target.found.live.owner not in self._owners:
                 self._adoption(target.entry, target.found)  # that it is another's matters more
-            raise _refusal(declaration, "rejected", str(problem), problem.remedy) from None
+            raise refusal(declaration, "rejected", str(problem), problem.remedy) from None
 
     def _new(
         self,
@@ -245,7 +199,7 @@ class Diff:
         try:
             return reach.api.restorable(Desired(target.key, after, self._owners[0]))
         except ProviderError as problem:
-            raise _refusal(target.entry.declaration, "unreadable", str(problem), problem.remedy) from None
+            raise refusal(target.entry.declaration, "unreadable", str(problem), problem.remedy) from None
 
     def _changed(
         self,
@@ -298,7 +252,7 @@ class Diff:
         try:
             ground = why_adoptable(entry.declaration, found)
         except ProviderError as problem:
-            raise _refusal(entry.declaration, "unreadable", str(problem), problem.remedy) from None
+            raise refusal(entry.declaration, "unreadable", str(problem), problem.remedy) from None
         if ground is None and not self._moved_here(entry, found):
             raise Failure(conflict(entry.declaration, found))
         return ground or f"moved here from {found.live.owner}"
@@ -322,7 +276,3 @@ class Diff:
     def _scope(self, entry: Entry) -> str:
         assert entry.identity.reach
         return entry.identity.reach.scope
-
-
-def _refusal(declaration: Declaration, code: str, message: str, remedy: str) -> Failure:
-    return Failure(error(code, f"{declaration.address}: {message}", remedy, declaration.location, declaration.address))

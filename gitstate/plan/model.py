@@ -117,6 +117,9 @@ class Plan:
     def owner(self) -> str:
         return f"{self.project}/{self.environment}"
 
+    def has_work(self, step: Step) -> bool:
+        return step.change is not None or (step.kind == "make" and self.targets[step.address].late)
+
     @property
     def refused(self) -> bool:
         return any(diagnostic.severity == "error" for diagnostic in self.diagnostics)

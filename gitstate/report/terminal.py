@@ -38,9 +38,7 @@ class Terminal(Audience):
 
     def planned(self, plan: Plan, rolling_back: bool = False) -> None:
         self.close()
-        self._total = sum(
-            bool(step.change) or (step.kind == "make" and plan.targets[step.address].late) for step in plan.waits_for
-        )
+        self._total = sum(map(plan.has_work, plan.waits_for))
         self._finished = 0
         if self._output == "text":
             emit(["", *plan_lines(plan, "Rollback")] if rolling_back else plan_lines(plan), sys.stdout)
