@@ -67,24 +67,22 @@ def test_all_that_cannot_be_rebuilt_is_refused_together(project, warm, aws, monk
     assert aws.writes == [] and project.git("for-each-ref", "refs/gitstate") == ""
 
 
-def test_an_estate_is_checked_and_then_adopted(project, warm, aws, tmp_path):
+def test_an_estate_is_checked_and_then_adopted(project, warm, aws):
     ec2 = aws.client("ec2")
     vpc = ec2.create_vpc(CidrBlock="10.0.0.0/16")["Vpc"]["VpcId"]
     group = ec2.create_security_group(GroupName="web", Description="Managed by Terraform", VpcId=vpc)["GroupId"]
     arn = aws.client("sns").create_topic(Name="alerts")["TopicArn"]
     ids = {"aws_vpc.main": vpc, "aws_security_group.web": group, "aws_sns_topic.alerts": arn, "aws_vpc.gone": "vpc-1"}
+    managed = {"mode": "managed", "provider": 'provider["registry.opentofu.org/hashicorp/aws"]'}
     resources = [
-        dict(
-            zip(("type", "name"), address.split("."), strict=True),
-            mode="managed",
-            instances=[{"attributes": {"id": id}}],
-        )
+        managed
+        | {"type": address.split(".")[0], "name": address.split(".")[1], "instances": [{"attributes": {"id": id}}]}
         for address, id in ids.items()
     ]
-    (tmp_path / "real").write_text(json.dumps({"version": 4, "resources": resources}))
+    project.write({"terraform.tfstate": {"version": 4, "serial": 1, "lineage": "real", "resources": resources}})
     code = VPC + GROUP + topic("alerts")
     commit(project, code)
-    checked = project.run("tf", "check", tmp_path / "real", "--format", "json", status=1).document["instances"]
+    checked = project.run("tf", "check", "--format", "json", status=1).document["instances"]
     assert {row["address"]: row["verdict"] for row in checked} == {
         "aws_sns_topic.alerts": "needs_adoption",
         "aws_vpc.main": "not_found",
@@ -97,6 +95,7 @@ def test_an_estate_is_checked_and_then_adopted(project, warm, aws, tmp_path):
     commit(project, code + f'import {{\n  to = aws_vpc.main\n  id = "{vpc}"\n}}\n', top="adopt: true")
     assert sorted(apply(project).changes) == sorted(f"adopt {address}" for address in list(ids)[:3])
     assert names(aws) == ["alerts", "main", "web"] and set(aws.writes) == {"CreateTags", "TagResource"}
+    assert project.git("status", "--porcelain") == ""
 
 
 def test_guards_outlive_their_blocks(project, warm, aws, tmp_path):
