@@ -3,7 +3,7 @@ from __future__ import annotations
 from gitstate.sdk import Desired, Live, Output, Values
 from gitstate_aws import tags
 from gitstate_aws.client import Client, Reply
-from gitstate_aws.ec2 import Ec2Resource
+from gitstate_aws.ec2 import Ec2Resource, owned
 from gitstate_aws.fields import allow, text
 
 
@@ -78,4 +78,4 @@ def is_part_of_vpc(table: Reply) -> bool:
 
 
 def own_tables(api: Client, account: str) -> list[Reply]:
-    return [table for table in api.items(*RouteTable.listing) if table.get("OwnerId", account) == account]
+    return owned(api.items(*RouteTable.listing), account)
