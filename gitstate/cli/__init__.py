@@ -52,7 +52,7 @@ def _parser(first: str) -> Callable[..., object]:
     alone = copy.copy(app)
     alone.registered_commands = [c for c in app.registered_commands if c.callback and c.callback.__name__ == first]
     alone.registered_groups = []
-    return typer.main.get_command(alone if alone.registered_commands else app)
+    return typer.main.get_command(alone if alone.registered_commands and first != "ci" else app)  # it runs the others
 
 
 def run(arguments: Sequence[str]) -> int:
