@@ -57,7 +57,7 @@ def ci(
                     task, searched = tasks.task(job.value), tasks.searched() if job is Job.affected else ()
                     words = _command_line(job, task, directory, parameters, arguments)
                 environment = task.environment
-                emit([paint(f"gitstate {' '.join(filter(None, [task.command, task.span]))}", bold=True)], sys.stderr)
+                emit([paint(f"gitstate {' '.join(task.words)}", bold=True)], sys.stderr)
                 if job is Job.affected:
                     ended, matrix = _matrix(context, words)
                     notes += publish_matrix(host, event, matrix, searched, ended.problems)
@@ -90,7 +90,7 @@ def _host() -> Host:
 
 
 def _command_line(job: Job, task: Task, directory: Path, parameters: str, arguments: str) -> list[str]:
-    words = [task.command, *filter(None, [task.span]), *task.options]
+    words = [*task.words, *task.options]
     if task.command in ("plan", "diff", "reconcile", "drift"):
         words += [f"--set={line.strip()}" for line in parameters.split("\n") if line.strip()]
     # A fork's diff and a preview's end are other commands than the one that the arguments were written for.
@@ -102,6 +102,9 @@ def _command_line(job: Job, task: Task, directory: Path, parameters: str, argume
     if any(word.partition("=")[0] == "--env" for word in words):  # the event's checks would be for another one
         message = "The arguments may not choose the environment."
         raise Failure(error("usage", message, "Use the action's `environment`, or GITSTATE_ENV."))
+    if task.terraform and any(word.partition("=")[0] in ("--set", "--out") for word in words):
+        message = "This is a Terraform project, which has neither parameters nor saved plans."
+        raise Failure(error("terraform_project", message, "Give values as TF_VAR_ variables, and leave out --out."))
     return [*words, "-C", str(directory), *(["--env", task.environment] if task.environment else [])]
 
 

@@ -42,6 +42,11 @@ def read_header(files: Files, folder: str) -> Header:
     return header
 
 
+def is_root_module(files: Files, folder: str) -> bool:
+    """Whether a project whose header can be read is Terraform's, without loading the rest."""
+    return is_terraform(files, folder, Sources(files, Problems(), limits.Budget()).root(folder))
+
+
 def load(files: Files, folder: str, environment: str, *, past: bool = False) -> Tree:
     """Raises `Failure` with every problem. With `past`, rules that a release may tighten are not enforced."""
     return _checked(files, folder, environment, past, Reuse(None))

@@ -4,21 +4,25 @@ from __future__ import annotations
 
 import re
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+from gitstate.apply.applied import applied_project
 from gitstate.config import Header
+from gitstate.config.loader import is_root_module
 from gitstate.diagnostics import Diagnostic, Failure, error, warning
 from gitstate.history.branches import branch_tip
+from gitstate.history.files import Files
 from gitstate.history.ranges import current_commit, deepen, fetch_commit
 from gitstate.history.repository import GitError, Repository
 from gitstate.history.stores import CommitStore
 from gitstate.hosts.host import Event, Host, PullRequest
 from gitstate.plan.affected import affected, candidates
-from gitstate.plan.project import choose_environment, header_at
+from gitstate.plan.project import choose_environment, header_at, header_in
 
 _UNKNOWN = "0" * 40
 _SKIP_STALE = ("--stale", "skip")
 _WRITE = ("--yes", "--lock-timeout", "30m")
+_TF_COMMANDS = {"plan": "plan", "drift": "plan", "reconcile": "apply", "destroy": "destroy"}
 
 
 @dataclass(frozen=True)
@@ -27,6 +31,12 @@ class Task:
     environment: str | None
     span: str | None = None
     options: tuple[str, ...] = ()
+    terraform: bool = False
+
+    @property
+    def words(self) -> list[str]:
+        name = ["tf", _TF_COMMANDS[self.command]] if self.terraform else [self.command]
+        return [*name, *filter(None, [self.span])]
 
 
 class Skipped(Exception):
@@ -41,6 +51,29 @@ class Tasks:
         self._environment, self._notes = environment, notes
 
     def task(self, command: str) -> Task:
+        task = self._native(command)
+        return self._for_terraform(task) if task.command not in ("affected", "diff") and self._is_terraform() else task
+
+    def _is_terraform(self) -> bool:
+        with suppress(Failure):  # the command itself says what is wrong with the config
+            files = Files(CommitStore(self._repository, current_commit(self._repository)))
+            header_in(self._repository, files)
+            return is_root_module(files, self._repository.folder)
+        return False
+
+    def _for_terraform(self, task: Task) -> Task:
+        if task.command == "apply":
+            message = "This is a Terraform project, which has no saved plans."
+            raise Failure(error("terraform_project", message, "Use the `reconcile` job."))
+        if self._event.request and self._event.request.untrusted:
+            raise Skipped("Terraform is never run for a request from a fork.")
+        if task.command == "drift":
+            project, notes = applied_project(self._repository, task.environment)
+            self._notes += notes
+            task = replace(task, span=f"{project.store.commit}..{project.store.commit}")
+        return replace(task, terraform=True)
+
+    def _native(self, command: str) -> Task:
         request, environment = self._event.request, self._environment
         if command == "preview" or (command == "destroy" and request):
             return self._preview(ending=command == "destroy")
