@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass
+from functools import cached_property
 
 from gitstate.config import Removal, Tree
 from gitstate.config.terraform.code import LOOPS, Code
@@ -22,6 +23,7 @@ from gitstate.terraform.instances import Instance, block_of
 from gitstate.terraform.kinds import Kinds
 from gitstate.terraform.lookups import Ask
 from gitstate.terraform.outside import deciding_sources
+from gitstate.terraform.powers import powers
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,6 +62,7 @@ class Earlier:
         self.diagnostics: list[Diagnostic] = list(past.diagnostics)
         self.base = next((s.tree for s in past.snapshots if s.is_base and s.tree.terraform), None)
         self.applied: Tree | None = head.tree if bookmark and bookmark == span.head else None
+        self._mainline = [head.tree, *(snapshot.tree for snapshot in past.snapshots if snapshot.only is None)]
         self._walk(past.snapshots, [commit for commit in (bookmark, span.base) if commit])
 
     def _walk(self, snapshots: Sequence[Snapshot], marks: list[str]) -> None:
@@ -101,6 +104,9 @@ class Earlier:
         doubtful = [name for name in doubtful if not self._is_forgotten(name)]
         if not doubtful:
             return True
+        if snapshot.only is not None and (unreviewed := sorted({name for name, _ in set(powers(code)) - self._merged})):
+            self.diagnostics.append(_unreviewed(tree, unreviewed, doubtful))
+            return False
         with closing(Checkout(self._means.workshop, tree, _stand_in_values(code, self._means.kinds))) as checkout:
             evaluation = Evaluation(self._means, checkout, self._heir)
             try:
@@ -119,6 +125,11 @@ class Earlier:
         unmarked = {match.instance.block for match in evaluation.matches.values() if not match.marked}
         self._learn({name: naming[name] for name in doubtful}, unmarked)
         return True
+
+    @cached_property
+    def _merged(self) -> set[tuple[str, str]]:
+        """A review sees what a branch comes to, and not what one of its commits added and the next took out."""
+        return {power for tree in self._mainline if tree.terraform for power in powers(tree.terraform.code)}
 
     def _learn(self, naming: Mapping[str, str], doubted: Collection[str]) -> None:
         """Where only its values say whose an object is, versions that differ in other attributes count too."""
@@ -214,6 +225,16 @@ def _stand_in_values(code: Code, kinds: Kinds) -> dict[str, str | None]:
         naming |= code.sources(name, None)
     values = dict.fromkeys(required - naming, "0") | dict.fromkeys(deciding & variables.keys() - required)
     return {name.removeprefix("var."): value for name, value in values.items()}
+
+
+def _unreviewed(tree: Tree, unreviewed: list[str], doubtful: list[str]) -> Diagnostic:
+    assert tree.terraform
+    message = (
+        f"Commit {(tree.commit or '')[:7]} of a merged branch is skipped, because planning it would run "
+        f"{some(unreviewed)} in a form that the mainline doesn't have."
+    )
+    remedy = f"If it was ever applied, what it made for {some(doubtful)} may be left behind: delete that by hand."
+    return warning("commit_unreviewed", message, remedy, tree.terraform.code.location(unreviewed[0]))
 
 
 def _unreadable(tree: Tree, doubtful: list[str], problem: Failure | ProviderError, recent: bool) -> Diagnostic:

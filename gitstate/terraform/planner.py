@@ -153,6 +153,7 @@ class Planner:
             for tree in (head.tree, self._earlier.base, self._earlier.applied)
         ]
         self.items = items = list(items_of(planned, placement, head, means, self._reason))
+        self.released = [each.old.match for each in placement.released]
         self.releases = [release_of(each, self._old_reason(each.old)) for each in placement.released]
         seeded: dict[str, set[str]] = {}
         for seed in placement.seeds():

@@ -57,12 +57,12 @@ class TerraformRun(Run):
         return Outcome(statuses, tuple(map(self._request.inputs.scrubbed, problems)))
 
     def _changed_hands(self) -> Iterator[Diagnostic]:
-        """An approval can take hours, so the marks of what is to go are read once more."""
+        """An approval can take hours, so the marks of what is to go or be released are read once more."""
         lookups = self._planner.means.lookups
         doomed = [
             item.placed.match for item in self._planner.items if item.placed and "delete" in item.instance.actions
         ]
-        doomed = [match for match in doomed if match.marked and match.ask.kind.entry]
+        doomed = [match for match in (*doomed, *self._planner.released) if match.marked and match.ask.kind.entry]
         lookups.read([match.ask for match in doomed], afresh=True)
         for match in doomed:
             if all((live.id, live.owner) != (match.live.id, match.live.owner) for live in lookups.objects(match.ask)):

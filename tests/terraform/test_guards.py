@@ -8,6 +8,7 @@ import threading
 import time
 from pathlib import Path
 
+from gitstate.report.terminal import Terminal
 from tests.support.project import Project
 from tests.support.terraform.tofu import provider_block
 from tests.terraform.estate import CONFIG, OWNER, apply, commit, names, plan, problems, resource, topic
@@ -98,7 +99,7 @@ def test_an_estate_is_checked_and_then_adopted(project, warm, aws):
     assert project.git("status", "--porcelain") == ""
 
 
-def test_guards_outlive_their_blocks(project, warm, aws, tmp_path):
+def test_guards_outlive_their_blocks(project, warm, aws, tmp_path, monkeypatch):
     library = Project.init(tmp_path / "library")
     version = library.commit_files({"main.tf": topic("vital", PROTECT)})
     module = f'module "shared" {{\n  source = "git::{library.path.as_uri()}?ref={version}"\n}}\n'
@@ -130,6 +131,20 @@ def test_guards_outlive_their_blocks(project, warm, aws, tmp_path):
     removed = {"module.shared.aws_sns_topic.vital": "if_empty", "aws_s3_bucket.files": "force"}
     keep = "removed {\n  from = aws_sns_topic.kept\n  lifecycle { destroy = false }\n}\n"
     commit(project, alias + keep, top=f"removed: {json.dumps(removed)}")
+
+    def give(owner):
+        for name in ("vital", "kept"):
+            arn = f"arn:aws:sns:us-east-1:123456789012:{name}"
+            aws.client("sns").tag_resource(ResourceArn=arn, Tags=tags(owner))
+
+    with monkeypatch.context() as patch:  # while the plan awaits approval
+        shown = Terminal.planned
+        patch.setattr(Terminal, "planned", lambda *arguments: (shown(*arguments), give("other/prod")))
+        late = apply(project, status=1)
+    addresses = ["aws_sns_topic.kept", "module.shared.aws_sns_topic.vital"]
+    assert problems(late) == [("changed_hands", address) for address in addresses]
+    assert (names(aws, owner="other/prod"), names(aws)) == (["kept", "stolen", "vital"], ["shop-files"])
+    give(OWNER)
     text = project.run("tf", "apply", "--yes").stdout
     assert "release aws_sns_topic.kept" in text and "Applied: 4 changes done." in text
     assert aws.inventory() == [("aws.sns_topic", "kept", None), ("aws.sns_topic", "stolen", "other/prod")]
@@ -147,6 +162,28 @@ def test_a_failed_read_is_not_absence_and_a_broken_commit_is_skipped(project, wa
     result = apply(project, status=1)
     assert (result.codes("warning"), result.codes()) == (["commit_skipped"], ["commit_unreadable"])
     assert aws.writes == []
+
+
+def test_what_a_merged_branch_took_out_again_is_not_run(project, warm, aws):
+    commit(project, topic("alerts"))
+    project.git("switch", "--quiet", "--create", "work")
+    steps = {
+        "data.aws_lambda_invocation.x": 'data "aws_lambda_invocation" "x" {\n  function_name = "x"\n}\n',
+        "module.x": f'module "x" {{ source = "git::{project.path.as_uri()}?ref=v1" }}\n',
+        "provider.other": resource("other_thing", "x"),
+        "provider.aws.x": provider_block(more='alias = "x"'),
+    }
+    for text in (*(topic("left") + step for step in steps.values()), topic("trial"), "# done\n"):
+        commit(project, topic("alerts") + text)
+    project.git("switch", "--quiet", "-")
+    project.git("merge", "--quiet", "--no-ff", "--message", "Merge", "work")
+    for name in ("alerts", "left", "trial"):
+        aws.client("sns").create_topic(Name=name, Tags=tags(OWNER))
+    result = plan(project, "HEAD~1..HEAD")
+    assert result.changes == ["delete aws_sns_topic.trial"]
+    skipped = [each for each in result.document["diagnostics"] if each["code"] == "commit_unreviewed"]
+    assert len(skipped) == len(steps) and all("aws_sns_topic.left" in each["remedy"] for each in skipped)
+    assert all(any(name in each["message"] for each in skipped) for name in steps)
 
 
 def test_a_move_between_root_modules_changes_only_the_owner(project, warm, aws):
