@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 from tests.support.project import Project
-from tests.support.resources import queue_names, queues
+from tests.support.resources import queue, queue_names, queues
 
 ROOT = Path(__file__).parents[1]
 
@@ -74,3 +74,9 @@ def test_the_reference_pages_are_current():
     generator = runpy.run_path(str(ROOT / "docs/generate.py"))
     written = {page.name: page.read_text(encoding="utf-8") for page in generator["FOLDER"].iterdir()}
     assert written == generator["pages"](), "run `make docs`"
+
+
+def test_output_that_the_terminal_cannot_encode_is_escaped(project):
+    project.commit({"jobs": queue("jobs", tags={"team": "caf\u00e9"})})
+    process = project.spawn("diff", "HEAD~1..HEAD", env=os.environ | {"PYTHONIOENCODING": "ascii"})
+    assert 'team: "caf\\xe9"' in process.communicate()[0]

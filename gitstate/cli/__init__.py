@@ -5,6 +5,7 @@ from __future__ import annotations
 import atexit
 import copy
 import gc
+import io
 import sys
 from collections.abc import Callable, Sequence
 from functools import cache
@@ -69,4 +70,6 @@ def main() -> None:
     # Imports and trees live until the end, and searching them for garbage would be a sixth of a short command.
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # as standard error has it
     sys.exit(run(sys.argv[1:]))
