@@ -120,7 +120,7 @@ class Sources:
                 with reading():
                     paths = self._files.glob(posixpath.dirname(node.file), pattern)
                 self._budget.spend(5 * len(paths))
-                if not paths:
+                if not paths and not self._files.may_grow:
                     remedy = "Globs are relative to this file, and match only files that git does not ignore."
                     self._lost(Problem("empty_include", f"`{pattern}` matches no file.", remedy), node[position])
                 found += [(path, node[position]) for path in paths]

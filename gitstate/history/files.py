@@ -57,8 +57,9 @@ class Files:
     Paths are from the repository's root and may contain `..`. Links are followed while they stay inside.
     """
 
-    def __init__(self, store: Store) -> None:
+    def __init__(self, store: Store, *, may_grow: bool = False) -> None:
         self.commit = store.commit
+        self.may_grow = may_grow  # `include` may name a file that is about to be written
         self.watched: set[str] = set()  # git pathspecs: a change to any may change the config
         self._store = store
         self._hashes: dict[str, str] = {}

@@ -29,7 +29,8 @@ class KubernetesSweep(Sweep):
     def kubeconfig(self):
         cluster, named = self.cluster, {"metadata": {"name": self.namespace}}
         cluster.create(f"serviceaccounts/{cluster.namespace(self.namespace)}", named)
-        cluster.create("clusterroles", named | {"rules": [{"apiGroups": ["*"], "resources": ["*"], "verbs": VERBS}]})
+        theirs = {"metadata": {"name": self.namespace, "annotations": {"gitstate/owner": "tests/access"}}}
+        cluster.create("clusterroles", theirs | {"rules": [{"apiGroups": ["*"], "resources": ["*"], "verbs": VERBS}]})
         self.let_in()
         token = cluster.create(f"serviceaccounts/{self.namespace}/{self.namespace}/token", {"spec": {}})
         return cluster.config() | {"users": [{"name": "admin", "user": {"token": token["status"]["token"]}}]}

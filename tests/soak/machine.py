@@ -68,7 +68,7 @@ class RememberingRepository(Repository):
 
 
 class Histories(RuleBasedStateMachine):
-    def __init__(self, repository, tally, merges, narrow):
+    def __init__(self, repository, tally, merges, narrow=False):
         super().__init__()
         self.merges, self.narrow = merges, narrow
         self.repository, self.tally = repository, tally
