@@ -3,6 +3,9 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 READY := $(VENV)/.ready
 
+# Modules are compiled once, when they are first used: most of what pip installs never is.
+unexport PYTHONDONTWRITEBYTECODE
+
 .PHONY: help demo test lint soak bench docs lock clean
 
 help:
@@ -12,7 +15,6 @@ demo: $(READY) ## walk a throwaway repository through a story, against a local A
 	$(BIN)/python fixtures/demo.py
 
 test: $(READY) ## run the tests, and say which were skipped for want of a program
-	$(BIN)/python -m compileall -q gitstate providers
 	$(BIN)/python -m pytest -n auto --maxprocesses 8 --dist worksteal -q -rfEs
 
 lint: $(READY) ## ruff, strict mypy and the direction of imports
@@ -43,6 +45,5 @@ $(READY): pyproject.toml requirements-dev.lock
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or later is needed: make PYTHON=python3.11")'
 	$(PYTHON) -m venv $(VENV)
 	$(BIN)/python -m pip install --quiet --no-compile --requirement requirements-dev.lock
-	-$(BIN)/python -m compileall -qq -j 0 $(VENV)/lib  # as pip would, but on every core
 	$(BIN)/python -m pip install --quiet --no-deps --no-build-isolation --editable .
 	touch $@

@@ -252,7 +252,8 @@ def test_nothing_is_deleted_for_a_replacement_that_the_credentials_could_not_cre
     commit_as("admin", "old", {"a": "1"})
     project.reconcile()
     rules = [{"apiGroups": ["*"], "resources": ["*"], "verbs": ["get", "patch", "delete"]}]
-    cluster.create("clusterroles", {"metadata": {"name": "rights"}, "rules": rules})
+    theirs = {"name": "rights", "annotations": {MARK: "tests/access"}}  # so that no test of `discover` finds it
+    cluster.create("clusterroles", {"metadata": theirs, "rules": rules})
     grant = {"roleRef": {"kind": "ClusterRole", "name": "rights"}, "subjects": [{"kind": "User", "name": "guest"}]}
     cluster.create("clusterrolebindings", {"metadata": {"name": "rights"}, **grant})
     try:

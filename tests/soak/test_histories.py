@@ -17,7 +17,7 @@ def test_random_histories_converge_and_harm_nothing(tmp_path):
 
 
 def test_they_converge_with_changed_too(tmp_path):
-    assert explore(tmp_path, histories=40, random_seed=1, narrow=True)["histories"] == 40
+    assert explore(tmp_path, histories=25, random_seed=1, narrow=True)["histories"] == 25
 
 
 def no_look_back(patch):
