@@ -1,100 +1,102 @@
-"""`--changed`: the part of a lineage that is read when only config has to be caught up with."""
+"""`--changed`: the part of a lineage that is planned when only config has to be caught up with."""
 
 from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
 
-from gitstate.config import Declaration, masked, references
-from gitstate.diagnostics import Diagnostic, warning
-from gitstate.plan.connections import Reach
+from gitstate.config import Ref, references
+from gitstate.diagnostics import Diagnostic, error, warning
+from gitstate.plan.bystanders import Bystanders
 from gitstate.plan.deletion import matches
-from gitstate.plan.future import is_remade
-from gitstate.plan.holds import Holds
 from gitstate.plan.lineage import Entry, Identity, Lineage
 from gitstate.plan.model import Plan
-from gitstate.plan.observe import Found
-from gitstate.plan.resemblance import Resemblance
-from gitstate.sdk import Live, is_known
+from gitstate.plan.observe import ObjectId, Reads
+from gitstate.plan.parts import counterparts
+from gitstate.plan.project import some
 
 
 class Focus:
-    def __init__(self, whole: Lineage, parameters: Collection[str]) -> None:
+    def __init__(self, whole: Lineage, parameters: Collection[str], lookback: int, excluded: Collection[str]) -> None:
+        self.reads: Reads = {}
         self._whole = whole
+        self._bystanders = Bystanders(whole, self.reads, excluded)
+        self._dependents = _dependents(whole)
+        self._counterparts = counterparts(whole)
+        self._reach, self._why_all = _unsettled(whole, lookback)
         self._chosen: set[Identity] = set()
-        self._dependents: dict[Identity, list[Identity]] = defaultdict(list)
-        for entry in whole.head.values():
-            for address in entry.declaration.depends_on:
-                self._dependents[whole.head[address].identity].append(entry.identity)
-        self._reach, self._why_all = _unsettled(whole)
         self._choose(whole.identities if self._why_all else self._with_dependents(self._differing(parameters)))
+        self._by_config = frozenset(self._chosen)
 
     @property
     def lineage(self) -> Lineage:
         return self._whole.narrowed(self._chosen)
 
-    @property
-    def unread(self) -> list[Entry]:
-        return [entry for entry in self._whole.head.values() if entry.identity not in self._chosen]
+    def owned_elsewhere(self, owners: Collection[str]) -> Iterator[set[ObjectId]]:
+        return self._bystanders.owned(self._chosen, owners)
 
     def widen(self, plan: Plan) -> bool:
-        """Take in what the guards must see to judge this plan. True if there is any, so that it must be made again."""
-        remade = [target.entry.identity for target in plan.targets.values() if is_remade(target)]
+        """Take in what this plan affects, and what its guards must see. If there is any, it must be made again."""
         before = len(self._chosen)
-        self._choose([*self._with_dependents(remade), *self._concerned(plan)])
+        changing = [target.entry.identity for target in plan.targets.values() if target.change]
+        affected = self._with_dependents([*changing, *self._using(self._rotated(plan))])
+        self._choose([*affected, *self._bystanders.concerned(plan, self._chosen)])
         return len(self._chosen) > before
 
-    def notice(self) -> Diagnostic:
-        total, unread = len(self._whole.head), len(self.unread)
+    def notices(self, plan: Plan) -> Iterator[Diagnostic]:
         if self._why_all:
-            return warning("changed_reads_all", f"--changed reads everything this time: {self._why_all}.")
-        message = f"--changed read {total - unread} of {total} resources. Drift in the others is not seen or repaired."
-        return warning("changed_only", message)
+            yield warning("changed_reads_all", f"--changed reads everything this time: {self._why_all}.")
+            return
+        read = f"--changed read {len(plan.targets)} of {len(self._whole.head)} resources"
+        if others := sum(identity.newest.age == 0 for identity in self._bystanders.seen - self._chosen):
+            read += f", and {others} more only to check its deletes"
+        yield warning("changed_only", f"{read}. Drift in the others is not seen or repaired.")
+        # Once the drift that led to these is repaired, nothing leads a later --changed run to them.
+        spread = [t.change for t in plan.targets.values() if t.change and t.entry.identity not in self._by_config]
+        if replaced := [change.address for change in spread if change.destroys]:
+            message = f"Drift would replace {some(replaced)}, and --changed could not finish that if it were cut short."
+            yield error("changed_spreads", message, "Run once without --changed.")
+        elif spread:
+            message = f"Drift or a new secret also reaches {some([change.address for change in spread])}."
+            yield warning("changed_spreads", message, "If this run fails, leave --changed out of the next.")
 
     def _differing(self, parameters: Collection[str]) -> Iterator[Identity]:
-        """Any version since the applied one may have been applied in part, so the head is compared with each."""
+        """Any version since the applied one may have been applied in part, so the head is compared with each.
+
+        By address, because a reference with the same text means another object once its address does.
+        """
         whole, head = self._whole, self._whole.snapshots[0].tree
-        now = {entry.identity: entry.declaration.meaning for entry in whole.head.values()}
+        now = {address: (entry.identity, entry.declaration.meaning) for address, entry in whole.head.items()}
         for age in range(1, self._reach + 1):
             snapshot, entries = whole.snapshots[age], whole.entries[age]
-            spoken = [entries[address] for address in (entries if snapshot.only is None else snapshot.only)]
-            yield from (e.identity for e in spoken if now.get(e.identity) != e.declaration.meaning)
+            for address in entries.keys() | now.keys() if snapshot.only is None else snapshot.only:
+                old = entries.get(address)
+                if old is None or now.get(address) != (old.identity, old.declaration.meaning):
+                    yield from (entry.identity for entry in (old, whole.head.get(address)) if entry)
             if snapshot.only is None:
-                yield from now.keys() - {entry.identity for entry in spoken}
                 for pattern, _ in set(head.removed.items()) ^ set(snapshot.tree.removed.items()):
                     yield from (i for i in whole.identities if any(matches(pattern, e.address) for e in i.entries))
-        for entry in whole.head.values() if parameters else ():
-            if any(r.kind == "parameter" and r.name in parameters for r in references(entry.declaration.properties)):
-                yield entry.identity
+        yield from self._using({Ref("parameter", name) for name in parameters})
 
-    def _concerned(self, plan: Plan) -> Iterator[Identity]:
-        """Those whose keys could mean an object of the plan, or that name one which is to go, by its id."""
-        objects = [change.found for change in plan.changes if change.found]
-        objects += [target.found for target in plan.targets.values() if target.found]
-        for target in plan.targets.values():  # as they will be, when another's key may match them
-            if target.change and target.entry.identity.reach:
-                key, after = ({k: v for k, v in values.items() if is_known(v)} for values in (target.key, target.after))
-                objects.append(Found(target.entry.identity.reach, key, Live("", None, after)))
-        resemblance = Resemblance(objects)
-        holds = Holds(change.found for change in plan.changes if change.found and change.destroys)
-        kinds = {found.type.name for found in objects}
-        destroys = any(change.destroys for change in plan.changes)
-        wholes = {(change.type.name, name) for change in plan.changes for name in change.diff}
-        parts = {change.type.part_of for change in plan.changes}
-        for identity in self._whole.identities:
-            declaration, reach = identity.newest.declaration, identity.reach
-            if identity in self._chosen:
-                continue
-            if declaration.type.name in kinds and resemblance.to(declaration, reach.scope if reach else None):
-                yield identity
-            elif identity.newest.age == 0 and reach:
-                shares = any((declaration.type.name, name) in parts for name in declaration.properties)
-                if (
-                    shares
-                    or declaration.type.part_of in wholes
-                    or (destroys and holds.of(_as_written(declaration, reach)))
-                ):
-                    yield identity
+    def _rotated(self, plan: Plan) -> set[Ref]:
+        """The secrets of the properties that are to change although their text has not."""
+
+        def is_settled(entry: Entry, name: str) -> bool:
+            earlier = [other.declaration for other in entry.identity.entries if 0 < other.age <= self._reach]
+            return all(other.properties.get(name) == entry.declaration.properties.get(name) for other in earlier)
+
+        return {
+            ref
+            for change in plan.changes
+            for name in (change.diff if change.action in ("update", "replace") else ())
+            for ref in references(change.entry.declaration.properties.get(name))
+            if ref.kind == "secret" and is_settled(change.entry, name)
+        }
+
+    def _using(self, inputs: set[Ref]) -> Iterator[Identity]:
+        for entry in self._whole.head.values() if inputs else ():
+            if not inputs.isdisjoint(references(entry.declaration.properties)):
+                yield entry.identity
 
     def _with_dependents(self, identities: Iterable[Identity]) -> set[Identity]:
         found, pending = set[Identity](), list(identities)
@@ -105,27 +107,33 @@ class Focus:
         return found
 
     def _choose(self, identities: Iterable[Identity]) -> None:
-        """With their earlier keys, and whatever any of their declarations needed."""
-        pending = list(identities)
-        while pending:
-            if (identity := pending.pop()) not in self._chosen:
-                self._chosen.add(identity)
-                pending += identity.line
-                for entry in identity.entries or [identity.first_seen]:
-                    pending += [entry.peers[a].identity for a in entry.declaration.depends_on if a in entry.peers]
+        while new := self._bystanders.with_needs(identities, self._chosen):
+            self._chosen |= new
+            identities = [other for identity in new for other in self._counterparts.get(identity, ())]
 
 
-def _as_written(declaration: Declaration, reach: Reach) -> Found:
-    return Found(reach, masked(declaration.key), Live("", None, masked(declaration.properties)))
+def _dependents(lineage: Lineage) -> dict[Identity, list[Identity]]:
+    """At the head, and among what has left it, the children that can be found only through a parent."""
+    dependents: dict[Identity, list[Identity]] = defaultdict(list)
+    for entry in lineage.head.values():
+        for address in entry.declaration.depends_on:
+            dependents[lineage.head[address].identity].append(entry.identity)
+    for entry in (identity.newest for identity in lineage.identities if identity.newest.age > 0):
+        for parent in (entry.peers[a].identity for a in entry.declaration.parents if a in entry.peers):
+            if parent.newest.age > 0:
+                dependents[parent].append(entry.identity)
+    return dependents
 
 
-def _unsettled(lineage: Lineage) -> tuple[int, str]:
+def _unsettled(lineage: Lineage, lookback: int) -> tuple[int, str]:
     """How many snapshots back the objects may lag, or else why nothing can be taken for applied."""
     head, past = lineage.snapshots[0].tree, lineage.snapshots[1:]
     if not past:
         return 0, "no earlier commit declares anything"
     if head.header.lock == "none":
-        reach = len(past)
+        reach, base = len(past), next((index for index, snapshot in enumerate(past) if snapshot.is_base), 0)
+        if len({snapshot.tree.commit for snapshot in past[base:] if snapshot.only is None}) <= lookback:
+            return 0, "`lock: none` keeps no record of what is applied, and the look-back reaches the first commit"
     elif any(snapshot.is_bookmark for snapshot in past):
         reach = max(age for age, snapshot in enumerate(past, 1) if snapshot.is_bookmark or snapshot.is_base)
     else:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 
 from gitstate.config import references
 from gitstate.diagnostics import Diagnostic, error
@@ -69,11 +69,12 @@ def held_from_outside(
     yield from filter(None, runtime.map(lambda each: refusal(*each), doomed))
 
 
-def swapped_keys(changes: Sequence[Change], old: OldObjects, targets: Mapping[str, Target]) -> Iterator[Diagnostic]:
+def swapped_keys(changes: Sequence[Change], old: OldObjects) -> Iterator[Diagnostic]:
+    declared = old.observation.lineage.snapshots[0].tree.resources
     for change in changes:
         if change.action == "replace" and change.found:
             makers = [entry for entry in old.entries(change.found) if _could_have_made(old, entry, change)]
-            if makers and (other := makers[0].address) != change.address and other in targets:
+            if makers and (other := makers[0].address) != change.address and other in declared:
                 message = (
                     f"would be replaced, and is the object of {other}, which is still declared. Were keys swapped?"
                 )
@@ -88,9 +89,9 @@ def mass_delete(
     targets: Mapping[str, Target],
     owners: Collection[str],
     exempt: Collection[ObjectId],
-    unread: Collection[Entry] = (),
+    elsewhere: Iterable[set[ObjectId]] = (),
 ) -> Iterator[Diagnostic]:
-    """`unread` are declarations that an earlier run applied, and that this one takes to be there."""
+    """`elsewhere` gives the objects of ours that the plan has not read. It is drawn on only while the guard fires."""
     destroyed = [change for change in changes if change.destroys and change.found]
     unnamed = [c for c in destroyed if c.found and c.found.id not in exempt and not (c.fate and c.fate.named)]
     managed = [target.found for target in targets.values() if target.found and not target.entry.declaration.lookup]
@@ -99,8 +100,12 @@ def mass_delete(
     owned |= {change.found.id for change in destroyed if change.found}
     # What this range releases still counts on a second attempt, when it no longer has our mark.
     owned |= {key for key, item in old.by_id.items() if any(_is_released(old, entry) for entry in item.managed[:1])}
-    total = len(owned) + sum(map(is_managed, unread))
-    yield from too_many(destroyed, unnamed, total, next(iter(owners)), has_exempt=bool(exempt))
+    batches, owner = iter(elsewhere), next(iter(owners))
+    while refusals := list(too_many(destroyed, unnamed, len(owned), owner, has_exempt=bool(exempt))):
+        if (more := next(batches, None)) is None:
+            break
+        owned |= more
+    yield from refusals
 
 
 def too_many(

@@ -6,6 +6,7 @@ import json
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import product
 from typing import Any
 
@@ -45,6 +46,9 @@ class Found:
         return next((v[name] for v in (self.live.outputs, self.live.properties, self.key) if name in v), None)
 
 
+Reads = dict[tuple[Reach, _Slot], tuple[set[str], list[Found]]]  # the properties asked for, and the answer
+
+
 @dataclass
 class _Ask:
     reach: Reach
@@ -56,13 +60,17 @@ class _Ask:
 
 
 class Observation:
-    """What exists for each identity of a lineage. `excluded` addresses are read, but may fail alone."""
+    """What exists for each identity of a lineage. `excluded` addresses are read, but may fail alone.
 
-    def __init__(self, lineage: Lineage, excluded: Collection[str] = ()) -> None:
+    Observations that share `reads` don't ask for the same thing twice.
+    """
+
+    def __init__(self, lineage: Lineage, excluded: Collection[str] = (), reads: Reads | None = None) -> None:
         self.lineage = lineage
         self.failures: dict[Identity, ProviderError] = {}
         self.forgotten = {identity for identity in lineage.identities if self._is_forgotten(identity)}
         self._excluded = excluded
+        self._reads: Reads = {} if reads is None else reads
         self._answers: dict[_Slot, list[Found] | ProviderError] = {}
         self._objects: dict[ObjectId, Live] = {}
         self._direct: dict[Identity, list[Found]] = {}
@@ -151,9 +159,17 @@ class Observation:
 
     def _read(self, asks: dict[_Slot, _Ask]) -> None:
         batches: dict[Reach, dict[_Slot, _Ask]] = defaultdict(dict)
+        earlier: dict[_Slot, list[Found] | ProviderError] = {}
         for slot, ask in asks.items():
-            batches[ask.reach][slot] = ask
-        for answers in self.lineage.connections.runtime.map(self._read_batch, batches.values()):
+            if (read := self._reads.get((ask.reach, slot))) and ask.wanted <= read[0]:
+                earlier[slot] = read[1]
+            else:
+                batches[ask.reach][slot] = ask
+        fresh = list(self.lineage.connections.runtime.map(self._read_batch, batches.values()))
+        for slot, answer in (item for answers in fresh for item in answers.items()):
+            if isinstance(answer, list):
+                self._reads[asks[slot].reach, slot] = asks[slot].wanted, answer
+        for answers in (earlier, *fresh):
             self._answers |= answers
             for found in (found for answer in answers.values() if isinstance(answer, list) for found in answer):
                 # Two keys can find one object, each reading other properties.
@@ -205,6 +221,16 @@ def key_under(lineage: Lineage, entry: Entry, parents: Mapping[str, Found]) -> V
 
     key: Values = resolve(entry.declaration.key, lookup)
     return key
+
+
+def written_key(lineage: Lineage, entry: Entry) -> Values:
+    """The key as far as it is known with no read. The attributes that need a parent stay deferred."""
+    return {
+        name: resolve(value, partial(lineage.provider_value, entry))
+        if {ref.kind for ref in references(value)} == {"provider"}
+        else value
+        for name, value in entry.declaration.key.items()
+    }
 
 
 def slot_of(reach: Reach, key: Values, object_id: str | None = None) -> _Slot:

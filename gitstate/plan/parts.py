@@ -5,10 +5,11 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 
-from gitstate.config import Declaration
+from gitstate.config import Declaration, references
 from gitstate.diagnostics import Diagnostic, error
+from gitstate.plan.lineage import Entry, Identity, Lineage
 from gitstate.plan.model import Target
-from gitstate.plan.observe import Found, ObjectId
+from gitstate.plan.observe import Found, ObjectId, written_key
 from gitstate.sdk import is_known
 
 
@@ -31,6 +32,29 @@ def is_inline(part: Found, declarations: Mapping[ObjectId, Declaration]) -> bool
     return whole is not None and name in whole.properties
 
 
+def counterparts(lineage: Lineage) -> dict[Identity, list[Identity]]:
+    """Pairs, both ways, each part with the head's objects that may be its whole and have declared its property."""
+    parts: dict[tuple[str, str], list[Identity]] = defaultdict(list)
+    for identity in lineage.identities:
+        if identity.reach and identity.type.part_of:
+            parts[identity.type.part_of].append(identity)
+    pairs: dict[Identity, list[Identity]] = defaultdict(list)
+    for (kind, name), members in parts.items():
+        wholes: dict[object, list[Identity]] = defaultdict(list)
+        for entry in lineage.head.values():
+            versions = (version.declaration for version in entry.identity.entries)
+            if entry.declaration.type.name == kind and any(name in version.properties for version in versions):
+                wholes[_written_place(lineage, entry)].append(entry.identity)
+        for part in members if wholes else ():
+            entry = part.newest
+            parents = (entry.peers[address] for address in entry.declaration.parents if address in entry.peers)
+            place = _written_place(lineage, next((each for each in parents if each.identity.type.name == kind), entry))
+            for whole in (whole for each in ((place, None) if place else wholes) for whole in wholes.get(each, ())):
+                pairs[part].append(whole)
+                pairs[whole].append(part)
+    return pairs
+
+
 def declared_twice(targets: Collection[Target]) -> Iterator[Diagnostic]:
     managed = [target for target in targets if not target.entry.declaration.lookup]
     parts = [target for target in managed if target.entry.declaration.type.part_of]
@@ -51,6 +75,14 @@ def declared_twice(targets: Collection[Target]) -> Iterator[Diagnostic]:
             message = f"{declaration.address}: it and the `{name}` of {other.address} would undo each other."
             remedy = f"Keep one: remove {declaration.address}, or `{name}` at {other.where(name)}."
             yield error("clash", message, remedy, declaration.location, declaration.address)
+
+
+def _written_place(lineage: Lineage, entry: Entry) -> tuple[str, object] | None:
+    """None if only a read can tell."""
+    reach = entry.identity.reach
+    if reach is None or references(key := written_key(lineage, entry)):
+        return None
+    return reach.scope, reach.api.predict(key).get("id")
 
 
 def _place(target: Target) -> tuple[str, object]:

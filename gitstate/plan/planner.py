@@ -16,7 +16,7 @@ from gitstate.plan.diff import Diff
 from gitstate.plan.focus import Focus
 from gitstate.plan.held_back import HeldBack
 from gitstate.plan.inputs import Inputs
-from gitstate.plan.lineage import Entry, Lineage
+from gitstate.plan.lineage import Lineage
 from gitstate.plan.missing import MissingInputs
 from gitstate.plan.model import Plan, Purpose
 from gitstate.plan.moves import Moves
@@ -75,22 +75,22 @@ def plan_trees(
         diagnostics += warnings
     lineage = Lineage(head, snapshots, connections)
     recall(lineage)
+    excluded = _excluded(lineage, request.exclude)
     if request.changed:
-        focus = Focus(lineage, request.inputs.parameters)
-        while focus.widen(plan := _plan(project, focus.lineage, request, focus.unread)):
+        focus = Focus(lineage, request.inputs.parameters, request.lookback, excluded)
+        while focus.widen(plan := _plan(project, focus.lineage, request, excluded, focus)):
             pass
-        diagnostics.append(focus.notice())
+        diagnostics += focus.notices(plan)
     else:
-        plan = _plan(project, lineage, request)
+        plan = _plan(project, lineage, request, excluded)
     diagnostics = [*map(request.inputs.scrubbed, dict.fromkeys([*diagnostics, *plan.diagnostics]))]
     return replace(plan, diagnostics=tuple(diagnostics), base_loads=past.base_loads)
 
 
-def _plan(project: Project, lineage: Lineage, request: Request, unread: Collection[Entry] = ()) -> Plan:
+def _plan(project: Project, lineage: Lineage, request: Request, excluded: set[str], focus: Focus | None = None) -> Plan:
     head, runtime = lineage.snapshots[0].tree, lineage.connections.runtime
     owners = tuple(dict.fromkeys([head.owner, *head.takes_over]))
-    excluded = _excluded(lineage, request.exclude)
-    observation = Observation(lineage, excluded)
+    observation = Observation(lineage, excluded, focus.reads if focus else None)
     old, moves = OldObjects(observation, owners), Moves(project, observation, request.inputs)
     missing = MissingInputs(request.inputs, request.dry_run, only_compares=request.purpose in ("drift", "orphans"))
     diff = Diff(old, owners, missing, excluded, moves.moved_here)
@@ -109,13 +109,14 @@ def _plan(project: Project, lineage: Lineage, request: Request, unread: Collecti
     diagnostics += guards.clashes(changes, diff.targets)
     diagnostics += declared_twice(diff.targets.values())
     diagnostics += lost_servers(targets)
-    diagnostics += guards.swapped_keys(changes, old, targets)
+    diagnostics += guards.swapped_keys(changes, old)
     diagnostics += unmatched_removals(project, lineage, changes)
     diagnostics += guards.protected_elsewhere(changes, old)
     diagnostics += guards.deletion_policies(changes, head.commit, runtime)
     diagnostics += guards.held_from_outside(changes, diff.targets, head.commit, runtime)
     if not (request.allow_mass_delete or request.destroy):
-        diagnostics += guards.mass_delete(changes, old, targets, owners, request.just_made, unread)
+        elsewhere = focus.owned_elsewhere(owners) if focus else ()
+        diagnostics += guards.mass_delete(changes, old, targets, owners, request.just_made, elsewhere)
     plan = Plan(
         project=head.header.project,
         environment=head.environment,
