@@ -6,8 +6,8 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-
-from filelock import FileLock, Timeout
+from functools import cached_property
+from typing import TYPE_CHECKING
 
 from gitstate.apply.lease import Lease
 from gitstate.config import Header
@@ -15,6 +15,9 @@ from gitstate.diagnostics import Diagnostic, Failure, error, warning
 from gitstate.history.refs import LOCKS, LocalRefs, Refs, RemoteRefs
 from gitstate.history.repository import Repository
 from gitstate.sdk import Runtime
+
+if TYPE_CHECKING:
+    from filelock import BaseFileLock
 
 LEASE_SECONDS = 90
 _RENEW_AFTER = 1 / 6  # of the lease, so that several renewals can fail before it is lost
@@ -69,12 +72,17 @@ class LocalLock(Lock):
         self.refs = LocalRefs(repository)
         self._path = repository.git_directory / "gitstate" / f"{owner}.lock"
         self._note = self._path.with_suffix(".json")
-        self._lock = FileLock(self._path, blocking=False)
+
+    @cached_property
+    def _lock(self) -> BaseFileLock:
+        from filelock import FileLock
+
+        return FileLock(self._path, blocking=False)
 
     def try_acquire(self, runtime: Runtime) -> Lease | None:
         try:
             self._lock.acquire()
-        except Timeout:
+        except TimeoutError:
             return self._noted()
         self._note.write_text(Lease.begin().dump())
         return None
@@ -88,7 +96,7 @@ class LocalLock(Lock):
         try:
             with self._lock:
                 return None
-        except Timeout:
+        except TimeoutError:
             return self._noted()
 
     def force_free(self) -> Lease | None:

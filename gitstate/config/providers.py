@@ -76,15 +76,15 @@ class Providers:
             if self._past:
                 return None
             raise _not_installed(prefix, node)
-        if name not in (types := types_of(provider)):
+        if (kind := provider.type_named(name)) is None:
             remedy = "`gitstate types` lists them."
             # Without the prefix that they all share, which would make any two look alike.
             near = difflib.get_close_matches(
-                name[len(prefix) + 1 :][:200], [known.partition(".")[2] for known in types], n=1
+                name[len(prefix) + 1 :][:200], [known.partition(".")[2] for known in types_of(provider)], n=1
             )
             hint = f"Did you mean `{prefix}.{near[0]}`?" if near else remedy
             raise Problem("unknown_type", f"There is no type `{name}`.", hint, node.location)
-        return types[name]
+        return kind
 
     def _add(self, name: str, node: Node) -> None:
         self._cells[name] = Cell(f"providers.{name}", node, partial(self._configure, name, node))

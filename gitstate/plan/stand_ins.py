@@ -175,7 +175,7 @@ class StandInConnections(Connections):
         agrees = (
             provider.pinned_scope(own, kind) in (None, provider.pinned_scope(merged, kind)) for kind in provider.types
         )
-        return merged if all(agrees) else own
+        return merged if merged == own or all(agrees) else own
 
     def reach(self, config: ProviderConfig, kind: type[ResourceType]) -> Reach:
         scope, kind = self.connection(config).scope(kind), stand_in(kind)

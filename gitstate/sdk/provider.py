@@ -48,6 +48,11 @@ class Provider(ABC):
         """Find the credentials and the scope. Raises `ProviderError` if either is missing or breaks a pin."""
 
     @classmethod
+    def type_named(cls, name: str) -> type[ResourceType] | None:
+        """One of `types`. With many of them, a provider can import just this one here."""
+        return next((kind for kind in cls.types if kind.name == name), None)
+
+    @classmethod
     def pinned_scope(cls, settings: Values, kind: type[ResourceType]) -> str | None:
         """The scope, if the settings alone fix it. Old objects there stay reachable when the credentials change."""
         return None

@@ -4,18 +4,24 @@ from __future__ import annotations
 
 import gzip
 import json
+import os
 from functools import cache
 from pathlib import Path
 from typing import Any
 
-from botocore.loaders import JSONFileLoader, create_loader
+from botocore.loaders import JSONFileLoader, Loader, create_loader
 
 
 @cache
 def loader(data_path: str | None) -> Any:
-    shared = create_loader(data_path)
-    shared.file_loader = _LeanFiles()
-    return shared
+    folders = create_loader(data_path).search_paths
+    return _Loader(folders, _LeanFiles(), include_default_search_paths=False)
+
+
+class _Loader(Loader):  # type: ignore[misc]
+    def list_available_services(self, type_name: str) -> list[str]:
+        """botocore would open all 400 folders for each kind of file. One that lacks the file still fails to load."""
+        return [name for folder in self.search_paths if os.path.isdir(folder) for name in os.listdir(folder)]
 
 
 class _LeanFiles(JSONFileLoader):  # type: ignore[misc]

@@ -6,23 +6,9 @@ import json
 from collections.abc import Sequence
 
 from gitstate.sdk import Connection, Field, Provider, ResourceType, Runtime, TerraformProvider, Values
-from gitstate_aws import tags
+from gitstate_aws import catalog, tags
 from gitstate_aws.fields import matching, number, record, text
 from gitstate_aws.resource import scope_of
-from gitstate_aws.resources import (
-    balancing,
-    compute,
-    containers,
-    databases,
-    edge,
-    identity,
-    messaging,
-    monitoring,
-    network,
-    secrets,
-    serverless,
-    storage,
-)
 
 _LARGEST_POLICY = 6144  # characters in a managed policy, without white space
 _ROLE_ARN = r"^arn:[a-z-]+:iam::\d{12}:role/.+$"
@@ -51,20 +37,11 @@ class AwsProvider(Provider):
             tags.SCHEMA, "Tags for every object that can have them. A resource's own win.", normalize=tags.unreserved
         ),
     }
-    types = (
-        *messaging.TYPES,  # first, since `init` shows an example that costs nothing
-        *balancing.TYPES,
-        *compute.TYPES,
-        *containers.TYPES,
-        *databases.TYPES,
-        *edge.TYPES,
-        *identity.TYPES,
-        *monitoring.TYPES,
-        *network.TYPES,
-        *secrets.TYPES,
-        *serverless.TYPES,
-        *storage.TYPES,
-    )
+    types = catalog.AllTypes()
+
+    @classmethod
+    def type_named(cls, name: str) -> type[ResourceType] | None:
+        return catalog.type_named(name)
 
     @classmethod
     def connect(cls, settings: Values, runtime: Runtime) -> Connection:

@@ -1,5 +1,1 @@
 """Virtual machines."""
-
-from gitstate_aws.resources.compute.instance import Instance
-
-TYPES = (Instance,)
