@@ -77,6 +77,8 @@ def leaves(value: Any) -> Iterator[Any]:
 
 def references(value: Any) -> frozenset[Ref]:
     """Everything that a value is computed from."""
+    if type(value) is str:
+        return frozenset()
     found: set[Ref] = set()
     for leaf in leaves(value):
         if isinstance(leaf, Ref):

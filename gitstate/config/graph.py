@@ -17,7 +17,10 @@ def ordered(edges: Mapping[str, Mapping[str, Location]], problems: Problems) -> 
     """The addresses as written, except that each comes after all that it depends on. Every cycle is noted."""
     order: dict[str, None] = {}
     in_cycle: set[str] = set()
-    for start in edges:
+    for start, needs in edges.items():
+        if needs.keys() <= order.keys():
+            order[start] = None
+            continue
         path = {} if start in order else {start: iter(edges[start])}
         stack = list(path)
         while stack:

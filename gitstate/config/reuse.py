@@ -10,6 +10,7 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import chain
 from typing import Any
 
 from gitstate.config import limits
@@ -76,10 +77,6 @@ class Reuse:
             return
         written = body["resources"]
         same = {n: old for n, old in earlier.definitions.items() if n in written and written[n].value is old.node.value}
-        users: dict[Mention, list[str]] = defaultdict(list)
-        for name, definition in same.items():
-            for mention in definition.mentions:
-                users[mention].append(name)
 
         def is_same(section: str, name: str) -> bool:
             if section == "vars" and name in top.variables:
@@ -87,7 +84,12 @@ class Reuse:
                 return _outcome(top.variables[name]) == earlier.variables.get(name)
             return name in same if section == "resources" else section == "providers" and name in body["providers"]
 
-        changed = [mention for mention in users if not is_same(*mention)]
+        mentioned = dict.fromkeys(chain.from_iterable(definition.mentions for definition in same.values()))
+        changed = [mention for mention in mentioned if not is_same(*mention)]
+        users: dict[Mention, list[str]] = defaultdict(list)
+        for name, definition in same.items() if changed else ():
+            for mention in definition.mentions:
+                users[mention].append(name)
         for mention in changed:
             changed += [("resources", name) for name in users.get(mention, ()) if same.pop(name, None)]
         kept = {name: definition for name, definition in same.items() if definition.movable}
@@ -173,8 +175,10 @@ def _moved(declaration: Declaration, node: Node, provider: ProviderConfig | None
     if provider is None:
         raise InDoubt
     lines = _MovedLines(declaration.lines, node, node.line - (declaration.location.line or 0))
-    moved = object.__new__(Declaration)  # `replace` would double the time of such a load
-    vars(moved).update(vars(declaration), provider=provider, location=node.location, lines=lines)
+    # `replace` would double the time of such a load, and a copied dictionary shares its keys.
+    moved, fields = object.__new__(Declaration), vars(declaration).copy()
+    fields["provider"], fields["location"], fields["lines"] = provider, node.location, lines
+    object.__setattr__(moved, "__dict__", fields)
     return moved
 
 

@@ -36,6 +36,7 @@ _BOUNDS = {
     "uniqueItems": "must not have an item twice",
     "not": "has a form that is not allowed",
 }
+_trusting: dict[int, Any] = {}
 
 
 @dataclass(frozen=True)
@@ -80,13 +81,20 @@ def field_violations(field: Field, value: Any) -> list[Violation]:
 
 def violations(schema: Any, value: Any, budget: Budget | None = None) -> list[Violation]:
     """A budget marks the schema as one that config wrote, whose patterns can't be trusted to end."""
-    kind = _trusting_validator() if budget is None else _validator(budget)
-    failures = islice(kind(schema).iter_errors(value), MAX_PROBLEMS)
+    validator = _trusting_validator(schema) if budget is None else _validator(budget)(schema)
+    failures = islice(validator.iter_errors(value), MAX_PROBLEMS)
     return [found for failure in failures for found in _explain(failure)]
 
 
+def _trusting_validator(schema: Any) -> Any:
+    """Making one costs more than checking a value. It holds its schema, so no id is used again."""
+    if id(schema) not in _trusting:
+        _trusting[id(schema)] = _trusting_class()(schema)
+    return _trusting[id(schema)]
+
+
 @cache
-def _trusting_validator() -> Any:
+def _trusting_class() -> Any:
     return _validator(None)
 
 

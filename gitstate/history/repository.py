@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import copy
+import math
 import os
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 
 from gitstate.diagnostics import Failure, error
@@ -19,6 +20,7 @@ except ImportError as missing:  # GitPython looks for the program as it is impor
     raise Failure(error("no_git", "The `git` program was not found.", "Install git, and put it on PATH.")) from missing
 
 _FETCH_SECONDS = 900
+_RECENT_OBJECTS, _SMALL_BYTES = 256, 256 * 1024
 _URL_PASSWORD = re.compile(r"(?<=://)[^/@\s]+@")
 
 
@@ -68,6 +70,8 @@ class Repository:
         self._git = git.Git(self.root)
         self._git.update_environment(GIT_TERMINAL_PROMPT="0", GIT_LITERAL_PATHSPECS="0")
         self._trees: dict[str, list[tuple[str, int, str]]] = {}
+        self._sizes: dict[str, int] = {}
+        self._recent = lru_cache(_RECENT_OBJECTS)(self._read)
 
     def at(self, folder: str) -> Repository:
         """The same repository, for the project in another folder."""
@@ -96,12 +100,18 @@ class Repository:
         return self.run(*arguments).split("\0")[:-1]
 
     def content(self, sha: str) -> bytes:
+        """Most of a commit's files are the next one's too."""
+        return self._recent(sha) if self._sizes.get(sha, math.inf) <= _SMALL_BYTES else self._read(sha)
+
+    def _read(self, sha: str) -> bytes:
         with _reading(sha):
             return self._git.get_object_data(sha)[3]
 
     def size(self, sha: str) -> int:
-        with _reading(sha):
-            return self._git.get_object_header(sha)[2]
+        if sha not in self._sizes:
+            with _reading(sha):
+                self._sizes[sha] = self._git.get_object_header(sha)[2]
+        return self._sizes[sha]
 
     def tree(self, sha: str) -> list[tuple[str, int, str]]:
         if sha not in self._trees:

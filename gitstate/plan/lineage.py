@@ -41,9 +41,9 @@ class Identity:
         return self.newest.declaration.type
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@dataclass(eq=False, repr=False, slots=True)
 class Entry:
-    """A declaration in its place in history."""
+    """A declaration in its place in history. Nothing changes one, but a frozen class is four times slower to make."""
 
     declaration: Declaration
     snapshot: Snapshot
@@ -166,9 +166,11 @@ def _same_key(twin: Entry, declaration: Declaration, peers: Mapping[str, Entry])
     """Commits share the very key of a declaration that the loader has carried over."""
     if twin.declaration.key is not declaration.key or twin.declaration.type is not declaration.type:
         return False
-    return not declaration.parents or all(
-        a in peers and a in twin.peers and peers[a].identity is twin.peers[a].identity for a in declaration.parents
-    )
+    for address in declaration.parents:
+        ours, theirs = peers.get(address), twin.peers.get(address)
+        if ours is None or theirs is None or ours.identity is not theirs.identity:
+            return False
+    return True
 
 
 def _line_to_join(newer: Entry | None, declaration: Declaration, reach: Reach | None) -> list[Identity]:

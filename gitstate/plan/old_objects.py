@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field, replace
+from functools import cached_property
+from operator import attrgetter
 from typing import Any
 
 from gitstate.config import Ref, masked, references
@@ -25,12 +27,12 @@ class OldObject:
     indirect: list[Entry] = field(default_factory=list)
     """Those that mean this object if its key or a parent's was changed in place, or was about to be."""
 
-    @property
+    @cached_property
     def entries(self) -> list[Entry]:
         """Newest first."""
-        return sorted([*self.direct, *self.indirect], key=lambda entry: entry.age)
+        return sorted([*self.direct, *self.indirect], key=attrgetter("age"))
 
-    @property
+    @cached_property
     def managed(self) -> list[Entry]:
         return [entry for entry in self.entries if not entry.declaration.lookup]
 

@@ -31,7 +31,7 @@ class Secrecy:
             name
             for version in [entry, *(self._old.entries(found) if found else ())]
             for name, ref in self._references(version.declaration.properties)
-            if self._is_hidden(version, ref)
+            if (ref.kind == "secret" or _holder(version, ref)) and self._is_hidden(version, ref)
         }
         # History ends at the look-back, and says nothing of an adopted object.
         reached.update(
@@ -65,8 +65,7 @@ class Secrecy:
             entry, ref = link
             if ref.kind == "secret":
                 return True
-            other = entry.peers.get(ref.name) if ref.kind == "resource" else None
-            if other is None or other is entry or ref.attribute not in other.declaration.type.properties:
+            if (other := _holder(entry, ref)) is None:
                 continue
             if entry.age == 0:
                 if ref.attribute in self._targets[ref.name].hidden:
@@ -83,3 +82,9 @@ class Secrecy:
                 pending += [(version, r) for r in references(version.declaration.properties.get(ref.attribute))]
         self._clean |= seen
         return False
+
+
+def _holder(entry: Entry, ref: Ref) -> Entry | None:
+    """The other declaration, if the reference is to one of its properties. An id or an output is never hidden."""
+    other = entry.peers.get(ref.name) if ref.kind == "resource" else None
+    return other if other and other is not entry and ref.attribute in other.declaration.type.properties else None
