@@ -75,7 +75,7 @@ def _measure(options: argparse.Namespace, results: Results, stack: ExitStack) ->
         if tool not in options.tools or condition not in options.conditions:
             continue
         if condition == "alone":
-            alone = subprocess.check_output([sys.executable, ROOT / "benchmarks/alone.py"], cwd=ROOT)
+            alone = subprocess.check_output([sys.executable, "-m", "benchmarks.alone"], cwd=ROOT)
             results.set("alone", json.loads(alone))
             continue
         if condition == "crowded":

@@ -1,7 +1,9 @@
 """Measures gitstate with no cloud behind it, as whole processes, and prints the figures as JSON.
 
-python benchmarks/alone.py [--only diff|scale|lookback] [--runs N] [--keep DIR]
+python -m benchmarks.alone [--only diff|scale|lookback] [--runs N] [--keep DIR]
 """
+
+from __future__ import annotations
 
 import argparse
 import json
@@ -12,33 +14,22 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Iterable, Iterator
 from pathlib import Path
+
+from benchmarks.configs import gitstate_yaml
+from benchmarks.mix import mix
 
 HERE = Path(__file__).resolve().parent
 HEADER = "version: 1\nproject: bench\nlock: file\nvariables:\n  team: {team}\n"
 GITSTATE = [sys.executable, "-c", "from gitstate.cli import main; main()"]
-POLICY = (
-    "{Version: 2012-10-17, Statement: [{Effect: Allow, Principal: {Service: ec2.amazonaws.com}, "
-    "Action: 'sts:AssumeRole'}]}"
-)
-NETWORK = "'${{ resources.vpc_0.id }}'"
-AWS_MIX = {
-    "vpc": (2, "{tags: {Name: n-#}}", "{cidr_block: 10.#.0.0/16}"),
-    "subnet": (20, "{tags: {Name: n-#}}", f"{{vpc_id: {NETWORK}, cidr_block: 10.0.#.0/24}}"),
-    "security_group": (
-        20,
-        f"{{name: n-#, vpc_id: {NETWORK}}}",
-        "{description: n-#, ingress: [{protocol: tcp, from_port: 443, to_port: 443, cidr_blocks: [10.0.0.0/8]}]}",
-    ),
-    "sns_topic": (30, "{name: n-#}", "{}"),
-    "iam_role": (30, "{name: n-#}", f"{{assume_role_policy: {POLICY}}}"),
-    "ssm_parameter": (60, "{name: /n/#}", "{type: String, value: value-#}"),
-    "cloudwatch_log_group": (20, "{name: n-#}", "{retention_in_days: 7}"),
-    "s3_bucket": (18, "{name: bench-#}", "{}"),
-}
+LIBRARIES = "import git, jsonschema, typer, yaml"
+
+Figures = dict[str, float]
+Case = dict[str, Figures]  # by command
 
 
-def resource(number, note="first"):
+def resource(number: int, note: str = "first") -> str:
     """Of every ten, one stands alone, three are inside it and six point at it."""
     first = f"${{{{ resources.r{number - number % 10}.id }}}}"
     is_part = 0 < number % 10 <= 3
@@ -51,7 +42,7 @@ def resource(number, note="first"):
     )
 
 
-def repository(path, commits):
+def repository(path: Path, commits: Iterable[dict[str, str]]) -> Path:
     """A fresh clone of a history in which each commit writes some files."""
     origin, stream = path.with_suffix(".git"), []
     for number, files in enumerate(commits):
@@ -63,12 +54,12 @@ def repository(path, commits):
     return path
 
 
-def history(files):
+def history(files: int) -> Iterator[dict[str, str]]:
     """10,000 commits. One in a hundred adds, changes or removes one of 1,000 resources."""
     chance, blocks = random.Random(0), {number: resource(number) for number in range(1_000)}
     header = HEADER.format(team="shop")
 
-    def file(index):
+    def file(index: int) -> dict[str, str]:
         text = "resources:\n" + "".join(block for number, block in sorted(blocks.items()) if number % files == index)
         return {f"parts/{index}.yaml": text} if files > 1 else {"gitstate.yaml": header + text}
 
@@ -87,7 +78,8 @@ def history(files):
             yield {f"app/{step % 20}.txt": str(step)}
 
 
-def once(command, folder):
+def once(command: list[str], folder: Path) -> Figures:
+    """Memory is the kernel's own count, which `process.run` can't use: it starts from that of the parent."""
     environment = os.environ | {
         "PYTHONPATH": os.pathsep.join([str(HERE), str(folder.parent)]),
         "BENCHMARK_OBJECTS": str(folder.with_suffix(".json")),
@@ -100,11 +92,10 @@ def once(command, folder):
         if process.returncode:
             output.seek(0)
             sys.exit(f"{command} failed:\n{output.read().decode()[-2_000:]}")
-    megabytes = usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
-    return {"seconds": seconds, "cpu_seconds": usage.ru_utime + usage.ru_stime, "peak_mb": megabytes}
+    return {"seconds": seconds, "cpu_seconds": usage.ru_utime + usage.ru_stime, "peak_mb": usage.ru_maxrss / 1024}
 
 
-def measure(commands, folder, runs):
+def measure(commands: dict[str, list[str]], folder: Path, runs: int) -> Case:
     """The commands take turns, so that a slow moment of the machine falls on all of them."""
     rounds = [{name: once(command, folder) for name, command in commands.items()} for _ in range(runs)]
     return {
@@ -113,24 +104,19 @@ def measure(commands, folder, runs):
     }
 
 
-def ratio(figures, baseline):
-    return {figure: round(value / baseline[figure], 2) for figure, value in figures.items()}
-
-
-def diff(root, runs):
-    config = HEADER.format(team="shop") + "providers:\n  aws: {region: us-east-1}\nresources:\n"
-    for kind, (count, key, properties) in AWS_MIX.items():
-        block = f"  {kind}_#:\n    type: aws.{kind}\n    key: {key}\n    properties: {properties}\n"
-        config += "".join(block.replace("#", str(number)) for number in range(count))
-    folder = repository(root / "diff", [{"gitstate.yaml": config}])
-    (folder / "gitstate.yaml").write_text(config.replace("value-59", "changed"))
+def diff(root: Path, runs: int) -> Case:
+    folder = repository(root / "diff", [{"gitstate.yaml": gitstate_yaml(mix(200))}])
+    (folder / "gitstate.yaml").write_text(gitstate_yaml(mix(200, revision=1)))
     subprocess.run(["git", "-C", folder, "add", "gitstate.yaml"], check=True)
-    commands = {"import_boto3": [sys.executable, "-c", "import boto3"], "diff_staged": [*GITSTATE, "diff", "--staged"]}
-    found = measure(commands, folder, 3 * runs)
-    return found | {"ratio": ratio(found["diff_staged"], found["import_boto3"]), "target": 1.5}
+    commands = {
+        "import_boto3": [sys.executable, "-c", "import boto3"],
+        "libraries": [sys.executable, "-c", LIBRARIES],
+        "diff_staged": [*GITSTATE, "diff", "--staged"],
+    }
+    return measure(commands, folder, 3 * runs)
 
 
-def scale(root, runs):
+def scale(root: Path, runs: int) -> dict[int, Case]:
     commands = {
         "apply": [*GITSTATE, "reconcile", "--yes"],
         "plan": [*GITSTATE, "plan"],
@@ -142,25 +128,24 @@ def scale(root, runs):
         for first in range(0, count, 1_000):
             files[f"parts/{first}.yaml"] = "resources:\n" + "".join(map(resource, range(first, first + 1_000)))
         found[count] = measure(commands, repository(root / f"scale-{count}", [files]), runs)
-    return found | {"ratio": {name: ratio(found[10_000][name], found[1_000][name]) for name in commands}, "target": 12}
+    return found
 
 
-def lookback(root, runs):
+def lookback(root: Path, runs: int) -> dict[str, Case]:
     found = {}
     for name, files in (("twenty_files", 20), ("one_file", 1)):
         folder = repository(root / name, history(files))
         once([*GITSTATE, "reconcile", "--yes", "--lookback", "0"], folder)
         plans = {f"lookback_{n}": [*GITSTATE, "reconcile", "--dry-run", "--lookback", str(n)] for n in (0, 50)}
-        figures = measure(plans, folder, runs)
-        found[name] = figures | {"ratio": ratio(figures["lookback_50"], figures["lookback_0"])}
-    return found | {"target": 2}
+        found[name] = measure(plans, folder, runs)
+    return found
 
 
-def main():
+def main() -> None:
     cases = {case.__name__: case for case in (diff, scale, lookback)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", choices=cases, action="append")
-    parser.add_argument("--runs", type=int, default=3)
+    parser.add_argument("--runs", type=int, default=5)
     parser.add_argument("--keep", type=Path, help="a new folder in which to leave the repositories, for profiling")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:

@@ -3,13 +3,16 @@
 Its objects outlive a process in the file that `BENCHMARK_OBJECTS` names.
 """
 
+from __future__ import annotations
+
 import atexit
 import json
 import os
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from gitstate.sdk import Connection, Field, Live, Provider, ResourceType
+from gitstate.sdk import Connection, Desired, Field, Live, Provider, Query, ResourceType, Runtime, Values
 
 TEXT = {"type": "string"}
 NAME = Field(TEXT, "Its name.", required=True)
@@ -22,26 +25,26 @@ class Kind(ResourceType):
     doc = "Exists only in the benchmark."
     example = ""
 
-    def find(self, queries):
+    def find(self, queries: Sequence[Query]) -> list[list[Live]]:
         return [self._read(query.key) for query in queries]
 
-    def create(self, desired):
+    def create(self, desired: Desired) -> Live:
         self.connection.objects[self._id(desired.key)] = [desired.owner, dict(desired.properties)]
         return self._read(desired.key)[0]
 
-    def update(self, live, desired, changes):
+    def update(self, live: Live, desired: Desired, changes: Values) -> None:
         self.connection.objects[live.id][1].update(changes)
 
-    def mark(self, live, owner):
+    def mark(self, live: Live, owner: str | None) -> None:
         self.connection.objects[live.id][0] = owner
 
-    def delete(self, live, force):
+    def delete(self, live: Live, force: bool) -> None:
         del self.connection.objects[live.id]
 
-    def _id(self, key):
+    def _id(self, key: Values) -> str:
         return f"{self.name}:{key['name']}"
 
-    def _read(self, key):
+    def _read(self, key: Values) -> list[Live]:
         found = self.connection.objects.get(self._id(key))
         return [Live(self._id(key), found[0], dict(found[1]))] if found else []
 
@@ -61,11 +64,11 @@ class Part(Kind):
 class Objects(Connection):
     attributes = {}
 
-    def __init__(self, file):
+    def __init__(self, file: Path) -> None:
         self.objects = json.loads(file.read_text()) if file.exists() else {}
         atexit.register(lambda: file.write_text(json.dumps(self.objects)))
 
-    def scope(self, kind):
+    def scope(self, kind: type[ResourceType]) -> str:
         return "memory"
 
 
@@ -74,5 +77,5 @@ class BenchProvider(Provider):
     types = (Box, Part)
 
     @classmethod
-    def connect(cls, settings, runtime):
+    def connect(cls, settings: Values, runtime: Runtime) -> Connection:
         return Objects(Path(os.environ["BENCHMARK_OBJECTS"]))

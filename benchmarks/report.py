@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -20,13 +20,18 @@ _WORKS = {
     "narrow": "the same, `-refresh=false` or `--changed`",
     "destroy": "destroy",
 }
+_SMALL = 200
+_AIMS = {"plan": 7, "apply": 5, "narrow": 15, "destroy": 5}  # times faster, for the small mix with no delay
+_OTHER_AIMS = dict.fromkeys(_AIMS, 5)
+_MEMORY_AIM = 4
 _PLACES = {"direct": "direct", "latency": f"{CONDITIONS['latency'].delay * 1000:g} ms added to each call"}
 
 
 def write(results: Results, page: Path) -> None:
     picture = page.with_suffix(".svg")
     before, _, rest = (page.read_text() if page.exists() else "").partition(_START)
-    parts = [*_side_by_side(results, picture), *_throttled(results), *_crowded(results), *_alone(results)]
+    parts = list(_side_by_side(results, picture))
+    parts += [part for section in (_processors, _throttled, _crowded, _alone) for part in section(results)]
     if parts:
         versions = ", ".join(" ".join(pair) for pair in results.document["versions"].items())
         parts.insert(0, f"Measured on {results.document['cores']} cores with {versions}.")
@@ -48,13 +53,15 @@ def _side_by_side(results: Results, picture: Path) -> Iterator[str]:
     for title, where in places.items():
         yield f"### {title}"
         tools = [tool for tool in _TOOLS if results.runs(tool=tool, **where)]
-        rows = [
-            [label, *(_cell(results, tool=tool, work=work, **where) for tool in tools), _gain(results, work, where)]
-            for work, label in _WORKS.items()
-        ]
-        peaks = (max(run["peak_mb"] for run in results.runs(tool=tool, **where)) for tool in tools)
-        rows.append(["peak memory", *(f"{peak:,} MB" for peak in peaks), ""])
-        yield _table(["seconds (calls)", *map(_TOOLS.__getitem__, tools), "times faster"], rows)
+        aims = _AIMS if where == {"size": _SMALL, "condition": "direct"} else _OTHER_AIMS
+        rows = []
+        for work, label in _WORKS.items():
+            seconds = {tool: results.median("seconds", tool=tool, work=work, **where) for tool in tools}
+            cells = (_cell(results, tool=tool, work=work, **where) for tool in tools)
+            rows.append([label, *cells, *_gain(seconds, aims.get(work))])
+        peaks = {tool: max(run["peak_mb"] for run in results.runs(tool=tool, **where)) for tool in tools}
+        rows.append(["peak memory", *(f"{peak:,} MB" for peak in peaks.values()), *_gain(peaks, _MEMORY_AIM)])
+        yield _table(["seconds (calls)", *map(_TOOLS.__getitem__, tools), "times less", "aim"], rows)
 
 
 def _bars(results: Results, where: dict[str, Any]) -> chart.Panel:
@@ -69,10 +76,32 @@ def _cell(results: Results, **where: Any) -> str:
     return "" if seconds is None else f"{seconds:.1f} ({calls:,.0f})"
 
 
-def _gain(results: Results, work: str, where: dict[str, Any]) -> str:
-    """Against whichever of OpenTofu's settings was faster."""
-    ours, *theirs = (results.median("seconds", tool=t, work=work, **where) for t in ("gitstate", "tofu", "tofu-wide"))
-    return f"**{min(filter(None, theirs)) / ours:.1f}**" if ours and any(theirs) else ""
+def _gain(costs: Mapping[str, float | None], aim: float | None) -> tuple[str, str]:
+    """Against whichever of OpenTofu's settings did better."""
+    ours, theirs = costs.get("gitstate"), [cost for tool in ("tofu", "tofu-wide") if (cost := costs.get(tool))]
+    if not (ours and theirs):
+        return "", ""
+    gain = min(theirs) / ours
+    return f"**{gain:.1f}**", _verdict(aim, gain >= aim) if aim else ""
+
+
+def _verdict(aim: float, met: bool) -> str:
+    return f"{aim:g}, {'met' if met else '**missed**'}"
+
+
+def _processors(results: Results) -> Iterator[str]:
+    runs = results.runs(tool="gitstate", condition="direct")
+    sizes = sorted({run["size"] for run in runs})
+    if sizes:
+        yield "### CPU seconds of gitstate's direct runs"
+        figures = {"cpu_seconds": "gitstate", "emulator_cpu_seconds": "moto"}
+        columns = [(size, figure) for size in sizes for figure in figures]
+        rows = []
+        for work in _WORKS:
+            where = {"tool": "gitstate", "condition": "direct", "work": work}
+            medians = (results.median(figure, size=size, **where) for size, figure in columns)
+            rows.append([_own(work), *("" if each is None else f"{each:.1f}" for each in medians)])
+        yield _table(["work", *(f"{size:,}: {figures[figure]}" for size, figure in columns)], rows)
 
 
 def _throttled(results: Results) -> Iterator[str]:
@@ -95,23 +124,25 @@ def _crowded(results: Results) -> Iterator[str]:
 
 
 def _alone(results: Results) -> Iterator[str]:
-    if alone := results.document.get("alone"):
-        diff, scale, lookback = alone["diff"], alone["scale"], alone["lookback"]
-        pairs = [("`diff --staged` of 200 resources", "`import boto3`", diff["diff_staged"], diff["import_boto3"])]
-        pairs += [
-            (f"{work}, 10,000 resources", "1,000", big, scale["1000"][work]) for work, big in scale["10000"].items()
-        ]
-        pairs += [
-            (f"look-back of 50, {files.replace('_', ' ')}", "`--lookback 0`", each["lookback_50"], each["lookback_0"])
-            for files, each in lookback.items()
-            if files != "target"
-        ]
-        rows = [
-            [work, _cost(ours), base, _cost(other), f"{ours['seconds'] / other['seconds']:.1f}"]
-            for work, base, ours, other in pairs
-        ]
-        yield "### gitstate alone"
-        yield _table(["work", "takes", "against", "which takes", "times as long"], rows)
+    if not (alone := results.document.get("alone")):
+        return
+    diff, small = alone["diff"], alone["scale"]["1000"]
+    pairs = [
+        ("`diff --staged` of 200 resources", diff["diff_staged"], "`import boto3`", diff["import_boto3"], 1.5),
+        ("only importing its libraries", diff["libraries"], "`import boto3`", diff["import_boto3"], None),
+    ]
+    pairs += [(f"{work} of 10,000", big, "1,000", small[work], 12) for work, big in alone["scale"]["10000"].items()]
+    pairs += [
+        (f"look-back of 50, {files.replace('_', ' ')}", each["lookback_50"], "`--lookback 0`", each["lookback_0"], 2)
+        for files, each in alone["lookback"].items()
+    ]
+    rows = []
+    for work, ours, base, other, aim in pairs:
+        times = ours["seconds"] / other["seconds"]
+        verdict = _verdict(aim, times <= aim) if aim else ""
+        rows.append([work, _cost(ours), base, _cost(other), f"**{times:.2f}**", verdict])
+    yield "### gitstate alone"
+    yield _table(["work", "takes", "against", "which takes", "times as long", "aim"], rows)
 
 
 def _cost(figures: dict[str, float]) -> str:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import re
 from pathlib import Path
 from statistics import median
 from typing import Any
@@ -17,7 +18,8 @@ class Results:
         self.document[name] = value
         self._path.parent.mkdir(parents=True, exist_ok=True)
         draft = self._path.with_suffix(".part")
-        draft.write_text(json.dumps(self.document, indent=1) + "\n")
+        text = json.dumps(self.document, indent=1)
+        draft.write_text(re.sub(r"\{[^{}]*\}", lambda run: " ".join(run[0].split()), text) + "\n")  # a line for each
         draft.replace(self._path)
 
     def add(self, run: dict[str, Any]) -> None:

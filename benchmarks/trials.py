@@ -28,7 +28,7 @@ CONDITIONS = {
     "empty": Condition(),
     "crowded": Condition(),
 }
-_SHORT_SECONDS = 10  # a longer run is not repeated
+_SHORT_SECONDS = 25  # a longer run is not repeated
 
 
 class Trials:
@@ -40,7 +40,7 @@ class Trials:
         where = {"tool": name, "size": size, "condition": condition}
         self._prepare(self._others if condition == "crowded" else 0)
         self._results.forget(**where)
-        repeat = self._repeat if name in ("gitstate", "floor") and condition in ("direct", "latency") else 1
+        repeat = self._repeat if condition in ("direct", "latency") else 1
 
         def is_due(work: str) -> bool:
             runs = self._results.runs(**where, work=work)
