@@ -23,6 +23,9 @@ def reason_for(
     applied = next((e for e in entry.identity.entries if e.snapshot.is_bookmark), None)
     if base is None or base.declaration.lookup:
         return "config"
+    before, head = base.snapshot.tree, entry.snapshot.tree
+    if found and found.live.owner in head.takes_over:
+        return "history" if before.owner == head.owner and found.live.owner in before.takes_over else "config"
     if found and any(_declared_otherwise(old, base, entry, name) for name in after):
         return "config"
     written = [(each.declaration.key, each.declaration.properties) for each in (base, entry)]

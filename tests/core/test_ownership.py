@@ -96,8 +96,17 @@ def test_takes_over_brings_a_former_owners_objects_and_history(project, aws):
     project.commit(queues("jobs", "mail"))
     result = project.apply(queues("jobs"), "takes_over: [shop/default]", header=HEADER.replace("shop", "store"))
     assert sorted(result.changes) == ["adopt jobs", "delete mail", "delete old"]
+    assert [change["reason"] for change in result.document["changes"] if change["action"] == "adopt"] == ["config"]
     assert aws.inventory() == [("aws.sqs_queue", "jobs", "store/default")]
     assert project.reconcile().changes == []
+
+
+def test_a_rename_that_was_never_applied_is_unfinished_work(project, aws):
+    project.apply(queues("jobs"))
+    for names in (["jobs"], ["jobs", "mail"]):
+        project.commit(queues(*names), "takes_over: [shop/default]", header=HEADER.replace("shop", "store"))
+    reasons = {change["address"]: change["reason"] for change in project.reconcile().document["changes"]}
+    assert reasons == {"jobs": "history", "mail": "config"}
 
 
 def test_takes_over_is_refused_while_the_former_owner_is_declared(project, aws):
