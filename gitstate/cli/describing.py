@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import sys
+from dataclasses import replace
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
@@ -21,6 +22,7 @@ from gitstate.cli.options import (
     reporting,
     repository_at,
     runtime_with,
+    warn_of_terraform,
 )
 from gitstate.cli.running import LOOKBACK
 from gitstate.diagnostics import Failure, did_you_mean, error, warning
@@ -77,7 +79,8 @@ def graph(
         from gitstate.plan.project import Project
         from gitstate.report.graph import dot, graph_records, mermaid
 
-        tree = Project.at(repository, None, environment).tree
+        warn_of_terraform(project := Project.at(repository, None, environment))
+        tree = project.tree
     if output is GraphFormat.json:
         print_json(project=tree.header.project, environment=tree.environment, resources=graph_records(tree))
     else:
@@ -151,6 +154,12 @@ def init(
         from gitstate.apply.starter import write_starter
 
         path = write_starter(directory, project, provider, pairs(settings), environment, runtime_with())
+        try:
+            from gitstate.history.repository import Repository
+
+            Repository(directory).close()
+        except Failure as failure:
+            emit(problem_lines([replace(each, severity="warning") for each in failure.diagnostics]), sys.stderr)
     if output is Format.json:
         print_json(file=str(path))
     else:

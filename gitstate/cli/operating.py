@@ -21,6 +21,7 @@ from gitstate.cli.options import (
     print_json,
     repository_at,
     runtime_with,
+    warn_of_terraform,
 )
 from gitstate.cli.running import LOOKBACK
 from gitstate.diagnostics import Failure, did_you_mean, error
@@ -86,6 +87,7 @@ def outputs(
 
         head = current_commit(repository)
         project = Project.at(repository, head, environment)
+        warn_of_terraform(project)
         if name is not None and name not in project.tree.outputs:
             raise Failure(
                 error("unknown_output", f"There is no output `{name}`.", did_you_mean(name, project.tree.outputs))

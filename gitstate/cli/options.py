@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from gitstate.diagnostics import Diagnostic, Failure, error
+from gitstate.diagnostics import Diagnostic, Failure, error, warning
 from gitstate.report.document import FORMAT_VERSION, document
 from gitstate.report.problems import problem_lines
 from gitstate.report.style import emit
@@ -24,6 +24,7 @@ from gitstate.sdk import ProviderError, Runtime, Stopped
 if TYPE_CHECKING:
     from gitstate.apply.run import Result
     from gitstate.history.repository import Repository
+    from gitstate.plan.project import Project
 
 _DURATION = re.compile(r"(?:(\d{1,6})h)?(?:(\d{1,6})m)?(?:(\d{1,9}(?:\.\d+)?)s?)?")
 
@@ -120,6 +121,14 @@ def repository_at(directory: Path, output: str) -> Iterator[Repository]:
         except MissingObject as missing:
             remedy = "A partial clone needs its remote in reach. Otherwise, run `git fsck`."
             raise Failure(error("git", f"The git object {missing} can't be read.", remedy)) from None
+
+
+def warn_of_terraform(project: Project) -> None:
+    """For a command that knows only gitstate's own resources, and so has nothing to show."""
+    if project.tree.terraform:
+        message = f"{project.header.project} is a Terraform project, whose code this command doesn't read."
+        remedy = "Terraform's own commands can, with the file that `gitstate tf state --out FILE` writes."
+        emit(problem_lines([warning("terraform_project", message, remedy, project.where)]), sys.stderr)
 
 
 def print_json(**fields: Any) -> None:

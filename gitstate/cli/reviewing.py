@@ -22,6 +22,7 @@ from gitstate.cli.options import (
     pairs,
     print_json,
     repository_at,
+    warn_of_terraform,
 )
 from gitstate.cli.running import LOOKBACK, Detailed, Exclude, MassDelete, finish, request_for
 from gitstate.diagnostics import Failure, error
@@ -152,6 +153,7 @@ def log(
         head = current_commit(repository)
         deepen(repository)
         project = Project(repository, CommitStore(repository, head), environment, may_be_gone=True)
+        warn_of_terraform(project)
         story = story_of(project, address, lookback)
     if output is Format.json:
         print_json(

@@ -25,6 +25,13 @@ def test_from_init_to_a_first_object(aws, project):
     assert [(kind, owner) for kind, _, owner in aws.inventory("eu-west-1")] == [("aws.sns_topic", "project/default")]
 
 
+def test_init_outside_a_repository_says_what_is_missing(aws, project, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("bare")
+    assert "git init" in project.run("init", "-C", str(folder), "--set", "region=us-east-1").stderr
+    assert (folder / "gitstate.yaml").exists()
+    assert project.run("init", "--set", "region=us-east-1").stderr == ""
+
+
 def test_init_in_a_new_folder_with_an_environment(aws, project):
     project.run("init", "-C", "My Infra", "--env", "prod", "--set", "region=us-east-1")
     assert project.run("validate", "-C", "My Infra").stdout == "my-infra/prod is valid: 0 resources.\n"

@@ -138,6 +138,8 @@ def test_the_other_commands_know_a_terraform_project(project, aws):
         assert project.run(command, "--yes", "--format", "json", folder="infra", status=1).codes() == [
             "terraform_project"
         ]
+    for command, status in ((["graph"], 0), (["outputs"], 0), (["log", "a"], 1)):
+        assert "is a Terraform project" in project.run(*command, folder="infra", status=status).stderr
     assert "infra" not in project.git("for-each-ref", "refs/gitstate")
 
     def affected(files):
