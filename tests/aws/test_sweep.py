@@ -29,6 +29,13 @@ OWNER = "gitstate:owner"
 every_type = pytest.mark.parametrize("kind", AwsProvider.types, ids=attrgetter("name"))
 
 
+def test_every_type_with_a_case_is_in_the_catalog():
+    names = sorted(f"aws.{file.stem}" for file in (Path(__file__).parent / "sweep").glob("*.yaml"))
+    assert sorted(kind.name for kind in AwsProvider.types) == names
+    assert [AwsProvider.type_named(name).name for name in names] == names
+    assert AwsProvider.type_named("aws.routing") is None  # a module, but no type
+
+
 class AwsSweep(Sweep):
     def __init__(self, kind, aws=None):
         file = Path(__file__).parent / "sweep" / f"{kind.name.removeprefix('aws.')}.yaml"

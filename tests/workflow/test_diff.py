@@ -133,7 +133,7 @@ def test_the_shop_fixture_staged_from_before_the_first_commit(project):
     assert "shop/default" in comment.split("\n")[0] and "Destroys 4" in comment and "nothing live was read" in comment
 
 
-def test_a_replacement_spreads_and_boto3_is_never_imported(project):
+def test_a_replacement_spreads_and_nothing_needless_is_imported(project):
     project.commit(stack(), header=PINNED)
     project.write({"gitstate.yaml": (project.path / "gitstate.yaml").read_text().replace("0.0/16", "0.0/17")})
     command = [sys.executable, "-X", "importtime", "-m", "gitstate", "diff", "--format", "json"]
@@ -143,7 +143,8 @@ def test_a_replacement_spreads_and_boto3_is_never_imported(project):
         ("replace", a) for a in ("net", "web", "firewall", "server")
     ]
     assert {c["scope"] for c in changes} == {"123456789012/us-east-1"}
-    assert "gitstate_aws.provider" in done.stderr and "boto" not in done.stderr
+    assert "gitstate_aws.provider" in done.stderr
+    assert [name for name in ("boto", "pydantic", "filelock", "resources.edge") if name in done.stderr] == []
 
 
 def test_renames_releases_and_what_git_cannot_see(project):
