@@ -57,7 +57,7 @@ class Computed(Deferred):
         return (
             isinstance(other, Computed)
             and self.operation == other.operation
-            and fingerprint(self.operands) == fingerprint(other.operands)
+            and fingerprint(self.operands, spelled=True) == fingerprint(other.operands, spelled=True)
         )
 
     def __hash__(self) -> int:

@@ -96,12 +96,14 @@ def as_text(value: Any) -> str:
     raise Problem("wrong_type", f"Text can't hold {describe(value)}.", "Turn it into text with `join` or `to_json`.")
 
 
-def fingerprint(value: Any) -> Hashable:
-    """Equal for equal data. Unlike Python's equality, it tells `true` from 1."""
+def fingerprint(value: Any, spelled: bool = False) -> Hashable:
+    """Equal for equal data. Unlike Python's equality, it tells `true` from 1, and if `spelled`, 1 from 1.0."""
     if isinstance(value, dict):
-        return frozenset((name, fingerprint(item)) for name, item in value.items())
+        return frozenset((name, fingerprint(item, spelled)) for name, item in value.items())
     if isinstance(value, list):
-        return tuple(map(fingerprint, value))
+        return tuple([fingerprint(item, spelled) for item in value])
+    if spelled and isinstance(value, float):
+        return float, as_text(value)
     return (bool, value) if isinstance(value, bool) else value
 
 

@@ -67,6 +67,13 @@ def test_it_finishes_skipped_and_failed_commits_even_if_a_later_one_undid_them(p
     assert (read(result), project.plan().changes) == (2, [])
 
 
+def test_a_number_that_becomes_text_counts_by_its_spelling(project, cloud):
+    for number in ("1", "1.0", "1.00"):
+        joined = "${{ [resources.a.id, vars.number] | join('-') }}"
+        changed(project, {"a": box("a"), "b": box("b", note=joined)}, f"variables: {{number: {number}}}")
+        assert cloud.named("b").properties["note"].endswith(f"-{number}")
+
+
 def test_a_parameter_counts_as_changed_when_it_is_set(project, cloud):
     resources = {"app": box("app", note="${{ parameters.tag }}")}
     changed(project, resources, "parameters: [tag]", "--set", "tag=v1")
