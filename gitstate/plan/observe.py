@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import product
@@ -75,6 +75,7 @@ class Observation:
         self._objects: dict[ObjectId, Live] = {}
         self._direct: dict[Identity, list[Found]] = {}
         self._reachable: dict[Identity, list[Found]] = {}
+        self._known_keys: dict[Hashable, tuple[Values, _Slot]] = {}  # each round of reads goes over them all
         self._wanted = _wanted(lineage)
         while asks := self._resolve_all():
             self._read(asks)
@@ -135,8 +136,7 @@ class Observation:
     ) -> list[Found]:
         identity, found = entry.identity, []
         assert identity.reach
-        for key in self._keys(entry, objects_of):
-            slot = slot_of(identity.reach, key, object_id)
+        for key, slot in self._keys(entry, objects_of, object_id):
             answer = self._answers.get(slot)
             if isinstance(answer, list):
                 found += self._current(answer)
@@ -149,10 +149,16 @@ class Observation:
                 ask.required |= entry.address not in self._excluded and identity.recent
         return found
 
-    def _keys(self, entry: Entry, objects_of: Callable[[Identity], list[Found]]) -> Iterator[Values]:
+    def _keys(
+        self, entry: Entry, objects_of: Callable[[Identity], list[Found]], object_id: str | None
+    ) -> Iterator[tuple[Values, _Slot]]:
+        assert entry.identity.reach
         parents = live_parents(entry.declaration)
         for objects in product(*(objects_of(entry.peers[address].identity) for address in parents)):
-            yield key_under(self.lineage, entry, dict(zip(parents, objects, strict=True)))
+            if (place := (entry, object_id, *(found.id for found in objects))) not in self._known_keys:
+                key = key_under(self.lineage, entry, dict(zip(parents, objects, strict=True)))
+                self._known_keys[place] = key, slot_of(entry.identity.reach, key, object_id)
+            yield self._known_keys[place]
 
     def _current(self, answer: list[Found]) -> list[Found]:
         return [f if f.live is self._objects[f.id] else replace(f, live=self._objects[f.id]) for f in answer]
