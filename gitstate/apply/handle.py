@@ -137,7 +137,8 @@ class Handle:
         """`recheck` sees the object just before each delete call, and raises to stop it."""
         # It was there when the plan was made, so a read that misses it may be lagging.
         reads = (self.read(planned.id) for _ in self.runtime.attempts(self.runtime.lag))
-        known = [next(filter(None, reads), None)]
+        is_as_planned = planned.owner and planned.state is State.READY and self.api.is_still_marked(planned)
+        known = [planned if is_as_planned else next(filter(None, reads), None)]
 
         def send() -> None:
             live = known.pop() if known else self.read(planned.id)

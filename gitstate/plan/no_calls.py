@@ -15,6 +15,7 @@ class NoCalls(ResourceType):
     recall = ResourceType.recall
     contents = ResourceType.contents
     content_ids = ResourceType.content_ids
+    is_still_marked = ResourceType.is_still_marked
     restorable = ResourceType.restorable
     obstacle = ResourceType.obstacle
     holders = ResourceType.holders

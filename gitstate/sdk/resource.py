@@ -203,6 +203,13 @@ class ResourceType(ABC):
         """The data that a delete would lose, in a few words such as "3 messages"; `None` if it is empty."""
         return None
 
+    def is_still_marked(self, live: Live) -> bool:
+        """Whether a fresh read of the mark alone shows `live.owner`. Otherwise `find` reads it before a delete.
+
+        For a type whose `find` takes several calls, and whose `contents` and `delete` can do with the plan's `live`.
+        """
+        return False
+
     def restorable(self, desired: Desired) -> Live | None:
         """The deleted object that `create` would bring back, so that the plan knows its id. Values may be `UNKNOWN`."""
         return None

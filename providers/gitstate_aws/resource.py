@@ -85,6 +85,15 @@ class AwsResource(ResourceType):
     def mark(self, live: Live, owner: str | None) -> None:
         self.retag(live, {tags.OWNER: owner})
 
+    def fresh_tags(self, live: Live) -> Tags:
+        """Its tags as they are now, for a type that needs nothing else to be fresh before a delete."""
+        return {}
+
+    def is_still_marked(self, live: Live) -> bool:
+        with suppress(Absent):
+            return self.fresh_tags(live).get(tags.OWNER) == live.owner
+        return False
+
     def steadily(self, read: Callable[..., T], *arguments: Any) -> T:
         """Repeat reads of which one saw the object and the next did not: it is just coming or going."""
         runtime = self.connection.runtime

@@ -16,7 +16,7 @@ from gitstate_aws.resources.messaging.sqs_queue import Queue
 from gitstate_aws.resources.network.vpc import Vpc
 from gitstate_aws.resources.secrets.ssm_parameter import Parameter
 from gitstate_aws.window import Window
-from tests.aws.scenario import NETWORK, OURS, assert_settled, group, named, subnet
+from tests.aws.scenario import NETWORK, OURS, TRUST, assert_settled, group, named, subnet
 
 MARK = [{"Key": "gitstate:owner", "Value": OURS}]
 
@@ -60,6 +60,12 @@ def test_a_plan_of_the_benchmarks_mix(aws, project):
     assert services == {"sts": 1, "ec2": 4, "sns": 31, "iam": 30, "ssm": 13, "logs": 21, "s3": 36}
     assert services.total() <= 140
 
+    project.reconcile()
+    project.commit_files({"gitstate.yaml": gitstate_yaml(mix(200, revision=1))})
+    aws.clear()
+    assert project.reconcile("--changed").changes == ["update bench_ssm_parameter_0"]
+    assert len(aws.calls) == 10
+
 
 @pytest.mark.parametrize("others", [[], mix(30, prefix="other")], ids=["empty", "crowded"])
 def test_other_peoples_objects_add_no_calls_to_a_life_cycle(aws, project, others):
@@ -70,7 +76,46 @@ def test_other_peoples_objects_add_no_calls_to_a_life_cycle(aws, project, others
         aws.clear()
         project.run(command, "--yes")
         counts.append(len(aws.calls))
-    assert counts == [32, 17, 54]
+    assert counts == [32, 17, 45]
+
+
+@pytest.mark.parametrize("meddling", ["takes", "deletes"])
+def test_a_read_of_the_mark_alone_still_guards_a_delete(aws, project, meddling):
+    sns, ssm, logs, s3, iam = map(aws.client, ("sns", "ssm", "logs", "s3", "iam"))
+    topic, logged = "arn:aws:sns:us-east-1:123456789012:old", "arn:aws:logs:us-east-1:123456789012:log-group:old"
+    theirs = [{"Key": "gitstate:owner", "Value": "other/prod"}]
+
+    def takes():
+        sns.tag_resource(ResourceArn=topic, Tags=theirs)
+        ssm.add_tags_to_resource(ResourceType="Parameter", ResourceId="old", Tags=theirs)
+        logs.untag_resource(resourceArn=logged, tagKeys=["gitstate:owner"])
+        s3.delete_bucket_tagging(Bucket="old")
+        iam.tag_role(RoleName="old", Tags=theirs)
+
+    def deletes():
+        sns.delete_topic(TopicArn=topic)
+        ssm.delete_parameter(Name="old")
+        logs.delete_log_group(logGroupName="old")
+        s3.delete_bucket(Bucket="old")
+        iam.delete_role(RoleName="old")
+
+    needs = {"ssm_parameter": {"type": "String", "value": "x"}, "iam_role": {"assume_role_policy": TRUST}}
+    kinds = ("sns_topic", "cloudwatch_log_group", "s3_bucket", *needs)
+    project.apply({kind: named(kind, "old", **needs.get(kind, {})) for kind in kinds})
+    aws.clear()
+    aws.after = lambda call: call.operation == "CreateQueue" and (takes if meddling == "takes" else deletes)()
+    result = project.apply({"new": named("sqs_queue", "new")}, "removed: {'*': if_empty}", status=meddling == "takes")
+    statuses = {result.change("delete", kind)["status"] for kind in kinds}
+    assert (statuses, len(aws.inventory())) == (({"failed"}, 6) if meddling == "takes" else ({"done"}, 1))
+
+
+def test_a_role_with_an_undeclared_policy_is_still_deleted(aws, project):
+    project.apply({"it": named("iam_role", "shop", assume_role_policy=TRUST)})
+    document = '{"Version": "2012-10-17", "Statement": [{"Effect": "Allow", "Action": "s3:*", "Resource": "*"}]}'
+    aws.client("iam").put_role_policy(RoleName="shop", PolicyName="by-hand", PolicyDocument=document)
+    aws.clear()
+    project.apply({})
+    assert (aws.writes, aws.inventory()) == (["DeleteRole", "DeleteRolePolicy", "DeleteRole"], [])
 
 
 def test_a_search_by_mark_proves_only_what_it_shows(aws):

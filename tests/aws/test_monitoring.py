@@ -1,7 +1,7 @@
 """Alarms, whose every change sends them whole."""
 
 from gitstate.sdk import Desired, Live
-from gitstate_aws.resources.monitoring import Alarm
+from gitstate_aws.resources.monitoring.cloudwatch_metric_alarm import Alarm
 from tests.aws.scenario import OURS
 from tests.aws.test_stubbed import stubbed  # noqa: F401
 

@@ -6,7 +6,10 @@ import yaml
 from botocore.exceptions import ClientError
 
 from gitstate.sdk import Desired, Query, State
-from gitstate_aws.resources.network import ElasticIp, NatGateway, Route, RouteTableAssociation
+from gitstate_aws.resources.network.eip import ElasticIp
+from gitstate_aws.resources.network.nat_gateway import NatGateway
+from gitstate_aws.resources.network.route import Route
+from gitstate_aws.resources.network.route_table_association import RouteTableAssociation
 from tests.aws.scenario import NETWORK, OURS, assert_settled, group, ref, subnet, tagged
 from tests.aws.test_stubbed import stubbed  # noqa: F401
 from tests.support.project import HEADER

@@ -10,7 +10,7 @@ from gitstate_aws import policy, tags
 from gitstate_aws.client import Reply
 from gitstate_aws.fields import TEXT, allow, integer, list_of, matching, text, unordered
 from gitstate_aws.resource import NamedResource
-from gitstate_aws.tags import Tagging
+from gitstate_aws.tags import Tagging, Tags
 
 NAME = r"^[a-zA-Z0-9_+=,.@-]{1,128}$"
 PATH = text("A prefix in the ARN, such as `/service/`.", r"^/([!-~]{1,510}/)?$", default="/", immutable=True)
@@ -189,6 +189,9 @@ first. A role that is in an instance profile may be in use by instances, so it i
         super().retag(live, {name: value for name, value in edits.items() if value is None})
         super().retag(live, {name: value for name, value in edits.items() if value is not None})
 
+    def fresh_tags(self, live: Live) -> Tags:
+        return tags.from_pairs(self.api.read("GetRole", RoleName=live.id)["Role"].get("Tags"))
+
     def remove(self, live: Live, force: bool) -> None:
         role = live.id
         for profile in self.api.items("ListInstanceProfilesForRole", "InstanceProfiles", RoleName=role):
@@ -196,6 +199,10 @@ first. A role that is in an instance profile may be in use by instances, so it i
             if not force:
                 raise NotYet(f"the role is in the instance profile {name}", "Take it out, or set `deletion: force`.")
             self.api.write("RemoveRoleFromInstanceProfile", unless=self.absent, RoleName=role, InstanceProfileName=name)
+        # IAM refuses while a role has a policy, so one that shows none is spared the two listings.
+        has_policies = live.properties.get("managed_policy_arns") or live.properties.get("inline_policies")
+        if not has_policies and self.api.write("DeleteRole", unless=["DeleteConflict"], RoleName=role):
+            return
         self._strip(role, self._attached(role), self._inline(role))
         self.api.write("DeleteRole", RoleName=role)
 

@@ -8,7 +8,7 @@ from gitstate_aws import policy, tags
 from gitstate_aws.attributes import Attributes, fifo_conflicts
 from gitstate_aws.fields import TEXT, allow, flag, integer, one_of, present, text
 from gitstate_aws.resource import NamedResource, Problems
-from gitstate_aws.tags import Tagging
+from gitstate_aws.tags import Tagging, Tags
 
 _OWNER_ACTIONS = (
     "GetTopicAttributes SetTopicAttributes AddPermission RemovePermission DeleteTopic Subscribe"
@@ -141,6 +141,9 @@ moto does not return `signature_version` or `tracing_config`, so they are tested
         if not reply:
             return None
         return self.live(known["id"], self._tags(known["arn"]), _ATTRIBUTES.parse(reply["Attributes"]), known)
+
+    def fresh_tags(self, live: Live) -> Tags:
+        return self._tags(live.id)
 
     def _tags(self, arn: str, unless: Sequence[str] = ()) -> dict[str, str]:
         return tags.from_pairs(self.api.read("ListTagsForResource", unless=unless, ResourceArn=arn).get("Tags"))

@@ -79,8 +79,13 @@ moto lacks the calls that change that and `kms_key_id`, and forgets `log_group_c
             "log_group_class": item.get("logGroupClass", "STANDARD"),
             self.protection: item.get("deletionProtectionEnabled", False),
         }
-        tagged = self.api.read("ListTagsForResource", resourceArn=known["arn"]).get("tags", {})
-        return self.live(known["id"], tagged, properties, known)
+        return self.live(known["id"], self._tags(known["arn"]), properties, known)
+
+    def fresh_tags(self, live: Live) -> Tags:
+        return self._tags(live.outputs["arn"])
+
+    def _tags(self, arn: str) -> Tags:
+        return dict(self.api.read("ListTagsForResource", resourceArn=arn).get("tags", {}))
 
     def scan(self) -> Iterable[Query]:
         return [Query({"name": name}) for name in self._named(None) if _can_be_marked(name)]

@@ -11,7 +11,7 @@ from gitstate_aws.errors import Absent
 from gitstate_aws.fields import TEXT, allow, one_of, present, text
 from gitstate_aws.resource import AwsResource, Problems
 from gitstate_aws.secret_values import SecretValue
-from gitstate_aws.tags import Tagging
+from gitstate_aws.tags import Tagging, Tags
 
 _VALUE = SecretValue("value")
 _VALUE_SCHEMA = {**TEXT, "minLength": 1, "maxLength": 8192}
@@ -143,6 +143,9 @@ With `lookup: true`, a name under `/aws/service/` reads one of AWS's public para
 
         spotted = self.connection.runtime.map(search, batches(names, 50))
         return dict.fromkeys(set().union(*spotted), owner)
+
+    def fresh_tags(self, live: Live) -> Tags:
+        return self._tags(live.id)
 
     def _tags(self, name: str) -> dict[str, str]:
         reply = self.api.read("ListTagsForResource", ResourceType="Parameter", ResourceId=name)

@@ -175,6 +175,9 @@ turned on.
                 request["ServerSideEncryptionConfiguration"]["Rules"][0]["BlockedEncryptionTypes"] = blocked
             calls.write(f"Put{setting.noun}", **request)
 
+    def fresh_tags(self, live: Live) -> Tags:
+        return self._calls_for(live).tags()
+
     def update_tags(self, live: Live, desired: Desired, wanted: Tags) -> None:
         # The mark is repeated because the read in `retag` may be too old to have it.
         self.retag(live, {**dict.fromkeys(live.properties.get("tags", ())), **wanted, tags.OWNER: desired.owner})
