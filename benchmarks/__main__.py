@@ -11,8 +11,10 @@ import shutil
 import subprocess
 import sys
 import tempfile
+from collections.abc import Iterator
 from contextlib import ExitStack, closing
 from importlib.metadata import version
+from itertools import product
 from pathlib import Path
 
 from benchmarks import report
@@ -23,6 +25,7 @@ from benchmarks.trials import CONDITIONS, TOOLS, Trials
 from tests.support.terraform.tofu import Tofu
 
 _FEW = 10
+_LARGE, _TURNS_IF_LARGE = 200, 2
 _INSTALL = """\
 The benchmark needs OpenTofu with the AWS provider beside it, and downloads neither. Install both with
 
@@ -46,7 +49,7 @@ def _options() -> argparse.Namespace:
     parser.add_argument("--sizes", nargs="+", type=int, default=[200, 1000], help=f"resources, from {_FEW} up")
     parser.add_argument("--conditions", nargs="+", choices=conditions, default=conditions)
     parser.add_argument("--tools", nargs="+", choices=TOOLS, default=list(TOOLS))
-    parser.add_argument("--repeat", type=int, default=3, help="how often to make each short run")
+    parser.add_argument("--turns", type=int, default=3, help=f"for each tool; at most {_TURNS_IF_LARGE} above {_LARGE}")
     parser.add_argument("--others", type=int, default=5000, help="other people's objects in a crowded account")
     parser.add_argument("--results", type=Path, default=ROOT / "benchmarks/results.json", help="keeps what isn't rerun")
     parser.add_argument("--page", type=Path, default=ROOT / "docs/performance.md", help="its chart goes beside it")
@@ -70,8 +73,8 @@ def _measure(options: argparse.Namespace, results: Results, stack: ExitStack) ->
     results.set("cores", len(os.sched_getaffinity(0)))
     layer = stack.enter_context(closing(Layer()))
     os.environ |= {"AWS_ENDPOINT_URL": layer.url, "HTTP_PROXY": layer.url, "HTTPS_PROXY": layer.url}
-    trials = Trials(layer, results, scratch, options.repeat, options.others)
-    for tool, size, condition in _schedule(options.sizes):
+    trials = Trials(layer, results, scratch, options.others)
+    for tool, size, condition, turn in _schedule(options.sizes, options.turns):
         if tool not in options.tools or condition not in options.conditions:
             continue
         if condition == "alone":
@@ -80,20 +83,16 @@ def _measure(options: argparse.Namespace, results: Results, stack: ExitStack) ->
             continue
         if condition == "crowded":
             results.set("others", options.others)
-        trials.run(tool, size, condition)
+        trials.run(tool, size, condition, turn)
 
 
-def _schedule(sizes: list[int]) -> list[tuple[str, int, str]]:
-    """What matters most comes first."""
-    places = [(size, condition) for size in sizes for condition in ("direct", "latency")]
-    return [
-        *((tool, *place) for place in places[:2] for tool in ("gitstate", "tofu", "floor")),
-        *((tool, *place) for place in places[2:] for tool in ("gitstate", "tofu")),
-        ("gitstate", sizes[0], "throttled"),
-        *(("gitstate", _FEW, condition) for condition in ("empty", "crowded", "alone")),
-        *(("floor", *place) for place in places[2:]),
-        *(("tofu-wide", *place) for place in places),
-    ]
+def _schedule(sizes: list[int], turns: int) -> Iterator[tuple[str, int, str, int]]:
+    """The tools take turns, so that a slow spell of the machine falls on all of them."""
+    yield "gitstate", sizes[0], "throttled", 1
+    yield from (("gitstate", _FEW, condition, 1) for condition in ("empty", "crowded", "alone"))
+    for size, condition in product(sizes, ("direct", "latency")):
+        for turn in range(1, 1 + (min(turns, _TURNS_IF_LARGE) if size > _LARGE else turns)):
+            yield from ((tool, size, condition, turn) for tool in TOOLS)
 
 
 def _isolate() -> None:

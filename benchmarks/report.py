@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -58,7 +59,8 @@ def _side_by_side(results: Results, picture: Path) -> Iterator[str]:
         for work, label in _WORKS.items():
             seconds = {tool: results.median("seconds", tool=tool, work=work, **where) for tool in tools}
             cells = (_cell(results, tool=tool, work=work, **where) for tool in tools)
-            rows.append([label, *cells, *_gain(seconds, aims.get(work))])
+            gain, verdict = _gain(seconds, aims.get(work))
+            rows.append([label, *cells, gain and gain + _spread(results, _rival(seconds), work=work, **where), verdict])
         peaks = {tool: max(run["peak_mb"] for run in results.runs(tool=tool, **where)) for tool in tools}
         rows.append(["peak memory", *(f"{peak:,} MB" for peak in peaks.values()), *_gain(peaks, _MEMORY_AIM)])
         yield _table(["seconds (calls)", *map(_TOOLS.__getitem__, tools), "times less", "aim"], rows)
@@ -76,13 +78,23 @@ def _cell(results: Results, **where: Any) -> str:
     return "" if seconds is None else f"{seconds:.1f} ({calls:,.0f})"
 
 
+def _rival(costs: Mapping[str, float | None]) -> str:
+    """Whichever of OpenTofu's settings did better."""
+    return min(("tofu", "tofu-wide"), key=lambda tool: costs.get(tool) or math.inf)
+
+
 def _gain(costs: Mapping[str, float | None], aim: float | None) -> tuple[str, str]:
-    """Against whichever of OpenTofu's settings did better."""
-    ours, theirs = costs.get("gitstate"), [cost for tool in ("tofu", "tofu-wide") if (cost := costs.get(tool))]
+    ours, theirs = costs.get("gitstate"), costs.get(_rival(costs))
     if not (ours and theirs):
         return "", ""
-    gain = min(theirs) / ours
-    return f"**{gain:.1f}**", _verdict(aim, gain >= aim) if aim else ""
+    return f"**{theirs / ours:.1f}**", _verdict(aim, theirs / ours >= aim) if aim else ""
+
+
+def _spread(results: Results, rival: str, **where: Any) -> str:
+    """The least and the most that one turn gave."""
+    turns = zip(results.runs(tool=rival, **where), results.runs(tool="gitstate", **where), strict=False)
+    gains = [theirs["seconds"] / ours["seconds"] for theirs, ours in turns]
+    return f" ({min(gains):.1f} to {max(gains):.1f})" if len(gains) > 1 else ""
 
 
 def _verdict(aim: float, met: bool) -> str:

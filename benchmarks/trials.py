@@ -16,10 +16,10 @@ from benchmarks.tools import Floor, Gitstate, OpenTofu, Tool
 from gitstate.cli.options import PARALLELISM
 
 TOOLS: dict[str, Callable[[Path, int], Tool]] = {
-    "gitstate": Gitstate,
     "tofu": OpenTofu,
-    "floor": Floor,
+    "gitstate": Gitstate,
     "tofu-wide": partial(OpenTofu, parallelism=PARALLELISM),
+    "floor": Floor,
 }
 CONDITIONS = {
     "direct": Condition(),
@@ -28,25 +28,25 @@ CONDITIONS = {
     "empty": Condition(),
     "crowded": Condition(),
 }
-_SHORT_SECONDS = 25  # a longer run is not repeated
+_LIFE = ("apply", "plan", "change", "narrow", "destroy")
 
 
 class Trials:
-    def __init__(self, layer: Layer, results: Results, scratch: Path, repeat: int, others: int) -> None:
-        self._layer, self._results, self._scratch, self._repeat, self._others = layer, results, scratch, repeat, others
+    def __init__(self, layer: Layer, results: Results, scratch: Path, others: int) -> None:
+        self._layer, self._results, self._scratch, self._others = layer, results, scratch, others
         self._inventory = Inventory(layer.url)
 
-    def run(self, name: str, size: int, condition: str) -> None:
+    def run(self, name: str, size: int, condition: str, turn: int) -> None:
         where = {"tool": name, "size": size, "condition": condition}
         self._prepare(self._others if condition == "crowded" else 0)
-        self._results.forget(**where)
-        repeat = self._repeat if condition in ("direct", "latency") else 1
-
-        def is_due(work: str) -> bool:
-            runs = self._results.runs(**where, work=work)
-            return not runs or (len(runs) < repeat and runs[0]["seconds"] < _SHORT_SECONDS)
-
-        def measure(tool: Tool, work: str) -> None:
+        if turn == 1:
+            self._results.forget(**where)
+        tool, revision = TOOLS[name](Path(tempfile.mkdtemp(dir=self._scratch)), size), 0
+        tool.declare(revision)
+        for work in [work for work in _LIFE if work in tool.commands]:
+            if work in ("change", "narrow"):
+                revision += 1
+                tool.declare(revision)
             self._layer.start(CONDITIONS[condition])
             figures = process.run(tool.commands[work], tool.folder)
             figures |= {"calls": self._layer.calls.total(), "throttled": self._layer.throttled}
@@ -55,20 +55,8 @@ class Trials:
                 raise SystemExit(f"{name} asked for {self._layer.strays[0]}, which was refused")
             if work != "plan":
                 self._inventory.require([] if work == "destroy" else mix(size, revision), f"{name}'s {work}")
-            self._results.add(where | {"work": work} | figures)
+            self._results.add(where | {"turn": turn, "work": work} | figures)
             print(f"{size:>5} {condition:9} {name:9} {work:7}", *(f"{k}={v}" for k, v in figures.items()), flush=True)
-
-        while is_due("apply") and is_due("destroy"):
-            tool, revision = TOOLS[name](Path(tempfile.mkdtemp(dir=self._scratch)), size), 0
-            tool.declare(revision)
-            measure(tool, "apply")
-            for work in ("plan", "change", "narrow"):
-                while work in tool.commands and is_due(work):
-                    if work != "plan":
-                        revision += 1
-                        tool.declare(revision)
-                    measure(tool, work)
-            measure(tool, "destroy")
 
     def _prepare(self, others: int) -> None:
         """A new account. moto's first calls to each service are slow, so they are made here."""
