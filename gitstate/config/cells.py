@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
 from gitstate.config.document import Node
@@ -33,6 +34,26 @@ class Cell:
     done: bool = False
     base: int = 0  # the depth at which it started
     height: int = 0  # how far below that it would ask for a cell, if none were done yet
+
+
+class CellsOf(Mapping[str, Cell]):
+    """One for each node, made when it is first asked for: a load of an old commit needs few of them."""
+
+    def __init__(self, nodes: Mapping[str, Node], prefix: str, compute: Callable[[str, Node], Any]) -> None:
+        self._nodes, self._prefix, self._compute = nodes, prefix, compute
+        self._made: dict[str, Cell] = {}
+
+    def __getitem__(self, name: str) -> Cell:
+        if name not in self._made:
+            node = self._nodes[name]
+            self._made[name] = Cell(self._prefix + name, node, partial(self._compute, name, node))
+        return self._made[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._nodes)
+
+    def __len__(self) -> int:
+        return len(self._nodes)
 
 
 class _TooDeep(Exception):

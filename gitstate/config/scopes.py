@@ -10,7 +10,7 @@ from itertools import pairwise
 from typing import Any
 
 from gitstate.config import limits, options, structure
-from gitstate.config.cells import Cell
+from gitstate.config.cells import Cell, CellsOf
 from gitstate.config.deferred import Ref
 from gitstate.config.document import Node
 from gitstate.config.evaluator import Evaluator, Names, NotStatic, static
@@ -82,7 +82,7 @@ class Scope:
 
     def walk(self, without: Container[str] = ()) -> Iterator[tuple[Scope, Scope | Instance | Unavailable]]:
         """Every module instance and resource below this scope, each with the scope that holds it."""
-        resources = [cell for name, cell in self._resources.items() if name not in without]
+        resources = [self._resources[name] for name in self._resources if name not in without]
         for cell in (*resources, *self._modules.values()):
             self._evaluator.budget.spend(1)
             try:
@@ -120,9 +120,8 @@ class Scope:
         self._evaluator.budget.link(len(found) + len(expansion.members if item is None else ()) // 2)
         return found
 
-    def _cells(self, section: str, label: str, compute: Callable[[str, Node], Any]) -> dict[str, Cell]:
-        nodes = self._body[section].items()
-        return {name: Cell(self._prefix + label + name, node, partial(compute, name, node)) for name, node in nodes}
+    def _cells(self, section: str, label: str, compute: Callable[[str, Node], Any]) -> Mapping[str, Cell]:
+        return CellsOf(self._body[section], self._prefix + label, compute)
 
     def _view(self, label: str, noun: str, cells: Mapping[str, Cell]) -> View:
         def part(name: str) -> Any:

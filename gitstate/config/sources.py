@@ -135,8 +135,8 @@ class Sources:
         structure.check_fields(node, what, known, self._problems)
         for section in ("providers", "parameters", "inputs", "variables", "modules", "resources", "outputs", "removed"):
             try:
-                for name, child in self._section(node[section], section) if section in known else ():
-                    self._add(body, section, name, child)
+                if section in known:
+                    self._add(body, section, self._section(node[section], section))
             except Problem as problem:
                 self._lost(problem, node[section])
             except Reported:
@@ -149,14 +149,18 @@ class Sources:
                 return [(name, node[position]) for position, name in enumerate(value or ())]
         return list(structure.entries(node, f"`{section}`").items())
 
-    def _add(self, body: Body, section: str, name: str, node: Node) -> None:
-        if section != "removed":
-            structure.check_identifier(name, node, self._problems)
-        for rival in ("resources", "modules") if section in ("resources", "modules") else (section,):
-            if (first := body[rival].get(name)) is not None:
-                message = f"`{name}` is defined twice: in `{rival}` at {first.location}, and at {node.location}."
-                self._problems.add(Problem("duplicate_name", message, "Rename or remove one."), node.location)
-        body[section].setdefault(name, node)
+    def _add(self, body: Body, section: str, nodes: list[tuple[str, Node]]) -> None:
+        sharing_names = ("resources", "modules") if section in ("resources", "modules") else (section,)
+        own, rivals = body[section], [(rival, body[rival]) for rival in sharing_names]
+        for name, node in nodes:
+            if section != "removed":
+                structure.check_identifier(name, node, self._problems)
+            for rival, defined in rivals:
+                if name in defined:
+                    first = defined[name].location
+                    message = f"`{name}` is defined twice: in `{rival}` at {first}, and at {node.location}."
+                    self._problems.add(Problem("duplicate_name", message, "Rename or remove one."), node.location)
+            own.setdefault(name, node)
 
     def _lost(self, problem: Problem, node: Node) -> None:
         self.complete = False

@@ -94,6 +94,8 @@ def mass_delete(
     """`elsewhere` gives the objects of ours that the plan has not read. It is drawn on only while the guard fires."""
     destroyed = [change for change in changes if change.destroys and change.found]
     unnamed = [c for c in destroyed if c.found and c.found.id not in exempt and not (c.fate and c.fate.named)]
+    if not unnamed:
+        return
     managed = [target.found for target in targets.values() if target.found and not target.entry.declaration.lookup]
     owned = {found.id for found in managed if found.live.owner in owners or found.type.marking is Marking.NEVER}
     owned |= {found_id for found_id, item in old.by_id.items() if item.found.live.owner in owners}

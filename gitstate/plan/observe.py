@@ -251,10 +251,11 @@ def _wanted(lineage: Lineage) -> dict[Identity, set[str]]:
     """For the newest identity of each line, the properties that any commit declared or the head refers to."""
     wanted: dict[Identity, set[str]] = defaultdict(set)
     for identity in lineage.identities:
-        names, settings = wanted[identity.line[0]], None
+        names, properties, settings = wanted[identity.line[0]], None, None
         names.update(identity.type.key)
         for entry in identity.entries:
-            names.update(entry.declaration.properties)
+            if entry.declaration.properties is not properties:
+                names.update(properties := entry.declaration.properties)
             if (provider := entry.declaration.provider).settings != settings:
                 settings = provider.settings
                 names.update(provider.provider.implied(settings, identity.type))

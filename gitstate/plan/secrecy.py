@@ -31,7 +31,7 @@ class Secrecy:
             name
             for version in [entry, *(self._old.entries(found) if found else ())]
             for name, ref in self._references(version.declaration.properties)
-            if (ref.kind == "secret" or _holder(version, ref)) and self._is_hidden(version, ref)
+            if self._is_hidden(version, ref)
         }
         # History ends at the look-back, and says nothing of an adopted object.
         reached.update(
@@ -52,7 +52,8 @@ class Secrecy:
     def _references(self, properties: Values) -> list[tuple[str, Ref]]:
         """Most versions share their properties with another. The lineage holds them, so no id is used again."""
         if id(properties) not in self._refs:
-            self._refs[id(properties)] = [(n, ref) for n, value in properties.items() for ref in references(value)]
+            found = ((name, ref) for name, value in properties.items() for ref in references(value))
+            self._refs[id(properties)] = [(name, ref) for name, ref in found if ref.attribute != "id"]  # never hidden
         return self._refs[id(properties)]
 
     def _is_hidden(self, entry: Entry, ref: Ref) -> bool:
@@ -65,7 +66,8 @@ class Secrecy:
             entry, ref = link
             if ref.kind == "secret":
                 return True
-            if (other := _holder(entry, ref)) is None:
+            other = entry.peers.get(ref.name) if ref.kind == "resource" else None
+            if other is None or other is entry or ref.attribute not in other.declaration.type.properties:
                 continue
             if entry.age == 0:
                 if ref.attribute in self._targets[ref.name].hidden:
@@ -82,9 +84,3 @@ class Secrecy:
                 pending += [(version, r) for r in references(version.declaration.properties.get(ref.attribute))]
         self._clean |= seen
         return False
-
-
-def _holder(entry: Entry, ref: Ref) -> Entry | None:
-    """The other declaration, if the reference is to one of its properties. An id or an output is never hidden."""
-    other = entry.peers.get(ref.name) if ref.kind == "resource" else None
-    return other if other and other is not entry and ref.attribute in other.declaration.type.properties else None
