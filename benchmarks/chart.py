@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from html import escape
 
-TOOLS = {"tofu": ("OpenTofu", "#9a6700"), "gitstate": ("gitstate", "#0969da")}
-Panel = dict[str, list[float | None]]  # work -> the seconds of each of `TOOLS`
+Panel = dict[str, list[float | None]]  # work -> the seconds of each of `_COLOURS`
 
+_COLOURS = {"OpenTofu": "#9a6700", "gitstate": "#0969da"}
 _WIDTH, _LABELS, _LONGEST, _BAR = 800, 270, 400, 14
 
 
@@ -18,7 +18,7 @@ def svg(panels: dict[str, Panel]) -> str:
         most = max(seconds or 0 for row in panel.values() for seconds in row) or 1
         for work, row in panel.items():
             shapes.append(f'<text x="{_LABELS - 8}" y="{y + _BAR + 4}" text-anchor="end">{escape(work)}</text>')
-            for (name, colour), seconds in zip(TOOLS.values(), row, strict=True):
+            for (name, colour), seconds in zip(_COLOURS.items(), row, strict=True):
                 if seconds:
                     width = round(_LONGEST * seconds / most, 1)
                     shapes.append(f'<rect x="{_LABELS}" y="{y}" width="{width}" height="{_BAR - 1}" fill="{colour}"/>')

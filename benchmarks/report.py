@@ -63,14 +63,15 @@ def _side_by_side(results: Results, picture: Path) -> Iterator[str]:
             rows.append([label, *cells, gain and gain + _spread(results, _rival(seconds), work=work, **where), verdict])
         peaks = {tool: max(run["peak_mb"] for run in results.runs(tool=tool, **where)) for tool in tools}
         rows.append(["peak memory", *(f"{peak:,} MB" for peak in peaks.values()), *_gain(peaks, _MEMORY_AIM)])
-        yield _table(["seconds (calls)", *map(_TOOLS.__getitem__, tools), "times less", "aim"], rows)
+        yield _table(["seconds (calls)", *map(_TOOLS.__getitem__, tools), "OpenTofu / gitstate", "aim"], rows)
 
 
 def _bars(results: Results, where: dict[str, Any]) -> chart.Panel:
-    return {
-        label.replace("`", ""): [results.median("seconds", tool=tool, work=work, **where) for tool in chart.TOOLS]
-        for work, label in _WORKS.items()
-    }
+    panel = {}
+    for work, label in _WORKS.items():
+        seconds = {tool: results.median("seconds", tool=tool, work=work, **where) for tool in _TOOLS}
+        panel[label.replace("`", "")] = [seconds[_rival(seconds)], seconds["gitstate"]]
+    return panel
 
 
 def _cell(results: Results, **where: Any) -> str:
@@ -120,7 +121,8 @@ def _throttled(results: Results) -> Iterator[str]:
     if runs := results.runs(condition="throttled"):
         yield f"### gitstate when each service takes only {CONDITIONS['throttled'].rate} calls a second"
         rows = [
-            [_own(run["work"]), run["size"], f"{run['seconds']:.1f}", run["calls"], run["throttled"]] for run in runs
+            [_own(run["work"]), run["size"], f"{run['seconds']:.1f}", f"{run['calls']:,}", run["throttled"]]
+            for run in runs
         ]
         yield _table(["work", "resources", "seconds", "calls", "of which throttled"], rows)
 
