@@ -57,7 +57,7 @@ def _side_by_side(results: Results, picture: Path) -> Iterator[str]:
         aims = _AIMS if where == {"size": _SMALL, "condition": "direct"} else _OTHER_AIMS
         rows = []
         for work, label in _WORKS.items():
-            seconds = {tool: results.median("seconds", tool=tool, work=work, **where) for tool in tools}
+            seconds = _seconds(results, work=work, **where)
             cells = (_cell(results, tool=tool, work=work, **where) for tool in tools)
             gain, verdict = _gain(seconds, aims.get(work))
             rows.append([label, *cells, gain and gain + _spread(results, _rival(seconds), work=work, **where), verdict])
@@ -69,9 +69,13 @@ def _side_by_side(results: Results, picture: Path) -> Iterator[str]:
 def _bars(results: Results, where: dict[str, Any]) -> chart.Panel:
     panel = {}
     for work, label in _WORKS.items():
-        seconds = {tool: results.median("seconds", tool=tool, work=work, **where) for tool in _TOOLS}
+        seconds = _seconds(results, work=work, **where)
         panel[label.replace("`", "")] = [seconds[_rival(seconds)], seconds["gitstate"]]
     return panel
+
+
+def _seconds(results: Results, **where: Any) -> dict[str, float | None]:
+    return {tool: results.median("seconds", tool=tool, **where) for tool in _TOOLS}
 
 
 def _cell(results: Results, **where: Any) -> str:

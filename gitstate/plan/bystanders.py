@@ -11,9 +11,9 @@ from gitstate.plan.holds import Holds
 from gitstate.plan.lineage import Identity, Lineage, key_can_change
 from gitstate.plan.model import Plan, Target
 from gitstate.plan.observe import Found, ObjectId, Observation, Reads, written_key
-from gitstate.plan.ownership import is_managed
+from gitstate.plan.ownership import counts_as_ours, is_managed
 from gitstate.plan.resemblance import Resemblance
-from gitstate.sdk import Live, Marking, ResourceType, is_known
+from gitstate.sdk import Live, ResourceType, is_known
 
 _NAMES = ("id", "arn")  # the attributes that no two objects of one type and scope share
 
@@ -36,7 +36,7 @@ class Bystanders:
             batch, rest, size = rest[:size], rest[size:], size * 4
             observation = self._observe(batch)
             objects = (found for identity in batch for found in observation.direct(identity))
-            yield {found.id for found in objects if found.live.owner in owners or found.type.marking is Marking.NEVER}
+            yield {found.id for found in objects if counts_as_ours(found, owners)}
 
     @staticmethod
     def with_needs(identities: Iterable[Identity], known: Set[Identity] = frozenset()) -> set[Identity]:

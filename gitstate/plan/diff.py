@@ -21,6 +21,7 @@ from gitstate.plan.observe import Found, progress_of
 from gitstate.plan.old_objects import OldObjects
 from gitstate.plan.ownership import (
     conflict,
+    counts_as_ours,
     is_managed,
     key_text,
     nothing_to_look_up,
@@ -104,7 +105,7 @@ class Diff:
                 self._matching.claim(entry, found.id)
         target = Target(entry, key, found, hidden=self._secrecy.hidden(entry, found, declared))
         if blocked:
-            if found and not (found.live.owner in self._owners or found.type.marking is Marking.NEVER):
+            if found and not counts_as_ours(found, self._owners):
                 self._adoption(entry, found)
             return target
         self._missing.require_secrets(declaration)

@@ -13,10 +13,10 @@ from gitstate.plan.lineage import Entry, whole_parts
 from gitstate.plan.model import Change, Target
 from gitstate.plan.observe import Found, ObjectId
 from gitstate.plan.old_objects import OldObjects
-from gitstate.plan.ownership import is_managed, key_text
+from gitstate.plan.ownership import counts_as_ours, is_managed, key_text
 from gitstate.plan.project import some
 from gitstate.plan.remedies import removed_lines
-from gitstate.sdk import Marking, ProviderError, Runtime, is_known
+from gitstate.sdk import ProviderError, Runtime, is_known
 
 MASS_COUNT = 10
 MASS_SHARE = 0.3
@@ -96,8 +96,8 @@ def mass_delete(
     unnamed = [c for c in destroyed if c.found and c.found.id not in exempt and not (c.fate and c.fate.named)]
     if not unnamed:
         return
-    managed = [target.found for target in targets.values() if target.found and not target.entry.declaration.lookup]
-    owned = {found.id for found in managed if found.live.owner in owners or found.type.marking is Marking.NEVER}
+    managed = [target.found for target in targets.values() if target.found and is_managed(target.entry)]
+    owned = {found.id for found in managed if counts_as_ours(found, owners)}
     owned |= {found_id for found_id, item in old.by_id.items() if item.found.live.owner in owners}
     owned |= {change.found.id for change in destroyed if change.found}
     # What this range releases still counts on a second attempt, when it no longer has our mark.

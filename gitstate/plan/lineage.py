@@ -43,7 +43,7 @@ class Identity:
 
 @dataclass(eq=False, repr=False, slots=True)
 class Entry:
-    """A declaration in its place in history. Nothing changes one, but a frozen class is four times slower to make."""
+    """A declaration in its place in history. Nothing changes one, but a frozen class is slower to make."""
 
     declaration: Declaration
     snapshot: Snapshot

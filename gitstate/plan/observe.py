@@ -171,7 +171,7 @@ class Observation:
                 earlier[slot] = read[1]
             else:
                 batches[ask.reach][slot] = ask
-        fresh = list(self.lineage.connections.runtime.map(self._read_batch, batches.values()))
+        fresh = self.lineage.connections.runtime.map(self._read_batch, batches.values())
         for slot, answer in (item for answers in fresh for item in answers.items()):
             if isinstance(answer, list):
                 self._reads[asks[slot].reach, slot] = asks[slot].wanted, answer

@@ -66,6 +66,11 @@ def is_managed(entry: Entry) -> bool:
     return not entry.declaration.lookup
 
 
+def counts_as_ours(found: Found, owners: Collection[str]) -> bool:
+    """For the object of a managed declaration: it has our mark, or can carry none."""
+    return found.live.owner in owners or found.type.marking is Marking.NEVER
+
+
 def conflict(declaration: Declaration, found: Found) -> Diagnostic:
     owner = found.live.owner
     message = (
