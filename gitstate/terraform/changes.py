@@ -9,8 +9,7 @@ from typing import Any
 from gitstate.plan.model import Action, Change, Delta, Reason, Step
 from gitstate.sdk import UNKNOWN, Values, is_known
 from gitstate.terraform.evaluation import Evaluation, Means
-from gitstate.terraform.instances import Instance, Planned, dig
-from gitstate.terraform.kinds import nested
+from gitstate.terraform.instances import Instance, Planned
 from gitstate.terraform.placement import Placed, Placement, Released
 from gitstate.terraform.stand_ins import entry_for
 
@@ -83,7 +82,7 @@ def _change(item: Item, head: Evaluation, means: Means, reason: Reason) -> Chang
     elif instance.actions == ("create", "delete"):
         note = "`create_before_destroy` makes the new object first"
     entry = entry_for(head.tree, instance.address, instance.type, definition.location, "if_empty", diff)
-    key = nested({name: dig(instance.after, name) for name in head.kind_of(instance).names})
+    key = head.kind_of(instance).naming(instance.after)
     scope = found.reach.scope if found and action != "create" else head.reach(instance, head.kind_of(instance)).scope
     owner = head.tree.owner if action == "adopt" else None
     return Change(action, reason, entry, scope, key, found if action != "create" else None, diff, {}, fate, owner, note)

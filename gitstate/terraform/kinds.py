@@ -54,6 +54,11 @@ class Kind:
     def is_tag_keyed(self) -> bool:
         return bool(self.entry and not self.entry.part and any(f.entries for f in self.entry.native.key.values()))
 
+    def naming(self, attributes: Values | None) -> Values:
+        """The values of `names`. Many that were never set read back as "" once the object exists."""
+        values = {name: dig(attributes, name) for name in self.names}
+        return nested({name: value for name, value in values.items() if value != ""})
+
     def native_key(self, naming: Values) -> Values:
         assert self.entry
         key = nested({field: dig(naming, name) for field, name in self.entry.key.items()})
@@ -134,11 +139,12 @@ def naming_of(instance: Instance, kind: Kind, code: Code) -> Values | None:
         values[name] = known(value) if is_known(value) else None
     if waits:
         return None
+    naming = kind.naming(nested(values))
     for name in kind.required:
-        if values[name] in (None, ""):
+        if dig(naming, name) is None:
             remedy = f"Set `{name}` to a value that no other {instance.type} has: the object's own, if it exists."
             raise Refusal("no_key", f"it has no `{name}`, so its object can't be found again.", remedy)
-    return nested(values)
+    return naming
 
 
 def nested(values: Values) -> dict[str, Any]:

@@ -6,8 +6,8 @@ import runpy
 import pytest
 
 from gitstate.sdk import Live, Query, Runtime
-from gitstate.terraform.instances import dig, known, resources_in
-from gitstate.terraform.kinds import Kind, Refusal, nested
+from gitstate.terraform.instances import known, resources_in
+from gitstate.terraform.kinds import Kind, Refusal
 from gitstate_aws import AwsProvider
 from gitstate_aws.terraform.table import TYPES
 from tests.aws.estate.recording import FOLDER, SHOWN, replay
@@ -18,7 +18,7 @@ NEVER_DELETED = ("aws_acm_certificate_validation", "aws_s3_bucket_acl", "aws_sec
 
 def look_up(connection, type, attributes):
     entry, kind = TYPES[type], Kind(TYPES[type])
-    naming = nested({name: dig(attributes, name) for name in kind.names})
+    naming = kind.naming(attributes)
     query = Query(kind.native_key(naming), entry.wanted, naming.get(entry.by_id))
     return [live for live in entry.native(connection).find([query])[0] if entry.exists(naming, live)]
 
@@ -28,7 +28,7 @@ def test_each_key_finds_the_object_that_terraform_made(aws):
     connections = {region: AwsProvider.connect({"region": region}, Runtime(4)) for region in ("us-east-1", "us-west-2")}
     declared, wrong, lingering = {}, [], []
     for instance in instances:
-        type, recorded = instance["type"], {name: v for name, v in known(instance["values"]).items() if v != ""}
+        type, recorded = instance["type"], known(instance["values"])
         connection = connections[recorded.get("region", "us-east-1")]
         declared[type] = attributes = {name: value for name, value in recorded.items() if name != "id"}
         found = look_up(connection, type, attributes)

@@ -14,7 +14,7 @@ from gitstate.plan.observe import Found, ObjectId
 from gitstate.plan.project import some
 from gitstate.sdk import ProviderError, Query, Runtime, State, TerraformType
 from gitstate.terraform.instances import dig
-from gitstate.terraform.kinds import Kind, Kinds, Refusal, nested
+from gitstate.terraform.kinds import Kind, Kinds, Refusal
 from gitstate.terraform.translation.shown import Recorded
 
 
@@ -67,7 +67,7 @@ class StateSurvey(Survey):
 
     def _find(self, instance: Recorded, entry: TerraformType) -> Found:
         kind, id = Kind(entry), instance.attributes.get("id")
-        naming = nested({name: dig(instance.attributes, name) for name in kind.names})
+        naming = kind.naming(instance.attributes)
         needed = [name for name in kind.required if not (kind.is_tag_keyed and "." in name)]
         if missing := [name for name in needed if dig(naming, name) is None]:
             raise Untranslatable(f"gitstate has a type only for those with `{missing[0]}`")

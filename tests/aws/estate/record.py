@@ -30,9 +30,7 @@ def trim(resource):
     resource["values"] = {
         name: value
         for name, value in resource["values"].items()
-        if name in naming
-        or name == "revision"
-        or (isinstance(value, str) and value and not value.startswith(("{", "[")))
+        if name in naming or name == "revision" or (isinstance(value, str) and not value.startswith(("{", "[")))
     }
     for name in ("depends_on", "provider_name", "schema_version"):
         resource.pop(name, None)
