@@ -3,8 +3,8 @@
 import json
 from pathlib import Path
 
-from gitstate.terraform.instances import resources_in
-from gitstate.terraform.kinds import Kind
+from gitstate.terraform.process.plan_json import resources_in
+from gitstate.terraform.rebuild.keys import Kind
 from gitstate_aws.terraform.table import TYPES
 
 PAGE = Path(__file__).with_name("terraform-types.md")

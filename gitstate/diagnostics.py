@@ -51,3 +51,8 @@ def did_you_mean(name: str, known: Iterable[str]) -> str:
     """A remedy that names the nearest known name, or "" when none is near."""
     near = difflib.get_close_matches(name, list(known), n=1)
     return f"Did you mean `{near[0]}`?" if near else ""
+
+
+def some(names: list[str], limit: int = 5) -> str:
+    """A list for a message, cut short."""
+    return ", ".join(names[:limit]) + (f" and {len(names) - limit} more" if len(names) > limit else "")

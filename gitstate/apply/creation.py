@@ -6,11 +6,11 @@ from collections.abc import Collection
 
 from gitstate.apply.handle import Handle
 from gitstate.diagnostics import Failure
-from gitstate.plan.compare import differences, forces_replace
-from gitstate.plan.lineage import Entry
-from gitstate.plan.observe import Found, ObjectId, progress_of
-from gitstate.plan.ownership import conflict, is_managed, parents_are_ours, the_match, why_adoptable
+from gitstate.live.found import Found, ObjectId, progress_of
+from gitstate.plan.diff.ownership import conflict, is_managed, parents_are_ours, the_match, why_adoptable
+from gitstate.plan.read.lineage import Entry
 from gitstate.sdk import AlreadyExists, Desired, Live, Marking, NotYet, ProviderError, State, Uncertain, Unfinished
+from gitstate.values.compare import differences, forces_replace
 
 _MOST_SENDS = 3  # of a create whose outcome stays unknown
 

@@ -10,10 +10,10 @@ from typing import Literal
 
 from gitstate.apply.steps import Steps
 from gitstate.diagnostics import Diagnostic, Failure, error
-from gitstate.plan.inputs import Inputs
+from gitstate.live.found import ObjectId
 from gitstate.plan.model import Change, Plan, Step
-from gitstate.plan.observe import ObjectId
 from gitstate.sdk import ProviderError, Runtime, Stopped
+from gitstate.values.inputs import Inputs
 
 Status = Literal["planned", "done", "failed", "skipped"]
 

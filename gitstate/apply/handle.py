@@ -6,9 +6,8 @@ from collections.abc import Callable, Collection, Iterator
 from dataclasses import replace
 from typing import TypeVar
 
-from gitstate.plan.compare import Dropped, differences
-from gitstate.plan.connections import Reach
-from gitstate.plan.observe import Found, progress_of
+from gitstate.live.connections import Reach
+from gitstate.live.found import Found, progress_of
 from gitstate.sdk import (
     Desired,
     Live,
@@ -21,6 +20,7 @@ from gitstate.sdk import (
     Unfinished,
     Values,
 )
+from gitstate.values.compare import Dropped, differences
 
 T = TypeVar("T")
 

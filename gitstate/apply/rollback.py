@@ -11,11 +11,12 @@ from gitstate.diagnostics import Diagnostic, Failure, error, warning
 from gitstate.history.files import Files
 from gitstate.history.ranges import Range
 from gitstate.history.stores import CommitStore
+from gitstate.plan.diff.ownership import INTERRUPTED
 from gitstate.plan.model import Plan
-from gitstate.plan.ownership import INTERRUPTED
-from gitstate.plan.past import Past, Snapshot
-from gitstate.plan.planner import Request, plan_trees
-from gitstate.plan.project import Project
+from gitstate.plan.planner import plan_trees
+from gitstate.plan.request import Request
+from gitstate.project.project import Project
+from gitstate.project.snapshots import Past, Snapshot
 from gitstate.sdk import Runtime
 
 

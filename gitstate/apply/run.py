@@ -6,17 +6,18 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
-from gitstate.apply.bookmark import Bookmark, standing
 from gitstate.apply.executor import Outcome, Progress, execute
-from gitstate.apply.locks import LEASE_SECONDS, lock_for
 from gitstate.apply.rollback import base_tree, plan_rollback
-from gitstate.apply.saved import SavedPlan
+from gitstate.apply.saved_plan import SavedPlan
 from gitstate.apply.signals import Signals
 from gitstate.config import Tree
+from gitstate.coordination.bookmark import Bookmark, standing
+from gitstate.coordination.locks import LEASE_SECONDS, lock_for
 from gitstate.diagnostics import Diagnostic, Failure, error, warning
 from gitstate.plan.model import Plan
-from gitstate.plan.planner import Request, make_plan
-from gitstate.plan.project import Project
+from gitstate.plan.planner import make_plan
+from gitstate.plan.request import Request
+from gitstate.project.project import Project
 from gitstate.sdk import Runtime, Stopped
 
 Stale = Literal["fail", "skip", "apply"]

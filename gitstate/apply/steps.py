@@ -9,19 +9,19 @@ from typing import Any
 
 from gitstate.apply.creation import Creation
 from gitstate.apply.handle import Handle, check_owner
-from gitstate.apply.reaching import Reaching
+from gitstate.apply.late_providers import Reaching
 from gitstate.config import Ref, references
 from gitstate.diagnostics import Failure
-from gitstate.plan.compare import fits
-from gitstate.plan.connections import Reach
-from gitstate.plan.inputs import Inputs
-from gitstate.plan.keeping import inherited, lacks_value, over_live
-from gitstate.plan.lineage import Entry
+from gitstate.live.connections import Reach
+from gitstate.live.found import Found, ObjectId
+from gitstate.live.resolver import checked, declared_key, declared_properties
+from gitstate.plan.diff.ownership import nothing_to_look_up, the_match
 from gitstate.plan.model import Change, Plan, Step, Target
-from gitstate.plan.observe import Found, ObjectId
-from gitstate.plan.ownership import nothing_to_look_up, the_match
-from gitstate.plan.values import checked, declared_key, declared_properties
+from gitstate.plan.read.lineage import Entry
 from gitstate.sdk import Desired, Field, Live, Marking, ProviderError, Runtime, Values, is_known
+from gitstate.values.compare import fits
+from gitstate.values.inputs import Inputs
+from gitstate.values.keep_live import inherited, lacks_value, over_live
 
 
 class Steps:

@@ -14,8 +14,8 @@ from gitstate.diagnostics import Diagnostic, Failure, error
 from gitstate.history.branches import branch_tip, default_branch
 from gitstate.history.ranges import Range, resolve_range
 from gitstate.history.repository import MissingObject, Repository
-from gitstate.plan.planner import Request
-from gitstate.plan.project import Project
+from gitstate.plan.request import Request
+from gitstate.project.project import Project
 from gitstate.sdk import ProviderError, Runtime, Stopped
 
 _LONGEST_BACK_OFF = 900.0  # unless the interval itself is longer

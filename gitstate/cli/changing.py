@@ -60,7 +60,7 @@ def reconcile(
     """Make the real objects match the head of a range of commits."""
     with repository_at(directory, output) as repository:
         from gitstate.history.ranges import resolve_range
-        from gitstate.plan.project import Project
+        from gitstate.project.project import Project
 
         commits = resolve_range(repository, span)
         project = Project.at(repository, commits.head, environment)
@@ -97,7 +97,7 @@ def plan(
     """Show what would change, and change nothing."""
     with repository_at(directory, output) as repository:
         from gitstate.history.ranges import resolve_range, working_range
-        from gitstate.plan.project import Project
+        from gitstate.project.project import Project
 
         if out and span is None:
             raise Failure(error("usage", "Only commits are applied, so --out needs a range.", "Such as: HEAD~1..HEAD"))
@@ -129,7 +129,7 @@ def apply(
 ) -> None:
     """Plan again, and apply only if a saved plan holds every change."""
     with repository_at(directory, output) as repository:
-        from gitstate.apply.saved import SavedPlan
+        from gitstate.apply.saved_plan import SavedPlan
 
         saved = SavedPlan.read(file)
         project, commits = saved.locate(repository, environment)
@@ -158,7 +158,7 @@ def destroy(
     with repository_at(directory, output) as repository:
         from gitstate.history.ranges import resolve_range
         from gitstate.history.stores import CommitStore
-        from gitstate.plan.project import Project
+        from gitstate.project.project import Project
 
         commits = resolve_range(repository, "HEAD..HEAD")
         project = Project(repository, CommitStore(repository, commits.head or ""), environment, may_be_gone=True)

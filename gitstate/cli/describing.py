@@ -53,8 +53,8 @@ def validate(
     """Check the config, with no credentials and no network. Without --env, for every environment."""
     with repository_at(directory, output) as repository:
         from gitstate.history.stores import IndexStore, WorkingStore
-        from gitstate.plan.validate import validate as check
-        from gitstate.plan.validate import validate_all
+        from gitstate.project.validate import validate as check
+        from gitstate.project.validate import validate_all
         from gitstate.report.document import document
 
         store = IndexStore(repository) if staged else WorkingStore(repository)
@@ -76,7 +76,7 @@ def graph(
 ) -> None:
     """Draw what depends on what, from the working tree."""
     with repository_at(directory, output) as repository:
-        from gitstate.plan.project import Project
+        from gitstate.project.project import Project
         from gitstate.report.graph import dot, graph_records, mermaid
 
         warn_of_terraform(project := Project.at(repository, None, environment))
@@ -115,8 +115,8 @@ def types(
 
 def _print_policy(name: str | None, directory: Path, environment: str | None, output: Format, use: Use) -> None:
     with repository_at(directory, output) as repository:
-        from gitstate.plan.access import needed_actions
-        from gitstate.plan.project import Project
+        from gitstate.project.permissions import needed_actions
+        from gitstate.project.project import Project
 
         if name:
             raise Failure(
@@ -151,7 +151,7 @@ def init(
 ) -> None:
     """Write a starter gitstate.yaml, pinned to the account that your credentials lead to."""
     with reporting(output):
-        from gitstate.apply.starter import write_starter
+        from gitstate.project.init import write_starter
 
         path = write_starter(directory, project, provider, pairs(settings), environment, runtime_with())
         try:

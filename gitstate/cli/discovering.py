@@ -40,17 +40,17 @@ def discover(
 ) -> None:
     """Print config that adopts what nobody manages. Exits with 1 if part of the scan failed."""
     with repository_at(directory, output) as repository:
-        from gitstate.plan import discovery
-        from gitstate.plan.discovery.working import working_tree
-        from gitstate.plan.inputs import Inputs
+        from gitstate.discover import discovery
+        from gitstate.discover.working_tree import working_tree
         from gitstate.report.discovery import config_lines, summary
+        from gitstate.values.inputs import Inputs
 
         tree, runtime = working_tree(repository, environment), runtime_with(parallelism)
         if from_terraform is None:
             found = discovery.discover(tree, types or (), Inputs({}, os.environ), runtime)
         else:
-            from gitstate.terraform.translation import translate
-            from gitstate.terraform.translation.shown import read_shown
+            from gitstate.terraform.adopt.state_json import read_shown
+            from gitstate.terraform.adopt.translate import translate
 
             found = translate(tree, read_shown(from_terraform), types or (), os.environ, runtime)
     if output is Format.json:

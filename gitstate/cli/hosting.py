@@ -130,7 +130,7 @@ def _matrix(context: typer.Context, words: list[str]) -> tuple[Finished, Matrix]
 
 def _annotate(host: Host, event: Event, directory: Path, diagnostics: list[Diagnostic]) -> None:
     from gitstate.history.repository import MissingObject, Repository
-    from gitstate.hosts.places import placed
+    from gitstate.hosts.line_numbers import placed
 
     with suppress(Failure, MissingObject), closing(Repository(directory)) as repository:  # already reported
         diagnostics = placed(repository, event.head, diagnostics)

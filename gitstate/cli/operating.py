@@ -31,9 +31,9 @@ from gitstate.report.style import emit, paint
 def status(directory: Directory = HERE, environment: Environment = None, output: OutputFormat = Format.text) -> None:
     """Show each environment's applied commit, what is pending, and who holds the lock."""
     with repository_at(directory, output) as repository:
-        from gitstate.apply.status import statuses
+        from gitstate.coordination.status import statuses
         from gitstate.history.ranges import current_commit, deepen
-        from gitstate.plan.project import choose_environment, header_at
+        from gitstate.project.headers import choose_environment, header_at
         from gitstate.report.status import status_lines, status_record
 
         head = current_commit(repository)
@@ -54,9 +54,9 @@ def unlock(
 ) -> None:
     """Free the lock. A run that still holds it stops writing when it next tries to renew it."""
     with repository_at(directory, output) as repository:
-        from gitstate.apply.locks import lock_for
+        from gitstate.coordination.locks import lock_for
         from gitstate.history.ranges import current_commit
-        from gitstate.plan.project import choose_environment, header_at
+        from gitstate.project.headers import choose_environment, header_at
         from gitstate.report.status import lease_record
 
         header = header_at(repository, current_commit(repository))
@@ -80,10 +80,10 @@ def outputs(
     """Show the outputs of HEAD's config, from the live objects."""
     with repository_at(directory, output) as repository:
         from gitstate.history.ranges import Range, current_commit
-        from gitstate.plan.inputs import HIDDEN, Inputs
         from gitstate.plan.outputs import read_outputs
-        from gitstate.plan.planner import Request
-        from gitstate.plan.project import Project
+        from gitstate.plan.request import Request
+        from gitstate.project.project import Project
+        from gitstate.values.inputs import HIDDEN, Inputs
 
         head = current_commit(repository)
         project = Project.at(repository, head, environment)

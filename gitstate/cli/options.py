@@ -24,7 +24,7 @@ from gitstate.sdk import ProviderError, Runtime, Stopped
 if TYPE_CHECKING:
     from gitstate.apply.run import Result
     from gitstate.history.repository import Repository
-    from gitstate.plan.project import Project
+    from gitstate.project.project import Project
 
 _DURATION = re.compile(r"(?:(\d{1,6})h)?(?:(\d{1,6})m)?(?:(\d{1,9}(?:\.\d+)?)s?)?")
 

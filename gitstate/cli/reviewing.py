@@ -31,8 +31,8 @@ from gitstate.report.style import emit, paint
 
 if TYPE_CHECKING:
     from gitstate.config import Header
-    from gitstate.plan.affected import Place
-    from gitstate.plan.review import Review
+    from gitstate.offline.projects import Review
+    from gitstate.project.affected import Place
 
 AnyEnvironment = Annotated[
     str | None,
@@ -59,8 +59,8 @@ def diff(
     with repository_at(directory, output) as repository:
         from gitstate.history.ranges import Range, resolve_range
         from gitstate.history.stores import CommitStore, IndexStore, WorkingStore
-        from gitstate.plan.review import review
-        from gitstate.report.review import show_review
+        from gitstate.offline.projects import review
+        from gitstate.report.offline import show_review
 
         if staged and span is not None:
             raise Failure(error("usage", "--staged compares HEAD with the index, so it takes no range."))
@@ -104,12 +104,12 @@ def affected(
     with repository_at(directory or HERE, output) as repository:
         from gitstate.history.ranges import resolve_range
         from gitstate.history.stores import CommitStore
-        from gitstate.plan.affected import affected as find
-        from gitstate.plan.affected import lags_behind
+        from gitstate.project.affected import affected as find
+        from gitstate.project.affected import lags_behind
 
         def lags(place: Place, header: Header) -> bool:
-            from gitstate.apply.bookmark import Bookmark
-            from gitstate.apply.locks import lock_for
+            from gitstate.coordination.bookmark import Bookmark
+            from gitstate.coordination.locks import lock_for
 
             lock = lock_for(repository, header, place.environment)
             (bookmark := Bookmark(lock)).read()
@@ -146,9 +146,9 @@ def log(
     with repository_at(directory, output) as repository:
         from gitstate.history.ranges import current_commit, deepen
         from gitstate.history.stores import CommitStore
-        from gitstate.plan.project import Project
-        from gitstate.plan.story import story_of
-        from gitstate.report.story import event_lines, event_record
+        from gitstate.offline.log import story_of
+        from gitstate.project.project import Project
+        from gitstate.report.log import event_lines, event_record
 
         head = current_commit(repository)
         deepen(repository)

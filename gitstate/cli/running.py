@@ -16,8 +16,8 @@ from gitstate.cli.options import Finished, PlanFormat, runtime_with, seconds, se
 if TYPE_CHECKING:
     from gitstate.apply.run import Conduct, Result, Run
     from gitstate.history.ranges import Range
-    from gitstate.plan.planner import Request
-    from gitstate.plan.project import Project
+    from gitstate.plan.request import Request
+    from gitstate.project.project import Project
 
 
 class Stale(StrEnum):
@@ -40,15 +40,15 @@ LOOKBACK = 50
 
 
 def request_for(span: Range, parameters: dict[str, str], exclude: list[str] | None, **more: Any) -> Request:
-    from gitstate.plan.inputs import Inputs
-    from gitstate.plan.planner import Request
+    from gitstate.plan.request import Request
+    from gitstate.values.inputs import Inputs
 
     return Request(span, Inputs(parameters, os.environ), exclude=tuple(exclude or ()), **more)
 
 
 def conduct_for(yes: bool, lock_timeout: str = "0s", **more: Any) -> Conduct:
-    from gitstate.apply.locks import LEASE_SECONDS
     from gitstate.apply.run import Conduct
+    from gitstate.coordination.locks import LEASE_SECONDS
 
     can_ask = sys.stdin and sys.stdin.isatty() and sys.stderr.isatty()
     return Conduct(
@@ -71,7 +71,7 @@ def run_shown(
     **more: Any,
 ) -> Result:
     from gitstate.apply.run import Run
-    from gitstate.apply.saved import save
+    from gitstate.apply.saved_plan import save
     from gitstate.report.document import result_document
     from gitstate.report.terminal import Terminal
 

@@ -51,7 +51,7 @@ def drift(
 ) -> None:
     """Show what differs from the applied commit. It never writes."""
     with repository_at(directory, output) as repository:
-        from gitstate.apply.applied import applied_project
+        from gitstate.coordination.applied import applied_project
         from gitstate.history.ranges import Range
 
         project, notes = applied_project(repository, environment)
@@ -78,7 +78,7 @@ def orphans(
         from gitstate.history.ranges import resolve_range
         from gitstate.history.stores import CommitStore
         from gitstate.plan.orphans import ALL_HISTORY
-        from gitstate.plan.project import Project
+        from gitstate.project.project import Project
 
         span = resolve_range(repository, "HEAD..HEAD")
         project = Project(repository, CommitStore(repository, span.head or ""), environment, may_be_gone=True)
@@ -104,7 +104,7 @@ def watch(
     """Follow a branch: fetch, reconcile and repeat, until it is stopped."""
     with reporting(output):
         from gitstate.apply.watch import Duty, Watch
-        from gitstate.report.journal import Log
+        from gitstate.report.watch import Log
 
         if not (yes or dry_run):
             raise Failure(error("approval_required", "`watch` never asks.", "Pass --yes to apply, or --dry-run."))

@@ -137,9 +137,9 @@ def check(
     """Compare the real state with the one that the working tree rebuilds, and change nothing."""
     with repository_at(directory, output) as repository:
         from gitstate.history.ranges import Range
-        from gitstate.plan.project import Project
+        from gitstate.project.project import Project
         from gitstate.report.terraform import check_lines
-        from gitstate.terraform.check import check as compare
+        from gitstate.terraform.adopt.check import check as compare
 
         project, request = Project.at(repository, None, environment), request_for(Range(None, None), {}, None)
         found = compare(project, request, runtime_with(parallelism), file.read_bytes() if file else None)
@@ -168,7 +168,7 @@ def _run(
 ) -> None:
     with repository_at(directory, output) as repository:
         from gitstate.history.ranges import resolve_range, working_range
-        from gitstate.plan.project import Project
+        from gitstate.project.project import Project
         from gitstate.terraform.run import TerraformRun
 
         if state_file and os.path.lexists(state_file):

@@ -1,22 +1,13 @@
 """YAML with positions, schema, expressions and modules, turned into an immutable Tree."""
 
-from gitstate.config.deferred import KEEP, Computed, Ref, leaves, masked, references, resolve
-from gitstate.config.editor import editor_schema
-from gitstate.config.header import declares
+from gitstate.config.deletion import Deletion, Removal
+from gitstate.config.expand.header import declares
+from gitstate.config.expressions.deferred import KEEP, Computed, Ref, leaves, masked, references, resolve
 from gitstate.config.loader import Series, load, read_header
 from gitstate.config.registry import installed_providers, provider_named, resource_types
-from gitstate.config.tree import (
-    CONFIG_NAME,
-    DEFAULT_ENVIRONMENT,
-    Declaration,
-    Deletion,
-    Header,
-    LockKind,
-    ProviderConfig,
-    Removal,
-    Tree,
-)
-from gitstate.config.validation import conform
+from gitstate.config.schemas.editor import editor_schema
+from gitstate.config.schemas.validation import conform
+from gitstate.config.tree import CONFIG_NAME, DEFAULT_ENVIRONMENT, Declaration, Header, LockKind, ProviderConfig, Tree
 from gitstate.config.values import Deferred
 
 __all__ = [

@@ -10,24 +10,26 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from gitstate.config import graph, limits, options, structure
-from gitstate.config.cells import Cell
-from gitstate.config.coercion import coerce
-from gitstate.config.contributed import Contributed
-from gitstate.config.deferred import Ref, references
-from gitstate.config.document import Node
-from gitstate.config.evaluator import Evaluator
-from gitstate.config.header import declares, environment_node, header_of
-from gitstate.config.implied import add_implied
-from gitstate.config.instances import Instance
+from gitstate.config import limits
+from gitstate.config.expand import dependencies, options
+from gitstate.config.expand.header import declares, environment_node, header_of
+from gitstate.config.expand.implied_edges import add_implied
+from gitstate.config.expand.includes import Body, Sources
+from gitstate.config.expand.namespaces import Scope, Shared
+from gitstate.config.expand.provider_files import Contributed
+from gitstate.config.expand.providers import Providers
+from gitstate.config.expand.resources import Instance
+from gitstate.config.expand.terraform_section import is_terraform, read_terraform
+from gitstate.config.expressions.cells import Cell
+from gitstate.config.expressions.deferred import Ref, references
+from gitstate.config.expressions.evaluator import Evaluator
+from gitstate.config.incremental.reuse import InDoubt, Remembered, Reuse
 from gitstate.config.problems import Problem, Problems
-from gitstate.config.providers import Providers
-from gitstate.config.reuse import InDoubt, Remembered, Reuse
-from gitstate.config.scopes import Scope, Shared
-from gitstate.config.sources import Body, Sources
-from gitstate.config.terraform.section import is_terraform, read_terraform
+from gitstate.config.schemas import grammar
+from gitstate.config.schemas.coercion import coerce
 from gitstate.config.tree import Declaration, Header, Tree
 from gitstate.config.values import View, settled
+from gitstate.config.yaml.document import Node
 from gitstate.diagnostics import Failure, Location, warning
 from gitstate.history.files import Files
 
@@ -147,14 +149,14 @@ def _load(
     sources.read_modules(body)
     if not sources.complete:
         problems.raise_any()
-    body["variables"].update(structure.entries(chosen["variables"], "`variables`"))
+    body["variables"].update(grammar.entries(chosen["variables"], "`variables`"))
     return _expand(files, tree, body, [root, chosen], evaluator, names, past, reuse)
 
 
 def _check_environment(node: Node, problems: Problems) -> None:
-    structure.check_fields(node, "An environment", structure.ENVIRONMENT_FIELDS, problems)
-    for name, variable in structure.entries(node["variables"], "`variables`").items():
-        structure.check_identifier(name, variable, problems)
+    grammar.check_fields(node, "An environment", grammar.ENVIRONMENT_FIELDS, problems)
+    for name, variable in grammar.entries(node["variables"], "`variables`").items():
+        grammar.check_identifier(name, variable, problems)
 
 
 def _expand(
@@ -209,8 +211,8 @@ def _expand(
     for declaration, needed in contributed.declarations(defaults, find):
         declarations[declaration.address], edges[declaration.address] = declaration, needed
     add_implied(declarations, edges, evaluator.budget)
-    resources = {address: declarations[address] for address in graph.ordered(edges, problems)}
-    graph.check_identities(declarations.values(), problems, reuse.keys)
+    resources = {address: declarations[address] for address in dependencies.ordered(edges, problems)}
+    dependencies.check_identities(declarations.values(), problems, reuse.keys)
 
     outputs = {}
     for name, cell in top.outputs.items():
@@ -271,7 +273,7 @@ def _without_unavailable(tree: Tree, shared: Shared, nodes: Mapping[str, Node]) 
 
 
 def _secret(name: str) -> Ref:
-    if not structure.IDENTIFIER.fullmatch(name):
+    if not grammar.IDENTIFIER.fullmatch(name):
         raise Problem("invalid_name", f"`{name}` can't name a secret.", "Use letters, digits and underscores.")
     return Ref("secret", name, hidden=True)
 

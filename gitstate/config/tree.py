@@ -4,21 +4,18 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
-from gitstate.config.deferred import references
+from gitstate.config.deletion import Deletion, Removal
+from gitstate.config.expressions.deferred import references
+from gitstate.config.terraform.root_module import Terraform
 from gitstate.config.values import fingerprint
 from gitstate.diagnostics import Diagnostic, Location
 from gitstate.sdk import Provider, ResourceType, Values
 
-if TYPE_CHECKING:
-    from gitstate.config.terraform.section import Terraform
-
 CONFIG_NAME = "gitstate.yaml"
 DEFAULT_ENVIRONMENT = "default"
 
-Deletion = Literal["if_empty", "force", "protect", "keep"]
-Removal = Literal["if_empty", "force", "keep", "forget"]
 LockKind = Literal["git", "file", "none"]
 
 

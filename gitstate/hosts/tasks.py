@@ -6,9 +6,9 @@ import re
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
-from gitstate.apply.applied import applied_project
 from gitstate.config import Header
 from gitstate.config.loader import is_root_module
+from gitstate.coordination.applied import applied_project
 from gitstate.diagnostics import Diagnostic, Failure, error, warning
 from gitstate.history.branches import branch_tip
 from gitstate.history.files import Files
@@ -16,8 +16,8 @@ from gitstate.history.ranges import current_commit, deepen, fetch_commit
 from gitstate.history.repository import GitError, Repository
 from gitstate.history.stores import CommitStore
 from gitstate.hosts.host import Event, Host, PullRequest
-from gitstate.plan.affected import affected, candidates
-from gitstate.plan.project import choose_environment, header_at, header_in
+from gitstate.project.affected import affected, candidates
+from gitstate.project.headers import choose_environment, header_at, header_in
 
 _UNKNOWN = "0" * 40
 _SKIP_STALE = ("--stale", "skip")

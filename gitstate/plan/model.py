@@ -6,12 +6,12 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
+from gitstate.changes.deletion_policy import Fate
 from gitstate.diagnostics import Diagnostic
-from gitstate.plan.compare import Dropped
-from gitstate.plan.deletion import Fate
-from gitstate.plan.lineage import Entry, Lineage
-from gitstate.plan.observe import Found
+from gitstate.live.found import Found
+from gitstate.plan.read.lineage import Entry, Lineage
 from gitstate.sdk import Live, ResourceType, Values
+from gitstate.values.compare import Dropped
 
 Action = Literal["create", "update", "replace", "delete", "adopt", "release"]
 Reason = Literal["config", "drift", "history"]

@@ -6,11 +6,11 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from gitstate.diagnostics import Diagnostic, warning
+from gitstate.live.key_index import Resemblance
+from gitstate.live.scan import scan
 from gitstate.plan.model import Change, Plan, Target
-from gitstate.plan.old_objects import OldObjects
-from gitstate.plan.ownership import key_text
-from gitstate.plan.resemblance import Resemblance
-from gitstate.plan.scan import scan
+from gitstate.plan.read.old_objects import OldObjects
+from gitstate.values.keys import key_text
 
 ALL_HISTORY = 10**9  # as a look-back
 

@@ -10,9 +10,10 @@ from gitstate.config import Ref, masked, references, resolve
 from gitstate.diagnostics import Failure, error
 from gitstate.history.ranges import resolve_range
 from gitstate.plan.model import Plan
-from gitstate.plan.past import Past
-from gitstate.plan.planner import Request, make_plan, plan_trees
-from gitstate.plan.project import Project
+from gitstate.plan.planner import make_plan, plan_trees
+from gitstate.plan.request import Request
+from gitstate.project.project import Project
+from gitstate.project.snapshots import Past
 from gitstate.sdk import Runtime, is_known
 
 

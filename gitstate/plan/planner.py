@@ -2,49 +2,34 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Mapping
-from dataclasses import dataclass, field, replace
+from collections.abc import Collection
+from dataclasses import replace
 
+from gitstate.changes.deletion_policy import matches
 from gitstate.config import Tree
 from gitstate.diagnostics import Failure, did_you_mean, error
-from gitstate.history.ranges import Range
-from gitstate.plan import guards, orphans
-from gitstate.plan.binding import bind, lost_servers
-from gitstate.plan.connections import Connections
-from gitstate.plan.deletion import matches
-from gitstate.plan.diff import Diff
-from gitstate.plan.focus import Focus
-from gitstate.plan.held_back import HeldBack
-from gitstate.plan.inputs import Inputs
-from gitstate.plan.lineage import Lineage
-from gitstate.plan.missing import MissingInputs
-from gitstate.plan.model import Plan, Purpose
-from gitstate.plan.moves import Moves
-from gitstate.plan.observe import ObjectId, Observation
-from gitstate.plan.old_objects import OldObjects
-from gitstate.plan.order import Order
-from gitstate.plan.parts import declared_twice
-from gitstate.plan.past import Past, read_past
-from gitstate.plan.project import Project
-from gitstate.plan.recall import recall
-from gitstate.plan.removals import Removals
-from gitstate.plan.unmatched import unmatched_removals
+from gitstate.live.connections import Connections
+from gitstate.plan import orphans
+from gitstate.plan.bind_providers import bind, lost_servers
+from gitstate.plan.changed.selection import Focus
+from gitstate.plan.diff.decide import Diff
+from gitstate.plan.diff.inline_parts import declared_twice
+from gitstate.plan.diff.missing_inputs import MissingInputs
+from gitstate.plan.guards import deletes
+from gitstate.plan.guards.removed_entries import unmatched_removals
+from gitstate.plan.model import Plan
+from gitstate.plan.order.edges import Order
+from gitstate.plan.read.lineage import Lineage
+from gitstate.plan.read.observe import Observation
+from gitstate.plan.read.old_objects import OldObjects
+from gitstate.plan.read.recall import recall
+from gitstate.plan.remove.moves import Moves
+from gitstate.plan.remove.postponed import HeldBack
+from gitstate.plan.remove.removals import Removals
+from gitstate.plan.request import Request
+from gitstate.project.project import Project
+from gitstate.project.snapshots import Past, read_past
 from gitstate.sdk import Runtime
-
-
-@dataclass(frozen=True)
-class Request:
-    span: Range
-    inputs: Inputs
-    dry_run: bool = False
-    purpose: Purpose = "range"
-    lookback: int = 0
-    exclude: tuple[str, ...] = ()  # addresses, in which `*` is special
-    allow_mass_delete: bool = False
-    changed: bool = False  # read only what config has changed
-    destroy: bool = False  # plan for a head that declares nothing
-    just_made: Collection[ObjectId] = ()  # by this same run, so undoing them is no mass delete
-    returns: Mapping[ObjectId, str] = field(default_factory=dict)  # what this same run adopted, and from whom
 
 
 def make_plan(project: Project, request: Request, bookmark: str | None, runtime: Runtime) -> Plan:
@@ -105,18 +90,18 @@ def _plan(project: Project, lineage: Lineage, request: Request, excluded: set[st
 
     diagnostics = list(orphans.waiting(unclaimed, removing) if sweeping else diff.diagnostics)
     diagnostics += [*held_back.diagnostics(), *removals.diagnostics, *order.diagnostics]
-    diagnostics += guards.overlapping_keys(targets)
-    diagnostics += guards.clashes(changes, diff.targets)
+    diagnostics += deletes.overlapping_keys(targets)
+    diagnostics += deletes.clashes(changes, diff.targets)
     diagnostics += declared_twice(diff.targets.values())
     diagnostics += lost_servers(targets)
-    diagnostics += guards.swapped_keys(changes, old)
+    diagnostics += deletes.swapped_keys(changes, old)
     diagnostics += unmatched_removals(project, lineage, changes)
-    diagnostics += guards.protected_elsewhere(changes, old)
-    diagnostics += guards.deletion_policies(changes, head.commit, runtime)
-    diagnostics += guards.held_from_outside(changes, diff.targets, head.commit, runtime)
+    diagnostics += deletes.protected_elsewhere(changes, old)
+    diagnostics += deletes.deletion_policies(changes, head.commit, runtime)
+    diagnostics += deletes.held_from_outside(changes, diff.targets, head.commit, runtime)
     if not (request.allow_mass_delete or request.destroy):
         elsewhere = focus.owned_elsewhere(owners) if focus else ()
-        diagnostics += guards.mass_delete(changes, old, targets, owners, request.just_made, elsewhere)
+        diagnostics += deletes.mass_delete(changes, old, targets, owners, request.just_made, elsewhere)
     plan = Plan(
         project=head.header.project,
         environment=head.environment,

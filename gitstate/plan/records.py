@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from typing import Any
 
+from gitstate.plan.diff.ownership import INTERRUPTED
 from gitstate.plan.model import LAST, Change, Delta, Plan, Step
-from gitstate.plan.ownership import INTERRUPTED
-from gitstate.plan.symbols import is_symbolic
 from gitstate.sdk import UNKNOWN
+from gitstate.values.symbols import is_symbolic
 
 
 def change_records(plan: Plan, first: int = 1) -> list[dict[str, Any]]:

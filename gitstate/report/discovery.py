@@ -11,7 +11,7 @@ import yaml
 
 from gitstate.config.values import parse_number
 from gitstate.diagnostics import Diagnostic
-from gitstate.plan.discovery import Discovery
+from gitstate.discover.discovery import Discovery
 from gitstate.report.style import counted, paint, safe
 
 

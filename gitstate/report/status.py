@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from typing import Any
 
-from gitstate.apply.lease import Lease
-from gitstate.apply.status import EnvironmentStatus
+from gitstate.coordination.lease import Lease
+from gitstate.coordination.status import EnvironmentStatus
 from gitstate.report.style import counted, paint
 
 _MOST_COMMITS = 10

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from gitstate.report.style import counted, paint
 
 if TYPE_CHECKING:
-    from gitstate.terraform.check import Check
+    from gitstate.terraform.adopt.check import Check
 
 _COLOURS = {"carries_over": "green", "needs_adoption": "cyan", "new": "green"}
 

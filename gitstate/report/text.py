@@ -7,11 +7,11 @@ from collections.abc import Collection
 from typing import TYPE_CHECKING
 
 from gitstate.config import references
-from gitstate.plan.future import is_remade
+from gitstate.plan.diff.future import is_remade
 from gitstate.plan.model import Action, Change, Plan
-from gitstate.plan.ownership import key_text
 from gitstate.report.style import counted, paint
 from gitstate.report.values import delta_lines
+from gitstate.values.keys import key_text
 
 if TYPE_CHECKING:
     from gitstate.apply.run import Result

@@ -8,10 +8,10 @@ import json
 from collections.abc import Iterator
 from typing import Any
 
-from gitstate.plan.inputs import HIDDEN
 from gitstate.plan.model import Delta
 from gitstate.report.style import paint
 from gitstate.sdk import UNKNOWN, Field
+from gitstate.values.inputs import HIDDEN
 
 _WIDTH = 90
 _LONGEST_TEXT = 2000

@@ -8,10 +8,10 @@ from typing import Any
 
 from gitstate.plan.model import Action, Change, Delta, Reason, Step
 from gitstate.sdk import UNKNOWN, Values, is_known
-from gitstate.terraform.evaluation import Evaluation, Means
-from gitstate.terraform.instances import Instance, Planned
-from gitstate.terraform.placement import Placed, Placement, Released
-from gitstate.terraform.stand_ins import entry_for
+from gitstate.terraform.process.plan_json import Instance, Planned
+from gitstate.terraform.rebuild.evaluation import Evaluation, Means
+from gitstate.terraform.rebuild.placement import Placed, Placement, Released
+from gitstate.terraform.rebuild.stand_ins import entry_for
 
 _EMPTY: tuple[Any, ...] = (None, "", [], {})
 

@@ -7,24 +7,25 @@ from contextlib import closing, contextmanager
 from dataclasses import replace
 
 from gitstate.diagnostics import Diagnostic, Failure, error
-from gitstate.plan.guards import too_many
-from gitstate.plan.lineage import Lineage
+from gitstate.plan.guards.deletes import too_many
 from gitstate.plan.model import Plan, Reason
-from gitstate.plan.planner import Request
-from gitstate.plan.project import Project
+from gitstate.plan.read.lineage import Lineage
+from gitstate.plan.request import Request
+from gitstate.project.project import Project
 from gitstate.sdk import Runtime
-from gitstate.terraform import findable, guards, program
 from gitstate.terraform.changes import Item, items_of, release_of, steps_of
-from gitstate.terraform.checkout import Checkout, Workshop
-from gitstate.terraform.earlier import Earlier, Old, is_within, signatures
-from gitstate.terraform.evaluation import Evaluation, Match, Means
-from gitstate.terraform.instances import Instance, Planned
-from gitstate.terraform.kinds import Kinds, Refusal
-from gitstate.terraform.lookups import Lookups
-from gitstate.terraform.moves import Moves
-from gitstate.terraform.ownership import Parents, conflict, has_our_parent, is_as_declared
-from gitstate.terraform.placement import Placement, left_alone
-from gitstate.terraform.scratch import scratch
+from gitstate.terraform.guards import code, surprises
+from gitstate.terraform.process import program
+from gitstate.terraform.process.checkout import Checkout, Workshop
+from gitstate.terraform.process.plan_json import Instance, Planned
+from gitstate.terraform.process.scratch import scratch
+from gitstate.terraform.rebuild.evaluation import Evaluation, Match, Means
+from gitstate.terraform.rebuild.keys import Kinds, Refusal
+from gitstate.terraform.rebuild.moves import Moves
+from gitstate.terraform.rebuild.ownership import Parents, conflict, has_our_parent, is_as_declared
+from gitstate.terraform.rebuild.past import Earlier, Old, is_within, signatures
+from gitstate.terraform.rebuild.placement import Placement, left_alone
+from gitstate.terraform.rebuild.search import Lookups
 
 _MOST_PLANS = 8
 
@@ -65,7 +66,7 @@ class Planner:
     def plan(self, bookmark: str | None) -> Plan:
         """Unless it is refused, the head's checkout then holds Terraform's own plan for the same changes."""
         head, means, request, span = self.head, self.means, self._request, self._request.span
-        if problems := list(findable.beyond_the_commit(self._project)):
+        if problems := list(code.beyond_the_commit(self._project)):
             raise Failure(*problems)
         head.checkout.prepare()
         head.run()
@@ -97,8 +98,8 @@ class Planner:
                 *placement.diagnostics,
                 *self._spared.values(),
             ]
-            found += findable.unfindable(head, means.kinds)
-            found += () if request.destroy else findable.unmarked(head, head.instances.values(), means)
+            found += code.unfindable(head, means.kinds)
+            found += () if request.destroy else code.unmarked(head, head.instances.values(), means)
             if (refused := self._noting(plan, found)).refused:
                 return refused
             planned = head.checkout.plan(placement.seeds(), request.destroy)
@@ -160,11 +161,11 @@ class Planner:
             seeded.setdefault(seed.instance.block, set()).update(seed.dependencies)
         steps = steps_of(items, self.releases, head, seeded)
         changes = tuple(step.finishes for step in steps if step.finishes)
-        found += guards.surprises(items, planned, placement, head, means)
-        found += findable.unmarked(head, [item.instance for item in items], means)
+        found += surprises.surprises(items, planned, placement, head, means)
+        found += code.unmarked(head, [item.instance for item in items], means)
         found += self._strangers(items, placement)
-        found += guards.deletions(changes, self._runtime)
-        found += guards.unmatched_removals(head.tree, self._earlier, changes)
+        found += surprises.deletions(changes, self._runtime)
+        found += surprises.unmatched_removals(head.tree, self._earlier, changes)
         if not (request.allow_mass_delete or request.destroy):
             destroyed = [change for change in changes if change.destroys]
             unnamed = [change for change in destroyed if not (change.fate and change.fate.named)]

@@ -16,8 +16,8 @@ from gitstate.apply.run import Result, Run
 from gitstate.diagnostics import Diagnostic, error
 from gitstate.plan.model import Change, Plan, Step
 from gitstate.sdk import ProviderError, Stopped
-from gitstate.terraform import program
 from gitstate.terraform.planner import Planner, planner_for
+from gitstate.terraform.process import program
 
 _WATCH_SECONDS = 0.1
 

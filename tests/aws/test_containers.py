@@ -6,8 +6,8 @@ import boto3
 import pytest
 from botocore.exceptions import ClientError
 
-from gitstate.plan.compare import fits
 from gitstate.sdk import Live
+from gitstate.values.compare import fits
 from gitstate_aws.resources.containers import container_definitions
 from gitstate_aws.resources.containers.ecs_task_definition import TaskDefinition
 from tests.aws.scenario import OURS, assert_settled, named, ref

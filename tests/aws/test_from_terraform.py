@@ -5,7 +5,7 @@ import json
 import pytest
 import yaml
 
-from gitstate.terraform.instances import resources_in
+from gitstate.terraform.process.plan_json import resources_in
 from tests.aws.estate.recording import replay
 from tests.support.project import HEADER
 

@@ -5,7 +5,7 @@ import time
 
 import pytest
 
-from gitstate.plan.compare import forces_replace
+from gitstate.values.compare import forces_replace
 from gitstate_aws.resources.compute import root_volume
 from gitstate_aws.transport import Transport
 from tests.aws.scenario import NETWORK, OURS, TRUST, assert_settled, group, instances, named, server, subnet

@@ -6,8 +6,8 @@ import runpy
 import pytest
 
 from gitstate.sdk import Live, Query, Runtime
-from gitstate.terraform.instances import known, resources_in
-from gitstate.terraform.kinds import Kind, Refusal
+from gitstate.terraform.process.plan_json import known, resources_in
+from gitstate.terraform.rebuild.keys import Kind, Refusal
 from gitstate_aws import AwsProvider
 from gitstate_aws.terraform.table import TYPES
 from tests.aws.estate.recording import FOLDER, SHOWN, replay

@@ -13,7 +13,8 @@ import pytest
 import yaml
 from jsonschema import Draft202012Validator
 
-from gitstate.config import document, editor_schema
+from gitstate.config import editor_schema
+from gitstate.config.yaml import document
 from gitstate.diagnostics import Failure
 from tests.config.loading import load_commit, shown_tree, typed
 from tests.support.project import Project

@@ -11,9 +11,10 @@ from pathlib import Path
 
 import pytest
 
-from gitstate.config import DEFAULT_ENVIRONMENT, structure
-from gitstate.config.operations import FILTERS
-from gitstate.config.syntax import FUNCTIONS
+from gitstate.config import DEFAULT_ENVIRONMENT
+from gitstate.config.expressions.operations import FILTERS
+from gitstate.config.expressions.syntax import FUNCTIONS
+from gitstate.config.schemas import grammar
 from gitstate.diagnostics import Failure
 from tests.config.loading import HEADER, load_commit
 from tests.support.project import Project
@@ -67,7 +68,7 @@ def test_the_examples_load(committed, page):
 @pytest.mark.parametrize(
     ("page", "names"),
     [
-        ("config.md", [*structure.ROOT_FIELDS, *structure.RESOURCE_FIELDS, *structure.CALL_FIELDS]),
+        ("config.md", [*grammar.ROOT_FIELDS, *grammar.RESOURCE_FIELDS, *grammar.CALL_FIELDS]),
         ("expressions.md", [*FILTERS, *FUNCTIONS, "map", "select", "default"]),
     ],
 )

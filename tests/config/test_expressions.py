@@ -9,7 +9,7 @@ import zipfile
 import pytest
 
 from gitstate.config import KEEP, Ref, conform, references, resolve
-from gitstate.config.operations import FILTERS
+from gitstate.config.expressions.operations import FILTERS
 from gitstate.diagnostics import Failure
 from gitstate.sdk import UNKNOWN, Field
 from tests.config.loading import HEADER, load_files, problems_of, typed

@@ -8,8 +8,9 @@ from dataclasses import fields, is_dataclass
 
 import pytest
 
-from gitstate.config import Series, document, limits, load, pieces
-from gitstate.config.instances import Instance
+from gitstate.config import Series, limits, load
+from gitstate.config.expand.resources import Instance
+from gitstate.config.yaml import by_resource, document
 from gitstate.diagnostics import Failure
 from gitstate.history.files import Entry, Files, Store
 
@@ -174,7 +175,7 @@ def outcome(loader, commit, texts):
 
 def plainly(files, folder):
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(pieces, "cut", lambda text: None)
+        patch.setattr(by_resource, "cut", lambda text: None)
         patch.setattr(document, "_parse", document._parse.__wrapped__)
         return load(files, folder, "default", past=True)
 

@@ -2,7 +2,7 @@
 
 import inspect
 
-from gitstate.plan.no_calls import NoCalls
+from gitstate.live.no_calls import NoCalls
 from gitstate.sdk import ResourceType
 
 

@@ -5,8 +5,8 @@ from types import SimpleNamespace
 import pytest
 
 from gitstate.config import KEEP
-from gitstate.plan.keeping import over_live
 from gitstate.sdk import Field
+from gitstate.values.keep_live import over_live
 
 DECLARATION = SimpleNamespace(ignore=(), type=SimpleNamespace(properties={"items": Field({}, "")}))
 PROXY = {"name": "proxy", "image": "proxy:9"}

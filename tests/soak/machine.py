@@ -20,10 +20,10 @@ from hypothesis.stateful import (
 from gitstate.apply.run import Audience, Conduct, Run
 from gitstate.history.ranges import Range
 from gitstate.history.repository import Repository
-from gitstate.plan.inputs import Inputs
-from gitstate.plan.planner import Request
-from gitstate.plan.project import Project
+from gitstate.plan.request import Request
+from gitstate.project.project import Project
 from gitstate.sdk import Runtime
+from gitstate.values.inputs import Inputs
 from tests.soak.estate import Estate
 from tests.support.memory.cloud import Cloud, Killed
 from tests.support.memory.provider import MemoryProvider

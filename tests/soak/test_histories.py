@@ -3,10 +3,11 @@ from dataclasses import replace
 import pytest
 
 from gitstate.apply.creation import Creation
+from gitstate.changes.deletion_policy import fate_of
 from gitstate.history.lookback import LookBack
-from gitstate.plan import diff, lineage
-from gitstate.plan.deletion import fate_of
-from gitstate.plan.order import Order
+from gitstate.plan.diff import decide
+from gitstate.plan.order.edges import Order
+from gitstate.plan.read import lineage
 from tests.soak.machine import explore
 
 
@@ -34,7 +35,7 @@ def deletion_ends_with_its_block(patch):
 
 
 def any_object_with_the_key_is_ours(patch):
-    patch.setattr(diff, "why_adoptable", lambda declaration, found: "it has the key")
+    patch.setattr(decide, "why_adoptable", lambda declaration, found: "it has the key")
 
 
 def creates_are_resent_blindly(patch):

@@ -6,9 +6,9 @@ from pathlib import Path
 import pytest
 
 from gitstate.history.repository import Repository
-from gitstate.plan.project import Project
-from gitstate.terraform.earlier import signatures
-from gitstate.terraform.kinds import Kinds
+from gitstate.project.project import Project
+from gitstate.terraform.rebuild.keys import Kinds
+from gitstate.terraform.rebuild.past import signatures
 from tests.terraform.estate import CONFIG, commit, names, resource, topic
 
 GROUP = "module.net.aws_security_group.web"

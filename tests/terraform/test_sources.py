@@ -3,7 +3,7 @@
 import pytest
 
 from gitstate.history.repository import Repository
-from gitstate.plan.project import Project
+from gitstate.project.project import Project
 from tests.support.project import Project as Workspace
 from tests.terraform.estate import CONFIG, OWNER, commit, plan, problems, resource, topic
 

@@ -15,11 +15,11 @@ import pytest
 
 from gitstate.config import resource_types
 from gitstate.history.ranges import Range
-from gitstate.plan.inputs import Inputs
-from gitstate.plan.offline import offline_plan
-from gitstate.plan.planner import Request
-from gitstate.plan.project import Project
+from gitstate.offline.planner import offline_plan
 from gitstate.plan.records import change_records
+from gitstate.plan.request import Request
+from gitstate.project.project import Project
+from gitstate.values.inputs import Inputs
 from tests.soak.machine import VERBS, Histories, RememberingRepository
 from tests.support.project import HEADER
 from tests.support.resources import (

@@ -6,9 +6,9 @@ from dataclasses import replace
 import pytest
 import yaml
 
-from gitstate.plan.discovery.secrets import without_secrets
-from gitstate.plan.inputs import Inputs
+from gitstate.discover.secrets import without_secrets
 from gitstate.sdk import Field, ProviderError, ResourceType
+from gitstate.values.inputs import Inputs
 from tests.core import conftest
 from tests.support.memory.provider import TEXT, Box, Part, Pin
 from tests.support.project import HEADER

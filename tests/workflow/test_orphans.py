@@ -2,7 +2,7 @@ from functools import partial
 
 import pytest
 
-from gitstate.plan.scan import scan
+from gitstate.live.scan import scan
 from tests.support.resources import OURS, bucket, group, instance, queue, queue_names, queues, stack, vpc
 
 SCANNED = ("aws.instance", "aws.s3_bucket", "aws.security_group", "aws.sqs_queue", "aws.subnet", "aws.vpc")

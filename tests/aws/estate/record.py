@@ -9,7 +9,7 @@ import shutil
 import zipfile
 from dataclasses import replace
 
-from gitstate.terraform.instances import resources_in
+from gitstate.terraform.process.plan_json import resources_in
 from gitstate_aws.terraform.table import TYPES
 from tests.aws.estate.recording import FOLDER, SHOWN, WRITES, texts
 from tests.support.aws import services  # noqa: F401 (its edits must come first)

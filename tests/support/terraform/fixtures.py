@@ -31,7 +31,7 @@ def tofu(tofu_bench, aws, monkeypatch):
 
 @pytest.fixture(scope="session")
 def installed_plugins(tofu_bench):
-    from gitstate.terraform.relay import Plugin
+    from gitstate.terraform.process.provider_relay import Plugin
 
     return {"registry.opentofu.org/hashicorp/aws": Plugin(tofu_bench.plugin("aws"))}
 

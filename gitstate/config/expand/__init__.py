@@ -1,0 +1,1 @@
+"""From files to flat declarations: includes, modules, loops, providers and their order."""

@@ -1,0 +1,1 @@
+"""Loads a commit faster, from what its neighbour's load worked out."""

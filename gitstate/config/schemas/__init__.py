@@ -1,0 +1,1 @@
+"""What config may contain, and the checks of it."""

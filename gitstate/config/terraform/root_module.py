@@ -1,0 +1,34 @@
+"""A Terraform project's code and settings."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from gitstate.config.deletion import Deletion
+from gitstate.config.registry import installed_providers
+from gitstate.config.terraform.code import Code
+from gitstate.sdk import ResourceType
+
+KEY_PART = re.compile(r"\{([\w.-]+)\}")
+
+
+@dataclass(frozen=True, eq=False)
+class Terraform:
+    """One environment of a root module, at one commit."""
+
+    code: Code
+    digest: str  # of all that it reads
+    binary: str | None
+    var_files: tuple[str, ...]
+    keys: Mapping[str, str]
+    workspaces: bool
+    adopt: bool | str
+    deletion: Deletion
+
+    def may_declare(self, native: type[ResourceType]) -> bool:
+        """Whether it has a resource for objects of this type, or a module that only Terraform can look into."""
+        tables = filter(None, (provider.terraform() for provider in installed_providers().values()))
+        types = {name for table in tables for name, entry in table.types.items() if entry.native.name == native.name}
+        return bool(self.code.closed) or any(each.type in types for each in self.code.named("resource").values())

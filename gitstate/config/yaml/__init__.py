@@ -1,0 +1,1 @@
+"""YAML as data that knows its lines."""

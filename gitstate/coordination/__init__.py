@@ -1,0 +1,1 @@
+"""What runs tell each other through refs: the lock and the bookmark."""

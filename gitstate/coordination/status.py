@@ -1,0 +1,61 @@
+"""For each environment: the applied commit, what is pending, and who holds the lock. From git alone."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Literal
+
+from gitstate.config import Header, declares, load
+from gitstate.coordination.lease import Lease
+from gitstate.coordination.locks import lock_for
+from gitstate.diagnostics import Failure
+from gitstate.history.files import Files
+from gitstate.history.refs import BOOKMARKS, LOCKS
+from gitstate.history.repository import Repository
+from gitstate.history.stores import CommitStore
+from gitstate.project.headers import named_environments
+
+State = Literal["applied", "pending", "ahead", "diverged", "undeclared", "unknown"]
+
+
+@dataclass(frozen=True)
+class EnvironmentStatus:
+    name: str
+    state: State
+    applied: str | None
+    pending: list[tuple[str, str]]  # the commits that change its config, with their subjects, oldest first
+    lock: Lease | None
+
+
+def statuses(repository: Repository, header: Header, head: str, only: str | None) -> list[EnvironmentStatus]:
+    refs = lock_for(repository, header, "").refs
+    bookmarks, locks = (refs.below(f"{kind}{header.project}/") if refs else {} for kind in (BOOKMARKS, LOCKS))
+    in_refs = sorted(name.rpartition("/")[2] for name in [*bookmarks, *locks])
+    result = []
+    for name in [only] if only else dict.fromkeys([*named_environments(header), *in_refs]):
+        applied = bookmarks.get(f"{BOOKMARKS}{header.project}/{name}")
+        state, pending = _compare(repository, name, applied, head) if declares(header, name) else _UNDECLARED
+        result.append(EnvironmentStatus(name, state, applied, pending, lock_for(repository, header, name).holder()))
+    return result
+
+
+_UNDECLARED: tuple[State, list[tuple[str, str]]] = "undeclared", []
+
+
+def _compare(repository: Repository, name: str, applied: str | None, head: str) -> tuple[State, list[tuple[str, str]]]:
+    if applied is None:
+        return "unknown", []
+    then, now = (Files(CommitStore(repository, commit)) for commit in (applied, head))
+    for files in (then, now):
+        with suppress(Failure):  # what a broken config read still tells whether it changed
+            load(files, repository.folder, name, past=True)
+    same = then.digest == now.digest
+    if repository.is_ancestor(head, applied):
+        return "applied" if same else "ahead", []
+    options = ["--first-parent", "--reverse", "--no-commit-header", "--format=%H %s", f"{applied}..{head}"]
+    lines = repository.run("rev-list", *options, "--", *sorted(then.watched | now.watched)).split("\n")
+    pending = [(commit, subject) for commit, _, subject in (line.partition(" ") for line in lines) if commit]
+    if repository.is_ancestor(applied, head):
+        return "pending" if pending else "applied", pending  # even a revert may have a failed run's work to undo
+    return ("applied", []) if same else ("diverged", pending)

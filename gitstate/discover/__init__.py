@@ -1,0 +1,1 @@
+"""Config for the objects that nobody manages."""

@@ -1,0 +1,140 @@
+"""Sorts what a scan finds into what this config declares, what others manage, and the rest."""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from collections.abc import Collection
+from dataclasses import replace
+
+from gitstate.config import ProviderConfig, Tree
+from gitstate.diagnostics import Failure, did_you_mean, error, some, warning
+from gitstate.discover.mentions import Mentions
+from gitstate.discover.parents import Parents, is_described_by
+from gitstate.discover.secrets import SECRET_TEXT
+from gitstate.live.connections import Connections
+from gitstate.live.found import Found, ObjectId
+from gitstate.live.scan import scan
+from gitstate.plan.bind_providers import bind
+from gitstate.plan.diff.inline_parts import declared_apart, is_inline
+from gitstate.plan.read.lineage import Lineage
+from gitstate.plan.read.observe import Observation, slot_of
+from gitstate.sdk import Runtime
+from gitstate.values.inputs import HIDDEN, Inputs
+from gitstate.values.keys import key_can_change, key_text
+
+
+class Survey:
+    def __init__(self, tree: Tree, types: Collection[str], inputs: Inputs, runtime: Runtime) -> None:
+        check_types(tree, types)
+        self.connections = Connections(runtime)
+        self.connections.open(config for config in tree.providers.values() if not config.deferred)
+        self.tree = tree = bind(tree, (), self.connections, inputs)[0]
+        self.addresses: dict[ObjectId, str] = {}  # of the objects that this config declares or looks up
+        self._owners = (tree.owner, *tree.takes_over)
+        # A provider's own name comes first, so that what two of them reach needs no `provider`.
+        self._configs = sorted(tree.providers.values(), key=lambda config: config.name != config.provider.name)
+        self.diagnostics = self.connections.open(self._configs)
+        self._declared = {found.id: found for found in self._observe()}
+        scanned = scan(self.connections, self._configs, types=types, properties=True)
+        self.diagnostics += scanned.diagnostics
+        self.found = scanned.found
+        self.mentions = Mentions([*self.found, *self._declared.values()], self.connections)
+        wholes = {found_id: tree[address] for found_id, address in self.addresses.items()}
+        undeclared = [found for found in self.found if found.id not in self._declared and not is_inline(found, wholes)]
+        unmanaged = self._findable(self.adoptable(undeclared, types))
+        apart = declared_apart(self._declared.values())
+        self.unmanaged = [_without(found, apart.get(found.id, ())) for found in unmanaged]
+
+    @property
+    def complete(self) -> bool:
+        return all(diagnostic.code != "scan_incomplete" for diagnostic in self.diagnostics)
+
+    def config_of(self, found: Found) -> ProviderConfig:
+        able = (config for config in self._configs if found.type in config.provider.types)
+        return next(c for c in able if self.connections.reach(c, found.type).scope == found.reach.scope)
+
+    def adoptable(self, undeclared: list[Found], types: Collection[str]) -> list[Found]:
+        self._warn_of_ours(undeclared)
+        return self._free([found for found in undeclared if found.live.owner is None], types)
+
+    def _observe(self) -> list[Found]:
+        """By keys alone: declared properties would have secrets read."""
+        bare = {address: replace(declaration, properties={}) for address, declaration in self.tree.resources.items()}
+        lineage = Lineage(replace(self.tree, resources=bare, outputs={}), (), self.connections)
+        observation, objects = Observation(lineage, excluded=bare), list[Found]()
+        unread = defaultdict(list)
+        for address, entry in lineage.head.items():
+            if problem := observation.failures.get(entry.identity):
+                unread[problem].append(address)
+            matches = observation.direct(entry.identity)
+            objects += matches
+            meant = [found for found in matches if len(matches) == 1 or found.live.owner in self._owners]
+            if len(meant) == 1:
+                self.addresses.setdefault(meant[0].id, address)
+        if unread:
+            first, names = next(iter(unread)), [address for addresses in unread.values() for address in addresses]
+            message = f"What is declared as {some(names)} can't be read, and may be listed again: {first}"
+            self.diagnostics.append(warning("scan_incomplete", message, first.remedy))
+        return objects
+
+    def _warn_of_ours(self, undeclared: list[Found]) -> None:
+        if ours := [described(found) for found in undeclared if found.live.owner in self._owners]:
+            message = f"These belong to {self.tree.owner}, whose config no longer declares them: {some(ours)}."
+            remedy = "If this output has replaced the file that declared them, restore that one and write to another."
+            self.diagnostics.append(warning("ours_not_declared", message, remedy))
+
+    def _free(self, unmarked: list[Found], types: Collection[str]) -> list[Found]:
+        """Without what another tool manages, and what is managed through its parent."""
+        parents, all_seen = Parents(self.mentions, self.config_of), self.complete
+        if types and (unplaced := [found for found in unmarked if parents.is_missing(found)]):
+            wider = scan(self.connections, [self.config_of(found) for found in unplaced])
+            mentions = Mentions([*wider.found, *self._declared.values()], self.connections)
+            parents, all_seen = Parents(mentions, self.config_of), wider.complete
+        free, managed, doubtful = [], defaultdict(list), []
+        for found in unmarked:
+            if found.live.managed_by:
+                managed[found.live.managed_by].append(described(found))
+            elif not all_seen and parents.is_missing(found):
+                doubtful.append(described(found))
+            elif not parents.is_anothers(found, self._owners) and not any(
+                is_described_by(self.tree[self.addresses[parent.id]], parent, found)
+                for parent in parents.of(found)
+                if parent.id in self.addresses
+            ):
+                free.append(found)
+        for tool, names in sorted(managed.items()):
+            self.diagnostics.append(warning("managed_elsewhere", f"Left out, as managed by {tool}: {some(names)}."))
+        if doubtful:
+            message = f"Left out, since their parents could not be read and may be another owner's: {some(doubtful)}."
+            self.diagnostics.append(warning("scan_incomplete", message, "Allow the parents' type to be scanned."))
+        return free
+
+    def _findable(self, objects: list[Found]) -> list[Found]:
+        """A key of tags can be made unique, and any other must be so already."""
+        counts = Counter(slot_of(found.reach, found.key) for found in self.found if not key_can_change(found.type))
+        twins = {found.id: found for found in objects if counts[slot_of(found.reach, found.key)] > 1}
+        for found in twins.values():
+            message = f"Left out {described(found)} ({found.live.id}): another object has the same key."
+            self.diagnostics.append(warning("object_left_out", message, "Delete or rename one of them."))
+        return [found for found in objects if found.id not in twins]
+
+
+def described(found: Found) -> str:
+    which = found.live.id if key_can_change(found.type) else key_text(found.key)
+    return f"{found.type.name} {HIDDEN if SECRET_TEXT.search(which) else which}"
+
+
+def _without(found: Found, names: Collection[str]) -> Found:
+    properties = {name: value for name, value in found.live.properties.items() if name not in names}
+    return replace(found, live=replace(found.live, properties=properties))
+
+
+def check_types(tree: Tree, types: Collection[str]) -> None:
+    if not tree.providers:
+        message = f"{tree.owner} names no provider, so there is nowhere to look."
+        raise Failure(error("no_provider", message, "Add one under `providers`. `gitstate init` shows how."))
+    known = [kind.name for config in tree.providers.values() for kind in config.provider.types]
+    for name in types:
+        if name not in known:
+            remedy = did_you_mean(name, known) or "`gitstate types` lists them."
+            raise Failure(error("unknown_type", f"No provider of this config has the type `{name}`.", remedy))

@@ -1,0 +1,1 @@
+"""Real objects, and the only way to a provider's API."""

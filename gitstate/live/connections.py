@@ -1,0 +1,128 @@
+"""One connection for each distinct set of provider settings, old or new."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from gitstate.config import ProviderConfig
+from gitstate.diagnostics import Diagnostic, Failure, error, warning
+from gitstate.live.no_calls import NoCalls
+from gitstate.sdk import UNKNOWN, Connection, ProviderError, ResourceType, Runtime, Values
+
+_UNBOUND = ProviderError("its settings come from secrets or objects that this command does not read")
+
+
+@dataclass(frozen=True, eq=False)
+class Reach:
+    """How to reach the objects of one type in one scope."""
+
+    scope: str
+    api: ResourceType
+
+
+@dataclass(frozen=True, kw_only=True)
+class Bound(ProviderConfig):
+    """A provider whose deferred settings have been worked out, as far as its parents allow."""
+
+    written: ProviderConfig
+    pending: bool = False  # the object that it would connect to doesn't exist, and so neither do its own
+    problem: ProviderError | None = None  # why nothing can be said of that
+    seen: Mapping[str, tuple[str, str, str]] = field(default_factory=dict)  # the object at each of its parents
+
+    @classmethod
+    def of(cls, written: ProviderConfig, values: Values, **more: Any) -> Bound:
+        settings = {**written.settings, **values}
+        return cls(
+            written.name, written.provider, settings, written.location, written.deferred, written=written, **more
+        )
+
+
+class Connections:
+    reads_live = True
+
+    def __init__(self, runtime: Runtime) -> None:
+        self.runtime = runtime
+        self._connections: dict[str, Connection | ProviderError] = {}
+        self._current: dict[str, ProviderConfig] = {}
+        self._reaches: dict[tuple[str, type[ResourceType]], Reach] = {}
+
+    def open(self, configs: Iterable[ProviderConfig]) -> list[Diagnostic]:
+        """Connect the head's providers, and return their warnings."""
+        wanted = {_fingerprint(config): config for config in configs if not _is_pending(config)}
+        self._current |= wanted
+        errors, warnings = [], []
+        for config, result in zip(wanted.values(), self.runtime.map(self._connect, wanted.values()), strict=True):
+            if isinstance(result, ProviderError):
+                errors.append(error("connection", f"Provider {config.name}: {result}", result.remedy, config.location))
+            else:
+                warnings += [warning("provider", text, location=config.location) for text in result.warnings]
+        if errors:
+            raise Failure(*errors)
+        return warnings
+
+    def connection(self, config: ProviderConfig) -> Connection:
+        result = self._connect(config)
+        if isinstance(result, ProviderError):
+            raise result.with_traceback(None)
+        return result
+
+    def reach(self, config: ProviderConfig, kind: type[ResourceType]) -> Reach:
+        """Old settings use the head's credentials for the same scope: a profile or role of their time may be gone."""
+        fingerprint = _fingerprint(config)
+        if (fingerprint, kind) not in self._reaches:
+            if _is_pending(config):
+                reach = Reach(f"{config.name} {UNKNOWN.value}", _nowhere(kind)(None))
+            elif fingerprint in self._current:
+                reach = self._own(config, kind)
+            elif same := [c for c in self._current.values() if _fingerprint(c, True) == _fingerprint(config, True)]:
+                reach = self.reach(same[0], kind)
+            else:
+                scope = config.provider.pinned_scope(config.settings, kind) or self.connection(config).scope(kind)
+                current = (self.reach(c, kind) for c in self._current.values() if c.provider is config.provider)
+                reach = next((other for other in current if other.scope == scope), None) or self._own(config, kind)
+            self._reaches[fingerprint, kind] = reach
+        return self._reaches[fingerprint, kind]
+
+    def reach_new(self, config: ProviderConfig, kind: type[ResourceType]) -> Reach:
+        """For a server that this run has made or changed, whose name or password can take a moment to work."""
+        for _ in self.runtime.attempts(self.runtime.lag):
+            if not isinstance(self._connect(config), ProviderError):
+                break
+            del self._connections[_fingerprint(config)]
+        self._current[_fingerprint(config)] = config
+        return self.reach(config, kind)
+
+    def _own(self, config: ProviderConfig, kind: type[ResourceType]) -> Reach:
+        connection = self.connection(config)
+        return Reach(connection.scope(kind), kind(connection))
+
+    def _connect(self, config: ProviderConfig) -> Connection | ProviderError:
+        if config.deferred and (problem := config.problem if isinstance(config, Bound) else _UNBOUND):
+            return problem
+        fingerprint = _fingerprint(config)
+        if fingerprint not in self._connections:
+            try:
+                self._connections[fingerprint] = config.provider.connect(config.settings, self.runtime)
+            except ProviderError as problem:
+                self._connections[fingerprint] = problem
+        return self._connections[fingerprint]
+
+
+def _nowhere(kind: type[ResourceType]) -> type[ResourceType]:
+    return type(kind.__name__, (NoCalls, kind), {})
+
+
+def _is_pending(config: ProviderConfig) -> bool:
+    return isinstance(config, Bound) and config.pending
+
+
+def _fingerprint(config: ProviderConfig, without_credentials: bool = False) -> str:
+    fields = config.provider.settings
+    settings = {k: v for k, v in config.settings.items() if not (without_credentials and fields[k].sensitive)}
+    # What is left of settings that couldn't be worked out may be another provider's whole settings.
+    is_whole = not config.deferred or (isinstance(config, Bound) and not config.pending and not config.problem)
+    state = [] if is_whole else [config.name, _is_pending(config), str(getattr(config, "problem", ""))]
+    return json.dumps([config.provider.name, settings, *state], sort_keys=True)

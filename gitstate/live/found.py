@@ -1,0 +1,42 @@
+"""A real object, as a key found it."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Any
+
+from gitstate.live.connections import Reach
+from gitstate.sdk import Live, ResourceType, Values
+
+ObjectId = tuple[str, str, str]  # scope, type, id
+
+
+@dataclass(frozen=True)
+class Found:
+    """A real object, with the key that found it."""
+
+    reach: Reach
+    key: Values
+    live: Live
+
+    @property
+    def id(self) -> ObjectId:
+        return self.reach.scope, self.type.name, self.live.id
+
+    @property
+    def type(self) -> type[ResourceType]:
+        return type(self.reach.api)
+
+    @property
+    def key_as_read(self) -> Values:
+        """A scan asks by id, so the entries that could be its key are known only from what it read."""
+        return {name: self.attribute(name) if self.type.key[name].entries else v for name, v in self.key.items()}
+
+    def attribute(self, name: str) -> Any:
+        if name == "id":
+            return self.live.id
+        return next((v[name] for v in (self.live.outputs, self.live.properties, self.key) if name in v), None)
+
+
+def progress_of(live: Live) -> str:
+    return f" ({live.progress})" if live.progress else ""

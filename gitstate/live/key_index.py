@@ -1,0 +1,35 @@
+"""Which of some objects a declaration could mean, judged by its written key alone, with no read."""
+
+from __future__ import annotations
+
+import json
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+
+from gitstate.config import Declaration, references
+from gitstate.live.found import Found, ObjectId
+from gitstate.sdk import ResourceType, Values
+
+
+class Resemblance:
+    def __init__(self, objects: Iterable[Found]) -> None:
+        self._having: dict[str, set[ObjectId]] = defaultdict(set)
+        for found in objects:
+            key = {name: found.attribute(name) for name in found.type.key}
+            for part in _parts(found.type, key):
+                self._having[part].add(found.id)
+
+    def to(self, declaration: Declaration, scope: str | None = None) -> set[ObjectId]:
+        """A part of the key that needs a run could be anything, as could a scope neither given nor pinned."""
+        config, kind = declaration.provider, declaration.type
+        scope = scope or config.provider.pinned_scope(config.settings, kind)
+        written = {name: value for name, value in declaration.key.items() if not references(value)}
+        fewest, *others = sorted((self._having.get(part, set()) for part in _parts(kind, written)), key=len)
+        return {found for found in fewest if scope in (None, found[0]) and all(found in other for other in others)}
+
+
+def _parts(kind: type[ResourceType], key: Values) -> Iterator[str]:
+    yield kind.name
+    for name, value in key.items():
+        for part in (value or {}).items() if kind.key[name].entries else [kind.key[name].canonical(value)]:
+            yield json.dumps([kind.name, name, part], sort_keys=True)

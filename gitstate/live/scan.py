@@ -1,0 +1,95 @@
+"""Lists every object that the providers can see, whoever owns it."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass, replace
+
+from gitstate.config import ProviderConfig
+from gitstate.diagnostics import Diagnostic, some, warning
+from gitstate.live.connections import Connections, Reach
+from gitstate.live.found import Found
+from gitstate.sdk import ProviderError, Query, ResourceType, Runtime, State, Values
+from gitstate.values.keys import key_text
+
+
+@dataclass(frozen=True)
+class Scan:
+    found: tuple[Found, ...]
+    diagnostics: tuple[Diagnostic, ...]
+    complete: bool
+
+
+def scan(
+    connections: Connections,
+    configs: Iterable[ProviderConfig],
+    *,
+    types: Collection[str] = (),
+    properties: bool = False,
+) -> Scan:
+    """Each type once per scope, through the first of `configs` that reaches it. They must be open.
+
+    `properties` reads all of them but the hidden ones, so a scan never needs permission to read a secret.
+    """
+    reaches: dict[tuple[str, str], Reach] = {}
+    for config in configs:
+        for kind in config.provider.types:
+            if not types or kind.name in types:
+                reach = connections.reach(config, kind)
+                reaches.setdefault((reach.scope, kind.name), reach)
+    runtime = connections.runtime
+    results = runtime.map(lambda reach: _TypeScan(reach, runtime).run(properties), reaches.values())
+    diagnostics = tuple(diagnostic for result in results for diagnostic in result.diagnostics)
+    return Scan(tuple(found for result in results for found in result.found), diagnostics, not diagnostics)
+
+
+class _TypeScan:
+    def __init__(self, reach: Reach, runtime: Runtime) -> None:
+        self._reach = reach
+        self._runtime = runtime
+        self._unread: list[tuple[Query, ProviderError]] = []
+
+    def run(self, properties: bool) -> Scan:
+        api = self._reach.api
+        try:
+            queries = list(api.scan())
+        except NotImplementedError:
+            return self._incomplete((), "was not scanned: its provider can't list it")
+        except ProviderError as problem:
+            return self._incomplete((), f"was not scanned: {problem}", problem.remedy)
+        read = self._read([replace(q, wanted=_shown(api, q.key) if properties else frozenset()) for q in queries])
+        if properties:  # whether a value is secret can depend on the other properties
+            fuller = {id: replace(q, wanted=_shown(api, {**q.key, **f.live.properties})) for id, (q, f) in read.items()}
+            again = {id: query for id, query in fuller.items() if not query.wanted <= read[id][0].wanted}
+            read = {id: pair for id, pair in read.items() if id not in again} | self._read(list(again.values()))
+        found = tuple(read[id][1] for id in sorted(read))
+        if not self._unread:
+            return Scan(found, (), True)
+        names = sorted(query.id or key_text(query.key) for query, _ in self._unread)
+        first = self._unread[0][1]
+        return self._incomplete(found, f"was scanned without {some(names)}: {first}", first.remedy)
+
+    def _read(self, queries: Sequence[Query]) -> dict[str, tuple[Query, Found]]:
+        try:
+            answers = self._reach.api.find(queries) if queries else ()
+        except ProviderError as problem:
+            if len(queries) == 1:
+                self._unread.append((queries[0], problem))
+                return {}
+            # One object whose own policy shuts us out must not hide the others.
+            parts = self._runtime.map(self._read, [[query] for query in queries])
+            return {id: pair for part in parts for id, pair in part.items()}
+        return {
+            live.id: (query, Found(self._reach, query.key, live))
+            for query, lives in zip(queries, answers, strict=True)
+            for live in lives
+            if live.state is not State.GOING
+        }
+
+    def _incomplete(self, found: tuple[Found, ...], what: str, remedy: str = "") -> Scan:
+        message = f"{self._reach.api.name} in {self._reach.scope} {what}"
+        return Scan(found, (warning("scan_incomplete", message, remedy),), False)
+
+
+def _shown(api: ResourceType, properties: Values) -> frozenset[str]:
+    return frozenset(api.properties).difference(api.hidden(properties))

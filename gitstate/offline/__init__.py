@@ -1,0 +1,1 @@
+"""`diff` and `log`: the planner, run from git alone."""

@@ -1,0 +1,174 @@
+"""The objects that would exist if the base had been applied and nothing had touched them since."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from itertools import takewhile
+from typing import Any
+
+from gitstate.config import Ref, Tree, declares, load, masked, references
+from gitstate.diagnostics import Failure
+from gitstate.history.files import Files
+from gitstate.history.stores import CommitStore
+from gitstate.live.found import Found
+from gitstate.live.resolver import declared_properties
+from gitstate.offline.clients import StandIn, StandInConnections, with_stand_ins
+from gitstate.plan.read.lineage import Entry, Identity, Lineage, live_parents
+from gitstate.plan.read.observe import key_under
+from gitstate.project.headers import headers, named_environments
+from gitstate.project.project import Project
+from gitstate.project.snapshots import Snapshot
+from gitstate.sdk import NO_DEFAULT, Field, Live, Marking, Values, is_known
+from gitstate.values.compare import forces_replace, same
+from gitstate.values.inputs import Inputs
+from gitstate.values.keys import key_can_change
+from gitstate.values.symbols import symbol
+
+
+class SymbolicInputs(Inputs):
+    """No secret is read. Each stands for itself, so only config that names another one changes anything."""
+
+    def value(self, ref: Ref) -> Any:
+        return symbol(str(ref)) if ref.kind == "secret" else super().value(ref)
+
+
+class SupposedObjects:
+    """Puts objects into the stand-ins of some connections."""
+
+    def __init__(self, connections: StandInConnections) -> None:
+        self._connections = connections
+        self._objects: dict[Identity, Found] = {}
+        self._labels: set[str] = set()
+
+    def add_applied(self, base: Tree, earlier: Sequence[Snapshot]) -> None:
+        """Those of the base, and the earlier ones that `protect` has kept every run from deleting."""
+        lineage = Lineage(base, earlier, self._connections)
+        protected = (i.newest for i in lineage.identities if i.entries and lineage.fate(i.newest).policy == "protect")
+        for entry in (*lineage.head.values(), *protected):
+            self._object(lineage, entry)
+
+    def add_foreign(self, project: Project, head: Tree, base: str | None) -> None:
+        """Those that the head counts on and we never made: a sibling's that moved here, lookups and `adopt_id`."""
+        lineage = Lineage(head, (), self._connections)
+        if base and not all(self._existing(lineage, entry) for entry in lineage.head.values()):
+            for then, now in _changed_siblings(project, base, {entry.type.name for entry in head.resources.values()}):
+                sibling = Lineage(with_stand_ins(now), [Snapshot(with_stand_ins(then))], self._connections)
+                for identity in sibling.identities:
+                    if identity.newest.age > 0:
+                        self._object(sibling, identity.newest)
+        for entry in lineage.head.values():
+            declaration = entry.declaration
+            has_parents = all(entry.peers[address].identity in self._objects for address in live_parents(declaration))
+            if has_parents and not self._existing(lineage, entry) and (declaration.lookup or declaration.adopt_id):
+                self._add(lineage, entry, None)
+            found = self._objects.get(entry.identity)
+            unowned = found and found.live.owner is None and found.type.marking is not Marking.NEVER
+            if found and unowned and isinstance(declaration.adopt, str):  # the config knows whose it is
+                _api(entry).give(found.live.id, declaration.adopt)
+
+    def _object(self, lineage: Lineage, entry: Entry) -> Found:
+        identity = entry.identity
+        if key_can_change(identity.type) and identity.newest.age > 0 and identity.line[0].newest.age == 0:
+            identity = identity.line[0]
+        if identity not in self._objects:
+            entry = identity.newest
+            for address in sorted(entry.declaration.depends_on & entry.peers.keys()):
+                self._objects[entry.peers[address].identity] = self._object(lineage, entry.peers[address])
+            if not self._existing(lineage, entry):
+                self._add(lineage, entry, None if entry.declaration.lookup else entry.snapshot.tree.owner)
+        return self._objects[identity]
+
+    def _existing(self, lineage: Lineage, entry: Entry) -> bool:
+        key = self._key(lineage, entry)
+        if key is not None and (matches := _api(entry).matching(key, entry.declaration.adopt_id)):
+            assert entry.identity.reach
+            self._objects[entry.identity] = Found(entry.identity.reach, key, matches[0])
+        return entry.identity in self._objects
+
+    def _key(self, lineage: Lineage, entry: Entry) -> Values | None:
+        parents = {a: self._objects.get(entry.peers[a].identity) for a in live_parents(entry.declaration)}
+        found = {address: parent for address, parent in parents.items() if parent}
+        return key_under(lineage, entry, found) if len(found) == len(parents) else None
+
+    def _add(self, lineage: Lineage, entry: Entry, owner: str | None) -> None:
+        api, key, label = _api(entry), self._key(lineage, entry), entry.address
+        assert key is not None and entry.identity.reach
+        while label in self._labels:
+            label += "'"
+        self._labels.add(label)
+        outputs = {name: symbol(f"{label}.{name}") for name in ("id", *api.outputs)} | dict(api.predict(key))
+        outputs["id"] = entry.declaration.adopt_id or outputs["id"]
+
+        def lookup(ref: Ref, _: Field) -> Any:
+            if ref.kind == "provider":
+                return lineage.provider_value(entry, ref)
+            if ref.kind != "resource":
+                return symbol(str(ref))
+            if ref.name == entry.address:
+                return {**key, **outputs}.get(ref.attribute)
+            found = self._objects.get(entry.peers[ref.name].identity)
+            return found.attribute(ref.attribute) if found else symbol(f"{ref.name}.{ref.attribute}")
+
+        properties = {
+            name: _undeclared(f"{label}.{name}", spec, entry.declaration.lookup)
+            for name, spec in api.properties.items()
+            if name not in key or spec.entries
+        }
+        try:
+            properties |= declared_properties(entry.declaration, key, lookup, Inputs({}, {}))
+        except Failure:  # a value that would have stopped the run, so this part of it was never applied
+            static = {name: v for name, v in entry.declaration.properties.items() if not references(v)}
+            properties |= declared_properties(
+                replace(entry.declaration, properties=static), key, lookup, Inputs({}, {})
+            )
+        marked = owner if api.marking is not Marking.NEVER else None
+        live = Live(outputs.pop("id"), marked, properties | dict(_never_replaced(entry)), outputs)
+        api.add(key, live)
+        self._objects[entry.identity] = Found(entry.identity.reach, key, live)
+
+
+def _api(entry: Entry) -> StandIn:
+    assert entry.identity.reach and isinstance(entry.identity.reach.api, StandIn)
+    return entry.identity.reach.api
+
+
+def _undeclared(name: str, spec: Field, is_lookup: bool) -> Any:
+    if spec.entries:
+        return {}
+    return symbol(name) if is_lookup or spec.default is NO_DEFAULT else spec.default
+
+
+def _never_replaced(entry: Entry) -> Iterator[tuple[str, Any]]:
+    """The values that it still has, because the commits that changed them would have replaced it under `protect`."""
+    versions = [other.declaration for age, other in enumerate(entry.identity.entries) if other.age == age]
+    guarded = len(list(takewhile(lambda declaration: declaration.deletion == "protect", versions)))
+    ignored = {path[0] for declaration in versions[:guarded] for path in declaration.ignore}
+    for name, spec in entry.declaration.type.properties.items() if guarded else ():
+        first, *later = (masked(version.properties.get(name)) for version in reversed(versions[: guarded + 1]))
+        if later and name not in ignored and None not in (first, later[-1]) and is_known([first, *later]):
+            for value in later:
+                first = first if same(spec, first, value) or forces_replace(spec, first, value) else value
+            if not same(spec, first, later[-1]):
+                yield name, first
+
+
+def _changed_siblings(project: Project, base: str, types: Collection[str]) -> Iterator[tuple[Tree, Tree]]:
+    """Each other project's tree at the base and at the head, where they differ."""
+    store, ours = CommitStore(project.repository, base), {name.partition("/")[0] for name in project.tree.takes_over}
+    folders = {header.project: folder for folder, header in project.siblings.items() if header}
+    for folder, header in headers(store):
+        if header is None or header.project in (project.header.project, *ours):
+            continue
+        for name in [project.environment] if declares(header, project.environment) else named_environments(header):
+            with suppress(Failure):
+                then = load(files := Files(store), folder, name, past=True)
+                if not any(declaration.type.name in types for declaration in then.resources.values()):
+                    continue
+                if header.project not in folders:
+                    yield then, replace(then, resources={}, outputs={})
+                    continue
+                now = load(current := Files(project.store), folders[header.project], name, past=True)
+                if current.digest != files.digest:
+                    yield then, now

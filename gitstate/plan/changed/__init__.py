@@ -1,0 +1,1 @@
+"""`--changed`: a plan for only what config has changed."""

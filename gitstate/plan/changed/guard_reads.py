@@ -1,0 +1,138 @@
+"""What the guards must know of the declarations that `--changed` leaves out of a plan."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Set
+from dataclasses import replace
+
+from gitstate.config import Ref
+from gitstate.live.found import Found, ObjectId
+from gitstate.live.holds import Holds
+from gitstate.live.key_index import Resemblance
+from gitstate.plan.diff.ownership import counts_as_ours, is_managed
+from gitstate.plan.model import Plan, Target
+from gitstate.plan.read.lineage import Identity, Lineage
+from gitstate.plan.read.observe import Observation, Reads, written_key
+from gitstate.sdk import Live, ResourceType, is_known
+from gitstate.values.keys import key_can_change
+
+_NAMES = ("id", "arn")  # the attributes that no two objects of one type and scope share
+
+
+class Bystanders:
+    def __init__(self, whole: Lineage, reads: Reads, excluded: Collection[str]) -> None:
+        self.seen: set[Identity] = set()
+        self._whole, self._reads, self._excluded = whole, reads, excluded
+
+    def concerned(self, plan: Plan, chosen: Set[Identity]) -> list[Identity]:
+        """Those that have to join the plan for it to be judged as a full one would be."""
+        others = [identity for identity in self._whole.identities if identity not in chosen]
+        return list(_namesakes(self._whole, plan, others)) or list(self._in_the_way(plan, others))
+
+    def owned(self, chosen: Set[Identity], owners: Collection[str]) -> Iterator[set[ObjectId]]:
+        """Our other objects, read in growing batches for as long as more are asked for."""
+        rest = [entry.identity for entry in self._whole.head.values() if is_managed(entry)]
+        rest, size = [identity for identity in rest if identity not in chosen], 2
+        while rest:
+            batch, rest, size = rest[:size], rest[size:], size * 4
+            observation = self._observe(batch)
+            objects = (found for identity in batch for found in observation.direct(identity))
+            yield {found.id for found in objects if counts_as_ours(found, owners)}
+
+    @staticmethod
+    def with_needs(identities: Iterable[Identity], known: Set[Identity] = frozenset()) -> set[Identity]:
+        """With their earlier keys, and whatever any of their declarations needed, but without the `known`."""
+        found, pending = set[Identity](), list(identities)
+        while pending:
+            if (identity := pending.pop()) not in found and identity not in known:
+                found.add(identity)
+                pending += identity.line
+                for entry in identity.entries or [identity.first_seen]:
+                    pending += [entry.peers[a].identity for a in entry.declaration.depends_on if a in entry.peers]
+        return found
+
+    def _in_the_way(self, plan: Plan, others: Iterable[Identity]) -> Iterator[Identity]:
+        """Those that would block a delete or hold it back. No declaration says what an object points at by now."""
+        doomed = [change.found for change in plan.changes if change.found and change.destroys]
+        kinds = {found.type.name for found in doomed}
+        suspects = []
+        for identity in others if doomed else ():
+            if identity.newest.address in self._excluded:
+                yield identity
+            elif identity.newest.age > 0 or (is_managed(identity.newest) and _may_hold(identity.type, kinds)):
+                suspects.append(identity)
+        if suspects:
+            observation, holds = self._observe(suspects), Holds(doomed)
+            for identity in suspects:
+                in_doubt = identity in observation.failures or len(observation.direct(identity)) > 1
+                if in_doubt or any(holds.of(found) for found in observation.reachable(identity)):
+                    yield identity
+
+    def _observe(self, identities: Iterable[Identity]) -> Observation:
+        needed = self.with_needs(identities)
+        self.seen |= needed
+        return Observation(self._whole.narrowed(needed), self._excluded, self._reads)
+
+
+def _may_hold(kind: type[ResourceType], held: Collection[str]) -> bool:
+    holding = [spec.holds for specs in (kind.key, kind.properties, kind.outputs) for spec in specs.values()]
+    return any(what is True or what in held for what in holding)
+
+
+def _is_settled(target: Target) -> bool:
+    """Whether a complete run has seen that no other declaration means its object, which keeps its key."""
+    identity = target.entry.identity
+    stays = not key_can_change(identity.type) and (target.change is None or target.change.action == "update")
+    applied = [entry for entry in identity.entries if entry.snapshot.is_bookmark]
+    return stays and any(is_managed(entry) for entry in applied)
+
+
+def _namesakes(lineage: Lineage, plan: Plan, others: Iterable[Identity]) -> Iterator[Identity]:
+    """Those whose keys could mean an object of the plan, as it is or as it will be."""
+    objects = [each.found for each in plan.changes if each.found]
+    names: dict[tuple[str, str, str], set[str]] = defaultdict(set)
+    settled: set[ObjectId] = set()
+    for address, target in plan.targets.items():
+        if found := target.found:
+            objects.append(found)
+            for name in _NAMES:
+                names[found.reach.scope, found.type.name, name].add(str(found.attribute(name)))
+        if found and _is_settled(target):
+            settled.add(found.id)
+        elif target.change and (reach := target.entry.identity.reach):
+            key, after = ({k: v for k, v in values.items() if is_known(v)} for values in (target.key, target.after))
+            objects.append(Found(reach, key, Live(f"\0{address}", None, after)))
+    by_id, kinds = {found.id: found for found in objects}, {found.type for found in objects}
+    resemblance = Resemblance(objects)
+    removes = any(change.action in ("delete", "release") for change in plan.changes)
+
+    def is_under_another(identity: Identity, found: Found) -> bool:
+        """Whether the object's key names one of the plan's in the place of this identity's parent, or none at all.
+
+        A parent that could mean one of the plan's objects joins the plan itself, and this is then asked again.
+        """
+        entry = identity.newest
+        for name, ref in entry.declaration.key.items():
+            if not (isinstance(ref, Ref) and ref.kind == "resource" and ref.attribute in _NAMES):
+                continue
+            parent, value = entry.peers[ref.name].identity, found.attribute(name)
+            if parent.reach and parent.newest.age == 0:
+                target = plan.targets.get(parent.newest.address)
+                if target and target.found and value == target.found.attribute(ref.attribute):
+                    continue
+                if value is None or str(value) in names[parent.reach.scope, parent.type.name, ref.attribute]:
+                    return True
+        return False
+
+    for identity in (identity for identity in others if identity.type in kinds):
+        entry = identity.newest
+        # A full plan goes by the bare text of an old key that it can't read, to choose the more cautious `deletion`.
+        if identity.reach is None or (removes and entry.age > 0):
+            if resemblance.to(entry.declaration, identity.reach.scope if identity.reach else None):
+                yield identity
+        else:
+            alike = resemblance.to(replace(entry.declaration, key=written_key(lineage, entry)), identity.reach.scope)
+            alike -= settled if entry.age == 0 else set()
+            if not all(is_under_another(identity, by_id[found_id]) for found_id in alike):
+                yield identity

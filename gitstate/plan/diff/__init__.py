@@ -1,0 +1,1 @@
+"""What must change for each declaration of the head."""

@@ -1,0 +1,73 @@
+"""Which live object each head declaration means. No two may mean the same one."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Mapping
+from dataclasses import replace
+
+from gitstate.config import Declaration
+from gitstate.diagnostics import Failure, error
+from gitstate.live.found import Found
+from gitstate.plan.diff.ownership import the_match
+from gitstate.plan.model import Target
+from gitstate.plan.read.lineage import Entry, live_parents
+from gitstate.plan.read.observe import key_under, slot_of
+from gitstate.plan.read.old_objects import OldObjects
+from gitstate.values.keys import key_can_change
+
+
+class Matching:
+    def __init__(self, old: OldObjects, targets: Mapping[str, Target], owners: Collection[str]) -> None:
+        """`targets` fills up as the diff goes on, each address before its dependents."""
+        self._old, self._observation, self._lineage = old, old.observation, old.observation.lineage
+        self._targets, self._owners = targets, owners
+        self._claims: dict[object, Entry] = {}
+        head = self._lineage.head.values()
+        self._found_by_key = {found.id for entry in head for found in self._observation.reachable(entry.identity)}
+
+    def match(self, entry: Entry) -> Found | None:
+        """The object that the key finds today, under the parents as they are today."""
+        declaration, reach = entry.declaration, entry.identity.reach
+        assert reach
+        if entry.identity in self._observation.failures:
+            raise Failure()  # reported once for the call, not for each of its keys
+        parents = {address: found for address in live_parents(declaration) if (found := self._targets[address].found)}
+        if len(parents) < len(live_parents(declaration)):
+            self.claim(entry, entry.identity)
+            return None
+        key = key_under(self._lineage, entry, parents)
+        found = the_match(declaration, self._observation.matches(reach, key) or [], self._owners)
+        if found is None and declaration.adopt_id:
+            found = next(iter(self._observation.matches(reach, key, declaration.adopt_id) or []), None)
+            if found is None:
+                message = f"neither its key nor `adopt_id: {declaration.adopt_id}` finds a {declaration.type.name}."
+                raise refusal(declaration, "adopt_id_not_found", message, "Correct the id, or remove it to create one.")
+        self.claim(entry, found.id if found else slot_of(reach, key))
+        return found and replace(found, reach=reach)
+
+    def claim(self, entry: Entry, what: object) -> None:
+        first = self._claims.setdefault(what, entry).declaration
+        if first is not entry.declaration and not (first.lookup and entry.declaration.lookup):
+            message = f"it is the same {first.type.name} as {first.address} ({first.location})."
+            raise refusal(entry.declaration, "duplicate_identity", message, "Remove one, or give it another key.")
+
+    def former(self, entry: Entry) -> Found | None:
+        """Our object under a key that this address used to have, if the key can be changed in place."""
+        for identity in entry.identity.line if key_can_change(entry.declaration.type) else ():
+            if identity is entry.identity or identity.newest.declaration.lookup or identity.newest.age == 0:
+                continue
+            if problem := self._observation.failures.get(identity):
+                message = f"it may still have its earlier key, which can't be read: {problem}"
+                raise refusal(entry.declaration, "unreadable", message, problem.remedy)
+            for found in self._old.of(identity):
+                if (
+                    found.live.owner in self._owners
+                    and found.id not in self._found_by_key
+                    and found.id not in self._claims
+                ):
+                    return found
+        return None
+
+
+def refusal(declaration: Declaration, code: str, message: str, remedy: str) -> Failure:
+    return Failure(error(code, f"{declaration.address}: {message}", remedy, declaration.location, declaration.address))

@@ -1,0 +1,49 @@
+"""Secrets and parameters that a declaration needs and the run lacks: unknown in a dry run, and otherwise an error."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from gitstate.config import Declaration, masked, references
+from gitstate.diagnostics import Diagnostic, error, warning
+from gitstate.sdk import UNKNOWN, Values
+from gitstate.values.inputs import SECRET_PREFIX, Inputs
+from gitstate.values.keep_live import lacks_value
+
+
+class MissingInputs:
+    def __init__(self, inputs: Inputs, dry_run: bool, only_compares: bool = False) -> None:
+        """With `only_compares`, no value will be sent, so one that can't be compared is no change."""
+        self.inputs, self.diagnostics = inputs, list[Diagnostic]()
+        self._report = warning if dry_run else error
+        self._only_compares = only_compares
+
+    def comparable(self, declaration: Declaration, properties: Values) -> Values:
+        unknown = {
+            name for name, value in declaration.properties.items() if self._only_compares and self.secrets_of(value)
+        }
+        return {name: value for name, value in properties.items() if name not in unknown}
+
+    def secrets_of(self, value: Any) -> list[str]:
+        return sorted(r.name for r in references(value) if r.kind == "secret" and self.inputs.value(r) is UNKNOWN)
+
+    def require_secrets(self, declaration: Declaration) -> None:
+        for name, value in declaration.properties.items():
+            for secret in self.secrets_of(value):
+                message = f"`{name}` needs the secret {secret}, which is not set."
+                self._add(declaration, name, "secret_missing", message, f"Set the variable {SECRET_PREFIX}{secret}.")
+
+    def require_parameters(self, declaration: Declaration, properties: Values, is_new: bool) -> Values:
+        """The properties, with what had no live value to keep made unknown."""
+        lacking = [name for name, value in properties.items() if lacks_value(value)]
+        why = "a new object has no value to keep" if is_new else "the object has no one value at that place to keep"
+        for name in lacking:
+            used = {ref.name for ref in references(declaration.properties[name]) if ref.kind == "parameter"}
+            for unset in sorted(used - self.inputs.parameters.keys()):
+                message = f"`{name}` needs the parameter {unset}, and {why}."
+                self._add(declaration, name, "parameter_unset", message, f"Pass --set {unset}=VALUE.")
+        return {**properties, **{name: masked(properties[name]) for name in lacking}}
+
+    def _add(self, declaration: Declaration, name: str, code: str, message: str, remedy: str) -> None:
+        address = declaration.address
+        self.diagnostics.append(self._report(code, f"{address}: {message}", remedy, declaration.where(name), address))

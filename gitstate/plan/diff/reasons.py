@@ -1,0 +1,58 @@
+"""Why a head declaration has a change: this range's config, drift, or an earlier commit's unfinished work."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+from gitstate.config import references
+from gitstate.live.found import Found
+from gitstate.plan.model import Reason
+from gitstate.plan.read.lineage import Entry
+from gitstate.plan.read.old_objects import OldObjects
+from gitstate.sdk import Values, is_known
+from gitstate.values.compare import same
+
+_WEIGHT: tuple[Reason, ...] = ("drift", "history", "config")
+
+
+def reason_for(
+    old: OldObjects, entry: Entry, found: Found | None, after: Values, causes: Iterable[Reason], has_bookmark: bool
+) -> Reason:
+    """`after` holds the changing properties, and `causes` the reasons of the changes that make some unknown."""
+    base = next((e for e in entry.identity.entries if e.snapshot.is_base), None)
+    applied = next((e for e in entry.identity.entries if e.snapshot.is_bookmark), None)
+    if base is None or base.declaration.lookup:
+        return "config"
+    before, head = base.snapshot.tree, entry.snapshot.tree
+    if found and found.live.owner in head.takes_over:
+        return "history" if before.owner == head.owner and found.live.owner in before.takes_over else "config"
+    if found and any(_declared_otherwise(old, base, entry, name) for name in after):
+        return "config"
+    written = [(each.declaration.key, each.declaration.properties) for each in (base, entry)]
+    if found and not after and written[0] != written[1]:  # a write that changes no value
+        return "config"
+    reasons: list[Reason] = ["drift", *causes]
+    if has_bookmark:
+        changed = applied and found and any(_declared_otherwise(old, applied, entry, name) for name in after)
+        reasons.append("history" if applied is None or changed else "drift")
+    elif found:
+        fields, live = found.type.properties, found.live.properties
+        known = [name for name, value in after.items() if is_known(value)]
+        for earlier in old.entries(found):
+            version = old.version(earlier)
+            for name in known:
+                was = version.get(name, fields[name].default)
+                if same(fields[name], was, live.get(name)) and _declared_otherwise(old, earlier, entry, name):
+                    reasons.append("history")
+    return max(reasons, key=_WEIGHT.index)
+
+
+def _declared_otherwise(old: OldObjects, earlier: Entry, head: Entry, name: str) -> bool:
+    spec = head.declaration.type.properties[name]
+    written = head.declaration.properties.get(name)
+    if any(ref.kind == "parameter" for ref in references(written)):
+        return True
+    before, now = old.version(earlier).get(name), old.version(head).get(name)
+    if is_known(before) and is_known(now):
+        return not same(spec, before, now)
+    return bool(earlier.declaration.properties.get(name) != written)

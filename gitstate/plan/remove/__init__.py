@@ -1,0 +1,1 @@
+"""What becomes of the objects that the head no longer declares."""

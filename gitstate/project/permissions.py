@@ -1,0 +1,28 @@
+"""What a project's credentials must be allowed to do."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from typing import Literal
+
+from gitstate.history.ranges import working_range
+from gitstate.project.project import Project
+from gitstate.project.snapshots import read_past
+from gitstate.sdk import Provider
+
+Use = Literal["plan", "apply", "discover"]
+
+
+def needed_actions(project: Project, use: Use, lookback: int) -> dict[type[Provider], list[str]]:
+    """The look-back counts too: a type that has left the config is still read, and its objects deleted."""
+    past = read_past(project, working_range(project.repository), None, lookback)
+    actions: dict[type[Provider], set[str]] = defaultdict(set)
+    for tree in (project.tree, *(snapshot.tree for snapshot in past.snapshots)):
+        for declaration in tree.resources.values():
+            allowed = declaration.type.permissions
+            writes = allowed.write if use == "apply" and not declaration.lookup else ()
+            actions[declaration.provider.provider].update(allowed.read, writes)
+    for config in project.tree.providers.values() if use == "discover" else ():
+        for kind in config.provider.types:
+            actions[config.provider].update(kind.permissions.read, kind.permissions.scan)
+    return {provider: sorted(names) for provider, names in actions.items() if names}

@@ -1,0 +1,1 @@
+"""Taking over from a real state: `tf check` and `discover --from-terraform`."""

@@ -1,0 +1,105 @@
+"""What would carry over from a team's real state, found out without writing anything."""
+
+from __future__ import annotations
+
+import json
+import subprocess
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from gitstate.diagnostics import Diagnostic, Failure, error, warning
+from gitstate.plan.request import Request
+from gitstate.project.project import Project
+from gitstate.sdk import Runtime
+from gitstate.terraform.changes import diff_of
+from gitstate.terraform.guards import code
+from gitstate.terraform.planner import planner_for
+from gitstate.terraform.process.state_file import Seed
+from gitstate.terraform.rebuild.evaluation import Evaluation, Means
+
+Verdict = Literal["carries_over", "needs_adoption", "new", "refused", "not_found", "other_object", "not_in_code"]
+
+_PROBLEMS: dict[Verdict, tuple[str, str]] = {
+    "not_found": (
+        "its key finds nothing, so it would be created a second time.",
+        "Apply the code with the real state first, so that the object has its key.",
+    ),
+    "other_object": ("its key finds another object than the state has.", "Give it a key of its own, and apply that."),
+    "not_in_code": ("only the state has it, so it would be left behind.", "Apply the code with the real state first."),
+}
+
+
+@dataclass(frozen=True)
+class Row:
+    address: str
+    verdict: Verdict
+    changes: tuple[str, ...] = ()  # the attributes that the first apply would change
+
+
+@dataclass(frozen=True)
+class Check:
+    project: str
+    environment: str
+    rows: list[Row]
+    diagnostics: list[Diagnostic]
+
+
+def check(project: Project, request: Request, runtime: Runtime, state: bytes | None) -> Check:
+    """With no `state`, the user's own initialized folder is asked for it."""
+    with planner_for(project, request, runtime) as planner:
+        head, means = planner.head, planner.means
+        folder = project.repository.root / project.tree.folder
+        ids = dict(_ids(_pulled(means.workshop.program, folder) if state is None else state))
+        head.checkout.prepare()
+        head.run()
+        found = [*code.beyond_the_commit(project), *code.unfindable(head, means.kinds)]
+        found += (
+            warning(d.code, d.message, d.remedy, d.location)
+            for d in code.unmarked(head, head.instances.values(), means)
+        )
+        planned = head.checkout.plan([Seed(m.instance, m.attributes) for m in head.matches.values()], destroy=False)
+        means.inputs.hide(planned.secrets)
+        found += planned.errors
+        refused, rows = {each.address for each in found if each.severity == "error"}, []
+        for address in sorted({*ids, *head.instances}):
+            verdict = "refused" if address in refused else _verdict(address, ids, head, means)
+            after = planned.instances.get(address) if verdict in ("carries_over", "needs_adoption") else None
+            rows.append(Row(address, verdict, tuple(diff_of(after, head, means)) if after else ()))
+            if problem := _PROBLEMS.get(verdict):
+                found.append(error(verdict, f"{address}: {problem[0]}", problem[1], address=address))
+        return Check(project.header.project, project.environment, rows, list(map(means.inputs.scrubbed, found)))
+
+
+def _verdict(address: str, ids: dict[str, object], head: Evaluation, means: Means) -> Verdict:
+    if address not in head.instances:
+        return "not_in_code"
+    if (match := head.matches.get(address)) is None:
+        return "not_found" if address in ids else "new"
+    # Terraform makes up the ids of attachments and the like, so only their keys can be compared.
+    if match.marked and ids.get(address) != match.attributes.get("id"):
+        return "other_object"
+    return "needs_adoption" if match.marked and match.live.owner not in means.owners else "carries_over"
+
+
+def _pulled(program: str, folder: Path) -> bytes:
+    done = subprocess.run(
+        [program, "state", "pull", "-no-color"], cwd=folder, stdin=subprocess.DEVNULL, capture_output=True
+    )
+    if done.returncode:
+        message = f"`{Path(program).name} state pull` failed.\n{done.stderr.decode(errors='replace').strip()}"
+        raise Failure(error("no_state", message, "Run its `init` here first, or name a file that holds the state."))
+    return done.stdout
+
+
+def _ids(data: bytes) -> Iterator[tuple[str, object]]:
+    try:
+        for resource in json.loads(data)["resources"]:
+            block = ".".join(filter(None, [resource.get("module"), resource["type"], resource["name"]]))
+            for each in resource["instances"] if resource["mode"] == "managed" else ():
+                key = f"[{json.dumps(each['index_key'], ensure_ascii=False)}]" if "index_key" in each else ""
+                yield f"{block}{key}{' (deposed)' * ('deposed' in each)}", each["attributes"].get("id")
+    except (ValueError, LookupError, TypeError, AttributeError):
+        remedy = "Give what `state pull` prints in a folder that has one."
+        raise Failure(error("no_state", "This is not a Terraform state.", remedy)) from None

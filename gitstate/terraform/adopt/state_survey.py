@@ -1,0 +1,104 @@
+"""A survey that keeps to the objects of one Terraform state."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Mapping
+
+from gitstate.config import Tree
+from gitstate.diagnostics import some, warning
+from gitstate.discover.parents import Parents
+from gitstate.discover.survey import Survey
+from gitstate.live.connections import Reach
+from gitstate.live.found import Found, ObjectId
+from gitstate.sdk import ProviderError, Query, Runtime, State, TerraformType
+from gitstate.terraform.adopt.state_json import Recorded
+from gitstate.terraform.process.plan_json import dig
+from gitstate.terraform.rebuild.keys import Kind, Kinds, Refusal
+from gitstate.values.inputs import Inputs
+
+
+class Untranslatable(Exception):
+    """Says why, as a clause."""
+
+
+class StateSurvey(Survey):
+    """`places` has each instance's object, which for a part is its parent, or why there is none."""
+
+    def __init__(
+        self, tree: Tree, entries: Mapping[Recorded, TerraformType], kinds: Kinds, inputs: Inputs, runtime: Runtime
+    ) -> None:
+        self._entries, self._kinds = entries, kinds
+        names = {entry.native.name for entry in entries.values()}
+        # A block inside a resource, such as a table's `route`, may be an object of its own here.
+        self._inlined = {
+            entry.native.name
+            for table in kinds.tables.values()
+            for entry in table.types.values()
+            if entry.inlined_as and entry.parent and entry.parent[1].name in names
+        }
+        super().__init__(tree, names | self._inlined, inputs, runtime)
+
+    def parents_of(self, found: Found) -> list[Found]:
+        return Parents(self.mentions, self.config_of).of(found)
+
+    def adoptable(self, undeclared: list[Found], types: Collection[str]) -> list[Found]:
+        """Those with our mark too: `gitstate tf` may have managed them so far."""
+        self.scanned = {found.id: found for found in self.found}
+        self.places = dict(zip(self._entries, self.connections.runtime.map(self._place, self._entries), strict=True))
+        if unread := [each.address for each, place in self.places.items() if isinstance(place, ProviderError)]:
+            self.diagnostics.append(warning("scan_incomplete", f"These could not be read: {some(unread)}."))
+        whole = (place for each, place in self.places.items() if not self._entries[each].part)
+        chosen: set[ObjectId] = {place.id for place in whole if isinstance(place, Found)}
+        meant = [
+            found
+            for found in undeclared
+            if found.id in chosen
+            or (found.type.name in self._inlined and any(each.id in chosen for each in self.parents_of(found)))
+        ]
+        ours = [found for found in meant if found.live.owner in self._owners]
+        return [*ours, *super().adoptable([found for found in meant if found.live.owner is None], types)]
+
+    def _place(self, instance: Recorded) -> Found | Untranslatable | ProviderError:
+        try:
+            return self._find(instance, self._entries[instance])
+        except (Untranslatable, ProviderError) as problem:
+            return problem
+
+    def _find(self, instance: Recorded, entry: TerraformType) -> Found:
+        kind, id = Kind(entry), instance.attributes.get("id")
+        naming = kind.naming(instance.attributes)
+        needed = [name for name in kind.required if not (kind.is_tag_keyed and "." in name)]
+        if missing := [name for name in needed if dig(naming, name) is None]:
+            raise Untranslatable(f"gitstate has a type only for those with `{missing[0]}`")
+        try:
+            key = kind.native_key(naming)
+        except Refusal as refusal:
+            raise Untranslatable(refusal.message) from None
+        query = Query(key, entry.wanted, dig(naming, entry.by_id) if entry.by_id else id if kind.is_tag_keyed else None)
+        matches = [
+            Found(reach, key, live)
+            for reach in self._reaches(instance, entry)
+            for live in reach.api.find([query])[0]
+            if live.state is not State.GOING and entry.exists(naming, live)
+        ]
+        matches = [found for found in matches if found.id in self.scanned] or matches
+        matches = [found for found in matches if found.live.id == id] or matches
+        if len(matches) > 1:
+            raise Untranslatable(f"several objects fit it, in {some(sorted({each.reach.scope for each in matches}))}")
+        if not matches:
+            raise Untranslatable("its object no longer exists, or these credentials lead elsewhere")
+        return matches[0]
+
+    def _reaches(self, instance: Recorded, entry: TerraformType) -> list[Reach]:
+        """A state doesn't say which `provider` block an instance has, so its attributes have to tell."""
+        name, table = next((n, each) for n, each in self._kinds.tables.items() if instance.type in each.types)
+        provider, located = self._kinds.providers[name], table.located(instance.attributes, entry.native)
+        reaches: dict[str, Reach] = {}
+        for config in (each for each in self._configs if each.provider is provider):
+            reach, here = self.connections.reach(config, entry.native), self.connections.connection(config).attributes
+            if provider.pinned_scope({**here, **located}, entry.native) in (None, reach.scope):
+                reaches.setdefault(reach.scope, reach)
+        if not reaches:
+            where = " and ".join(f"`{name}: {value}`" for name, value in located.items())
+            raise Untranslatable(f"none of this project's `providers` has {where}")
+        return list(reaches.values())

@@ -1,0 +1,1 @@
+"""The refusals that only Terraform code needs. The rest are in `gitstate.safety`."""

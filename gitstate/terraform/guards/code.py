@@ -1,0 +1,82 @@
+"""Refuses code whose objects the next run could not find, or would not know for ours."""
+
+from __future__ import annotations
+
+import posixpath
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+
+from gitstate.diagnostics import Diagnostic, error, some, warning
+from gitstate.history.files import Files
+from gitstate.project.project import Project
+from gitstate.sdk import UNKNOWN
+from gitstate.terraform.guards.unstable_keys import keys_from_outside
+from gitstate.terraform.process.plan_json import Instance
+from gitstate.terraform.rebuild.evaluation import Evaluation, Means
+from gitstate.terraform.rebuild.keys import Kinds, Refusal
+from gitstate.values.keys import key_text
+
+_EXACT_VERSION = re.compile(r"=? *v?\d+\.\d+\.\d+\S*")
+_FIXED_SOURCE = re.compile(r"[?&]ref=(?!(?:main|master|develop|trunk|HEAD)(?:&|$))|\.(?:zip|tgz|txz|tar\.\w+)\b")
+_READ_UNASKED = re.compile(r"(?:.*/)?(?:(?:terraform|.*\.auto)\.tfvars|(?:.*_)?override\.(?:tf|tofu))(?:\.json)?")
+
+
+def beyond_the_commit(project: Project) -> Iterator[Diagnostic]:
+    """Whatever could make the same commit mean other objects tomorrow, and so orphan today's."""
+    tree = project.tree
+    assert tree.terraform
+    code = tree.terraform.code
+    for call in (code.definitions[name] for name in code.closed):
+        version, source = call.block.literal("version") or "", call.block.literal("source") or ""
+        if not (_EXACT_VERSION.fullmatch(version) or _FIXED_SOURCE.search(source)):
+            message = f"The module {call.block.labels[0]} is not pinned, so this commit doesn't say what it declares."
+            yield error(
+                "unpinned_module", message, "Give it an exact `version`, or the `?ref=` of a tag.", call.location
+            )
+    is_blind = not tree.terraform.workspaces and tree.environment != "default"
+    for user in code.definitions.values() if is_blind else ():
+        if any("terraform.workspace" in text for text in user.block.texts()):
+            message = "`terraform.workspace` would be `default` in every environment."
+            remedy = "Set `workspaces: true` in the `terraform` section, or use `var.gitstate_environment`."
+            yield error("workspace", message, remedy, user.location)
+    repository, files = project.repository, Files(project.store)
+    nearby = (posixpath.join(tree.folder, path.name) for path in (repository.root / tree.folder).glob("*"))
+    for path in filter(_READ_UNASKED.fullmatch, nearby):
+        if not files.exists(path) and repository.paths("ls-files", "-z", "--others", "--", f":(top,literal){path}"):
+            message = f"Terraform would read {path} by itself, but git doesn't have it, so this run would not."
+            yield error("uncommitted_values", message, "Commit it, or move it away. Pass secrets as TF_VAR_ variables.")
+
+
+def unfindable(head: Evaluation, kinds: Kinds) -> Iterator[Diagnostic]:
+    """The head's instances whose objects the next run could not find, or not tell from others."""
+    yield from head.refusals.values()
+    first: dict[str, str] = {}
+    for address, ask in head.asks.items():
+        if (other := first.setdefault(ask.slot, address)) != address:
+            message = f"it means the same object as {other}: {key_text(ask.naming)}."
+            yield head.diagnostic(head.instances[address], Refusal("duplicate_key", message, "Give each its own key."))
+    yield from keys_from_outside(head, kinds)
+    for each in head.checkout.probed:
+        for name in set(each.table.overrides) - each.block.written:
+            message = f"The {name} of the provider {each.name} comes from this machine, so another could build a copy."
+            yield warning("provider", message, f"Write `{name}` in its block.")
+
+
+def unmarked(head: Evaluation, instances: Iterable[Instance], means: Means) -> Iterator[Diagnostic]:
+    lacking, owner = defaultdict(list), head.tree.owner
+    for instance in instances:
+        table = means.kinds.table_of(instance)
+        if table and instance.after and instance.address not in head.refusals:
+            mark = means.kinds.mark_of(instance, instance.after)
+            mark = table.default_mark(head.blocks.get(instance.provider, {})) if mark is UNKNOWN else mark
+            if mark != owner and means.kinds.has_mark(instance, head.kind_of(instance)):
+                lacking[instance.provider, table.mark_block].append(instance.address)
+    for (provider, block), addresses in lacking.items():
+        lines = "\n".join(f"  {line}" for line in block.replace("OWNER", "var.gitstate_owner").splitlines())
+        remedy = (
+            f'Declare `variable "gitstate_owner" {{}}`, which gitstate sets, and add to the provider {provider}:'
+            f"\n{lines}\nNo resource may set that tag itself, or ignore changes to it."
+        )
+        message = f"{some(addresses)} would not get the owner mark, {owner}."
+        yield error("mark_missing", message, remedy, head.code.location(f"provider.{provider}"))

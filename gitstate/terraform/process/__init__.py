@@ -1,0 +1,1 @@
+"""Running the Terraform program in a private copy of the code."""

@@ -1,0 +1,249 @@
+"""A private copy of one version of the code, cut off from its backend, and Terraform's commands in it."""
+
+from __future__ import annotations
+
+import json
+import os
+import shutil
+import subprocess
+import zipfile
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from gitstate.config import Tree
+from gitstate.config.terraform.code import LOCK_FILE, Code
+from gitstate.config.terraform.root_module import Terraform
+from gitstate.diagnostics import Diagnostic, Failure, error
+from gitstate.history.export import export
+from gitstate.history.files import Entry, Files, Store
+from gitstate.history.repository import Repository
+from gitstate.sdk import TerraformProvider
+from gitstate.terraform.process import program
+from gitstate.terraform.process.plan_json import Planned
+from gitstate.terraform.process.probes import PROBE, Probed, probe_code, probed_blocks
+from gitstate.terraform.process.provider_relay import Plugin, Relay
+from gitstate.terraform.process.scratch import Scratch
+from gitstate.terraform.process.state_file import Seed, state_text
+
+_OURS = "zzzz_gitstate"  # last of all, since later files win
+_STATE_SETTINGS = ("backend", "cloud", "state_store", "encryption")
+_SOURCE = frozenset({"source", "version"})
+
+
+@dataclass
+class Workshop:
+    """What all of a run's checkouts share."""
+
+    repository: Repository
+    scratch: Scratch
+    program: str
+    tables: Mapping[str, TerraformProvider]
+    parallelism: int
+    plugins: dict[str, dict[str, Plugin]] = field(default_factory=dict)  # by what the code requires, then by source
+
+
+class Checkout:
+    def __init__(self, workshop: Workshop, tree: Tree, variables: Mapping[str, str | None] | None = None) -> None:
+        """`variables` stand in for those that have no value. `None` withholds the value that this run was given."""
+        assert tree.terraform
+        self.tree, self._workshop = tree, workshop
+        self.settings: Terraform = tree.terraform
+        self.code = self.settings.code
+        self._top = workshop.scratch.fresh()
+        self._folder = self._top / tree.folder
+        self._relays: dict[str, Relay] = {}
+        self.needed: set[str] = set()  # `provider` blocks that only removed resources use
+        self._seeded_types: set[str] = set()
+        self._plan_file = workshop.scratch.fresh()
+        own = {"gitstate_owner": tree.owner, "gitstate_environment": tree.environment}
+        self._environment = program.environment(workshop.scratch.path)
+        for name, text in (variables or {}).items():
+            if text is None:
+                self._environment.pop(f"TF_VAR_{name}", None)
+            else:
+                self._environment.setdefault(f"TF_VAR_{name}", text)
+        self._environment |= {f"TF_VAR_{name}": text for name, text in own.items()}
+        self._state_file = self._folder / "terraform.tfstate"
+        if self.settings.workspaces and tree.environment != "default":
+            self._environment["TF_WORKSPACE"] = tree.environment
+            self._state_file = self._folder / "terraform.tfstate.d" / tree.environment / "terraform.tfstate"
+
+    def prepare(self, any_version: bool = False) -> None:
+        """`any_version` is for code that is only read, and may be from before an upgrade of the program."""
+        export(self._workshop.repository, self.tree.commit, self._top)
+        for path in (self._folder / ".terraform", *self._folder.glob("terraform.tfstate*")):
+            shutil.rmtree(path) if path.is_dir() and not path.is_symlink() else path.unlink(missing_ok=True)
+        self._state_file.parent.mkdir(parents=True, exist_ok=True)
+        self._originals = {path: (self._top / path).read_bytes() for path in self.code.modules[0].files}
+        self._cut(imports=True)
+        for number, name in enumerate(self.settings.var_files):
+            ending = ".json" if name.endswith(".json") else ""
+            shutil.copy(self._folder / name, self._folder / f"{_OURS}_{number:03}.auto.tfvars{ending}")
+        for module in self.code.modules if any_version else ():
+            if (folder := (self._top / module.folder).resolve()).is_relative_to(self._top):
+                _write(folder / f"{_OURS}_version_override.tf", b'terraform {\nrequired_version = ">= 0.0.0"\n}\n')
+        self._install()
+        if self.code.closed:
+            listed = json.loads((self._folder / ".terraform/modules/modules.json").read_bytes())["Modules"]
+            calls = {f"module.{each['Key'].replace('.', '.module.')}": each["Dir"] for each in listed}
+            folders = {call: os.path.normpath(os.path.join(self.tree.folder, path)) for call, path in calls.items()}
+            files = Files(_Disk(self._top, self.tree.commit))
+            self.code = Code(files, self.tree.folder, self.settings.var_files, self.code.is_tofu, folders)
+            if self.code.problems:
+                raise Failure(*self.code.problems)
+
+    @property
+    def probed(self) -> list[Probed]:
+        return list(probed_blocks(self.code, self._workshop.tables, self.needed))
+
+    def close(self) -> None:
+        while self._relays:
+            self._relays.popitem()[1].close()
+        shutil.rmtree(self._top, ignore_errors=True)
+
+    def evaluate(self, seeds: Sequence[Seed], targets: Collection[str] | None, probing: bool) -> Planned:
+        """A plan that only shows values. No object in it changes, so none of their attributes turns unknown."""
+        frozen: dict[Path, dict[str, None]] = {}
+        for each in self.code.named("resource").values():
+            text = 'resource "{}" "{}" {{\nlifecycle {{\nignore_changes = all\n}}\n}}\n'.format(*each.block.labels)
+            frozen.setdefault((self._top / each.module.folder).resolve() / f"{_OURS}_override.tf", {})[text] = None
+        added = {path: "".join(texts) for path, texts in frozen.items()}
+        if outside := [path for path in added if not path.is_relative_to(self._top)]:
+            raise Failure(error("terraform_code", f"The module in {outside[0].parent} is outside the repository."))
+        if probing:
+            added[self._folder / f"{_OURS}.tf"] = probe_code(self.probed)
+        named = [] if targets is None else [*targets, *([PROBE] if probing else [])]
+        try:
+            for path, text in added.items():
+                _write(path, text.encode(errors="surrogateescape"))
+            return self._plan(seeds, [f"-target={target}" for target in named])
+        finally:
+            for path in added:
+                path.unlink(missing_ok=True)
+
+    def plan(self, seeds: Sequence[Seed], destroy: bool) -> Planned:
+        """The plan that `applying` carries out."""
+        self._cut(imports=destroy)
+        try:
+            return self._plan(seeds, ["-destroy"] if destroy else [])
+        finally:
+            self._cut(imports=True)
+
+    def refreshed_state(self) -> bytes:
+        """That of the last plan. No command prints it in the form that a backend takes."""
+        with zipfile.ZipFile(self._plan_file) as archive:
+            return archive.read("tfstate")
+
+    @contextmanager
+    def applying(self) -> Iterator[subprocess.Popen[bytes]]:
+        with self._running("apply", "-json", f"-parallelism={self._workshop.parallelism}", str(self._plan_file)) as run:
+            yield run
+
+    def mistakes(self) -> list[Diagnostic]:
+        """What is wrong with the code itself, so that it can never have been applied."""
+        try:
+            said = json.loads(self._output("validate", "-json")[1]).get("diagnostics", ())
+        except ValueError:
+            return []
+        found = [program.diagnostic_of(each, self.tree) for each in said if each["severity"] == "error"]
+        return [each for each in found if each.location and not each.message.startswith("Module ")]
+
+    def _plan(self, seeds: Sequence[Seed], options: list[str]) -> Planned:
+        _write(self._state_file, state_text(seeds).encode())
+        self._plan_file.unlink(missing_ok=True)
+        self._seeded_types = {seed.instance.type for seed in seeds}
+        fixed = ["-json", "-lock=false", f"-parallelism={self._workshop.parallelism}", f"-out={self._plan_file}"]
+        status, output = self._output("plan", *fixed, *options)
+        said = [event["diagnostic"] for event in program.events(output.splitlines()) if "diagnostic" in event]
+        diagnostics = [program.diagnostic_of(each, self.tree) for each in said]
+        if status and not any(each.severity == "error" for each in diagnostics):
+            diagnostics.append(self._failure("plan", output))
+        if not self._plan_file.exists():
+            return Planned({}, diagnostics)
+        status, output = self._output("show", "-json", str(self._plan_file))
+        document = next(program.events(output.splitlines()), None)
+        if status or document is None:
+            raise Failure(*diagnostics, self._failure("show", b"" if document else output))
+        return Planned(document, diagnostics)
+
+    def _cut(self, imports: bool) -> None:
+        """Take out whatever leads to the real state. Lines keep their numbers."""
+        for path, file in self.settings.code.modules[0].files.items():  # `self.code` may have been read after a cut
+            settings = [b for each in file.nested("terraform") for b in each.blocks if b.kind in _STATE_SETTINGS]
+            text = self._originals[path].decode(errors="surrogateescape")
+            for start, end in (block.span for block in (*settings, *(file.nested("import") if imports else ()))):
+                text = text[:start] + "".join(c if c == "\n" else " " for c in text[start:end]) + text[end:]
+            if settings or file.nested("import"):
+                _write(self._top / path, text.encode(errors="surrogateescape"))
+
+    def _install(self) -> None:
+        """Modules for each checkout, but providers only once for all versions that require the same."""
+        blocks = [block for _, each in self.code.unnamed("terraform") for block in each.nested("required_providers")]
+        calls = [self.code.definitions[name].block for name in self.code.closed]
+        texts = {text for block in (*blocks, *calls) for text in block.texts(None if block in blocks else _SOURCE)}
+        known = self._workshop.plugins.setdefault(repr([self.code.lock, sorted(texts)]), {})
+        self._relay(known)
+        if (result := self._output("init", "-backend=false", "-no-color"))[0]:
+            raise Failure(self._failure("init", result[1]))
+        if (installed := self._folder / ".terraform/providers").exists():
+            kept = installed.rename(self._workshop.scratch.fresh())
+            for platform in kept.glob("*/*/*/*/*/"):
+                binary = min(platform.glob("terraform-provider-*"), key=lambda path: not os.access(path, os.X_OK))
+                known["/".join(platform.parts[-5:-2])] = Plugin(binary)
+        # `init` has checked them against it, and each later command would read them in full to check again.
+        (self._folder / LOCK_FILE).unlink(missing_ok=True)
+        self._relay(known)
+
+    def _relay(self, plugins: Mapping[str, Plugin]) -> None:
+        for source in plugins.keys() - self._relays.keys():
+            self._relays[source] = Relay(plugins[source], self._workshop.scratch, self._folder, self._environment)
+
+    def _output(self, *arguments: str) -> tuple[int, bytes]:
+        with self._running(*arguments) as process:
+            output = process.communicate()[0]
+            return process.returncode, output
+
+    @contextmanager
+    def _running(self, *arguments: str) -> Iterator[subprocess.Popen[bytes]]:
+        probes = {reading.partition(".")[0] for t in self._workshop.tables.values() for reading in t.probes.values()}
+        types = self.code.types() | probes | self._seeded_types
+        with ExitStack() as stack:
+            relays = {source: stack.enter_context(relay.serving(types)) for source, relay in self._relays.items()}
+            environment = self._environment | ({"TF_REATTACH_PROVIDERS": json.dumps(relays)} if relays else {})
+            pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
+            command = [self._workshop.program, *arguments]
+            process = stack.enter_context(
+                self._workshop.scratch.spawn(command, cwd=self._folder, env=environment, **pipes)
+            )
+            stack.callback(process.kill)
+            yield process
+
+    def _failure(self, command: str, output: bytes) -> Diagnostic:
+        text = output.decode(errors="replace")
+        said = "\n".join(filter(None, text[max(text.find("Error: "), 0) :].splitlines()))[:4000]
+        at = f" at {self.tree.commit[:7]}" if self.tree.commit else ""
+        return error("terraform_failed", f"`{Path(self._workshop.program).name} {command}` failed{at}.\n{said}".strip())
+
+
+class _Disk(Store):
+    def __init__(self, top: Path, commit: str | None) -> None:
+        self._top, self.commit = top, commit
+
+    def entries(self, folder: str) -> dict[str, Entry]:
+        return {path.name: Entry("folder" if path.is_dir() else "file") for path in (self._top / folder).iterdir()}
+
+    def size(self, path: str) -> int:
+        return (self._top / path).stat().st_size
+
+    def content(self, path: str) -> bytes:
+        return (self._top / path).read_bytes()
+
+    def folders_with(self, name: str) -> list[str]:
+        raise NotImplementedError
+
+
+def _write(path: Path, data: bytes) -> None:
+    path.unlink(missing_ok=True)  # it may be a link to a file that others share
+    path.write_bytes(data)

@@ -1,0 +1,1 @@
+"""From code, history and real objects to a throwaway state."""

@@ -1,0 +1,181 @@
+"""Which object an instance means, by the providers' tables and the project's own `keys`."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from gitstate.config import installed_providers, leaves
+from gitstate.config.terraform.code import LOOPS, Code
+from gitstate.config.terraform.root_module import KEY_PART
+from gitstate.sdk import UNKNOWN, Provider, TerraformProvider, TerraformType, Values, is_known
+from gitstate.terraform.process.plan_json import Instance, dig, known
+
+_IMPURE = re.compile(r"\b(timestamp|plantimestamp|uuid|bcrypt)\(")
+_REMEDIES = {
+    "random_": "Write its value into the code, or pass a secret as a variable, and remove the resource.",
+    "time_": "Write its value into the code, and remove the resource.",
+    "tls_": "Make it once, pass it as a variable, and remove the resource.",
+    "null_resource": "Run its commands in a step of their own, and remove the resource.",
+    "terraform_data": "Use a local value, or run its commands in a step of their own, and remove the resource.",
+}
+
+
+class Refusal(Exception):
+    def __init__(self, code: str, message: str, remedy: str) -> None:
+        self.code, self.message, self.remedy = code, message, remedy
+
+
+@dataclass(frozen=True)
+class Kind:
+    """With a `template` there is no look-up of ours, and Terraform's own read says whether the object exists."""
+
+    entry: TerraformType | None = None
+    template: str = ""
+
+    @property
+    def required(self) -> list[str]:
+        if not self.entry:
+            return KEY_PART.findall(self.template)
+        fields = self.entry.native.key
+        names = [name for field, name in self.entry.key.items() if fields[field.partition(".")[0]].required]
+        return [*names, *filter(None, [self.entry.by_id])]
+
+    @property
+    def names(self) -> list[str]:
+        """The attributes that say which object is meant."""
+        more = (*self.entry.key.values(), *self.entry.also) if self.entry else ()
+        return list(dict.fromkeys([*self.required, *more]))
+
+    @property
+    def is_tag_keyed(self) -> bool:
+        return bool(self.entry and not self.entry.part and any(f.entries for f in self.entry.native.key.values()))
+
+    def naming(self, attributes: Values | None) -> Values:
+        """The values of `names`. Many that were never set read back as "" once the object exists."""
+        values = {name: dig(attributes, name) for name in self.names}
+        return nested({name: value for name, value in values.items() if value != ""})
+
+    def native_key(self, naming: Values) -> Values:
+        assert self.entry
+        key = nested({field: dig(naming, name) for field, name in self.entry.key.items()})
+        try:
+            key = dict(self.entry.adjust(key, naming)) if self.entry.adjust else key
+            for name, value in key.items():
+                self.entry.native.key[name].canonical(value)
+        except ValueError as problem:
+            raise Refusal("no_key", f"its object can't be found again: {problem}.", "") from None
+        return key
+
+    def id(self, naming: Values) -> str:
+        return KEY_PART.sub(lambda part: _text(dig(naming, part[1])), self.template)
+
+
+class Kinds:
+    def __init__(self, keys: Mapping[str, str]) -> None:
+        offered = [(provider, provider.terraform()) for provider in installed_providers().values()]
+        self.tables: dict[str, TerraformProvider] = {table.name: table for _, table in offered if table}
+        self.providers: dict[str, type[Provider]] = {table.name: provider for provider, table in offered if table}
+        self._keys = keys
+
+    def table_of(self, instance: Instance) -> TerraformProvider | None:
+        return self.tables.get(instance.source.rpartition("/")[2])
+
+    def named(self, type: str, keys: Mapping[str, str] | None = None) -> Kind | None:
+        """`keys` are an old commit's own, for a type that the head has dropped."""
+        if entry := next((table.types[type] for table in self.tables.values() if type in table.types), None):
+            return Kind(entry)
+        template = self._keys.get(type) or (keys or {}).get(type)
+        return Kind(None, template) if template else None
+
+    def deciding(self, type: str) -> frozenset[str]:
+        """The attributes that say which object is meant, and where."""
+        kind = self.named(type)
+        return frozenset(kind.names if kind else ()).union(*(table.overrides for table in self.tables.values()))
+
+    def of(self, instance: Instance, keys: Mapping[str, str]) -> Kind:
+        # Even with an entry under `keys`: their reads only echo the state, so each would seem to exist, empty.
+        if remedy := next((text for start, text in _REMEDIES.items() if instance.type.startswith(start)), None):
+            raise Refusal("state_only", f"{instance.type} exists only in a state, so it can't be rebuilt.", remedy)
+        kind = self.named(instance.type, keys)
+        if kind and (self.table_of(instance) or not kind.entry):
+            return kind
+        remedy = (
+            "If its id is made of its own attributes, say how in gitstate.yaml. Otherwise move it to a root module"
+            f' with a backend.\n  terraform:\n    keys:\n      {instance.type}: "{{name}}"'
+        )
+        raise Refusal("unknown_type", f"gitstate doesn't know how to find the objects of {instance.type}.", remedy)
+
+    def mark_of(self, instance: Instance, values: Values | None) -> Any:
+        table = self.table_of(instance)
+        tags = (values or {}).get(table.mark[0]) if table else None
+        return tags.get(table.mark[1]) if table and isinstance(tags, dict) else tags
+
+    def has_mark(self, instance: Instance, kind: Kind) -> bool:
+        if kind.entry:
+            return kind.entry.marked and not kind.entry.part
+        table = self.table_of(instance)
+        return bool(table and table.mark[0] in (instance.after or {}))
+
+
+def naming_of(instance: Instance, kind: Kind, code: Code) -> Values | None:
+    """The attributes that say which object is meant, or `None` while one of them waits for another resource."""
+    values, waits = {}, False
+    for name in kind.names:
+        value, top = dig(instance.after, name), name.partition(".")[0]
+        if dig(instance.after, f"{name}_prefix") not in (None, "", UNKNOWN) and value is UNKNOWN:
+            message = f"`{name}_prefix` has Terraform make up a name that only a state remembers."
+            raise Refusal("no_key", message, f"Set `{name}`, to the name that the object has now if it exists.")
+        marks = (instance.sensitive or {}).get(top)
+        if value is not None and (marks is True or True in leaves(dig(instance.sensitive, name))):
+            remedy = "Keys are shown in plans. If it is no secret, wrap it in `nonsensitive()`."
+            raise Refusal("no_key", f"`{name}` says which object is meant, and is sensitive.", remedy)
+        if not is_known(value):
+            waits |= any(code.is_resource(each) for each in code.sources(instance.block, frozenset({top})))
+            _require_purity(instance, top, code)
+        values[name] = known(value) if is_known(value) else None
+    if waits:
+        return None
+    naming = kind.naming(nested(values))
+    for name in kind.required:
+        if dig(naming, name) is None:
+            remedy = f"Set `{name}` to a value that no other {instance.type} has: the object's own, if it exists."
+            raise Refusal("no_key", f"it has no `{name}`, so its object can't be found again.", remedy)
+    return naming
+
+
+def nested(values: Values) -> dict[str, Any]:
+    """From dotted names, without what is null."""
+    result: dict[str, Any] = {}
+    for name, value in values.items():
+        *outer, last = name.split(".")
+        if value is not None:
+            place = result
+            for step in outer:
+                place = place.setdefault(step, {})
+            place[last] = value
+    return result
+
+
+def _require_purity(instance: Instance, attribute: str, code: Code) -> None:
+    if found := _IMPURE.search(code.text(instance.block, frozenset({attribute}))):
+        message = f"`{attribute}` says which object is meant, and `{found[1]}()` is different at every run."
+        raise Refusal("no_key", message, "Write a fixed value.")
+
+
+def _text(value: Any) -> str:
+    return value if isinstance(value, str) else json.dumps(value)
+
+
+def deciding_sources(code: Code, kinds: Kinds, block: str, provider: str) -> set[str]:
+    """What a resource's key, loops and region are made from."""
+    attributes = kinds.deciding(code.definitions[block].type)
+    found = code.sources(block, attributes)
+    if "nonsensitive(" not in code.text(block, attributes):  # Terraform traces these exactly, and such a key is refused
+        found = {name for name in found if code.definitions[name].block.arguments.get("sensitive") != "true"}
+    if provider in code.definitions:
+        found |= code.sources(provider, kinds.deciding(""))
+    return found | code.sources(block, LOOPS)

@@ -1,0 +1,70 @@
+"""Whose an object is, where its own mark can't say: by its parent, or by being just as a commit declared it."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Collection, Iterable
+from contextlib import suppress
+from typing import Any
+
+from gitstate.config import leaves
+from gitstate.diagnostics import Diagnostic, error
+from gitstate.sdk import Values
+from gitstate.terraform.process.plan_json import dig
+from gitstate.terraform.rebuild.evaluation import Match
+from gitstate.values.keys import key_text
+
+
+class Parents:
+    """Objects with a mark, by all that a child may call them."""
+
+    def __init__(self, matches: Iterable[Match]) -> None:
+        self._by_name: dict[tuple[object, ...], Match] = {}
+        for match in matches:
+            if match.marked and (entry := match.ask.kind.entry):
+                named = [name for name in match.ask.query.key.values() if isinstance(name, str)]
+                for name in (match.live.id, *named, *leaves(dict(match.live.outputs))):
+                    self._by_name[entry.native.name, match.ask.reach.scope, name] = match
+
+    def of(self, child: Match) -> Match | None:
+        entry, scope = child.ask.kind.entry, child.ask.reach.scope
+        if entry and entry.parent:
+            name = dig(child.instance.attributes, entry.parent[0])
+            if parent := self._by_name.get((entry.parent[1].name, scope, name)):
+                return parent
+        return self._by_name.get((entry.native.name, scope, child.live.id)) if entry and entry.part else None
+
+
+def has_our_parent(child: Match, ours: Parents, owners: Collection[str]) -> bool:
+    entry = child.ask.kind.entry
+    return bool(ours.of(child) or (entry and entry.part and child.live.owner in owners))
+
+
+def is_as_declared(real: Values, versions: Iterable[Match], remainder: Values | None = None) -> bool:
+    """`real` is the object as Terraform has just read it, or only the `remainder` of it."""
+    return any(_agrees({**match.instance.attributes, **(remainder or {})}, real) for match in versions)
+
+
+def conflict(match: Match, owner: str | None, how: str = "with no owner mark") -> Diagnostic:
+    found = match.found
+    message = f"{match.address}: {key_text(found.key)} already exists in {found.reach.scope}, "
+    message += f"and belongs to {owner}." if owner else f"{how}."
+    remedy = "Choose another name."
+    if not owner or "/" in owner:
+        remedy += f" If it is yours to take, add to gitstate.yaml for one run:\n  adopt: {owner or 'true'}"
+    if not owner:
+        remedy += "\nOr take this one alone, with an `import` block."
+    return error("conflict", message, remedy, match.definition.location, match.address)
+
+
+def _agrees(declared: Any, real: Any) -> bool:
+    if isinstance(declared, dict) and isinstance(real, dict):
+        return all(_agrees(value, real.get(name)) for name, value in declared.items())
+    if declared == []:  # a provider may fill in a block that was left out, with nothing set in it
+        return not any(leaves(real))
+    if isinstance(declared, list) and isinstance(real, list):
+        return len(declared) == len(real) and all(any(_agrees(item, other) for other in real) for item in declared)
+    if isinstance(declared, str) and isinstance(real, str) and declared != real:
+        with suppress(ValueError):
+            return bool(json.loads(declared) == json.loads(real))
+    return bool(declared == real or not (declared or real))

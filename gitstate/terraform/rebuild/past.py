@@ -1,0 +1,248 @@
+"""The objects that earlier commits declared. A version is evaluated only where it may say what newer ones don't."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Collection, Mapping, Sequence
+from contextlib import closing
+from dataclasses import dataclass
+from functools import cached_property
+
+from gitstate.changes.deletion_policy import entries_for
+from gitstate.changes.remedies import removed_lines
+from gitstate.config import Removal, Tree
+from gitstate.config.terraform.code import LOOPS, Code
+from gitstate.diagnostics import Diagnostic, Failure, error, some, warning
+from gitstate.history.ranges import Range
+from gitstate.project.project import Project
+from gitstate.project.snapshots import Snapshot, read_past
+from gitstate.sdk import ProviderError
+from gitstate.terraform.process.checkout import Checkout
+from gitstate.terraform.process.plan_json import Instance, block_of
+from gitstate.terraform.rebuild.evaluation import Evaluation, Match, Means
+from gitstate.terraform.rebuild.keys import Kinds, deciding_sources
+from gitstate.terraform.rebuild.search import Ask
+from gitstate.terraform.rebuild.unreviewed import powers
+
+
+@dataclass(frozen=True, eq=False)
+class Old:
+    """An earlier commit's word on an object."""
+
+    match: Match
+    later: Sequence[Mapping[str, Removal]]  # what the commits since then removed, newest first
+    recent: bool  # more than the look-back names it
+    is_applied: bool
+    unbroken: bool  # every commit since has had its block
+
+
+class Earlier:
+    def __init__(
+        self,
+        means: Means,
+        project: Project,
+        head: Evaluation,
+        doubted: Collection[str],
+        span: Range,
+        bookmark: str | None,
+        depth: int,
+    ) -> None:
+        """`doubted` are the head's blocks whose objects are ours only if they are as some commit declared them."""
+        self.objects: dict[str, list[Old]] = defaultdict(list)  # by identity, newest first
+        self.addresses: set[str] = set()
+        self._means, self._head, self._repository = means, head, project.repository
+        self._in_head = set(self._signatures(head.tree, False).values())
+        self._known = set(self._in_head)  # the signatures that newer versions have answered for
+        self._learn(self._signatures(head.tree, True), doubted)
+        self._heirs = dict(head.matches)
+        self._unbroken = set(members(head.checkout.settings.code))
+        self._later = [removals(head.tree)]
+        past = read_past(project, span, bookmark, depth)
+        self.diagnostics: list[Diagnostic] = list(past.diagnostics)
+        self.base = next((s.tree for s in past.snapshots if s.is_base and s.tree.terraform), None)
+        self.applied: Tree | None = head.tree if bookmark and bookmark == span.head else None
+        self._mainline = [head.tree, *(snapshot.tree for snapshot in past.snapshots if snapshot.only is None)]
+        self._walk(past.snapshots, [commit for commit in (bookmark, span.base) if commit])
+
+    def _walk(self, snapshots: Sequence[Snapshot], marks: list[str]) -> None:
+        """`marks` start with the commit that is taken to be applied. What is no older than all of them is recent."""
+        recent = True
+        # A merged branch's steps come last: they may be older than what the mainline said meanwhile.
+        for snapshot in sorted(snapshots, key=lambda snapshot: snapshot.only is not None):
+            tree, commit = snapshot.tree, snapshot.tree.commit or ""
+            on_mainline = snapshot.only is None
+            reached = [recent and self._repository.is_ancestor(commit, mark) for mark in marks]
+            if self.applied is None and on_mainline and all(reached[:1]):
+                self.applied = tree
+            if tree.resources and recent:
+                message = f"The `resources` of {commit[:7]} are not Terraform's, so those that it lacks are left alone."
+                self.diagnostics.append(
+                    warning("native_resources", message, "Delete them first, in a commit of their own.")
+                )
+            try:
+                loaded = self._read(snapshot, recent and on_mainline) if tree.terraform else True
+            except Failure as failure:
+                self.diagnostics += failure.diagnostics
+                return  # an older commit may name the same objects, and not know that this one protected them
+            if not loaded:
+                self.applied = None if self.applied is tree else self.applied
+                continue
+            if on_mainline:
+                self._later.append(removals(tree))
+                self._unbroken &= set(members(tree.terraform.code)) if tree.terraform else set()
+                recent = recent and not all(reached)
+
+    def _read(self, snapshot: Snapshot, recent: bool) -> bool:
+        tree = snapshot.tree
+        assert tree.terraform
+        code, is_applied = tree.terraform.code, bool(self.applied and self.applied.commit == tree.commit)
+        naming, whole = self._signatures(tree, True), self._signatures(tree, False)
+        # Terraform reads some attributes from nowhere but the state, so the applied values count wherever they differ.
+        known = self._in_head if is_applied else self._known
+        doubtful = [name for name in whole if whole[name] not in known and (is_applied or naming[name] not in known)]
+        doubtful = [name for name in doubtful if not self._is_forgotten(name)]
+        if not doubtful:
+            return True
+        if snapshot.only is not None and (unreviewed := sorted({name for name, _ in set(powers(code)) - self._merged})):
+            self.diagnostics.append(_unreviewed(tree, unreviewed, doubtful))
+            return False
+        with closing(Checkout(self._means.workshop, tree, _stand_in_values(code, self._means.kinds))) as checkout:
+            evaluation = Evaluation(self._means, checkout, self._heir)
+            try:
+                checkout.prepare(any_version=True)
+                evaluation.run({target_for(name) for name in doubtful}, self._is_forgotten)
+            except (Failure, ProviderError) as problem:
+                if snapshot.is_bookmark or not (mistakes := checkout.mistakes()):
+                    raise Failure(_unreadable(tree, doubtful, problem, recent)) from None
+                message = f"Commit {(tree.commit or '')[:7]} is skipped, because its code was never valid: "
+                self.diagnostics.append(
+                    warning("commit_skipped", message + mistakes[0].message, "", mistakes[0].location)
+                )
+                return False
+        self._take(evaluation, recent, is_applied)
+        self._known |= {whole[name] for name in doubtful}
+        unmarked = {match.instance.block for match in evaluation.matches.values() if not match.marked}
+        self._learn({name: naming[name] for name in doubtful}, unmarked)
+        return True
+
+    @cached_property
+    def _merged(self) -> set[tuple[str, str]]:
+        """A review sees what a branch comes to, and not what one of its commits added and the next took out."""
+        return {power for tree in self._mainline if tree.terraform for power in powers(tree.terraform.code)}
+
+    def _learn(self, naming: Mapping[str, str], doubted: Collection[str]) -> None:
+        """Where only its values say whose an object is, versions that differ in other attributes count too."""
+        self._known |= {each for name, each in naming.items() if not any(is_within(block, name) for block in doubted)}
+
+    def _take(self, evaluation: Evaluation, recent: bool, is_applied: bool) -> None:
+        self.addresses |= evaluation.instances.keys()
+        for match in evaluation.matches.values():
+            unbroken = self._is_unbroken(match.instance)
+            self.objects[match.identity].append(Old(match, tuple(self._later), recent, is_applied, unbroken))
+        self._heirs |= evaluation.matches
+        for refusal in evaluation.refusals.values():
+            if refusal.code == "ambiguous_key":
+                self.diagnostics.append(refusal)
+            elif recent and refusal.address not in self._head.refusals:
+                message = f"{refusal.message} No run can have applied that commit, so this is left alone."
+                self.diagnostics.append(warning("left_alone", message, "", refusal.location, refusal.address))
+
+    def _heir(self, instance: Instance, ask: Ask) -> Match | None:
+        heir = self._heirs.get(instance.address) if ask.kind.is_tag_keyed and self._is_unbroken(instance) else None
+        return heir if heir and heir.ask.reach.scope == ask.reach.scope else None
+
+    def _is_unbroken(self, instance: Instance) -> bool:
+        return any(is_within(instance.block, name) for name in self._unbroken)
+
+    def _is_forgotten(self, address: str) -> bool:
+        policies = [policy for removed in self._later for _, policy in entries_for(address, about(address, removed))]
+        return policies[:1] == ["forget"]
+
+    def _signatures(self, tree: Tree, naming: bool) -> dict[str, str]:
+        assert tree.terraform
+        return signatures(tree.terraform.code, self._means.kinds if naming else None, tree.owner)
+
+
+def members(code: Code) -> list[str]:
+    """The resources, and the modules that can't be looked into without Terraform."""
+    return [*code.named("resource"), *code.closed]
+
+
+def signatures(code: Code, kinds: Kinds | None, given: str) -> dict[str, str]:
+    """With `kinds`, of only what says which objects are meant. `given` is what gitstate's own variables hold."""
+
+    def identifying(type: str) -> frozenset[str] | None:
+        if not kinds or not kinds.named(type):
+            return None
+        return frozenset(name.partition(".")[0] for name in kinds.deciding(type))
+
+    return {name: f"{given} {code.signature(name, identifying)}" for name in members(code)}
+
+
+def removals(tree: Tree) -> dict[str, Removal]:
+    """The project's `removed`, and Terraform's own `removed` blocks that keep their objects."""
+    kept: dict[str, Removal] = {}
+    for module, block in tree.terraform.code.unnamed("removed") if tree.terraform else ():
+        if (block.lifecycle("destroy") or "false") != "true":
+            kept[block_of(module.prefix + block.arguments.get("from", ""))] = "keep"
+    return {**kept, **tree.removed}
+
+
+def about(address: str, removed: Mapping[str, Removal]) -> dict[str, Removal]:
+    """As in Terraform, an entry without keys covers all the instances of its block or module."""
+    wider: dict[str, Removal] = {}
+    for name, policy in removed.items():
+        if is_within(address, name) or is_within(block_of(address), name):
+            # Lifting `prevent_destroy` takes the resource's own address.
+            wider[address if name == block_of(address) or policy in ("keep", "forget") else "*"] = policy
+    return {**removed, **wider} | {name: policy for name, policy in removed.items() if name == address}
+
+
+def is_within(address: str, other: str) -> bool:
+    return address == other or address.startswith((f"{other}.", f"{other}["))
+
+
+def target_for(member: str) -> str:
+    """Inside a module, an address without keys would miss the instances of a call that has `for_each`."""
+    return ".".join(member.split(".")[:2])
+
+
+def _stand_in_values(code: Code, kinds: Kinds) -> dict[str, str | None]:
+    """For variables that were once required, such as a secret that is gone. None of them may say what is meant.
+
+    One that does say it, and has a default, gets `None`: the run of that commit would have refused any other value.
+    """
+    variables = {name: each.block for name, each in code.named("variable").items() if not each.module.call}
+    required = {name for name, block in variables.items() if "default" not in block.arguments}
+    naming: set[str] = set()
+    deciding: set[str] = set()
+    for name, each in code.named("resource").items() if variables else ():
+        naming |= code.sources(name, LOOPS | {n.partition(".")[0] for n in kinds.deciding(each.type)})
+        provider = each.block.arguments.get("provider") or each.type.partition("_")[0]
+        deciding |= deciding_sources(code, kinds, name, f"provider.{provider}")
+    for name in (*code.named("provider"), *code.closed) if required else ():
+        naming |= code.sources(name, None)
+    values = dict.fromkeys(required - naming, "0") | dict.fromkeys(deciding & variables.keys() - required)
+    return {name.removeprefix("var."): value for name, value in values.items()}
+
+
+def _unreviewed(tree: Tree, unreviewed: list[str], doubtful: list[str]) -> Diagnostic:
+    assert tree.terraform
+    message = (
+        f"Commit {(tree.commit or '')[:7]} of a merged branch is skipped, because planning it would run "
+        f"{some(unreviewed)} in a form that the mainline doesn't have."
+    )
+    remedy = f"If it was ever applied, what it made for {some(doubtful)} may be left behind: delete that by hand."
+    return warning("commit_unreviewed", message, remedy, tree.terraform.code.location(unreviewed[0]))
+
+
+def _unreadable(tree: Tree, doubtful: list[str], problem: Failure | ProviderError, recent: bool) -> Diagnostic:
+    first = problem.diagnostics[0] if isinstance(problem, Failure) else error("", str(problem), problem.remedy)
+    message = f"What {(tree.commit or '')[:7]} declared for {some(doubtful)} can't be worked out"
+    if not recent:
+        message += f", so the look-back ends there: {first.message}"
+        return warning("commit_unreadable", message, "", first.location)
+    remedy = f"If that can't be mended, leave their old objects alone with:\n{removed_lines(doubtful, 'forget')}"
+    return error(
+        "commit_unreadable", f"{message}: {first.message}", f"{first.remedy}\n{remedy}".strip(), first.location
+    )

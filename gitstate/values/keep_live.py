@@ -1,0 +1,169 @@
+"""Fills in what config leaves to the live object: ignored paths, and what an unset parameter would have given.
+
+APIs sort and regroup lists, so a position in config says nothing about the live list. An item is recognised by its
+name, or else by the rest of its content, and is never given another item's value.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import partial
+from itertools import combinations, islice, product
+from typing import Any
+
+from gitstate.config import KEEP, Declaration, leaves
+from gitstate.sdk import Field, Values, is_known
+from gitstate.values.compare import same
+
+_LABELS = ("name", "id", "Sid")
+_MOST_READINGS = 100
+
+_Same = Callable[[Any, Any], bool]  # whether two values mean the same at one place in a property
+
+
+@dataclass(frozen=True)
+class _Ignored:
+    declared: Any = field(compare=False)
+
+
+def over_live(declaration: Declaration, key: Values, properties: Values, live: Values) -> Values:
+    """What an existing object should have. A property that can't be completed still holds `KEEP`."""
+    result = dict(properties)
+    for name, *path in declaration.ignore:
+        if not path:
+            result.pop(str(name), None)
+        elif str(name) in result:
+            result[str(name)] = _ignoring(result[str(name)], path)
+    for name, value in list(result.items()):
+        if value is KEEP and live.get(name) is None:
+            del result[name]
+        elif declaration.type.properties[name].entries and isinstance(value, dict):
+            present = live.get(name) or {}
+            result[name] = {entry: item for entry, item in value.items() if entry in present or not _is_gap(item)}
+    return inherited(declaration, key, result, live)
+
+
+def inherited(declaration: Declaration, key: Values, properties: Values, live: Values) -> Values:
+    """What a new object should have, given the one that it replaces. What has nothing to keep still holds `KEEP`."""
+    kind = declaration.type
+    result = {name: _filled(kind.properties[name], value, live.get(name)) for name, value in properties.items()}
+    for name, entries in key.items():
+        if kind.key[name].entries and isinstance(entries, dict) and isinstance(result.get(name, {}), dict):
+            result[name] = result.get(name, {}) | entries
+    return result
+
+
+def lacks_value(value: Any) -> bool:
+    return any(leaf is KEEP for leaf in leaves(value))
+
+
+def _ignoring(value: Any, path: list[str | int]) -> Any:
+    if not path:
+        return value if isinstance(value, _Ignored) else _Ignored(_as_declared(value))
+    step, *rest = path
+    if isinstance(value, dict) and (str(step) in value or not rest):
+        return value | {str(step): _ignoring(value.get(str(step)), rest)}
+    if isinstance(value, list) and isinstance(step, int) and step < len(value):
+        return [*value[:step], _ignoring(value[step], rest), *value[step + 1 :]]
+    return value
+
+
+def _as_declared(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {name: plain for name, item in value.items() if (plain := _as_declared(item)) is not None}
+    if isinstance(value, list):
+        return [_as_declared(item) for item in value]
+    return value.declared if isinstance(value, _Ignored) else value
+
+
+def _is_gap(value: Any) -> bool:
+    return value is KEEP or isinstance(value, _Ignored)
+
+
+def _has_gap(value: Any) -> bool:
+    return any(map(_is_gap, leaves(value)))
+
+
+def _filled(spec: Field, value: Any, live: Any) -> Any:
+    readings = _readings(value, live, partial(same, spec))
+    return readings[0] if len(readings) == 1 else _as_declared(value)
+
+
+def _readings(value: Any, live: Any, equal: _Same) -> list[Any]:
+    """Each way to fill a value's gaps from the live one."""
+    if not _has_gap(value):
+        return [value]
+    if live is None:
+        return [] if lacks_value(value) else [_as_declared(value)]
+    if _is_gap(value):
+        return [live]
+    # A policy may spell a list of one item as that item.
+    if isinstance(value, list):
+        return _list_readings(value, live if isinstance(live, list) else [live], equal)
+    only = live[0] if isinstance(live, list) and len(live) == 1 else live
+    return _mapping_readings(value, only, equal) if isinstance(only, dict) else []
+
+
+def _mapping_readings(value: dict[str, Any], live: dict[str, Any], equal: _Same) -> list[Any]:
+    def equal_at(name: str, first: Any, second: Any) -> bool:
+        return equal(live | {name: first}, live | {name: second})
+
+    parts = {
+        name: _readings(item, live.get(name), partial(equal_at, name))
+        for name, item in value.items()
+        if live.get(name) is not None or not isinstance(item, _Ignored)
+    }
+    return [dict(zip(parts, chosen, strict=True)) for chosen in _few(product(*parts.values()))]
+
+
+def _list_readings(items: list[Any], live: list[Any], equal: _Same) -> list[Any]:
+    complete = [item for item in items if not _has_gap(item) and is_known(item)]
+    ways: dict[tuple[int, ...], list[Any]] = {}  # the positions of items that look alike -> their possible values
+    for position, item in enumerate(items):
+        if _has_gap(item) and items.index(item) == position:
+            alike = tuple(index for index, other in enumerate(items) if other == item)
+            ways[alike] = _few(combinations(_candidates(item, live, complete, equal), len(alike)))
+            if len(ways[alike]) != 1 and not lacks_value(item):
+                ways[alike] = [[_as_declared(items[index]) for index in alike]]
+    readings = []
+    for chosen in _few(product(*ways.values())):
+        values = {i: v for alike, way in zip(ways, chosen, strict=True) for i, v in zip(alike, way, strict=True)}
+        readings.append([values.get(position, item) for position, item in enumerate(items)])
+    in_order = len(items) == len(live) and not any(map(_label, items)) and not equal(live, live[::-1])
+    if len(readings) != 1 and in_order:
+        pairs = (_readings(item, other, partial(_equal_items, equal)) for item, other in zip(items, live, strict=True))
+        return [list(chosen) for chosen in _few(product(*pairs))]
+    if not readings and complete and equal([item for item in items if item is not KEEP], live):
+        return [live]  # the parameter was the same as another item
+    return readings
+
+
+def _candidates(item: Any, live: list[Any], complete: list[Any], equal: _Same) -> list[Any]:
+    """The item as each live one that it may stand for fills it, except what the complete items account for."""
+
+    def covers(others: list[Any], one: Any) -> bool:
+        return any(equal([one], [other]) for other in others) or (bool(others) and equal([*others, one], others))
+
+    label = _label(item)
+    named = [other for other in live if label and isinstance(other, dict) and other.get(label) == item[label]]
+    return [
+        reading
+        for other in named or live
+        for reading in _readings(item, other, partial(_equal_items, equal))
+        if (len(named) == 1 or covers([other], reading)) and not covers(complete, reading)
+    ]
+
+
+def _label(item: Any) -> str | None:
+    return next((name for name in _LABELS if isinstance(item, dict) and isinstance(item.get(name), str)), None)
+
+
+def _equal_items(equal: _Same, first: Any, second: Any) -> bool:
+    return equal([first], [second])
+
+
+def _few(ways: Any) -> list[Any]:
+    """Too many is as good as none: either way, no one reading stands out."""
+    found = list(islice(ways, _MOST_READINGS + 1))
+    return found if len(found) <= _MOST_READINGS else []
