@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 
 from gitstate.terraform.process.plan_json import resources_in
-from gitstate.terraform.rebuild.keys import Kind
+from gitstate.terraform.rebuild.keys import KeyRule
 from gitstate_aws.terraform.table import TYPES
 
 PAGE = Path(__file__).with_name("terraform-types.md")
@@ -14,7 +14,7 @@ HEADER = "| Terraform type | found by | owner | native type | proven |\n"
 
 def row(name: str, proven: set[str]) -> str:
     entry = TYPES[name]
-    kind, native = Kind(entry), f"[{entry.native.name}](types/{entry.native.name}.md)"
+    kind, native = KeyRule(entry), f"[{entry.native.name}](types/{entry.native.name}.md)"
     found_by = ", ".join(f"**`{each}`**" if each in kind.required else f"`{each}`" for each in kind.names)
     owner = "parent" if entry.part or (entry.parent and not entry.marked) else "mark" if entry.marked else "history"
     if entry.part:

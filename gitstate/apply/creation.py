@@ -8,7 +8,7 @@ from gitstate.apply.handle import Handle
 from gitstate.diagnostics import Failure
 from gitstate.live.found import Found, ObjectId, progress_of
 from gitstate.plan.diff.ownership import conflict, is_managed, parents_are_ours, the_match, why_adoptable
-from gitstate.plan.read.lineage import Entry
+from gitstate.plan.read.lineage import Version
 from gitstate.sdk import AlreadyExists, Desired, Live, Marking, NotYet, ProviderError, State, Uncertain, Unfinished
 from gitstate.values.compare import differences, forces_replace
 
@@ -16,10 +16,10 @@ _MOST_SENDS = 3  # of a create whose outcome stays unknown
 
 
 class Creation:
-    def __init__(self, handle: Handle, entry: Entry, desired: Desired, removed: Collection[ObjectId]) -> None:
+    def __init__(self, handle: Handle, version: Version, desired: Desired, removed: Collection[ObjectId]) -> None:
         """`removed` holds what this run has deleted, which a lagging read may still show."""
-        self._handle, self._entry, self._desired, self._removed = handle, entry, desired, removed
-        self._declaration, self._kind = entry.declaration, entry.declaration.type
+        self._handle, self._version, self._desired, self._removed = handle, version, desired, removed
+        self._declaration, self._kind = version.declaration, version.declaration.type
         self._lost_replies = 0
         self._look_first = self._kind.create_overwrites
 
@@ -73,7 +73,7 @@ class Creation:
         if self._kind.marking is not Marking.NEVER:
             return found.live.owner == self._desired.owner or why_adoptable(self._declaration, found) is not None
         equal = not differences(self._kind, found.live, self._desired.properties, {})
-        return equal or bool(self._declaration.adopt) or parents_are_ours(self._entry, is_managed)
+        return equal or bool(self._declaration.adopt) or parents_are_ours(self._version, is_managed)
 
     def _require_fit(self, live: Live) -> None:
         for name, value in differences(self._kind, live, self._desired.properties, {}).items():

@@ -100,7 +100,7 @@ def _outcome(plan: Plan, done: set[Step], failures: dict[Step, Diagnostic], step
 def _failure(plan: Plan, step: Step, problem: Exception) -> Diagnostic:
     if isinstance(problem, Failure):
         return problem.diagnostics[0]
-    declaration = (step.change or plan.targets[step.address]).entry.declaration
+    declaration = (step.change or plan.decisions[step.address]).version.declaration
     action = step.change.action if step.change else "lookup"
     if isinstance(problem, Stopped):
         text, remedy = f"{action} was cut short: {problem}", ""

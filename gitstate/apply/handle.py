@@ -6,7 +6,7 @@ from collections.abc import Callable, Collection, Iterator
 from dataclasses import replace
 from typing import TypeVar
 
-from gitstate.live.connections import Reach
+from gitstate.live.connections import Client
 from gitstate.live.found import Found, progress_of
 from gitstate.sdk import (
     Desired,
@@ -31,14 +31,14 @@ class Handle:
     def __init__(
         self,
         runtime: Runtime,
-        reach: Reach,
+        client: Client,
         key: Values,
         wanted: frozenset[str],
         timeout: float | None,
         waiting: Callable[[str], None],
     ) -> None:
-        self.runtime, self.reach, self.key = runtime, reach, key
-        self.api = reach.api
+        self.runtime, self.client, self.key = runtime, client, key
+        self.api = client.api
         self._wanted, self._waiting = wanted, waiting
         self._timeout = timeout
         self._deadline = runtime.now() + (timeout or self.api.timeout)
@@ -71,7 +71,7 @@ class Handle:
 
     def matches(self, object_id: str | None = None) -> list[Found]:
         (lives,) = self.api.find([Query(self.key, self._wanted, object_id)])
-        return [Found(self.reach, self.key, live) for live in lives if object_id in (None, live.id)]
+        return [Found(self.client, self.key, live) for live in lives if object_id in (None, live.id)]
 
     def read(self, object_id: str) -> Live | None:
         return next((found.live for found in self.matches(object_id)), None)

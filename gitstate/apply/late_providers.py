@@ -7,24 +7,24 @@ from collections.abc import Callable, Mapping
 from dataclasses import replace
 
 from gitstate.apply.handle import Handle
-from gitstate.live.connections import Bound, Reach
+from gitstate.live.connections import Bound, Client
 from gitstate.live.found import Found
 from gitstate.plan.model import Plan
-from gitstate.plan.read.lineage import Entry
+from gitstate.plan.read.lineage import Version
 from gitstate.plan.read.provider_settings import bound_to
 from gitstate.sdk import ProviderError, State
 from gitstate.values.inputs import Inputs
 
 
-class Reaching:
+class LateProviders:
     def __init__(self, plan: Plan, objects: Mapping[str, Found], inputs: Inputs) -> None:
         """`objects` is filled in as the run goes."""
         self._plan, self._objects, self._inputs = plan, objects, inputs
         self._lock = threading.Lock()
 
-    def of(self, entry: Entry, waiting: Callable[[str], None]) -> Reach:
+    def of(self, version: Version, waiting: Callable[[str], None]) -> Client:
         """For a head declaration, once all that it depends on is done."""
-        config, planned = entry.declaration.provider, entry.identity.reach
+        config, planned = version.declaration.provider, version.identity.client
         assert planned and self._plan.lineage
         if not (isinstance(config, Bound) and config.parents):
             return planned
@@ -32,18 +32,18 @@ class Reaching:
         if now.pending:
             raise ProviderError(f"the settings of the provider {config.name} are still unknown", "Run again.")
         with self._lock:
-            reach = self._plan.lineage.connections.reach_new(now, entry.declaration.type)
-        if not config.pending and reach.scope != planned.scope:
-            message = f"the provider {config.name} now leads to {reach.scope}, and the plan was for {planned.scope}"
+            client = self._plan.lineage.connections.client_once_up(now, version.declaration.type)
+        if not config.pending and client.scope != planned.scope:
+            message = f"the provider {config.name} now leads to {client.scope}, and the plan was for {planned.scope}"
             raise ProviderError(message, "Run again to plan from what exists now.")
-        return reach
+        return client
 
     def _at_rest(self, address: str, waiting: Callable[[str], None]) -> Found:
         """A server that an interrupted run left starting has no change, and so no step that waits for it."""
-        found, target = self._objects[address], self._plan.targets[address]
+        found, decision = self._objects[address], self._plan.decisions[address]
         if found.live.state is State.READY:
             return found
         assert self._plan.lineage
-        runtime, timeout = self._plan.lineage.connections.runtime, target.entry.declaration.timeout
-        handle = Handle(runtime, found.reach, found.key, target.wanted, timeout, waiting)
+        runtime, timeout = self._plan.lineage.connections.runtime, decision.version.declaration.timeout
+        handle = Handle(runtime, found.client, found.key, decision.wanted, timeout, waiting)
         return replace(found, live=handle.persist(lambda: handle.ready(found.live.id)))

@@ -68,7 +68,7 @@ def plan_rollback(
     notes = list(_beyond_restoring(outcome, base))
     made = {change.address for change, status in outcome.statuses.items() if status != "skipped"}
     for address, why in staying.items():
-        if address in made or failed.targets[address].found:
+        if address in made or failed.decisions[address].found:
             notes.append(warning("not_restored", f"{address} stays, because {why}.", address=address))
     while True:
         plan = plan_trees(project, replace(base, resources=resources), past, request, runtime)
@@ -87,14 +87,18 @@ def plan_rollback(
 
 def _staying(failed: Plan, base: Tree) -> Iterator[tuple[str, str]]:
     """What the base lacks and is not undone, with the reason. It keeps our mark, so the head can be tried again."""
-    for address, target in failed.targets.items():
-        declaration, is_new = target.entry.declaration, target.found is None
+    for address, decision in failed.decisions.items():
+        declaration, is_new = decision.version.declaration, decision.found is None
         if address in base.resources or declaration.lookup:
             continue
         if is_new and (declaration.deletion == "keep" or declaration.adopt):
             yield address, "it is never deleted under `deletion: keep` or `adopt`"
-        entries = target.entry.identity.entries
-        if not is_new and any(e.snapshot.is_bookmark for e in entries) and not any(e.snapshot.is_base for e in entries):
+        versions = decision.version.identity.versions
+        if (
+            not is_new
+            and any(e.snapshot.is_bookmark for e in versions)
+            and not any(e.snapshot.is_base for e in versions)
+        ):
             yield address, "an earlier, complete run made it"
 
 
@@ -104,8 +108,8 @@ def _undoable(head: Tree, failed: Plan, adopted: Collection[str]) -> Tree:
     def cautious(declaration: Declaration) -> Declaration:
         if declaration.adopt or declaration.address in adopted:
             return replace(declaration, deletion="keep")
-        target = failed.targets.get(declaration.address)  # none for what --changed left unread
-        existed = target is None or target.found is not None
+        decision = failed.decisions.get(declaration.address)  # none for what --changed left unread
+        existed = decision is None or decision.found is not None
         return replace(declaration, deletion="if_empty") if existed and declaration.deletion == "force" else declaration
 
     return replace(head, resources={address: cautious(item) for address, item in head.resources.items()})
@@ -113,7 +117,7 @@ def _undoable(head: Tree, failed: Plan, adopted: Collection[str]) -> Tree:
 
 def _beyond_restoring(outcome: Outcome, base: Tree) -> Iterator[Diagnostic]:
     for change, status in outcome.statuses.items():
-        address, declared = change.address, change.entry.declaration.properties
+        address, declared = change.address, change.version.declaration.properties
         if change.found and change.found.id in outcome.removed and address in base.resources:
             message = f"{address} was deleted. A rollback makes a new object, without the old one's id or contents."
             yield warning("not_restored", message, address=address)

@@ -23,7 +23,7 @@ from gitstate.sdk import Runtime, Stopped
 Stale = Literal["fail", "skip", "apply"]
 
 
-class Audience(Progress):
+class RunListener(Progress):
     """Whoever watches a run."""
 
     def notify(self, diagnostic: Diagnostic) -> None: ...
@@ -35,7 +35,7 @@ class Audience(Progress):
 
 
 @dataclass(frozen=True)
-class Conduct:
+class RunOptions:
     approval: Literal["given", "ask", "unavailable"] = "unavailable"
     stale: Stale = "fail"
     rollback: bool = False
@@ -69,15 +69,15 @@ class Result:
 
 class Run:
     def __init__(
-        self, project: Project, request: Request, conduct: Conduct, runtime: Runtime, audience: Audience
+        self, project: Project, request: Request, options: RunOptions, runtime: Runtime, listener: RunListener
     ) -> None:
-        self._project, self._request, self._conduct = project, request, conduct
-        self._runtime, self._audience = runtime, audience
-        self._lock = lock_for(project.repository, project.header, project.environment, conduct.lease_seconds)
+        self._project, self._request, self._options = project, request, options
+        self._runtime, self._listener = runtime, listener
+        self._lock = lock_for(project.repository, project.header, project.environment, options.lease_seconds)
         self._bookmark = Bookmark(self._lock)
         self._signals = Signals(runtime)
         is_checked_out = request.span.head and not request.span.merging and request.purpose in ("range", "orphans")
-        self._notes = [*conduct.notes, *(project.uncommitted() if is_checked_out else ())]
+        self._notes = [*options.notes, *(project.uncommitted() if is_checked_out else ())]
         self._skipped = False
 
     @property
@@ -89,9 +89,9 @@ class Run:
             message = "`A...B` stands for a merge that has not happened, and only commits are applied."
             raise Failure(error("bad_range", message, "Add --dry-run, or merge and then use `A..B`."))
         with self._signals.caught():
-            if self._request.dry_run or self._conduct.approval == "unavailable":
+            if self._request.dry_run or self._options.approval == "unavailable":
                 return self._without_writing()
-            with self._lock.held(self._runtime, self._conduct.lock_timeout, self._audience.notify):
+            with self._lock.held(self._runtime, self._options.lock_timeout, self._listener.notify):
                 self._bookmark.read()
                 return self._under_lock()
 
@@ -112,9 +112,9 @@ class Run:
         plan = self._plan()
         if plan.refused or self._skipped:
             return Result(plan)
-        base = base_tree(self._project, plan) if self._conduct.rollback and plan.changes else None
+        base = base_tree(self._project, plan) if self._options.rollback and plan.changes else None
         with self._signals.abortable():
-            if plan.changes and self._conduct.approval == "ask" and not self._audience.approves(plan):
+            if plan.changes and self._options.approval == "ask" and not self._listener.approves(plan):
                 return Result(plan).noting(error("not_approved", "Nothing was changed: the plan was not approved."))
         result = Result(plan, self._execute(plan))
         if result.failed:
@@ -126,9 +126,9 @@ class Run:
     def _plan(self) -> Plan:
         with self._signals.abortable():
             plan = self._if_stale() or self._make_plan()
-        objections = self._conduct.saved.objections(plan) if self._conduct.saved else ()
+        objections = self._options.saved.objections(plan) if self._options.saved else ()
         plan = replace(plan, diagnostics=(*self._notes, *plan.diagnostics, *objections))
-        self._audience.planned(plan)
+        self._listener.planned(plan)
         return plan
 
     def _make_plan(self) -> Plan:
@@ -139,7 +139,7 @@ class Run:
         return make_plan(self._project, self._request, self._bookmark.commit, self._runtime)
 
     def _execute(self, plan: Plan) -> Outcome:
-        return execute(plan, self._request.inputs, self._runtime, self._audience)
+        return execute(plan, self._request.inputs, self._runtime, self._listener)
 
     def _if_stale(self) -> Plan | None:
         """A plan with no changes, if this head is not to be applied."""
@@ -153,7 +153,7 @@ class Run:
         if self._request.purpose == "orphans":
             message = f"The last applied commit, {applied[:7]}, is not in this history, so nothing is searched."
             raise Failure(error("stale", message, "Check out the branch that is applied, and pull."))
-        if position == "diverged" or span.head is None or self._request.destroy or self._conduct.stale == "apply":
+        if position == "diverged" or span.head is None or self._request.destroy or self._options.stale == "apply":
             message = (
                 f"The last applied commit, {applied[:7]}, is not in this history, so this undoes what only it has."
             )
@@ -164,7 +164,7 @@ class Run:
         remedy = (
             f"Pass --stale skip to succeed without changes. To go back on purpose, use {applied[:7]}..{span.head[:7]}."
         )
-        self._skipped = self._conduct.stale == "skip"
+        self._skipped = self._options.stale == "skip"
         note = warning("stale", f"{message} Skipped.") if self._skipped else error("stale", message, remedy)
         return Plan(self._project.header.project, self._project.environment, span.base, span.head, (note,))
 
@@ -178,11 +178,11 @@ class Run:
                 plan = plan_rollback(self._project, base, failed.plan, failed.outcome, self._request, self._runtime)
         except (Failure, Stopped) as problem:
             return failed.noting(error("rollback_failed", f"Nothing was rolled back: {problem}"))
-        self._audience.planned(plan, rolling_back=True)
+        self._listener.planned(plan, rolling_back=True)
         if plan.refused:
             return replace(failed, rollback=Result(plan))
         inputs = self._request.inputs.without_parameters()
-        undone = Result(plan, execute(plan, inputs, self._runtime, self._audience))
+        undone = Result(plan, execute(plan, inputs, self._runtime, self._listener))
         if applied and not undone.diagnostics and not self._request.exclude:
             undone = undone.noting(*self._bookmark.move(span.base))
         return replace(failed, rollback=undone)

@@ -124,7 +124,7 @@ class SavedPlan:
             ):
                 names = f" of {', '.join(change.diff)}" if change.diff and change.action != "create" else ""
                 message = f"{change.address}: the saved plan doesn't hold this {change.action}{names}."
-                yield error("not_in_saved_plan", message, _REPLAN, change.entry.declaration.location, change.address)
+                yield error("not_in_saved_plan", message, _REPLAN, change.version.declaration.location, change.address)
 
 
 def _holds(saved: dict[str, Any], fresh: dict[str, Any], fields: Mapping[str, Field]) -> bool:

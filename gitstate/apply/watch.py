@@ -8,7 +8,7 @@ from contextlib import closing, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from gitstate.apply.run import Audience, Conduct, Result, Run
+from gitstate.apply.run import Result, Run, RunListener, RunOptions
 from gitstate.apply.signals import Signals
 from gitstate.diagnostics import Diagnostic, Failure, error
 from gitstate.history.branches import branch_tip, default_branch
@@ -21,7 +21,7 @@ from gitstate.sdk import ProviderError, Runtime, Stopped
 _LONGEST_BACK_OFF = 900.0  # unless the interval itself is longer
 
 
-class Journal:
+class WatchListener:
     """Told of each event."""
 
     def started(self, branch: str) -> None: ...
@@ -36,20 +36,20 @@ class Journal:
 
 
 @dataclass(frozen=True)
-class Duty:
+class WatchOptions:
     directory: Path
     environment: str | None
     branch: str | None
     interval: float
-    conduct: Conduct
+    options: RunOptions
     request: Callable[[Range], Request]
     runtime: Callable[[], Runtime]
 
 
 class Watch:
-    def __init__(self, duty: Duty, journal: Journal) -> None:
-        self._duty, self._journal = duty, journal
-        self._clock = duty.runtime()
+    def __init__(self, watch_options: WatchOptions, listener: WatchListener) -> None:
+        self._options, self._listener = watch_options, listener
+        self._clock = watch_options.runtime()
         self._signals = Signals(self._clock)
         self._tip: str | None = None
         self._done: str | None = None  # the last tip that was applied without an error
@@ -58,32 +58,32 @@ class Watch:
 
     def follow(self) -> None:
         """What is wrong from the start, such as the folder, ends it. Later failures are logged and tried again."""
-        with closing(Repository(self._duty.directory)) as repository:
-            branch = self._duty.branch or default_branch(repository) or "HEAD"
-            Project.at(repository, _tip_of(repository, branch), self._duty.environment)
-        self._journal.started(branch)
+        with closing(Repository(self._options.directory)) as repository:
+            branch = self._options.branch or default_branch(repository) or "HEAD"
+            Project.at(repository, _tip_of(repository, branch), self._options.environment)
+        self._listener.started(branch)
         with self._signals.caught(), suppress(Stopped):
             while not self._clock.stop_reason:
                 pause = self._round(branch)
                 with self._signals.abortable():
                     self._clock.sleep(pause)
-        self._journal.stopped()
+        self._listener.stopped()
 
     def _round(self, branch: str) -> float:
         """The seconds until the next. A commit that fails is retried ever later, while a new one runs at once."""
         fetched = False
         try:
             # Opened anew each time, so that nothing that was read outlives its round.
-            with closing(Repository(self._duty.directory)) as repository:
+            with closing(Repository(self._options.directory)) as repository:
                 with self._signals.abortable():
                     tip, fetched = _tip_of(repository, branch), True
                 if tip != self._tip:
                     self._tip, self._failures, self._retry_at = tip, 0, 0
-                    self._journal.fetched(tip)
+                    self._listener.fetched(tip)
                 if self._clock.now() < self._retry_at:
-                    return self._duty.interval
+                    return self._options.interval
                 result = self._reconcile(repository, tip)
-            self._journal.ran(result)
+            self._listener.ran(result)
             problems = tuple(found for found in result.diagnostics if found.severity == "error")
         except Failure as failure:
             problems = failure.diagnostics
@@ -97,13 +97,13 @@ class Watch:
             self._failures = 0
         elif not self._clock.stop_reason:
             pause = self._back_off(problems)
-            self._journal.failed(problems, pause)
+            self._listener.failed(problems, pause)
             self._retry_at = self._clock.now() + pause
-            return self._duty.interval if fetched else pause
-        return self._duty.interval
+            return self._options.interval if fetched else pause
+        return self._options.interval
 
     def _back_off(self, problems: tuple[Diagnostic, ...]) -> float:
-        interval = self._duty.interval
+        interval = self._options.interval
         if problems[0].code == "locked":  # another run is doing the work
             return interval
         self._failures += 1
@@ -111,8 +111,8 @@ class Watch:
         return max(interval, longest * random.uniform(0.75, 1))
 
     def _reconcile(self, repository: Repository, tip: str) -> Result:
-        project = Project.at(repository, tip, self._duty.environment)
-        request = self._duty.request(self._range(project, tip))
+        project = Project.at(repository, tip, self._options.environment)
+        request = self._options.request(self._range(project, tip))
         if tip == self._done:
             # Most rounds find nothing to do, and need not take the lock from a merge job to see that.
             looked = self._run(project, replace(request, dry_run=True))
@@ -131,7 +131,7 @@ class Watch:
     def _run(self, project: Project, request: Request) -> Result:
         if self._clock.stop_reason:
             raise Stopped(self._clock.stop_reason)
-        run = Run(project, request, self._duty.conduct, self._duty.runtime(), Audience())
+        run = Run(project, request, self._options.options, self._options.runtime(), RunListener())
         try:
             return run.result()
         finally:

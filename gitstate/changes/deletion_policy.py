@@ -13,7 +13,7 @@ _CAUTION: tuple[Policy, ...] = ("force", "if_empty", "keep", "forget", "protect"
 
 
 @dataclass(frozen=True)
-class Fate:
+class DeletionPolicy:
     policy: Policy
     named: bool = False  # by `removed`, which also lifts the mass-delete guard
 
@@ -22,17 +22,17 @@ class Fate:
         return _CAUTION.index(self.policy)
 
 
-def fate_of(declaration: Declaration, later: Sequence[Mapping[str, Removal]]) -> Fate:
+def deletion_of(declaration: Declaration, later: Sequence[Mapping[str, Removal]]) -> DeletionPolicy:
     """`later` holds the `removed` sections of the commits since the declaration, newest first."""
-    fate = Fate("keep" if declaration.lookup else declaration.deletion)
+    deletion = DeletionPolicy("keep" if declaration.lookup else declaration.deletion)
     for removed in reversed(later):
         for exact, policy in entries_for(declaration.address, removed):
             deletes = policy in ("force", "if_empty")
-            shielded = fate.policy == "protect" or (deletes and fate.policy in ("keep", "forget"))
+            shielded = deletion.policy == "protect" or (deletes and deletion.policy in ("keep", "forget"))
             if (exact or not shielded) and not (declaration.lookup and deletes):
-                fate = Fate(policy, named=True)
+                deletion = DeletionPolicy(policy, named=True)
                 break
-    return fate
+    return deletion
 
 
 def entries_for(address: str, removed: Mapping[str, Removal]) -> Iterator[tuple[bool, Removal]]:
@@ -40,7 +40,7 @@ def entries_for(address: str, removed: Mapping[str, Removal]) -> Iterator[tuple[
     if address in removed:
         yield True, removed[address]
     patterns = [pattern for pattern in removed if "*" in pattern and matches(pattern, address)]
-    for pattern in sorted(patterns, key=lambda pattern: (-len(pattern), -Fate(removed[pattern]).caution)):
+    for pattern in sorted(patterns, key=lambda pattern: (-len(pattern), -DeletionPolicy(removed[pattern]).caution)):
         yield False, removed[pattern]
 
 

@@ -146,7 +146,7 @@ def log(
     with repository_at(directory, output) as repository:
         from gitstate.history.ranges import current_commit, deepen
         from gitstate.history.stores import CommitStore
-        from gitstate.offline.log import story_of
+        from gitstate.offline.log import object_log
         from gitstate.project.project import Project
         from gitstate.report.log import event_lines, event_record
 
@@ -154,18 +154,18 @@ def log(
         deepen(repository)
         project = Project(repository, CommitStore(repository, head), environment, may_be_gone=True)
         warn_of_terraform(project)
-        story = story_of(project, address, lookback)
+        history = object_log(project, address, lookback)
     if output is Format.json:
         print_json(
             project=project.header.project,
             environment=project.environment,
             head=head,
-            commits=list(map(event_record, story.events)),
-            diagnostics=list(map(problem_record, story.diagnostics)),
+            commits=list(map(event_record, history.events)),
+            diagnostics=list(map(problem_record, history.diagnostics)),
         )
     else:
-        emit([line for event in story.events for line in event_lines(event)][:-1], sys.stdout)
-    emit(problem_lines(story.diagnostics), sys.stderr)
+        emit([line for event in history.events for line in event_lines(event)][:-1], sys.stdout)
+    emit(problem_lines(history.diagnostics), sys.stderr)
 
 
 COMMANDS = (diff, affected, log)

@@ -14,7 +14,7 @@ import typer
 from gitstate.cli.options import Finished, PlanFormat, runtime_with, seconds, seconds_from_environment
 
 if TYPE_CHECKING:
-    from gitstate.apply.run import Conduct, Result, Run
+    from gitstate.apply.run import Result, Run, RunOptions
     from gitstate.history.ranges import Range
     from gitstate.plan.request import Request
     from gitstate.project.project import Project
@@ -46,12 +46,12 @@ def request_for(span: Range, parameters: dict[str, str], exclude: list[str] | No
     return Request(span, Inputs(parameters, os.environ), exclude=tuple(exclude or ()), **more)
 
 
-def conduct_for(yes: bool, lock_timeout: str = "0s", **more: Any) -> Conduct:
-    from gitstate.apply.run import Conduct
+def run_options(yes: bool, lock_timeout: str = "0s", **more: Any) -> RunOptions:
+    from gitstate.apply.run import RunOptions
     from gitstate.coordination.locks import LEASE_SECONDS
 
     can_ask = sys.stdin and sys.stdin.isatty() and sys.stderr.isatty()
-    return Conduct(
+    return RunOptions(
         approval="given" if yes else "ask" if can_ask else "unavailable",
         lock_timeout=seconds(lock_timeout, "--lock-timeout"),
         lease_seconds=seconds_from_environment("GITSTATE_LEASE_SECONDS", LEASE_SECONDS),
@@ -75,10 +75,10 @@ def run_shown(
     from gitstate.report.document import result_document
     from gitstate.report.terminal import Terminal
 
-    conduct = conduct_for(yes, lock_timeout, **more)
+    options = run_options(yes, lock_timeout, **more)
     terminal = Terminal(output.value)
     try:
-        result = (run or Run)(project, request, conduct, runtime_with(parallelism), terminal).result()
+        result = (run or Run)(project, request, options, runtime_with(parallelism), terminal).result()
     finally:
         terminal.close()
     if out and not result.failed:

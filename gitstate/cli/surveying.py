@@ -31,9 +31,9 @@ from gitstate.cli.running import (
     Lookback,
     MassDelete,
     Yes,
-    conduct_for,
     finish,
     request_for,
+    run_options,
     run_shown,
 )
 from gitstate.diagnostics import Failure, error
@@ -103,24 +103,24 @@ def watch(
 ) -> None:
     """Follow a branch: fetch, reconcile and repeat, until it is stopped."""
     with reporting(output):
-        from gitstate.apply.watch import Duty, Watch
-        from gitstate.report.watch import Log
+        from gitstate.apply.watch import Watch, WatchOptions
+        from gitstate.report.watch import WatchLog
 
         if not (yes or dry_run):
             raise Failure(error("approval_required", "`watch` never asks.", "Pass --yes to apply, or --dry-run."))
         if not (pause := seconds(interval, "--interval")):
             raise Failure(error("usage", "--interval must be more than zero."))
         parameters = pairs(settings)
-        duty = Duty(
+        watch_options = WatchOptions(
             directory,
             environment,
             branch,
             pause,
-            conduct_for(yes=True, stale="skip"),
+            run_options(yes=True, stale="skip"),
             lambda span: request_for(span, parameters, exclude, dry_run=dry_run, lookback=lookback, purpose="watch"),
             lambda: runtime_with(parallelism),
         )
-        Watch(duty, Log(output)).follow()
+        Watch(watch_options, WatchLog(output)).follow()
 
 
 COMMANDS = (drift, orphans, watch)

@@ -85,8 +85,8 @@ def apply(
 ) -> None:
     """Make the real objects match the head of a range of commits."""
     limits = {"lookback": lookback, "allow_mass_delete": allow_mass_delete, "dry_run": dry_run}
-    conduct: dict[str, Any] = {"yes": yes, "lock_timeout": lock_timeout, "stale": stale.value}
-    _run(span, directory, environment, output, parallelism, limits, detailed, **conduct)
+    options: dict[str, Any] = {"yes": yes, "lock_timeout": lock_timeout, "stale": stale.value}
+    _run(span, directory, environment, output, parallelism, limits, detailed, **options)
 
 
 @app.command()
@@ -164,7 +164,7 @@ def _run(
     limits: Mapping[str, Any],
     detailed: bool = False,
     state_file: Path | None = None,
-    **conduct: Any,
+    **options: Any,
 ) -> None:
     with repository_at(directory, output) as repository:
         from gitstate.history.ranges import resolve_range, working_range
@@ -176,5 +176,5 @@ def _run(
         commits = working_range(repository) if span is None else resolve_range(repository, span)
         project, request = Project.at(repository, commits.head, environment), request_for(commits, {}, None, **limits)
         run = partial(TerraformRun, state_file=state_file)
-        result = run_shown(project, request, output, parallelism, run=run, **conduct)
+        result = run_shown(project, request, output, parallelism, run=run, **options)
     finish(result, detailed)

@@ -15,10 +15,10 @@ from gitstate.config.expand import dependencies, options
 from gitstate.config.expand.header import declares, environment_node, header_of
 from gitstate.config.expand.implied_edges import add_implied
 from gitstate.config.expand.includes import Body, Sources
-from gitstate.config.expand.namespaces import Scope, Shared
-from gitstate.config.expand.provider_files import Contributed
+from gitstate.config.expand.namespaces import LoadContext, Namespace
+from gitstate.config.expand.provider_files import ProviderFiles
 from gitstate.config.expand.providers import Providers
-from gitstate.config.expand.resources import Instance
+from gitstate.config.expand.resources import ResourceInstance
 from gitstate.config.expand.terraform_section import is_terraform, read_terraform
 from gitstate.config.expressions.cells import Cell
 from gitstate.config.expressions.deferred import Ref, references
@@ -177,8 +177,8 @@ def _expand(
         "secrets": View("secrets", _secret),
         "parameters": View("parameters", lambda name: _parameter(name, body["parameters"])),
     }
-    shared = Shared(evaluator, providers, names, past)
-    top = Scope(shared, body)
+    shared = LoadContext(evaluator, providers, names, past)
+    top = Namespace(shared, body)
     top_names |= top.names
 
     reuse.choose(body, top, evaluator)
@@ -189,23 +189,23 @@ def _expand(
             read = partial(options.static_fields, layer, ["adopt", "deletion"], evaluator, top.names)
             defaults |= cells.peek(Cell("defaults", layer, read))
 
-    contributed = Contributed(files, evaluator, past)
+    contributed = ProviderFiles(files, evaluator, past)
     for config in providers.configs().values():
         contributed.read(config, tree.names)
     find = contributed.finding(top.find)
 
-    for scope, member in members:  # likewise for too many dependencies
-        if isinstance(member, Instance):
+    for namespace, member in members:  # likewise for too many dependencies
+        if isinstance(member, ResourceInstance):
             with problems.noting():
-                member.expand_depends_on(find if scope is top else scope.find)
+                member.expand_depends_on(find if namespace is top else namespace.find)
 
     declarations: dict[str, Declaration] = {}
     edges: dict[str, dict[str, Location]] = {}
     for _, member in members:
-        if isinstance(member, Instance) and not (past and shared.lacks(member.key_references())):
+        if isinstance(member, ResourceInstance) and not (past and shared.lacks(member.key_references())):
             with problems.noting(member.node.location, member.address):
                 declarations[member.address], edges[member.address] = member.declare(providers, defaults)
-        elif not isinstance(member, Scope):
+        elif not isinstance(member, Namespace):
             shared.unavailable.add(member.address)
     declarations, edges = reuse.merged(body, providers, declarations, edges)
     for declaration, needed in contributed.declarations(defaults, find):
@@ -219,30 +219,32 @@ def _expand(
         with problems.noting(cell.node.location):
             if (value := coerce(settled(cells.peek(cell)), {})) is not None:
                 outputs[name] = value
-    _check_unused([top, *[member for _, member in members if isinstance(member, Scope)]], evaluator, providers)
+    _check_unused([top, *[member for _, member in members if isinstance(member, Namespace)]], evaluator, providers)
     reuse.conclude(body, top, shared, defaults)
     tree = replace(
         tree, providers=providers.configs(), resources=resources, outputs=outputs, parameters=tuple(body["parameters"])
     )
     if shared.unavailable or providers.missing:
-        return _without_unavailable(tree, shared, {m.address: m.node for _, m in members if not isinstance(m, Scope)})
+        return _without_unavailable(
+            tree, shared, {m.address: m.node for _, m in members if not isinstance(m, Namespace)}
+        )
     return tree
 
 
-def _check_unused(scopes: list[Scope], evaluator: Evaluator, providers: Providers) -> None:
+def _check_unused(namespaces: list[Namespace], evaluator: Evaluator, providers: Providers) -> None:
     def check(cells: Iterable[Cell]) -> None:
         for cell in cells:
             with evaluator.problems.noting():
                 evaluator.cells.peek(cell)
 
-    check(cell for scope in scopes for cell in (*scope.inputs.values(), *scope.outputs.values()))
+    check(cell for namespace in namespaces for cell in (*namespace.inputs.values(), *namespace.outputs.values()))
     providers.configs()
     # A variable that nothing reads may only hold an anchor for a loop, or serve another environment.
     evaluator.problems.forgiven = ("no_each", "switched_off")
-    check(cell for scope in scopes for cell in scope.variables.values())
+    check(cell for namespace in namespaces for cell in namespace.variables.values())
 
 
-def _without_unavailable(tree: Tree, shared: Shared, nodes: Mapping[str, Node]) -> Tree:
+def _without_unavailable(tree: Tree, shared: LoadContext, nodes: Mapping[str, Node]) -> Tree:
     """Drop each resource whose key needs a provider that is not installed, and each value that does."""
 
     def available(values: Mapping[str, Any]) -> dict[str, Any]:

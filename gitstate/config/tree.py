@@ -8,7 +8,7 @@ from typing import Literal
 
 from gitstate.config.deletion import Deletion, Removal
 from gitstate.config.expressions.deferred import references
-from gitstate.config.terraform.root_module import Terraform
+from gitstate.config.terraform.root_module import RootModule
 from gitstate.config.values import fingerprint
 from gitstate.diagnostics import Diagnostic, Location
 from gitstate.sdk import Provider, ResourceType, Values
@@ -105,7 +105,7 @@ class Tree:
     takes_over: tuple[str, ...] = ()  # the project's and the environment's
     warnings: tuple[Diagnostic, ...] = ()
     names: frozenset[str] = frozenset()  # of the top level's resources and modules, even those that are switched off
-    terraform: Terraform | None = None  # for a root module, which then has no resources
+    terraform: RootModule | None = None  # for a root module, which then has no resources
 
     @property
     def owner(self) -> str:

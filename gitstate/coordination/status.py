@@ -16,13 +16,13 @@ from gitstate.history.repository import Repository
 from gitstate.history.stores import CommitStore
 from gitstate.project.headers import named_environments
 
-State = Literal["applied", "pending", "ahead", "diverged", "undeclared", "unknown"]
+Position = Literal["applied", "pending", "ahead", "diverged", "undeclared", "unknown"]
 
 
 @dataclass(frozen=True)
 class EnvironmentStatus:
     name: str
-    state: State
+    state: Position
     applied: str | None
     pending: list[tuple[str, str]]  # the commits that change its config, with their subjects, oldest first
     lock: Lease | None
@@ -40,10 +40,12 @@ def statuses(repository: Repository, header: Header, head: str, only: str | None
     return result
 
 
-_UNDECLARED: tuple[State, list[tuple[str, str]]] = "undeclared", []
+_UNDECLARED: tuple[Position, list[tuple[str, str]]] = "undeclared", []
 
 
-def _compare(repository: Repository, name: str, applied: str | None, head: str) -> tuple[State, list[tuple[str, str]]]:
+def _compare(
+    repository: Repository, name: str, applied: str | None, head: str
+) -> tuple[Position, list[tuple[str, str]]]:
     if applied is None:
         return "unknown", []
     then, now = (Files(CommitStore(repository, commit)) for commit in (applied, head))

@@ -11,7 +11,7 @@ from gitstate.diagnostics import Diagnostic
 from gitstate.discover.addresses import addresses_for
 from gitstate.discover.drafts import Draft, Unwritable, draft_of
 from gitstate.discover.keys import choose_keys
-from gitstate.discover.references import Links, escaped
+from gitstate.discover.references import References, escaped
 from gitstate.discover.survey import Survey
 from gitstate.live.found import ObjectId
 from gitstate.sdk import Runtime, Values
@@ -49,11 +49,11 @@ def drafts_of(
 
 def written(survey: Survey, named: Mapping[str, Draft], unwritable: Iterable[Unwritable], inputs: Inputs) -> Discovery:
     tree, diagnostics = survey.tree, [*survey.diagnostics, *(problem.diagnostic for problem in unwritable)]
-    links = Links(named, survey)
+    references = References(named, survey)
     resources = {}
     for address, draft in named.items():
         diagnostics += draft.warnings(address)
-        resources[address] = _resource(tree, draft, links.keys[address], links.properties[address])
+        resources[address] = _resource(tree, draft, references.keys[address], references.properties[address])
     return Discovery(
         tree.header.project, tree.environment, resources, tuple(map(inputs.scrubbed, diagnostics)), survey.complete
     )

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from gitstate.discover.secrets import without_secrets
 from gitstate.discover.survey import Survey
-from gitstate.live.connections import Reach
+from gitstate.live.connections import Client
 from gitstate.live.found import Found
 from gitstate.sdk import ProviderError, Query, Values
 from gitstate.values.inputs import Inputs
@@ -27,20 +27,20 @@ class Keyed(NamedTuple):
 
 
 def choose_keys(survey: Survey, inputs: Inputs) -> list[Keyed]:
-    groups: dict[Reach, list[Found]] = defaultdict(list)
+    groups: dict[Client, list[Found]] = defaultdict(list)
     for found in survey.unmanaged:
-        groups[found.reach].append(found)
+        groups[found.client].append(found)
     chosen = survey.connections.runtime.map(lambda objects: _choose(objects, survey, inputs), groups.values())
     return [keyed for group in chosen for keyed in group]
 
 
 def _choose(objects: list[Found], survey: Survey, inputs: Inputs) -> list[Keyed]:
-    reach, kind, config = objects[0].reach, objects[0].type, survey.config_of(objects[0])
+    client, kind, config = objects[0].client, objects[0].type, survey.config_of(objects[0])
     name = next((name for name, spec in kind.key.items() if spec.entries), None)
     if name is None:
         return [Keyed(found, found.key) for found in objects]
     having: dict[_Pair, set[str]] = defaultdict(set)
-    for who, entries in _rivals(reach, name, survey):
+    for who, entries in _rivals(client, name, survey):
         for entry, value in entries.items() if isinstance(entries, dict) else ():
             if isinstance(value, str):
                 having[entry, value].add(who)
@@ -51,7 +51,7 @@ def _choose(objects: list[Found], survey: Survey, inputs: Inputs) -> list[Keyed]
         pairs = [(entry, value) for entry, value in entries.items() if value and implied.get(entry) != value]
         if smallest := _smallest(pairs, having):
             keys[found.live.id] = {**found.key, name: dict(smallest)}
-    sure = _confirmed(reach, keys)
+    sure = _confirmed(client, keys)
     return [
         Keyed(found, keys[id]) if id in sure else Keyed(found, {**found.key, name: {ADOPTED: id}}, id)
         for found in objects
@@ -59,13 +59,13 @@ def _choose(objects: list[Found], survey: Survey, inputs: Inputs) -> list[Keyed]
     ]
 
 
-def _rivals(reach: Reach, name: str, survey: Survey) -> Iterator[tuple[str, Any]]:
+def _rivals(client: Client, name: str, survey: Survey) -> Iterator[tuple[str, Any]]:
     """The entries of each object that exists, and of each that config is about to make."""
     for found in survey.found:
-        if found.reach is reach:
+        if found.client is client:
             yield found.live.id, found.live.properties.get(name)
     for address, declaration in survey.tree.resources.items():
-        if declaration.type is type(reach.api):
+        if declaration.type is type(client.api):
             parts = (declaration.properties.get(name), declaration.key.get(name))
             yield f"\0{address}", {k: v for part in parts if isinstance(part, dict) for k, v in part.items()}
 
@@ -81,10 +81,10 @@ def _smallest(pairs: list[_Pair], having: dict[_Pair, set[str]]) -> tuple[_Pair,
     return next(filter(is_unique, choices), tuple(pairs))
 
 
-def _confirmed(reach: Reach, keys: dict[str, dict[str, Any]]) -> set[str]:
+def _confirmed(client: Client, keys: dict[str, dict[str, Any]]) -> set[str]:
     """A key may also match what a scan leaves out, so ask for each."""
     try:
-        answers = reach.api.find([Query(key) for key in keys.values()]) if keys else ()
+        answers = client.api.find([Query(key) for key in keys.values()]) if keys else ()
     except ProviderError:
         return set()  # a new key is right in any case
     return {id for id, lives in zip(keys, answers, strict=True) if [live.id for live in lives] == [id]}

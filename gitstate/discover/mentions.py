@@ -54,7 +54,7 @@ class Mentions:
         return (
             (field == found.type.name if "." in field else alike)
             and found.type in config.provider.types
-            and self._connections.reach(config, found.type).scope == found.reach.scope
+            and self._connections.client(config, found.type).scope == found.client.scope
         )
 
     def _prefixes(self, text: str) -> Iterator[list[Mention]]:

@@ -17,7 +17,7 @@ _TOP_LEVEL = re.compile(r"(\w+)(?:\[([^\[\]]+)\])?")  # what is in a module is s
 _IN_A_KEY = ("id", "arn", "endpoint")
 
 
-class Links:
+class References:
     def __init__(self, drafts: Mapping[str, Draft], survey: Survey) -> None:
         self.keys = {address: dict(draft.key) for address, draft in drafts.items()}
         self.properties = {address: dict(draft.properties) for address, draft in drafts.items()}

@@ -51,7 +51,7 @@ class Survey:
 
     def config_of(self, found: Found) -> ProviderConfig:
         able = (config for config in self._configs if found.type in config.provider.types)
-        return next(c for c in able if self.connections.reach(c, found.type).scope == found.reach.scope)
+        return next(c for c in able if self.connections.client(c, found.type).scope == found.client.scope)
 
     def adoptable(self, undeclared: list[Found], types: Collection[str]) -> list[Found]:
         self._warn_of_ours(undeclared)
@@ -111,8 +111,8 @@ class Survey:
 
     def _findable(self, objects: list[Found]) -> list[Found]:
         """A key of tags can be made unique, and any other must be so already."""
-        counts = Counter(slot_of(found.reach, found.key) for found in self.found if not key_can_change(found.type))
-        twins = {found.id: found for found in objects if counts[slot_of(found.reach, found.key)] > 1}
+        counts = Counter(slot_of(found.client, found.key) for found in self.found if not key_can_change(found.type))
+        twins = {found.id: found for found in objects if counts[slot_of(found.client, found.key)] > 1}
         for found in twins.values():
             message = f"Left out {described(found)} ({found.live.id}): another object has the same key."
             self.diagnostics.append(warning("object_left_out", message, "Delete or rename one of them."))

@@ -24,7 +24,7 @@ class FileTooLarge(FileError):
 
 
 @dataclass(frozen=True, slots=True)
-class Entry:
+class PathInfo:
     kind: Literal["file", "folder", "link", "submodule"]
     executable: bool = False
 
@@ -35,7 +35,7 @@ class Store(ABC):
     commit: str | None = None
 
     @abstractmethod
-    def entries(self, folder: str) -> dict[str, Entry]:
+    def entries(self, folder: str) -> dict[str, PathInfo]:
         """A folder's children by name."""
 
     @abstractmethod
@@ -164,11 +164,11 @@ class Files:
             else:
                 yield prefix + name
 
-    def _resolve(self, path: str) -> tuple[str, Entry | None]:
+    def _resolve(self, path: str) -> tuple[str, PathInfo | None]:
         if path.startswith("/"):
             raise FileError(f"{path} is outside the repository")
         pending, done, links = path.split("/")[::-1], list[str](), 0
-        entry: Entry | None = Entry("folder")
+        entry: PathInfo | None = PathInfo("folder")
         while pending:
             name = pending.pop()
             if name in ("", "."):
@@ -179,7 +179,7 @@ class Files:
                 if not done:
                     raise FileError(f"{path} is outside the repository")
                 done.pop()
-                entry = entry and Entry("folder")
+                entry = entry and PathInfo("folder")
                 continue
             entry = self._store.entries("/".join(done)).get(name) if entry and entry.kind == "folder" else None
             if entry is None or entry.kind != "link":
@@ -192,7 +192,7 @@ class Files:
             if (links := links + 1) > MAX_LINKS:
                 raise FileError(f"{path} goes through more than {MAX_LINKS} links")
             pending += target.split("/")[::-1]
-            entry = Entry("folder")
+            entry = PathInfo("folder")
         return "/".join(done), entry
 
     def _watch(self, path: str) -> None:

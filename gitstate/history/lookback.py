@@ -14,7 +14,7 @@ _BATCH = 64
 _STEPS_PER_VERSION = 20  # bounds a walk that must watch every project's config because one of ours is absent
 
 
-class Version(Protocol):
+class ConfigAtCommit(Protocol):
     """The project's config at one commit."""
 
     @property
@@ -27,7 +27,7 @@ class Version(Protocol):
 
 
 class LookBack:
-    def __init__(self, repository: Repository, version_at: Callable[[str], Version], depth: int) -> None:
+    def __init__(self, repository: Repository, version_at: Callable[[str], ConfigAtCommit], depth: int) -> None:
         self._repository = repository
         self._version_at = version_at
         self._depth = depth

@@ -5,18 +5,18 @@ from __future__ import annotations
 import os
 import stat
 
-from gitstate.history.files import Entry, FileError, Store
+from gitstate.history.files import FileError, PathInfo, Store
 from gitstate.history.repository import Repository
 
 _SUBMODULE = 0o160000
 
 
-def _entry(mode: int) -> Entry:
+def _entry(mode: int) -> PathInfo:
     if stat.S_ISDIR(mode):
-        return Entry("folder")
+        return PathInfo("folder")
     if stat.S_ISLNK(mode):
-        return Entry("link")
-    return Entry("submodule") if mode == _SUBMODULE else Entry("file", bool(mode & stat.S_IXUSR))
+        return PathInfo("link")
+    return PathInfo("submodule") if mode == _SUBMODULE else PathInfo("file", bool(mode & stat.S_IXUSR))
 
 
 class CommitStore(Store):
@@ -24,9 +24,9 @@ class CommitStore(Store):
         self.commit = commit
         self._repository = repository
         self._objects = {"": repository.root_tree(commit)}
-        self._entries: dict[str, dict[str, Entry]] = {}
+        self._entries: dict[str, dict[str, PathInfo]] = {}
 
-    def entries(self, folder: str) -> dict[str, Entry]:
+    def entries(self, folder: str) -> dict[str, PathInfo]:
         if folder not in self._entries:
             self._entries[folder] = {}
             for sha, mode, name in self._repository.tree(self._object(folder)):
@@ -52,21 +52,21 @@ class CommitStore(Store):
 
 class _ListedStore(Store):
     def __init__(self) -> None:
-        self._folders: dict[str, dict[str, Entry]] = {}
+        self._folders: dict[str, dict[str, PathInfo]] = {}
 
-    def entries(self, folder: str) -> dict[str, Entry]:
+    def entries(self, folder: str) -> dict[str, PathInfo]:
         return self._folders.get(folder, {})
 
     def folders_with(self, name: str) -> list[str]:
         return sorted(folder for folder, names in self._folders.items() if name in names)
 
-    def _add(self, path: str, entry: Entry) -> None:
+    def _add(self, path: str, entry: PathInfo) -> None:
         while path:
             path, _, name = path.rpartition("/")
             if name in self._folders.setdefault(path, {}):
                 return
             self._folders[path][name] = entry
-            entry = Entry("folder")
+            entry = PathInfo("folder")
 
 
 class IndexStore(_ListedStore):
@@ -98,14 +98,14 @@ class WorkingStore(_ListedStore):
     def __init__(self, repository: Repository) -> None:
         super().__init__()
         self._root = repository.root
-        self._entries: dict[str, dict[str, Entry]] = {}
+        self._entries: dict[str, dict[str, PathInfo]] = {}
         for path in repository.paths("ls-files", "--cached", "--others", "--exclude-standard", "-z"):
-            self._add(path.rstrip("/"), Entry("submodule"))
+            self._add(path.rstrip("/"), PathInfo("submodule"))
 
     def folders_with(self, name: str) -> list[str]:
         return [folder for folder in super().folders_with(name) if (self._root / folder / name).exists()]
 
-    def entries(self, folder: str) -> dict[str, Entry]:
+    def entries(self, folder: str) -> dict[str, PathInfo]:
         if folder not in self._entries:
             # The disk says what each name is now: a tracked folder may have become a link that leads outside.
             listed = super().entries(folder)

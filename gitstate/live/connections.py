@@ -16,7 +16,7 @@ _UNBOUND = ProviderError("its settings come from secrets or objects that this co
 
 
 @dataclass(frozen=True, eq=False)
-class Reach:
+class Client:
     """How to reach the objects of one type in one scope."""
 
     scope: str
@@ -47,7 +47,7 @@ class Connections:
         self.runtime = runtime
         self._connections: dict[str, Connection | ProviderError] = {}
         self._current: dict[str, ProviderConfig] = {}
-        self._reaches: dict[tuple[str, type[ResourceType]], Reach] = {}
+        self._clients: dict[tuple[str, type[ResourceType]], Client] = {}
 
     def open(self, configs: Iterable[ProviderConfig]) -> list[Diagnostic]:
         """Connect the head's providers, and return their warnings."""
@@ -69,35 +69,35 @@ class Connections:
             raise result.with_traceback(None)
         return result
 
-    def reach(self, config: ProviderConfig, kind: type[ResourceType]) -> Reach:
+    def client(self, config: ProviderConfig, kind: type[ResourceType]) -> Client:
         """Old settings use the head's credentials for the same scope: a profile or role of their time may be gone."""
         fingerprint = _fingerprint(config)
-        if (fingerprint, kind) not in self._reaches:
+        if (fingerprint, kind) not in self._clients:
             if _is_pending(config):
-                reach = Reach(f"{config.name} {UNKNOWN.value}", _nowhere(kind)(None))
+                client = Client(f"{config.name} {UNKNOWN.value}", _nowhere(kind)(None))
             elif fingerprint in self._current:
-                reach = self._own(config, kind)
+                client = self._own(config, kind)
             elif same := [c for c in self._current.values() if _fingerprint(c, True) == _fingerprint(config, True)]:
-                reach = self.reach(same[0], kind)
+                client = self.client(same[0], kind)
             else:
                 scope = config.provider.pinned_scope(config.settings, kind) or self.connection(config).scope(kind)
-                current = (self.reach(c, kind) for c in self._current.values() if c.provider is config.provider)
-                reach = next((other for other in current if other.scope == scope), None) or self._own(config, kind)
-            self._reaches[fingerprint, kind] = reach
-        return self._reaches[fingerprint, kind]
+                current = (self.client(c, kind) for c in self._current.values() if c.provider is config.provider)
+                client = next((other for other in current if other.scope == scope), None) or self._own(config, kind)
+            self._clients[fingerprint, kind] = client
+        return self._clients[fingerprint, kind]
 
-    def reach_new(self, config: ProviderConfig, kind: type[ResourceType]) -> Reach:
+    def client_once_up(self, config: ProviderConfig, kind: type[ResourceType]) -> Client:
         """For a server that this run has made or changed, whose name or password can take a moment to work."""
         for _ in self.runtime.attempts(self.runtime.lag):
             if not isinstance(self._connect(config), ProviderError):
                 break
             del self._connections[_fingerprint(config)]
         self._current[_fingerprint(config)] = config
-        return self.reach(config, kind)
+        return self.client(config, kind)
 
-    def _own(self, config: ProviderConfig, kind: type[ResourceType]) -> Reach:
+    def _own(self, config: ProviderConfig, kind: type[ResourceType]) -> Client:
         connection = self.connection(config)
-        return Reach(connection.scope(kind), kind(connection))
+        return Client(connection.scope(kind), kind(connection))
 
     def _connect(self, config: ProviderConfig) -> Connection | ProviderError:
         if config.deferred and (problem := config.problem if isinstance(config, Bound) else _UNBOUND):

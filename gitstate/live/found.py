@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Any
 
-from gitstate.live.connections import Reach
+from gitstate.live.connections import Client
 from gitstate.sdk import Live, ResourceType, Values
 
 ObjectId = tuple[str, str, str]  # scope, type, id
@@ -15,17 +15,17 @@ ObjectId = tuple[str, str, str]  # scope, type, id
 class Found:
     """A real object, with the key that found it."""
 
-    reach: Reach
+    client: Client
     key: Values
     live: Live
 
     @property
     def id(self) -> ObjectId:
-        return self.reach.scope, self.type.name, self.live.id
+        return self.client.scope, self.type.name, self.live.id
 
     @property
     def type(self) -> type[ResourceType]:
-        return type(self.reach.api)
+        return type(self.client.api)
 
     @property
     def key_as_read(self) -> Values:

@@ -14,7 +14,7 @@ class Holds:
     def __init__(self, held: Iterable[Found]) -> None:
         self._by_name: dict[tuple[str | None, str], list[ObjectId]] = defaultdict(list)
         for found in held:
-            self._by_name[found.reach.scope, found.live.id].append(found.id)
+            self._by_name[found.client.scope, found.live.id].append(found.id)
             if arn := found.live.outputs.get("arn"):  # it means the same object in every scope
                 self._by_name[None, str(arn)].append(found.id)
 
@@ -28,7 +28,7 @@ class Holds:
             for name, spec in specs
             if spec.holds
             for text in texts(values.get(name))
-            for scope in (holder.reach.scope, None)
+            for scope in (holder.client.scope, None)
             for held in self._by_name.get((scope, text), ())
             if held != holder.id and spec.holds in (True, held[1])
         }

@@ -11,7 +11,7 @@ from gitstate.live.found import Found, ObjectId
 from gitstate.sdk import ResourceType, Values
 
 
-class Resemblance:
+class KeyIndex:
     def __init__(self, objects: Iterable[Found]) -> None:
         self._having: dict[str, set[ObjectId]] = defaultdict(set)
         for found in objects:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 
 from gitstate.config import ProviderConfig
 from gitstate.diagnostics import Diagnostic, some, warning
-from gitstate.live.connections import Connections, Reach
+from gitstate.live.connections import Client, Connections
 from gitstate.live.found import Found
 from gitstate.sdk import ProviderError, Query, ResourceType, Runtime, State, Values
 from gitstate.values.keys import key_text
@@ -31,26 +31,26 @@ def scan(
 
     `properties` reads all of them but the hidden ones, so a scan never needs permission to read a secret.
     """
-    reaches: dict[tuple[str, str], Reach] = {}
+    clients: dict[tuple[str, str], Client] = {}
     for config in configs:
         for kind in config.provider.types:
             if not types or kind.name in types:
-                reach = connections.reach(config, kind)
-                reaches.setdefault((reach.scope, kind.name), reach)
+                client = connections.client(config, kind)
+                clients.setdefault((client.scope, kind.name), client)
     runtime = connections.runtime
-    results = runtime.map(lambda reach: _TypeScan(reach, runtime).run(properties), reaches.values())
+    results = runtime.map(lambda client: _TypeScan(client, runtime).run(properties), clients.values())
     diagnostics = tuple(diagnostic for result in results for diagnostic in result.diagnostics)
     return Scan(tuple(found for result in results for found in result.found), diagnostics, not diagnostics)
 
 
 class _TypeScan:
-    def __init__(self, reach: Reach, runtime: Runtime) -> None:
-        self._reach = reach
+    def __init__(self, client: Client, runtime: Runtime) -> None:
+        self._client = client
         self._runtime = runtime
         self._unread: list[tuple[Query, ProviderError]] = []
 
     def run(self, properties: bool) -> Scan:
-        api = self._reach.api
+        api = self._client.api
         try:
             queries = list(api.scan())
         except NotImplementedError:
@@ -71,7 +71,7 @@ class _TypeScan:
 
     def _read(self, queries: Sequence[Query]) -> dict[str, tuple[Query, Found]]:
         try:
-            answers = self._reach.api.find(queries) if queries else ()
+            answers = self._client.api.find(queries) if queries else ()
         except ProviderError as problem:
             if len(queries) == 1:
                 self._unread.append((queries[0], problem))
@@ -80,14 +80,14 @@ class _TypeScan:
             parts = self._runtime.map(self._read, [[query] for query in queries])
             return {id: pair for part in parts for id, pair in part.items()}
         return {
-            live.id: (query, Found(self._reach, query.key, live))
+            live.id: (query, Found(self._client, query.key, live))
             for query, lives in zip(queries, answers, strict=True)
             for live in lives
             if live.state is not State.GOING
         }
 
     def _incomplete(self, found: tuple[Found, ...], what: str, remedy: str = "") -> Scan:
-        message = f"{self._reach.api.name} in {self._reach.scope} {what}"
+        message = f"{self._client.api.name} in {self._client.scope} {what}"
         return Scan(found, (warning("scan_incomplete", message, remedy),), False)
 
 

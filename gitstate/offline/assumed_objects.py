@@ -15,7 +15,7 @@ from gitstate.history.stores import CommitStore
 from gitstate.live.found import Found
 from gitstate.live.resolver import declared_properties
 from gitstate.offline.clients import StandIn, StandInConnections, with_stand_ins
-from gitstate.plan.read.lineage import Entry, Identity, Lineage, live_parents
+from gitstate.plan.read.lineage import Identity, Lineage, Version, live_parents
 from gitstate.plan.read.observe import key_under
 from gitstate.project.headers import headers, named_environments
 from gitstate.project.project import Project
@@ -45,93 +45,97 @@ class SupposedObjects:
     def add_applied(self, base: Tree, earlier: Sequence[Snapshot]) -> None:
         """Those of the base, and the earlier ones that `protect` has kept every run from deleting."""
         lineage = Lineage(base, earlier, self._connections)
-        protected = (i.newest for i in lineage.identities if i.entries and lineage.fate(i.newest).policy == "protect")
-        for entry in (*lineage.head.values(), *protected):
-            self._object(lineage, entry)
+        protected = (
+            i.newest for i in lineage.identities if i.versions and lineage.deletion(i.newest).policy == "protect"
+        )
+        for version in (*lineage.head.values(), *protected):
+            self._object(lineage, version)
 
     def add_foreign(self, project: Project, head: Tree, base: str | None) -> None:
         """Those that the head counts on and we never made: a sibling's that moved here, lookups and `adopt_id`."""
         lineage = Lineage(head, (), self._connections)
-        if base and not all(self._existing(lineage, entry) for entry in lineage.head.values()):
-            for then, now in _changed_siblings(project, base, {entry.type.name for entry in head.resources.values()}):
+        if base and not all(self._existing(lineage, version) for version in lineage.head.values()):
+            for then, now in _changed_siblings(
+                project, base, {version.type.name for version in head.resources.values()}
+            ):
                 sibling = Lineage(with_stand_ins(now), [Snapshot(with_stand_ins(then))], self._connections)
                 for identity in sibling.identities:
                     if identity.newest.age > 0:
                         self._object(sibling, identity.newest)
-        for entry in lineage.head.values():
-            declaration = entry.declaration
-            has_parents = all(entry.peers[address].identity in self._objects for address in live_parents(declaration))
-            if has_parents and not self._existing(lineage, entry) and (declaration.lookup or declaration.adopt_id):
-                self._add(lineage, entry, None)
-            found = self._objects.get(entry.identity)
+        for version in lineage.head.values():
+            declaration = version.declaration
+            has_parents = all(version.peers[address].identity in self._objects for address in live_parents(declaration))
+            if has_parents and not self._existing(lineage, version) and (declaration.lookup or declaration.adopt_id):
+                self._add(lineage, version, None)
+            found = self._objects.get(version.identity)
             unowned = found and found.live.owner is None and found.type.marking is not Marking.NEVER
             if found and unowned and isinstance(declaration.adopt, str):  # the config knows whose it is
-                _api(entry).give(found.live.id, declaration.adopt)
+                _api(version).give(found.live.id, declaration.adopt)
 
-    def _object(self, lineage: Lineage, entry: Entry) -> Found:
-        identity = entry.identity
+    def _object(self, lineage: Lineage, version: Version) -> Found:
+        identity = version.identity
         if key_can_change(identity.type) and identity.newest.age > 0 and identity.line[0].newest.age == 0:
             identity = identity.line[0]
         if identity not in self._objects:
-            entry = identity.newest
-            for address in sorted(entry.declaration.depends_on & entry.peers.keys()):
-                self._objects[entry.peers[address].identity] = self._object(lineage, entry.peers[address])
-            if not self._existing(lineage, entry):
-                self._add(lineage, entry, None if entry.declaration.lookup else entry.snapshot.tree.owner)
+            version = identity.newest
+            for address in sorted(version.declaration.depends_on & version.peers.keys()):
+                self._objects[version.peers[address].identity] = self._object(lineage, version.peers[address])
+            if not self._existing(lineage, version):
+                self._add(lineage, version, None if version.declaration.lookup else version.snapshot.tree.owner)
         return self._objects[identity]
 
-    def _existing(self, lineage: Lineage, entry: Entry) -> bool:
-        key = self._key(lineage, entry)
-        if key is not None and (matches := _api(entry).matching(key, entry.declaration.adopt_id)):
-            assert entry.identity.reach
-            self._objects[entry.identity] = Found(entry.identity.reach, key, matches[0])
-        return entry.identity in self._objects
+    def _existing(self, lineage: Lineage, version: Version) -> bool:
+        key = self._key(lineage, version)
+        if key is not None and (matches := _api(version).matching(key, version.declaration.adopt_id)):
+            assert version.identity.client
+            self._objects[version.identity] = Found(version.identity.client, key, matches[0])
+        return version.identity in self._objects
 
-    def _key(self, lineage: Lineage, entry: Entry) -> Values | None:
-        parents = {a: self._objects.get(entry.peers[a].identity) for a in live_parents(entry.declaration)}
+    def _key(self, lineage: Lineage, version: Version) -> Values | None:
+        parents = {a: self._objects.get(version.peers[a].identity) for a in live_parents(version.declaration)}
         found = {address: parent for address, parent in parents.items() if parent}
-        return key_under(lineage, entry, found) if len(found) == len(parents) else None
+        return key_under(lineage, version, found) if len(found) == len(parents) else None
 
-    def _add(self, lineage: Lineage, entry: Entry, owner: str | None) -> None:
-        api, key, label = _api(entry), self._key(lineage, entry), entry.address
-        assert key is not None and entry.identity.reach
+    def _add(self, lineage: Lineage, version: Version, owner: str | None) -> None:
+        api, key, label = _api(version), self._key(lineage, version), version.address
+        assert key is not None and version.identity.client
         while label in self._labels:
             label += "'"
         self._labels.add(label)
         outputs = {name: symbol(f"{label}.{name}") for name in ("id", *api.outputs)} | dict(api.predict(key))
-        outputs["id"] = entry.declaration.adopt_id or outputs["id"]
+        outputs["id"] = version.declaration.adopt_id or outputs["id"]
 
         def lookup(ref: Ref, _: Field) -> Any:
             if ref.kind == "provider":
-                return lineage.provider_value(entry, ref)
+                return lineage.provider_value(version, ref)
             if ref.kind != "resource":
                 return symbol(str(ref))
-            if ref.name == entry.address:
+            if ref.name == version.address:
                 return {**key, **outputs}.get(ref.attribute)
-            found = self._objects.get(entry.peers[ref.name].identity)
+            found = self._objects.get(version.peers[ref.name].identity)
             return found.attribute(ref.attribute) if found else symbol(f"{ref.name}.{ref.attribute}")
 
         properties = {
-            name: _undeclared(f"{label}.{name}", spec, entry.declaration.lookup)
+            name: _undeclared(f"{label}.{name}", spec, version.declaration.lookup)
             for name, spec in api.properties.items()
             if name not in key or spec.entries
         }
         try:
-            properties |= declared_properties(entry.declaration, key, lookup, Inputs({}, {}))
+            properties |= declared_properties(version.declaration, key, lookup, Inputs({}, {}))
         except Failure:  # a value that would have stopped the run, so this part of it was never applied
-            static = {name: v for name, v in entry.declaration.properties.items() if not references(v)}
+            static = {name: v for name, v in version.declaration.properties.items() if not references(v)}
             properties |= declared_properties(
-                replace(entry.declaration, properties=static), key, lookup, Inputs({}, {})
+                replace(version.declaration, properties=static), key, lookup, Inputs({}, {})
             )
         marked = owner if api.marking is not Marking.NEVER else None
-        live = Live(outputs.pop("id"), marked, properties | dict(_never_replaced(entry)), outputs)
+        live = Live(outputs.pop("id"), marked, properties | dict(_never_replaced(version)), outputs)
         api.add(key, live)
-        self._objects[entry.identity] = Found(entry.identity.reach, key, live)
+        self._objects[version.identity] = Found(version.identity.client, key, live)
 
 
-def _api(entry: Entry) -> StandIn:
-    assert entry.identity.reach and isinstance(entry.identity.reach.api, StandIn)
-    return entry.identity.reach.api
+def _api(version: Version) -> StandIn:
+    assert version.identity.client and isinstance(version.identity.client.api, StandIn)
+    return version.identity.client.api
 
 
 def _undeclared(name: str, spec: Field, is_lookup: bool) -> Any:
@@ -140,13 +144,13 @@ def _undeclared(name: str, spec: Field, is_lookup: bool) -> Any:
     return symbol(name) if is_lookup or spec.default is NO_DEFAULT else spec.default
 
 
-def _never_replaced(entry: Entry) -> Iterator[tuple[str, Any]]:
+def _never_replaced(version: Version) -> Iterator[tuple[str, Any]]:
     """The values that it still has, because the commits that changed them would have replaced it under `protect`."""
-    versions = [other.declaration for age, other in enumerate(entry.identity.entries) if other.age == age]
-    guarded = len(list(takewhile(lambda declaration: declaration.deletion == "protect", versions)))
-    ignored = {path[0] for declaration in versions[:guarded] for path in declaration.ignore}
-    for name, spec in entry.declaration.type.properties.items() if guarded else ():
-        first, *later = (masked(version.properties.get(name)) for version in reversed(versions[: guarded + 1]))
+    declarations = [other.declaration for age, other in enumerate(version.identity.versions) if other.age == age]
+    guarded = len(list(takewhile(lambda declaration: declaration.deletion == "protect", declarations)))
+    ignored = {path[0] for declaration in declarations[:guarded] for path in declaration.ignore}
+    for name, spec in version.declaration.type.properties.items() if guarded else ():
+        first, *later = (masked(each.properties.get(name)) for each in reversed(declarations[: guarded + 1]))
         if later and name not in ignored and None not in (first, later[-1]) and is_known([first, *later]):
             for value in later:
                 first = first if same(spec, first, value) or forces_replace(spec, first, value) else value

@@ -17,7 +17,7 @@ def rebound(head: Tree, plan: Plan) -> Tree | None:
     providers = dict(head.providers)
     for name, config in providers.items():
         if config.hosts:
-            seen = {address: found.id for address in config.hosts if (found := plan.targets[address].found)}
+            seen = {address: found.id for address in config.hosts if (found := plan.decisions[address].found)}
             written = config.written if isinstance(config, Bound) else config
             providers[name] = Bound.of(written, {}, pending=seen.keys() != config.hosts, seen=seen)
     return None if providers == head.providers else with_providers(head, providers)
@@ -29,13 +29,13 @@ def doubtful_places(lineage: Lineage) -> Iterator[Diagnostic]:
     if base is None:
         return
     doubted = set[str]()
-    for entry in lineage.head.values():
-        config = entry.declaration.provider
-        before = next((other.declaration.provider for other in entry.identity.entries if other.age == base), None)
+    for version in lineage.head.values():
+        config = version.declaration.provider
+        before = next((other.declaration.provider for other in version.identity.versions if other.age == base), None)
         if (
             before is None
             or config.name in doubted
-            or config.provider.pinned_scope(config.settings, entry.identity.type)
+            or config.provider.pinned_scope(config.settings, version.identity.type)
         ):
             continue
         now, then = _login(lineage, 0, config.name), _login(lineage, base, before.name)
@@ -50,12 +50,12 @@ def doubtful_places(lineage: Lineage) -> Iterator[Diagnostic]:
 
 def _login(lineage: Lineage, age: int, provider: str) -> dict[str, object]:
     """Without credentials, and with the objects that references mean, so that a rename changes nothing."""
-    config, entries = lineage.snapshots[age].tree.providers[provider], lineage.entries[age]
+    config, versions = lineage.snapshots[age].tree.providers[provider], lineage.versions[age]
     scoping = config.provider.attributes  # a change of these is another scope, and shows as one
     settings: dict[str, object] = {
         name: value for name, value in config.settings.items() if isinstance(value, str | int) and name not in scoping
     }
     for name, value in config.deferred.items():
-        sources = (ref for ref in references(value) if ref.kind == "resource" and ref.name in entries)
-        settings[name] = {(entries[ref.name].identity.line[0], ref.attribute) for ref in sources}
+        sources = (ref for ref in references(value) if ref.kind == "resource" and ref.name in versions)
+        settings[name] = {(versions[ref.name].identity.line[0], ref.attribute) for ref in sources}
     return {name: value for name, value in settings.items() if not config.provider.settings[name].sensitive}

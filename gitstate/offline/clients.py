@@ -12,7 +12,7 @@ from typing import Any, ClassVar
 
 from gitstate.config import ProviderConfig, Tree, references
 from gitstate.diagnostics import Diagnostic
-from gitstate.live.connections import Bound, Connections, Reach
+from gitstate.live.connections import Bound, Client, Connections
 from gitstate.live.no_calls import NoCalls
 from gitstate.sdk import UNKNOWN, Connection, Field, Live, OpenFields, Query, ResourceType, Runtime, Span, Values
 from gitstate.values.keys import canonical_key, key_text, whole_parts
@@ -150,7 +150,7 @@ class StandInConnections(Connections):
         self._trees = trees
         self._own_configs = {id(config) for tree in trees for config in tree.providers.values()}
         self._known: dict[int, tuple[ProviderConfig, Connection]] = {}  # holding a config keeps its id its own
-        self._places: dict[tuple[str, type[ResourceType]], Reach] = {}
+        self._places: dict[tuple[str, type[ResourceType]], Client] = {}
 
     def open(self, configs: Iterable[ProviderConfig]) -> list[Diagnostic]:
         return []
@@ -176,10 +176,10 @@ class StandInConnections(Connections):
         )
         return merged if merged == own or all(agrees) else own
 
-    def reach(self, config: ProviderConfig, kind: type[ResourceType]) -> Reach:
+    def client(self, config: ProviderConfig, kind: type[ResourceType]) -> Client:
         scope, kind = self.connection(config).scope(kind), stand_in(kind)
         if isinstance(config, Bound) and config.pending:
             scope = f"{config.name} {UNKNOWN.value}"
         if (scope, kind) not in self._places:
-            self._places[scope, kind] = Reach(scope, kind(scope))
+            self._places[scope, kind] = Client(scope, kind(scope))
         return self._places[scope, kind]

@@ -14,7 +14,7 @@ from gitstate.history.stores import CommitStore
 from gitstate.live.resolver import declared_key, declared_properties
 from gitstate.offline.clients import StandInConnections, with_stand_ins
 from gitstate.plan.model import Delta
-from gitstate.plan.read.lineage import Entry, Identity, Lineage
+from gitstate.plan.read.lineage import Identity, Lineage, Version
 from gitstate.project.headers import headers
 from gitstate.project.project import Project
 from gitstate.project.snapshots import Snapshot, versions_of
@@ -27,7 +27,7 @@ _NO_INPUTS = Inputs({}, {})
 
 
 @dataclass(frozen=True)
-class Event:
+class LogEvent:
     commit: Commit
     kind: Literal["added", "changed", "removed"]
     declaration: Declaration  # after the commit or, if that removed it, before
@@ -37,22 +37,22 @@ class Event:
 
 
 @dataclass(frozen=True)
-class Story:
-    events: list[Event]  # newest first
+class ObjectLog:
+    events: list[LogEvent]  # newest first
     diagnostics: list[Diagnostic]
 
 
-def story_of(project: Project, address: str, limit: int | None) -> Story:
+def object_log(project: Project, address: str, limit: int | None) -> ObjectLog:
     history = _History(project, limit)
-    entries = history.follow(address)
-    hidden = {name for entry in entries.values() for name in _hidden(entry)}
+    versions = history.follow(address)
+    hidden = {name for version in versions.values() for name in _hidden(version)}
     events = []
     for commit in history.commits:
-        now, earlier = entries.get(commit.sha), [entries.get(sha) for sha in history.parents[commit.sha]] or [None]
+        now, earlier = versions.get(commit.sha), [versions.get(sha) for sha in history.parents[commit.sha]] or [None]
         against_each = [_event(commit, before, now, hidden) for before in earlier]
         if all(against_each) and against_each[0]:  # a merge that takes one side's version changes nothing itself
             events.append(against_each[0])
-    return Story(events, history.diagnostics)
+    return ObjectLog(events, history.diagnostics)
 
 
 class _History:
@@ -80,11 +80,11 @@ class _History:
         for commit in reversed(listed):
             loading = (sha for p in commit.parents for sha in (self.parents[p] if p in skipped else [p]))
             self.parents[commit.sha] = list(dict.fromkeys(loading))
-        self._entries = _entries(project.tree, [tree for sha in shas for tree in version_at(sha).trees])
+        self._versions = _versions(project.tree, [tree for sha in shas for tree in version_at(sha).trees])
 
-    def follow(self, address: str) -> dict[str, Entry]:
+    def follow(self, address: str) -> dict[str, Version]:
         """The declaration, at each commit that has one, of the object that an address last stood for."""
-        start = next((sha for sha, entries in self._entries.items() if address in entries), None)
+        start = next((sha for sha, versions in self._versions.items() if address in versions), None)
         if start is None:
             raise Failure(self._unknown(address))
         neighbours = defaultdict(list)
@@ -92,67 +92,69 @@ class _History:
             for parent in self.parents[commit.sha]:
                 neighbours[commit.sha].append(parent)
                 neighbours[parent].append(commit.sha)
-        found, pending = dict[str, Entry](), [(start, self._entries[start][address])]
+        found, pending = dict[str, Version](), [(start, self._versions[start][address])]
         while pending:
-            sha, entry = pending.pop()
-            found[sha] = entry
-            matches = ((other, self._counterpart(entry, other)) for other in neighbours[sha] if other not in found)
+            sha, version = pending.pop()
+            found[sha] = version
+            matches = ((other, self._counterpart(version, other)) for other in neighbours[sha] if other not in found)
             pending += [(other, match) for other, match in matches if match]
             if not pending:  # it may have been removed and brought back
-                identities = {entry.identity for entry in found.values()}
-                others = ((sha, self._having(sha, identities)) for sha in self._entries if sha not in found)
+                identities = {version.identity for version in found.values()}
+                others = ((sha, self._having(sha, identities)) for sha in self._versions if sha not in found)
                 pending += [(sha, match) for sha, match in others if match][:1]
         return found
 
-    def _having(self, sha: str, identities: Collection[Identity]) -> Entry | None:
-        return next((entry for entry in self._entries.get(sha, {}).values() if entry.identity in identities), None)
+    def _having(self, sha: str, identities: Collection[Identity]) -> Version | None:
+        return next(
+            (version for version in self._versions.get(sha, {}).values() if version.identity in identities), None
+        )
 
-    def _counterpart(self, entry: Entry, sha: str) -> Entry | None:
+    def _counterpart(self, version: Version, sha: str) -> Version | None:
         """By identity first, and then by address, as a plan matches them."""
-        if match := self._having(sha, [entry.identity]):
+        if match := self._having(sha, [version.identity]):
             return match
-        other = self._entries.get(sha, {}).get(entry.address)
-        if other is None or other.declaration.type is not entry.declaration.type:
+        other = self._versions.get(sha, {}).get(version.address)
+        if other is None or other.declaration.type is not version.declaration.type:
             return None
-        return None if any(peer.identity is other.identity for peer in entry.peers.values()) else other
+        return None if any(peer.identity is other.identity for peer in version.peers.values()) else other
 
     def _unknown(self, address: str) -> Diagnostic:
-        known = {name for entries in self._entries.values() for name in entries}
+        known = {name for versions in self._versions.values() for name in versions}
         members = sorted(name for name in known if name.startswith((f"{address}[", f"{address}.")))
         remedy = f"Name one of its members: {some(members)}." if members else did_you_mean(address, known)
         return error("unknown_address", f"No commit in reach declares {address} in this environment.", remedy)
 
 
-def _entries(head: Tree, trees: list[Tree]) -> dict[str, dict[str, Entry]]:
+def _versions(head: Tree, trees: list[Tree]) -> dict[str, dict[str, Version]]:
     """By commit, newest first, and then by address."""
     snapshots = [Snapshot(with_stand_ins(tree)) for tree in trees]
     connections = StandInConnections([head, *trees])
-    result: dict[str, dict[str, Entry]] = {tree.commit or "": {} for tree in trees}
+    result: dict[str, dict[str, Version]] = {tree.commit or "": {} for tree in trees}
     for identity in Lineage(with_stand_ins(head), snapshots, connections).identities:
-        for entry in identity.entries:
-            if entry.age > 0:
-                result[entry.snapshot.tree.commit or ""].setdefault(entry.address, entry)
+        for version in identity.versions:
+            if version.age > 0:
+                result[version.snapshot.tree.commit or ""].setdefault(version.address, version)
     return result
 
 
-def _event(commit: Commit, before: Entry | None, now: Entry | None, hidden: Collection[str]) -> Event | None:
-    if (entry := now or before) is None:
+def _event(commit: Commit, before: Version | None, now: Version | None, hidden: Collection[str]) -> LogEvent | None:
+    if (version := now or before) is None:
         return None
-    key = _settings(entry, by_name=True)["key"]
+    key = _settings(version, by_name=True)["key"]
     if now is None:
-        return Event(commit, "removed", entry.declaration, key, {}, {})
+        return LogEvent(commit, "removed", version.declaration, key, {}, {})
     diff = _deltas(_properties, before, now, now.declaration.type.properties)
     diff |= {name: Delta(None, None, sensitive=True) for name in diff if name in hidden}
     if before is None:
-        return Event(commit, "added", now.declaration, key, {}, diff)
+        return LogEvent(commit, "added", now.declaration, key, {}, diff)
     settings = _deltas(_settings, before, now, {})
     if before.identity is now.identity:  # another spelling of it
         settings.pop("key", None)
-    return Event(commit, "changed", now.declaration, key, settings, diff) if settings or diff else None
+    return LogEvent(commit, "changed", now.declaration, key, settings, diff) if settings or diff else None
 
 
 def _deltas(
-    read: Callable[[Entry, bool], Values], before: Entry | None, now: Entry, fields: Mapping[str, Field]
+    read: Callable[[Version, bool], Values], before: Version | None, now: Version, fields: Mapping[str, Field]
 ) -> dict[str, Delta]:
     """A reference differs only if it has another name and means another object too, so renames don't spread."""
     sides = [(read(before, by_name) if before else {}, read(now, by_name)) for by_name in (True, False)]
@@ -165,38 +167,38 @@ def _deltas(
     }
 
 
-def _settings(entry: Entry, by_name: bool) -> Values:
-    declaration, lookup = entry.declaration, _symbols(entry, by_name)
+def _settings(version: Version, by_name: bool) -> Values:
+    declaration, lookup = version.declaration, _symbols(version, by_name)
     implied = {ref.name for ref in references([declaration.key, declaration.properties])}
     return {
-        "address": entry.address,
+        "address": version.address,
         "file": declaration.location.file,
-        "owner": entry.snapshot.tree.owner,
-        "scope": entry.identity.reach and entry.identity.reach.scope,
+        "owner": version.snapshot.tree.owner,
+        "scope": version.identity.client and version.identity.client.scope,
         "key": declared_key(declaration, lookup, _NO_INPUTS),
-        "depends_on": sorted(_label(entry, address, by_name) for address in declaration.depends_on - implied),
+        "depends_on": sorted(_label(version, address, by_name) for address in declaration.depends_on - implied),
         "ignore": [".".join(map(str, path)) for path in declaration.ignore],
         **{name: getattr(declaration, name) for name in ("deletion", "adopt", "adopt_id", "lookup", "timeout")},
     }
 
 
-def _properties(entry: Entry, by_name: bool) -> Values:
-    return declared_properties(entry.declaration, {}, _symbols(entry, by_name), _NO_INPUTS)
+def _properties(version: Version, by_name: bool) -> Values:
+    return declared_properties(version.declaration, {}, _symbols(version, by_name), _NO_INPUTS)
 
 
-def _symbols(entry: Entry, by_name: bool) -> Callable[[Ref, Field], Any]:
+def _symbols(version: Version, by_name: bool) -> Callable[[Ref, Field], Any]:
     def lookup(ref: Ref, _: Field) -> Any:
-        return symbol(f"{_label(entry, ref.name, by_name)}.{ref.attribute}" if ref.kind == "resource" else str(ref))
+        return symbol(f"{_label(version, ref.name, by_name)}.{ref.attribute}" if ref.kind == "resource" else str(ref))
 
     return lookup
 
 
-def _label(entry: Entry, address: str, by_name: bool) -> str:
-    return address if by_name or address not in entry.peers else str(entry.peers[address].identity.number)
+def _label(version: Version, address: str, by_name: bool) -> str:
+    return address if by_name or address not in version.peers else str(version.peers[address].identity.number)
 
 
-def _hidden(entry: Entry) -> set[str]:
-    declaration = entry.declaration
+def _hidden(version: Version) -> set[str]:
+    declaration = version.declaration
     fed = {name for name, value in declaration.properties.items() if any(ref.hidden for ref in references(value))}
-    values = {**_settings(entry, by_name=True)["key"], **_properties(entry, by_name=True)}
+    values = {**_settings(version, by_name=True)["key"], **_properties(version, by_name=True)}
     return fed | set(declaration.type.hidden(without_symbols(values)))

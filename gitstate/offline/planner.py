@@ -48,8 +48,8 @@ def offline_plan(project: Project, request: Request, *, full_lookback: bool) -> 
     # `protect` doesn't stop a move to another project, so one that an earlier commit made is over.
     if moved := [change for change in plan.changes if change.reason == "history" and change.new_owner]:
         for change in moved:
-            assert change.found and isinstance(change.found.reach.api, StandIn)
-            change.found.reach.api.give(change.found.live.id, change.new_owner)
+            assert change.found and isinstance(change.found.client.api, StandIn)
+            change.found.client.api.give(change.found.live.id, change.new_owner)
         plan = plan_trees(project, head, *arguments)
     assert plan.lineage
     diagnostics = (*plan.diagnostics, *_doubtful_updates(plan), *doubtful_places(plan.lineage))
@@ -62,7 +62,7 @@ def _doubtful_updates(plan: Plan) -> Iterator[Diagnostic]:
             unseen = delta.before == {} or (isinstance(delta.before, str) and is_symbolic(delta.before))
             if unseen and callable(change.type.properties[name].immutable):
                 message = f"{change.address}: this may be a replacement, depending on the `{name}` that it has now."
-                where = change.entry.declaration.where(name)
+                where = change.version.declaration.where(name)
                 yield warning("may_replace", message, "`gitstate plan` tells.", where, change.address)
 
 

@@ -16,7 +16,7 @@ from gitstate.live.connections import Bound, Connections
 from gitstate.live.found import Found
 from gitstate.plan.diff.decide import Diff
 from gitstate.plan.diff.missing_inputs import MissingInputs
-from gitstate.plan.model import Target
+from gitstate.plan.model import Decision
 from gitstate.plan.read.lineage import Lineage
 from gitstate.plan.read.observe import Observation
 from gitstate.plan.read.old_objects import OldObjects
@@ -57,19 +57,19 @@ def bind_other(tree: Tree, connections: Connections, inputs: Inputs) -> Tree:
     return bind(replace(tree, providers={}, resources={}), [Snapshot(tree)], connections, inputs)[1][0].tree
 
 
-def lost_servers(targets: Mapping[str, Target]) -> Iterator[Diagnostic]:
+def lost_servers(decisions: Mapping[str, Decision]) -> Iterator[Diagnostic]:
     """A replace would take along, unseen by any guard, what another provider has put inside the object."""
-    for target in targets.values():
-        config = target.entry.declaration.provider
-        if not isinstance(config, Bound) or target.blocked:
+    for decision in decisions.values():
+        config = decision.version.declaration.provider
+        if not isinstance(config, Bound) or decision.blocked:
             continue
         for address in config.hosts:
-            host = targets[address]
+            host = decisions[address]
             replaced = host.change and host.change.action == "replace"
             if replaced or (host.found and host.found.id) != config.seen.get(address):
                 message = f"{address} would be replaced, and the provider {config.name} keeps objects in it."
                 remedy = f"Give {address} a new key as well: they are then made in the new one, and deleted in the old."
-                yield error("in_use", message, remedy, host.entry.declaration.location, address)
+                yield error("in_use", message, remedy, host.version.declaration.location, address)
 
 
 def _has_deferred(tree: Tree) -> bool:
@@ -109,18 +109,18 @@ def _parents(parts: Sequence[Snapshot], connections: Connections, inputs: Inputs
     owners = (head.owner, *head.takes_over)
     lineage = Lineage(head, parts[1:], connections)
     old = OldObjects(Observation(lineage), owners)
-    targets = Diff(
+    decisions = Diff(
         old, owners, MissingInputs(inputs, dry_run=True), (), lambda _, found: bool(found.live.owner)
-    ).targets
+    ).decisions
 
     def earlier(age: int, address: str) -> Found | None:
-        identity = lineage.entries[age][address].identity
+        identity = lineage.versions[age][address].identity
         if problem := old.observation.failures.get(identity):
             raise problem
         if identity in old.ambiguous:
             raise ProviderError(f"the key of {address} matches several objects")
         if age == 0:  # a stranger's server is not sent our credentials
-            return None if targets[address].blocked else targets[address].found
+            return None if decisions[address].blocked else decisions[address].found
         return next(iter(old.of(identity)), None)
 
     return [partial(earlier, age) for age in range(len(parts))]

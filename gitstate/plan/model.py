@@ -6,10 +6,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
-from gitstate.changes.deletion_policy import Fate
+from gitstate.changes.deletion_policy import DeletionPolicy
 from gitstate.diagnostics import Diagnostic
 from gitstate.live.found import Found
-from gitstate.plan.read.lineage import Entry, Lineage
+from gitstate.plan.read.lineage import Lineage, Version
 from gitstate.sdk import Live, ResourceType, Values
 from gitstate.values.compare import Dropped
 
@@ -33,23 +33,23 @@ class Delta:
 class Change:
     action: Action
     reason: Reason
-    entry: Entry  # the head's declaration, or for a delete or release the newest old one
+    version: Version  # the head's declaration, or for a delete or release the newest old one
     scope: str
     key: Values
     found: Found | None = None  # the object as it is now
     diff: Mapping[str, Delta] = field(default_factory=dict)
     dropped: Dropped = field(default_factory=dict)
-    fate: Fate | None = None  # what governs its delete
+    deletion: DeletionPolicy | None = None  # what governs its delete
     new_owner: str | None = None  # for an adopt, or a release to another project
     note: str = ""
 
     @property
     def address(self) -> str:
-        return self.entry.address
+        return self.version.address
 
     @property
     def type(self) -> type[ResourceType]:
-        return self.entry.declaration.type
+        return self.version.declaration.type
 
     @property
     def destroys(self) -> bool:
@@ -57,10 +57,10 @@ class Change:
 
 
 @dataclass(frozen=True, eq=False)
-class Target:
+class Decision:
     """A head declaration, and the object that it resolves to now."""
 
-    entry: Entry
+    version: Version
     key: Values  # after the run; may hold UNKNOWN
     found: Found | None = None
     change: Change | None = None
@@ -101,7 +101,7 @@ class Plan:
     diagnostics: tuple[Diagnostic, ...] = ()
     changes: tuple[Change, ...] = ()  # in an order in which they can finish
     waits_for: Mapping[Step, tuple[Step, ...]] = field(default_factory=dict)  # in an order in which they can run
-    targets: Mapping[str, Target] = field(default_factory=dict)
+    decisions: Mapping[str, Decision] = field(default_factory=dict)
     lineage: Lineage | None = None
     owners: tuple[str, ...] = ()  # ours, then those of `takes_over`
     destroy: bool = False
@@ -118,7 +118,7 @@ class Plan:
         return f"{self.project}/{self.environment}"
 
     def has_work(self, step: Step) -> bool:
-        return step.change is not None or (step.kind == "make" and self.targets[step.address].late)
+        return step.change is not None or (step.kind == "make" and self.decisions[step.address].late)
 
     @property
     def refused(self) -> bool:

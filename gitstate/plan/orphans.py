@@ -6,29 +6,31 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from gitstate.diagnostics import Diagnostic, warning
-from gitstate.live.key_index import Resemblance
+from gitstate.live.key_index import KeyIndex
 from gitstate.live.scan import scan
-from gitstate.plan.model import Change, Plan, Target
+from gitstate.plan.model import Change, Decision, Plan
 from gitstate.plan.read.old_objects import OldObjects
 from gitstate.values.keys import key_text
 
 ALL_HISTORY = 10**9  # as a look-back
 
 
-def unchanged(targets: Mapping[str, Target]) -> dict[str, Target]:
+def unchanged(decisions: Mapping[str, Decision]) -> dict[str, Decision]:
     """One that has a change pending counts as excluded, so whatever it still needs stays."""
     return {
-        address: replace(target, change=None, after={}, late=False, blocked=True)
-        if target.change or target.late
-        else target
-        for address, target in targets.items()
+        address: replace(decision, change=None, after={}, late=False, blocked=True)
+        if decision.change or decision.late
+        else decision
+        for address, decision in decisions.items()
     }
 
 
 def left_behind(removals: Sequence[Change], old: OldObjects) -> list[Change]:
     """Not what the applied commit declares: the commit that removes it may be waiting for approval."""
     return [
-        change for change in removals if change.found and not any(entry.recent for entry in old.entries(change.found))
+        change
+        for change in removals
+        if change.found and not any(version.recent for version in old.versions(change.found))
     ]
 
 
@@ -40,7 +42,7 @@ def waiting(removals: Sequence[Change], chosen: Sequence[Change]) -> Iterator[Di
             "applied commit declares it, or something that stays or can't be read may need it."
         )
         remedy = "`gitstate reconcile` deals with it, in order."
-        yield warning("not_an_orphan", message, remedy, change.entry.declaration.location, change.address)
+        yield warning("not_an_orphan", message, remedy, change.version.declaration.location, change.address)
 
 
 def with_undeclared(plan: Plan, old: OldObjects) -> Plan:
@@ -52,8 +54,8 @@ def with_undeclared(plan: Plan, old: OldObjects) -> Plan:
     known = set(old.by_id)
     known |= {found.id for matches in old.ambiguous.values() for found in matches}
     ours = [found for found in seen.found if found.live.owner in plan.owners]
-    resemblance = Resemblance(ours)
-    known.update(*(resemblance.to(unread.newest.declaration) for unread in old.observation.failures))
+    key_index = KeyIndex(ours)
+    known.update(*(key_index.to(unread.newest.declaration) for unread in old.observation.failures))
     undeclared = tuple(found for found in ours if found.id not in known)
     diagnostics = tuple(dict.fromkeys([*plan.diagnostics, *opened, *seen.diagnostics]))
     complete = seen.complete and not old.observation.failures

@@ -35,15 +35,15 @@ def read_outputs(
             return connections.connection(project.tree.providers[ref.name]).attributes[ref.attribute]
         if ref.kind != "resource":
             return request.inputs.value(ref)
-        target = plan.targets[ref.name]
-        if target.blocked:
+        decision = plan.decisions[ref.name]
+        if decision.blocked:
             raise Failure(*(diagnostic for diagnostic in plan.diagnostics if diagnostic.severity == "error"))
-        if target.found is None:
+        if decision.found is None:
             message = f"An output needs {ref.name}, which doesn't exist yet."
             raise Failure(
-                error("not_applied", message, "Run `gitstate reconcile` first.", target.entry.declaration.location)
+                error("not_applied", message, "Run `gitstate reconcile` first.", decision.version.declaration.location)
             )
-        return target.found.attribute(ref.attribute)
+        return decision.found.attribute(ref.attribute)
 
     outputs = {}
     for name in names:

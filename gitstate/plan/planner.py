@@ -11,7 +11,7 @@ from gitstate.diagnostics import Failure, did_you_mean, error
 from gitstate.live.connections import Connections
 from gitstate.plan import orphans
 from gitstate.plan.bind_providers import bind, lost_servers
-from gitstate.plan.changed.selection import Focus
+from gitstate.plan.changed.selection import Selection
 from gitstate.plan.diff.decide import Diff
 from gitstate.plan.diff.inline_parts import declared_twice
 from gitstate.plan.diff.missing_inputs import MissingInputs
@@ -24,7 +24,7 @@ from gitstate.plan.read.observe import Observation
 from gitstate.plan.read.old_objects import OldObjects
 from gitstate.plan.read.recall import recall
 from gitstate.plan.remove.moves import Moves
-from gitstate.plan.remove.postponed import HeldBack
+from gitstate.plan.remove.postponed import Postponed
 from gitstate.plan.remove.removals import Removals
 from gitstate.plan.request import Request
 from gitstate.project.project import Project
@@ -62,46 +62,48 @@ def plan_trees(
     recall(lineage)
     excluded = _excluded(lineage, request.exclude)
     if request.changed:
-        focus = Focus(lineage, request.inputs.parameters, request.lookback, excluded)
-        while focus.widen(plan := _plan(project, focus.lineage, request, excluded, focus)):
+        selection = Selection(lineage, request.inputs.parameters, request.lookback, excluded)
+        while selection.widen(plan := _plan(project, selection.lineage, request, excluded, selection)):
             pass
-        diagnostics += focus.notices(plan)
+        diagnostics += selection.notices(plan)
     else:
         plan = _plan(project, lineage, request, excluded)
     diagnostics = [*map(request.inputs.scrubbed, dict.fromkeys([*diagnostics, *plan.diagnostics]))]
     return replace(plan, diagnostics=tuple(diagnostics), base_loads=past.base_loads)
 
 
-def _plan(project: Project, lineage: Lineage, request: Request, excluded: set[str], focus: Focus | None = None) -> Plan:
+def _plan(
+    project: Project, lineage: Lineage, request: Request, excluded: set[str], selection: Selection | None = None
+) -> Plan:
     head, runtime = lineage.snapshots[0].tree, lineage.connections.runtime
     owners = tuple(dict.fromkeys([head.owner, *head.takes_over]))
-    observation = Observation(lineage, excluded, focus.reads if focus else None)
+    observation = Observation(lineage, excluded, selection.reads if selection else None)
     old, moves = OldObjects(observation, owners), Moves(project, observation, request.inputs)
     missing = MissingInputs(request.inputs, request.dry_run, only_compares=request.purpose in ("drift", "orphans"))
     diff = Diff(old, owners, missing, excluded, moves.moved_here)
     sweeping = request.purpose == "orphans"
-    targets = orphans.unchanged(diff.targets) if sweeping else diff.targets
-    removals, held_back = Removals(old, targets, owners, moves), HeldBack(old, targets, owners, excluded)
+    decisions = orphans.unchanged(diff.decisions) if sweeping else diff.decisions
+    removals, postponed = Removals(old, decisions, owners, moves), Postponed(old, decisions, owners, excluded)
     unclaimed = removals.changes(excluded, request.returns)
-    removing = held_back.without(orphans.left_behind(unclaimed, old) if sweeping else unclaimed)
-    order = Order(targets, removing, old)
+    removing = postponed.without(orphans.left_behind(unclaimed, old) if sweeping else unclaimed)
+    order = Order(decisions, removing, old)
     waits_for = order.waits_for()
     changes = tuple(step.finishes for step in waits_for if step.finishes)
 
     diagnostics = list(orphans.waiting(unclaimed, removing) if sweeping else diff.diagnostics)
-    diagnostics += [*held_back.diagnostics(), *removals.diagnostics, *order.diagnostics]
-    diagnostics += deletes.overlapping_keys(targets)
-    diagnostics += deletes.clashes(changes, diff.targets)
-    diagnostics += declared_twice(diff.targets.values())
-    diagnostics += lost_servers(targets)
+    diagnostics += [*postponed.diagnostics(), *removals.diagnostics, *order.diagnostics]
+    diagnostics += deletes.overlapping_keys(decisions)
+    diagnostics += deletes.clashes(changes, diff.decisions)
+    diagnostics += declared_twice(diff.decisions.values())
+    diagnostics += lost_servers(decisions)
     diagnostics += deletes.swapped_keys(changes, old)
     diagnostics += unmatched_removals(project, lineage, changes)
     diagnostics += deletes.protected_elsewhere(changes, old)
     diagnostics += deletes.deletion_policies(changes, head.commit, runtime)
-    diagnostics += deletes.held_from_outside(changes, diff.targets, head.commit, runtime)
+    diagnostics += deletes.held_from_outside(changes, diff.decisions, head.commit, runtime)
     if not (request.allow_mass_delete or request.destroy):
-        elsewhere = focus.owned_elsewhere(owners) if focus else ()
-        diagnostics += deletes.mass_delete(changes, old, targets, owners, request.just_made, elsewhere)
+        elsewhere = selection.owned_elsewhere(owners) if selection else ()
+        diagnostics += deletes.mass_delete(changes, old, decisions, owners, request.just_made, elsewhere)
     plan = Plan(
         project=head.header.project,
         environment=head.environment,
@@ -110,11 +112,11 @@ def _plan(project: Project, lineage: Lineage, request: Request, excluded: set[st
         diagnostics=tuple(diagnostics),
         changes=changes,
         waits_for=waits_for,
-        targets=targets,
+        decisions=decisions,
         lineage=lineage,
         owners=owners,
         destroy=request.destroy,
-        partial=bool(request.exclude) or held_back.leaves_work or sweeping,
+        partial=bool(request.exclude) or postponed.leaves_work or sweeping,
         purpose=request.purpose,
     )
     return orphans.with_undeclared(plan, old) if sweeping else plan

@@ -43,7 +43,7 @@ class Past:
 
 
 @dataclass
-class _Version:
+class _Loaded:
     watched: set[str] = field(default_factory=set)
     digest: str | None = None
     trees: list[Tree] = field(default_factory=list)
@@ -54,7 +54,7 @@ def read_past(project: Project, span: Range, bookmark: str | None, depth: int) -
     return _Reader(project).read(span, bookmark, depth)
 
 
-def versions_of(project: Project) -> Callable[[str], _Version]:
+def versions_of(project: Project) -> Callable[[str], _Loaded]:
     """Loads the project at any commit, wherever its folder then was."""
     return _Reader(project)._version_at
 
@@ -66,9 +66,9 @@ class _Reader:
         self._folders = {name: project.repository.folder for name, _ in self._owners}
         self._series = {(name, environment): Series(environment) for name, environment in self._owners}
         self._series[project.header.project, project.environment] = project.series
-        self._versions: dict[str, _Version] = {}
+        self._versions: dict[str, _Loaded] = {}
         if project.store.commit and not project.tree.takes_over:
-            self._versions[project.store.commit] = _Version(project.files.watched, project.files.digest, [project.tree])
+            self._versions[project.store.commit] = _Loaded(project.files.watched, project.files.digest, [project.tree])
 
     def read(self, span: Range, bookmark: str | None, depth: int) -> Past:
         walk = LookBack(self._project.repository, self._version_at, depth)
@@ -127,10 +127,10 @@ class _Reader:
         trees = self._version_at(shared).trees if shared else []
         return {pattern: policy for tree in trees for pattern, policy in tree.removed.items()}
 
-    def _version_at(self, commit: str) -> _Version:
+    def _version_at(self, commit: str) -> _Loaded:
         if commit not in self._versions:
             store = CommitStore(self._project.repository, commit)
-            files, version = Files(store), _Version()
+            files, version = Files(store), _Loaded()
             try:
                 for name, environment in self._owners:
                     if (folder := self._follow(store, name)) is None:

@@ -25,7 +25,7 @@ def result_document(result: Result) -> dict[str, Any]:
     fields = {"project": plan.project, "environment": plan.environment, "base": plan.base, "head": plan.head}
     rollback = {"rollback": {"changes": _changes(result.rollback)}} if result.rollback else {}
     undeclared = [
-        {"type": found.type.name, "scope": found.reach.scope, "key": found.key_as_read, "object_id": found.live.id}
+        {"type": found.type.name, "scope": found.client.scope, "key": found.key_as_read, "object_id": found.live.id}
         for found in plan.undeclared
     ]
     scanned = {"undeclared": undeclared, "complete": plan.complete} if plan.purpose == "orphans" else {}

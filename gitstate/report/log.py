@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any
 
-from gitstate.offline.log import Event
+from gitstate.offline.log import LogEvent
 from gitstate.plan.records import delta_record
 from gitstate.report.style import paint
 from gitstate.report.values import delta_lines
@@ -15,7 +15,7 @@ from gitstate.values.keys import key_text
 _SIGNS = {"added": ("+", "green"), "changed": ("~", "yellow"), "removed": ("-", "red")}
 
 
-def event_lines(event: Event) -> Iterator[str]:
+def event_lines(event: LogEvent) -> Iterator[str]:
     commit, declaration = event.commit, event.declaration
     sign, colour = _SIGNS[event.kind]
     yield paint(commit.sha[:7], bold=True) + paint(f"  {commit.date[:10]}  {commit.author}  {commit.subject}")
@@ -28,7 +28,7 @@ def event_lines(event: Event) -> Iterator[str]:
     yield ""
 
 
-def event_record(event: Event) -> dict[str, Any]:
+def event_record(event: LogEvent) -> dict[str, Any]:
     commit, declaration = event.commit, event.declaration
     return {
         "commit": commit.sha,

@@ -66,7 +66,7 @@ class _Section:
             f"{code(change.type.name)} {code(shown_key(change))}",
             f"in {code(change.scope)}" if with_scope else "",
             f"forced by {', '.join(forcing)}" if forcing else "",
-            "**contents too**" if change.destroys and change.fate and change.fate.policy == "force" else "",
+            "**contents too**" if change.destroys and change.deletion and change.deletion.policy == "force" else "",
             _REASONS[change.reason][1] if self.destroys else "",
         ]
         return f"- {' · '.join(filter(None, parts))}"

@@ -7,7 +7,7 @@ import sys
 import time
 from typing import TYPE_CHECKING
 
-from gitstate.apply.run import Audience, Result
+from gitstate.apply.run import Result, RunListener
 from gitstate.diagnostics import Diagnostic
 from gitstate.plan.model import Plan, Step
 from gitstate.report.document import result_document
@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 _REMIND_SECONDS = 20  # between two lines about one wait, in a log
 
 
-class Terminal(Audience):
+class Terminal(RunListener):
     def __init__(self, output: str) -> None:
         self._output = output
         self._shown: set[Diagnostic] = set()

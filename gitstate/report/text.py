@@ -41,7 +41,7 @@ def nothing_text(plan: Plan) -> str:
 def undeclared_lines(plan: Plan) -> list[str]:
     """What `orphans` adds to its plan."""
     lines = [
-        paint(f"  ? {found.type.name}  {found.live.id}  {key_text(found.key_as_read)}  in {found.reach.scope}")
+        paint(f"  ? {found.type.name}  {found.live.id}  {key_text(found.key_as_read)}  in {found.client.scope}")
         for found in plan.undeclared
     ]
     heading = (
@@ -134,7 +134,7 @@ def detail_lines(plan: Plan, change: Change) -> list[str]:
     if plan.purpose == "drift" and change.reason == "drift":
         reason = "it is missing" if missing else ""
     elif plan.purpose == "orphans":
-        reason = f"last declared in {(change.entry.snapshot.tree.commit or '')[:7]}"
+        reason = f"last declared in {(change.version.snapshot.tree.commit or '')[:7]}"
     notes = [
         reason,
         change.note,
@@ -150,16 +150,18 @@ def detail_lines(plan: Plan, change: Change) -> list[str]:
 
 
 def _why(plan: Plan, change: Change) -> list[str]:
-    contents = "its contents go too" if change.destroys and change.fate and change.fate.policy == "force" else ""
+    contents = (
+        "its contents go too" if change.destroys and change.deletion and change.deletion.policy == "force" else ""
+    )
     if change.action == "replace":
         names = [name for name, delta in change.diff.items() if delta.forces_replace]
         parents = _remade_parents(plan, change, names)
         follows = f", and follows {', '.join(parents)}, which is made anew" if parents else ""
         return [f"deleted, then created: {', '.join(names)} can't be changed in place{follows}", contents]
     if change.action == "delete":
-        successor = plan.targets.get(change.address)
+        successor = plan.decisions.get(change.address)
         why = "" if plan.destroy else "no longer declared"
-        rekeyed = successor and successor.entry.declaration.type is change.type
+        rekeyed = successor and successor.version.declaration.type is change.type
         return ["a new object takes its place at this address" if rekeyed else why, contents]
     if change.action == "release" and not change.new_owner:
         return ["the object stays; only our mark comes off"]
@@ -167,12 +169,12 @@ def _why(plan: Plan, change: Change) -> list[str]:
 
 
 def _remade_parents(plan: Plan, change: Change, names: Collection[str]) -> list[str]:
-    declaration = change.entry.declaration
+    declaration = change.version.declaration
     refs = references([values.get(name) for values in (declaration.key, declaration.properties) for name in names])
     return sorted(
         {
             r.name
             for r in refs
-            if r.name in declaration.depends_on and r.kind == "resource" and is_remade(plan.targets[r.name])
+            if r.name in declaration.depends_on and r.kind == "resource" and is_remade(plan.decisions[r.name])
         }
     )

@@ -8,14 +8,14 @@ from datetime import UTC, datetime
 from typing import Any
 
 from gitstate.apply.run import Result
-from gitstate.apply.watch import Journal
+from gitstate.apply.watch import WatchListener
 from gitstate.diagnostics import Diagnostic
 from gitstate.report.document import FORMAT_VERSION, result_document
 from gitstate.report.problems import problem_record
 from gitstate.report.style import counted, emit, paint
 
 
-class Log(Journal):
+class WatchLog(WatchListener):
     def __init__(self, output: str) -> None:
         self._output = output
         self._warned: set[Diagnostic] = set()

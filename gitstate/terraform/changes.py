@@ -8,8 +8,8 @@ from typing import Any
 
 from gitstate.plan.model import Action, Change, Delta, Reason, Step
 from gitstate.sdk import UNKNOWN, Values, is_known
-from gitstate.terraform.process.plan_json import Instance, Planned
-from gitstate.terraform.rebuild.evaluation import Evaluation, Means
+from gitstate.terraform.process.plan_json import Instance, ShownPlan
+from gitstate.terraform.rebuild.evaluation import Evaluation, RunContext
 from gitstate.terraform.rebuild.placement import Placed, Placement, Released
 from gitstate.terraform.rebuild.stand_ins import entry_for
 
@@ -17,7 +17,7 @@ _EMPTY: tuple[Any, ...] = (None, "", [], {})
 
 
 @dataclass(frozen=True, eq=False)
-class Item:
+class PlannedInstance:
     """An instance in Terraform's plan, with what was put in the state for it, and its change if it has one."""
 
     instance: Instance
@@ -26,12 +26,16 @@ class Item:
 
 
 def items_of(
-    planned: Planned, placement: Placement, head: Evaluation, means: Means, reason: Callable[[Item], Reason]
-) -> Iterator[Item]:
+    planned: ShownPlan,
+    placement: Placement,
+    head: Evaluation,
+    context: RunContext,
+    reason: Callable[[PlannedInstance], Reason],
+) -> Iterator[PlannedInstance]:
     for instance in planned.instances.values():
         placed = placement.placed.get(instance.previous_address)
-        item = Item(instance, placed, None)
-        yield Item(instance, placed, _change(item, head, means, reason(item)))
+        item = PlannedInstance(instance, placed, None)
+        yield PlannedInstance(instance, placed, _change(item, head, context, reason(item)))
 
 
 def release_of(released: Released, reason: Reason) -> Change:
@@ -39,12 +43,12 @@ def release_of(released: Released, reason: Reason) -> Change:
     entry = entry_for(match.evaluation.tree, match.address, match.instance.type, match.definition.location, "keep")
     found, note = match.found, f"moved to {released.to}" if released.to else ""
     return Change(
-        "release", reason, entry, found.reach.scope, found.key, found, {}, {}, released.fate, released.to, note
+        "release", reason, entry, found.client.scope, found.key, found, {}, {}, released.deletion, released.to, note
     )
 
 
 def steps_of(
-    items: list[Item], releases: list[Change], head: Evaluation, seeded: Mapping[str, set[str]]
+    items: list[PlannedInstance], releases: list[Change], head: Evaluation, seeded: Mapping[str, set[str]]
 ) -> dict[Step, tuple[Step, ...]]:
     """In an order in which they can run. `seeded` holds the dependencies that the state gives each block."""
     changing = [(item.instance.block, item.change) for item in items if item.change]
@@ -62,17 +66,17 @@ def steps_of(
     return steps | {Step("release", change.address, change): () for change in releases}
 
 
-def _change(item: Item, head: Evaluation, means: Means, reason: Reason) -> Change | None:
+def _change(item: PlannedInstance, head: Evaluation, context: RunContext, reason: Reason) -> Change | None:
     instance, placed = item.instance, item.placed
     is_imported = "importing" in (instance.record or {}).get("change", {})
-    found, fate = (placed.match.found, placed.fate) if placed else (None, None)
+    found, deletion = (placed.match.found, placed.deletion) if placed else (None, None)
     if placed and instance.actions == ("delete",):
         match = placed.match
         entry = entry_for(match.evaluation.tree, match.address, instance.type, match.definition.location, "if_empty")
-        return Change("delete", reason, entry, match.ask.reach.scope, match.ask.naming, found, fate=fate)
+        return Change("delete", reason, entry, match.search.client.scope, match.search.naming, found, deletion=deletion)
     if instance.after is None:
         return None
-    definition, diff = head.code.definitions[instance.block], diff_of(instance, head, means, placed)
+    definition, diff = head.code.definitions[instance.block], diff_of(instance, head, context, placed)
     action: Action = "create" if instance.before is None else "replace" if "delete" in instance.actions else "update"
     note = "imported" if is_imported else placed.adoption if placed else ""
     if action == "update" and note:
@@ -82,16 +86,20 @@ def _change(item: Item, head: Evaluation, means: Means, reason: Reason) -> Chang
     elif instance.actions == ("create", "delete"):
         note = "`create_before_destroy` makes the new object first"
     entry = entry_for(head.tree, instance.address, instance.type, definition.location, "if_empty", diff)
-    key = head.kind_of(instance).naming(instance.after)
-    scope = found.reach.scope if found and action != "create" else head.reach(instance, head.kind_of(instance)).scope
+    key = head.rule_of(instance).naming(instance.after)
+    scope = found.client.scope if found and action != "create" else head.client(instance, head.rule_of(instance)).scope
     owner = head.tree.owner if action == "adopt" else None
-    return Change(action, reason, entry, scope, key, found if action != "create" else None, diff, {}, fate, owner, note)
+    return Change(
+        action, reason, entry, scope, key, found if action != "create" else None, diff, {}, deletion, owner, note
+    )
 
 
-def diff_of(instance: Instance, head: Evaluation, means: Means, placed: Placed | None = None) -> dict[str, Delta]:
+def diff_of(
+    instance: Instance, head: Evaluation, context: RunContext, placed: Placed | None = None
+) -> dict[str, Delta]:
     # A real state would remember that an entry which the head has dropped was sensitive.
     secret = instance.secret_names | (placed.match.instance.secret_names if placed else set())
-    written, table = head.code.definitions[instance.block].block.written, means.kinds.table_of(instance)
+    written, table = head.code.definitions[instance.block].block.written, context.rules.table_of(instance)
     before: Values = instance.before or {}
     forcing = {path[0] for path in (instance.record or {})["change"].get("replace_paths", ()) if path}
     diff = {}
@@ -99,7 +107,7 @@ def diff_of(instance: Instance, head: Evaluation, means: Means, placed: Placed |
         old = before.get(name)
         is_news = old != new and not (old in _EMPTY and new in _EMPTY) and (new is not UNKNOWN or name in written)
         if name in forcing or (is_news and instance.actions != ("no-op",)):
-            hidden = name in secret or means.inputs.holds_secret([old, new])
+            hidden = name in secret or context.inputs.holds_secret([old, new])
             diff[name] = Delta(
                 None if hidden else old, None if hidden else new, not is_known(new), hidden, name in forcing
             )

@@ -13,19 +13,19 @@ from gitstate.plan.read.lineage import Lineage
 from gitstate.plan.request import Request
 from gitstate.project.project import Project
 from gitstate.sdk import Runtime
-from gitstate.terraform.changes import Item, items_of, release_of, steps_of
+from gitstate.terraform.changes import PlannedInstance, items_of, release_of, steps_of
 from gitstate.terraform.guards import code, surprises
 from gitstate.terraform.process import program
-from gitstate.terraform.process.checkout import Checkout, Workshop
-from gitstate.terraform.process.plan_json import Instance, Planned
+from gitstate.terraform.process.checkout import Checkout, Toolchain
+from gitstate.terraform.process.plan_json import Instance, ShownPlan
 from gitstate.terraform.process.scratch import scratch
-from gitstate.terraform.rebuild.evaluation import Evaluation, Match, Means
-from gitstate.terraform.rebuild.keys import Kinds, Refusal
-from gitstate.terraform.rebuild.moves import Moves
-from gitstate.terraform.rebuild.ownership import Parents, conflict, has_our_parent, is_as_declared
-from gitstate.terraform.rebuild.past import Earlier, Old, is_within, signatures
+from gitstate.terraform.rebuild.evaluation import Evaluation, Match, RunContext
+from gitstate.terraform.rebuild.keys import InstanceError, KeyRules
+from gitstate.terraform.rebuild.moves import RootModuleMoves
+from gitstate.terraform.rebuild.ownership import MarkedObjects, conflict, has_our_parent, is_as_declared
+from gitstate.terraform.rebuild.past import PastMatch, PastObjects, is_within, signatures
 from gitstate.terraform.rebuild.placement import Placement, left_alone
-from gitstate.terraform.rebuild.search import Lookups
+from gitstate.terraform.rebuild.search import Finder
 
 _MOST_PLANS = 8
 
@@ -44,40 +44,44 @@ def planner_for(project: Project, request: Request, runtime: Runtime) -> Iterato
     binary = program.find_program(
         tree.terraform.binary or ("tofu" if needs_tofu else None), project.repository.root / tree.folder
     )
-    kinds = Kinds(tree.terraform.keys)
+    rules = KeyRules(tree.terraform.keys)
     request.inputs.hide(list(program.secret_variables(tree.terraform.code)))
     with scratch() as place:
-        workshop = Workshop(project.repository, place, binary, kinds.tables, runtime.parallelism)
+        toolchain = Toolchain(project.repository, place, binary, rules.tables, runtime.parallelism)
         owners = tuple(dict.fromkeys([tree.owner, *tree.takes_over]))
-        means = Means(workshop, kinds, Lookups(kinds, runtime), request.inputs, owners)
+        context = RunContext(toolchain, rules, Finder(rules, runtime), request.inputs, owners)
         try:
-            with closing(Checkout(workshop, tree)) as checkout:
-                yield Planner(project, request, runtime, means, Evaluation(means, checkout))
+            with closing(Checkout(toolchain, tree)) as checkout:
+                yield Planner(project, request, runtime, context, Evaluation(context, checkout))
         except Failure as failure:
             raise Failure(*map(request.inputs.scrubbed, failure.diagnostics)) from None
 
 
 class Planner:
-    def __init__(self, project: Project, request: Request, runtime: Runtime, means: Means, head: Evaluation) -> None:
+    def __init__(
+        self, project: Project, request: Request, runtime: Runtime, context: RunContext, head: Evaluation
+    ) -> None:
         self._project, self._request, self._runtime = project, request, runtime
-        self.means, self.head = means, head
-        self.items: list[Item] = []
+        self.context, self.head = context, head
+        self.items: list[PlannedInstance] = []
 
     def plan(self, bookmark: str | None) -> Plan:
         """Unless it is refused, the head's checkout then holds Terraform's own plan for the same changes."""
-        head, means, request, span = self.head, self.means, self._request, self._request.span
+        head, context, request, span = self.head, self.context, self._request, self._request.span
         if problems := list(code.beyond_the_commit(self._project)):
             raise Failure(*problems)
         head.checkout.prepare()
         head.run()
-        ours = Parents(head.matches.values())
+        ours = MarkedObjects(head.matches.values())
         doubted = {
             match.instance.block
             for match in head.matches.values()
-            if not match.marked and (request.destroy or not has_our_parent(match, ours, means.owners))
+            if not match.marked and (request.destroy or not has_our_parent(match, ours, context.owners))
         }
-        self._earlier = Earlier(means, self._project, head, doubted, span, bookmark, request.lookback)
-        self._moves = Moves(means, self._project, [commit for commit in dict.fromkeys([span.base, bookmark]) if commit])
+        self._past = PastObjects(context, self._project, head, doubted, span, bookmark, request.lookback)
+        self._moves = RootModuleMoves(
+            context, self._project, [commit for commit in dict.fromkeys([span.base, bookmark]) if commit]
+        )
         self._spared: dict[str, Diagnostic] = {}
         self._assumed: set[str] = set()
         plan = Plan(
@@ -85,25 +89,25 @@ class Planner:
             head.tree.environment,
             span.base,
             None if request.destroy else span.merging or span.head,
-            owners=means.owners,
+            owners=context.owners,
             destroy=request.destroy,
             # What is older than the bookmark was seen to by the run that set it.
-            partial=not bookmark and any(each.code == "commit_unreadable" for each in self._earlier.diagnostics),
+            partial=not bookmark and any(each.code == "commit_unreadable" for each in self._past.diagnostics),
         )
         for _ in range(_MOST_PLANS):
             placement = self._place()
             found = [
                 *program.ignored_variables(),
-                *self._earlier.diagnostics,
+                *self._past.diagnostics,
                 *placement.diagnostics,
                 *self._spared.values(),
             ]
-            found += code.unfindable(head, means.kinds)
-            found += () if request.destroy else code.unmarked(head, head.instances.values(), means)
+            found += code.unfindable(head, context.rules)
+            found += () if request.destroy else code.unmarked(head, head.instances.values(), context)
             if (refused := self._noting(plan, found)).refused:
                 return refused
             planned = head.checkout.plan(placement.seeds(), request.destroy)
-            means.inputs.hide(planned.secrets)
+            context.inputs.hide(planned.secrets)
             if planned.errors:
                 return self._noting(plan, [*found, *planned.diagnostics])
             if not self._learn(planned, placement):
@@ -112,16 +116,14 @@ class Planner:
 
     def _place(self) -> Placement:
         while True:
-            placement = Placement(
-                self.means, self.head, self._earlier, self._moves, self._request.destroy, self._spared
-            )
+            placement = Placement(self.context, self.head, self._past, self._moves, self._request.destroy, self._spared)
             heirs = {address: match for address, match in placement.heirs.items() if address not in self._assumed}
             if not heirs:
                 return placement
             self._assumed |= heirs.keys()
             self.head.assume(heirs)
 
-    def _learn(self, planned: Planned, placement: Placement) -> bool:
+    def _learn(self, planned: ShownPlan, placement: Placement) -> bool:
         """Whether the plan shows that the state must change, as when a `moved` block has made a child's key known."""
         head, before = self.head, (len(self._spared), {match.identity for match in self.head.matches.values()})
         head.absorb(
@@ -131,29 +133,29 @@ class Planner:
             placed = placement.placed.get(instance.previous_address)
             if placed and placed.old and not placed.match.marked and instance.before is not None:
                 # In place of its successor, under a parent of ours, it is as much ours as if its key had stayed.
-                succeeded = instance.after and has_our_parent(placed.match, placement.parents, self.means.owners)
+                succeeded = instance.after and has_our_parent(placed.match, placement.parents, self.context.owners)
                 if not succeeded and not self._was_declared(instance, placed.match, placement):
                     self._spared[placed.match.identity] = left_alone(placed.match, "is not as any commit declared it")
         return before != (len(self._spared), {match.identity for match in head.matches.values()})
 
     def _has_new_key(self, instance: Instance) -> bool:
         try:
-            ask, known = self.head.ask_for(instance), self.head.asks.get(instance.address)
-        except Refusal:
+            search, known = self.head.search_for(instance), self.head.searches.get(instance.address)
+        except InstanceError:
             return False  # the guards say why
-        return ask is not None and (known is None or known.slot != ask.slot)
+        return search is not None and (known is None or known.slot != search.slot)
 
     def _was_declared(self, instance: Instance, match: Match, placement: Placement) -> bool:
-        versions = [match, *(old.match for old in self._earlier.objects.get(match.identity, ()))]
+        versions = [match, *(old.match for old in self._past.objects.get(match.identity, ()))]
         return is_as_declared(instance.before or {}, versions, placement.remainders.get(match))
 
-    def _judged(self, plan: Plan, found: list[Diagnostic], planned: Planned, placement: Placement) -> Plan:
-        head, means, request = self.head, self.means, self._request
+    def _judged(self, plan: Plan, found: list[Diagnostic], planned: ShownPlan, placement: Placement) -> Plan:
+        head, context, request = self.head, self.context, self._request
         self._signatures = [
             signatures(tree.terraform.code, None, tree.environment) if tree and tree.terraform else {}
-            for tree in (head.tree, self._earlier.base, self._earlier.applied)
+            for tree in (head.tree, self._past.base, self._past.applied)
         ]
-        self.items = items = list(items_of(planned, placement, head, means, self._reason))
+        self.items = items = list(items_of(planned, placement, head, context, self._reason))
         self.released = [each.old.match for each in placement.released]
         self.releases = [release_of(each, self._old_reason(each.old)) for each in placement.released]
         seeded: dict[str, set[str]] = {}
@@ -161,29 +163,29 @@ class Planner:
             seeded.setdefault(seed.instance.block, set()).update(seed.dependencies)
         steps = steps_of(items, self.releases, head, seeded)
         changes = tuple(step.finishes for step in steps if step.finishes)
-        found += surprises.surprises(items, planned, placement, head, means)
-        found += code.unmarked(head, [item.instance for item in items], means)
+        found += surprises.surprises(items, planned, placement, head, context)
+        found += code.unmarked(head, [item.instance for item in items], context)
         found += self._strangers(items, placement)
         found += surprises.deletions(changes, self._runtime)
-        found += surprises.unmatched_removals(head.tree, self._earlier, changes)
+        found += surprises.unmatched_removals(head.tree, self._past, changes)
         if not (request.allow_mass_delete or request.destroy):
             destroyed = [change for change in changes if change.destroys]
-            unnamed = [change for change in destroyed if not (change.fate and change.fate.named)]
+            unnamed = [change for change in destroyed if not (change.deletion and change.deletion.named)]
             found += too_many(destroyed, unnamed, len(placement.placed) + len(placement.released), head.tree.owner)
-        lineage = Lineage(head.tree, (), means.lookups.connections)
+        lineage = Lineage(head.tree, (), context.finder.connections)
         return self._noting(replace(plan, changes=changes, waits_for=steps, lineage=lineage), found)
 
-    def _strangers(self, items: list[Item], placement: Placement) -> Iterator[Diagnostic]:
+    def _strangers(self, items: list[PlannedInstance], placement: Placement) -> Iterator[Diagnostic]:
         """Objects without a mark that would be changed, though nothing says that they are ours."""
         for item in items if self.head.checkout.settings.adopt is not True else ():
             match = self.head.matches.get(item.instance.address)
             if match and not match.marked and item.placed and item.change and item.change.found:
-                versions = [old.match for old in self._earlier.objects.get(match.identity, ())]
-                is_ours = has_our_parent(match, placement.parents, self.means.owners)
+                versions = [old.match for old in self._past.objects.get(match.identity, ())]
+                is_ours = has_our_parent(match, placement.parents, self.context.owners)
                 if not is_ours and not is_as_declared(item.instance.before or {}, [match, *versions]):
                     yield conflict(match, None, "and is not as any commit declared it")
 
-    def _reason(self, item: Item) -> Reason:
+    def _reason(self, item: PlannedInstance) -> Reason:
         if item.placed and item.placed.old and item.instance.after is None:
             return self._old_reason(item.placed.old)
         now, base, applied = self._signatures
@@ -197,10 +199,10 @@ class Planner:
             else "drift"
         )
 
-    def _old_reason(self, old: Old) -> Reason:
+    def _old_reason(self, old: PastMatch) -> Reason:
         commit, base = old.match.evaluation.tree.commit, self._request.span.base
         is_older = commit and base and commit != base and self._project.repository.is_ancestor(commit, base)
         return "history" if is_older else "config"
 
     def _noting(self, plan: Plan, found: list[Diagnostic]) -> Plan:
-        return replace(plan, diagnostics=tuple(dict.fromkeys(map(self.means.inputs.scrubbed, found))))
+        return replace(plan, diagnostics=tuple(dict.fromkeys(map(self.context.inputs.scrubbed, found))))

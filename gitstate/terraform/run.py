@@ -58,14 +58,14 @@ class TerraformRun(Run):
 
     def _changed_hands(self) -> Iterator[Diagnostic]:
         """An approval can take hours, so the marks of what is to go or be released are read once more."""
-        lookups = self._planner.means.lookups
+        finder = self._planner.context.finder
         doomed = [
             item.placed.match for item in self._planner.items if item.placed and "delete" in item.instance.actions
         ]
-        doomed = [match for match in (*doomed, *self._planner.released) if match.marked and match.ask.kind.entry]
-        lookups.read([match.ask for match in doomed], afresh=True)
+        doomed = [match for match in (*doomed, *self._planner.released) if match.marked and match.search.rule.row]
+        finder.read([match.search for match in doomed], afresh=True)
         for match in doomed:
-            if all((live.id, live.owner) != (match.live.id, match.live.owner) for live in lookups.objects(match.ask)):
+            if all((live.id, live.owner) != (match.live.id, match.live.owner) for live in finder.objects(match.search)):
                 message = f"Nothing was changed: the key or the mark of {match.address} has changed since the plan."
                 yield error("changed_hands", message, "Run again.", match.definition.location, match.address)
 
@@ -85,11 +85,11 @@ class TerraformRun(Run):
                 step = Step("remove" if hook.get("action") == "delete" else "make", change.address, change)
                 if step in left and kind == "apply_start":
                     statuses[change] = "failed"  # until it is known to be done
-                    self._audience.started(step)
+                    self._listener.started(step)
                 elif step in left and kind == "apply_progress":
-                    self._audience.waiting(step, "Terraform is at work")
+                    self._listener.waiting(step, "Terraform is at work")
                 elif step in left and kind in ("apply_complete", "apply_errored"):
-                    self._audience.finished(step, kind == "apply_errored")
+                    self._listener.finished(step, kind == "apply_errored")
                     left -= {step} if kind == "apply_complete" else set()
                     if left.isdisjoint(step._replace(kind=half) for half in ("make", "remove")):
                         statuses[change] = "done"
@@ -118,10 +118,10 @@ class TerraformRun(Run):
         assert change.found
         step = Step("release", change.address, change)
         self._runtime.sleep(0)
-        self._audience.started(step)
+        self._listener.started(step)
         statuses[change] = "failed"
         try:
-            change.found.reach.api.mark(change.found.live, change.new_owner)
+            change.found.client.api.mark(change.found.live, change.new_owner)
             statuses[change] = "done"
         finally:
-            self._audience.finished(step, statuses[change] == "failed")
+            self._listener.finished(step, statuses[change] == "failed")

@@ -7,7 +7,7 @@ import pytest
 
 from gitstate.sdk import Live, Query, Runtime
 from gitstate.terraform.process.plan_json import known, resources_in
-from gitstate.terraform.rebuild.keys import Kind, Refusal
+from gitstate.terraform.rebuild.keys import InstanceError, KeyRule
 from gitstate_aws import AwsProvider
 from gitstate_aws.terraform.table import TYPES
 from tests.aws.estate.recording import FOLDER, SHOWN, replay
@@ -17,7 +17,7 @@ NEVER_DELETED = ("aws_acm_certificate_validation", "aws_s3_bucket_acl", "aws_sec
 
 
 def look_up(connection, type, attributes):
-    entry, kind = TYPES[type], Kind(TYPES[type])
+    entry, kind = TYPES[type], KeyRule(TYPES[type])
     naming = kind.naming(attributes)
     query = Query(kind.native_key(naming), entry.wanted, naming.get(entry.by_id))
     return [live for live in entry.native(connection).find([query])[0] if entry.exists(naming, live)]
@@ -82,8 +82,8 @@ def test_a_rule_has_the_id_that_terraform_hashed():
     ],
 )
 def test_what_no_look_up_would_find_is_refused(type, naming, why):
-    with pytest.raises(Refusal) as refusal:
-        Kind(TYPES[type]).native_key(naming)
+    with pytest.raises(InstanceError) as refusal:
+        KeyRule(TYPES[type]).native_key(naming)
     assert why in refusal.value.message and "hush" not in refusal.value.message
 
 

@@ -9,10 +9,10 @@ from dataclasses import fields, is_dataclass
 import pytest
 
 from gitstate.config import Series, limits, load
-from gitstate.config.expand.resources import Instance
+from gitstate.config.expand.resources import ResourceInstance
 from gitstate.config.yaml import by_resource, document
 from gitstate.diagnostics import Failure
-from gitstate.history.files import Entry, Files, Store
+from gitstate.history.files import Files, PathInfo, Store
 
 SEEDS = range(int(os.environ.get("REUSE_SEEDS", "8")))
 BOX = "    type: memory.box\n    key: {name: NAME}\n"
@@ -92,7 +92,7 @@ class Texts(Store):
 
     def entries(self, folder):
         names = [path.removeprefix(f"{folder}/") for path in self._texts if path.startswith(folder)]
-        return {name.split("/")[0]: Entry("folder" if "/" in name else "file") for name in names}
+        return {name.split("/")[0]: PathInfo("folder" if "/" in name else "file") for name in names}
 
     def size(self, path):
         return len(self.content(path))
@@ -183,8 +183,10 @@ def plainly(files, folder):
 @pytest.fixture
 def declared(monkeypatch):
     """The commit of each declaration that is worked out."""
-    commits, declare = [], Instance.declare
-    monkeypatch.setattr(Instance, "declare", lambda self, *a: commits.append(self.node.commit) or declare(self, *a))
+    commits, declare = [], ResourceInstance.declare
+    monkeypatch.setattr(
+        ResourceInstance, "declare", lambda self, *a: commits.append(self.node.commit) or declare(self, *a)
+    )
     return commits
 
 

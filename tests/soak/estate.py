@@ -75,7 +75,7 @@ class Estate:
         if (
             self.items[user].type in ("box", "part")
             and self.items[used].type != "pin"
-            and not self._reaches(used, user)
+            and not self._clients(used, user)
         ):
             self.items[user].uses = sorted({*self.items[user].uses, used})
 
@@ -92,8 +92,8 @@ class Estate:
     def _is_free(self, key):
         return all(item.key != key for item in self.items.values())
 
-    def _reaches(self, start, goal):
-        return start == goal or any(self._reaches(other, goal) for other in self.items[start].needs)
+    def _clients(self, start, goal):
+        return start == goal or any(self._clients(other, goal) for other in self.items[start].needs)
 
 
 def _declaration(item):

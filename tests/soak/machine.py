@@ -17,7 +17,7 @@ from hypothesis.stateful import (
     run_state_machine_as_test,
 )
 
-from gitstate.apply.run import Audience, Conduct, Run
+from gitstate.apply.run import Run, RunListener, RunOptions
 from gitstate.history.ranges import Range
 from gitstate.history.repository import Repository
 from gitstate.plan.request import Request
@@ -221,7 +221,7 @@ class Histories(RuleBasedStateMachine):
         project, written = Project.at(self.repository, head, None), len(cloud.writes)
         self.tally["runs"] += 1
         try:
-            result = Run(project, request, Conduct("given"), VirtualRuntime(cloud), Audience()).result()
+            result = Run(project, request, RunOptions("given"), VirtualRuntime(cloud), RunListener()).result()
         except Killed:
             self.tally["kills"] += 1
             return None

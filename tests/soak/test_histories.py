@@ -3,7 +3,7 @@ from dataclasses import replace
 import pytest
 
 from gitstate.apply.creation import Creation
-from gitstate.changes.deletion_policy import fate_of
+from gitstate.changes.deletion_policy import deletion_of
 from gitstate.history.lookback import LookBack
 from gitstate.plan.diff import decide
 from gitstate.plan.order.edges import Order
@@ -31,7 +31,7 @@ def deletes_in_any_order(patch):
 
 
 def deletion_ends_with_its_block(patch):
-    patch.setattr(lineage, "fate_of", lambda old, later: fate_of(replace(old, deletion="if_empty"), later))
+    patch.setattr(lineage, "deletion_of", lambda old, later: deletion_of(replace(old, deletion="if_empty"), later))
 
 
 def any_object_with_the_key_is_ours(patch):

@@ -7,7 +7,7 @@ import pytest
 
 from gitstate.history.repository import Repository
 from gitstate.project.project import Project
-from gitstate.terraform.rebuild.keys import Kinds
+from gitstate.terraform.rebuild.keys import KeyRules
 from gitstate.terraform.rebuild.past import signatures
 from tests.terraform.estate import CONFIG, commit, names, resource, topic
 
@@ -69,7 +69,7 @@ def test_an_old_version_is_evaluated_if_it_could_name_another_object(project, pa
 
     def read():
         code = Project.at(repository, None, None).tree.terraform.code
-        return [signatures(code, kinds, "default")[GROUP] for kinds in (Kinds({}), None)]
+        return [signatures(code, kinds, "default")[GROUP] for kinds in (KeyRules({}), None)]
 
     repository = Repository(Path(project.path))
     before = read()

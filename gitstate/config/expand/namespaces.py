@@ -13,7 +13,7 @@ from gitstate.config import limits
 from gitstate.config.expand import options
 from gitstate.config.expand.includes import Body
 from gitstate.config.expand.providers import Providers
-from gitstate.config.expand.resources import Instance, Unavailable
+from gitstate.config.expand.resources import ResourceInstance, Unavailable
 from gitstate.config.expressions.cells import Cell, CellsOf
 from gitstate.config.expressions.deferred import Ref
 from gitstate.config.expressions.evaluator import Evaluator, Names, NotStatic, static
@@ -29,7 +29,7 @@ _STEPS_PER_INSTANCE = 100
 
 
 @dataclass
-class Shared:
+class LoadContext:
     """What all the scopes of one load have in common."""
 
     evaluator: Evaluator
@@ -50,12 +50,14 @@ class Shared:
 @dataclass(frozen=True)
 class _Expansion:
     items: Mapping[str | None, Any]  # `None` alone when there is no loop
-    members: Mapping[str | None, Scope | Instance | Unavailable]  # those that `when` keeps
+    members: Mapping[str | None, Namespace | ResourceInstance | Unavailable]  # those that `when` keeps
     seen: Any  # what expressions get
 
 
-class Scope:
-    def __init__(self, shared: Shared, body: Body, address: str = "", call: tuple[Node, Names] | None = None) -> None:
+class Namespace:
+    def __init__(
+        self, shared: LoadContext, body: Body, address: str = "", call: tuple[Node, Names] | None = None
+    ) -> None:
         self._shared = shared
         self._body = body
         self._evaluator = shared.evaluator
@@ -82,7 +84,9 @@ class Scope:
             **({"inputs": self._view("inputs", "input", self.inputs)} if call else {}),
         }
 
-    def walk(self, without: Container[str] = ()) -> Iterator[tuple[Scope, Scope | Instance | Unavailable]]:
+    def walk(
+        self, without: Container[str] = ()
+    ) -> Iterator[tuple[Namespace, Namespace | ResourceInstance | Unavailable]]:
         """Every module instance and resource below this scope, each with the scope that holds it."""
         resources = [self._resources[name] for name in self._resources if name not in without]
         for cell in (*resources, *self._modules.values()):
@@ -93,7 +97,7 @@ class Scope:
                 continue
             for member in members.values():
                 yield self, member
-                if isinstance(member, Scope):
+                if isinstance(member, Namespace):
                     yield from member.walk()
 
     def find(self, address: str) -> list[str]:
@@ -113,9 +117,9 @@ class Scope:
             raise Problem("unknown_resource", "`depends_on` takes addresses, not attributes.", f"Remove `.{rest}`.")
         found = []
         for key in expansion.members if item is None else [item]:
-            if isinstance(member := expansion.members.get(key), Scope):
+            if isinstance(member := expansion.members.get(key), Namespace):
                 found += (
-                    member.find(rest) if rest else [m.address for _, m in member.walk() if not isinstance(m, Scope)]
+                    member.find(rest) if rest else [m.address for _, m in member.walk() if not isinstance(m, Namespace)]
                 )
             elif member:
                 found.append(member.address)
@@ -152,26 +156,26 @@ class Scope:
                 return None
         return conform_input(name, schema.value, value, node, self._evaluator.problems, self._evaluator.budget)
 
-    def _resource(self, name: str, node: Node) -> Callable[[str, Names], Instance | Unavailable]:
+    def _resource(self, name: str, node: Node) -> Callable[[str, Names], ResourceInstance | Unavailable]:
         shared = self._shared
         grammar.check_fields(node, "A resource", grammar.RESOURCE_FIELDS, self._evaluator.problems, self._prefix + name)
         kind = shared.providers.resource_type(node["type"])
 
-        def make(address: str, names: Names) -> Instance | Unavailable:
+        def make(address: str, names: Names) -> ResourceInstance | Unavailable:
             if kind is None:
                 shared.unavailable.add(address)
                 return Unavailable(address, node)
-            return Instance(address, node, kind, self._evaluator, names, shared.past)
+            return ResourceInstance(address, node, kind, self._evaluator, names, shared.past)
 
         return make
 
-    def _module(self, name: str, node: Node) -> Callable[[str, Names], Scope]:
+    def _module(self, name: str, node: Node) -> Callable[[str, Names], Namespace]:
         body = self._body.called[name]
         for given, child in grammar.entries(node["inputs"], "`inputs`").items():
             if given not in body["inputs"]:
                 problem = unknown("unknown_input", f"This module has no input `{given}`.", given, body["inputs"])
                 self._evaluator.problems.add(problem, child.location)
-        return lambda address, names: Scope(self._shared, body, address, (node, names))
+        return lambda address, names: Namespace(self._shared, body, address, (node, names))
 
     def _expand(self, maker: Callable[[str, Node], Callable[[str, Names], Any]], name: str, node: Node) -> _Expansion:
         make, address = maker(name, node), self._prefix + name

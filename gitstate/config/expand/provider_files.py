@@ -26,7 +26,7 @@ _STEPS_PER_GLOB = 100
 _STEPS_PER_RESOURCE = 1_000
 
 
-class Contributed:
+class ProviderFiles:
     def __init__(self, files: Files, evaluator: Evaluator, past: bool) -> None:
         self._files, self._past = files, past
         self._problems, self._budget = evaluator.problems, evaluator.budget

@@ -32,7 +32,7 @@ class Unavailable:
         self.view = View(f"resources.{address}", lambda attribute: Ref("resource", address, attribute))
 
 
-class Instance:
+class ResourceInstance:
     def __init__(
         self, address: str, node: Node, kind: type[ResourceType], evaluator: Evaluator, names: Names, past: bool
     ) -> None:

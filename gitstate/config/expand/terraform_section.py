@@ -12,7 +12,7 @@ from gitstate.config.expand.header import declares
 from gitstate.config.expressions.evaluator import Evaluator
 from gitstate.config.problems import Problem, Problems
 from gitstate.config.terraform.code import Code
-from gitstate.config.terraform.root_module import KEY_PART, Terraform
+from gitstate.config.terraform.root_module import KEY_PART, RootModule
 from gitstate.config.tree import Tree
 from gitstate.config.yaml.document import Node
 from gitstate.history.files import Files
@@ -29,7 +29,7 @@ def is_terraform(files: Files, folder: str, root: Node) -> bool:
 
 def read_terraform(
     files: Files, tree: Tree, layers: list[Node], evaluator: Evaluator, names: dict[str, Any]
-) -> Terraform:
+) -> RootModule:
     """`layers` are the top level and the environment's settings."""
     problems, root = evaluator.problems, layers[0]
     given: dict[str, Any] = {}
@@ -49,7 +49,7 @@ def read_terraform(
         remedy = "Put gitstate.yaml in the root module's folder. `gitstate tf destroy` deletes everything."
         problems.add(Problem("terraform_code", "There is no .tf file beside this one.", remedy), root.location)
     keys, workspaces = section.get("keys", {}), section.get("workspaces", False)
-    return Terraform(code, files.digest, binary, var_files, keys, workspaces, *options.policies({}, given))
+    return RootModule(code, files.digest, binary, var_files, keys, workspaces, *options.policies({}, given))
 
 
 def _check(section: Mapping[str, Any], root: Node, tree: Tree, problems: Problems) -> None:

@@ -36,7 +36,7 @@ class Ref(Deferred):
 
 
 @dataclass(frozen=True, slots=True)
-class Item(Deferred):
+class LoopItem(Deferred):
     """`item`, inside a `map` or `select` over a list that is itself deferred."""
 
     level: int  # which of the enclosing loops
@@ -83,7 +83,7 @@ def references(value: Any) -> frozenset[Ref]:
     for leaf in leaves(value):
         if isinstance(leaf, Ref):
             found.add(leaf)
-        elif isinstance(leaf, Computed | Item):
+        elif isinstance(leaf, Computed | LoopItem):
             found |= leaf.refs
     return frozenset(found)
 
@@ -132,7 +132,7 @@ class _Resolver:
             return [self.value(item, items) for item in value]
         if isinstance(value, Ref):
             result, hidden = self._lookup(value), self._is_hidden(value)
-        elif isinstance(value, Item):
+        elif isinstance(value, LoopItem):
             result, hidden = items[value.level], any(map(self._is_hidden, value.refs))
         elif isinstance(value, Computed):
             hidden = any(map(self._is_hidden, value.refs))

@@ -9,8 +9,8 @@ from typing import Any
 from gitstate.config import limits
 from gitstate.config.expressions import filters, syntax
 from gitstate.config.expressions.cells import BROKEN, Cells
-from gitstate.config.expressions.deferred import Computed, Item, Ref, leaves, not_a_list, references
-from gitstate.config.expressions.file_functions import Attachments, beside
+from gitstate.config.expressions.deferred import Computed, LoopItem, Ref, leaves, not_a_list, references
+from gitstate.config.expressions.file_functions import FileFunctions, beside
 from gitstate.config.expressions.operations import OPERATIONS, condition
 from gitstate.config.expressions.syntax import Expression
 from gitstate.config.problems import Absent, Problem, Problems, Reported
@@ -55,7 +55,7 @@ class Evaluator:
         self.problems = problems
         self.budget = budget
         self.cells = Cells(problems, budget)
-        self._attachments = Attachments(files, budget)
+        self._file_functions = FileFunctions(files, budget)
         self._paid: set[str] = set()
         self.paid_once = 0  # steps
 
@@ -212,7 +212,7 @@ class Evaluator:
         inner = replace(context, names=names, loops=context.loops + 1)
         results: Any
         if isinstance(items, Deferred):
-            names["item"] = Item(context.loops, references(items))
+            names["item"] = LoopItem(context.loops, references(items))
             results = self._defer("map", [items, context.loops, self._evaluate(body, inner)], context)
         elif isinstance(items, list):
             results = []
@@ -272,13 +272,13 @@ class Evaluator:
     def _read(self, function: str, operands: list[Any], context: _Context) -> Any:
         path = beside(context.node.file, as_text(static(operands[0], f"The path of `{function}`")))
         if function != "template":
-            return self._attachments.text(path) if function == "file" else self._attachments.archive(path)
+            return self._file_functions.text(path) if function == "file" else self._file_functions.archive(path)
         if context.in_template:
             raise Problem("nested_template", "A template can't use `template`.", "Pass the text in as an argument.")
         names = {name: value for name, value in context.names.items() if name != "item"}
         if operands[1:]:
             names["args"] = OPERATIONS["keys"].accept("template", operands[1:])[0]
-        text, node = self._attachments.text(path), Node(None, path, 1, context.node.commit)
+        text, node = self._file_functions.text(path), Node(None, path, 1, context.node.commit)
         try:
             return self._text(text, _Context(names, node, context.loops, in_template=True))
         except Problem as problem:

@@ -33,7 +33,7 @@ def reading() -> Iterator[None]:
         raise Problem("unreadable_file", f"{cause}.", remedy) from None
 
 
-class Attachments:
+class FileFunctions:
     def __init__(self, files: Files, budget: limits.Budget) -> None:
         self._files = files
         self._budget = budget

@@ -15,10 +15,10 @@ from typing import Any
 
 from gitstate.config import limits
 from gitstate.config.expand.includes import Body
-from gitstate.config.expand.namespaces import Scope, Shared
+from gitstate.config.expand.namespaces import LoadContext, Namespace
 from gitstate.config.expand.providers import Providers
 from gitstate.config.expressions.cells import Cell
-from gitstate.config.expressions.deferred import Computed, Item, Ref, leaves
+from gitstate.config.expressions.deferred import Computed, LoopItem, Ref, leaves
 from gitstate.config.expressions.evaluator import Evaluator
 from gitstate.config.incremental.names_read import Mention, mentions
 from gitstate.config.tree import Declaration, ProviderConfig
@@ -72,7 +72,7 @@ class Reuse:
         self.remembered = self._earlier = earlier
         self._definitions: dict[str, _Definition] = {}
 
-    def choose(self, body: Body, top: Scope, evaluator: Evaluator) -> None:
+    def choose(self, body: Body, top: Namespace, evaluator: Evaluator) -> None:
         if (earlier := self._earlier) is None:
             return
         written = body["resources"]
@@ -120,7 +120,7 @@ class Reuse:
                 all_declarations[address], all_edges[address] = declaration, dict(needed)
         return all_declarations | declarations, all_edges | edges
 
-    def conclude(self, body: Body, top: Scope, shared: Shared, defaults: dict[str, Any]) -> None:
+    def conclude(self, body: Body, top: Namespace, shared: LoadContext, defaults: dict[str, Any]) -> None:
         evaluator, earlier = shared.evaluator, self._earlier if self.kept else None
         steps, text, edges = evaluator.budget.spent
         # Which cell pays for an expression's first use depends on the order, and so no cell's earnings cover that.
@@ -164,7 +164,7 @@ def _exact(value: Any) -> Hashable:
             return value.provider, _exact(value.settings), _exact(value.deferred)
         case Computed():
             return value.operation, _exact(value.operands)
-        case Ref() | Item():
+        case Ref() | LoopItem():
             return repr(value)
         case Deferred() | View():
             return object()

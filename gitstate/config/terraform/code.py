@@ -181,7 +181,7 @@ class Code:
 
     def _own_digest(self, view: _View) -> str:
         if view not in self._digests:
-            parts = [(text, self._attachments(text, module)) for module, text in self._texts(*view)]
+            parts = [(text, self._file_functions(text, module)) for module, text in self._texts(*view)]
             self._digests[view] = _digest([view[0], parts])
         return self._digests[view]
 
@@ -218,7 +218,7 @@ class Code:
             elif kind == "module":
                 yield from ((each, "") for each in self.definitions if each.startswith(f"{other}."))
 
-    def _attachments(self, text: str, module: Module) -> str:
+    def _file_functions(self, text: str, module: Module) -> str:
         """A digest of the files that an expression may read: those that its strings name, or else all that are near."""
         paths = {self.folder, module.folder} if _COMPUTED_PATH.search(text) else set()
         for anchor, written, end in () if _LOCAL_SOURCE.fullmatch(text) else _PATH.findall(text):

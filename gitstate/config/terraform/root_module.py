@@ -15,7 +15,7 @@ KEY_PART = re.compile(r"\{([\w.-]+)\}")
 
 
 @dataclass(frozen=True, eq=False)
-class Terraform:
+class RootModule:
     """One environment of a root module, at one commit."""
 
     code: Code

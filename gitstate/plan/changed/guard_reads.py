@@ -9,9 +9,9 @@ from dataclasses import replace
 from gitstate.config import Ref
 from gitstate.live.found import Found, ObjectId
 from gitstate.live.holds import Holds
-from gitstate.live.key_index import Resemblance
+from gitstate.live.key_index import KeyIndex
 from gitstate.plan.diff.ownership import counts_as_ours, is_managed
-from gitstate.plan.model import Plan, Target
+from gitstate.plan.model import Decision, Plan
 from gitstate.plan.read.lineage import Identity, Lineage
 from gitstate.plan.read.observe import Observation, Reads, written_key
 from gitstate.sdk import Live, ResourceType, is_known
@@ -20,7 +20,7 @@ from gitstate.values.keys import key_can_change
 _NAMES = ("id", "arn")  # the attributes that no two objects of one type and scope share
 
 
-class Bystanders:
+class GuardReads:
     def __init__(self, whole: Lineage, reads: Reads, excluded: Collection[str]) -> None:
         self.seen: set[Identity] = set()
         self._whole, self._reads, self._excluded = whole, reads, excluded
@@ -32,7 +32,7 @@ class Bystanders:
 
     def owned(self, chosen: Set[Identity], owners: Collection[str]) -> Iterator[set[ObjectId]]:
         """Our other objects, read in growing batches for as long as more are asked for."""
-        rest = [entry.identity for entry in self._whole.head.values() if is_managed(entry)]
+        rest = [version.identity for version in self._whole.head.values() if is_managed(version)]
         rest, size = [identity for identity in rest if identity not in chosen], 2
         while rest:
             batch, rest, size = rest[:size], rest[size:], size * 4
@@ -48,8 +48,8 @@ class Bystanders:
             if (identity := pending.pop()) not in found and identity not in known:
                 found.add(identity)
                 pending += identity.line
-                for entry in identity.entries or [identity.first_seen]:
-                    pending += [entry.peers[a].identity for a in entry.declaration.depends_on if a in entry.peers]
+                for version in identity.versions or [identity.first_seen]:
+                    pending += [version.peers[a].identity for a in version.declaration.depends_on if a in version.peers]
         return found
 
     def _in_the_way(self, plan: Plan, others: Iterable[Identity]) -> Iterator[Identity]:
@@ -80,12 +80,12 @@ def _may_hold(kind: type[ResourceType], held: Collection[str]) -> bool:
     return any(what is True or what in held for what in holding)
 
 
-def _is_settled(target: Target) -> bool:
+def _is_settled(decision: Decision) -> bool:
     """Whether a complete run has seen that no other declaration means its object, which keeps its key."""
-    identity = target.entry.identity
-    stays = not key_can_change(identity.type) and (target.change is None or target.change.action == "update")
-    applied = [entry for entry in identity.entries if entry.snapshot.is_bookmark]
-    return stays and any(is_managed(entry) for entry in applied)
+    identity = decision.version.identity
+    stays = not key_can_change(identity.type) and (decision.change is None or decision.change.action == "update")
+    applied = [version for version in identity.versions if version.snapshot.is_bookmark]
+    return stays and any(is_managed(version) for version in applied)
 
 
 def _namesakes(lineage: Lineage, plan: Plan, others: Iterable[Identity]) -> Iterator[Identity]:
@@ -93,18 +93,18 @@ def _namesakes(lineage: Lineage, plan: Plan, others: Iterable[Identity]) -> Iter
     objects = [each.found for each in plan.changes if each.found]
     names: dict[tuple[str, str, str], set[str]] = defaultdict(set)
     settled: set[ObjectId] = set()
-    for address, target in plan.targets.items():
-        if found := target.found:
+    for address, decision in plan.decisions.items():
+        if found := decision.found:
             objects.append(found)
             for name in _NAMES:
-                names[found.reach.scope, found.type.name, name].add(str(found.attribute(name)))
-        if found and _is_settled(target):
+                names[found.client.scope, found.type.name, name].add(str(found.attribute(name)))
+        if found and _is_settled(decision):
             settled.add(found.id)
-        elif target.change and (reach := target.entry.identity.reach):
-            key, after = ({k: v for k, v in values.items() if is_known(v)} for values in (target.key, target.after))
-            objects.append(Found(reach, key, Live(f"\0{address}", None, after)))
+        elif decision.change and (client := decision.version.identity.client):
+            key, after = ({k: v for k, v in values.items() if is_known(v)} for values in (decision.key, decision.after))
+            objects.append(Found(client, key, Live(f"\0{address}", None, after)))
     by_id, kinds = {found.id: found for found in objects}, {found.type for found in objects}
-    resemblance = Resemblance(objects)
+    key_index = KeyIndex(objects)
     removes = any(change.action in ("delete", "release") for change in plan.changes)
 
     def is_under_another(identity: Identity, found: Found) -> bool:
@@ -112,27 +112,27 @@ def _namesakes(lineage: Lineage, plan: Plan, others: Iterable[Identity]) -> Iter
 
         A parent that could mean one of the plan's objects joins the plan itself, and this is then asked again.
         """
-        entry = identity.newest
-        for name, ref in entry.declaration.key.items():
+        version = identity.newest
+        for name, ref in version.declaration.key.items():
             if not (isinstance(ref, Ref) and ref.kind == "resource" and ref.attribute in _NAMES):
                 continue
-            parent, value = entry.peers[ref.name].identity, found.attribute(name)
-            if parent.reach and parent.newest.age == 0:
-                target = plan.targets.get(parent.newest.address)
-                if target and target.found and value == target.found.attribute(ref.attribute):
+            parent, value = version.peers[ref.name].identity, found.attribute(name)
+            if parent.client and parent.newest.age == 0:
+                decision = plan.decisions.get(parent.newest.address)
+                if decision and decision.found and value == decision.found.attribute(ref.attribute):
                     continue
-                if value is None or str(value) in names[parent.reach.scope, parent.type.name, ref.attribute]:
+                if value is None or str(value) in names[parent.client.scope, parent.type.name, ref.attribute]:
                     return True
         return False
 
     for identity in (identity for identity in others if identity.type in kinds):
-        entry = identity.newest
+        version = identity.newest
         # A full plan goes by the bare text of an old key that it can't read, to choose the more cautious `deletion`.
-        if identity.reach is None or (removes and entry.age > 0):
-            if resemblance.to(entry.declaration, identity.reach.scope if identity.reach else None):
+        if identity.client is None or (removes and version.age > 0):
+            if key_index.to(version.declaration, identity.client.scope if identity.client else None):
                 yield identity
         else:
-            alike = resemblance.to(replace(entry.declaration, key=written_key(lineage, entry)), identity.reach.scope)
-            alike -= settled if entry.age == 0 else set()
+            alike = key_index.to(replace(version.declaration, key=written_key(lineage, version)), identity.client.scope)
+            alike -= settled if version.age == 0 else set()
             if not all(is_under_another(identity, by_id[found_id]) for found_id in alike):
                 yield identity

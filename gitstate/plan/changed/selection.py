@@ -9,21 +9,21 @@ from gitstate.changes.deletion_policy import matches
 from gitstate.config import Ref, references
 from gitstate.diagnostics import Diagnostic, error, some, warning
 from gitstate.live.found import ObjectId
-from gitstate.plan.changed.guard_reads import Bystanders
+from gitstate.plan.changed.guard_reads import GuardReads
 from gitstate.plan.diff.inline_parts import counterparts
 from gitstate.plan.model import Plan
-from gitstate.plan.read.lineage import Entry, Identity, Lineage
+from gitstate.plan.read.lineage import Identity, Lineage, Version
 from gitstate.plan.read.observe import Reads
 
 
-class Focus:
+class Selection:
     def __init__(self, whole: Lineage, parameters: Collection[str], lookback: int, excluded: Collection[str]) -> None:
         self.reads: Reads = {}
         self._whole = whole
-        self._bystanders = Bystanders(whole, self.reads, excluded)
+        self._guard_reads = GuardReads(whole, self.reads, excluded)
         self._dependents = _dependents(whole)
         self._counterparts = counterparts(whole)
-        self._reach, self._why_all = _unsettled(whole, lookback)
+        self._depth, self._why_all = _unsettled(whole, lookback)
         self._chosen: set[Identity] = set()
         self._choose(whole.identities if self._why_all else self._with_dependents(self._differing(parameters)))
         self._by_config = frozenset(self._chosen)
@@ -33,26 +33,26 @@ class Focus:
         return self._whole.narrowed(self._chosen)
 
     def owned_elsewhere(self, owners: Collection[str]) -> Iterator[set[ObjectId]]:
-        return self._bystanders.owned(self._chosen, owners)
+        return self._guard_reads.owned(self._chosen, owners)
 
     def widen(self, plan: Plan) -> bool:
         """Take in what this plan affects, and what its guards must see. If there is any, it must be made again."""
         before = len(self._chosen)
-        changing = [target.entry.identity for target in plan.targets.values() if target.change]
+        changing = [decision.version.identity for decision in plan.decisions.values() if decision.change]
         affected = self._with_dependents([*changing, *self._using(self._rotated(plan))])
-        self._choose([*affected, *self._bystanders.concerned(plan, self._chosen)])
+        self._choose([*affected, *self._guard_reads.concerned(plan, self._chosen)])
         return len(self._chosen) > before
 
     def notices(self, plan: Plan) -> Iterator[Diagnostic]:
         if self._why_all:
             yield warning("changed_reads_all", f"--changed reads everything this time: {self._why_all}.")
             return
-        read = f"--changed read {len(plan.targets)} of {len(self._whole.head)} resources"
-        if others := sum(identity.newest.age == 0 for identity in self._bystanders.seen - self._chosen):
+        read = f"--changed read {len(plan.decisions)} of {len(self._whole.head)} resources"
+        if others := sum(identity.newest.age == 0 for identity in self._guard_reads.seen - self._chosen):
             read += f", and {others} more only to check its deletes"
         yield warning("changed_only", f"{read}. Drift in the others is not seen or repaired.")
         # Once the drift that led to these is repaired, nothing leads a later --changed run to them.
-        spread = [t.change for t in plan.targets.values() if t.change and t.entry.identity not in self._by_config]
+        spread = [t.change for t in plan.decisions.values() if t.change and t.version.identity not in self._by_config]
         if replaced := [change.address for change in spread if change.destroys]:
             message = f"Drift would replace {some(replaced)}, and --changed could not finish that if it were cut short."
             yield error("changed_spreads", message, "Run once without --changed.")
@@ -66,37 +66,37 @@ class Focus:
         By address, because a reference with the same text means another object once its address does.
         """
         whole, head = self._whole, self._whole.snapshots[0].tree
-        now = {address: (entry.identity, entry.declaration.meaning) for address, entry in whole.head.items()}
-        for age in range(1, self._reach + 1):
-            snapshot, entries = whole.snapshots[age], whole.entries[age]
-            for address in entries.keys() | now.keys() if snapshot.only is None else snapshot.only:
-                old = entries.get(address)
+        now = {address: (version.identity, version.declaration.meaning) for address, version in whole.head.items()}
+        for age in range(1, self._depth + 1):
+            snapshot, versions = whole.snapshots[age], whole.versions[age]
+            for address in versions.keys() | now.keys() if snapshot.only is None else snapshot.only:
+                old = versions.get(address)
                 if old is None or now.get(address) != (old.identity, old.declaration.meaning):
-                    yield from (entry.identity for entry in (old, whole.head.get(address)) if entry)
+                    yield from (version.identity for version in (old, whole.head.get(address)) if version)
             if snapshot.only is None:
                 for pattern, _ in set(head.removed.items()) ^ set(snapshot.tree.removed.items()):
-                    yield from (i for i in whole.identities if any(matches(pattern, e.address) for e in i.entries))
+                    yield from (i for i in whole.identities if any(matches(pattern, e.address) for e in i.versions))
         yield from self._using({Ref("parameter", name) for name in parameters})
 
     def _rotated(self, plan: Plan) -> set[Ref]:
         """The secrets of the properties that are to change although their text has not."""
 
-        def is_settled(entry: Entry, name: str) -> bool:
-            earlier = [other.declaration for other in entry.identity.entries if 0 < other.age <= self._reach]
-            return all(other.properties.get(name) == entry.declaration.properties.get(name) for other in earlier)
+        def is_settled(version: Version, name: str) -> bool:
+            earlier = [other.declaration for other in version.identity.versions if 0 < other.age <= self._depth]
+            return all(other.properties.get(name) == version.declaration.properties.get(name) for other in earlier)
 
         return {
             ref
             for change in plan.changes
             for name in (change.diff if change.action in ("update", "replace") else ())
-            for ref in references(change.entry.declaration.properties.get(name))
-            if ref.kind == "secret" and is_settled(change.entry, name)
+            for ref in references(change.version.declaration.properties.get(name))
+            if ref.kind == "secret" and is_settled(change.version, name)
         }
 
     def _using(self, inputs: set[Ref]) -> Iterator[Identity]:
-        for entry in self._whole.head.values() if inputs else ():
-            if not inputs.isdisjoint(references(entry.declaration.properties)):
-                yield entry.identity
+        for version in self._whole.head.values() if inputs else ():
+            if not inputs.isdisjoint(references(version.declaration.properties)):
+                yield version.identity
 
     def _with_dependents(self, identities: Iterable[Identity]) -> set[Identity]:
         found, pending = set[Identity](), list(identities)
@@ -107,7 +107,7 @@ class Focus:
         return found
 
     def _choose(self, identities: Iterable[Identity]) -> None:
-        while new := self._bystanders.with_needs(identities, self._chosen):
+        while new := self._guard_reads.with_needs(identities, self._chosen):
             self._chosen |= new
             identities = [other for identity in new for other in self._counterparts.get(identity, ())]
 
@@ -115,13 +115,13 @@ class Focus:
 def _dependents(lineage: Lineage) -> dict[Identity, list[Identity]]:
     """At the head, and among what has left it, the children that can be found only through a parent."""
     dependents: dict[Identity, list[Identity]] = defaultdict(list)
-    for entry in lineage.head.values():
-        for address in entry.declaration.depends_on:
-            dependents[lineage.head[address].identity].append(entry.identity)
-    for entry in (identity.newest for identity in lineage.identities if identity.newest.age > 0):
-        for parent in (entry.peers[a].identity for a in entry.declaration.parents if a in entry.peers):
+    for version in lineage.head.values():
+        for address in version.declaration.depends_on:
+            dependents[lineage.head[address].identity].append(version.identity)
+    for version in (identity.newest for identity in lineage.identities if identity.newest.age > 0):
+        for parent in (version.peers[a].identity for a in version.declaration.parents if a in version.peers):
             if parent.newest.age > 0:
-                dependents[parent].append(entry.identity)
+                dependents[parent].append(version.identity)
     return dependents
 
 
@@ -131,13 +131,13 @@ def _unsettled(lineage: Lineage, lookback: int) -> tuple[int, str]:
     if not past:
         return 0, "no earlier commit declares anything"
     if head.header.lock == "none":
-        reach, base = len(past), next((index for index, snapshot in enumerate(past) if snapshot.is_base), 0)
+        depth, base = len(past), next((index for index, snapshot in enumerate(past) if snapshot.is_base), 0)
         if len({snapshot.tree.commit for snapshot in past[base:] if snapshot.only is None}) <= lookback:
             return 0, "`lock: none` keeps no record of what is applied, and the look-back reaches the first commit"
     elif any(snapshot.is_bookmark for snapshot in past):
-        reach = max(age for age, snapshot in enumerate(past, 1) if snapshot.is_bookmark or snapshot.is_base)
+        depth = max(age for age, snapshot in enumerate(past, 1) if snapshot.is_bookmark or snapshot.is_base)
     else:
         return 0, "no applied commit is on record"
-    if any((s.tree.owner, s.tree.takes_over) != (head.owner, head.takes_over) for s in past[:reach]):
+    if any((s.tree.owner, s.tree.takes_over) != (head.owner, head.takes_over) for s in past[:depth]):
         return 0, "the owner or `takes_over` has changed"
-    return reach, ""
+    return depth, ""

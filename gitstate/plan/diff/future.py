@@ -6,27 +6,27 @@ from collections.abc import Mapping
 from typing import Any
 
 from gitstate.config import Ref
-from gitstate.plan.model import Target
+from gitstate.plan.model import Decision
 from gitstate.sdk import UNKNOWN, is_known
 
 
-def is_remade(target: Target) -> bool:
-    return target.change is not None and target.change.action in ("create", "replace")
+def is_remade(decision: Decision) -> bool:
+    return decision.change is not None and decision.change.action in ("create", "replace")
 
 
-def future_attribute(targets: Mapping[str, Target], ref: Ref, *, predict: bool) -> Any:
+def future_attribute(decisions: Mapping[str, Decision], ref: Ref, *, predict: bool) -> Any:
     """Without `predict`, a new object's id is unknown even if its key fixes it, so what is tied to it is remade too."""
-    target, name = targets[ref.name], ref.attribute
-    kind, reach = target.entry.declaration.type, target.entry.identity.reach
-    if name in target.after:
-        return target.after[name]
-    if target.found and not is_remade(target):
-        shifts = name in kind.outputs and any(changed in target.after for changed in kind.outputs[name].changes_with)
-        return UNKNOWN if shifts else target.found.attribute(name)
-    if target.restores and name in ("id", *kind.outputs):
-        return {**target.restores.outputs, "id": target.restores.id}.get(name)
-    if name in target.key:
-        return target.key[name]
-    if predict and reach and is_known(target.key):
-        return reach.api.predict(target.key).get(name, UNKNOWN)
+    decision, name = decisions[ref.name], ref.attribute
+    kind, client = decision.version.declaration.type, decision.version.identity.client
+    if name in decision.after:
+        return decision.after[name]
+    if decision.found and not is_remade(decision):
+        shifts = name in kind.outputs and any(changed in decision.after for changed in kind.outputs[name].changes_with)
+        return UNKNOWN if shifts else decision.found.attribute(name)
+    if decision.restores and name in ("id", *kind.outputs):
+        return {**decision.restores.outputs, "id": decision.restores.id}.get(name)
+    if name in decision.key:
+        return decision.key[name]
+    if predict and client and is_known(decision.key):
+        return client.api.predict(decision.key).get(name, UNKNOWN)
     return UNKNOWN

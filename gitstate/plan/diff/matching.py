@@ -9,56 +9,56 @@ from gitstate.config import Declaration
 from gitstate.diagnostics import Failure, error
 from gitstate.live.found import Found
 from gitstate.plan.diff.ownership import the_match
-from gitstate.plan.model import Target
-from gitstate.plan.read.lineage import Entry, live_parents
+from gitstate.plan.model import Decision
+from gitstate.plan.read.lineage import Version, live_parents
 from gitstate.plan.read.observe import key_under, slot_of
 from gitstate.plan.read.old_objects import OldObjects
 from gitstate.values.keys import key_can_change
 
 
 class Matching:
-    def __init__(self, old: OldObjects, targets: Mapping[str, Target], owners: Collection[str]) -> None:
+    def __init__(self, old: OldObjects, decisions: Mapping[str, Decision], owners: Collection[str]) -> None:
         """`targets` fills up as the diff goes on, each address before its dependents."""
         self._old, self._observation, self._lineage = old, old.observation, old.observation.lineage
-        self._targets, self._owners = targets, owners
-        self._claims: dict[object, Entry] = {}
+        self._decisions, self._owners = decisions, owners
+        self._claims: dict[object, Version] = {}
         head = self._lineage.head.values()
-        self._found_by_key = {found.id for entry in head for found in self._observation.reachable(entry.identity)}
+        self._found_by_key = {found.id for version in head for found in self._observation.reachable(version.identity)}
 
-    def match(self, entry: Entry) -> Found | None:
+    def match(self, version: Version) -> Found | None:
         """The object that the key finds today, under the parents as they are today."""
-        declaration, reach = entry.declaration, entry.identity.reach
-        assert reach
-        if entry.identity in self._observation.failures:
+        declaration, client = version.declaration, version.identity.client
+        assert client
+        if version.identity in self._observation.failures:
             raise Failure()  # reported once for the call, not for each of its keys
-        parents = {address: found for address in live_parents(declaration) if (found := self._targets[address].found)}
+        parents = {address: found for address in live_parents(declaration) if (found := self._decisions[address].found)}
         if len(parents) < len(live_parents(declaration)):
-            self.claim(entry, entry.identity)
+            self.claim(version, version.identity)
             return None
-        key = key_under(self._lineage, entry, parents)
-        found = the_match(declaration, self._observation.matches(reach, key) or [], self._owners)
+        key = key_under(self._lineage, version, parents)
+        found = the_match(declaration, self._observation.matches(client, key) or [], self._owners)
         if found is None and declaration.adopt_id:
-            found = next(iter(self._observation.matches(reach, key, declaration.adopt_id) or []), None)
+            found = next(iter(self._observation.matches(client, key, declaration.adopt_id) or []), None)
             if found is None:
                 message = f"neither its key nor `adopt_id: {declaration.adopt_id}` finds a {declaration.type.name}."
                 raise refusal(declaration, "adopt_id_not_found", message, "Correct the id, or remove it to create one.")
-        self.claim(entry, found.id if found else slot_of(reach, key))
-        return found and replace(found, reach=reach)
+        self.claim(version, found.id if found else slot_of(client, key))
+        return found and replace(found, client=client)
 
-    def claim(self, entry: Entry, what: object) -> None:
-        first = self._claims.setdefault(what, entry).declaration
-        if first is not entry.declaration and not (first.lookup and entry.declaration.lookup):
+    def claim(self, version: Version, what: object) -> None:
+        first = self._claims.setdefault(what, version).declaration
+        if first is not version.declaration and not (first.lookup and version.declaration.lookup):
             message = f"it is the same {first.type.name} as {first.address} ({first.location})."
-            raise refusal(entry.declaration, "duplicate_identity", message, "Remove one, or give it another key.")
+            raise refusal(version.declaration, "duplicate_identity", message, "Remove one, or give it another key.")
 
-    def former(self, entry: Entry) -> Found | None:
+    def former(self, version: Version) -> Found | None:
         """Our object under a key that this address used to have, if the key can be changed in place."""
-        for identity in entry.identity.line if key_can_change(entry.declaration.type) else ():
-            if identity is entry.identity or identity.newest.declaration.lookup or identity.newest.age == 0:
+        for identity in version.identity.line if key_can_change(version.declaration.type) else ():
+            if identity is version.identity or identity.newest.declaration.lookup or identity.newest.age == 0:
                 continue
             if problem := self._observation.failures.get(identity):
                 message = f"it may still have its earlier key, which can't be read: {problem}"
-                raise refusal(entry.declaration, "unreadable", message, problem.remedy)
+                raise refusal(version.declaration, "unreadable", message, problem.remedy)
             for found in self._old.of(identity):
                 if (
                     found.live.owner in self._owners

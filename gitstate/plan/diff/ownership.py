@@ -7,7 +7,7 @@ from collections.abc import Callable, Collection, Sequence
 from gitstate.config import Declaration
 from gitstate.diagnostics import Diagnostic, Failure, error, some
 from gitstate.live.found import Found
-from gitstate.plan.read.lineage import Entry
+from gitstate.plan.read.lineage import Version
 from gitstate.sdk import Marking, Values
 from gitstate.values.keys import key_text
 
@@ -44,25 +44,25 @@ def why_adoptable(declaration: Declaration, found: Found) -> str | None:
     owner = found.live.owner
     if declaration.adopt == (owner or True):
         return f"taken from {owner}" if owner else "it has no owner"
-    if owner is None and found.type.marking is Marking.AFTER_CREATE and found.reach.api.is_blank(found.live):
+    if owner is None and found.type.marking is Marking.AFTER_CREATE and found.client.api.is_blank(found.live):
         return INTERRUPTED
     return None
 
 
-def parents_are_ours(entry: Entry, is_ours: Callable[[Entry], bool]) -> bool:
+def parents_are_ours(version: Version, is_ours: Callable[[Version], bool]) -> bool:
     """For an object that can carry no mark: whether the nearest ancestors that can are all ours."""
 
-    def ours(parent: Entry) -> bool:
+    def ours(parent: Version) -> bool:
         unmarkable = parent.declaration.type.marking is Marking.NEVER and not parent.declaration.lookup
         return parents_are_ours(parent, is_ours) if unmarkable else is_ours(parent)
 
-    parents = entry.declaration.parents
-    return bool(parents) and all(address in entry.peers and ours(entry.peers[address]) for address in parents)
+    parents = version.declaration.parents
+    return bool(parents) and all(address in version.peers and ours(version.peers[address]) for address in parents)
 
 
-def is_managed(entry: Entry) -> bool:
+def is_managed(version: Version) -> bool:
     """At the head, anything but a lookup is ours, or becomes so before its dependents change."""
-    return not entry.declaration.lookup
+    return not version.declaration.lookup
 
 
 def counts_as_ours(found: Found, owners: Collection[str]) -> bool:
@@ -73,7 +73,7 @@ def counts_as_ours(found: Found, owners: Collection[str]) -> bool:
 def conflict(declaration: Declaration, found: Found) -> Diagnostic:
     owner = found.live.owner
     message = (
-        f"{declaration.address}: {found.type.name} {key_text(found.key)} already exists in {found.reach.scope}, "
+        f"{declaration.address}: {found.type.name} {key_text(found.key)} already exists in {found.client.scope}, "
         + (f"and belongs to {owner}." if owner else "with no owner mark.")
     )
     remedy = f"Choose another key, or take the object by adding to {declaration.address}:\n  adopt: {owner or 'true'}"

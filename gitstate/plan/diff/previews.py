@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 
 from gitstate.config import Declaration, masked, references
 from gitstate.live.resolver import declared_properties
-from gitstate.plan.read.lineage import Entry
+from gitstate.plan.read.lineage import Version
 from gitstate.plan.read.observe import Observation
 from gitstate.sdk import UNKNOWN, Desired, Live, Preview, ProviderError, ResourceType, Values
 from gitstate.values.inputs import Inputs
@@ -20,31 +20,31 @@ def is_previewed(kind: type[ResourceType]) -> bool:
 class Previews:
     """The diff takes declarations one at a time, so those that refer to nothing are asked about first, together."""
 
-    def __init__(self, observation: Observation, entries: Iterable[Entry], owner: str) -> None:
+    def __init__(self, observation: Observation, versions: Iterable[Version], owner: str) -> None:
         self._observation, self._owner = observation, owner
-        plain = [entry for entry in entries if _is_plain(entry.declaration)]
+        plain = [version for version in versions if _is_plain(version.declaration)]
         answers = observation.lineage.connections.runtime.map(self._ahead, plain)
-        self._answers = {entry: answer for entry, answer in zip(plain, answers, strict=True) if answer}
+        self._answers = {version: answer for version, answer in zip(plain, answers, strict=True) if answer}
 
-    def of(self, entry: Entry, live: Live | None, desired: Desired, pending: Sequence[Values]) -> Preview | None:
+    def of(self, version: Version, live: Live | None, desired: Desired, pending: Sequence[Values]) -> Preview | None:
         """Raises `ProviderError` for what the API would refuse."""
-        assert entry.identity.reach
-        return self._answers.get(entry) or entry.identity.reach.api.preview(live, desired, pending)
+        assert version.identity.client
+        return self._answers.get(version) or version.identity.client.api.preview(live, desired, pending)
 
-    def _ahead(self, entry: Entry) -> Preview | None:
-        assert entry.identity.reach
-        declaration, matches = entry.declaration, self._observation.direct(entry.identity)
-        if len(matches) > 1 or entry.identity in self._observation.failures:
+    def _ahead(self, version: Version) -> Preview | None:
+        assert version.identity.client
+        declaration, matches = version.declaration, self._observation.direct(version.identity)
+        if len(matches) > 1 or version.identity in self._observation.failures:
             return None
         live = matches[0].live if matches else None
         wanted = declared_properties(declaration, declaration.key, lambda *_: UNKNOWN, Inputs({}, {}))
         if live:
             wanted = over_live(declaration, declaration.key, wanted, live.properties)
         desired = Desired(declaration.key, wanted, self._owner, declaration.ignore if live else ())
-        upstream = (entry.peers[address] for address in sorted(declaration.depends_on))
+        upstream = (version.peers[address] for address in sorted(declaration.depends_on))
         new = [masked(each.declaration.key) for each in upstream if not self._observation.direct(each.identity)]
         try:
-            return entry.identity.reach.api.preview(live, desired, new)
+            return version.identity.client.api.preview(live, desired, new)
         except ProviderError:  # asked again in its turn, when all that the run does before it is known
             return None
 

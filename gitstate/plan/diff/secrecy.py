@@ -6,47 +6,47 @@ from collections.abc import Mapping
 
 from gitstate.config import Ref, masked, references
 from gitstate.live.found import Found
-from gitstate.plan.model import Target
-from gitstate.plan.read.lineage import Entry
+from gitstate.plan.model import Decision
+from gitstate.plan.read.lineage import Version
 from gitstate.plan.read.old_objects import OldObjects
 from gitstate.sdk import Values
 from gitstate.values.inputs import Inputs, texts
 
 
 class Secrecy:
-    def __init__(self, old: OldObjects, targets: Mapping[str, Target], inputs: Inputs) -> None:
+    def __init__(self, old: OldObjects, decisions: Mapping[str, Decision], inputs: Inputs) -> None:
         """`targets` fills up as the diff goes on, each address before its dependents."""
-        self._old, self._targets, self._inputs = old, targets, inputs
-        self._clean: set[tuple[Entry, Ref]] = set()
+        self._old, self._decisions, self._inputs = old, decisions, inputs
+        self._clean: set[tuple[Version, Ref]] = set()
         self._refs: dict[int, list[tuple[str, Ref]]] = {}
 
-    def hidden(self, entry: Entry, found: Found | None, declared: Values) -> frozenset[str]:
+    def hidden(self, version: Version, found: Found | None, declared: Values) -> frozenset[str]:
         """The names. Their values are kept out of messages from here on."""
-        kind, live = entry.declaration.type, found.live.properties if found else {}
-        key = found.key if found else entry.declaration.key
-        by_type = set() if found and entry.declaration.lookup else set(kind.hidden(masked({**key, **declared})))
+        kind, live = version.declaration.type, found.live.properties if found else {}
+        key = found.key if found else version.declaration.key
+        by_type = set() if found and version.declaration.lookup else set(kind.hidden(masked({**key, **declared})))
         by_type.update(kind.hidden({**key, **live}) if found else ())
         self._inputs.hide([values.get(name) for name in by_type for values in (declared, live)])
         reached = {
             name
-            for version in [entry, *(self._old.entries(found) if found else ())]
-            for name, ref in self._references(version.declaration.properties)
-            if self._is_hidden(version, ref)
+            for values in [version, *(self._old.versions(found) if found else ())]
+            for name, ref in self._references(values.declaration.properties)
+            if self._is_hidden(values, ref)
         }
         # History ends at the look-back, and says nothing of an adopted object.
         reached.update(
             name for name in live if self._inputs.secrets_in(live[name]) - self._inputs.secrets_in(declared.get(name))
         )
         for name, guard in ((name, spec.guarded) for name, spec in kind.properties.items() if spec.guarded):
-            versions = [declared, *self._old.versions(found)] if found else []
+            all_values = [declared, *self._old.declared_values(found)] if found else []
             risky = guard(live.get(name)) if callable(guard) else live.get(name)
-            if set(texts(risky)) - set(texts([version.get(name) for version in versions])):
+            if set(texts(risky)) - set(texts([values.get(name) for values in all_values])):
                 reached.add(name)
         for name in reached:
             current = "\n".join(texts(declared.get(name)))
             self._inputs.hide([text for text in texts(live.get(name)) if text not in current])
         names = frozenset(by_type | reached)
-        self._inputs.hide_attributes(entry.address, names)
+        self._inputs.hide_attributes(version.address, names)
         return names
 
     def _references(self, properties: Values) -> list[tuple[str, Ref]]:
@@ -56,31 +56,31 @@ class Secrecy:
             self._refs[id(properties)] = [(name, ref) for name, ref in found if ref.attribute != "id"]  # never hidden
         return self._refs[id(properties)]
 
-    def _is_hidden(self, entry: Entry, ref: Ref) -> bool:
+    def _is_hidden(self, version: Version, ref: Ref) -> bool:
         """Follows a reference through every declaration that its object has had."""
-        pending, seen = [(entry, ref)], set()
+        pending, seen = [(version, ref)], set()
         while pending:
             if (link := pending.pop()) in seen or link in self._clean:
                 continue
             seen.add(link)
-            entry, ref = link
+            version, ref = link
             if ref.kind == "secret":
                 return True
-            other = entry.peers.get(ref.name) if ref.kind == "resource" else None
-            if other is None or other is entry or ref.attribute not in other.declaration.type.properties:
+            other = version.peers.get(ref.name) if ref.kind == "resource" else None
+            if other is None or other is version or ref.attribute not in other.declaration.type.properties:
                 continue
-            if entry.age == 0:
-                if ref.attribute in self._targets[ref.name].hidden:
+            if version.age == 0:
+                if ref.attribute in self._decisions[ref.name].hidden:
                     return True
                 continue
             objects = self._old.of(other.identity)
             states = [found.live.properties for found in objects]
             if not (objects and other.declaration.lookup):
-                states.append(self._old.version(other))
+                states.append(self._old.values_of(other))
             key = masked(other.declaration.key)
             if any(ref.attribute in other.declaration.type.hidden({**key, **state}) for state in states):
                 return True
-            for version in [other, *(older for found in objects for older in self._old.entries(found))]:
-                pending += [(version, r) for r in references(version.declaration.properties.get(ref.attribute))]
+            for values in [other, *(older for found in objects for older in self._old.versions(found))]:
+                pending += [(values, r) for r in references(values.declaration.properties.get(ref.attribute))]
         self._clean |= seen
         return False

@@ -19,7 +19,7 @@ from gitstate.project.project import Project
 def unmatched_removals(project: Project, lineage: Lineage, changes: Sequence[Change]) -> Iterator[Diagnostic]:
     head, *past = (snapshot.tree for snapshot in lineage.snapshots)
     known = {address for tree in past for address in tree.resources} if head.removed else set()
-    deleting = any(change.action == "delete" and change.fate and not change.fate.named for change in changes)
+    deleting = any(change.action == "delete" and change.deletion and not change.deletion.named for change in changes)
     widened: set[Tree] = set()
     for pattern, policy in head.removed.items():
         # One that every commit in reach already had is merely old: its object has passed out of the look-back.

@@ -10,7 +10,7 @@ from gitstate.diagnostics import Diagnostic, error
 from gitstate.live.found import Found
 from gitstate.live.holds import Holds
 from gitstate.plan.diff.ownership import is_managed
-from gitstate.plan.model import LAST, Change, Step, Target
+from gitstate.plan.model import LAST, Change, Decision, Step
 from gitstate.plan.read.old_objects import OldObjects
 from gitstate.sdk import Span
 from gitstate.values.keys import key_text
@@ -19,13 +19,13 @@ _Edge = tuple[Step, Step]  # the first must finish before the second starts
 
 
 class Order:
-    def __init__(self, targets: Mapping[str, Target], removals: Sequence[Change], old: OldObjects) -> None:
+    def __init__(self, decisions: Mapping[str, Decision], removals: Sequence[Change], old: OldObjects) -> None:
         self.diagnostics: list[Diagnostic] = []
-        self._targets, self._old = targets, old
-        self._makes = {address: Step("make", address, target.change) for address, target in targets.items()}
-        changes = [*(target.change for target in targets.values() if target.change), *removals]
+        self._decisions, self._old = decisions, old
+        self._makes = {address: Step("make", address, decision.change) for address, decision in decisions.items()}
+        changes = [*(decision.change for decision in decisions.values() if decision.change), *removals]
         self._removes = {c.found.id: Step("remove", c.address, c) for c in changes if c.destroys and c.found}
-        self._survivors = {t.found.id: t for t in targets.values() if t.found and t.found.id not in self._removes}
+        self._survivors = {t.found.id: t for t in decisions.values() if t.found and t.found.id not in self._removes}
         self._releases = [Step("release", c.address, c) for c in removals if c.action == "release"]
 
     def waits_for(self) -> dict[Step, tuple[Step, ...]]:
@@ -50,10 +50,10 @@ class Order:
 
     def _following_the_head(self) -> Iterator[_Edge]:
         for address, make in self._makes.items():
-            target = self._targets[address]
-            yield from ((self._makes[other], make) for other in sorted(target.entry.declaration.depends_on))
-            if target.found and target.found.id in self._removes:
-                yield self._removes[target.found.id], make
+            decision = self._decisions[address]
+            yield from ((self._makes[other], make) for other in sorted(decision.version.declaration.depends_on))
+            if decision.found and decision.found.id in self._removes:
+                yield self._removes[decision.found.id], make
 
     def _freeing(self) -> Iterator[_Edge]:
         """A create or an update waits for the deletes of whatever occupies its range."""
@@ -75,7 +75,7 @@ class Order:
         occupied: dict[tuple[str, str, str], list[tuple[Span, Step]]] = defaultdict(list)
         for step, span in freed:
             found = _found(step)
-            occupied[found.reach.scope, found.type.name, span.space].append((span, step))
+            occupied[found.client.scope, found.type.name, span.space].append((span, step))
         for make in self._makes.values() if occupied else ():
             if change := make.change:
                 for span in self._spans_after(change):
@@ -86,14 +86,14 @@ class Order:
 
     def _spans_after(self, change: Change) -> list[Span]:
         kept = change.found.live.properties if change.found and not change.destroys else {}
-        return list(change.type.occupies({**kept, **change.key, **self._targets[change.address].after}))
+        return list(change.type.occupies({**kept, **change.key, **self._decisions[change.address].after}))
 
     def _holding(self) -> Iterator[_Edge]:
         """A delete waits for whatever really points at its object, whichever commit made it so."""
         holds = Holds(map(_found, self._removes.values()))
         # Not lookups: one may be part of its parent and go with it, as a network's built-in firewall does.
         objects = {found_id: old.found for found_id, old in self._old.by_id.items() if old.managed}
-        objects |= {t.found.id: t.found for t in self._targets.values() if t.found and is_managed(t.entry)}
+        objects |= {t.found.id: t.found for t in self._decisions.values() if t.found and is_managed(t.version)}
         for holder in objects.values() if self._removes else ():
             survivor = self._survivors.get(holder.id)
             still = holds.of(holder, survivor.after if survivor else None)
@@ -101,9 +101,9 @@ class Order:
                 if holder.id in self._removes:
                     yield self._removes[holder.id], self._removes[held]
                 elif survivor and held not in still:
-                    yield self._makes[survivor.entry.address], self._removes[held]
+                    yield self._makes[survivor.version.address], self._removes[held]
                 else:
-                    user = survivor.entry.address if survivor else f"{holder.type.name} {key_text(holder.key)}"
+                    user = survivor.version.address if survivor else f"{holder.type.name} {key_text(holder.key)}"
                     self.diagnostics.append(_in_use(self._removes[held], f"{user} (`{name}`)"))
 
     def _following_history(self) -> list[_Edge]:
@@ -111,19 +111,21 @@ class Order:
         edges: dict[_Edge, int] = {}
         for found_id, old in self._old.by_id.items() if self._removes else ():
             survivor = self._survivors.get(found_id)
-            step = self._removes.get(found_id) or (survivor and survivor.change and self._makes[survivor.entry.address])
-            for entry in old.entries if step else ():
-                for address in sorted(entry.declaration.depends_on & entry.peers.keys()):
-                    for parent in self._old.of(entry.peers[address].identity):
+            step = self._removes.get(found_id) or (
+                survivor and survivor.change and self._makes[survivor.version.address]
+            )
+            for version in old.versions if step else ():
+                for address in sorted(version.declaration.depends_on & version.peers.keys()):
+                    for parent in self._old.of(version.peers[address].identity):
                         if step and parent.id in self._removes and parent.id != found_id:
-                            edges.setdefault((step, self._removes[parent.id]), entry.age)
+                            edges.setdefault((step, self._removes[parent.id]), version.age)
         return sorted(edges, key=edges.__getitem__)
 
     def _shortening_outages(self, followers: Callable[[Step], Iterable[Step]]) -> Iterator[_Edge]:
         """A delete that makes room for another object waits until what that one needs is there."""
         for remove in self._removes.values():
             for heir in followers(remove):
-                needs = self._targets[heir.address].entry.declaration.depends_on if heir.kind == "make" else ()
+                needs = self._decisions[heir.address].version.declaration.depends_on if heir.kind == "make" else ()
                 yield from ((self._makes[other], remove) for other in sorted(needs))
 
 
@@ -144,12 +146,12 @@ def _in_use(remove: Step, user: str) -> Diagnostic:
     if change.action == "replace":
         message += ", and the new one can't be made before it is gone"
         remedy = f"Give {change.address} a new key as well: the new object is then made first, and its users are moved."
-    return error("in_use", f"{message}.", remedy, change.entry.declaration.location, change.address)
+    return error("in_use", f"{message}.", remedy, change.version.declaration.location, change.address)
 
 
 def _cycle(steps: Sequence[Step]) -> Diagnostic:
     def describe(step: Step) -> str:
-        where = f" ({step.change.entry.declaration.location})" if step.change else ""
+        where = f" ({step.change.version.declaration.location})" if step.change else ""
         return f"{'delete' if step.kind == 'remove' else 'make'} {step.address}{where}"
 
     path = " -> ".join(describe(step) for step in [*steps, steps[0]])
@@ -159,6 +161,6 @@ def _cycle(steps: Sequence[Step]) -> Diagnostic:
         "cycle",
         f"These changes each wait for the next: {path}",
         remedy,
-        first.entry.declaration.location,
+        first.version.declaration.location,
         first.address,
     )

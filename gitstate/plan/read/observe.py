@@ -11,21 +11,21 @@ from itertools import product
 from typing import Any
 
 from gitstate.config import Ref, references, resolve
-from gitstate.live.connections import Reach
+from gitstate.live.connections import Client
 from gitstate.live.found import Found, ObjectId, progress_of
-from gitstate.plan.read.lineage import Entry, Identity, Lineage, live_parents
+from gitstate.plan.read.lineage import Identity, Lineage, Version, live_parents
 from gitstate.sdk import Live, ProviderError, Query, State, Values
 from gitstate.values.keys import canonical_key, key_can_change
 
 _Slot = tuple[str, str, str]  # scope, type, canonical key
 
 
-Reads = dict[tuple[Reach, _Slot], tuple[set[str], list[Found]]]  # the properties asked for, and the answer
+Reads = dict[tuple[Client, _Slot], tuple[set[str], list[Found]]]  # the properties asked for, and the answer
 
 
 @dataclass
 class _Ask:
-    reach: Reach
+    client: Client
     key: Values
     id: str | None
     wanted: set[str]
@@ -62,9 +62,9 @@ class Observation:
         """Those, and the ones under a parent whose key has been changed in place."""
         return self._reachable.get(identity, [])
 
-    def matches(self, reach: Reach, key: Values, object_id: str | None = None) -> list[Found] | None:
+    def matches(self, client: Client, key: Values, object_id: str | None = None) -> list[Found] | None:
         """None if the key was not read."""
-        answer = self._answers.get(slot_of(reach, key, object_id))
+        answer = self._answers.get(slot_of(client, key, object_id))
         return self._current(answer) if isinstance(answer, list) else None
 
     def wanted(self, identity: Identity) -> frozenset[str]:
@@ -73,7 +73,7 @@ class Observation:
     def _is_forgotten(self, identity: Identity) -> bool:
         if key_can_change(identity.type) and identity.line[0].newest.age == 0:
             return False
-        return identity.newest.age > 0 and self.lineage.fate(identity.newest).policy == "forget"
+        return identity.newest.age > 0 and self.lineage.deletion(identity.newest).policy == "forget"
 
     def _resolve_all(self) -> dict[_Slot, _Ask]:
         """Match each identity with the answers so far, and return the keys that are still to be read."""
@@ -89,12 +89,12 @@ class Observation:
         return asks
 
     def _resolve(self, identity: Identity, asks: dict[_Slot, _Ask]) -> None:
-        entry = identity.newest
-        direct = self._under(entry, self.direct, asks)
-        if entry.age == 0 and entry.declaration.adopt_id and not direct:
-            direct = self._under(entry, self.direct, asks, entry.declaration.adopt_id)
+        version = identity.newest
+        direct = self._under(version, self.direct, asks)
+        if version.age == 0 and version.declaration.adopt_id and not direct:
+            direct = self._under(version, self.direct, asks, version.declaration.adopt_id)
         self._direct[identity] = direct
-        others = self._under(entry, self._through_line, asks) if entry.declaration.parents else []
+        others = self._under(version, self._through_line, asks) if version.declaration.parents else []
         self._reachable[identity] = _distinct([*direct, *others])
 
     def _through_line(self, identity: Identity) -> list[Found]:
@@ -103,52 +103,52 @@ class Observation:
 
     def _under(
         self,
-        entry: Entry,
+        version: Version,
         objects_of: Callable[[Identity], list[Found]],
         asks: dict[_Slot, _Ask],
         object_id: str | None = None,
     ) -> list[Found]:
-        identity, found = entry.identity, []
-        assert identity.reach
-        for key, slot in self._keys(entry, objects_of, object_id):
+        identity, found = version.identity, []
+        assert identity.client
+        for key, slot in self._keys(version, objects_of, object_id):
             answer = self._answers.get(slot)
             if isinstance(answer, list):
                 found += self._current(answer)
             elif answer is not None:
                 self.failures[identity] = answer
             else:
-                timeout = entry.declaration.timeout
-                ask = asks.setdefault(slot, _Ask(identity.reach, key, object_id, set(), False, timeout))
+                timeout = version.declaration.timeout
+                ask = asks.setdefault(slot, _Ask(identity.client, key, object_id, set(), False, timeout))
                 ask.wanted |= self._wanted[identity.line[0]]
-                ask.required |= entry.address not in self._excluded and identity.recent
+                ask.required |= version.address not in self._excluded and identity.recent
         return found
 
     def _keys(
-        self, entry: Entry, objects_of: Callable[[Identity], list[Found]], object_id: str | None
+        self, version: Version, objects_of: Callable[[Identity], list[Found]], object_id: str | None
     ) -> Iterator[tuple[Values, _Slot]]:
-        assert entry.identity.reach
-        parents = live_parents(entry.declaration)
-        for objects in product(*(objects_of(entry.peers[address].identity) for address in parents)):
-            if (place := (entry, object_id, *(found.id for found in objects))) not in self._known_keys:
-                key = key_under(self.lineage, entry, dict(zip(parents, objects, strict=True)))
-                self._known_keys[place] = key, slot_of(entry.identity.reach, key, object_id)
+        assert version.identity.client
+        parents = live_parents(version.declaration)
+        for objects in product(*(objects_of(version.peers[address].identity) for address in parents)):
+            if (place := (version, object_id, *(found.id for found in objects))) not in self._known_keys:
+                key = key_under(self.lineage, version, dict(zip(parents, objects, strict=True)))
+                self._known_keys[place] = key, slot_of(version.identity.client, key, object_id)
             yield self._known_keys[place]
 
     def _current(self, answer: list[Found]) -> list[Found]:
         return [f if f.live is self._objects[f.id] else replace(f, live=self._objects[f.id]) for f in answer]
 
     def _read(self, asks: dict[_Slot, _Ask]) -> None:
-        batches: dict[Reach, dict[_Slot, _Ask]] = defaultdict(dict)
+        batches: dict[Client, dict[_Slot, _Ask]] = defaultdict(dict)
         earlier: dict[_Slot, list[Found] | ProviderError] = {}
         for slot, ask in asks.items():
-            if (read := self._reads.get((ask.reach, slot))) and ask.wanted <= read[0]:
+            if (read := self._reads.get((ask.client, slot))) and ask.wanted <= read[0]:
                 earlier[slot] = read[1]
             else:
-                batches[ask.reach][slot] = ask
+                batches[ask.client][slot] = ask
         fresh = self.lineage.connections.runtime.map(self._read_batch, batches.values())
         for slot, answer in (item for answers in fresh for item in answers.items()):
             if isinstance(answer, list):
-                self._reads[asks[slot].reach, slot] = asks[slot].wanted, answer
+                self._reads[asks[slot].client, slot] = asks[slot].wanted, answer
         for answers in (earlier, *fresh):
             self._answers |= answers
             for found in (found for answer in answers.values() if isinstance(answer, list) for found in answer):
@@ -171,7 +171,7 @@ class Observation:
 
     def _find(self, asks: list[_Ask]) -> list[list[Found]]:
         """An object that is being deleted is neither present nor absent, so wait for it to go."""
-        api, results = asks[0].reach.api, dict[int, list[Found]]()
+        api, results = asks[0].client.api, dict[int, list[Found]]()
         runtime = self.lineage.connections.runtime
         start = runtime.now()
         for _ in runtime.attempts(max(ask.timeout or api.timeout for ask in asks)):
@@ -180,7 +180,7 @@ class Observation:
             for (index, ask), lives in zip(pending, answers, strict=True):
                 going, timeout = [live for live in lives if live.state is State.GOING], ask.timeout or api.timeout
                 if not going:
-                    results[index] = [Found(ask.reach, ask.key, live) for live in lives]
+                    results[index] = [Found(ask.client, ask.key, live) for live in lives]
                 elif runtime.now() - start >= timeout:
                     message = f"{going[0].id} is still being deleted after {timeout:g} s{progress_of(going[0])}"
                     raise ProviderError(message, "Run again once it is gone.")
@@ -189,28 +189,28 @@ class Observation:
         return [results[index] for index in range(len(asks))]
 
 
-def key_under(lineage: Lineage, entry: Entry, parents: Mapping[str, Found]) -> Values:
+def key_under(lineage: Lineage, version: Version, parents: Mapping[str, Found]) -> Values:
     def lookup(ref: Ref) -> Any:
         if ref.kind == "provider":
-            return lineage.provider_value(entry, ref)
+            return lineage.provider_value(version, ref)
         return parents[ref.name].attribute(ref.attribute)
 
-    key: Values = resolve(entry.declaration.key, lookup)
+    key: Values = resolve(version.declaration.key, lookup)
     return key
 
 
-def written_key(lineage: Lineage, entry: Entry) -> Values:
+def written_key(lineage: Lineage, version: Version) -> Values:
     """The key as far as it is known with no read. The attributes that need a parent stay deferred."""
     return {
-        name: resolve(value, partial(lineage.provider_value, entry))
+        name: resolve(value, partial(lineage.provider_value, version))
         if {ref.kind for ref in references(value)} == {"provider"}
         else value
-        for name, value in entry.declaration.key.items()
+        for name, value in version.declaration.key.items()
     }
 
 
-def slot_of(reach: Reach, key: Values, object_id: str | None = None) -> _Slot:
-    return reach.scope, reach.api.name, json.dumps([canonical_key(type(reach.api), key), object_id], sort_keys=True)
+def slot_of(client: Client, key: Values, object_id: str | None = None) -> _Slot:
+    return client.scope, client.api.name, json.dumps([canonical_key(type(client.api), key), object_id], sort_keys=True)
 
 
 def _distinct(objects: Iterable[Found]) -> list[Found]:
@@ -223,10 +223,10 @@ def _wanted(lineage: Lineage) -> dict[Identity, set[str]]:
     for identity in lineage.identities:
         names, properties, settings = wanted[identity.line[0]], None, None
         names.update(identity.type.key)
-        for entry in identity.entries:
-            if entry.declaration.properties is not properties:
-                names.update(properties := entry.declaration.properties)
-            if (provider := entry.declaration.provider).settings != settings:
+        for version in identity.versions:
+            if version.declaration.properties is not properties:
+                names.update(properties := version.declaration.properties)
+            if (provider := version.declaration.provider).settings != settings:
                 settings = provider.settings
                 names.update(provider.provider.implied(settings, identity.type))
     head = lineage.snapshots[0].tree
@@ -235,8 +235,8 @@ def _wanted(lineage: Lineage) -> dict[Identity, set[str]]:
             wanted[lineage.head[ref.name].identity.line[0]].add(ref.attribute)
     for age, snapshot in enumerate(lineage.snapshots):
         for ref in references([config.deferred for config in snapshot.tree.providers.values()]):
-            if ref.kind == "resource" and ref.name in lineage.entries[age]:
-                wanted[lineage.entries[age][ref.name].identity.line[0]].add(ref.attribute)
+            if ref.kind == "resource" and ref.name in lineage.versions[age]:
+                wanted[lineage.versions[age][ref.name].identity.line[0]].add(ref.attribute)
     for identity, names in wanted.items():
         names -= {name for name in names if name not in identity.type.properties}
     return wanted

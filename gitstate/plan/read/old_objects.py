@@ -12,7 +12,7 @@ from gitstate.config import Ref, masked, references
 from gitstate.diagnostics import Failure
 from gitstate.live.found import Found, ObjectId
 from gitstate.live.resolver import declared_key, declared_properties
-from gitstate.plan.read.lineage import Entry, Identity
+from gitstate.plan.read.lineage import Identity, Version
 from gitstate.plan.read.observe import Observation
 from gitstate.sdk import UNKNOWN, Field, ProviderError, Values
 from gitstate.values.inputs import Inputs
@@ -23,20 +23,20 @@ from gitstate.values.keys import key_can_change
 class OldObject:
     found: Found
 
-    direct: list[Entry] = field(default_factory=list)
+    direct: list[Version] = field(default_factory=list)
     """The declarations whose own keys find it."""
 
-    indirect: list[Entry] = field(default_factory=list)
+    indirect: list[Version] = field(default_factory=list)
     """Those that mean this object if its key or a parent's was changed in place, or was about to be."""
 
     @cached_property
-    def entries(self) -> list[Entry]:
+    def versions(self) -> list[Version]:
         """Newest first."""
         return sorted([*self.direct, *self.indirect], key=attrgetter("age"))
 
     @cached_property
-    def managed(self) -> list[Entry]:
-        return [entry for entry in self.entries if not entry.declaration.lookup]
+    def managed(self) -> list[Version]:
+        return [version for version in self.versions if not version.declaration.lookup]
 
 
 class OldObjects:
@@ -45,7 +45,7 @@ class OldObjects:
         self.by_id: dict[ObjectId, OldObject] = {}
         self.ambiguous: dict[Identity, list[Found]] = {}
         self._owners = owners
-        self._versions: dict[Entry, Values] = {}
+        self._values: dict[Version, Values] = {}
         self._by_identity: dict[Identity, list[Found]] = {}
         identities = observation.lineage.identities
         # A broad old key also matches objects that other keys single out, and those are not what it meant.
@@ -67,40 +67,40 @@ class OldObjects:
     def of(self, identity: Identity) -> list[Found]:
         return self._by_identity[identity]
 
-    def entries(self, found: Found) -> list[Entry]:
-        return self.by_id[found.id].entries if found.id in self.by_id else []
+    def versions(self, found: Found) -> list[Version]:
+        return self.by_id[found.id].versions if found.id in self.by_id else []
 
-    def versions(self, found: Found) -> Iterator[Values]:
+    def declared_values(self, found: Found) -> Iterator[Values]:
         """The properties that each declaration gave it. What came from a secret or a parameter is unknown."""
-        return (self.version(entry) for entry in self.entries(found) if not entry.declaration.lookup)
+        return (self.values_of(version) for version in self.versions(found) if not version.declaration.lookup)
 
-    def version(self, entry: Entry) -> Values:
+    def values_of(self, version: Version) -> Values:
         def lookup(ref: Ref, _: Field) -> Any:
             if ref.kind == "provider":
-                return self.observation.lineage.provider_value(entry, ref)
+                return self.observation.lineage.provider_value(version, ref)
             return (
-                self._attribute(entry.peers[ref.name], ref.attribute)
-                if ref.name in entry.peers and ref.attribute
+                self._attribute(version.peers[ref.name], ref.attribute)
+                if ref.name in version.peers and ref.attribute
                 else UNKNOWN
             )
 
-        if entry not in self._versions:
-            declaration, no_inputs = entry.declaration, Inputs({}, {})
+        if version not in self._values:
+            declaration, no_inputs = version.declaration, Inputs({}, {})
             try:
                 key = declared_key(declaration, lookup, no_inputs)
-                self._versions[entry] = masked(declared_properties(declaration, key, lookup, no_inputs))
+                self._values[version] = masked(declared_properties(declaration, key, lookup, no_inputs))
             except (Failure, ProviderError):
                 static = masked(declaration.properties)
-                self._versions[entry] = declared_properties(
+                self._values[version] = declared_properties(
                     replace(declaration, properties=static), {}, lookup, no_inputs
                 )
-        return self._versions[entry]
+        return self._values[version]
 
-    def _attribute(self, entry: Entry, name: str) -> Any:
-        if found := self.of(entry.identity):
+    def _attribute(self, version: Version, name: str) -> Any:
+        if found := self.of(version.identity):
             return found[0].attribute(name)
-        if entry.identity.reach and not references(entry.declaration.key):
-            return entry.identity.reach.api.predict(entry.declaration.key).get(name, UNKNOWN)
+        if version.identity.client and not references(version.declaration.key):
+            return version.identity.client.api.predict(version.declaration.key).get(name, UNKNOWN)
         return UNKNOWN
 
     def _choose(self, identity: Identity, singled_out: Collection[ObjectId]) -> list[Found]:
@@ -113,7 +113,7 @@ class OldObjects:
         return ours if len(ours) == 1 else []
 
     def _add(self, identity: Identity, objects: list[Found], direct: bool) -> None:
-        if objects and (entries := [entry for entry in identity.entries if entry.age > 0]):
+        if objects and (versions := [version for version in identity.versions if version.age > 0]):
             for found in objects:
                 old = self.by_id.setdefault(found.id, OldObject(found))
-                (old.direct if direct else old.indirect).extend(entries)
+                (old.direct if direct else old.indirect).extend(versions)

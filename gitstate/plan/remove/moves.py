@@ -13,9 +13,9 @@ from gitstate.diagnostics import Diagnostic, Failure, error, warning
 from gitstate.history.files import Files, Store
 from gitstate.history.stores import CommitStore
 from gitstate.live.found import Found, ObjectId
-from gitstate.live.key_index import Resemblance
+from gitstate.live.key_index import KeyIndex
 from gitstate.plan.bind_providers import bind_other
-from gitstate.plan.read.lineage import Entry, Lineage
+from gitstate.plan.read.lineage import Lineage, Version
 from gitstate.plan.read.observe import Observation
 from gitstate.project.headers import config_path, headers, named_environments
 from gitstate.project.project import Project
@@ -37,12 +37,12 @@ class Moves:
         self._lineage = observation.lineage
         self._declared: dict[tuple[str | None, str], set[ObjectId] | None] = {}
 
-    def destinations(self, leaving: Sequence[tuple[Found, Entry]]) -> Destinations:
+    def destinations(self, leaving: Sequence[tuple[Found, Version]]) -> Destinations:
         """Which of the objects that we no longer manage a sibling project took. Each comes with its last entry."""
         result, objects = Destinations(), [found for found, _ in leaving]
         by_commit: dict[str, list[Found]] = defaultdict(list)
-        for found, entry in leaving:
-            by_commit[entry.snapshot.tree.commit or ""].append(found)
+        for found, version in leaving:
+            by_commit[version.snapshot.tree.commit or ""].append(found)
         for folder, header in self._project.siblings.items() if objects else ():
             try:
                 taken = self._taken(self._project.store, folder, header, objects)
@@ -63,19 +63,19 @@ class Moves:
         return result
 
     def _terraform_doubts(
-        self, folder: str, header: Header | None, leaving: Sequence[tuple[Found, Entry]]
+        self, folder: str, header: Header | None, leaving: Sequence[tuple[Found, Version]]
     ) -> Iterator[Diagnostic]:
         """Only Terraform can say which objects its code names, so one that has changed might name ours."""
         names = self._environments(header)
         if not (names and (terraform := load(Files(self._project.store), folder, names[0]).terraform)):
             return
-        for found, entry in leaving:
-            fate, commits = self._lineage.fate(entry), [entry.snapshot.tree.commit or ""]
-            is_open = not fate.named and fate.policy != "keep"
+        for found, version in leaving:
+            deletion, commits = self._lineage.deletion(version), [version.snapshot.tree.commit or ""]
+            is_open = not deletion.named and deletion.policy != "keep"
             if is_open and terraform.may_declare(found.type) and self._changed_since(commits, folder, header):
-                message = f"{entry.address} is not deleted while {config_path(folder)} may have taken it."
-                remedy = f"Say what is meant: `keep` for it to adopt.\n{removed_lines([entry.address], 'if_empty')}"
-                yield error("sibling_unreadable", message, remedy, entry.declaration.location, entry.address)
+                message = f"{version.address} is not deleted while {config_path(folder)} may have taken it."
+                remedy = f"Say what is meant: `keep` for it to adopt.\n{removed_lines([version.address], 'if_empty')}"
+                yield error("sibling_unreadable", message, remedy, version.declaration.location, version.address)
 
     def _taken(self, store: Store, folder: str, header: Header | None, objects: Sequence[Found]) -> dict[ObjectId, str]:
         taken: dict[ObjectId, str] = {}
@@ -104,11 +104,11 @@ class Moves:
         name = (owner or "").partition("/")[0]
         return any(header and header.project == name for header in self._project.siblings.values())
 
-    def moved_here(self, entry: Entry, found: Found) -> bool:
+    def moved_here(self, version: Version, found: Found) -> bool:
         """Whether its owner declared it until we did, and no longer does."""
         owner = found.live.owner or ""
         name = owner.partition("/")[0]
-        ages = {other.age for identity in entry.identity.line for other in identity.entries}
+        ages = {other.age for identity in version.identity.line for other in identity.versions}
         mainline = ((age, s.tree) for age, s in enumerate(self._lineage.snapshots) if s.only is None)
         before = next((tree for age, tree in mainline if age not in ages), None)
         if not name or name == self._project.header.project or before is None or before.commit is None:
@@ -132,7 +132,7 @@ class Moves:
             if folder is None and None in known.values():
                 raise Failure()
             found = (
-                found for entry in self._lineage.head.values() for found in self._observation.direct(entry.identity)
+                found for version in self._lineage.head.values() for found in self._observation.direct(version.identity)
             )
             objects = [candidate for candidate in found if candidate.live.owner == owner]
             tree = None if folder is None else load(Files(store), folder, environment, past=True)
@@ -156,9 +156,9 @@ class Moves:
 
     def _resolved(self, tree: Tree, objects: Sequence[Found]) -> set[ObjectId]:
         """Only declarations that could match are read: a sibling may use accounts that our credentials can't."""
-        resemblance = Resemblance(objects)
+        key_index = KeyIndex(objects)
         candidates = {
-            a for a, declaration in tree.resources.items() if not declaration.lookup and resemblance.to(declaration)
+            a for a, declaration in tree.resources.items() if not declaration.lookup and key_index.to(declaration)
         }
         needed = set(candidates)
         for address in reversed(list(tree.resources)):

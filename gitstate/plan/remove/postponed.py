@@ -10,26 +10,26 @@ from gitstate.diagnostics import Diagnostic, error, some, warning
 from gitstate.live.found import ObjectId
 from gitstate.live.holds import Holds
 from gitstate.plan.diff.ownership import ambiguity
-from gitstate.plan.model import Change, Target
-from gitstate.plan.read.lineage import Entry, Identity, live_parents
+from gitstate.plan.model import Change, Decision
+from gitstate.plan.read.lineage import Identity, Version, live_parents
 from gitstate.plan.read.old_objects import OldObjects
 
 
-class HeldBack:
+class Postponed:
     def __init__(
-        self, old: OldObjects, targets: Mapping[str, Target], owners: Collection[str], excluded: Collection[str]
+        self, old: OldObjects, decisions: Mapping[str, Decision], owners: Collection[str], excluded: Collection[str]
     ) -> None:
         self._old, self._observation, self._lineage = old, old.observation, old.observation.lineage
-        self._targets, self._excluded = targets, excluded
-        ours = {_written(t.entry) for t in targets.values() if t.found and t.found.live.owner in owners}
+        self._decisions, self._excluded = decisions, excluded
+        ours = {_written(t.version) for t in decisions.values() if t.found and t.found.live.owner in owners}
         self._failures = {
             identity: problem
             for identity, problem in self._observation.failures.items()
-            if identity.entries and identity not in self._observation.forgotten
+            if identity.versions and identity not in self._observation.forgotten
             # Old credentials that are gone, for a key that the head finds with our mark: only the credentials changed.
             if not (_is_unplaced(identity) and _written(identity.newest) in ours)
         }
-        self._ambiguous = {i: matches for i, matches in old.ambiguous.items() if i.entries and i.newest.age > 0}
+        self._ambiguous = {i: matches for i, matches in old.ambiguous.items() if i.versions and i.newest.age > 0}
 
     @property
     def leaves_work(self) -> bool:
@@ -39,26 +39,30 @@ class HeldBack:
         """
         snapshots = self._lineage.snapshots
         applied = next((age for age, snapshot in enumerate(snapshots) if snapshot.is_bookmark), len(snapshots))
-        return any(identity.reach and identity.newest.age < applied for identity in self._failures)
+        return any(identity.client and identity.newest.age < applied for identity in self._failures)
 
     def without(self, changes: Sequence[Change]) -> list[Change]:
         """Leave out each delete that something unreadable or excluded may still need, and those of its parents."""
         deletes = {change.found.id: change for change in changes if change.found and change.action == "delete"}
-        blocked = [target for target in self._targets.values() if target.blocked]
-        pending = [*self._failures, *self._ambiguous, *(i for target in blocked for i in target.entry.identity.line)]
+        blocked = [decision for decision in self._decisions.values() if decision.blocked]
+        pending = [
+            *self._failures,
+            *self._ambiguous,
+            *(i for decision in blocked for i in decision.version.identity.line),
+        ]
         pending += [identity for identity in self._lineage.identities if identity.newest.address in self._excluded]
-        unread = {(i.type, i.reach and i.reach.scope) for i in self._failures if i.newest.age == 0}
-        pending += [change.entry.identity for change in deletes.values() if (change.type, change.scope) in unread]
+        unread = {(i.type, i.client and i.client.scope) for i in self._failures if i.newest.age == 0}
+        pending += [change.version.identity for change in deletes.values() if (change.type, change.scope) in unread]
         holds, seen, held = Holds(change.found for change in deletes.values() if change.found), set(), set[ObjectId]()
         while pending:
             if (identity := pending.pop()) in seen:
                 continue
             seen.add(identity)
-            parents = [e.peers[a].identity for e in identity.entries for a in e.declaration.depends_on if a in e.peers]
+            parents = [e.peers[a].identity for e in identity.versions for a in e.declaration.depends_on if a in e.peers]
             pending += [parent for parent in parents if parent.newest.age > 0]
             for found in self._old.of(identity):
                 held.add(found.id)
-                pending += [deletes[other].entry.identity for other in holds.of(found)]
+                pending += [deletes[other].version.identity for other in holds.of(found)]
             if identity.newest.age == 0:  # its object under an earlier parent stays with it
                 held.update(found.id for found in self._observation.reachable(identity))
         skipped = {deletes[found_id] for found_id in held & deletes.keys()}
@@ -66,12 +70,12 @@ class HeldBack:
 
     def diagnostics(self) -> Iterator[Diagnostic]:
         """An error for each read that failed, or a warning where only the look-back names its objects."""
-        groups: dict[tuple[bool, str, str], list[Entry]] = defaultdict(list)
+        groups: dict[tuple[bool, str, str], list[Version]] = defaultdict(list)
         for identity, problem in self._failures.items():
             if identity.newest.address not in self._excluded:
                 groups[identity.recent, str(problem), problem.remedy].append(identity.newest)
-        for (recent, text, remedy), entries in groups.items():
-            yield _read_failure(entries, recent, text, remedy)
+        for (recent, text, remedy), versions in groups.items():
+            yield _read_failure(versions, recent, text, remedy)
         for identity, matches in self._ambiguous.items():
             if identity.newest.address not in self._excluded:
                 found, lines = (
@@ -87,30 +91,30 @@ class HeldBack:
     def _under_forgotten_parents(self) -> Iterator[Diagnostic]:
         forgotten = self._observation.forgotten
         for identity in self._lineage.identities if forgotten else ():
-            entry = identity.newest
-            parents = [a for a in live_parents(entry.declaration) if entry.peers[a].identity in forgotten]
-            if parents and entry.snapshot.is_base and identity not in forgotten:
+            version = identity.newest
+            parents = [a for a in live_parents(version.declaration) if version.peers[a].identity in forgotten]
+            if parents and version.snapshot.is_base and identity not in forgotten:
                 message = (
-                    f"{entry.address} can be found only through {parents[0]}, which is forgotten, so it stays too."
+                    f"{version.address} can be found only through {parents[0]}, which is forgotten, so it stays too."
                 )
-                yield warning("left_alone", message, "", entry.declaration.location, entry.address)
+                yield warning("left_alone", message, "", version.declaration.location, version.address)
 
 
-def _written(entry: Entry) -> tuple[str, str]:
-    return entry.declaration.type.name, repr(entry.declaration.key)
+def _written(version: Version) -> tuple[str, str]:
+    return version.declaration.type.name, repr(version.declaration.key)
 
 
 def _is_unplaced(identity: Identity) -> bool:
     config = identity.newest.declaration.provider
-    return identity.reach is None and config.provider.pinned_scope(config.settings, identity.type) is None
+    return identity.client is None and config.provider.pinned_scope(config.settings, identity.type) is None
 
 
-def _read_failure(entries: Sequence[Entry], recent: bool, text: str, remedy: str) -> Diagnostic:
-    first, names = entries[0], sorted({entry.address for entry in entries})
-    if gone := sorted({entry.address for entry in entries if entry.age > 0}):
+def _read_failure(versions: Sequence[Version], recent: bool, text: str, remedy: str) -> Diagnostic:
+    first, names = versions[0], sorted({version.address for version in versions})
+    if gone := sorted({version.address for version in versions if version.age > 0}):
         lines = removed_lines(gone, "forget")
         remedy = f"{remedy}\nTo leave the old objects as they are, add this for one commit:\n{lines}".strip()
-    if recent and first.snapshot.is_base and first.identity.reach is None:
+    if recent and first.snapshot.is_base and first.identity.client is None:
         before = f"{(first.snapshot.tree.commit or '')[:7]}~1..HEAD"
         remedy += f"\nIf those settings were a mistake that never ran, start the range before them instead: {before}"
     if recent:

@@ -17,7 +17,7 @@ from gitstate.terraform.changes import diff_of
 from gitstate.terraform.guards import code
 from gitstate.terraform.planner import planner_for
 from gitstate.terraform.process.state_file import Seed
-from gitstate.terraform.rebuild.evaluation import Evaluation, Means
+from gitstate.terraform.rebuild.evaluation import Evaluation, RunContext
 
 Verdict = Literal["carries_over", "needs_adoption", "new", "refused", "not_found", "other_object", "not_in_code"]
 
@@ -49,30 +49,30 @@ class Check:
 def check(project: Project, request: Request, runtime: Runtime, state: bytes | None) -> Check:
     """With no `state`, the user's own initialized folder is asked for it."""
     with planner_for(project, request, runtime) as planner:
-        head, means = planner.head, planner.means
+        head, context = planner.head, planner.context
         folder = project.repository.root / project.tree.folder
-        ids = dict(_ids(_pulled(means.workshop.program, folder) if state is None else state))
+        ids = dict(_ids(_pulled(context.toolchain.program, folder) if state is None else state))
         head.checkout.prepare()
         head.run()
-        found = [*code.beyond_the_commit(project), *code.unfindable(head, means.kinds)]
+        found = [*code.beyond_the_commit(project), *code.unfindable(head, context.rules)]
         found += (
             warning(d.code, d.message, d.remedy, d.location)
-            for d in code.unmarked(head, head.instances.values(), means)
+            for d in code.unmarked(head, head.instances.values(), context)
         )
         planned = head.checkout.plan([Seed(m.instance, m.attributes) for m in head.matches.values()], destroy=False)
-        means.inputs.hide(planned.secrets)
+        context.inputs.hide(planned.secrets)
         found += planned.errors
         refused, rows = {each.address for each in found if each.severity == "error"}, []
         for address in sorted({*ids, *head.instances}):
-            verdict = "refused" if address in refused else _verdict(address, ids, head, means)
+            verdict = "refused" if address in refused else _verdict(address, ids, head, context)
             after = planned.instances.get(address) if verdict in ("carries_over", "needs_adoption") else None
-            rows.append(Row(address, verdict, tuple(diff_of(after, head, means)) if after else ()))
+            rows.append(Row(address, verdict, tuple(diff_of(after, head, context)) if after else ()))
             if problem := _PROBLEMS.get(verdict):
                 found.append(error(verdict, f"{address}: {problem[0]}", problem[1], address=address))
-        return Check(project.header.project, project.environment, rows, list(map(means.inputs.scrubbed, found)))
+        return Check(project.header.project, project.environment, rows, list(map(context.inputs.scrubbed, found)))
 
 
-def _verdict(address: str, ids: dict[str, object], head: Evaluation, means: Means) -> Verdict:
+def _verdict(address: str, ids: dict[str, object], head: Evaluation, context: RunContext) -> Verdict:
     if address not in head.instances:
         return "not_in_code"
     if (match := head.matches.get(address)) is None:
@@ -80,7 +80,7 @@ def _verdict(address: str, ids: dict[str, object], head: Evaluation, means: Mean
     # Terraform makes up the ids of attachments and the like, so only their keys can be compared.
     if match.marked and ids.get(address) != match.attributes.get("id"):
         return "other_object"
-    return "needs_adoption" if match.marked and match.live.owner not in means.owners else "carries_over"
+    return "needs_adoption" if match.marked and match.live.owner not in context.owners else "carries_over"
 
 
 def _pulled(program: str, folder: Path) -> bytes:

@@ -28,15 +28,15 @@ class KnowingInputs(Inputs):
         return super().secrets_in(value) | ({"terraform"} if is_held else set())
 
 
-def withheld(instance: Recorded, entry: TerraformType) -> set[str]:
+def withheld(instance: Recorded, row: TerraformType) -> set[str]:
     """The native properties to leave out whole, since a secret may be anywhere in a document or a block."""
-    names, specs = set(_sensitive(instance, entry)), entry.native.properties
-    if entry.part:
-        names = {entry.becomes} if names and entry.becomes else set()
+    names, specs = set(_sensitive(instance, row)), row.native.properties
+    if row.part:
+        names = {row.becomes} if names and row.becomes else set()
     return {name for name in names if name in specs and not specs[name].entries}
 
 
-def _sensitive(instance: Recorded, entry: TerraformType | None) -> Values:
+def _sensitive(instance: Recorded, row: TerraformType | None) -> Values:
     """A schema marks an attribute for all objects, where the native type can tell which of them have a plain value."""
-    plain = set(entry.native.hidden({})).difference(entry.native.hidden(instance.attributes)) if entry else ()
+    plain = set(row.native.hidden({})).difference(row.native.hidden(instance.attributes)) if row else ()
     return {name: hidden for name, hidden in instance.sensitive.items() if hidden and name not in plain}

@@ -8,12 +8,12 @@ from gitstate.config import Tree
 from gitstate.diagnostics import some, warning
 from gitstate.discover.parents import Parents
 from gitstate.discover.survey import Survey
-from gitstate.live.connections import Reach
+from gitstate.live.connections import Client
 from gitstate.live.found import Found, ObjectId
 from gitstate.sdk import ProviderError, Query, Runtime, State, TerraformType
 from gitstate.terraform.adopt.state_json import Recorded
 from gitstate.terraform.process.plan_json import dig
-from gitstate.terraform.rebuild.keys import Kind, Kinds, Refusal
+from gitstate.terraform.rebuild.keys import InstanceError, KeyRule, KeyRules
 from gitstate.values.inputs import Inputs
 
 
@@ -25,16 +25,16 @@ class StateSurvey(Survey):
     """`places` has each instance's object, which for a part is its parent, or why there is none."""
 
     def __init__(
-        self, tree: Tree, entries: Mapping[Recorded, TerraformType], kinds: Kinds, inputs: Inputs, runtime: Runtime
+        self, tree: Tree, entries: Mapping[Recorded, TerraformType], rules: KeyRules, inputs: Inputs, runtime: Runtime
     ) -> None:
-        self._entries, self._kinds = entries, kinds
-        names = {entry.native.name for entry in entries.values()}
+        self._entries, self._rules = entries, rules
+        names = {row.native.name for row in entries.values()}
         # A block inside a resource, such as a table's `route`, may be an object of its own here.
         self._inlined = {
-            entry.native.name
-            for table in kinds.tables.values()
-            for entry in table.types.values()
-            if entry.inlined_as and entry.parent and entry.parent[1].name in names
+            row.native.name
+            for table in rules.tables.values()
+            for row in table.types.values()
+            if row.inlined_as and row.parent and row.parent[1].name in names
         }
         super().__init__(tree, names | self._inlined, inputs, runtime)
 
@@ -64,41 +64,41 @@ class StateSurvey(Survey):
         except (Untranslatable, ProviderError) as problem:
             return problem
 
-    def _find(self, instance: Recorded, entry: TerraformType) -> Found:
-        kind, id = Kind(entry), instance.attributes.get("id")
-        naming = kind.naming(instance.attributes)
-        needed = [name for name in kind.required if not (kind.is_tag_keyed and "." in name)]
+    def _find(self, instance: Recorded, row: TerraformType) -> Found:
+        rule, id = KeyRule(row), instance.attributes.get("id")
+        naming = rule.naming(instance.attributes)
+        needed = [name for name in rule.required if not (rule.is_tag_keyed and "." in name)]
         if missing := [name for name in needed if dig(naming, name) is None]:
             raise Untranslatable(f"gitstate has a type only for those with `{missing[0]}`")
         try:
-            key = kind.native_key(naming)
-        except Refusal as refusal:
+            key = rule.native_key(naming)
+        except InstanceError as refusal:
             raise Untranslatable(refusal.message) from None
-        query = Query(key, entry.wanted, dig(naming, entry.by_id) if entry.by_id else id if kind.is_tag_keyed else None)
+        query = Query(key, row.wanted, dig(naming, row.by_id) if row.by_id else id if rule.is_tag_keyed else None)
         matches = [
-            Found(reach, key, live)
-            for reach in self._reaches(instance, entry)
-            for live in reach.api.find([query])[0]
-            if live.state is not State.GOING and entry.exists(naming, live)
+            Found(client, key, live)
+            for client in self._clients(instance, row)
+            for live in client.api.find([query])[0]
+            if live.state is not State.GOING and row.exists(naming, live)
         ]
         matches = [found for found in matches if found.id in self.scanned] or matches
         matches = [found for found in matches if found.live.id == id] or matches
         if len(matches) > 1:
-            raise Untranslatable(f"several objects fit it, in {some(sorted({each.reach.scope for each in matches}))}")
+            raise Untranslatable(f"several objects fit it, in {some(sorted({each.client.scope for each in matches}))}")
         if not matches:
             raise Untranslatable("its object no longer exists, or these credentials lead elsewhere")
         return matches[0]
 
-    def _reaches(self, instance: Recorded, entry: TerraformType) -> list[Reach]:
+    def _clients(self, instance: Recorded, row: TerraformType) -> list[Client]:
         """A state doesn't say which `provider` block an instance has, so its attributes have to tell."""
-        name, table = next((n, each) for n, each in self._kinds.tables.items() if instance.type in each.types)
-        provider, located = self._kinds.providers[name], table.located(instance.attributes, entry.native)
-        reaches: dict[str, Reach] = {}
+        name, table = next((n, each) for n, each in self._rules.tables.items() if instance.type in each.types)
+        provider, located = self._rules.providers[name], table.located(instance.attributes, row.native)
+        clients: dict[str, Client] = {}
         for config in (each for each in self._configs if each.provider is provider):
-            reach, here = self.connections.reach(config, entry.native), self.connections.connection(config).attributes
-            if provider.pinned_scope({**here, **located}, entry.native) in (None, reach.scope):
-                reaches.setdefault(reach.scope, reach)
-        if not reaches:
+            client, here = self.connections.client(config, row.native), self.connections.connection(config).attributes
+            if provider.pinned_scope({**here, **located}, row.native) in (None, client.scope):
+                clients.setdefault(client.scope, client)
+        if not clients:
             where = " and ".join(f"`{name}: {value}`" for name, value in located.items())
             raise Untranslatable(f"none of this project's `providers` has {where}")
-        return list(reaches.values())
+        return list(clients.values())

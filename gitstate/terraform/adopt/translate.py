@@ -18,7 +18,7 @@ from gitstate.sdk import Runtime, TerraformType
 from gitstate.terraform.adopt.sensitive import KnowingInputs, withheld
 from gitstate.terraform.adopt.state_json import Recorded, Shown
 from gitstate.terraform.adopt.state_survey import StateSurvey, Untranslatable
-from gitstate.terraform.rebuild.keys import Kinds
+from gitstate.terraform.rebuild.keys import KeyRules
 
 _MODULE_WORD = re.compile(r'("(?:\\.|[^"\\])*")|(?<![\w-])module\.(?=[\w-]+[.\[])')
 
@@ -27,26 +27,26 @@ def translate(
     tree: Tree, shown: Shown, types: Collection[str], environ: Mapping[str, str], runtime: Runtime
 ) -> Discovery:
     check_types(tree, types)
-    kinds, reasons = Kinds({}), dict(shown.absent)
-    table = {name: entry for each in kinds.tables.values() for name, entry in each.types.items()}
+    rules, reasons = KeyRules({}), dict(shown.absent)
+    table = {name: row for each in rules.tables.values() for name, row in each.types.items()}
     at_hand = {kind.name for config in tree.providers.values() for kind in config.provider.types}
     entries: dict[Recorded, TerraformType] = {}
     for instance in (each for each in shown.recorded if each.is_managed):
-        entry = table.get(instance.type)
-        if types and not (entry and entry.native.name in types):
+        row = table.get(instance.type)
+        if types and not (row and row.native.name in types):
             continue
-        if entry is None:
+        if row is None:
             reasons[instance.address] = f"gitstate has no type for {instance.type}"
-        elif entry.part and not entry.becomes:
-            reasons[instance.address] = f"{entry.native.name} has no property for it, and leaves it as it is"
-        elif entry.native.name not in at_hand:
-            reasons[instance.address] = f"none of this project's `providers` has the type {entry.native.name}"
+        elif row.part and not row.becomes:
+            reasons[instance.address] = f"{row.native.name} has no property for it, and leaves it as it is"
+        elif row.native.name not in at_hand:
+            reasons[instance.address] = f"none of this project's `providers` has the type {row.native.name}"
         else:
-            entries[instance] = entry
+            entries[instance] = row
     discovery = Discovery(tree.header.project, tree.environment, {}, (), True)
     inputs = KnowingInputs(environ, shown, table)
     if entries:
-        discovery = _Translation(StateSurvey(tree, entries, kinds, inputs, runtime), entries, inputs).result()
+        discovery = _Translation(StateSurvey(tree, entries, rules, inputs, runtime), entries, inputs).result()
     reasons |= discovery.untranslated
     reasons = {address: inputs.scrub(reasons[address].rstrip(".")) for address in sorted(reasons)}
     notes = (warning("not_translated", f"Left out {address}: {why}.") for address, why in reasons.items())
@@ -81,18 +81,18 @@ class _Translation:
         discovery = written(self._survey, self._named, untold, self._inputs)
         return replace(discovery, sources=dict(sorted(sources.items())), untranslated=reasons)
 
-    def _address_of(self, place: Found, entry: TerraformType) -> str:
+    def _address_of(self, place: Found, row: TerraformType) -> str:
         """Of the resource that stands for an instance, or has it among its properties."""
-        if entry.part:
-            return self._folded_into(place.id, entry)
+        if row.part:
+            return self._folded_into(place.id, row)
         if address := self._addresses.get(place.id) or self._survey.addresses.get(place.id):
             return address
-        if entry.becomes and place.live.owner is None and (parents := self._survey.parents_of(place)):
-            return self._folded_into(parents[0].id, entry)
+        if row.becomes and place.live.owner is None and (parents := self._survey.parents_of(place)):
+            return self._folded_into(parents[0].id, row)
         raise Untranslatable(self._why_missing(place, self._unwritable.get(place.id)))
 
-    def _folded_into(self, parent: ObjectId, entry: TerraformType) -> str:
-        name = entry.becomes or ""
+    def _folded_into(self, parent: ObjectId, row: TerraformType) -> str:
+        name = row.becomes or ""
         if address := self._survey.addresses.get(parent):
             if name not in self._survey.tree[address].properties:
                 raise Untranslatable(f"it is part of {address}, which the project already declares without it")

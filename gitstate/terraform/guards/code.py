@@ -13,8 +13,8 @@ from gitstate.project.project import Project
 from gitstate.sdk import UNKNOWN
 from gitstate.terraform.guards.unstable_keys import keys_from_outside
 from gitstate.terraform.process.plan_json import Instance
-from gitstate.terraform.rebuild.evaluation import Evaluation, Means
-from gitstate.terraform.rebuild.keys import Kinds, Refusal
+from gitstate.terraform.rebuild.evaluation import Evaluation, RunContext
+from gitstate.terraform.rebuild.keys import InstanceError, KeyRules
 from gitstate.values.keys import key_text
 
 _EXACT_VERSION = re.compile(r"=? *v?\d+\.\d+\.\d+\S*")
@@ -48,29 +48,31 @@ def beyond_the_commit(project: Project) -> Iterator[Diagnostic]:
             yield error("uncommitted_values", message, "Commit it, or move it away. Pass secrets as TF_VAR_ variables.")
 
 
-def unfindable(head: Evaluation, kinds: Kinds) -> Iterator[Diagnostic]:
+def unfindable(head: Evaluation, rules: KeyRules) -> Iterator[Diagnostic]:
     """The head's instances whose objects the next run could not find, or not tell from others."""
     yield from head.refusals.values()
     first: dict[str, str] = {}
-    for address, ask in head.asks.items():
-        if (other := first.setdefault(ask.slot, address)) != address:
-            message = f"it means the same object as {other}: {key_text(ask.naming)}."
-            yield head.diagnostic(head.instances[address], Refusal("duplicate_key", message, "Give each its own key."))
-    yield from keys_from_outside(head, kinds)
+    for address, search in head.searches.items():
+        if (other := first.setdefault(search.slot, address)) != address:
+            message = f"it means the same object as {other}: {key_text(search.naming)}."
+            yield head.diagnostic(
+                head.instances[address], InstanceError("duplicate_key", message, "Give each its own key.")
+            )
+    yield from keys_from_outside(head, rules)
     for each in head.checkout.probed:
         for name in set(each.table.overrides) - each.block.written:
             message = f"The {name} of the provider {each.name} comes from this machine, so another could build a copy."
             yield warning("provider", message, f"Write `{name}` in its block.")
 
 
-def unmarked(head: Evaluation, instances: Iterable[Instance], means: Means) -> Iterator[Diagnostic]:
+def unmarked(head: Evaluation, instances: Iterable[Instance], context: RunContext) -> Iterator[Diagnostic]:
     lacking, owner = defaultdict(list), head.tree.owner
     for instance in instances:
-        table = means.kinds.table_of(instance)
+        table = context.rules.table_of(instance)
         if table and instance.after and instance.address not in head.refusals:
-            mark = means.kinds.mark_of(instance, instance.after)
+            mark = context.rules.mark_of(instance, instance.after)
             mark = table.default_mark(head.blocks.get(instance.provider, {})) if mark is UNKNOWN else mark
-            if mark != owner and means.kinds.has_mark(instance, head.kind_of(instance)):
+            if mark != owner and context.rules.has_mark(instance, head.rule_of(instance)):
                 lacking[instance.provider, table.mark_block].append(instance.address)
     for (provider, block), addresses in lacking.items():
         lines = "\n".join(f"  {line}" for line in block.replace("OWNER", "var.gitstate_owner").splitlines())

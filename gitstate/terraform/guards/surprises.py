@@ -12,24 +12,25 @@ from gitstate.diagnostics import Diagnostic, did_you_mean, error
 from gitstate.plan.guards import deletes
 from gitstate.plan.model import Change
 from gitstate.sdk import UNKNOWN, Runtime
-from gitstate.terraform.changes import Item
-from gitstate.terraform.process.plan_json import Planned, block_of, dig
-from gitstate.terraform.rebuild.evaluation import Evaluation, Means
-from gitstate.terraform.rebuild.keys import Refusal
-from gitstate.terraform.rebuild.past import Earlier, is_within
+from gitstate.terraform.changes import PlannedInstance
+from gitstate.terraform.process.plan_json import ShownPlan, block_of, dig
+from gitstate.terraform.rebuild.evaluation import Evaluation, RunContext
+from gitstate.terraform.rebuild.keys import InstanceError
+from gitstate.terraform.rebuild.past import PastObjects, is_within
 from gitstate.terraform.rebuild.placement import Placement
 from gitstate.values.keys import key_text
 
 
 def surprises(
-    items: Sequence[Item], planned: Planned, placement: Placement, head: Evaluation, means: Means
+    items: Sequence[PlannedInstance], planned: ShownPlan, placement: Placement, head: Evaluation, context: RunContext
 ) -> Iterator[Diagnostic]:
     """Where Terraform's plan is not what the look-ups led us to expect."""
     seen = {item.placed for item in items if item.instance.before is not None}
     for placed in placement.placed.values():
         if (match := placed.match).marked and placed not in seen:
             message = (
-                f"{match.address}: gitstate finds {match.live.id} in {match.ask.reach.scope}, and Terraform doesn't."
+                f"{match.address}: gitstate finds {match.live.id} in {match.search.client.scope}, "
+                "and Terraform doesn't."
             )
             remedy = "Run again. If it stays so, check that both have the same credentials and endpoints."
             yield error("not_rebuilt", message, remedy, match.definition.location, match.address)
@@ -38,9 +39,9 @@ def surprises(
     for item in items:
         try:
             _check_key(item, head, made)
-            _check_import(item, placement, head, means)
+            _check_import(item, placement, head, context)
             _check_removal(item, planned, head, changing)
-        except Refusal as refusal:
+        except InstanceError as refusal:
             old = item.placed.match if item.placed and item.instance.after is None else None
             yield old.evaluation.diagnostic(old.instance, refusal) if old else head.diagnostic(item.instance, refusal)
 
@@ -61,11 +62,11 @@ def deletions(changes: Sequence[Change], runtime: Runtime) -> Iterator[Diagnosti
         yield replace(found, message=message.replace("`deletion: keep`", "`adopt` or `deletion: keep`"), remedy=remedy)
 
 
-def unmatched_removals(tree: Tree, earlier: Earlier, changes: Sequence[Change]) -> Iterator[Diagnostic]:
+def unmatched_removals(tree: Tree, past: PastObjects, changes: Sequence[Change]) -> Iterator[Diagnostic]:
     """A misspelled `keep` would let through the delete that it was meant to stop."""
-    unnamed = [c.address for c in changes if c.action == "delete" and c.fate and not c.fate.named]
-    known = earlier.addresses | set(map(block_of, earlier.addresses))
-    inherited = earlier.applied.removed if earlier.applied else {}
+    unnamed = [c.address for c in changes if c.action == "delete" and c.deletion and not c.deletion.named]
+    known = past.addresses | set(map(block_of, past.addresses))
+    inherited = past.applied.removed if past.applied else {}
     for pattern, policy in tree.removed.items() if unnamed else ():
         if (
             policy in ("keep", "forget")
@@ -78,62 +79,74 @@ def unmatched_removals(tree: Tree, earlier: Earlier, changes: Sequence[Change]) 
             )
 
 
-def _check_key(item: Item, head: Evaluation, made: set[str]) -> None:
+def _check_key(item: PlannedInstance, head: Evaluation, made: set[str]) -> None:
     instance = item.instance
     if instance.after is None:
         return
-    ask, declared, kind = head.ask_for(instance), head.asks.get(instance.address), head.kind_of(instance)
-    if ask is None:
-        names = [name for name in kind.names if dig(instance.after, name) is UNKNOWN]
+    search, declared, rule = head.search_for(instance), head.searches.get(instance.address), head.rule_of(instance)
+    if search is None:
+        names = [name for name in rule.names if dig(instance.after, name) is UNKNOWN]
         sources = head.code.sources(instance.block, frozenset(name.partition(".")[0] for name in names))
-        overwrites = kind.entry and kind.entry.native.create_overwrites and kind.entry.marked and not kind.entry.part
+        overwrites = rule.row and rule.row.native.create_overwrites and rule.row.marked and not rule.row.part
         # A child of what is yet to be made can't exist, but a name or a tag that is made from it may be taken.
         may_be_taken = "create" in instance.actions and (overwrites or any("." in name for name in names))
         if may_be_taken or not sources & made:
             remedy = "Make it of values that are known in a plan. One unknown entry makes a whole mapping unknown."
-            raise Refusal("no_key", f"`{'`, `'.join(names)}` says which object is meant, and is not known yet.", remedy)
-    elif declared and ask.slot != declared.slot and (kind.is_tag_keyed or _keeps_old_key(item, ask.slot)):
-        message = f"it would keep {key_text(ask.naming)}, and the next run would look for {key_text(declared.naming)}."
-        raise Refusal("key_ignored", message, "Take the key out of `ignore_changes`.")
+            raise InstanceError(
+                "no_key", f"`{'`, `'.join(names)}` says which object is meant, and is not known yet.", remedy
+            )
+    elif declared and search.slot != declared.slot and (rule.is_tag_keyed or _keeps_old_key(item, search.slot)):
+        message = (
+            f"it would keep {key_text(search.naming)}, and the next run would look for {key_text(declared.naming)}."
+        )
+        raise InstanceError("key_ignored", message, "Take the key out of `ignore_changes`.")
 
 
-def _keeps_old_key(item: Item, slot: str) -> bool:
-    return bool(item.placed and item.placed.old and item.placed.match.ask.slot == slot)
+def _keeps_old_key(item: PlannedInstance, slot: str) -> bool:
+    return bool(item.placed and item.placed.old and item.placed.match.search.slot == slot)
 
 
-def _check_import(item: Item, placement: Placement, head: Evaluation, means: Means) -> None:
+def _check_import(item: PlannedInstance, placement: Placement, head: Evaluation, context: RunContext) -> None:
     instance, match = item.instance, head.matches.get(item.instance.address)
     if item.placed or instance.before is None:
         if match and match.marked and not item.placed:
-            raise Refusal("conflict", f"{match.live.id} has its key, and no `import` block takes it.", "Import it.")
+            raise InstanceError(
+                "conflict", f"{match.live.id} has its key, and no `import` block takes it.", "Import it."
+            )
         return
-    id, owner = instance.before.get("id"), means.kinds.mark_of(instance, instance.before)
-    if owner and owner not in means.owners and owner != head.checkout.settings.adopt:
-        raise Refusal(
+    id, owner = instance.before.get("id"), context.rules.mark_of(instance, instance.before)
+    if owner and owner not in context.owners and owner != head.checkout.settings.adopt:
+        raise InstanceError(
             "conflict", f"it would import {id}, which belongs to {owner}.", f"If that is meant, set `adopt: {owner}`."
         )
     others = [placed.match for placed in placement.placed.values() if placed.match.marked]
     if any(other.instance.type == instance.type and other.attributes.get("id") == id for other in others):
-        raise Refusal("conflict", f"it would import {id}, which another address has or had.", "Use a `moved` block.")
+        raise InstanceError(
+            "conflict", f"it would import {id}, which another address has or had.", "Use a `moved` block."
+        )
     if match and match.marked and match.attributes.get("id") != id:
-        raise Refusal("ambiguous_key", f"it would import {id}, but {match.live.id} has its key.", "Change the key.")
+        raise InstanceError(
+            "ambiguous_key", f"it would import {id}, but {match.live.id} has its key.", "Change the key."
+        )
 
 
-def _check_removal(item: Item, planned: Planned, head: Evaluation, changing: set[str]) -> None:
+def _check_removal(item: PlannedInstance, planned: ShownPlan, head: Evaluation, changing: set[str]) -> None:
     instance, placed = item.instance, item.placed
     if "delete" not in instance.actions:
         return
     if placed is None or (placed.adoption and placed.match.live.owner is None):
-        raise Refusal("conflict", "it would be replaced before it is ours.", "Adopt it as it is, and then change it.")
+        raise InstanceError(
+            "conflict", "it would be replaced before it is ours.", "Adopt it as it is, and then change it."
+        )
     if instance.after is None:
         id = (instance.before or {}).get("id")
         if reader := next(
             (d for d in planned.data if d["type"] == instance.type and d["values"].get("id") == id), None
         ):
             remedy = f"To go on using it, add to gitstate.yaml:\n{removed_lines([placed.match.address], 'keep')}"
-            raise Refusal("still_read", f"it would be deleted, and {reader['address']} reads it.", remedy)
+            raise InstanceError("still_read", f"it would be deleted, and {reader['address']} reads it.", remedy)
     elif (instance.record or {}).get("action_reason") == "replace_by_triggers" and not head.code.dependencies(
         instance.block
     ) & changing:
         message = "`replace_triggered_by` would replace it, though nothing that it names changes."
-        raise Refusal("not_rebuilt", message, "Name single attributes there, and not whole resources.")
+        raise InstanceError("not_rebuilt", message, "Name single attributes there, and not whole resources.")

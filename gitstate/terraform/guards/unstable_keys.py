@@ -10,8 +10,8 @@ from gitstate.config.terraform.code import LOOPS
 from gitstate.diagnostics import Diagnostic, warning
 from gitstate.terraform.process.plan_json import Instance
 from gitstate.terraform.rebuild.evaluation import Evaluation
-from gitstate.terraform.rebuild.keys import Kinds, Refusal, deciding_sources
-from gitstate.terraform.rebuild.search import Ask
+from gitstate.terraform.rebuild.keys import InstanceError, KeyRules, deciding_sources
+from gitstate.terraform.rebuild.search import Search
 from gitstate.values.inputs import texts
 
 _OWN = ("var.gitstate_owner", "var.gitstate_environment")
@@ -19,7 +19,7 @@ _OWN = ("var.gitstate_owner", "var.gitstate_environment")
 _PASSING = re.compile(r"\bplantimestamp\(\)|\bpath\.cwd\b(?![},])|(?<=name\()abspath\b")
 
 
-def keys_from_outside(head: Evaluation, kinds: Kinds) -> Iterator[Diagnostic]:
+def keys_from_outside(head: Evaluation, rules: KeyRules) -> Iterator[Diagnostic]:
     """Each cause once, with an instance that it affects."""
     code, refused, read = head.code, dict[str, tuple[Instance, str]](), dict[str, str]()
     names = {name: name.removeprefix("var.") for name in code.named("variable") if name not in _OWN}
@@ -29,29 +29,29 @@ def keys_from_outside(head: Evaluation, kinds: Kinds) -> Iterator[Diagnostic]:
         if address in head.refusals:
             continue
         provider = f"provider.{instance.provider}"
-        reached = deciding_sources(code, kinds, instance.block, provider)
-        if values and (ask := head.asks.get(address)):
-            near = code.sources(instance.block, frozenset(ask.naming))
+        reached = deciding_sources(code, rules, instance.block, provider)
+        if values and (search := head.searches.get(address)):
+            near = code.sources(instance.block, frozenset(search.naming))
             near |= code.sources(provider, None) if provider in code.definitions else set()
-            reached |= {name for name in near & values.keys() if _shows(ask, values[name])}
+            reached |= {name for name in near & values.keys() if _shows(search, values[name])}
         for name in sorted(reached & values.keys()):
             remedy = "Put it in a file under `var_files`, or keep it out of the value that the key or loop is from."
             refused[f"TF_VAR_{names[name]}"] = instance, remedy
-        for cause in _PASSING.findall(code.text(instance.block, LOOPS | kinds.deciding(instance.type))):
+        for cause in _PASSING.findall(code.text(instance.block, LOOPS | rules.deciding(instance.type))):
             refused[f"`{cause}`"] = instance, "Write a fixed value."
         read |= dict.fromkeys(sorted(reached & code.named("data").keys()), address)
     for cause, (instance, remedy) in refused.items():
         message = f"{cause} says which objects it means, so a run with another value would orphan them."
-        yield head.diagnostic(instance, Refusal("key_from_outside", message, remedy))
+        yield head.diagnostic(instance, InstanceError("key_from_outside", message, remedy))
     for name, address in read.items():
-        if all(code.definitions[name].type not in table.steady for table in kinds.tables.values()):
+        if all(code.definitions[name].type not in table.steady for table in rules.tables.values()):
             message = f"{name} says which object {address} means. If its answer changes, that object is left behind."
             yield warning("key_from_data", message, "If it can change, write the value out.", code.location(name))
 
 
-def _shows(ask: Ask, value: str) -> bool:
+def _shows(search: Search, value: str) -> bool:
     """Whether a variable's value is in the account or the key, or is the mapping that has the key's entry."""
-    parts = [text.lower() for text in texts(ask.naming)]
-    entries = [name.rpartition(".")[2].lower() for name in ask.kind.names if "." in name]
-    is_mapping = any(entry in value and f'"{part}"' in value for entry in entries for part in parts)
-    return is_mapping or bool(value and value in "\n".join([ask.reach.scope.lower(), *parts]))
+    parts = [text.lower() for text in texts(search.naming)]
+    entries = [name.rpartition(".")[2].lower() for name in search.rule.names if "." in name]
+    is_mapping = any(row in value and f'"{part}"' in value for row in entries for part in parts)
+    return is_mapping or bool(value and value in "\n".join([search.client.scope.lower(), *parts]))

@@ -14,14 +14,14 @@ from pathlib import Path
 
 from gitstate.config import Tree
 from gitstate.config.terraform.code import LOCK_FILE, Code
-from gitstate.config.terraform.root_module import Terraform
+from gitstate.config.terraform.root_module import RootModule
 from gitstate.diagnostics import Diagnostic, Failure, error
 from gitstate.history.export import export
-from gitstate.history.files import Entry, Files, Store
+from gitstate.history.files import Files, PathInfo, Store
 from gitstate.history.repository import Repository
 from gitstate.sdk import TerraformProvider
 from gitstate.terraform.process import program
-from gitstate.terraform.process.plan_json import Planned
+from gitstate.terraform.process.plan_json import ShownPlan
 from gitstate.terraform.process.probes import PROBE, Probed, probe_code, probed_blocks
 from gitstate.terraform.process.provider_relay import Plugin, Relay
 from gitstate.terraform.process.scratch import Scratch
@@ -33,7 +33,7 @@ _SOURCE = frozenset({"source", "version"})
 
 
 @dataclass
-class Workshop:
+class Toolchain:
     """What all of a run's checkouts share."""
 
     repository: Repository
@@ -45,20 +45,20 @@ class Workshop:
 
 
 class Checkout:
-    def __init__(self, workshop: Workshop, tree: Tree, variables: Mapping[str, str | None] | None = None) -> None:
+    def __init__(self, toolchain: Toolchain, tree: Tree, variables: Mapping[str, str | None] | None = None) -> None:
         """`variables` stand in for those that have no value. `None` withholds the value that this run was given."""
         assert tree.terraform
-        self.tree, self._workshop = tree, workshop
-        self.settings: Terraform = tree.terraform
+        self.tree, self._toolchain = tree, toolchain
+        self.settings: RootModule = tree.terraform
         self.code = self.settings.code
-        self._top = workshop.scratch.fresh()
+        self._top = toolchain.scratch.fresh()
         self._folder = self._top / tree.folder
         self._relays: dict[str, Relay] = {}
         self.needed: set[str] = set()  # `provider` blocks that only removed resources use
         self._seeded_types: set[str] = set()
-        self._plan_file = workshop.scratch.fresh()
+        self._plan_file = toolchain.scratch.fresh()
         own = {"gitstate_owner": tree.owner, "gitstate_environment": tree.environment}
-        self._environment = program.environment(workshop.scratch.path)
+        self._environment = program.environment(toolchain.scratch.path)
         for name, text in (variables or {}).items():
             if text is None:
                 self._environment.pop(f"TF_VAR_{name}", None)
@@ -72,7 +72,7 @@ class Checkout:
 
     def prepare(self, any_version: bool = False) -> None:
         """`any_version` is for code that is only read, and may be from before an upgrade of the program."""
-        export(self._workshop.repository, self.tree.commit, self._top)
+        export(self._toolchain.repository, self.tree.commit, self._top)
         for path in (self._folder / ".terraform", *self._folder.glob("terraform.tfstate*")):
             shutil.rmtree(path) if path.is_dir() and not path.is_symlink() else path.unlink(missing_ok=True)
         self._state_file.parent.mkdir(parents=True, exist_ok=True)
@@ -96,14 +96,14 @@ class Checkout:
 
     @property
     def probed(self) -> list[Probed]:
-        return list(probed_blocks(self.code, self._workshop.tables, self.needed))
+        return list(probed_blocks(self.code, self._toolchain.tables, self.needed))
 
     def close(self) -> None:
         while self._relays:
             self._relays.popitem()[1].close()
         shutil.rmtree(self._top, ignore_errors=True)
 
-    def evaluate(self, seeds: Sequence[Seed], targets: Collection[str] | None, probing: bool) -> Planned:
+    def evaluate(self, seeds: Sequence[Seed], targets: Collection[str] | None, probing: bool) -> ShownPlan:
         """A plan that only shows values. No object in it changes, so none of their attributes turns unknown."""
         frozen: dict[Path, dict[str, None]] = {}
         for each in self.code.named("resource").values():
@@ -123,7 +123,7 @@ class Checkout:
             for path in added:
                 path.unlink(missing_ok=True)
 
-    def plan(self, seeds: Sequence[Seed], destroy: bool) -> Planned:
+    def plan(self, seeds: Sequence[Seed], destroy: bool) -> ShownPlan:
         """The plan that `applying` carries out."""
         self._cut(imports=destroy)
         try:
@@ -138,7 +138,9 @@ class Checkout:
 
     @contextmanager
     def applying(self) -> Iterator[subprocess.Popen[bytes]]:
-        with self._running("apply", "-json", f"-parallelism={self._workshop.parallelism}", str(self._plan_file)) as run:
+        with self._running(
+            "apply", "-json", f"-parallelism={self._toolchain.parallelism}", str(self._plan_file)
+        ) as run:
             yield run
 
     def mistakes(self) -> list[Diagnostic]:
@@ -150,23 +152,23 @@ class Checkout:
         found = [program.diagnostic_of(each, self.tree) for each in said if each["severity"] == "error"]
         return [each for each in found if each.location and not each.message.startswith("Module ")]
 
-    def _plan(self, seeds: Sequence[Seed], options: list[str]) -> Planned:
+    def _plan(self, seeds: Sequence[Seed], options: list[str]) -> ShownPlan:
         _write(self._state_file, state_text(seeds).encode())
         self._plan_file.unlink(missing_ok=True)
         self._seeded_types = {seed.instance.type for seed in seeds}
-        fixed = ["-json", "-lock=false", f"-parallelism={self._workshop.parallelism}", f"-out={self._plan_file}"]
+        fixed = ["-json", "-lock=false", f"-parallelism={self._toolchain.parallelism}", f"-out={self._plan_file}"]
         status, output = self._output("plan", *fixed, *options)
         said = [event["diagnostic"] for event in program.events(output.splitlines()) if "diagnostic" in event]
         diagnostics = [program.diagnostic_of(each, self.tree) for each in said]
         if status and not any(each.severity == "error" for each in diagnostics):
             diagnostics.append(self._failure("plan", output))
         if not self._plan_file.exists():
-            return Planned({}, diagnostics)
+            return ShownPlan({}, diagnostics)
         status, output = self._output("show", "-json", str(self._plan_file))
         document = next(program.events(output.splitlines()), None)
         if status or document is None:
             raise Failure(*diagnostics, self._failure("show", b"" if document else output))
-        return Planned(document, diagnostics)
+        return ShownPlan(document, diagnostics)
 
     def _cut(self, imports: bool) -> None:
         """Take out whatever leads to the real state. Lines keep their numbers."""
@@ -183,12 +185,12 @@ class Checkout:
         blocks = [block for _, each in self.code.unnamed("terraform") for block in each.nested("required_providers")]
         calls = [self.code.definitions[name].block for name in self.code.closed]
         texts = {text for block in (*blocks, *calls) for text in block.texts(None if block in blocks else _SOURCE)}
-        known = self._workshop.plugins.setdefault(repr([self.code.lock, sorted(texts)]), {})
+        known = self._toolchain.plugins.setdefault(repr([self.code.lock, sorted(texts)]), {})
         self._relay(known)
         if (result := self._output("init", "-backend=false", "-no-color"))[0]:
             raise Failure(self._failure("init", result[1]))
         if (installed := self._folder / ".terraform/providers").exists():
-            kept = installed.rename(self._workshop.scratch.fresh())
+            kept = installed.rename(self._toolchain.scratch.fresh())
             for platform in kept.glob("*/*/*/*/*/"):
                 binary = min(platform.glob("terraform-provider-*"), key=lambda path: not os.access(path, os.X_OK))
                 known["/".join(platform.parts[-5:-2])] = Plugin(binary)
@@ -198,7 +200,7 @@ class Checkout:
 
     def _relay(self, plugins: Mapping[str, Plugin]) -> None:
         for source in plugins.keys() - self._relays.keys():
-            self._relays[source] = Relay(plugins[source], self._workshop.scratch, self._folder, self._environment)
+            self._relays[source] = Relay(plugins[source], self._toolchain.scratch, self._folder, self._environment)
 
     def _output(self, *arguments: str) -> tuple[int, bytes]:
         with self._running(*arguments) as process:
@@ -207,15 +209,15 @@ class Checkout:
 
     @contextmanager
     def _running(self, *arguments: str) -> Iterator[subprocess.Popen[bytes]]:
-        probes = {reading.partition(".")[0] for t in self._workshop.tables.values() for reading in t.probes.values()}
+        probes = {reading.partition(".")[0] for t in self._toolchain.tables.values() for reading in t.probes.values()}
         types = self.code.types() | probes | self._seeded_types
         with ExitStack() as stack:
             relays = {source: stack.enter_context(relay.serving(types)) for source, relay in self._relays.items()}
             environment = self._environment | ({"TF_REATTACH_PROVIDERS": json.dumps(relays)} if relays else {})
             pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
-            command = [self._workshop.program, *arguments]
+            command = [self._toolchain.program, *arguments]
             process = stack.enter_context(
-                self._workshop.scratch.spawn(command, cwd=self._folder, env=environment, **pipes)
+                self._toolchain.scratch.spawn(command, cwd=self._folder, env=environment, **pipes)
             )
             stack.callback(process.kill)
             yield process
@@ -224,15 +226,17 @@ class Checkout:
         text = output.decode(errors="replace")
         said = "\n".join(filter(None, text[max(text.find("Error: "), 0) :].splitlines()))[:4000]
         at = f" at {self.tree.commit[:7]}" if self.tree.commit else ""
-        return error("terraform_failed", f"`{Path(self._workshop.program).name} {command}` failed{at}.\n{said}".strip())
+        return error(
+            "terraform_failed", f"`{Path(self._toolchain.program).name} {command}` failed{at}.\n{said}".strip()
+        )
 
 
 class _Disk(Store):
     def __init__(self, top: Path, commit: str | None) -> None:
         self._top, self.commit = top, commit
 
-    def entries(self, folder: str) -> dict[str, Entry]:
-        return {path.name: Entry("folder" if path.is_dir() else "file") for path in (self._top / folder).iterdir()}
+    def entries(self, folder: str) -> dict[str, PathInfo]:
+        return {path.name: PathInfo("folder" if path.is_dir() else "file") for path in (self._top / folder).iterdir()}
 
     def size(self, path: str) -> int:
         return (self._top / path).stat().st_size

@@ -61,7 +61,7 @@ class Instance:
             yield from _marked(values, self.sensitive)
 
 
-class Planned:
+class ShownPlan:
     """With an error, it holds only what Terraform got to."""
 
     def __init__(self, document: Values, diagnostics: Sequence[Diagnostic]) -> None:

@@ -13,25 +13,25 @@ from functools import cached_property
 from gitstate.config import ProviderConfig, Tree
 from gitstate.config.terraform.code import Code, Definition
 from gitstate.diagnostics import Diagnostic, Failure, error
-from gitstate.live.connections import Reach
+from gitstate.live.connections import Client
 from gitstate.live.found import Found
 from gitstate.sdk import Live, ProviderError, Query, Values, is_known
-from gitstate.terraform.process.checkout import Checkout, Workshop
-from gitstate.terraform.process.plan_json import Instance, Planned, dig
+from gitstate.terraform.process.checkout import Checkout, Toolchain
+from gitstate.terraform.process.plan_json import Instance, ShownPlan, dig
 from gitstate.terraform.process.state_file import Seed
-from gitstate.terraform.rebuild.keys import Kind, Kinds, Refusal, naming_of
-from gitstate.terraform.rebuild.search import Ask, Lookups, the_object
-from gitstate.terraform.rebuild.stand_ins import reach_without_data
+from gitstate.terraform.rebuild.keys import InstanceError, KeyRule, KeyRules, naming_of
+from gitstate.terraform.rebuild.search import Finder, Search, the_object
+from gitstate.terraform.rebuild.stand_ins import client_without_data
 from gitstate.values.inputs import Inputs
 
 
 @dataclass(frozen=True)
-class Means:
+class RunContext:
     """What all of a run's evaluations share."""
 
-    workshop: Workshop
-    kinds: Kinds
-    lookups: Lookups
+    toolchain: Toolchain
+    rules: KeyRules
+    finder: Finder
     inputs: Inputs
     owners: tuple[str, ...]
 
@@ -42,13 +42,13 @@ class Match:
 
     evaluation: Evaluation
     instance: Instance
-    ask: Ask
+    search: Search
     live: Live  # for a part, its parent
     marked: bool
 
     @cached_property
     def identity(self) -> str:
-        return self.ask.identity(self.live.id if self.ask.kind.entry else [self.instance.type, self.live.id])
+        return self.search.identity(self.live.id if self.search.rule.row else [self.instance.type, self.live.id])
 
     @property
     def address(self) -> str:
@@ -60,26 +60,26 @@ class Match:
 
     @property
     def found(self) -> Found:
-        entry, reach = self.ask.kind.entry, self.ask.reach
-        return Found(reach_without_data(reach.scope) if entry and entry.part else reach, self.ask.naming, self.live)
+        row, client = self.search.rule.row, self.search.client
+        return Found(client_without_data(client.scope) if row and row.part else client, self.search.naming, self.live)
 
     @property
     def attributes(self) -> dict[str, object]:
-        declared, entry = self.instance.attributes, self.ask.kind.entry
-        return declared | dict(entry.seed(declared, self.live) if entry else {"id": self.live.id})
+        declared, row = self.instance.attributes, self.search.rule.row
+        return declared | dict(row.seed(declared, self.live) if row else {"id": self.live.id})
 
 
-Heir = Callable[[Instance, Ask], Match | None]
+Heir = Callable[[Instance, Search], Match | None]
 
 
 class Evaluation:
     """`heir` gives the object that has since been given a new key, for an old instance whose own finds nothing."""
 
-    def __init__(self, means: Means, checkout: Checkout, heir: Heir | None = None) -> None:
-        self.checkout, self._means, self._heir = checkout, means, heir
+    def __init__(self, context: RunContext, checkout: Checkout, heir: Heir | None = None) -> None:
+        self.checkout, self._context, self._heir = checkout, context, heir
         self.tree: Tree = checkout.tree
         self.instances: dict[str, Instance] = {}
-        self.asks: dict[str, Ask] = {}  # those whose keys are known
+        self.searches: dict[str, Search] = {}  # those whose keys are known
         self.matches: dict[str, Match] = {}
         self.refusals: dict[str, Diagnostic] = {}
         self.blocks: Values = {}  # what each `provider` block comes to
@@ -105,76 +105,80 @@ class Evaluation:
 
     def absorb(self, instances: Iterable[Instance]) -> None:
         """Look up what a plan would create."""
-        asks = {}
+        searches = {}
         for instance in instances:
             self.instances[instance.address] = instance
-            for found in (self.refusals, self.matches, self.asks):
+            for found in (self.refusals, self.matches, self.searches):
                 found.pop(instance.address, None)
             try:
-                if not self._skipped(instance.address) and (ask := self.ask_for(instance)):
-                    asks[instance.address] = ask
-            except Refusal as refusal:
+                if not self._skipped(instance.address) and (search := self.search_for(instance)):
+                    searches[instance.address] = search
+            except InstanceError as refusal:
                 self.refusals[instance.address] = self.diagnostic(instance, refusal)
-        self.asks |= asks
-        self._means.lookups.read([ask for ask in asks.values() if ask.kind.entry])
-        for address, ask in asks.items():
+        self.searches |= searches
+        self._context.finder.read([search for search in searches.values() if search.rule.row])
+        for address, search in searches.items():
             instance = self.instances[address]
             try:
-                objects = self._means.lookups.objects(ask) if ask.kind.entry else []
-                live = the_object(objects, self._means.owners, is_old=self._heir is not None)
-            except Refusal as refusal:
+                objects = self._context.finder.objects(search) if search.rule.row else []
+                live = the_object(objects, self._context.owners, is_old=self._heir is not None)
+            except InstanceError as refusal:
                 self.refusals[instance.address] = self.diagnostic(instance, refusal)
                 continue
             if live:
-                self.matches[address] = Match(self, instance, ask, live, self._means.kinds.has_mark(instance, ask.kind))
+                self.matches[address] = Match(
+                    self, instance, search, live, self._context.rules.has_mark(instance, search.rule)
+                )
 
-    def ask_for(self, instance: Instance) -> Ask | None:
-        kind = self.kind_of(instance)
-        if (naming := naming_of(instance, kind, self.code)) is None:
+    def search_for(self, instance: Instance) -> Search | None:
+        rule = self.rule_of(instance)
+        if (naming := naming_of(instance, rule, self.code)) is None:
             return None
-        if not kind.entry:
-            return Ask(kind, naming, self.reach(instance, kind), Query({}, id=kind.id(naming)))
-        id = dig(naming, kind.entry.by_id) if kind.entry.by_id else None
-        return Ask(kind, naming, self.reach(instance, kind), Query(kind.native_key(naming), kind.entry.wanted, id))
+        if not rule.row:
+            return Search(rule, naming, self.client(instance, rule), Query({}, id=rule.id(naming)))
+        id = dig(naming, rule.row.by_id) if rule.row.by_id else None
+        return Search(rule, naming, self.client(instance, rule), Query(rule.native_key(naming), rule.row.wanted, id))
 
-    def kind_of(self, instance: Instance) -> Kind:
-        return self._means.kinds.of(instance, self.checkout.settings.keys)
+    def rule_of(self, instance: Instance) -> KeyRule:
+        return self._context.rules.of(instance, self.checkout.settings.keys)
 
     def _config(self, instance: Instance) -> ProviderConfig:
-        table = self._means.kinds.table_of(instance)
+        table = self._context.rules.table_of(instance)
         if not table or instance.provider not in self._settings:
             message = f"gitstate can't tell where its provider, {instance.provider}, leads."
             remedy = "Configure it in a `provider` block of the root module, under its usual name, without `for_each`."
-            raise Refusal("unknown_provider", message, remedy)
-        return self._means.lookups.config(table, instance.provider, self._settings[instance.provider], instance)
+            raise InstanceError("unknown_provider", message, remedy)
+        return self._context.finder.config(table, instance.provider, self._settings[instance.provider], instance)
 
     def providers_reaching(self, match: Match) -> list[str]:
         """The blocks through which Terraform gets to another version's object, its own name first."""
-        instance, entry = match.instance, match.ask.kind.entry
+        instance, row = match.instance, match.search.rule.row
         is_unused = f"provider.{instance.provider}" in self.code.definitions and instance.provider not in self._settings
-        if is_unused and self._means.kinds.table_of(instance) and instance.provider not in self.checkout.needed:
+        if is_unused and self._context.rules.table_of(instance) and instance.provider not in self.checkout.needed:
             self.checkout.needed.add(instance.provider)
             self._probe(())
         names = [name for name in self._settings if name.partition(".")[0] == instance.provider.partition(".")[0]]
-        if not names and not entry:
+        if not names and not row:
             return [instance.provider]
 
         names.sort(key=lambda name: name != instance.provider)
-        kind, scope = match.ask.kind, match.ask.reach.scope
-        return [name for name in names if self.reach(replace(instance, provider=name), kind).scope == scope]
+        rule, scope = match.search.rule, match.search.client.scope
+        return [name for name in names if self.client(replace(instance, provider=name), rule).scope == scope]
 
-    def reach(self, instance: Instance, kind: Kind) -> Reach:
-        if kind.entry:
-            return self._means.lookups.connections.reach(self._config(instance), kind.entry.native)
-        if table := self._means.kinds.table_of(instance):
-            return reach_without_data("/".join(str(self._config(instance).settings.get(name)) for name in table.probes))
-        return reach_without_data(instance.provider)
+    def client(self, instance: Instance, rule: KeyRule) -> Client:
+        if rule.row:
+            return self._context.finder.connections.client(self._config(instance), rule.row.native)
+        if table := self._context.rules.table_of(instance):
+            return client_without_data(
+                "/".join(str(self._config(instance).settings.get(name)) for name in table.probes)
+            )
+        return client_without_data(instance.provider)
 
-    def diagnostic(self, instance: Instance, refusal: Refusal) -> Diagnostic:
+    def diagnostic(self, instance: Instance, refusal: InstanceError) -> Diagnostic:
         location, address = self.code.location(instance.block), instance.address
         return error(refusal.code, f"{address}: {refusal.message}", refusal.remedy, location, address)
 
-    def _probe(self, targets: Collection[str] | None) -> Planned:
+    def _probe(self, targets: Collection[str] | None) -> ShownPlan:
         """A plan against an empty state, which also shows where each provider leads."""
         planned = self.checkout.evaluate([], targets, probing=True)
         if planned.errors and not planned.providers:
@@ -191,15 +195,15 @@ class Evaluation:
                 raise Failure(
                     error("connection", f"Provider {each.name}: {problem}", problem.remedy, location)
                 ) from None
-            config = self._means.lookups.config(each.table, each.name, self._settings[each.name])
+            config = self._context.finder.config(each.table, each.name, self._settings[each.name])
             configs.append(replace(config, location=location) if location else config)
         if self._heir is None:
-            self._means.lookups.connections.open(configs)
+            self._context.finder.connections.open(configs)
         return planned
 
-    def _settle(self, planned: Planned, targets: Collection[str] | None) -> None:
+    def _settle(self, planned: ShownPlan, targets: Collection[str] | None) -> None:
         while True:
-            self._means.inputs.hide(planned.secrets)
+            self._context.inputs.hide(planned.secrets)
             self._confirm(planned)
             self.absorb(each for address, each in planned.instances.items() if address not in self._seeds)
             new = self._ready()
@@ -211,33 +215,37 @@ class Evaluation:
                 return
             planned = self.checkout.evaluate(list(self._seeds.values()), targets, probing=False)
 
-    def _confirm(self, planned: Planned) -> None:
+    def _confirm(self, planned: ShownPlan) -> None:
         """For the ids that only Terraform can read, whether it found them."""
         for address in self._unconfirmed() & planned.instances.keys():
-            ask, instance, before = self.asks[address], self.instances[address], planned.instances[address].before
+            search, instance, before = (
+                self.searches[address],
+                self.instances[address],
+                planned.instances[address].before,
+            )
             if before is None:
-                self._absent.add(ask.slot)
+                self._absent.add(search.slot)
                 del self._seeds[address]
             else:
-                kinds = self._means.kinds
-                live = Live(ask.query.id or "", kinds.mark_of(instance, before))
-                self.matches[address] = Match(self, instance, ask, live, kinds.has_mark(instance, ask.kind))
+                rules = self._context.rules
+                live = Live(search.query.id or "", rules.mark_of(instance, before))
+                self.matches[address] = Match(self, instance, search, live, rules.has_mark(instance, search.rule))
 
     def _unconfirmed(self) -> set[str]:
-        asks = self.asks.items()
-        return {a for a, ask in asks if not ask.kind.entry and a in self._seeds and a not in self.matches}
+        searches = self.searches.items()
+        return {a for a, search in searches if not search.rule.row and a in self._seeds and a not in self.matches}
 
     def _ready(self) -> dict[str, Seed]:
         """The objects to put in the next state. One whose values may yet fill in waits, since a plan shows them only
         while it would create the object, and Terraform reads some of them from nowhere else."""
         found = {}
-        for address in self.asks.keys() - self._seeds.keys():
-            instance, ask = self.instances[address], self.asks[address]
+        for address in self.searches.keys() - self._seeds.keys():
+            instance, search = self.instances[address], self.searches[address]
             if match := self.matches.get(address):
                 found[address] = Seed(instance, match.attributes)
-            elif not ask.kind.entry and ask.slot not in self._absent:
-                found[address] = Seed(instance, instance.attributes | {"id": ask.query.id})
-            elif self._heir and (heir := self._heir(instance, ask)):
+            elif not search.rule.row and search.slot not in self._absent:
+                found[address] = Seed(instance, instance.attributes | {"id": search.query.id})
+            elif self._heir and (heir := self._heir(instance, search)):
                 found[address] = Seed(instance, instance.attributes | heir.attributes)
         blocks = {seed.instance.block for seed in found.values()}
         return {a: seed for a, seed in found.items() if not self._waits(seed.instance, blocks)} or found

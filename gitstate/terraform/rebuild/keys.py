@@ -24,35 +24,35 @@ _REMEDIES = {
 }
 
 
-class Refusal(Exception):
+class InstanceError(Exception):
     def __init__(self, code: str, message: str, remedy: str) -> None:
         self.code, self.message, self.remedy = code, message, remedy
 
 
 @dataclass(frozen=True)
-class Kind:
+class KeyRule:
     """With a `template` there is no look-up of ours, and Terraform's own read says whether the object exists."""
 
-    entry: TerraformType | None = None
+    row: TerraformType | None = None
     template: str = ""
 
     @property
     def required(self) -> list[str]:
-        if not self.entry:
+        if not self.row:
             return KEY_PART.findall(self.template)
-        fields = self.entry.native.key
-        names = [name for field, name in self.entry.key.items() if fields[field.partition(".")[0]].required]
-        return [*names, *filter(None, [self.entry.by_id])]
+        fields = self.row.native.key
+        names = [name for field, name in self.row.key.items() if fields[field.partition(".")[0]].required]
+        return [*names, *filter(None, [self.row.by_id])]
 
     @property
     def names(self) -> list[str]:
         """The attributes that say which object is meant."""
-        more = (*self.entry.key.values(), *self.entry.also) if self.entry else ()
+        more = (*self.row.key.values(), *self.row.also) if self.row else ()
         return list(dict.fromkeys([*self.required, *more]))
 
     @property
     def is_tag_keyed(self) -> bool:
-        return bool(self.entry and not self.entry.part and any(f.entries for f in self.entry.native.key.values()))
+        return bool(self.row and not self.row.part and any(f.entries for f in self.row.native.key.values()))
 
     def naming(self, attributes: Values | None) -> Values:
         """The values of `names`. Many that were never set read back as "" once the object exists."""
@@ -60,21 +60,21 @@ class Kind:
         return nested({name: value for name, value in values.items() if value != ""})
 
     def native_key(self, naming: Values) -> Values:
-        assert self.entry
-        key = nested({field: dig(naming, name) for field, name in self.entry.key.items()})
+        assert self.row
+        key = nested({field: dig(naming, name) for field, name in self.row.key.items()})
         try:
-            key = dict(self.entry.adjust(key, naming)) if self.entry.adjust else key
+            key = dict(self.row.adjust(key, naming)) if self.row.adjust else key
             for name, value in key.items():
-                self.entry.native.key[name].canonical(value)
+                self.row.native.key[name].canonical(value)
         except ValueError as problem:
-            raise Refusal("no_key", f"its object can't be found again: {problem}.", "") from None
+            raise InstanceError("no_key", f"its object can't be found again: {problem}.", "") from None
         return key
 
     def id(self, naming: Values) -> str:
         return KEY_PART.sub(lambda part: _text(dig(naming, part[1])), self.template)
 
 
-class Kinds:
+class KeyRules:
     def __init__(self, keys: Mapping[str, str]) -> None:
         offered = [(provider, provider.terraform()) for provider in installed_providers().values()]
         self.tables: dict[str, TerraformProvider] = {table.name: table for _, table in offered if table}
@@ -84,66 +84,70 @@ class Kinds:
     def table_of(self, instance: Instance) -> TerraformProvider | None:
         return self.tables.get(instance.source.rpartition("/")[2])
 
-    def named(self, type: str, keys: Mapping[str, str] | None = None) -> Kind | None:
+    def named(self, type: str, keys: Mapping[str, str] | None = None) -> KeyRule | None:
         """`keys` are an old commit's own, for a type that the head has dropped."""
-        if entry := next((table.types[type] for table in self.tables.values() if type in table.types), None):
-            return Kind(entry)
+        if row := next((table.types[type] for table in self.tables.values() if type in table.types), None):
+            return KeyRule(row)
         template = self._keys.get(type) or (keys or {}).get(type)
-        return Kind(None, template) if template else None
+        return KeyRule(None, template) if template else None
 
     def deciding(self, type: str) -> frozenset[str]:
         """The attributes that say which object is meant, and where."""
-        kind = self.named(type)
-        return frozenset(kind.names if kind else ()).union(*(table.overrides for table in self.tables.values()))
+        rule = self.named(type)
+        return frozenset(rule.names if rule else ()).union(*(table.overrides for table in self.tables.values()))
 
-    def of(self, instance: Instance, keys: Mapping[str, str]) -> Kind:
+    def of(self, instance: Instance, keys: Mapping[str, str]) -> KeyRule:
         # Even with an entry under `keys`: their reads only echo the state, so each would seem to exist, empty.
         if remedy := next((text for start, text in _REMEDIES.items() if instance.type.startswith(start)), None):
-            raise Refusal("state_only", f"{instance.type} exists only in a state, so it can't be rebuilt.", remedy)
-        kind = self.named(instance.type, keys)
-        if kind and (self.table_of(instance) or not kind.entry):
-            return kind
+            raise InstanceError(
+                "state_only", f"{instance.type} exists only in a state, so it can't be rebuilt.", remedy
+            )
+        rule = self.named(instance.type, keys)
+        if rule and (self.table_of(instance) or not rule.row):
+            return rule
         remedy = (
             "If its id is made of its own attributes, say how in gitstate.yaml. Otherwise move it to a root module"
             f' with a backend.\n  terraform:\n    keys:\n      {instance.type}: "{{name}}"'
         )
-        raise Refusal("unknown_type", f"gitstate doesn't know how to find the objects of {instance.type}.", remedy)
+        raise InstanceError(
+            "unknown_type", f"gitstate doesn't know how to find the objects of {instance.type}.", remedy
+        )
 
     def mark_of(self, instance: Instance, values: Values | None) -> Any:
         table = self.table_of(instance)
         tags = (values or {}).get(table.mark[0]) if table else None
         return tags.get(table.mark[1]) if table and isinstance(tags, dict) else tags
 
-    def has_mark(self, instance: Instance, kind: Kind) -> bool:
-        if kind.entry:
-            return kind.entry.marked and not kind.entry.part
+    def has_mark(self, instance: Instance, rule: KeyRule) -> bool:
+        if rule.row:
+            return rule.row.marked and not rule.row.part
         table = self.table_of(instance)
         return bool(table and table.mark[0] in (instance.after or {}))
 
 
-def naming_of(instance: Instance, kind: Kind, code: Code) -> Values | None:
+def naming_of(instance: Instance, rule: KeyRule, code: Code) -> Values | None:
     """The attributes that say which object is meant, or `None` while one of them waits for another resource."""
     values, waits = {}, False
-    for name in kind.names:
+    for name in rule.names:
         value, top = dig(instance.after, name), name.partition(".")[0]
         if dig(instance.after, f"{name}_prefix") not in (None, "", UNKNOWN) and value is UNKNOWN:
             message = f"`{name}_prefix` has Terraform make up a name that only a state remembers."
-            raise Refusal("no_key", message, f"Set `{name}`, to the name that the object has now if it exists.")
+            raise InstanceError("no_key", message, f"Set `{name}`, to the name that the object has now if it exists.")
         marks = (instance.sensitive or {}).get(top)
         if value is not None and (marks is True or True in leaves(dig(instance.sensitive, name))):
             remedy = "Keys are shown in plans. If it is no secret, wrap it in `nonsensitive()`."
-            raise Refusal("no_key", f"`{name}` says which object is meant, and is sensitive.", remedy)
+            raise InstanceError("no_key", f"`{name}` says which object is meant, and is sensitive.", remedy)
         if not is_known(value):
             waits |= any(code.is_resource(each) for each in code.sources(instance.block, frozenset({top})))
             _require_purity(instance, top, code)
         values[name] = known(value) if is_known(value) else None
     if waits:
         return None
-    naming = kind.naming(nested(values))
-    for name in kind.required:
+    naming = rule.naming(nested(values))
+    for name in rule.required:
         if dig(naming, name) is None:
             remedy = f"Set `{name}` to a value that no other {instance.type} has: the object's own, if it exists."
-            raise Refusal("no_key", f"it has no `{name}`, so its object can't be found again.", remedy)
+            raise InstanceError("no_key", f"it has no `{name}`, so its object can't be found again.", remedy)
     return naming
 
 
@@ -163,19 +167,19 @@ def nested(values: Values) -> dict[str, Any]:
 def _require_purity(instance: Instance, attribute: str, code: Code) -> None:
     if found := _IMPURE.search(code.text(instance.block, frozenset({attribute}))):
         message = f"`{attribute}` says which object is meant, and `{found[1]}()` is different at every run."
-        raise Refusal("no_key", message, "Write a fixed value.")
+        raise InstanceError("no_key", message, "Write a fixed value.")
 
 
 def _text(value: Any) -> str:
     return value if isinstance(value, str) else json.dumps(value)
 
 
-def deciding_sources(code: Code, kinds: Kinds, block: str, provider: str) -> set[str]:
+def deciding_sources(code: Code, rules: KeyRules, block: str, provider: str) -> set[str]:
     """What a resource's key, loops and region are made from."""
-    attributes = kinds.deciding(code.definitions[block].type)
+    attributes = rules.deciding(code.definitions[block].type)
     found = code.sources(block, attributes)
     if "nonsensitive(" not in code.text(block, attributes):  # Terraform traces these exactly, and such a key is refused
         found = {name for name in found if code.definitions[name].block.arguments.get("sensitive") != "true"}
     if provider in code.definitions:
-        found |= code.sources(provider, kinds.deciding(""))
+        found |= code.sources(provider, rules.deciding(""))
     return found | code.sources(block, LOOPS)

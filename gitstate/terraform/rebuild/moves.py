@@ -11,20 +11,20 @@ from gitstate.config import Header, Tree, declares, load
 from gitstate.diagnostics import Diagnostic, Failure, error, some
 from gitstate.history.files import Files, Store
 from gitstate.history.stores import CommitStore
-from gitstate.live.key_index import Resemblance
+from gitstate.live.key_index import KeyIndex
 from gitstate.project.headers import config_path, headers, named_environments
 from gitstate.project.project import Project
 from gitstate.sdk import ProviderError
 from gitstate.terraform.process.checkout import Checkout
-from gitstate.terraform.rebuild.evaluation import Evaluation, Match, Means
+from gitstate.terraform.rebuild.evaluation import Evaluation, Match, RunContext
 from gitstate.terraform.rebuild.past import members, signatures, target_for
 from gitstate.values.inputs import texts
 
 
-class Moves:
-    def __init__(self, means: Means, project: Project, earlier: Sequence[str]) -> None:
+class RootModuleMoves:
+    def __init__(self, context: RunContext, project: Project, past: Sequence[str]) -> None:
         """`earlier` are the commits at which an object that has come here may still have been another's."""
-        self._means, self._project, self._earlier = means, project, earlier
+        self._context, self._project, self._past = context, project, past
         self._evaluated: dict[tuple[str | None, str, frozenset[str]], set[str]] = {}
 
     def destinations(
@@ -67,7 +67,7 @@ class Moves:
                     return match.identity in self._declared(tree, self._related(tree, rivals))
             return None
 
-        before = (CommitStore(self._project.repository, commit) for commit in self._earlier)
+        before = (CommitStore(self._project.repository, commit) for commit in self._past)
         return declares_it(self._project.store) is False and any(map(declares_it, before))
 
     def _environments(self, header: Header | None) -> list[str]:
@@ -91,7 +91,7 @@ class Moves:
 
         def naming(version: Tree | None) -> dict[str, str]:
             terraform = version and version.terraform
-            return signatures(terraform.code, self._means.kinds, tree.environment) if terraform else {}
+            return signatures(terraform.code, self._context.rules, tree.environment) if terraform else {}
 
         olds = list(map(naming, before))
         return {name for name, signature in naming(tree).items() if any(old.get(name) != signature for old in olds)}
@@ -100,20 +100,20 @@ class Moves:
         assert tree.terraform
         code = tree.terraform.code
         wanted = {
-            match.ask.kind.entry.native.name if match.ask.kind.entry else match.instance.type for match in matches
+            match.search.rule.row.native.name if match.search.rule.row else match.instance.type for match in matches
         }
         for name in members(code):
-            kind = self._means.kinds.named(type := code.definitions[name].type)
-            if name in code.closed or (kind.entry.native.name if kind and kind.entry else type) in wanted:
+            rule = self._context.rules.named(type := code.definitions[name].type)
+            if name in code.closed or (rule.row.native.name if rule and rule.row else type) in wanted:
                 yield name
 
     def _declared(self, tree: Tree, blocks: Iterator[str] | list[str]) -> set[str]:
         targets = frozenset(map(target_for, blocks))
         if targets and (key := (tree.commit, tree.owner, targets)) not in self._evaluated:
-            means = replace(self._means, owners=(*self._means.owners, tree.owner))
-            with closing(Checkout(means.workshop, tree)) as checkout:
+            context = replace(self._context, owners=(*self._context.owners, tree.owner))
+            with closing(Checkout(context.toolchain, tree)) as checkout:
                 checkout.prepare(any_version=True)
-                evaluation = Evaluation(means, checkout, lambda instance, ask: None)
+                evaluation = Evaluation(context, checkout, lambda instance, search: None)
                 evaluation.run(targets)
             self._evaluated[key] = {match.identity for match in evaluation.matches.values()}
         return self._evaluated[key] if targets else set()
@@ -123,15 +123,15 @@ def _mentions(tree: Tree, block: str, matches: Sequence[Match]) -> bool:
     """Whether a block has an object's name in it, as when it was added there first and removed here later."""
     assert tree.terraform
     text = tree.terraform.code.text(block, None)
-    return any(f'"{name}"' in text for match in matches for name in texts(match.ask.naming))
+    return any(f'"{name}"' in text for match in matches for name in texts(match.search.naming))
 
 
 def _resembling(tree: Tree, before: Sequence[Tree | None], matches: Sequence[Match]) -> list[Match]:
-    native = {m: replace(m.found, key=m.ask.query.key) for m in matches if (e := m.ask.kind.entry) and not e.part}
-    resemblance, hits = Resemblance(native.values()), set()
+    native = {m: replace(m.found, key=m.search.query.key) for m in matches if (e := m.search.rule.row) and not e.part}
+    key_index, hits = KeyIndex(native.values()), set()
     for address, declaration in tree.resources.items():
         is_old = all(old and address in old.resources and old[address].key == declaration.key for old in before)
-        hits |= set() if is_old or declaration.lookup else resemblance.to(declaration)
+        hits |= set() if is_old or declaration.lookup else key_index.to(declaration)
     return [match for match, found in native.items() if found.id in hits]
 
 

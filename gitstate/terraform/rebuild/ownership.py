@@ -15,29 +15,29 @@ from gitstate.terraform.rebuild.evaluation import Match
 from gitstate.values.keys import key_text
 
 
-class Parents:
+class MarkedObjects:
     """Objects with a mark, by all that a child may call them."""
 
     def __init__(self, matches: Iterable[Match]) -> None:
         self._by_name: dict[tuple[object, ...], Match] = {}
         for match in matches:
-            if match.marked and (entry := match.ask.kind.entry):
-                named = [name for name in match.ask.query.key.values() if isinstance(name, str)]
+            if match.marked and (row := match.search.rule.row):
+                named = [name for name in match.search.query.key.values() if isinstance(name, str)]
                 for name in (match.live.id, *named, *leaves(dict(match.live.outputs))):
-                    self._by_name[entry.native.name, match.ask.reach.scope, name] = match
+                    self._by_name[row.native.name, match.search.client.scope, name] = match
 
     def of(self, child: Match) -> Match | None:
-        entry, scope = child.ask.kind.entry, child.ask.reach.scope
-        if entry and entry.parent:
-            name = dig(child.instance.attributes, entry.parent[0])
-            if parent := self._by_name.get((entry.parent[1].name, scope, name)):
+        row, scope = child.search.rule.row, child.search.client.scope
+        if row and row.parent:
+            name = dig(child.instance.attributes, row.parent[0])
+            if parent := self._by_name.get((row.parent[1].name, scope, name)):
                 return parent
-        return self._by_name.get((entry.native.name, scope, child.live.id)) if entry and entry.part else None
+        return self._by_name.get((row.native.name, scope, child.live.id)) if row and row.part else None
 
 
-def has_our_parent(child: Match, ours: Parents, owners: Collection[str]) -> bool:
-    entry = child.ask.kind.entry
-    return bool(ours.of(child) or (entry and entry.part and child.live.owner in owners))
+def has_our_parent(child: Match, ours: MarkedObjects, owners: Collection[str]) -> bool:
+    row = child.search.rule.row
+    return bool(ours.of(child) or (row and row.part and child.live.owner in owners))
 
 
 def is_as_declared(real: Values, versions: Iterable[Match], remainder: Values | None = None) -> bool:
@@ -47,7 +47,7 @@ def is_as_declared(real: Values, versions: Iterable[Match], remainder: Values | 
 
 def conflict(match: Match, owner: str | None, how: str = "with no owner mark") -> Diagnostic:
     found = match.found
-    message = f"{match.address}: {key_text(found.key)} already exists in {found.reach.scope}, "
+    message = f"{match.address}: {key_text(found.key)} already exists in {found.client.scope}, "
     message += f"and belongs to {owner}." if owner else f"{how}."
     remedy = "Choose another name."
     if not owner or "/" in owner:

@@ -19,14 +19,14 @@ from gitstate.project.snapshots import Snapshot, read_past
 from gitstate.sdk import ProviderError
 from gitstate.terraform.process.checkout import Checkout
 from gitstate.terraform.process.plan_json import Instance, block_of
-from gitstate.terraform.rebuild.evaluation import Evaluation, Match, Means
-from gitstate.terraform.rebuild.keys import Kinds, deciding_sources
-from gitstate.terraform.rebuild.search import Ask
-from gitstate.terraform.rebuild.unreviewed import powers
+from gitstate.terraform.rebuild.evaluation import Evaluation, Match, RunContext
+from gitstate.terraform.rebuild.keys import KeyRules, deciding_sources
+from gitstate.terraform.rebuild.search import Search
+from gitstate.terraform.rebuild.unreviewed import code_run_by_planning
 
 
 @dataclass(frozen=True, eq=False)
-class Old:
+class PastMatch:
     """An earlier commit's word on an object."""
 
     match: Match
@@ -36,10 +36,10 @@ class Old:
     unbroken: bool  # every commit since has had its block
 
 
-class Earlier:
+class PastObjects:
     def __init__(
         self,
-        means: Means,
+        context: RunContext,
         project: Project,
         head: Evaluation,
         doubted: Collection[str],
@@ -48,9 +48,9 @@ class Earlier:
         depth: int,
     ) -> None:
         """`doubted` are the head's blocks whose objects are ours only if they are as some commit declared them."""
-        self.objects: dict[str, list[Old]] = defaultdict(list)  # by identity, newest first
+        self.objects: dict[str, list[PastMatch]] = defaultdict(list)  # by identity, newest first
         self.addresses: set[str] = set()
-        self._means, self._head, self._repository = means, head, project.repository
+        self._context, self._head, self._repository = context, head, project.repository
         self._in_head = set(self._signatures(head.tree, False).values())
         self._known = set(self._in_head)  # the signatures that newer versions have answered for
         self._learn(self._signatures(head.tree, True), doubted)
@@ -103,11 +103,13 @@ class Earlier:
         doubtful = [name for name in doubtful if not self._is_forgotten(name)]
         if not doubtful:
             return True
-        if snapshot.only is not None and (unreviewed := sorted({name for name, _ in set(powers(code)) - self._merged})):
+        if snapshot.only is not None and (
+            unreviewed := sorted({name for name, _ in set(code_run_by_planning(code)) - self._merged})
+        ):
             self.diagnostics.append(_unreviewed(tree, unreviewed, doubtful))
             return False
-        with closing(Checkout(self._means.workshop, tree, _stand_in_values(code, self._means.kinds))) as checkout:
-            evaluation = Evaluation(self._means, checkout, self._heir)
+        with closing(Checkout(self._context.toolchain, tree, _stand_in_values(code, self._context.rules))) as checkout:
+            evaluation = Evaluation(self._context, checkout, self._heir)
             try:
                 checkout.prepare(any_version=True)
                 evaluation.run({target_for(name) for name in doubtful}, self._is_forgotten)
@@ -128,7 +130,9 @@ class Earlier:
     @cached_property
     def _merged(self) -> set[tuple[str, str]]:
         """A review sees what a branch comes to, and not what one of its commits added and the next took out."""
-        return {power for tree in self._mainline if tree.terraform for power in powers(tree.terraform.code)}
+        return {
+            power for tree in self._mainline if tree.terraform for power in code_run_by_planning(tree.terraform.code)
+        }
 
     def _learn(self, naming: Mapping[str, str], doubted: Collection[str]) -> None:
         """Where only its values say whose an object is, versions that differ in other attributes count too."""
@@ -138,7 +142,7 @@ class Earlier:
         self.addresses |= evaluation.instances.keys()
         for match in evaluation.matches.values():
             unbroken = self._is_unbroken(match.instance)
-            self.objects[match.identity].append(Old(match, tuple(self._later), recent, is_applied, unbroken))
+            self.objects[match.identity].append(PastMatch(match, tuple(self._later), recent, is_applied, unbroken))
         self._heirs |= evaluation.matches
         for refusal in evaluation.refusals.values():
             if refusal.code == "ambiguous_key":
@@ -147,9 +151,9 @@ class Earlier:
                 message = f"{refusal.message} No run can have applied that commit, so this is left alone."
                 self.diagnostics.append(warning("left_alone", message, "", refusal.location, refusal.address))
 
-    def _heir(self, instance: Instance, ask: Ask) -> Match | None:
-        heir = self._heirs.get(instance.address) if ask.kind.is_tag_keyed and self._is_unbroken(instance) else None
-        return heir if heir and heir.ask.reach.scope == ask.reach.scope else None
+    def _heir(self, instance: Instance, search: Search) -> Match | None:
+        heir = self._heirs.get(instance.address) if search.rule.is_tag_keyed and self._is_unbroken(instance) else None
+        return heir if heir and heir.search.client.scope == search.client.scope else None
 
     def _is_unbroken(self, instance: Instance) -> bool:
         return any(is_within(instance.block, name) for name in self._unbroken)
@@ -160,7 +164,7 @@ class Earlier:
 
     def _signatures(self, tree: Tree, naming: bool) -> dict[str, str]:
         assert tree.terraform
-        return signatures(tree.terraform.code, self._means.kinds if naming else None, tree.owner)
+        return signatures(tree.terraform.code, self._context.rules if naming else None, tree.owner)
 
 
 def members(code: Code) -> list[str]:
@@ -168,13 +172,13 @@ def members(code: Code) -> list[str]:
     return [*code.named("resource"), *code.closed]
 
 
-def signatures(code: Code, kinds: Kinds | None, given: str) -> dict[str, str]:
+def signatures(code: Code, rules: KeyRules | None, given: str) -> dict[str, str]:
     """With `kinds`, of only what says which objects are meant. `given` is what gitstate's own variables hold."""
 
     def identifying(type: str) -> frozenset[str] | None:
-        if not kinds or not kinds.named(type):
+        if not rules or not rules.named(type):
             return None
-        return frozenset(name.partition(".")[0] for name in kinds.deciding(type))
+        return frozenset(name.partition(".")[0] for name in rules.deciding(type))
 
     return {name: f"{given} {code.signature(name, identifying)}" for name in members(code)}
 
@@ -207,7 +211,7 @@ def target_for(member: str) -> str:
     return ".".join(member.split(".")[:2])
 
 
-def _stand_in_values(code: Code, kinds: Kinds) -> dict[str, str | None]:
+def _stand_in_values(code: Code, rules: KeyRules) -> dict[str, str | None]:
     """For variables that were once required, such as a secret that is gone. None of them may say what is meant.
 
     One that does say it, and has a default, gets `None`: the run of that commit would have refused any other value.
@@ -217,9 +221,9 @@ def _stand_in_values(code: Code, kinds: Kinds) -> dict[str, str | None]:
     naming: set[str] = set()
     deciding: set[str] = set()
     for name, each in code.named("resource").items() if variables else ():
-        naming |= code.sources(name, LOOPS | {n.partition(".")[0] for n in kinds.deciding(each.type)})
+        naming |= code.sources(name, LOOPS | {n.partition(".")[0] for n in rules.deciding(each.type)})
         provider = each.block.arguments.get("provider") or each.type.partition("_")[0]
-        deciding |= deciding_sources(code, kinds, name, f"provider.{provider}")
+        deciding |= deciding_sources(code, rules, name, f"provider.{provider}")
     for name in (*code.named("provider"), *code.closed) if required else ():
         naming |= code.sources(name, None)
     values = dict.fromkeys(required - naming, "0") | dict.fromkeys(deciding & variables.keys() - required)

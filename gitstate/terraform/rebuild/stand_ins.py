@@ -7,8 +7,8 @@ from typing import NoReturn
 
 from gitstate.config import Declaration, Deletion, ProviderConfig, Tree
 from gitstate.diagnostics import Location
-from gitstate.live.connections import Reach
-from gitstate.plan.read.lineage import Entry, Identity
+from gitstate.live.connections import Client
+from gitstate.plan.read.lineage import Identity, Version
 from gitstate.project.snapshots import Snapshot
 from gitstate.sdk import Connection, Desired, Field, Live, Provider, Query, ResourceType, Runtime, Values
 
@@ -41,15 +41,15 @@ class _Resource(ResourceType):
         raise NotImplementedError
 
 
-def reach_without_data(scope: str) -> Reach:
+def client_without_data(scope: str) -> Client:
     """For an object that no native type stands for, and so none can check for contents."""
-    return Reach(scope, _Resource(None))
+    return Client(scope, _Resource(None))
 
 
 def entry_for(
-    tree: Tree, address: str, kind: str, location: Location, deletion: Deletion, attributes: Iterable[str] = ()
-) -> Entry:
-    shape = type(kind, (_Resource,), {"name": kind, "properties": dict.fromkeys(attributes, _ANY)})
+    tree: Tree, address: str, rule: str, location: Location, deletion: Deletion, attributes: Iterable[str] = ()
+) -> Version:
+    shape = type(rule, (_Resource,), {"name": rule, "properties": dict.fromkeys(attributes, _ANY)})
     provider = ProviderConfig(_Terraform.name, _Terraform, {}, location)
     declaration = Declaration(address, shape, provider, {}, {}, frozenset(), frozenset(), location, deletion)
-    return Entry(declaration, Snapshot(tree), 0, Identity(0, None, None), {})
+    return Version(declaration, Snapshot(tree), 0, Identity(0, None, None), {})

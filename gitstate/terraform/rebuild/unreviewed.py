@@ -10,7 +10,7 @@ from gitstate.config.terraform.code import Code
 _ACTIVE = frozenset({"external", "aws_lambda_invocation", "http"})
 
 
-def powers(code: Code) -> Iterator[tuple[str, str]]:
+def code_run_by_planning(code: Code) -> Iterator[tuple[str, str]]:
     """Each with a name for messages, and a text that is equal in two versions only if it is the same there."""
     for _, settings in code.unnamed("terraform"):
         for block in settings.nested("required_providers"):

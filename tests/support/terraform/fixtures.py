@@ -45,5 +45,5 @@ def warm(tofu, installed_plugins, monkeypatch):
         def setdefault(self, requirements, default):
             return dict(installed_plugins)
 
-    monkeypatch.setattr(planner, "Workshop", partial(planner.Workshop, plugins=Installed()))
+    monkeypatch.setattr(planner, "Toolchain", partial(planner.Toolchain, plugins=Installed()))
     return tofu
