@@ -68,6 +68,12 @@ class Live:
     within: str | None = None
     """If its parent is built into another object, and never scanned, that one's id. `discover` goes by its owner."""
 
+    on_delete: Values = field(default_factory=dict)
+    """What `recall` has decided that its delete will do, such as `{"final_snapshot": False}`. It holds no secret.
+
+    The plan shows it, and `delete` gets the plan's value, whatever a later read says.
+    """
+
 
 @dataclass(frozen=True)
 class Desired:
