@@ -142,6 +142,12 @@ class Output:
     holds: bool = False
     """As for a field: it names an object that the API won't delete while this one exists."""
 
+    identifies: bool = False
+    """It is text that no other object has, in any scope, such as an ARN. It never changes, save by `changes_with`.
+
+    It then stands for the object as `id` does: in a field that `holds`, in a key, and in what `discover` writes.
+    """
+
 
 @dataclass(frozen=True)
 class Permissions:

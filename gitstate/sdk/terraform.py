@@ -122,3 +122,6 @@ class TerraformProvider:
 
     steady: tuple[str, ...] = ()
     """The data sources whose answers never change. A key that is made from any other gets a warning."""
+
+    identifiers: tuple[str, ...] = ("id",)
+    """The attributes that say which object an instance is. They are no secret, even where a secret repeats one."""

@@ -17,4 +17,5 @@ PROVIDER = TerraformProvider(
     mark_block=block.MARK,
     located=block.located,
     steady=("aws_arn", "aws_caller_identity", "aws_default_tags", "aws_partition", "aws_region"),
+    identifiers=("id", "arn"),
 )

@@ -129,7 +129,7 @@ Unlike Terraform, gitstate takes `access_logs` as enabled unless they say otherw
         "tags": tags.PROPERTY,
     }
     outputs = {
-        "arn": Output("The balancer's ARN."),
+        "arn": Output("The balancer's ARN.", identifies=True),
         "arn_suffix": Output("Its `LoadBalancer` dimension in CloudWatch."),
         "dns_name": Output("The name that clients connect to."),
         "zone_id": Output("The hosted zone of that name, for an alias record."),

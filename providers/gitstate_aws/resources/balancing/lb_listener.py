@@ -60,7 +60,7 @@ default one are left alone.
         "default_action": actions.field("What happens to a request that no rule matches."),
         "tags": tags.PROPERTY,
     }
-    outputs = {"arn": Output("The listener's ARN.")}
+    outputs = {"arn": Output("The listener's ARN.", identifies=True)}
     permissions = permitting(
         read="DescribeListeners DescribeRules",
         write="CreateListener DeleteListener ModifyListener",

@@ -47,7 +47,7 @@ Transforms are left alone.
         "action": actions.field("What happens to such a request."),
         "tags": tags.PROPERTY,
     }
-    outputs = {"arn": Output("The rule's ARN.")}
+    outputs = {"arn": Output("The rule's ARN.", identifies=True)}
     permissions = permitting(
         read="DescribeRules",
         write="CreateRule DeleteRule ModifyRule SetRulePriorities",

@@ -138,7 +138,10 @@ to whatever registers them, such as an ECS service.
         ),
         "tags": tags.PROPERTY,
     }
-    outputs = {"arn": Output("The group's ARN."), "arn_suffix": Output("Its `TargetGroup` dimension in CloudWatch.")}
+    outputs = {
+        "arn": Output("The group's ARN.", identifies=True),
+        "arn_suffix": Output("Its `TargetGroup` dimension in CloudWatch."),
+    }
     permissions = permitting(
         read="DescribeTargetGroups DescribeTargetGroupAttributes",
         write="CreateTargetGroup DeleteTargetGroup ModifyTargetGroup ModifyTargetGroupAttributes",

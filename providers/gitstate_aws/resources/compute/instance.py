@@ -83,7 +83,7 @@ Stubber.
         "tags": tags.PROPERTY,
     }
     outputs = {
-        "arn": Output("The instance's ARN."),
+        "arn": Output("The instance's ARN.", identifies=True),
         "private_dns": Output("Its name inside the VPC."),
         "public_ip": Output("Its public IPv4 address, if it has one.", changes_with=_WHILE_STOPPED),
         "public_dns": Output("Its public name, if it has one.", changes_with=_WHILE_STOPPED),

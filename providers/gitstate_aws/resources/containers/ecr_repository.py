@@ -105,7 +105,7 @@ Images, archived ones too, count as contents: a repository that has any is delet
         "tags": tags.PROPERTY,
     }
     outputs = {
-        "arn": Output("The repository's ARN.", from_key=True),
+        "arn": Output("The repository's ARN.", identifies=True, from_key=True),
         "repository_url": Output("What comes before the colon in an image's name."),
     }
     permissions = allow(

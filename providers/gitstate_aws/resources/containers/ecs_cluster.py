@@ -43,7 +43,7 @@ services, tasks or instances, and gitstate removes none that config did not decl
         _STRATEGY: strategy_field("For services that give neither a strategy nor a launch type.", default=[]),
         "tags": tags.PROPERTY,
     }
-    outputs = {"arn": Output("The cluster's ARN.", from_key=True)}
+    outputs = {"arn": Output("The cluster's ARN.", identifies=True, from_key=True)}
     permissions = allow(
         "ecs",
         read="DescribeClusters ListTagsForResource",

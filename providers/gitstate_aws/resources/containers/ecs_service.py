@@ -71,7 +71,7 @@ no tasks, so deployments have run only against a simulation of their states. To 
         _WAIT: flag("Whether a create or an update waits for its deployment. Off unless given.", create_only=True),
         "tags": tags.PROPERTY,
     }
-    outputs = {"arn": Output("The service's ARN.")}
+    outputs = {"arn": Output("The service's ARN.", identifies=True)}
     permissions = allow(
         "ecs",
         read="DescribeServices ListTagsForResource",

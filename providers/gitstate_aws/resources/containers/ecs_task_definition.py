@@ -95,7 +95,7 @@ may read the revision, so give a container its passwords through `secrets`.
     key = {"family": text("The name that the revisions share.", NAME, required=True)}
     properties = {**_CONTENT, "tags": tags.PROPERTY}
     outputs = {
-        "arn": Output("The latest revision's ARN.", changes_with=tuple(_CONTENT)),
+        "arn": Output("The latest revision's ARN.", identifies=True, changes_with=tuple(_CONTENT)),
         "revision": Output("Its number.", changes_with=tuple(_CONTENT)),
         "arn_without_revision": Output("The family's ARN.", from_key=True),
     }

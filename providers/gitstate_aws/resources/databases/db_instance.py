@@ -84,7 +84,7 @@ the tests' own layer plays those.
         "tags": tags.PROPERTY,
     }
     outputs = {
-        "arn": Output("The database's ARN.", from_key=True),
+        "arn": Output("The database's ARN.", identifies=True, from_key=True),
         "address": Output("Its host name."),
         "endpoint": Output("`ADDRESS:PORT`. The property `port` can be referred to as well.", changes_with=("port",)),
         "hosted_zone_id": Output("The zone of its host name, for an alias record."),

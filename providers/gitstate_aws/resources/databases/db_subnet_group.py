@@ -54,7 +54,10 @@ new name.
         "description": Field({**TEXT, "minLength": 1}, "What the group is for.", default="Managed by gitstate"),
         "tags": tags.PROPERTY,
     }
-    outputs = {"arn": Output("The group's ARN.", from_key=True), "vpc_id": Output("The VPC of its subnets.")}
+    outputs = {
+        "arn": Output("The group's ARN.", identifies=True, from_key=True),
+        "vpc_id": Output("The VPC of its subnets."),
+    }
     permissions = allow(
         "rds",
         read="DescribeDBSubnetGroups ListTagsForResource",

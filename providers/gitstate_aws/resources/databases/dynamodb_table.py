@@ -121,7 +121,7 @@ tested only with botocore's Stubber.
         "tags": tags.PROPERTY,
     }
     outputs = {
-        "arn": Output("The table's ARN.", from_key=True),
+        "arn": Output("The table's ARN.", identifies=True, from_key=True),
         "stream_arn": Output("The stream's ARN, if it has one.", changes_with=("stream_enabled", "stream_view_type")),
     }
     permissions = allow(

@@ -85,7 +85,7 @@ was created with as in use for ever, so the delete waits and then fails.
         "tags": tags.PROPERTY,
     }
     outputs = {
-        "arn": Output("The certificate's ARN."),
+        "arn": Output("The certificate's ARN.", identifies=True),
         "status": Output("Such as `PENDING_VALIDATION` or `ISSUED`.", changes_with=(_ZONE,)),
         "domain_validation_options": Output(
             "For each `domain_name`, its `resource_record_name`, `resource_record_type` and `resource_record_value`."

@@ -63,7 +63,7 @@ records, and those that validate ACM certificates, don't count and go with it. D
     }
     outputs = {
         "zone_id": Output("The same as `id`."),
-        "arn": Output("The zone's ARN."),
+        "arn": Output("The zone's ARN.", identifies=True),
         "name_servers": Output("The servers to delegate a public zone to."),
     }
     permissions = allow(

@@ -43,7 +43,7 @@ credentials for up to an hour. IAM lets a profile be deleted or replaced while i
         "tags": tags.PROPERTY,
     }
     outputs = {
-        "arn": Output("The profile's ARN."),
+        "arn": Output("The profile's ARN.", identifies=True),
         "unique_id": Output("An id that a later profile of this name won't have."),
     }
     permissions = allow(

@@ -46,7 +46,7 @@ checked in the plan, and again just before the delete.
         "tags": tags.PROPERTY,
     }
     outputs = {
-        "arn": Output("The policy's ARN."),
+        "arn": Output("The policy's ARN.", identifies=True),
         "policy_id": Output("An id that a later policy of this name won't have."),
     }
     permissions = allow(

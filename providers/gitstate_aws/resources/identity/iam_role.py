@@ -72,7 +72,7 @@ first. A role that is in an instance profile may be in use by instances, so it i
         "tags": tags.PROPERTY,
     }
     outputs = {
-        "arn": Output("The role's ARN."),
+        "arn": Output("The role's ARN.", identifies=True),
         "unique_id": Output("An id that a later role of this name won't have."),
     }
     permissions = allow(

@@ -51,7 +51,7 @@ AWS service manages are left out by `discover`, and EventBridge refuses to chang
         "event_bus_name": text("The bus's name, unless it is `default`.", r"^[a-zA-Z0-9._/-]{1,256}$"),
     }
     properties = {**_SETTINGS, "tags": tags.PROPERTY}
-    outputs = {"arn": Output("The rule's ARN.", from_key=True)}
+    outputs = {"arn": Output("The rule's ARN.", identifies=True, from_key=True)}
     permissions = allow(
         "events",
         read="DescribeRule ListTagsForResource ListTargetsByRule",

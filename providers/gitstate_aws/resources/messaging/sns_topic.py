@@ -98,7 +98,7 @@ moto does not return `signature_version` or `tracing_config`, so they are tested
         )
     }
     properties = {**_ATTRIBUTES.fields, "tags": tags.PROPERTY}
-    outputs = {"arn": Output("The topic's ARN.", from_key=True)}
+    outputs = {"arn": Output("The topic's ARN.", identifies=True, from_key=True)}
     permissions = allow(
         "sns",
         read="GetTopicAttributes ListTagsForResource",

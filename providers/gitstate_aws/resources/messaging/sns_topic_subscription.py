@@ -89,7 +89,7 @@ plays the wait.
         _USER: text("For `https`: the user name that SNS logs in with.", r"^[\w.~-]+$", immutable=True),
         _PASSWORD: text("Its password.", "^.+$", sensitive=True, create_only=True),
     }
-    outputs = {"arn": Output("The subscription's ARN, once it is confirmed.")}
+    outputs = {"arn": Output("The subscription's ARN, once it is confirmed.", identifies=True)}
     permissions = allow(
         "sns",
         read="ListSubscriptionsByTopic GetSubscriptionAttributes",

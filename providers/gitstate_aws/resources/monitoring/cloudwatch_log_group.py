@@ -46,7 +46,7 @@ moto lacks the calls that change that and `kms_key_id`, and forgets `log_group_c
         "deletion_protection_enabled": flag("Whether AWS refuses to delete the group.", default=False),
         "tags": tags.PROPERTY,
     }
-    outputs = {"arn": Output("The group's ARN, without `:*` at its end.", from_key=True)}
+    outputs = {"arn": Output("The group's ARN, without `:*` at its end.", identifies=True, from_key=True)}
     permissions = allow(
         "logs",
         read="DescribeLogGroups ListTagsForResource DescribeLogStreams",

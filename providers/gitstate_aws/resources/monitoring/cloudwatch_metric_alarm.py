@@ -148,7 +148,7 @@ doesn't declare. `discover` leaves out the alarms of target tracking policies, a
         "insufficient_data_actions": _actions("data is lacking"),
         "tags": tags.PROPERTY,
     }
-    outputs = {"arn": Output("The alarm's ARN.", from_key=True)}
+    outputs = {"arn": Output("The alarm's ARN.", identifies=True, from_key=True)}
     permissions = allow(
         "cloudwatch",
         read="DescribeAlarms ListTagsForResource",

@@ -36,7 +36,7 @@ moto ignores `public_ipv4_pool` and `network_border_group`, so they are tested o
         "tags": tags.PROPERTY,
     }
     outputs = {
-        "arn": Output("The address's ARN."),
+        "arn": Output("The address's ARN.", identifies=True),
         "allocation_id": Output("The same as `id`."),
         "public_ip": Output("The address."),
         "association_id": Output("The id of its association, if it is in use.", changes_with=("instance",)),

@@ -40,7 +40,7 @@ minutes while they go.
         "vpc_id": text("The VPC that it is attached to.", immutable=True, set_once=True, holds=True),
         "tags": tags.PROPERTY,
     }
-    outputs = {"arn": Output("The gateway's ARN.")}
+    outputs = {"arn": Output("The gateway's ARN.", identifies=True)}
     permissions = allow(
         "ec2",
         read="DescribeInternetGateways",

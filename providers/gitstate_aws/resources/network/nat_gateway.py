@@ -79,7 +79,7 @@ on plain moto a replace needs a new `aws.eip`.
         "tags": tags.PROPERTY,
     }
     outputs = {
-        "arn": Output("The gateway's ARN."),
+        "arn": Output("The gateway's ARN.", identifies=True),
         "vpc_id": Output("The subnet's VPC."),
         "public_ip": Output("The address that its traffic comes from, if it is public."),
         "network_interface_id": Output("Its network interface."),

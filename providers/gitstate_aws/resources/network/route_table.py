@@ -32,7 +32,10 @@ again, but only its VPC's delete removes it.
 """
     key = {"tags": tags.KEY}
     properties = {"vpc_id": text("The VPC.", required=True, immutable=True, holds=True), "tags": tags.PROPERTY}
-    outputs = {"arn": Output("The table's ARN."), "main": Output("Whether it is its VPC's main table.")}
+    outputs = {
+        "arn": Output("The table's ARN.", identifies=True),
+        "main": Output("Whether it is its VPC's main table."),
+    }
     permissions = allow(
         "ec2", read="DescribeRouteTables", write="CreateRouteTable DeleteRouteTable CreateTags DeleteTags"
     )

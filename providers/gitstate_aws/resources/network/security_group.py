@@ -66,7 +66,7 @@ AWS takes two names that differ only in case for one, so a group can't be rename
         ),
         "tags": tags.PROPERTY,
     }
-    outputs = {"arn": Output("The group's ARN.")}
+    outputs = {"arn": Output("The group's ARN.", identifies=True)}
     permissions = allow(
         "ec2",
         read="DescribeSecurityGroups DescribeSecurityGroupRules DescribeVpcs",

@@ -87,7 +87,7 @@ own layer plays those parts.
         "description": Field(group_rules.DESCRIPTION, "What the rule is for.", default=""),
         "tags": tags.PROPERTY,
     }
-    outputs = {"arn": Output("The rule's ARN.")}
+    outputs = {"arn": Output("The rule's ARN.", identifies=True)}
     permissions = allow(
         "ec2",
         read="DescribeSecurityGroupRules",

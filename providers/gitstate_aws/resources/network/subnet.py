@@ -45,7 +45,7 @@ web:
         "tags": tags.PROPERTY,
     }
     outputs = {
-        "arn": Output("The subnet's ARN."),
+        "arn": Output("The subnet's ARN.", identifies=True),
         "availability_zone_id": Output("The zone's id, which is the same in every account."),
     }
     permissions = allow(

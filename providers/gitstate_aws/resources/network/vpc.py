@@ -43,7 +43,7 @@ network:
         "tags": tags.PROPERTY,
     }
     outputs = {
-        "arn": Output("The VPC's ARN."),
+        "arn": Output("The VPC's ARN.", identifies=True),
         "ipv6_cidr_block": Output("The IPv6 range, if it has one.", changes_with=(_IPV6,)),
     }
     permissions = allow(

@@ -32,7 +32,7 @@ name under `alias/aws/` gives the key that AWS has made for a service.
     key = {"name": text("The name, which starts with `alias/`.", r"^alias/[a-zA-Z0-9/_-]{1,250}$", required=True)}
     properties = {"target_key_id": text("The key, by id or ARN.", required=True, normalize=key_id)}
     outputs = {
-        "arn": Output("The alias's ARN.", from_key=True),
+        "arn": Output("The alias's ARN.", identifies=True, from_key=True),
         "target_key_arn": Output("The key's ARN.", changes_with=("target_key_id",)),
     }
     permissions = allow("kms", read="ListAliases", write="CreateAlias UpdateAlias DeleteAlias DescribeKey")

@@ -75,7 +75,7 @@ moto forgets `rotation_period_in_days`, so the tests' own layer keeps it.
         _WINDOW: integer(f"How long it can be recovered. It is kept in the tag `{_WINDOW_TAG}`.", 7, 30, default=30),
         "tags": tags.PROPERTY,
     }
-    outputs = {"arn": Output("The key's ARN."), "key_id": Output("The same as `id`.")}
+    outputs = {"arn": Output("The key's ARN.", identifies=True), "key_id": Output("The same as `id`.")}
     permissions = allow(
         "kms",
         read="ListKeys ListResourceTags DescribeKey GetKeyPolicy GetKeyRotationStatus",

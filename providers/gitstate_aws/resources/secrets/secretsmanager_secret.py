@@ -52,7 +52,7 @@ moto can't clear a `description`, so that is tested only with botocore's Stubber
         "policy": policy.field("Who may use the secret.", default=None),
         "tags": tags.PROPERTY,
     }
-    outputs = {"arn": Output("The secret's ARN, which ends in six random characters.")}
+    outputs = {"arn": Output("The secret's ARN, which ends in six random characters.", identifies=True)}
     permissions = allow(
         "secretsmanager",
         read="DescribeSecret GetSecretValue GetResourcePolicy",

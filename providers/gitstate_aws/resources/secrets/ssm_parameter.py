@@ -68,7 +68,7 @@ With `lookup: true`, a name under `/aws/service/` reads one of AWS's public para
         "tags": tags.PROPERTY,
     }
     outputs = {
-        "arn": Output("The parameter's ARN.", from_key=True),
+        "arn": Output("The parameter's ARN.", identifies=True, from_key=True),
         "version": Output("Counts its changes.", changes_with=("type", "value", _VALUE.version, *_DETAILS)),
     }
     permissions = allow(

@@ -82,7 +82,7 @@ that don't change, and `discover` leaves it out with a warning.
     key = {"tags": tags.KEY}
     properties = {**_SETTINGS, **api_routes.FIELDS, "stages": api_stages.FIELD, "tags": tags.PROPERTY}
     outputs = {
-        "arn": Output("The API's ARN."),
+        "arn": Output("The API's ARN.", identifies=True),
         "api_endpoint": Output("Its URL, without a stage."),
         "execution_arn": Output("The start of its routes' ARNs, for policies and permissions."),
     }

@@ -135,7 +135,7 @@ A `batch_size` that config drops stays as it is, except that a queue's returns t
         ),
         "tags": tags.PROPERTY,
     }
-    outputs = {"arn": Output("The mapping's ARN.")}
+    outputs = {"arn": Output("The mapping's ARN.", identifies=True)}
     permissions = allow(
         "lambda",
         read="ListEventSourceMappings GetEventSourceMapping ListTags",

@@ -74,7 +74,7 @@ turned on.
         "tags": tags.PROPERTY,
     }
     outputs = {
-        "arn": Output("The bucket's ARN.", from_key=True),
+        "arn": Output("The bucket's ARN.", identifies=True, from_key=True),
         "bucket_regional_domain_name": Output("Its host name, for a CloudFront origin."),
     }
     permissions = allow(
