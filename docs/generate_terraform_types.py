@@ -8,7 +8,7 @@ from gitstate.terraform.rebuild.keys import KeyRule
 from gitstate_aws.terraform.table import TYPES
 
 PAGE = Path(__file__).with_name("terraform-types.md")
-RECORDING = Path(__file__).parents[1] / "tests/aws/estate/shown.json"
+RECORDING = Path(__file__).parents[1] / "tests/providers/aws/estate/shown.json"
 HEADER = "| Terraform type | found by | owner | native type | proven |\n"
 
 

@@ -8,6 +8,7 @@ from tests.support.project import Project
 pytest_plugins = [
     "tests.support.aws.fixtures",
     "tests.support.kubernetes.fixtures",
+    "tests.support.memory.fixtures",
     "tests.support.postgres.fixtures",
     "tests.support.terraform.fixtures",
 ]

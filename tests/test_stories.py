@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.aws.conftest import short_waits  # noqa: F401
+from tests.providers.aws.conftest import short_waits  # noqa: F401
 from tests.support.aws.conduct import actions
 from tests.support.project import HEADER, Project
 
