@@ -163,8 +163,8 @@ class GitLock(Lock):
 
     def _write(self, over: str | None) -> bool:
         # Wall-clock time, which unlike the monotonic clock goes on while a laptop sleeps.
-        started, repository = time.time(), self.refs.repository
-        commit = repository.make_commit(repository.run("mktree"), self._lease.extended(self._seconds).dump())
+        started = time.time()
+        commit = self.refs.repository.make_empty_commit(self._lease.extended(self._seconds).dump())
         if not self.refs.swap(self._name, over, commit):
             return False
         self._commit, self._trusted_until = commit, started + self._seconds * _TRUSTED
@@ -176,7 +176,7 @@ class GitLock(Lock):
         return commit if commit and self._lease_at(commit).token == self._lease.token else None
 
     def _lease_at(self, commit: str) -> Lease:
-        return Lease.parse(self.refs.repository.run("cat-file", "commit", commit).partition("\n\n")[2])
+        return Lease.parse(self.refs.repository.message(commit))
 
 
 def lock_for(repository: Repository, header: Header, environment: str, seconds: float = LEASE_SECONDS) -> Lock:

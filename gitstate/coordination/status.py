@@ -55,9 +55,7 @@ def _compare(
     same = then.digest == now.digest
     if repository.is_ancestor(head, applied):
         return "applied" if same else "ahead", []
-    options = ["--first-parent", "--reverse", "--no-commit-header", "--format=%H %s", f"{applied}..{head}"]
-    lines = repository.run("rev-list", *options, "--", *sorted(then.watched | now.watched)).split("\n")
-    pending = [(commit, subject) for commit, _, subject in (line.partition(" ") for line in lines) if commit]
+    pending = repository.subjects(applied, head, then.watched | now.watched)
     if repository.is_ancestor(applied, head):
         return "pending" if pending else "applied", pending  # even a revert may have a failed run's work to undo
     return ("applied", []) if same else ("diverged", pending)

@@ -83,7 +83,10 @@ class Repository:
         self._git.clear_cache()
 
     def run(self, *arguments: str, env: dict[str, str] | None = None, timeout: float | None = None) -> str:
-        """Run git in a process of its own. Unlike the object readers, this may be called from any thread."""
+        """Run git in a process of its own. Unlike the object readers, this may be called from any thread.
+
+        This and `paths` are for `gitstate.history` alone. Other code asks for an operation by its name.
+        """
         status, output, errors = self._git.execute(
             ["git", *arguments],
             with_extended_output=True,
@@ -131,6 +134,10 @@ class Repository:
         lines = self.content(commit).partition(b"\n\n")[0].split(b"\n")
         return [line.split()[1].decode() for line in lines if line.startswith(name + b" ")]
 
+    def message(self, commit: str) -> str:
+        """Safe to ask for from any thread."""
+        return self.run("cat-file", "commit", commit).partition("\n\n")[2]
+
     def commit(self, revision: str) -> str | None:
         """The commit that a revision names, if this clone has it."""
         try:
@@ -149,6 +156,17 @@ class Repository:
                 raise
             return False
         return True
+
+    def is_on_mainline(self, commit: str, tip: str) -> bool:
+        """Whether first parents alone lead from `tip` to `commit`, as they don't to a merged branch's own commits."""
+        if commit == tip:
+            return True
+        following = self._following(commit, tip)
+        return following is not None and self.first_parent(following) == commit
+
+    def _following(self, commit: str, tip: str) -> str | None:
+        """The oldest commit on the tip's first-parent line that `commit` lacks."""
+        return next(reversed(self.run("rev-list", "--first-parent", tip, f"^{commit}", "--").split()), None)
 
     def first_parent(self, commit: str) -> str | None:
         return next(iter(self.parents(commit)), None)
@@ -179,15 +197,35 @@ class Repository:
 
     def next_steps(self, commit: str, tip: str, paths: Iterable[str]) -> list[str]:
         """The commit after `commit` on the way to a tip and, if it is a merge, its branch's changes to some paths."""
-        following = self.run("rev-list", "--first-parent", tip, f"^{commit}", "--").split()[-1:]
-        steps = ["rev-list", "--no-merges", "--full-history", *following, f"^{commit}", "--", *sorted(paths)]
-        return list(dict.fromkeys([*following, *self.run(*steps).split()])) if following else []
+        if (following := self._following(commit, tip)) is None:
+            return []
+        steps = ["rev-list", "--no-merges", "--full-history", following, f"^{commit}", "--", *sorted(paths)]
+        return list(dict.fromkeys([following, *self.run(*steps).split()]))
+
+    def subjects(self, base: str, tip: str, paths: Iterable[str]) -> list[tuple[str, str]]:
+        """The first-parent commits of `base..tip` that change some paths, each with its subject, oldest first."""
+        options = ["--first-parent", "--reverse", "--no-commit-header", "--format=%H %s", f"{base}..{tip}"]
+        lines = self.run("rev-list", *options, "--", *sorted(paths)).split("\n")
+        return [(commit, subject) for commit, _, subject in (line.partition(" ") for line in lines) if commit]
+
+    def uncommitted(self, paths: Iterable[str]) -> list[str]:
+        """The files at or below some paths that the index or the working tree has changed, or added, since HEAD."""
+        status = ["--no-optional-locks", "status", "--porcelain", "--no-renames", "--untracked-files=all", "-z"]
+        return [line[3:] for line in self.paths(*status, "--", *sorted(paths))]
+
+    def is_untracked(self, path: str) -> bool:
+        """Whether a file is on disk but not in the index, be it ignored or not. The path is from the root."""
+        return bool(self.paths("ls-files", "-z", "--others", "--", f":(top,literal){path}"))
 
     def make_commit(self, tree: str, message: str, *parents: str) -> str:
         """A commit that no branch has, made without the user's name or signing key."""
         names = {f"GIT_{who}_{what}": "gitstate" for who in ("AUTHOR", "COMMITTER") for what in ("NAME", "EMAIL")}
         options = [word for parent in parents for word in ("-p", parent)]
         return self.run("commit-tree", "--no-gpg-sign", *options, "-m", message, tree, env=names)
+
+    def make_empty_commit(self, message: str) -> str:
+        """One with no files and no parents, which only carries its message."""
+        return self.make_commit(self.run("mktree"), message)
 
     @cached_property
     def git_directory(self) -> Path:

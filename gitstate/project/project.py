@@ -70,8 +70,7 @@ class Project:
 
     def uncommitted(self) -> list[Diagnostic]:
         """A warning if the working tree's config has changes that a run of commits leaves out."""
-        status = ["--no-optional-locks", "status", "--porcelain", "--no-renames", "--untracked-files=all", "-z", "--"]
-        changed = [line[3:] for line in self.repository.paths(*status, *sorted(self.files.watched))]
+        changed = self.repository.uncommitted(self.files.watched)
         if not changed:
             return []
         message = f"Uncommitted changes are not part of this run: {some(changed)}."
