@@ -2,6 +2,7 @@
 
 from gitstate.config.deletion import Deletion, Removal
 from gitstate.config.expand.header import declares
+from gitstate.config.expressions.attributes import may_be_in_key
 from gitstate.config.expressions.deferred import KEEP, Computed, Ref, leaves, masked, references, resolve
 from gitstate.config.loader import Series, load, read_header
 from gitstate.config.registry import installed_providers, provider_named, resource_types
@@ -32,6 +33,7 @@ __all__ = [
     "leaves",
     "load",
     "masked",
+    "may_be_in_key",
     "provider_named",
     "read_header",
     "references",

@@ -15,7 +15,6 @@ from gitstate.sdk import Values
 from gitstate.values.inputs import texts
 
 _LONGEST = 64
-_QUALIFIERS = re.compile(r"^arn:.*[:/]")  # of another object's ARN, only the end tells anything
 
 
 def addresses_for(drafts: Sequence[Draft], survey: Survey, wishes: Mapping[ObjectId, str]) -> dict[str, Draft]:
@@ -45,7 +44,7 @@ def _address(draft: Draft, survey: Survey) -> str:
         elif name == "name" or not is_titled or not (parent or spec.holds):
             words.append((parent and _title(parent)) or value)
     noun = _slug(found.type.name.partition(".")[2])
-    title = _slug(" ".join(_QUALIFIERS.sub("", str(word)) for word in words))
+    title = _slug(" ".join(draft.config.provider.abbreviated(str(word)) for word in words))
     return (title if title.startswith(f"{noun}_") else f"{noun}_{title}")[:_LONGEST].rstrip("_")
 
 

@@ -13,8 +13,6 @@ from gitstate.live.found import Found
 from gitstate.sdk import Field
 from gitstate.values.inputs import texts
 
-# The outputs that no other object shares, unlike a state or a zone.
-_IDENTIFYING = re.compile(r"(?:^|_)(?:arn|url|endpoint|domain_name|dns_name)$")
 _SEPARATOR = re.compile(r"[/:]")
 _NAME_SUFFIX = re.compile(r"_(?:name|id|identifier)s?$")
 _MOST_SEPARATORS = 20
@@ -33,7 +31,10 @@ class Mentions:
         self._chosen: dict[str, list[Mention]] = defaultdict(list)  # by a person, who may use the word again
         for found in {found.id: found for found in objects}.values():
             names = {text.casefold() for text in _names(found)}
-            attributes = [*filter(_IDENTIFYING.search, found.type.outputs), "id"]
+            attributes = [
+                *(name for name, spec in found.type.outputs.items() if spec.identifies or spec.recognizable),
+                "id",
+            ]
             for attribute in [*attributes, *({"name", "identifier"} & found.key.keys())]:
                 if isinstance(text := found.attribute(attribute), str) and text:
                     chosen = attribute not in attributes or text.casefold() in names or text.isdecimal()

@@ -8,13 +8,13 @@ from typing import Any
 
 import networkx as nx
 
+from gitstate.config import may_be_in_key
 from gitstate.discover.drafts import Draft, secret_name
 from gitstate.discover.mentions import Mention, label
 from gitstate.discover.survey import Survey
 from gitstate.sdk import UNKNOWN, Field, Values
 
 _TOP_LEVEL = re.compile(r"(\w+)(?:\[([^\[\]]+)\])?")  # what is in a module is seen only through its outputs
-_IN_A_KEY = ("id", "arn", "endpoint")
 
 
 class References:
@@ -65,7 +65,7 @@ class References:
         kind, attribute = mention.found.type, mention.attribute
         target = self._addresses.get(mention.found.id, "")
         parts = _TOP_LEVEL.fullmatch(target)
-        if not parts or (in_key and attribute not in (*_IN_A_KEY, *kind.key)):
+        if not parts or (in_key and not (attribute in kind.key or may_be_in_key(kind, attribute))):
             return None
         if target == address:
             if not (attribute in kind.outputs and kind.outputs[attribute].from_key):

@@ -148,6 +148,9 @@ class Output:
     It then stands for the object as `id` does: in a field that `holds`, in a key, and in what `discover` writes.
     """
 
+    recognizable: bool = False
+    """Text that equals it, such as a host name, was taken from it. `discover` writes a reference in its place."""
+
 
 @dataclass(frozen=True)
 class Permissions:

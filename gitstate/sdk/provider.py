@@ -68,6 +68,11 @@ class Provider(ABC):
         return ()
 
     @classmethod
+    def abbreviated(cls, text: str) -> str:
+        """The telling part of a long id in a key, such as the end of an ARN, for the address that `discover` gives."""
+        return text
+
+    @classmethod
     def policy(cls, actions: Sequence[str]) -> tuple[Values, str] | None:
         """A document that allows these of its types' `permissions`, for `types --policy`, and any warning about it."""
         return None

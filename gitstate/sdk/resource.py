@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import Enum
 from typing import Any, ClassVar
@@ -138,6 +138,15 @@ class ResourceType(ABC):
 
     notes: ClassVar[str] = ""
     """Markdown for the reference page: quirks and limits."""
+
+    for_keys: ClassVar[Collection[str] | None] = None
+    """The outputs and properties that another resource's key may use, though only a run knows their values.
+
+    `id` and an output that `identifies` need no listing. `None` allows all but those that are `hidden`.
+    """
+
+    for_endpoints: ClassVar[Collection[str] | None] = None
+    """Further ones that a provider's `endpoints` may use, such as a host or a port. `None` allows all."""
 
     unique: ClassVar[bool] = True
     """The API allows one object per key. Otherwise gitstate waits to see each new object, and checks for a twin."""

@@ -24,6 +24,9 @@ Problems = Iterable[tuple[str, str]]
 class AwsResource(ResourceType):
     connection: AwsConnection
 
+    for_keys: ClassVar[Sequence[str]] = ()
+    for_endpoints: ClassVar[Sequence[str]] = ()
+
     service: ClassVar[str]
     is_global: ClassVar[bool] = False
     tagging: ClassVar[Tagging]

@@ -113,6 +113,9 @@ class Object(ResourceType):
         "status": Output("Its `status` when it was last read.", changes_with=("spec",)),
         "within": Output("The ids of the namespace and the definition whose delete would take it along.", holds=True),
     }
+    # A custom kind may have top-level fields of these names. A `uid` or a `status` says nothing of where an object is.
+    for_keys = ("arn", "endpoint")
+    for_endpoints = ("address", "port", "dns_name", "private_ip", "public_ip", "url")
     permissions = Permissions(read=("get", "patch", "create", "list"), write=("delete",), scan=("list",))
     settles = True
     timeout = 300

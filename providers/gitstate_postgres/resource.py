@@ -32,6 +32,8 @@ def key_of(live: Live) -> Values:
 class PostgresType(ResourceType):
     connection: PostgresConnection
 
+    for_keys = for_endpoints = ()
+
     @abstractmethod
     def read(self, session: Session, keys: Sequence[Values]) -> Sequence[Live | None]:
         """The object for each of these keys, which are all in the session's database."""

@@ -99,6 +99,8 @@ FAULTS = [
     ("metadata", 'default="755"', "default=755", "`mode`: its default doesn't fit"),
     ("metadata", '{"type": "string"}', '{"type": "text"}', "`readme`: its schema is not JSON Schema"),
     ("metadata", '"readme": Field', '"note": Field', "never sets `note`"),
+    ("metadata", "create_overwrites = True", 'for_keys = ("path",)', "`for_keys` has `path`, which is no output"),
+    ("metadata", "create_overwrites = True", 'for_endpoints = ("url",)', "`for_endpoints` has `url`"),
     ("changes", "0o777:o}", "0o777:04o}", "(?s)did not hold.*at step 2"),
     ("defaults", "            (root / live.id / file).unlink(missing_ok=True)\n", "", "dropping the properties"),
     (

@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from functools import partial
 from typing import Any
 
+from gitstate.config.expressions.attributes import may_be_endpoint
 from gitstate.config.expressions.cells import Cell
 from gitstate.config.expressions.deferred import Ref, references
 from gitstate.config.expressions.evaluator import Evaluator, Names, static
@@ -18,8 +19,6 @@ from gitstate.config.tree import ProviderConfig
 from gitstate.config.values import View
 from gitstate.config.yaml.document import Node
 from gitstate.sdk import Provider, ResourceType
-
-_ENDPOINT_ATTRIBUTES = ("id", "arn", "endpoint", "address", "port", "dns_name", "private_ip", "public_ip", "url")
 
 
 def _not_installed(name: str, node: Node) -> Problem:
@@ -135,10 +134,12 @@ class Providers:
 
 
 def _may_use(provider: type[Provider], setting: str, ref: Ref) -> bool:
-    """Only a parent's id, ARN or endpoint may decide a scope."""
+    """An endpoint decides the scope, so it takes only what says where an object is."""
     if provider.settings[setting].sensitive:
         return ref.kind in ("secret", "resource")
-    return setting in provider.endpoints and ref.kind == "resource" and ref.attribute in _ENDPOINT_ATTRIBUTES
+    return (
+        setting in provider.endpoints and ref.kind == "resource" and may_be_endpoint(ref.resource_type, ref.attribute)
+    )
 
 
 def _types_near(name: str) -> list[str]:

@@ -7,6 +7,7 @@ from typing import Any
 
 from gitstate.config.expand import options
 from gitstate.config.expand.providers import Providers
+from gitstate.config.expressions.attributes import may_be_in_key
 from gitstate.config.expressions.cells import BROKEN, Cell
 from gitstate.config.expressions.deferred import Computed, Ref, leaves, masked, references
 from gitstate.config.expressions.evaluator import Evaluator, Names, NotStatic
@@ -19,7 +20,6 @@ from gitstate.config.yaml.document import Node
 from gitstate.diagnostics import Location
 from gitstate.sdk import ResourceType
 
-_PARENT_ATTRIBUTES = ("id", "arn", "endpoint")
 _STEPS_PER_CHECKED_VALUE = 15
 
 
@@ -86,7 +86,7 @@ class ResourceInstance:
             cells.use(self.address, name)
             return cells.peek(self._key).get(name)
         if name == "id" or name in kind.outputs:
-            return Ref("resource", self.address, name)
+            return Ref("resource", self.address, name, resource_type=kind)
         if (field := kind.properties.get(name)) is None or not self._may_have(name):
             known = ["id", *kind.outputs, *kind.key, *kind.properties]
             raise unknown("unknown_attribute", f"{kind.name} has no attribute `{name}`.", name, known)
@@ -105,7 +105,7 @@ class ResourceInstance:
             or any(path[0] == name for path in ignored)
             or any(ref.kind == "parameter" for ref in refs)
         ):
-            return Ref("resource", self.address, name, hidden or any(ref.hidden for ref in refs))
+            return Ref("resource", self.address, name, hidden or any(ref.hidden for ref in refs), kind)
         cells.use(self.address, name)
         return properties[name]
 
@@ -253,7 +253,11 @@ def _key_mistakes(value: Any) -> Iterator[Problem]:
     for leaf in leaves(value):
         for part in leaf.operands if isinstance(leaf, Computed) and leaf.operation == "~" else [leaf]:
             for ref in sorted(references(part), key=str):
-                if ref.kind == "resource" and (part != ref or ref.attribute not in _PARENT_ATTRIBUTES):
-                    how = "can't use" if ref.attribute not in _PARENT_ATTRIBUTES else "can't compute with"
-                    remedy = "Of what only a run knows, a key takes a parent's id, arn or endpoint, whole or in text."
-                    yield Problem("not_static", f"A key {how} `{ref}`.", remedy)
+                if ref.kind != "resource":
+                    continue
+                if not may_be_in_key(kind := ref.resource_type, ref.attribute, ref.hidden):
+                    allowed = ", ".join(name for name in ("id", *kind.outputs) if may_be_in_key(kind, name))
+                    remedy = f"Of what only a run knows about {kind.name}, a key takes: {allowed}."
+                    yield Problem("not_static", f"A key can't use `{ref}`.", remedy)
+                elif part != ref:
+                    yield Problem("not_static", f"A key can't compute with `{ref}`.", "Use it whole, or in text.")

@@ -12,7 +12,7 @@ from gitstate.config.limits import Budget, Size
 from gitstate.config.problems import Problem
 from gitstate.config.values import Deferred, describe, fingerprint, settled
 from gitstate.diagnostics import Failure, Location, error
-from gitstate.sdk import UNKNOWN
+from gitstate.sdk import UNKNOWN, ResourceType
 
 
 class _Keep(Enum):
@@ -30,6 +30,9 @@ class Ref(Deferred):
 
     hidden: bool = field(default=False, compare=False)
     """True for a secret, and for a property that its type may hide. A plan, which sees the object, knows better."""
+
+    resource_type: type[ResourceType] = field(default=ResourceType, compare=False)  # type: ignore[type-abstract]
+    """A resource's type. Where its provider is not installed, the bare contract, which declares nothing."""
 
     def __str__(self) -> str:
         return f"{self.kind}s.{self.name}" + (f".{self.attribute}" if self.attribute else "")

@@ -8,6 +8,7 @@ from typing import Any
 
 from gitstate.config import limits
 from gitstate.config.expressions import filters, syntax
+from gitstate.config.expressions.attributes import is_text_name
 from gitstate.config.expressions.cells import BROKEN, Cells
 from gitstate.config.expressions.deferred import Computed, LoopItem, Ref, leaves, not_a_list, references
 from gitstate.config.expressions.file_functions import FileFunctions, beside
@@ -299,7 +300,7 @@ def _shape_decides(name: str, items: Any) -> bool:
 
 def _is_no_list(value: Any) -> bool:
     if isinstance(value, Ref):
-        return value.kind != "resource" or value.attribute in ("id", "arn")
+        return value.kind != "resource" or is_text_name(value.resource_type, value.attribute)
     return value.operation == "~" if isinstance(value, Computed) else not isinstance(value, Deferred)
 
 

@@ -31,6 +31,7 @@ def faults(provider: type[Provider], kind: type[ResourceType], case: Case) -> It
         return
     yield from _of_provider(provider, kind)
     yield from _of_type(kind)
+    yield from _of_references(kind)
     for name, spec in [*kind.key.items(), *kind.properties.items()]:
         yield from (f"`{name}`: {fault}" for fault in _of_field(kind, spec))
     yield from _of_case(kind, case)
@@ -69,6 +70,19 @@ def _of_type(kind: type[ResourceType]) -> Iterator[str]:
             for n in output.changes_with
             if n not in kind.properties
         )
+
+
+def _of_references(kind: type[ResourceType]) -> Iterator[str]:
+    for name, output in kind.outputs.items():
+        if output.identifies and output.holds:
+            yield f"`{name}` can't both identify this object and hold another."
+    for list_name, names in (("for_keys", kind.for_keys), ("for_endpoints", kind.for_endpoints)):
+        for name in names or ():
+            spec = kind.properties.get(name)
+            if spec is None and name not in kind.outputs:
+                yield f"`{list_name}` has `{name}`, which is no output or property."
+            elif spec and (spec.sensitive or spec.sent_with or spec.create_only):
+                yield f"`{list_name}` has `{name}`, which is secret or never read."
 
 
 def _of_field(kind: type[ResourceType], spec: Field) -> Iterator[str]:

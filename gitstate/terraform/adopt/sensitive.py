@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import Any
 
-from gitstate.sdk import TerraformType, Values
+from gitstate.sdk import TerraformProvider, TerraformType, Values
 from gitstate.terraform.adopt.state_json import Recorded, Shown
 from gitstate.values.inputs import Inputs, texts
 
@@ -13,12 +13,14 @@ _DISTINCTIVE = 8  # shorter text is a secret only where it stands alone
 
 
 class KnowingInputs(Inputs):
-    def __init__(self, environ: Mapping[str, str], shown: Shown, entries: Mapping[str, TerraformType]) -> None:
+    def __init__(self, environ: Mapping[str, str], shown: Shown, tables: Collection[TerraformProvider]) -> None:
         super().__init__({}, environ)
+        entries = {name: row for table in tables for name, row in table.types.items()}
+        identifiers = {name: table.identifiers for table in tables for name in table.types}
         hidden = [[*_sensitive(each, entries.get(each.type)).values()] for each in shown.recorded]
         # An id that somebody keeps in a secret is still wanted wherever else it stands.
-        managed = (each for each in shown.recorded if each.type in entries)
-        public = "\n".join(texts([each.attributes.get(name) for each in managed for name in ("id", "arn")]))
+        ids = [each.attributes.get(name) for each in shown.recorded for name in identifiers.get(each.type, ())]
+        public = "\n".join(texts(ids))
         self._known = {text for text in (*shown.secrets, *texts(hidden)) if text not in public}
         self._long = [text for text in self._known if len(text) >= _DISTINCTIVE]
         self.hide(self._long)

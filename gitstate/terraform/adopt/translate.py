@@ -44,7 +44,7 @@ def translate(
         else:
             entries[instance] = row
     discovery = Discovery(tree.header.project, tree.environment, {}, (), True)
-    inputs = KnowingInputs(environ, shown, table)
+    inputs = KnowingInputs(environ, shown, rules.tables.values())
     if entries:
         discovery = _Translation(StateSurvey(tree, entries, rules, inputs, runtime), entries, inputs).result()
     reasons |= discovery.untranslated

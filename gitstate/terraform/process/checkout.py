@@ -163,12 +163,12 @@ class Checkout:
         if status and not any(each.severity == "error" for each in diagnostics):
             diagnostics.append(self._failure("plan", output))
         if not self._plan_file.exists():
-            return ShownPlan({}, diagnostics)
+            return ShownPlan({}, diagnostics, self._toolchain.tables)
         status, output = self._output("show", "-json", str(self._plan_file))
         document = next(program.events(output.splitlines()), None)
         if status or document is None:
             raise Failure(*diagnostics, self._failure("show", b"" if document else output))
-        return ShownPlan(document, diagnostics)
+        return ShownPlan(document, diagnostics, self._toolchain.tables)
 
     def _cut(self, imports: bool) -> None:
         """Take out whatever leads to the real state. Lines keep their numbers."""

@@ -9,7 +9,7 @@ from typing import Any
 
 from gitstate.config import leaves
 from gitstate.diagnostics import Diagnostic
-from gitstate.sdk import UNKNOWN, Values
+from gitstate.sdk import UNKNOWN, TerraformProvider, Values
 from gitstate.terraform.process.probes import PROBE
 
 _KEYS = re.compile(r'\[(?:"(?:\\.|[^"\\])*"|[^\]]*)\]')
@@ -64,7 +64,9 @@ class Instance:
 class ShownPlan:
     """With an error, it holds only what Terraform got to."""
 
-    def __init__(self, document: Values, diagnostics: Sequence[Diagnostic]) -> None:
+    def __init__(
+        self, document: Values, diagnostics: Sequence[Diagnostic], tables: Mapping[str, TerraformProvider]
+    ) -> None:
         self.diagnostics = diagnostics
         self.errors = [each for each in diagnostics if each.severity == "error"]
         configuration = document.get("configuration", {})
@@ -80,8 +82,8 @@ class ShownPlan:
         given = document.get("variables", {})
         self.secrets = [each.get("value") for name, each in given.items() if variables.get(name, {}).get("sensitive")]
         # A parameter's value is always sensitive, and is often just an id or a word that plans show anyway.
-        sides = [side or {} for instance in self.instances.values() for side in (instance.before, instance.after)]
-        public = " ".join([*self.instances, *(str(side.get(name)) for side in sides for name in ("id", "arn"))])
+        identifiers = (text for instance in self.instances.values() for text in _identifiers(instance, tables))
+        public = " ".join([*self.instances, *identifiers])
         found = (leaf for instance in self.instances.values() for leaf in leaves(list(instance.secrets())))
         self.secrets += [leaf for leaf in found if str(leaf) not in public]
 
@@ -127,6 +129,12 @@ def _instance(record: Values, configured: Values) -> Instance:
         _either(change.get("before_sensitive"), change.get("after_sensitive")),
         record,
     )
+
+
+def _identifiers(instance: Instance, tables: Mapping[str, TerraformProvider]) -> Iterator[str]:
+    table = tables.get(instance.source.rpartition("/")[2])
+    for side in (instance.before, instance.after):
+        yield from (str((side or {}).get(name)) for name in (table or TerraformProvider).identifiers)
 
 
 def _configured(module: Values, prefix: str) -> Iterator[tuple[str, Values]]:

@@ -19,6 +19,7 @@ HOME = Field(TEXT, "An id, fixed at creation.", immutable=True, holds=True)
 class Kind(ResourceType):
     doc = "Exists only in tests."
     example = ""
+    for_keys = for_endpoints = ()
 
     @property
     def cloud(self):

@@ -131,10 +131,11 @@ Unlike Terraform, gitstate takes `access_logs` as enabled unless they say otherw
     outputs = {
         "arn": Output("The balancer's ARN.", identifies=True),
         "arn_suffix": Output("Its `LoadBalancer` dimension in CloudWatch."),
-        "dns_name": Output("The name that clients connect to."),
+        "dns_name": Output("The name that clients connect to.", recognizable=True),
         "zone_id": Output("The hosted zone of that name, for an alias record."),
         "vpc_id": Output("The VPC of its subnets."),
     }
+    for_endpoints = ("dns_name",)
     permissions = permitting(
         read="DescribeLoadBalancers DescribeLoadBalancerAttributes DescribeListeners",
         write="CreateLoadBalancer DeleteLoadBalancer ModifyLoadBalancerAttributes SetSubnets SetSecurityGroups"

@@ -142,6 +142,7 @@ to whatever registers them, such as an ECS service.
         "arn": Output("The group's ARN.", identifies=True),
         "arn_suffix": Output("Its `TargetGroup` dimension in CloudWatch."),
     }
+    for_endpoints = ("port",)
     permissions = permitting(
         read="DescribeTargetGroups DescribeTargetGroupAttributes",
         write="CreateTargetGroup DeleteTargetGroup ModifyTargetGroup ModifyTargetGroupAttributes",

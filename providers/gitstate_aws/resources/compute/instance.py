@@ -89,6 +89,7 @@ Stubber.
         "public_dns": Output("Its public name, if it has one.", changes_with=_WHILE_STOPPED),
         "instance_state": Output("Such as `running` or `stopped`."),
     }
+    for_endpoints = ("public_ip", "private_ip")
     permissions = allow(
         "ec2",
         read="DescribeInstances DescribeInstanceAttribute DescribeVolumes",

@@ -106,7 +106,7 @@ Images, archived ones too, count as contents: a repository that has any is delet
     }
     outputs = {
         "arn": Output("The repository's ARN.", identifies=True, from_key=True),
-        "repository_url": Output("What comes before the colon in an image's name."),
+        "repository_url": Output("What comes before the colon in an image's name.", recognizable=True),
     }
     permissions = allow(
         "ecr",

@@ -86,16 +86,21 @@ the tests' own layer plays those.
     outputs = {
         "arn": Output("The database's ARN.", identifies=True, from_key=True),
         "address": Output("Its host name."),
-        "endpoint": Output("`ADDRESS:PORT`. The property `port` can be referred to as well.", changes_with=("port",)),
+        "endpoint": Output(
+            "`ADDRESS:PORT`. The property `port` can be referred to as well.", recognizable=True, changes_with=("port",)
+        ),
         "hosted_zone_id": Output("The zone of its host name, for an alias record."),
         "resource_id": Output("An id that a later database of this name won't have, for `rds-db:connect`."),
         "master_user_secret_arn": Output(
             "The secret with `username` and `password`, while RDS manages it.",
+            recognizable=True,
             changes_with=("manage_master_user_password", _PASSWORD.version),
         ),
         "engine_version_actual": Output("The version that runs now.", changes_with=("engine_version",)),
         "status": Output("Such as `available` or `stopped`."),
     }
+    for_keys = ("endpoint",)
+    for_endpoints = ("address", "port")
     permissions = allow(
         "rds",
         read="DescribeDBInstances",

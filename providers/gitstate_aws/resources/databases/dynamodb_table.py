@@ -122,7 +122,9 @@ tested only with botocore's Stubber.
     }
     outputs = {
         "arn": Output("The table's ARN.", identifies=True, from_key=True),
-        "stream_arn": Output("The stream's ARN, if it has one.", changes_with=("stream_enabled", "stream_view_type")),
+        "stream_arn": Output(
+            "The stream's ARN, if it has one.", recognizable=True, changes_with=("stream_enabled", "stream_view_type")
+        ),
     }
     permissions = allow(
         "dynamodb",

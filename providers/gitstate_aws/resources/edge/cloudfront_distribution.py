@@ -58,7 +58,7 @@ an `aws.s3_bucket_policy`. That policy follows the deployment, so declare a new 
     properties = {**MEMBERS.fields, "tags": tags.PROPERTY}
     outputs = {
         "arn": Output("The distribution's ARN.", identifies=True),
-        "domain_name": Output("Its host name under cloudfront.net."),
+        "domain_name": Output("Its host name under cloudfront.net.", recognizable=True),
         "hosted_zone_id": Output("The `zone_id` for an alias record that points at it."),
     }
     permissions = allow(

@@ -117,6 +117,7 @@ targets. Settings that have no property here are kept, unless `arn` moves to ano
             normalize=lambda value: value or None,
         ),
     }
+    for_keys = ("arn",)
     permissions = allow(
         "events",
         read="ListTargetsByRule",

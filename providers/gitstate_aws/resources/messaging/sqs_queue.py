@@ -124,8 +124,9 @@ moto does not return `redrive_allow_policy`, so that property is tested only wit
     properties = {**_ATTRIBUTES.fields, "tags": tags.PROPERTY}
     outputs = {
         "arn": Output("The queue's ARN.", identifies=True, from_key=True),
-        "url": Output("The queue's URL.", from_key=True),
+        "url": Output("The queue's URL.", recognizable=True, from_key=True),
     }
+    for_endpoints = ("url",)
     permissions = allow(
         "sqs",
         read="GetQueueAttributes ListQueueTags",

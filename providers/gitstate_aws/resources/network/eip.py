@@ -42,6 +42,7 @@ moto ignores `public_ipv4_pool` and `network_border_group`, so they are tested o
         "association_id": Output("The id of its association, if it is in use.", changes_with=("instance",)),
         "network_interface_id": Output("The network interface that has it, if any.", changes_with=("instance",)),
     }
+    for_endpoints = ("public_ip",)
     permissions = allow(
         "ec2",
         read="DescribeAddresses",

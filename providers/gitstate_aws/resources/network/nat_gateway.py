@@ -85,6 +85,7 @@ on plain moto a replace needs a new `aws.eip`.
         "network_interface_id": Output("Its network interface."),
         "internet_gateway_id": Output("The internet gateway that it needs, if it is public.", holds=True),
     }
+    for_endpoints = ("public_ip", "private_ip")
     permissions = allow(
         "ec2",
         read="DescribeNatGateways DescribeInternetGateways",

@@ -33,7 +33,7 @@ name under `alias/aws/` gives the key that AWS has made for a service.
     properties = {"target_key_id": text("The key, by id or ARN.", required=True, normalize=key_id)}
     outputs = {
         "arn": Output("The alias's ARN.", identifies=True, from_key=True),
-        "target_key_arn": Output("The key's ARN.", changes_with=("target_key_id",)),
+        "target_key_arn": Output("The key's ARN.", recognizable=True, changes_with=("target_key_id",)),
     }
     permissions = allow("kms", read="ListAliases", write="CreateAlias UpdateAlias DeleteAlias DescribeKey")
     marking = Marking.NEVER

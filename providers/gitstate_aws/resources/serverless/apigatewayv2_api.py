@@ -83,8 +83,8 @@ that don't change, and `discover` leaves it out with a warning.
     properties = {**_SETTINGS, **api_routes.FIELDS, "stages": api_stages.FIELD, "tags": tags.PROPERTY}
     outputs = {
         "arn": Output("The API's ARN.", identifies=True),
-        "api_endpoint": Output("Its URL, without a stage."),
-        "execution_arn": Output("The start of its routes' ARNs, for policies and permissions."),
+        "api_endpoint": Output("Its URL, without a stage.", recognizable=True),
+        "execution_arn": Output("The start of its routes' ARNs, for policies and permissions.", recognizable=True),
     }
     permissions = allow(
         "apigateway",

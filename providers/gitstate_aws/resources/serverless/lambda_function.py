@@ -79,7 +79,7 @@ request against botocore's service model. Plain moto never returns `logging_conf
     }
     outputs = {
         "arn": Output("The function's ARN.", identifies=True, from_key=True),
-        "invoke_arn": Output("The function as API Gateway names it.", from_key=True),
+        "invoke_arn": Output("The function as API Gateway names it.", recognizable=True, from_key=True),
     }
     permissions = allow(
         "lambda",

@@ -75,7 +75,7 @@ turned on.
     }
     outputs = {
         "arn": Output("The bucket's ARN.", identifies=True, from_key=True),
-        "bucket_regional_domain_name": Output("Its host name, for a CloudFront origin."),
+        "bucket_regional_domain_name": Output("Its host name, for a CloudFront origin.", recognizable=True),
     }
     permissions = allow(
         "s3",
