@@ -1,34 +1,21 @@
-"""The options that commands share, and how a command ends."""
+"""The options that commands share, and what their values mean."""
 
 from __future__ import annotations
 
-import json
 import os
 import re
-import sys
-from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager
+from collections.abc import Sequence
 from contextvars import ContextVar
 from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated
 
 import typer
 
-from gitstate.diagnostics import Diagnostic, Failure, error, warning
-from gitstate.report.document import FORMAT_VERSION, document
-from gitstate.report.problems import problem_lines
-from gitstate.report.style import emit
-from gitstate.sdk import ProviderError, Runtime, Stopped
-
-if TYPE_CHECKING:
-    from gitstate.apply.run import Result
-    from gitstate.history.repository import Repository
-    from gitstate.project.project import Project
+from gitstate.diagnostics import Failure, error
+from gitstate.sdk import Runtime
 
 _DURATION = re.compile(r"(?:(\d{1,6})h)?(?:(\d{1,6})m)?(?:(\d{1,9}(?:\.\d+)?)s?)?")
-
-_PROJECT = re.compile(r"""^( *|\{(?:.*?,)?? *)["']?project["']? *: *["']?([a-z0-9][a-z0-9_-]*)""", re.MULTILINE)
 
 
 class Format(StrEnum):
@@ -42,11 +29,10 @@ class PlanFormat(StrEnum):
     markdown = "markdown"
 
 
-class Finished(Exception):
-    """How a command ends: with its result, or with the `problems` that stopped it before it had one."""
-
-    def __init__(self, status: int, result: Result | None = None, problems: Sequence[Diagnostic] = ()) -> None:
-        self.status, self.result, self.problems = status, result, problems
+class Stale(StrEnum):
+    fail = "fail"
+    skip = "skip"
+    apply = "apply"
 
 
 # A comment names its project and environment even when it only reports a failure.
@@ -63,76 +49,27 @@ Environment = Annotated[
     str | None,
     typer.Option("--env", envvar="GITSTATE_ENV", metavar="NAME", help="Required if the config declares any."),
 ]
+AnyEnvironment = Annotated[
+    str | None,
+    typer.Option("--env", envvar="GITSTATE_ENV", metavar="NAME", help="By default, each that the config names."),
+]
 OutputFormat = Annotated[Format, typer.Option("--format", help="How to print the result.")]
 PlanOutput = Annotated[PlanFormat, typer.Option("--format", callback=_note_invocation, help="How to print the result.")]
 Settings = Annotated[list[str] | None, typer.Option("--set", metavar="NAME=VALUE", help="A parameter's value.")]
 Parallelism = Annotated[int, typer.Option(min=1, max=256, metavar="N", help="Calls and changes at a time.")]
+DryRun = Annotated[bool, typer.Option("--dry-run", help="Only plan. Takes no lock and writes nothing.")]
+Yes = Annotated[bool, typer.Option("--yes", "-y", help="Apply without asking.")]
+Exclude = Annotated[list[str] | None, typer.Option(metavar="ADDRESS", help="Leave this and its dependents alone.")]
+Rollback = Annotated[bool, typer.Option("--rollback", help="After a failure, converge back to the base.")]
+Lookback = Annotated[int, typer.Option(min=0, metavar="N", help="Earlier config-changing commits to take in.")]
+MassDelete = Annotated[bool, typer.Option("--allow-mass-delete", help="Lift the guard on deleting many objects.")]
+Changed = Annotated[bool, typer.Option("--changed", help="Read only what config has changed; repair no other drift.")]
+OnStale = Annotated[Stale, typer.Option(help="What to do if a later commit is already applied.")]
+LockTimeout = Annotated[str, typer.Option(metavar="TIME", help="How long to wait for the lock, such as 10m.")]
+Detailed = Annotated[bool, typer.Option("--detailed-exitcode", help="Exit with 2 if there are changes.")]
 HERE = Path()
 PARALLELISM = 16
-
-
-@contextmanager
-def reporting(output: str) -> Iterator[None]:
-    """Turn whatever stops a command into its report and exit status 1."""
-    try:
-        yield
-        return
-    except Failure as failure:
-        diagnostics = failure.diagnostics
-    except ProviderError as problem:
-        diagnostics = (error("provider", str(problem), problem.remedy),)
-    except (Stopped, KeyboardInterrupt) as stop:
-        diagnostics = (error("stopped", f"Nothing was changed: {str(stop) or 'it was interrupted'}."),)
-    except BrokenPipeError:
-        raise
-    except OSError as problem:
-        diagnostics = (error("os", str(problem)),)
-    if output == "json":
-        print(json.dumps(document(diagnostics), indent=2))
-    elif output == "markdown":
-        from gitstate.report.markdown_parts import failure_comment
-
-        given = _invocation.get().params
-        emit([failure_comment(likely_owner(Path(given["directory"]), given["environment"]), diagnostics)], sys.stdout)
-    emit(problem_lines(diagnostics), sys.stderr)
-    raise Finished(1, problems=diagnostics)
-
-
-def likely_owner(directory: Path, environment: str | None) -> str:
-    """PROJECT/ENVIRONMENT from a config that may not load, so that its fix replaces the comment about its error."""
-    from gitstate.config import CONFIG_NAME, DEFAULT_ENVIRONMENT
-
-    try:
-        text = (directory / CONFIG_NAME).read_text("utf-8-sig", "replace")
-    except OSError:
-        text = ""
-    outermost = min(_PROJECT.findall(text), key=lambda found: len(found[0]), default=("", directory.resolve().name))
-    return f"{outermost[1]}/{environment or DEFAULT_ENVIRONMENT}"
-
-
-@contextmanager
-def repository_at(directory: Path, output: str) -> Iterator[Repository]:
-    with reporting(output):
-        from gitstate.history.repository import MissingObject, Repository
-
-        try:
-            with closing(Repository(directory)) as repository:
-                yield repository
-        except MissingObject as missing:
-            remedy = "A partial clone needs its remote in reach. Otherwise, run `git fsck`."
-            raise Failure(error("git", f"The git object {missing} can't be read.", remedy)) from None
-
-
-def warn_of_terraform(project: Project) -> None:
-    """For a command that knows only gitstate's own resources, and so has nothing to show."""
-    if project.tree.terraform:
-        message = f"{project.header.project} is a Terraform project, whose code this command doesn't read."
-        remedy = "Terraform's own commands can, with the file that `gitstate tf state --out FILE` writes."
-        emit(problem_lines([warning("terraform_project", message, remedy, project.where)]), sys.stderr)
-
-
-def print_json(**fields: Any) -> None:
-    print(json.dumps({"format_version": FORMAT_VERSION, **fields}, indent=2))
+LOOKBACK = 50
 
 
 def pairs(settings: Sequence[str] | None) -> dict[str, str]:

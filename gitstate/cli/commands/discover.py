@@ -1,4 +1,4 @@
-"""The command that writes config for what nobody manages."""
+"""`gitstate discover`."""
 
 from __future__ import annotations
 
@@ -8,19 +8,18 @@ from typing import Annotated
 
 import typer
 
+from gitstate.cli.errors import Finished, repository_at
 from gitstate.cli.options import (
     HERE,
     PARALLELISM,
     Directory,
     Environment,
-    Finished,
     Format,
     OutputFormat,
     Parallelism,
-    print_json,
-    repository_at,
     runtime_with,
 )
+from gitstate.cli.printing import print_json
 from gitstate.report.problems import problem_lines, problem_record
 from gitstate.report.style import emit, paint
 
@@ -67,6 +66,3 @@ def discover(
         emit(config_lines(found), sys.stdout)
     emit([*problem_lines(found.diagnostics), paint(summary(found))], sys.stderr)
     raise Finished(0 if found.complete else 1)
-
-
-COMMANDS = (discover,)

@@ -1,4 +1,4 @@
-"""The commands that look at, or free, what runs have left."""
+"""`gitstate outputs`."""
 
 from __future__ import annotations
 
@@ -10,64 +10,21 @@ from typing import Annotated
 
 import typer
 
+from gitstate.cli.errors import repository_at
 from gitstate.cli.options import (
     HERE,
+    LOOKBACK,
     Directory,
     Environment,
     Format,
     OutputFormat,
     Settings,
     pairs,
-    print_json,
-    repository_at,
     runtime_with,
-    warn_of_terraform,
 )
-from gitstate.cli.running import LOOKBACK
+from gitstate.cli.printing import print_json, warn_of_terraform
 from gitstate.diagnostics import Failure, did_you_mean, error
 from gitstate.report.style import emit, paint
-
-
-def status(directory: Directory = HERE, environment: Environment = None, output: OutputFormat = Format.text) -> None:
-    """Show each environment's applied commit, what is pending, and who holds the lock."""
-    with repository_at(directory, output) as repository:
-        from gitstate.coordination.status import statuses
-        from gitstate.history.ranges import current_commit, deepen
-        from gitstate.project.headers import choose_environment, header_at
-        from gitstate.report.status import status_lines, status_record
-
-        head = current_commit(repository)
-        deepen(repository)
-        header = header_at(repository, head)
-        found = statuses(repository, header, head, environment and choose_environment(header, environment))
-    if output is Format.json:
-        print_json(project=header.project, head=head, environments=[status_record(item) for item in found])
-    else:
-        emit([line for item in found for line in status_lines(header.project, item)], sys.stdout)
-
-
-def unlock(
-    directory: Directory = HERE,
-    environment: Environment = None,
-    output: OutputFormat = Format.text,
-    yes: Annotated[bool, typer.Option("--yes", "-y", help="Accepted for scripts: this never asks.")] = False,
-) -> None:
-    """Free the lock. A run that still holds it stops writing when it next tries to renew it."""
-    with repository_at(directory, output) as repository:
-        from gitstate.coordination.locks import lock_for
-        from gitstate.history.ranges import current_commit
-        from gitstate.project.headers import choose_environment, header_at
-        from gitstate.report.status import lease_record
-
-        header = header_at(repository, current_commit(repository))
-        name = choose_environment(header, environment)
-        lock = lock_for(repository, header, name)
-        freed = lock.force_free()
-    if output is Format.json:
-        print_json(project=header.project, environment=name, freed=lease_record(freed))
-    else:
-        text = f"Freed {lock.owner}, which was held by {freed.describe()}." if freed else f"{lock.owner} is not locked."
-        emit([paint(text)], sys.stdout)
 
 
 def outputs(
@@ -108,6 +65,3 @@ def outputs(
             for key, item in values.items()
         }
         emit([paint(f"{key}: {text}") for key, text in shown.items()], sys.stdout)
-
-
-COMMANDS = (status, unlock, outputs)

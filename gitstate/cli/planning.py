@@ -1,42 +1,21 @@
-"""What the commands that make a plan share: their options, and a run shown on the terminal."""
+"""What the commands that make a plan share: the request, and a run shown on the terminal."""
 
 from __future__ import annotations
 
 import os
 import sys
 from collections.abc import Callable
-from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Any
 
-import typer
-
-from gitstate.cli.options import Finished, PlanFormat, runtime_with, seconds, seconds_from_environment
+from gitstate.cli.errors import Finished
+from gitstate.cli.options import PlanFormat, runtime_with, seconds, seconds_from_environment
 
 if TYPE_CHECKING:
     from gitstate.apply.run import Result, Run, RunOptions
     from gitstate.history.ranges import Range
     from gitstate.plan.request import Request
     from gitstate.project.project import Project
-
-
-class Stale(StrEnum):
-    fail = "fail"
-    skip = "skip"
-    apply = "apply"
-
-
-DryRun = Annotated[bool, typer.Option("--dry-run", help="Only plan. Takes no lock and writes nothing.")]
-Yes = Annotated[bool, typer.Option("--yes", "-y", help="Apply without asking.")]
-Exclude = Annotated[list[str] | None, typer.Option(metavar="ADDRESS", help="Leave this and its dependents alone.")]
-Rollback = Annotated[bool, typer.Option("--rollback", help="After a failure, converge back to the base.")]
-Lookback = Annotated[int, typer.Option(min=0, metavar="N", help="Earlier config-changing commits to take in.")]
-MassDelete = Annotated[bool, typer.Option("--allow-mass-delete", help="Lift the guard on deleting many objects.")]
-Changed = Annotated[bool, typer.Option("--changed", help="Read only what config has changed; repair no other drift.")]
-OnStale = Annotated[Stale, typer.Option(help="What to do if a later commit is already applied.")]
-LockTimeout = Annotated[str, typer.Option(metavar="TIME", help="How long to wait for the lock, such as 10m.")]
-Detailed = Annotated[bool, typer.Option("--detailed-exitcode", help="Exit with 2 if there are changes.")]
-LOOKBACK = 50
 
 
 def request_for(span: Range, parameters: dict[str, str], exclude: list[str] | None, **more: Any) -> Request:

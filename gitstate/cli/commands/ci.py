@@ -1,4 +1,4 @@
-"""The command behind the GitHub Action and the GitLab template."""
+"""`gitstate ci`, the command behind the GitHub Action and the GitLab template."""
 
 from __future__ import annotations
 
@@ -14,7 +14,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from gitstate.cli.options import HERE, Directory, Environment, Finished, likely_owner, reporting, repository_at
+from gitstate.cli.errors import Finished, likely_owner, reporting, repository_at
+from gitstate.cli.options import HERE, Directory, Environment
 from gitstate.diagnostics import Diagnostic, Failure, error
 from gitstate.report.problems import problem_lines
 from gitstate.report.style import emit, paint
@@ -135,6 +136,3 @@ def _annotate(host: Host, event: Event, directory: Path, diagnostics: list[Diagn
     with suppress(Failure, MissingObject), closing(Repository(directory)) as repository:  # already reported
         diagnostics = placed(repository, event.head, diagnostics)
     host.annotate(diagnostics)
-
-
-COMMANDS = (ci,)

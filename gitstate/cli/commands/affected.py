@@ -1,0 +1,64 @@
+"""`gitstate affected`."""
+
+from __future__ import annotations
+
+import json
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from gitstate.cli.errors import Finished, repository_at
+from gitstate.cli.options import HERE, AnyEnvironment, Format, OutputFormat
+from gitstate.diagnostics import Failure
+from gitstate.report.problems import problem_lines
+from gitstate.report.style import emit, paint
+
+if TYPE_CHECKING:
+    from gitstate.config import Header
+    from gitstate.project.affected import Place
+
+
+def affected(
+    span: Annotated[str, typer.Argument(metavar="RANGE", help="BASE..HEAD, or BASE...HEAD for a pull request.")],
+    directory: Annotated[
+        Path | None, typer.Option("-C", metavar="DIR", help="Only the projects in or below this folder.")
+    ] = None,
+    environment: AnyEnvironment = None,
+    output: OutputFormat = Format.json,
+    pending: Annotated[
+        bool, typer.Option("--pending", help="Also those that lag behind the head. Reads the bookmarks.")
+    ] = False,
+) -> None:
+    """List the projects and environments that a range changes, as a CI matrix."""
+    with repository_at(directory or HERE, output) as repository:
+        from gitstate.history.ranges import resolve_range
+        from gitstate.history.stores import CommitStore
+        from gitstate.project.affected import affected as find
+        from gitstate.project.affected import lags_behind
+
+        def lags(place: Place, header: Header) -> bool:
+            from gitstate.coordination.bookmark import Bookmark
+            from gitstate.coordination.locks import lock_for
+
+            lock = lock_for(repository, header, place.environment)
+            (bookmark := Bookmark(lock)).read()
+            return lock.refs is not None and lags_behind(repository, head, place, bookmark.commit)
+
+        commits = resolve_range(repository, span)
+        base, head = commits.base and CommitStore(repository, commits.base), CommitStore(repository, commits.head or "")
+        top = repository if directory else repository.at("")
+        found = find(top, base or None, head, environment, lags if pending else None)
+        if any(diagnostic.severity == "error" for diagnostic in found.diagnostics):
+            raise Failure(*found.diagnostics)
+    jobs = [
+        {"project": place.project, "environment": place.environment, "directory": place.folder or "."}
+        for place in found.places
+    ]
+    if output is Format.json:
+        print(json.dumps({"include": jobs}))  # on one line, as a step's output must be
+    else:
+        emit([paint("{project}/{environment}  {directory}".format(**job)) for job in jobs], sys.stdout)
+    emit(problem_lines(found.diagnostics), sys.stderr)
+    raise Finished(0, problems=found.diagnostics)

@@ -1,0 +1,76 @@
+"""`gitstate diff`."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from gitstate.cli.errors import Finished, repository_at
+from gitstate.cli.options import (
+    HERE,
+    LOOKBACK,
+    AnyEnvironment,
+    Detailed,
+    Directory,
+    Exclude,
+    MassDelete,
+    PlanFormat,
+    PlanOutput,
+    Settings,
+    pairs,
+)
+from gitstate.cli.planning import finish, request_for
+from gitstate.diagnostics import Failure, error
+
+if TYPE_CHECKING:
+    from gitstate.offline.projects import Review
+
+
+def diff(
+    span: Annotated[str | None, typer.Argument(metavar="RANGE", help="By default, HEAD to the working tree.")] = None,
+    directory: Directory = HERE,
+    environment: AnyEnvironment = None,
+    output: PlanOutput = PlanFormat.text,
+    staged: Annotated[bool, typer.Option("--staged", help="From HEAD to the index.")] = False,
+    every: Annotated[bool, typer.Option("--all", help="Each project in or below the folder that changed.")] = False,
+    settings: Settings = None,
+    exclude: Exclude = None,
+    lookback: Annotated[
+        int | None, typer.Option(min=0, metavar="N", help="Earlier commits to search for what `protect` has kept.")
+    ] = None,
+    allow_mass_delete: MassDelete = False,
+    detailed: Detailed = False,
+) -> None:
+    """Show what a range changes, from git alone. It reads nothing live, and needs no credentials."""
+    with repository_at(directory, output) as repository:
+        from gitstate.history.ranges import Range, resolve_range
+        from gitstate.history.stores import CommitStore, IndexStore, WorkingStore
+        from gitstate.offline.projects import review
+        from gitstate.report.offline import show_review
+
+        if staged and span is not None:
+            raise Failure(error("usage", "--staged compares HEAD with the index, so it takes no range."))
+        commits = Range(repository.commit("HEAD"), None) if span is None else resolve_range(repository, span)
+        local = IndexStore if staged else WorkingStore
+        head = CommitStore(repository, commits.head) if commits.head else local(repository)
+        depth = LOOKBACK if lookback is None else lookback
+        request = request_for(commits, pairs(settings), exclude, lookback=depth, allow_mass_delete=allow_mass_delete)
+        result = review(repository, head, environment, request, every=every, full_lookback=lookback is not None)
+        if output is PlanFormat.markdown:
+            _comment(result, detailed)
+    show_review(result, output is PlanFormat.json)
+    changes = detailed and any(plan.changes for plan in result.plans)
+    raise Finished(1 if result.failed else 2 if changes else 0, problems=result.diagnostics)
+
+
+def _comment(review: Review, detailed: bool) -> None:
+    from gitstate.apply.run import Result
+    from gitstate.report.terminal import Terminal
+
+    if review.several:
+        message = "A Markdown comment is about one environment of one project."
+        raise Failure(error("environment_required", message, "Choose it with -C and --env. `affected` lists them."))
+    result = Result(review.plans[0])
+    Terminal("markdown").conclude(result)
+    finish(result, detailed)

@@ -1,0 +1,43 @@
+"""`gitstate drift`."""
+
+from __future__ import annotations
+
+from gitstate.cli.errors import repository_at
+from gitstate.cli.options import (
+    HERE,
+    LOOKBACK,
+    PARALLELISM,
+    Detailed,
+    Directory,
+    Environment,
+    Exclude,
+    Lookback,
+    Parallelism,
+    PlanFormat,
+    PlanOutput,
+    Settings,
+    pairs,
+)
+from gitstate.cli.planning import finish, request_for, run_shown
+
+
+def drift(
+    directory: Directory = HERE,
+    environment: Environment = None,
+    output: PlanOutput = PlanFormat.text,
+    settings: Settings = None,
+    exclude: Exclude = None,
+    lookback: Lookback = LOOKBACK,
+    parallelism: Parallelism = PARALLELISM,
+    detailed: Detailed = False,
+) -> None:
+    """Show what differs from the applied commit. It never writes."""
+    with repository_at(directory, output) as repository:
+        from gitstate.coordination.applied import applied_project
+        from gitstate.history.ranges import Range
+
+        project, notes = applied_project(repository, environment)
+        span = Range(project.store.commit, project.store.commit)
+        request = request_for(span, pairs(settings), exclude, dry_run=True, lookback=lookback, purpose="drift")
+        result = run_shown(project, request, output, parallelism, notes=notes, stale="apply")
+    finish(result, detailed)

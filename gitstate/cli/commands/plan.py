@@ -1,0 +1,68 @@
+"""`gitstate plan`."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from gitstate.cli.errors import repository_at
+from gitstate.cli.options import (
+    HERE,
+    LOOKBACK,
+    PARALLELISM,
+    Changed,
+    Detailed,
+    Directory,
+    Environment,
+    Exclude,
+    Lookback,
+    MassDelete,
+    OnStale,
+    Parallelism,
+    PlanFormat,
+    PlanOutput,
+    Settings,
+    Stale,
+    pairs,
+)
+from gitstate.cli.planning import finish, request_for, run_shown
+from gitstate.diagnostics import Failure, error
+
+
+def plan(
+    span: Annotated[str | None, typer.Argument(metavar="RANGE", help="By default, HEAD to the working tree.")] = None,
+    directory: Directory = HERE,
+    environment: Environment = None,
+    output: PlanOutput = PlanFormat.text,
+    out: Annotated[Path | None, typer.Option(metavar="FILE", help="Save the plan for `gitstate apply`.")] = None,
+    settings: Settings = None,
+    changed: Changed = False,
+    exclude: Exclude = None,
+    lookback: Lookback = LOOKBACK,
+    parallelism: Parallelism = PARALLELISM,
+    allow_mass_delete: MassDelete = False,
+    stale: OnStale = Stale.fail,
+    detailed: Detailed = False,
+) -> None:
+    """Show what would change, and change nothing."""
+    with repository_at(directory, output) as repository:
+        from gitstate.history.ranges import resolve_range, working_range
+        from gitstate.project.project import Project
+
+        if out and span is None:
+            raise Failure(error("usage", "Only commits are applied, so --out needs a range.", "Such as: HEAD~1..HEAD"))
+        commits = working_range(repository) if span is None else resolve_range(repository, span)
+        project = Project.at(repository, commits.head, environment)
+        request = request_for(
+            commits,
+            pairs(settings),
+            exclude,
+            dry_run=True,
+            lookback=lookback,
+            allow_mass_delete=allow_mass_delete,
+            changed=changed,
+        )
+        result = run_shown(project, request, output, parallelism, out=out, stale=stale.value)
+    finish(result, detailed)

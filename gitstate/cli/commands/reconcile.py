@@ -1,0 +1,73 @@
+"""`gitstate reconcile`."""
+
+from __future__ import annotations
+
+from typing import Annotated
+
+import typer
+
+from gitstate.cli.errors import repository_at
+from gitstate.cli.options import (
+    HERE,
+    LOOKBACK,
+    PARALLELISM,
+    Changed,
+    Detailed,
+    Directory,
+    DryRun,
+    Environment,
+    Exclude,
+    LockTimeout,
+    Lookback,
+    MassDelete,
+    OnStale,
+    Parallelism,
+    PlanFormat,
+    PlanOutput,
+    Rollback,
+    Settings,
+    Stale,
+    Yes,
+    pairs,
+)
+from gitstate.cli.planning import finish, request_for, run_shown
+
+
+def reconcile(
+    span: Annotated[str, typer.Argument(metavar="RANGE", help="BASE..HEAD")] = "HEAD~1..HEAD",
+    directory: Directory = HERE,
+    environment: Environment = None,
+    output: PlanOutput = PlanFormat.text,
+    dry_run: DryRun = False,
+    yes: Yes = False,
+    settings: Settings = None,
+    changed: Changed = False,
+    exclude: Exclude = None,
+    rollback: Rollback = False,
+    lookback: Lookback = LOOKBACK,
+    parallelism: Parallelism = PARALLELISM,
+    allow_mass_delete: MassDelete = False,
+    stale: OnStale = Stale.fail,
+    lock_timeout: LockTimeout = "0s",
+    detailed: Detailed = False,
+) -> None:
+    """Make the real objects match the head of a range of commits."""
+    with repository_at(directory, output) as repository:
+        from gitstate.history.ranges import resolve_range
+        from gitstate.project.project import Project
+
+        commits = resolve_range(repository, span)
+        project = Project.at(repository, commits.head, environment)
+        request = request_for(
+            commits,
+            pairs(settings),
+            exclude,
+            dry_run=dry_run,
+            lookback=lookback,
+            allow_mass_delete=allow_mass_delete,
+            changed=changed,
+        )
+        result = run_shown(
+            project, request, output, parallelism, yes, lock_timeout, stale=stale.value, rollback=rollback
+        )
+    finish(result, detailed)

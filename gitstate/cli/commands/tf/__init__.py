@@ -1,0 +1,1 @@
+"""`gitstate tf`: the commands for a Terraform or OpenTofu root module."""

@@ -1,0 +1,46 @@
+"""`gitstate tf apply`."""
+
+from __future__ import annotations
+
+from typing import Annotated, Any
+
+import typer
+
+from gitstate.cli.commands.tf.common import PARALLELISM, run_terraform
+from gitstate.cli.options import (
+    HERE,
+    LOOKBACK,
+    Detailed,
+    Directory,
+    DryRun,
+    Environment,
+    LockTimeout,
+    Lookback,
+    MassDelete,
+    OnStale,
+    Parallelism,
+    PlanFormat,
+    PlanOutput,
+    Stale,
+    Yes,
+)
+
+
+def apply(
+    span: Annotated[str, typer.Argument(metavar="RANGE", help="BASE..HEAD")] = "HEAD~1..HEAD",
+    directory: Directory = HERE,
+    environment: Environment = None,
+    output: PlanOutput = PlanFormat.text,
+    dry_run: DryRun = False,
+    yes: Yes = False,
+    lookback: Lookback = LOOKBACK,
+    parallelism: Parallelism = PARALLELISM,
+    allow_mass_delete: MassDelete = False,
+    stale: OnStale = Stale.fail,
+    lock_timeout: LockTimeout = "0s",
+    detailed: Detailed = False,
+) -> None:
+    """Make the real objects match the head of a range of commits."""
+    limits = {"lookback": lookback, "allow_mass_delete": allow_mass_delete, "dry_run": dry_run}
+    options: dict[str, Any] = {"yes": yes, "lock_timeout": lock_timeout, "stale": stale.value}
+    run_terraform(span, directory, environment, output, parallelism, limits, detailed, **options)

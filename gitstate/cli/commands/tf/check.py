@@ -1,0 +1,48 @@
+"""`gitstate tf check`."""
+
+from __future__ import annotations
+
+import sys
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from gitstate.cli.commands.tf.common import PARALLELISM
+from gitstate.cli.errors import Finished, repository_at
+from gitstate.cli.options import HERE, Directory, Environment, Format, OutputFormat, Parallelism, runtime_with
+from gitstate.cli.planning import request_for
+from gitstate.cli.printing import print_json
+from gitstate.report.problems import problem_lines, problem_record
+from gitstate.report.style import emit
+
+
+def check(
+    file: Annotated[
+        Path | None, typer.Argument(metavar="[FILE]", help="The real state. By default, what `state pull` gives here.")
+    ] = None,
+    directory: Directory = HERE,
+    environment: Environment = None,
+    output: OutputFormat = Format.text,
+    parallelism: Parallelism = PARALLELISM,
+) -> None:
+    """Compare the real state with the one that the working tree rebuilds, and change nothing."""
+    with repository_at(directory, output) as repository:
+        from gitstate.history.ranges import Range
+        from gitstate.project.project import Project
+        from gitstate.report.terraform import check_lines
+        from gitstate.terraform.adopt.check import check as compare
+
+        project, request = Project.at(repository, None, environment), request_for(Range(None, None), {}, None)
+        found = compare(project, request, runtime_with(parallelism), file.read_bytes() if file else None)
+    if output is Format.json:
+        fields = {
+            "instances": list(map(asdict, found.rows)),
+            "diagnostics": list(map(problem_record, found.diagnostics)),
+        }
+        print_json(project=found.project, environment=found.environment, **fields)
+    else:
+        emit(check_lines(found), sys.stdout)
+    emit(problem_lines(found.diagnostics), sys.stderr)
+    raise Finished(int(any(each.severity == "error" for each in found.diagnostics)), problems=found.diagnostics)

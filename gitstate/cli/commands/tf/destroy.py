@@ -1,0 +1,37 @@
+"""`gitstate tf destroy`."""
+
+from __future__ import annotations
+
+from gitstate.cli.commands.tf.common import PARALLELISM, run_terraform
+from gitstate.cli.options import (
+    HERE,
+    LOOKBACK,
+    Detailed,
+    Directory,
+    DryRun,
+    Environment,
+    LockTimeout,
+    Lookback,
+    Parallelism,
+    PlanFormat,
+    PlanOutput,
+    Yes,
+)
+
+
+def destroy(
+    directory: Directory = HERE,
+    environment: Environment = None,
+    output: PlanOutput = PlanFormat.text,
+    dry_run: DryRun = False,
+    yes: Yes = False,
+    lookback: Lookback = LOOKBACK,
+    parallelism: Parallelism = PARALLELISM,
+    lock_timeout: LockTimeout = "0s",
+    detailed: Detailed = False,
+) -> None:
+    """Delete everything that an environment owns."""
+    limits = {"lookback": lookback, "destroy": True, "dry_run": dry_run}
+    run_terraform(
+        "HEAD..HEAD", directory, environment, output, parallelism, limits, detailed, yes=yes, lock_timeout=lock_timeout
+    )

@@ -1,0 +1,35 @@
+"""`gitstate tf plan`."""
+
+from __future__ import annotations
+
+from gitstate.cli.commands.tf.common import PARALLELISM, RangeOrWorkingTree, run_terraform
+from gitstate.cli.options import (
+    HERE,
+    LOOKBACK,
+    Detailed,
+    Directory,
+    Environment,
+    Lookback,
+    MassDelete,
+    OnStale,
+    Parallelism,
+    PlanFormat,
+    PlanOutput,
+    Stale,
+)
+
+
+def plan(
+    span: RangeOrWorkingTree = None,
+    directory: Directory = HERE,
+    environment: Environment = None,
+    output: PlanOutput = PlanFormat.text,
+    lookback: Lookback = LOOKBACK,
+    parallelism: Parallelism = PARALLELISM,
+    allow_mass_delete: MassDelete = False,
+    stale: OnStale = Stale.fail,
+    detailed: Detailed = False,
+) -> None:
+    """Show what would change, and change nothing."""
+    limits = {"lookback": lookback, "allow_mass_delete": allow_mass_delete, "dry_run": True}
+    run_terraform(span, directory, environment, output, parallelism, limits, detailed, stale=stale.value)

@@ -1,0 +1,68 @@
+"""`gitstate types`."""
+
+from __future__ import annotations
+
+import json
+import sys
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from gitstate.cli.errors import reporting, repository_at
+from gitstate.cli.options import HERE, LOOKBACK, Directory, Environment, Format, OutputFormat
+from gitstate.cli.printing import print_json
+from gitstate.diagnostics import Failure, did_you_mean, error, warning
+from gitstate.report.problems import problem_lines
+from gitstate.report.style import emit
+
+
+class Use(StrEnum):
+    plan = "plan"
+    apply = "apply"
+    discover = "discover"
+
+
+def types(
+    name: Annotated[str | None, typer.Argument(metavar="[NAME]", help="Such as aws.sqs_queue.")] = None,
+    directory: Directory = HERE,
+    environment: Environment = None,
+    output: OutputFormat = Format.text,
+    policy: Annotated[bool, typer.Option("--policy", help="Print the IAM policy that this project needs.")] = False,
+    use: Annotated[Use | None, typer.Option("--for", help="With --policy: what for. By default, apply.")] = None,
+) -> None:
+    """List the resource types, or describe one."""
+    if policy or use:
+        _print_policy(name, directory, environment, output, use or Use.apply)
+        return
+    with reporting(output):
+        from gitstate.config import resource_types
+        from gitstate.report.types import index_lines, type_lines, type_record
+
+        kinds = resource_types()
+        if name is not None and name not in kinds:
+            remedy = did_you_mean(name, kinds) or "`gitstate types` lists them."
+            raise Failure(error("unknown_type", f"There is no type `{name}`.", remedy))
+    if output is Format.json:
+        print_json(types=[type_record(kinds[each]) for each in ([name] if name else sorted(kinds))])
+    else:
+        emit(type_lines(kinds[name]) if name else index_lines(kinds), sys.stdout)
+
+
+def _print_policy(name: str | None, directory: Path, environment: str | None, output: Format, use: Use) -> None:
+    with repository_at(directory, output) as repository:
+        from gitstate.project.permissions import needed_actions
+        from gitstate.project.project import Project
+
+        if name:
+            raise Failure(
+                error("usage", "--policy is for a whole project.", f"`gitstate types {name}` lists its actions.")
+            )
+        needed = needed_actions(Project.at(repository, None, environment), use.value, LOOKBACK)
+        policies = [found for provider, actions in needed.items() if (found := provider.policy(actions))]
+        if not policies:
+            raise Failure(error("no_policy", "This project has no resources of a provider that uses policies."))
+    for document, caveat in policies:
+        print(json.dumps(document, indent=2))
+        emit(problem_lines([warning("policy", caveat)] if caveat else []), sys.stderr)

@@ -1,0 +1,39 @@
+"""`gitstate validate`."""
+
+from __future__ import annotations
+
+import json
+import sys
+from typing import Annotated
+
+import typer
+
+from gitstate.cli.errors import repository_at
+from gitstate.cli.options import HERE, Directory, Environment, Format, OutputFormat
+from gitstate.report.style import counted, emit, paint
+
+
+def validate(
+    directory: Directory = HERE,
+    environment: Environment = None,
+    output: OutputFormat = Format.text,
+    staged: Annotated[bool, typer.Option("--staged", help="Read the index, not the working tree.")] = False,
+    every: Annotated[bool, typer.Option("--all", help="Each project in or below the folder.")] = False,
+) -> None:
+    """Check the config, with no credentials and no network. Without --env, for every environment."""
+    with repository_at(directory, output) as repository:
+        from gitstate.history.stores import IndexStore, WorkingStore
+        from gitstate.project.validate import validate as check
+        from gitstate.project.validate import validate_all
+        from gitstate.report.document import document
+
+        store = IndexStore(repository) if staged else WorkingStore(repository)
+        trees = (validate_all if every else check)(repository, store, environment)
+    if output is Format.json:
+        names = list(dict.fromkeys(tree.environment for tree in trees))
+        project = trees[0].header.project if len({tree.folder for tree in trees}) == 1 else None
+        fields = {"project": project, "environment": names[0] if len(names) == 1 else None}
+        print(json.dumps(document((), **fields, environments=names), indent=2))
+    else:
+        sizes = ["a Terraform project" if t.terraform else counted(len(t.resources), "resource") for t in trees]
+        emit([paint(f"{t.owner} is valid: {size}.", "green") for t, size in zip(trees, sizes, strict=True)], sys.stdout)
