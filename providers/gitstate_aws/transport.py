@@ -6,7 +6,6 @@ import re
 import threading
 from collections.abc import Callable, Iterable
 from typing import Any
-from urllib.parse import urlsplit
 
 from botocore import exceptions, xform_name
 from botocore.config import Config
@@ -32,7 +31,6 @@ _THROTTLED = {
     "TooManyRequestsException",
     "TooManyUpdates",
 }
-_AWS_HOST = re.compile(r"\.(amazonaws\.(com|com\.cn|eu)|api\.aws|amazonwebservices\.com\.cn)$")
 _SHORTEST_SECRET = 4  # hiding anything shorter would only garble the message
 
 
@@ -58,11 +56,6 @@ class Transport:
     @property
     def endpoint(self) -> str:
         return str(self.boto.meta.endpoint_url).rstrip("/")
-
-    @property
-    def is_aws(self) -> bool:
-        """Whether the endpoint is AWS's own, where what makes up for an emulator's gaps would do harm."""
-        return bool(_AWS_HOST.search(urlsplit(self.endpoint).hostname or ""))
 
     def send(self, operation: str, parameters: Values) -> dict[str, Any] | Failure:
         try:

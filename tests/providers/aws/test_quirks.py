@@ -6,15 +6,15 @@ import time
 import pytest
 
 from gitstate.values.compare import forces_replace
+from gitstate_aws import emulator
 from gitstate_aws.resources.compute import root_volume
-from gitstate_aws.transport import Transport
 from tests.providers.aws.scenario import NETWORK, OURS, TRUST, assert_settled, group, instances, named, server, subnet
 
 
 @pytest.fixture
 def as_aws(monkeypatch):
     """The provider takes the layer for AWS itself."""
-    monkeypatch.setattr(Transport, "is_aws", True)
+    monkeypatch.setattr(emulator, "is_loopback", lambda url: False)
 
 
 def allowing(*resources):
@@ -28,16 +28,24 @@ def role(**properties):
 @pytest.mark.parametrize(
     ("endpoint", "expected"),
     [
-        ("https://sqs.us-east-1.amazonaws.com", True),
-        ("https://s3.cn-north-1.amazonaws.com.cn", True),
-        ("https://sqs.eu-west-1.api.aws", True),
-        ("http://127.0.0.1:5000", False),
-        ("https://s3.amazonaws.com.example", False),
+        ("http://127.0.0.1:5000", True),
+        ("http://127.8.9.10", True),
+        ("http://[::1]:5000", True),
+        ("https://LocalHost:4566/path", True),
+        ("https://sqs.us-east-1.amazonaws.com", False),
+        ("https://sqs.us-iso-east-1.c2s.ic.gov", False),
+        ("https://sqs.eusc-de-east-1.amazonaws.eu", False),
+        ("https://vpce-1.sqs.us-east-1.vpce.amazonaws.com", False),
+        ("https://proxy.example", False),
+        ("http://192.0.2.1:5000", False),
+        ("http://moto:5000", False),
+        ("http://localhost.example", False),
+        ("http://127.0.0.1.example", False),
+        ("http://localhost@proxy.example/127.0.0.1", False),
     ],
 )
-def test_which_endpoints_are_awss_own(monkeypatch, endpoint, expected):
-    monkeypatch.setattr(Transport, "endpoint", endpoint)
-    assert Transport.__new__(Transport).is_aws is expected
+def test_only_the_text_of_a_loopback_host_marks_an_emulator(endpoint, expected):
+    assert emulator.is_loopback(endpoint) is expected
 
 
 def test_a_blank_bucket_on_aws_is_somebody_elses(aws, project, as_aws):

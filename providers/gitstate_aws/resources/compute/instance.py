@@ -6,8 +6,8 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
-from gitstate.sdk import Desired, Field, Live, Output, Permissions, State, Unfinished, Values
-from gitstate_aws import tags
+from gitstate.sdk import Desired, Field, Live, Output, Permissions, ProviderError, State, Unfinished, Values
+from gitstate_aws import emulator, tags
 from gitstate_aws.casing import from_api, to_api
 from gitstate_aws.client import Reply
 from gitstate_aws.ec2 import Ec2Resource, attribute
@@ -144,7 +144,7 @@ Stubber.
             "metadata_options": {name: value for name, value in metadata.items() if name in _METADATA["properties"]},
         }
         if "user_data" in wanted:
-            properties["user_data"] = _decoded(self._attribute(id, "UserData"))
+            properties["user_data"] = self._user_data(id)
         if "disable_api_termination" in wanted:
             properties["disable_api_termination"] = bool(self._attribute(id, "DisableApiTermination"))
         if "root_block_device" in wanted:
@@ -162,6 +162,15 @@ Stubber.
     def _attribute(self, id: str, name: str) -> Any:
         reply = self.api.read("DescribeInstanceAttribute", InstanceId=id, Attribute=name[0].lower() + name[1:])
         return reply.get(name, {}).get("Value")
+
+    def _user_data(self, id: str) -> str:
+        encoded = self._attribute(id, "UserData")
+        try:
+            return base64.b64decode(encoded or "").decode(errors="replace")
+        except ValueError:
+            if emulator.garbles_cleared_user_data(self.api):
+                return ""
+            raise ProviderError(f"the user data of {id} came back as text that is not base64") from None
 
     def create(self, desired: Desired) -> Live:
         wanted = desired.properties
@@ -280,13 +289,6 @@ Stubber.
 def _position(interface: Reply) -> tuple[int, int]:
     attachment = interface["Attachment"]
     return attachment.get("NetworkCardIndex", 0), attachment["DeviceIndex"]
-
-
-def _decoded(user_data: str | None) -> str:
-    try:
-        return base64.b64decode(user_data or "").decode(errors="replace")
-    except ValueError:  # moto's answer once it has been cleared
-        return ""
 
 
 def _network(wanted: Values) -> dict[str, Any]:

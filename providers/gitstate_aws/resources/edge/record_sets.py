@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-import uuid
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 
 from gitstate.sdk import AlreadyExists, ProviderError, Values
+from gitstate_aws import emulator
 from gitstate_aws.client import Client, Reply
 from gitstate_aws.resources.edge import dns
 
@@ -64,13 +64,10 @@ class RecordSets:
         try:
             self._send([*deletes, ("CREATE", new)], taken=[_EXISTS])
         except AlreadyExists:
-            # moto refuses to create a record that it has ever had with the same values, so they go in over others.
-            # The CREATE stays in the transaction, which therefore still fails if anyone's record is there.
-            if self.api.transport.is_aws or self._current(new) != old:
+            detour = emulator.record_creation_detour(self.api, new)
+            if not detour or self._current(new) != old:
                 raise
-            self._send(
-                [*deletes, ("CREATE", new | {"HealthCheckId": str(uuid.uuid4())}), ("UPSERT", new)], taken=[_EXISTS]
-            )
+            self._send([*deletes, *detour], taken=[_EXISTS])
 
     def _current(self, like: Reply) -> Reply | None:
         (items,) = self.named([dns.name(like["Name"])]).values()

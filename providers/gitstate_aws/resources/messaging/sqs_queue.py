@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from gitstate.sdk import Desired, Field, Live, Output, Query, Values
-from gitstate_aws import policy, tags
+from gitstate_aws import emulator, policy, tags
 from gitstate_aws.attributes import Attributes, fifo_conflicts
 from gitstate_aws.fields import TEXT, TEXTS, allow, flag, integer, number, one_of, present, record, text, unordered
 from gitstate_aws.resource import NamedResource, Problems
@@ -179,14 +179,11 @@ moto does not return `redrive_allow_policy`, so that property is tested only wit
         return self.live(known["id"], tagged, self.defaults() | wanted, known)
 
     def change(self, live: Live, desired: Desired, changes: Values) -> None:
-        wanted = dict(changes)
+        wanted = {**emulator.queue_properties_to_repeat(self.api, live), **changes}
         if wanted.get("kms_master_key_id"):
             wanted.pop("sqs_managed_sse_enabled", None)
         elif "kms_master_key_id" in wanted:  # or the queue would be left with no encryption at all
             wanted["sqs_managed_sse_enabled"] = desired.properties.get("sqs_managed_sse_enabled", True)
-        # moto drops a policy that the call doesn't repeat. On AWS, the one that was read may be a minute old.
-        if live.properties.get("policy") and not self.api.transport.is_aws:
-            wanted.setdefault("policy", live.properties["policy"])
         self.api.write("SetQueueAttributes", QueueUrl=live.id, Attributes=_ATTRIBUTES.render(wanted))
 
     def contents(self, live: Live) -> str | None:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from gitstate.sdk import Desired, Field, Live, Output, Permissions, Query, Unfinished, Values
-from gitstate_aws import tags
+from gitstate_aws import emulator, tags
 from gitstate_aws.client import WORTH_A_PAGE, Reply, batches
 from gitstate_aws.errors import Absent
 from gitstate_aws.fields import TEXT, allow, one_of, present, text
@@ -200,7 +200,7 @@ With `lookup: true`, a name under `/aws/service/` reads one of AWS's public para
 
     def remove(self, live: Live, force: bool) -> None:
         self.api.write("DeleteParameter", Name=live.id)
-        if self.api.transport.is_aws:  # SSM asks for 30 seconds before the name is used again
+        if not emulator.frees_parameter_names_at_once(self.api):
             runtime = self.connection.runtime
             self._blocked_until[_path(live.id)] = runtime.now() + runtime.lag
 

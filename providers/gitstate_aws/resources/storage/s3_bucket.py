@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from gitstate.sdk import Desired, Live, Marking, Output, ProviderError, Query, Unfinished, Values
-from gitstate_aws import tags
+from gitstate_aws import emulator, tags
 from gitstate_aws.client import Client, Reply
 from gitstate_aws.errors import Absent
 from gitstate_aws.fields import allow, present, text
@@ -60,8 +60,8 @@ region, replaces the bucket, and S3 may take an hour to free the name for anothe
 A bucket with objects, old versions or delete markers is deleted or replaced only with `deletion: force`, which empties
 it first.
 
-The mark goes into the create call, and is set again if the endpoint dropped it, as moto does. On an endpoint other
-than AWS's, an unmarked bucket with no tags, contents or settings is taken for such a create that was cut short, and
+The mark goes into the create call, and is set again if the endpoint dropped it, as moto does. On a loopback
+endpoint, an unmarked bucket with no tags, contents or settings is taken for such a create that was cut short, and
 adopted. Tags are written with `PutBucketTagging`, which S3 refuses on a bucket that has attribute-based access control
 turned on.
 """
@@ -210,8 +210,7 @@ turned on.
 
     def is_blank(self, live: Live) -> bool:
         calls = self._calls_for(live)
-        # S3 itself applies the create call's tags, so there an unmarked bucket is never ours.
-        if calls.api.transport.is_aws or calls.tags() or self.contents(live):
+        if not emulator.drops_new_bucket_tags(calls.api) or calls.tags() or self.contents(live):
             return False
         for name, setting in SETTINGS.items():
             reply = calls.setting(name)

@@ -1,0 +1,57 @@
+"""All that makes up for moto's gaps. It would be wrong on AWS, so it applies only to a loopback endpoint."""
+
+from __future__ import annotations
+
+import ipaddress
+import uuid
+from typing import TYPE_CHECKING
+from urllib.parse import urlsplit
+
+from gitstate.sdk import Live, Values
+
+if TYPE_CHECKING:
+    from gitstate_aws.client import Client, Reply
+
+
+def is_loopback(url: str) -> bool:
+    """By its text alone: a name that resolves to this machine today may lead to AWS tomorrow."""
+    host = urlsplit(url).hostname or ""
+    try:
+        return ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        return host == "localhost"
+
+
+def _is_emulated(api: Client) -> bool:
+    return is_loopback(api.transport.endpoint)
+
+
+def drops_new_bucket_tags(api: Client) -> bool:
+    """S3 itself applies the create call's tags, so there an unmarked bucket is never ours."""
+    return _is_emulated(api)
+
+
+def frees_parameter_names_at_once(api: Client) -> bool:
+    """SSM itself asks for 30 seconds between a delete and the name's next use."""
+    return _is_emulated(api)
+
+
+def queue_properties_to_repeat(api: Client, live: Live) -> Values:
+    """moto drops a policy that a change doesn't repeat. On AWS, the one that was read may be a minute old."""
+    policy = live.properties.get("policy")
+    return {"policy": policy} if policy and _is_emulated(api) else {}
+
+
+def record_creation_detour(api: Client, record: Reply) -> list[tuple[str, Reply]]:
+    """moto refuses to create a record that it has ever had with the same values, so they go in over others.
+
+    The CREATE stays in the transaction, which therefore still fails if anyone's record is there.
+    """
+    if not _is_emulated(api):
+        return []
+    return [("CREATE", record | {"HealthCheckId": str(uuid.uuid4())}), ("UPSERT", record)]
+
+
+def garbles_cleared_user_data(api: Client) -> bool:
+    """Once an instance's user data has been cleared, moto answers with text that is not base64."""
+    return _is_emulated(api)
