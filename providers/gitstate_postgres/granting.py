@@ -8,8 +8,8 @@ from __future__ import annotations
 
 from abc import abstractmethod
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 from gitstate.sdk import Desired, Live, Marking, Permissions, ProviderError, Values, is_known
@@ -97,8 +97,7 @@ class Granting(PostgresType):
 
     def read(self, session: Session, keys: Sequence[Values]) -> Sequence[Live | None]:
         found = zip(keys, self.targets(session, keys), strict=True)
-        values = [None if targets is None else self._as_declared(session, key, targets) for key, targets in found]
-        return [self._live(key, each) if each else None for key, each in zip(keys, values, strict=True)]
+        return [None if targets is None else self._found(session, key, targets) for key, targets in found]
 
     def create(self, desired: Desired) -> Live:
         self._write(desired.key, desired.properties)
@@ -108,7 +107,7 @@ class Granting(PostgresType):
         self._write(desired.key, {**live.properties, **changes})
 
     def delete(self, live: Live, force: bool) -> None:
-        self._write(key_of(live), {})
+        self._write(key_of(live), {}, at_most=live.on_delete.get("revokes", ()))
 
     @classmethod
     def check(cls, key: Values, properties: Values) -> Iterator[tuple[str, str]]:
@@ -126,7 +125,13 @@ class Granting(PostgresType):
         schema = fields.id_in(key["database"], "schema", key["schema"]) if "schema" in key else None
         return Keyed(self.predict(key)["id"], None, properties, {"schema_id": schema}, key=key)
 
-    def _as_declared(self, session: Session, key: Values, targets: Sequence[Target]) -> Values | None:
+    def _found(self, session: Session, key: Values, targets: Sequence[Target]) -> Live | None:
+        stale = _NONE.union(*self._stale(session, key, targets))
+        if not (values := self._as_declared(session, key, targets, stale)):
+            return None
+        return replace(self._live(key, values), on_delete={"revokes": sorted(map(privileges.in_words, stale))})
+
+    def _as_declared(self, session: Session, key: Values, targets: Sequence[Target], stale: Rights) -> Values | None:
         """The part of what the role has that is this key's, in the words of the declaration that it matches."""
 
         def rights(properties: Values) -> Rights:
@@ -134,7 +139,6 @@ class Granting(PostgresType):
 
         id = self.predict(key)["id"]
         head, past = self._head.get(id), [version.properties for version in self._past.get(id, ())]
-        stale = _NONE.union(*self._stale(session, key, targets))
         if past and not head:
             return next((version for version in past if rights(version) & stale), None)
         wanted = rights(head.properties) if head else _NONE
@@ -170,7 +174,8 @@ class Granting(PostgresType):
             for target in targets
         ]
 
-    def _write(self, key: Values, properties: Values) -> None:
+    def _write(self, key: Values, properties: Values, at_most: Collection[str] | None = None) -> None:
+        """`at_most` bounds what is revoked, in the words of a plan."""
         with self.connection.writing(self.database_of(key)) as session:
             wanted = privileges.declared(properties, key["object_type"], session.version)
             (targets,) = self.targets(session, [key])
@@ -186,23 +191,24 @@ class Granting(PostgresType):
                 raise ProviderError(
                     message, "Create it first, or give its privileges with postgres.default_privileges."
                 )
-            work = self._work(session, key, targets, wanted)
+            work = self._work(session, key, targets, wanted, at_most)
             with session.acting_for(owner for group in work.values() for target in group for owner in target.owners):
                 for (add, remove), group in work.items():
                     self.send(session, key, group, add, remove)
             # Where the right to grant is missing, the server only warns.
             (targets,) = self.targets(session, [key])
-            for target, *_ in self._work(session, key, targets or (), wanted).values():
+            for target, *_ in self._work(session, key, targets or (), wanted, at_most).values():
                 message = f"PostgreSQL did not change the privileges on the {target.kind} {target.name}"
                 raise ProviderError(message, f"The provider's user must be able to act for {target.owners[0]}.")
 
     def _work(
-        self, session: Session, key: Values, targets: Sequence[Target], wanted: Rights
+        self, session: Session, key: Values, targets: Sequence[Target], wanted: Rights, at_most: Collection[str] | None
     ) -> dict[tuple[Rights, Rights], list[Target]]:
         """The targets that need a change, by what to grant and what to revoke."""
         work = defaultdict(list)
         for target, stale in zip(targets, self._stale(session, key, targets), strict=True):
-            if any(change := (wanted - target.held, stale - wanted)):
+            allowed = Rights(right for right in stale if at_most is None or privileges.in_words(right) in at_most)
+            if any(change := (wanted - target.held, allowed - wanted)):
                 work[change].append(target)
         return work
 

@@ -52,3 +52,8 @@ def plain(rights: Rights) -> list[str]:
 
 def passed_on(rights: Rights) -> list[str]:
     return sorted(right[:-1] for right in rights if right.endswith("*"))
+
+
+def in_words(right: str) -> str:
+    """As REVOKE names it."""
+    return f"GRANT OPTION FOR {right[:-1]}" if right.endswith("*") else right

@@ -1,12 +1,14 @@
 """RDS: nothing is lost unasked, and what AWS does by itself is not drift."""
 
 import json
+from dataclasses import replace
 
 import boto3
 import pytest
 from botocore.exceptions import ClientError
 
 from gitstate_aws.resources.databases import db_settings
+from gitstate_aws.resources.databases.db_instance import DbInstance
 from tests.providers.aws.scenario import OURS, assert_settled, named, ref
 from tests.support.aws.services.databases import database
 
@@ -90,6 +92,20 @@ def test_the_final_snapshot_is_named_or_skipped_as_last_applied(aws, project):
     }
     project.run("destroy", "--yes")
     assert (snapshots(aws), aws.inventory(), aws.refusals) == (["farewell"], [], [])
+
+
+@pytest.mark.parametrize("lost", [{"on_delete": {}}, {"properties": {"final_snapshot_identifier": None}}])
+def test_the_final_snapshot_is_taken_unless_both_the_plan_and_the_tag_waive_it(aws, project, monkeypatch, lost):
+    project.apply(config("force", skip_final_snapshot=True))
+    delete, planned = DbInstance.delete, []
+
+    def forgetful(self, live, force):
+        planned.append(live.on_delete)
+        delete(self, replace(live, **lost), force)
+
+    monkeypatch.setattr(DbInstance, "delete", forgetful)
+    project.apply({})
+    assert (planned, snapshots(aws)) == ([{"final_snapshot": False}], ["shop-final"])
 
 
 def test_upgrades_growth_and_changes_that_wait_are_not_drift_and_a_stopped_one_stays_so(aws, project):

@@ -1,8 +1,11 @@
 """Grants revoke only what config declared, and no longer wants."""
 
+from dataclasses import replace
+
 import pytest
 
-from tests.providers.postgres.config import apply, database, defaults, extension, grant, messages, ref, role
+from gitstate_postgres.granting import Granting
+from tests.providers.postgres.config import HEADER, apply, database, defaults, extension, grant, messages, ref, role
 
 BASE = {"app": role("app"), "guest": role("guest"), "shop": database("shop", owner="app")}
 HELD = """
@@ -44,6 +47,22 @@ def test_privileges_that_others_gave_stay(postgres, granting):
     assert granting() == (["delete g"], both("TRIGGER"))
     postgres.sql("GRANT SELECT, UPDATE ON a TO guest", database="shop")
     assert granting() == ([], {"a": "SELECT TRIGGER UPDATE", "b": "TRIGGER"})
+
+
+@pytest.mark.parametrize("kind", ["grant", "default_privileges"])
+def test_a_delete_revokes_no_more_than_it_is_handed(project, postgres, granting, monkeypatch, kind):
+    rights, option = ("SELECT", "INSERT"), {"with_grant_option": True}
+    granting(g=tables(*rights, **option) if kind == "grant" else defaults("guest", "app", "table", *rights, **option))
+    delete, planned = Granting.delete, []
+
+    def without_insert(self, live, force):
+        planned.append(live.on_delete)
+        delete(self, replace(live, on_delete={"revokes": ["GRANT OPTION FOR SELECT", "SELECT"]}), force)
+
+    monkeypatch.setattr(Granting, "delete", without_insert)
+    project.apply(BASE, header=HEADER)
+    assert {held for _, held in postgres.sql(HELD, database="shop")} == {"INSERT*"}
+    assert planned == [{"revokes": ["GRANT OPTION FOR INSERT", "GRANT OPTION FOR SELECT", "INSERT", "SELECT"]}]
 
 
 def test_privileges_on_columns_outlast_those_on_their_table(postgres, granting):

@@ -60,7 +60,8 @@ an empty database. gitstate never lifts `deletion_protection`.
 
 `apply_immediately`, `allow_major_version_upgrade`, `skip_final_snapshot`, `final_snapshot_identifier` and
 `password_wo_version` are kept in `gitstate:` tags. A delete or replace obeys the tags, so apply a change to the final
-snapshot, or to `deletion_protection`, in an earlier run. The snapshot is skipped only if the newest declaration agrees.
+snapshot, or to `deletion_protection`, in an earlier run. The snapshot is skipped only if the newest declaration agrees,
+and the plan then shows `final_snapshot: false`.
 
 Without `apply_immediately`, RDS keeps changes that would interrupt the database, such as a new class, version or size,
 for the maintenance window. They count as made, so a second run does nothing; turning it on makes them at once.
@@ -134,9 +135,6 @@ the tests' own layer plays those.
         newest = {str(each.key.get("name")).lower(): each.properties for each in reversed([*head, *past])}
         self._saved = frozenset(name for name, wanted in newest.items() if not wanted.get("skip_final_snapshot"))
 
-    def _skips_snapshot(self, live: Live) -> bool:
-        return bool(live.properties.get("skip_final_snapshot")) and live.id not in self._saved
-
     def predict(self, key: Values) -> Values:
         name = key["name"].lower()
         return {"id": name, "arn": self.connection.arn("rds", f"db:{name}")}
@@ -169,6 +167,8 @@ the tests' own layer plays those.
         }
         properties = {**db_settings.parse(item), **kept, **_PASSWORD.recorded(tagged)}
         live = self.live(item["DBInstanceIdentifier"], tagged, properties, outputs, _state(item))
+        if kept["skip_final_snapshot"] and live.id not in self._saved:
+            live = replace(live, on_delete={"final_snapshot": False})
         # One that never came up has every declared value, and must not pass for made.
         return replace(live, unfinished=frozenset({"instance_class"})) if _never_started(live) else live
 
@@ -226,10 +226,10 @@ the tests' own layer plays those.
         super().mark(live, owner)
 
     def contents(self, live: Live) -> str | None:
-        return f"data that {'no' if self._skips_snapshot(live) else 'only a'} final snapshot would keep"
+        return f"data that {'no' if _skips_snapshot(live) else 'only a'} final snapshot would keep"
 
     def obstacle(self, live: Live) -> tuple[str, str] | None:
-        if live.outputs["status"] in _NO_SNAPSHOT and not self._skips_snapshot(live):
+        if live.outputs["status"] in _NO_SNAPSHOT and not _skips_snapshot(live):
             why = f"its status is {live.outputs['status']}, so RDS can take no final snapshot"
             return why, "To do without one, first apply a commit that gives it `skip_final_snapshot: true`."
         return super().obstacle(live)
@@ -239,7 +239,7 @@ the tests' own layer plays those.
             return self.api.write("DeleteDBInstance", unless=unless, DBInstanceIdentifier=live.id, **how)
 
         snapshot = live.properties["final_snapshot_identifier"] or f"{live.id}-final"
-        if self._skips_snapshot(live):
+        if _skips_snapshot(live):
             delete(SkipFinalSnapshot=True)
         elif not delete("DBSnapshotAlreadyExists", FinalDBSnapshotIdentifier=snapshot):
             delete(FinalDBSnapshotIdentifier=f"{snapshot}-{secrets.token_hex(4)}")
@@ -275,6 +275,11 @@ def _tag_edits(values: Values) -> dict[str, Any]:
     kept = {tag: values[name] for name, tag in _TAGS.items() if name in values}
     edits = {tag: "true" if value is True else value or None for tag, value in kept.items()}
     return edits | _PASSWORD.version_tag(values)
+
+
+def _skips_snapshot(live: Live) -> bool:
+    """Only if the plan said so, and nobody has taken the tag off since."""
+    return live.on_delete.get("final_snapshot") is False and bool(live.properties.get("skip_final_snapshot"))
 
 
 def _never_started(live: Live) -> bool:
