@@ -8,15 +8,16 @@ from contextlib import closing, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from gitstate.apply.failures import as_failure
 from gitstate.apply.run import Result, Run, RunListener, RunOptions
 from gitstate.apply.signals import Signals
 from gitstate.diagnostics import Diagnostic, Failure, error
 from gitstate.history.branches import branch_tip, default_branch
 from gitstate.history.ranges import Range, resolve_range
-from gitstate.history.repository import MissingObject, Repository
+from gitstate.history.repository import Repository
 from gitstate.plan.request import Request
 from gitstate.project.project import Project
-from gitstate.sdk import ProviderError, Runtime, Stopped
+from gitstate.sdk import Runtime, Stopped
 
 _LONGEST_BACK_OFF = 900.0  # unless the interval itself is longer
 
@@ -74,7 +75,7 @@ class Watch:
         fetched = False
         try:
             # Opened anew each time, so that nothing that was read outlives its round.
-            with closing(Repository(self._options.directory)) as repository:
+            with as_failure(), closing(Repository(self._options.directory)) as repository:
                 with self._signals.abortable():
                     tip, fetched = _tip_of(repository, branch), True
                 if tip != self._tip:
@@ -87,12 +88,6 @@ class Watch:
             problems = tuple(found for found in result.diagnostics if found.severity == "error")
         except Failure as failure:
             problems = failure.diagnostics
-        except ProviderError as problem:
-            problems = (error("provider", str(problem), problem.remedy),)
-        except (MissingObject, OSError) as problem:
-            problems = (error("git" if isinstance(problem, MissingObject) else "os", f"can't read {problem}"),)
-        except Stopped as stop:
-            problems = (error("stopped", f"Nothing was changed: {stop}."),)
         if not problems:
             self._failures = 0
         elif not self._clock.stop_reason:

@@ -15,6 +15,10 @@ from typing import Literal
 MAX_LINKS = 16
 
 
+class MissingObject(Exception):
+    """Not a `Failure`, which from an old commit would be taken for config that never loaded, and skipped."""
+
+
 class FileError(Exception):
     """A path can't be read. The message names it and says why."""
 

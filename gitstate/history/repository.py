@@ -12,6 +12,7 @@ from functools import cached_property, lru_cache
 from pathlib import Path
 
 from gitstate.diagnostics import Failure, error
+from gitstate.history.files import MissingObject
 
 try:
     import git
@@ -30,10 +31,6 @@ class GitError(Failure):
     def __init__(self, command: str, detail: str) -> None:
         self.detail = " ".join(_URL_PASSWORD.sub("", detail).split())
         super().__init__(error("git", f"`git {command}` failed: {self.detail}"))
-
-
-class MissingObject(Exception):
-    """Not a `Failure`, which from an old commit would be taken for config that never loaded, and skipped."""
 
 
 @contextmanager
