@@ -6,20 +6,10 @@ import atexit
 import gc
 import io
 import sys
-from collections.abc import Sequence
 
-from gitstate.cli.errors import Finished
-from gitstate.cli.parser import parser_for
+from gitstate.cli.parser import run
 
-
-def run(arguments: Sequence[str]) -> int:
-    try:
-        parser_for(arguments)(list(arguments), prog_name="gitstate")
-    except Finished as finished:
-        return finished.status
-    except SystemExit as stop:  # the parser's 2 for a usage error would read as "there are changes"
-        return 1 if stop.code else 0
-    return 0
+__all__ = ["main", "run"]
 
 
 def main() -> None:

@@ -1,83 +1,63 @@
-"""How a command ends."""
+"""How a command ends: with what it returns, or with the report of the failure that stopped it."""
 
 from __future__ import annotations
 
 import json
-import re
 import sys
-from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
-from gitstate.cli.options import _invocation
-from gitstate.diagnostics import Diagnostic, Failure, error
+from gitstate.apply.failures import as_failure
+from gitstate.diagnostics import Diagnostic, Failure
 from gitstate.report.document import document
 from gitstate.report.problems import problem_lines
 from gitstate.report.style import emit
-from gitstate.sdk import ProviderError, Stopped
 
 if TYPE_CHECKING:
     from gitstate.apply.run import Result
-    from gitstate.history.repository import Repository
-
-_PROJECT = re.compile(r"""^( *|\{(?:.*?,)?? *)["']?project["']? *: *["']?([a-z0-9][a-z0-9_-]*)""", re.MULTILINE)
+    from gitstate.hosts.host import Matrix
 
 
-class Finished(Exception):
-    """How a command ends: with its result, or with the `problems` that stopped it before it had one."""
+@dataclass(frozen=True)
+class Ending:
+    """A command's exit status, and what it found. All of it has been printed already."""
 
-    def __init__(self, status: int, result: Result | None = None, problems: Sequence[Diagnostic] = ()) -> None:
-        self.status, self.result, self.problems = status, result, problems
+    status: int = 0
+    diagnostics: Sequence[Diagnostic] = ()
+    result: Result | None = None  # if it made one plan
+    matrix: Matrix | None = None  # if it listed the affected environments
 
 
-@contextmanager
-def reporting(output: str) -> Iterator[None]:
-    """Turn whatever stops a command into its report and exit status 1."""
+Command = Callable[..., Ending | None]  # None is success, with nothing to hand on
+
+
+def call(command: Command, values: Mapping[str, Any]) -> Ending:
+    """Call a command with its parameters' values. A failure is reported in the format that `output` asks for."""
     try:
-        yield
-        return
+        with as_failure():
+            return command(**values) or Ending()
     except Failure as failure:
-        diagnostics = failure.diagnostics
-    except ProviderError as problem:
-        diagnostics = (error("provider", str(problem), problem.remedy),)
-    except (Stopped, KeyboardInterrupt) as stop:
-        diagnostics = (error("stopped", f"Nothing was changed: {str(stop) or 'it was interrupted'}."),)
-    except BrokenPipeError:
-        raise
-    except OSError as problem:
-        diagnostics = (error("os", str(problem)),)
-    if output == "json":
-        print(json.dumps(document(diagnostics), indent=2))
-    elif output == "markdown":
-        from gitstate.report.markdown_parts import failure_comment
+        if values.get("output") == "json":
+            print(json.dumps(document(failure.diagnostics), indent=2))
+        elif values.get("output") == "markdown":
+            from gitstate.report.markdown_parts import failure_comment
 
-        given = _invocation.get().params
-        emit([failure_comment(likely_owner(Path(given["directory"]), given["environment"]), diagnostics)], sys.stdout)
-    emit(problem_lines(diagnostics), sys.stderr)
-    raise Finished(1, problems=diagnostics)
+            owner = likely_owner(values["directory"], values["environment"])
+            emit([failure_comment(owner, failure.diagnostics)], sys.stdout)
+        return failed(failure)
+
+
+def failed(failure: Failure) -> Ending:
+    """Print its problems."""
+    emit(problem_lines(failure.diagnostics), sys.stderr)
+    return Ending(1, failure.diagnostics)
 
 
 def likely_owner(directory: Path, environment: str | None) -> str:
     """PROJECT/ENVIRONMENT from a config that may not load, so that its fix replaces the comment about its error."""
-    from gitstate.config import CONFIG_NAME, DEFAULT_ENVIRONMENT
+    from gitstate.config import DEFAULT_ENVIRONMENT
+    from gitstate.config.expand.header import likely_project
 
-    try:
-        text = (directory / CONFIG_NAME).read_text("utf-8-sig", "replace")
-    except OSError:
-        text = ""
-    outermost = min(_PROJECT.findall(text), key=lambda found: len(found[0]), default=("", directory.resolve().name))
-    return f"{outermost[1]}/{environment or DEFAULT_ENVIRONMENT}"
-
-
-@contextmanager
-def repository_at(directory: Path, output: str) -> Iterator[Repository]:
-    with reporting(output):
-        from gitstate.history.repository import MissingObject, Repository
-
-        try:
-            with closing(Repository(directory)) as repository:
-                yield repository
-        except MissingObject as missing:
-            remedy = "A partial clone needs its remote in reach. Otherwise, run `git fsck`."
-            raise Failure(error("git", f"The git object {missing} can't be read.", remedy)) from None
+    return f"{likely_project(directory) or directory.resolve().name}/{environment or DEFAULT_ENVIRONMENT}"

@@ -5,15 +5,18 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Sequence
-from contextvars import ContextVar
+from contextlib import closing
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from gitstate.diagnostics import Failure, error
 from gitstate.sdk import Runtime
+
+if TYPE_CHECKING:
+    from gitstate.history.repository import Repository
 
 _DURATION = re.compile(r"(?:(\d{1,6})h)?(?:(\d{1,6})m)?(?:(\d{1,9}(?:\.\d+)?)s?)?")
 
@@ -35,15 +38,6 @@ class Stale(StrEnum):
     apply = "apply"
 
 
-# A comment names its project and environment even when it only reports a failure.
-_invocation: ContextVar[typer.Context] = ContextVar("invocation")
-
-
-def _note_invocation(context: typer.Context, output: PlanFormat) -> PlanFormat:
-    _invocation.set(context)
-    return output
-
-
 Directory = Annotated[Path, typer.Option("-C", metavar="DIR", help="The folder of gitstate.yaml.")]
 Environment = Annotated[
     str | None,
@@ -54,7 +48,7 @@ AnyEnvironment = Annotated[
     typer.Option("--env", envvar="GITSTATE_ENV", metavar="NAME", help="By default, each that the config names."),
 ]
 OutputFormat = Annotated[Format, typer.Option("--format", help="How to print the result.")]
-PlanOutput = Annotated[PlanFormat, typer.Option("--format", callback=_note_invocation, help="How to print the result.")]
+PlanOutput = Annotated[PlanFormat, typer.Option("--format", help="How to print the result.")]
 Settings = Annotated[list[str] | None, typer.Option("--set", metavar="NAME=VALUE", help="A parameter's value.")]
 Parallelism = Annotated[int, typer.Option(min=1, max=256, metavar="N", help="Calls and changes at a time.")]
 DryRun = Annotated[bool, typer.Option("--dry-run", help="Only plan. Takes no lock and writes nothing.")]
@@ -70,6 +64,12 @@ Detailed = Annotated[bool, typer.Option("--detailed-exitcode", help="Exit with 2
 HERE = Path()
 PARALLELISM = 16
 LOOKBACK = 50
+
+
+def repository_at(directory: Path) -> closing[Repository]:
+    from gitstate.history.repository import Repository
+
+    return closing(Repository(directory))
 
 
 def pairs(settings: Sequence[str] | None) -> dict[str, str]:

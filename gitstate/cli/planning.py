@@ -8,7 +8,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from gitstate.cli.errors import Finished
+from gitstate.cli.errors import Ending
 from gitstate.cli.options import PlanFormat, runtime_with, seconds, seconds_from_environment
 
 if TYPE_CHECKING:
@@ -66,8 +66,12 @@ def run_shown(
     return result
 
 
-def finish(result: Result, detailed: bool = False) -> None:
+def ending_of(result: Result, detailed: bool = False) -> Ending:
+    return Ending(_status(result, detailed), result.diagnostics, result)
+
+
+def _status(result: Result, detailed: bool) -> int:
     if result.failed or not detailed:
-        raise Finished(1 if result.failed else 0, result)
+        return 1 if result.failed else 0
     # A script reads 0 as "there is nothing", which an incomplete scan can't say.
-    raise Finished(2 if result.plan.changes or result.plan.undeclared else 0 if result.plan.complete else 1, result)
+    return 2 if result.plan.changes or result.plan.undeclared else 0 if result.plan.complete else 1

@@ -12,7 +12,7 @@ from typing import Any
 
 from gitstate.diagnostics import Diagnostic
 from gitstate.hosts.api import Api, expecting
-from gitstate.hosts.host import Comment, Event, Forum, Host, Matrix, PullRequest, RequestState
+from gitstate.hosts.host import Comment, Event, Host, Matrix, PullRequest, RequestApi, RequestState
 from gitstate.report.style import safe
 
 _GRANT = "Give the job `permissions: pull-requests: write`."
@@ -42,12 +42,12 @@ class GitHub(Host):
         request = PullRequest(int(pull["number"]), pull["base"]["ref"], untrusted, pull["state"] == "closed")
         return Event(pull["head"]["sha"], pull["base"]["sha"], request=request)
 
-    def forum(self, request: PullRequest) -> Forum | None:
+    def request_api(self, request: PullRequest) -> RequestApi | None:
         read_only = request.untrusted and self.variable("GITHUB_EVENT_NAME") != "pull_request_target"
         if read_only or not (token := self.environ.get("GITHUB_TOKEN")):
             return None
         repository = f"{self.variable('GITHUB_API_URL')}/repos/{self.variable('GITHUB_REPOSITORY')}"
-        return _Forum(Api(token, _GRANT), repository, self.variable("GITHUB_GRAPHQL_URL"), request.number)
+        return _RequestApi(Api(token, _GRANT), repository, self.variable("GITHUB_GRAPHQL_URL"), request.number)
 
     def job_url(self) -> str:
         server, repository, run = (self.variable(f"GITHUB_{part}") for part in ("SERVER_URL", "REPOSITORY", "RUN_ID"))
@@ -68,10 +68,10 @@ class GitHub(Host):
             text = "\n".join(map(safe, f"{diagnostic.message}\n{diagnostic.remedy}".rstrip().split("\n")))
             print(f"::{diagnostic.severity} {properties}::{text.translate(_IN_MESSAGE)}")
 
-    def spread(self, matrix: Matrix) -> None:
+    def output_matrix(self, matrix: Matrix) -> None:
         self._append("GITHUB_OUTPUT", f"matrix={json.dumps({'include': matrix})}\nany={json.dumps(bool(matrix))}")
 
-    def count(self, changes: int, destroys: int) -> None:
+    def output_counts(self, changes: int, destroys: int) -> None:
         self._append("GITHUB_OUTPUT", f"changes={changes}\ndestroys={destroys}")
 
     @contextmanager
@@ -88,7 +88,7 @@ class GitHub(Host):
             stream.write(f"{text}\n")
 
 
-class _Forum(Forum):
+class _RequestApi(RequestApi):
     def __init__(self, api: Api, repository: str, graphql: str, number: int) -> None:
         self._api, self._repository, self._graphql, self._number = api, repository, graphql, number
         self._comments = f"{repository}/issues/{number}/comments"

@@ -10,7 +10,7 @@ from typing import Any
 
 from gitstate.diagnostics import Diagnostic
 from gitstate.hosts.api import Api, expecting
-from gitstate.hosts.host import Comment, Event, Forum, Host, Matrix, PullRequest, RequestState
+from gitstate.hosts.host import Comment, Event, Host, Matrix, PullRequest, RequestApi, RequestState
 
 _GRANT = "Set GITLAB_TOKEN to a token with the `api` scope and the Reporter role. A job's own token can't write notes."
 
@@ -35,11 +35,11 @@ class GitLab(Host):
         # In a merged results pipeline the commit is a merge, and only this variable names the branch's own.
         return Event(self.environ.get("CI_MERGE_REQUEST_SOURCE_BRANCH_SHA") or head, base, request=request)
 
-    def forum(self, request: PullRequest) -> Forum | None:
+    def request_api(self, request: PullRequest) -> RequestApi | None:
         if not (token := self.environ.get("GITLAB_TOKEN")):
             return None
         root, project = self.variable("CI_API_V4_URL"), self.variable("CI_MERGE_REQUEST_PROJECT_ID")
-        return _Forum(Api(token, _GRANT), root, f"{root}/projects/{project}/merge_requests/{request.number}")
+        return _RequestApi(Api(token, _GRANT), root, f"{root}/projects/{project}/merge_requests/{request.number}")
 
     def job_url(self) -> str:
         return self.variable("CI_JOB_URL")
@@ -50,7 +50,7 @@ class GitLab(Host):
     def annotate(self, diagnostics: Sequence[Diagnostic]) -> None:
         self._write("gitstate-quality.json", json.dumps([_finding(each) for each in diagnostics if each.location]))
 
-    def spread(self, matrix: Matrix) -> None:
+    def output_matrix(self, matrix: Matrix) -> None:
         """A child pipeline, as JSON, which is also YAML. GitLab refuses one without jobs."""
         jobs: dict[str, Any] = {
             f"{job['project']}/{job['environment']}": {
@@ -66,7 +66,7 @@ class GitLab(Host):
         always = {"workflow": {"rules": [{"when": "always"}]}}  # or a merge request's child pipeline gets no jobs
         self._write("gitstate-pipeline.yml", json.dumps(always | (jobs or nothing), indent=2))
 
-    def count(self, changes: int, destroys: int) -> None:
+    def output_counts(self, changes: int, destroys: int) -> None:
         """Nothing could use it: GitLab settles which jobs run before any of them does."""
 
     def _write(self, name: str, text: str) -> None:
@@ -87,7 +87,7 @@ def _finding(diagnostic: Diagnostic) -> dict[str, Any]:
     }
 
 
-class _Forum(Forum):
+class _RequestApi(RequestApi):
     def __init__(self, api: Api, root: str, request: str) -> None:
         self._api, self._root, self._request = api, root, request
 

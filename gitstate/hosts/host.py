@@ -45,7 +45,7 @@ class Comment:
     body: str
 
 
-class Forum(ABC):
+class RequestApi(ABC):
     """One pull request, through its host's API."""
 
     @abstractmethod
@@ -64,7 +64,7 @@ class Forum(ABC):
     @abstractmethod
     def edit(self, comment: Comment, body: str) -> None: ...
 
-    def keep_comments(self, bodies: Sequence[str], *, add: bool) -> None:
+    def update_comments(self, bodies: Sequence[str], *, add: bool) -> None:
         """Update our own comments with the same first lines. Anyone can copy a marker into theirs."""
         comments, identity = self.comments(), cache(self.identity)
         for body in bodies:
@@ -83,7 +83,7 @@ class Host(ABC):
     def event(self) -> Event: ...
 
     @abstractmethod
-    def forum(self, request: PullRequest) -> Forum | None:
+    def request_api(self, request: PullRequest) -> RequestApi | None:
         """None if this job has no token for it."""
 
     @abstractmethod
@@ -96,11 +96,11 @@ class Host(ABC):
     def annotate(self, diagnostics: Sequence[Diagnostic]) -> None: ...
 
     @abstractmethod
-    def spread(self, matrix: Matrix) -> None:
+    def output_matrix(self, matrix: Matrix) -> None:
         """Hand on a job for each environment."""
 
     @abstractmethod
-    def count(self, changes: int, destroys: int) -> None:
+    def output_counts(self, changes: int, destroys: int) -> None:
         """Hand on a plan's size."""
 
     def plain_log(self) -> AbstractContextManager[None]:

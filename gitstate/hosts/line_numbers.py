@@ -14,7 +14,7 @@ from gitstate.history.stores import CommitStore
 _LARGEST = 2**22
 
 
-def placed(repository: Repository, head: str, diagnostics: list[Diagnostic]) -> list[Diagnostic]:
+def with_lines_of(repository: Repository, head: str, diagnostics: list[Diagnostic]) -> list[Diagnostic]:
     """Each at the same line as `head` has it, or at no line if `head` has dropped it."""
 
     def lines(commit: str, file: str) -> list[bytes]:
@@ -28,10 +28,10 @@ def placed(repository: Repository, head: str, diagnostics: list[Diagnostic]) -> 
         blocks = SequenceMatcher(None, lines(commit, file), lines(head, file)).get_matching_blocks()
         return {old + step: new + step for old, new, length in blocks for step in range(1, length + 1)}
 
-    def place(diagnostic: Diagnostic) -> Diagnostic:
+    def moved(diagnostic: Diagnostic) -> Diagnostic:
         where = diagnostic.location
         if where is None or where.commit is None or where.commit == head:
             return diagnostic
         return replace(diagnostic, location=Location(where.file, moves(where.commit, where.file).get(where.line), head))
 
-    return list(map(place, diagnostics)) if repository.commit(head) else diagnostics
+    return list(map(moved, diagnostics)) if repository.commit(head) else diagnostics

@@ -16,7 +16,7 @@ _SUMMARY_LIMIT = 1_000_000  # GitHub drops a step's summary that is over 1 MiB
 
 
 @dataclass(frozen=True)
-class Report:
+class JobResult:
     owner: str
     result: Result | None
     problems: Sequence[Diagnostic]  # what stopped the job before it had a result
@@ -25,11 +25,11 @@ class Report:
         return result_comment(self.result, limit) if self.result else failure_comment(self.owner, self.problems, limit)
 
 
-def publish(host: Host, report: Report) -> None:
-    host.summarize(report.markdown(_SUMMARY_LIMIT))
-    if report.result:
-        changes = report.result.plan.changes
-        host.count(len(changes), sum(change.destroys for change in changes))
+def publish(host: Host, job: JobResult) -> None:
+    host.summarize(job.markdown(_SUMMARY_LIMIT))
+    if job.result:
+        changes = job.result.plan.changes
+        host.output_counts(len(changes), sum(change.destroys for change in changes))
 
 
 def publish_matrix(
@@ -37,27 +37,27 @@ def publish_matrix(
 ) -> list[Diagnostic]:
     """An environment that gets no job would keep the comment of an earlier push, so that is withdrawn here."""
     owners = [f"{job['project']}/{job['environment']}" for job in matrix]
-    host.spread(matrix)
+    host.output_matrix(matrix)
     host.summarize(affected_summary(owners, problems, _SUMMARY_LIMIT))
     withdrawals = [unaffected_comment(owner) for owner in searched if owner not in owners]
-    return _keep(host, event, withdrawals, add=False) if withdrawals else []
+    return _update_comments(host, event, withdrawals, add=False) if withdrawals else []
 
 
-def comment(host: Host, event: Event, report: Report) -> list[Diagnostic]:
-    return _keep(host, event, [report.markdown(LIMIT)], add=True)
+def comment(host: Host, event: Event, job: JobResult) -> list[Diagnostic]:
+    return _update_comments(host, event, [job.markdown(LIMIT)], add=True)
 
 
-def _keep(host: Host, event: Event, bodies: Sequence[str], *, add: bool) -> list[Diagnostic]:
+def _update_comments(host: Host, event: Event, bodies: Sequence[str], *, add: bool) -> list[Diagnostic]:
     """The summary has the result whether or not this works, so a failure is only a warning."""
     if event.request is None:
         return []
     try:
-        forum = host.forum(event.request)
-        if forum is None and add and not event.request.untrusted:
+        api = host.request_api(event.request)
+        if api is None and add and not event.request.untrusted:
             return [warning("not_commented", "The request's comment was not written: this job has no token for it.")]
-        if forum and forum.state().head == event.head:  # or an old run would overwrite a newer plan
+        if api and api.state().head == event.head:  # or an old run would overwrite a newer plan
             footer = f"[Job log]({quote(host.job_url(), ':/')}) for {quote(event.head)}"
-            forum.keep_comments([f"{body}\n\n{footer}" for body in bodies], add=add)
+            api.update_comments([f"{body}\n\n{footer}" for body in bodies], add=add)
     except Failure as failure:
         remedy = failure.diagnostics[0].remedy
         return [warning("not_commented", f"The request's comment was not updated. {failure}", remedy)]

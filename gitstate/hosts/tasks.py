@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from typing import Literal
 
 from gitstate.config import Header
 from gitstate.config.loader import is_root_module
@@ -20,38 +21,43 @@ from gitstate.project.affected import affected, candidates
 from gitstate.project.headers import choose_environment, header_at, header_in
 
 _UNKNOWN = "0" * 40
-_SKIP_STALE = ("--stale", "skip")
-_WRITE = ("--yes", "--lock-timeout", "30m")
 _TF_COMMANDS = {"plan": "plan", "drift": "plan", "reconcile": "apply", "destroy": "destroy"}
+
+CommandName = Literal["plan", "diff", "reconcile", "apply", "destroy", "drift", "affected"]
+JobName = CommandName | Literal["preview"]
 
 
 @dataclass(frozen=True)
 class Task:
-    command: str
+    command: CommandName
     environment: str | None
     span: str | None = None
-    options: tuple[str, ...] = ()
+    stale: Literal["fail", "skip", "apply"] = "fail"  # what to do if a later commit is already applied
+    pending: bool = False  # whether `affected` also lists what lags behind the head
     terraform: bool = False
 
     @property
-    def words(self) -> list[str]:
-        name = ["tf", _TF_COMMANDS[self.command]] if self.terraform else [self.command]
-        return [*name, *filter(None, [self.span])]
+    def name(self) -> str:
+        """Of the command that does it, which for a Terraform project is one of `tf`'s."""
+        return f"tf {_TF_COMMANDS[self.command]}" if self.terraform else self.command
+
+    def __str__(self) -> str:
+        return f"{self.name} {self.span}" if self.span else self.name
 
 
 class Skipped(Exception):
     """There is rightly nothing to do."""
 
 
-class Tasks:
+class TaskChooser:
     def __init__(
         self, repository: Repository, host: Host, event: Event, environment: str | None, notes: list[Diagnostic]
     ) -> None:
         self._repository, self._host, self._event = repository, host, event
         self._environment, self._notes = environment, notes
 
-    def task(self, command: str) -> Task:
-        task = self._native(command)
+    def task(self, job: JobName) -> Task:
+        task = self._native(job)
         return self._for_terraform(task) if task.command not in ("affected", "diff") and self._is_terraform() else task
 
     def _is_terraform(self) -> bool:
@@ -73,26 +79,26 @@ class Tasks:
             task = replace(task, span=f"{project.store.commit}..{project.store.commit}")
         return replace(task, terraform=True)
 
-    def _native(self, command: str) -> Task:
+    def _native(self, job: JobName) -> Task:
         request, environment = self._event.request, self._environment
-        if command == "preview" or (command == "destroy" and request):
-            return self._preview(ending=command == "destroy")
-        if command == "affected":
+        if job == "preview" or (job == "destroy" and request):
+            return self._preview(ending=job == "destroy")
+        if job == "affected":
             proposed = request or self._event.queued
             span = self._span() if self._event.base else f"{_UNKNOWN}..{self._event.head}"
             # A run that failed or was cancelled leaves work that no later push's range names.
-            return Task(command, environment, span, () if proposed else ("--pending",))
-        if command == "diff" or (command == "plan" and request and request.untrusted):
-            return Task("diff", environment, self._span(), ("--format", "markdown"))
-        if command == "plan":
-            return Task(command, environment, self._current_span(), _SKIP_STALE)
-        if command == "drift":
-            return Task(command, environment, options=("--detailed-exitcode",))
-        self._check_merged(command)
+            return Task(job, environment, span, pending=not proposed)
+        if job == "diff" or (job == "plan" and request and request.untrusted):
+            return Task("diff", environment, self._span())
+        if job == "plan":
+            return Task(job, environment, self._current_span(), stale="skip")
+        if job == "drift":
+            return Task(job, environment)
+        self._check_merged(job)
         span = self._current_span()
-        if command == "destroy":
-            return Task(command, environment, options=_WRITE)
-        return Task(command, environment, span if command == "reconcile" else None, (*_WRITE, *_SKIP_STALE))
+        if job == "destroy":
+            return Task(job, environment)
+        return Task(job, environment, span if job == "reconcile" else None, stale="skip")
 
     def searched(self) -> set[str]:
         """The owners that `affected` chooses from."""
@@ -110,15 +116,14 @@ class Tasks:
         if not re.search(rf"(?:^|[-_])(?:pr|mr|preview|review)[-_]?{request.number}(?:$|[-_])", environment):
             message = f"`{environment}` is not this request's own environment, and a request may change no other."
             raise Failure(error("ci_event", message, f"Leave it unset, or put pr-{request.number} in its name."))
-        forum = None if ending else self._host.forum(request)
-        state = forum and forum.state()
+        api = None if ending else self._host.request_api(request)
+        state = api and api.state()
         if ending or (not state.is_open if state else request.closed):
-            return Task("destroy", environment, options=_WRITE)
+            return Task("destroy", environment)
         if state and state.head != self._event.head:
             raise Skipped("The request has newer commits, whose own run updates the preview.")
         # A head that is known to be the latest may be an ancestor of the last one, after a force-push.
-        stale = ("--stale", "apply") if state else _SKIP_STALE
-        return Task("reconcile", environment, f"{_UNKNOWN}..{self._event.head}", (*_WRITE, *stale))
+        return Task("reconcile", environment, f"{_UNKNOWN}..{self._event.head}", stale="apply" if state else "skip")
 
     def _check_merged(self, command: str) -> None:
         if self._event.request or self._event.queued:

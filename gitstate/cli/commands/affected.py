@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from gitstate.cli.errors import Finished, repository_at
-from gitstate.cli.options import HERE, AnyEnvironment, Format, OutputFormat
+from gitstate.cli.errors import Ending
+from gitstate.cli.options import HERE, AnyEnvironment, Format, OutputFormat, repository_at
 from gitstate.diagnostics import Failure
 from gitstate.report.problems import problem_lines
 from gitstate.report.style import emit, paint
@@ -30,13 +30,14 @@ def affected(
     pending: Annotated[
         bool, typer.Option("--pending", help="Also those that lag behind the head. Reads the bookmarks.")
     ] = False,
-) -> None:
+) -> Ending:
     """List the projects and environments that a range changes, as a CI matrix."""
-    with repository_at(directory or HERE, output) as repository:
-        from gitstate.history.ranges import resolve_range
-        from gitstate.history.stores import CommitStore
-        from gitstate.project.affected import affected as find
-        from gitstate.project.affected import lags_behind
+    from gitstate.history.ranges import resolve_range
+    from gitstate.history.stores import CommitStore
+    from gitstate.project.affected import affected as find
+    from gitstate.project.affected import lags_behind
+
+    with repository_at(directory or HERE) as repository:
 
         def lags(place: Place, header: Header) -> bool:
             from gitstate.coordination.bookmark import Bookmark
@@ -61,4 +62,4 @@ def affected(
     else:
         emit([paint("{project}/{environment}  {directory}".format(**job)) for job in jobs], sys.stdout)
     emit(problem_lines(found.diagnostics), sys.stderr)
-    raise Finished(0, problems=found.diagnostics)
+    return Ending(0, found.diagnostics, matrix=jobs)

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from gitstate.cli.errors import repository_at
+from gitstate.cli.errors import Ending
 from gitstate.cli.options import (
     HERE,
     PARALLELISM,
@@ -21,8 +21,9 @@ from gitstate.cli.options import (
     Rollback,
     Stale,
     Yes,
+    repository_at,
 )
-from gitstate.cli.planning import finish, request_for, run_shown
+from gitstate.cli.planning import ending_of, request_for, run_shown
 
 
 def apply(
@@ -35,11 +36,11 @@ def apply(
     parallelism: Parallelism = PARALLELISM,
     stale: OnStale = Stale.fail,
     lock_timeout: LockTimeout = "0s",
-) -> None:
+) -> Ending:
     """Plan again, and apply only if a saved plan holds every change."""
-    with repository_at(directory, output) as repository:
-        from gitstate.apply.saved_plan import SavedPlan
+    from gitstate.apply.saved_plan import SavedPlan
 
+    with repository_at(directory) as repository:
         saved = SavedPlan.read(file)
         project, commits = saved.locate(repository, environment)
         limits = {name: saved.options[name] for name in ("lookback", "allow_mass_delete")}
@@ -48,4 +49,4 @@ def apply(
         result = run_shown(
             project, request, output, parallelism, yes, lock_timeout, stale=stale.value, rollback=rollback, saved=saved
         )
-    finish(result)
+    return ending_of(result)

@@ -2,26 +2,27 @@
 
 from __future__ import annotations
 
-import io
-import json
 import os
 import shlex
 import sys
-from contextlib import closing, redirect_stdout, suppress
+from contextlib import suppress
 from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from gitstate.cli.errors import Finished, likely_owner, reporting, repository_at
-from gitstate.cli.options import HERE, Directory, Environment
+from gitstate.apply.failures import as_failure
+from gitstate.cli.errors import Ending, call, failed, likely_owner
+from gitstate.cli.options import HERE, Directory, Environment, Format, PlanFormat, repository_at
+from gitstate.cli.parser import command_named, parse_values
 from gitstate.diagnostics import Diagnostic, Failure, error
+from gitstate.history.files import MissingObject
 from gitstate.report.problems import problem_lines
 from gitstate.report.style import emit, paint
 
 if TYPE_CHECKING:
-    from gitstate.hosts.host import Event, Host, Matrix
+    from gitstate.hosts.host import Event, Host
     from gitstate.hosts.tasks import Task
 
 
@@ -37,46 +38,42 @@ class Job(StrEnum):
 
 
 def ci(
-    context: typer.Context,
     job: Annotated[Job, typer.Argument(help="What to do.")],
     directory: Directory = HERE,
     environment: Environment = None,
     parameters: Annotated[str, typer.Option(metavar="LINES", help="A NAME=VALUE on each line, for --set.")] = "",
     arguments: Annotated[str, typer.Option(metavar="TEXT", help="More arguments, quoted as in a shell.")] = "",
-) -> None:
+) -> Ending:
     """Run a command for a GitHub or GitLab event, and publish its result there."""
-    with reporting("text"):
-        from gitstate.hosts.publishing import Report, comment, publish, publish_matrix
-        from gitstate.hosts.tasks import Skipped, Tasks
+    from gitstate.hosts.publishing import JobResult, comment, publish, publish_matrix
+    from gitstate.hosts.tasks import Skipped, TaskChooser
 
-        host = _host()
-        event, notes = host.event(), list[Diagnostic]()
-        with host.plain_log():
-            try:
-                with repository_at(directory, "text") as repository:
-                    tasks = Tasks(repository, host, event, environment, notes)
-                    task, searched = tasks.task(job.value), tasks.searched() if job is Job.affected else ()
-                    words = _command_line(job, task, directory, parameters, arguments)
-                environment = task.environment
-                emit([paint(f"gitstate {' '.join(task.words)}", bold=True)], sys.stderr)
-                if job is Job.affected:
-                    ended, matrix = _matrix(context, words)
-                    notes += publish_matrix(host, event, matrix, searched, ended.problems)
-                else:
-                    ended = _run(context, words)
-            except Finished as stopped:
-                ended = stopped
-            except Skipped as why:
-                emit([paint(f"Skipped: {why}")], sys.stderr)
-                host.summarize(f"Skipped: {why}")
-                ended = Finished(0)
-            report = Report(likely_owner(directory, environment), ended.result, ended.problems)
-            if ended.result or ended.status:
-                publish(host, report)
-                notes += comment(host, event, report) if job not in (Job.affected, Job.drift) else ()
-            emit(problem_lines(notes), sys.stderr)
-        _annotate(host, event, directory, [*(ended.result.diagnostics if ended.result else ended.problems), *notes])
-    raise ended
+    host = _host()
+    event, notes = host.event(), list[Diagnostic]()
+    with host.plain_log():
+        try:
+            with as_failure(), repository_at(directory) as repository:
+                chooser = TaskChooser(repository, host, event, environment, notes)
+                task, searched = chooser.task(job.value), chooser.searched() if job is Job.affected else ()
+                settings, words = _settings(task, parameters), _words(job, task, arguments)
+                _check_allowed(task, settings, words)
+        except Failure as failure:
+            ending = failed(failure)
+        except Skipped as why:
+            emit([paint(f"Skipped: {why}")], sys.stderr)
+            host.summarize(f"Skipped: {why}")
+            ending = Ending()
+        else:
+            environment, ending = task.environment, _perform(task, directory, settings, words)
+            if ending.matrix is not None:
+                notes += publish_matrix(host, event, ending.matrix, searched, ending.diagnostics)
+        if ending.result or ending.status:
+            found = JobResult(likely_owner(directory, environment), ending.result, ending.diagnostics)
+            publish(host, found)
+            notes += comment(host, event, found) if job not in (Job.affected, Job.drift) else ()
+        emit(problem_lines(notes), sys.stderr)
+    _annotate(host, event, directory, [*ending.diagnostics, *notes])
+    return ending
 
 
 def _host() -> Host:
@@ -90,49 +87,62 @@ def _host() -> Host:
     raise Failure(error("usage", message, "Elsewhere, call `gitstate plan` or `gitstate reconcile` with a range."))
 
 
-def _command_line(job: Job, task: Task, directory: Path, parameters: str, arguments: str) -> list[str]:
-    words = [*task.words, *task.options]
-    if task.command in ("plan", "diff", "reconcile", "drift"):
-        words += [f"--set={line.strip()}" for line in parameters.split("\n") if line.strip()]
+def _settings(task: Task, parameters: str) -> list[str]:
+    takes_them = task.command in ("plan", "diff", "reconcile", "drift")
+    return [line.strip() for line in parameters.split("\n") if line.strip()] if takes_them else []
+
+
+def _words(job: Job, task: Task, arguments: str) -> list[str]:
     # A fork's diff and a preview's end are other commands than the one that the arguments were written for.
-    if task.command == ("reconcile" if job is Job.preview else job):
-        try:
-            words += shlex.split(arguments)
-        except ValueError as problem:
-            raise Failure(error("usage", f"The arguments can't be split into words: {problem}.")) from None
-    if any(word.partition("=")[0] == "--env" for word in words):  # the event's checks would be for another one
+    if task.command != ("reconcile" if job is Job.preview else job):
+        return []
+    try:
+        return shlex.split(arguments)
+    except ValueError as problem:
+        raise Failure(error("usage", f"The arguments can't be split into words: {problem}.")) from None
+
+
+def _check_allowed(task: Task, settings: list[str], words: list[str]) -> None:
+    options = {word.partition("=")[0] for word in words}
+    if "--env" in options:  # the event's checks would be for another one
         message = "The arguments may not choose the environment."
         raise Failure(error("usage", message, "Use the action's `environment`, or GITSTATE_ENV."))
-    if task.terraform and any(word.partition("=")[0] in ("--set", "--out") for word in words):
+    if task.terraform and (settings or options & {"--set", "--out"}):
         message = "This is a Terraform project, which has neither parameters nor saved plans."
         raise Failure(error("terraform_project", message, "Give values as TF_VAR_ variables, and leave out --out."))
-    return [*words, "-C", str(directory), *(["--env", task.environment] if task.environment else [])]
 
 
-def _run(context: typer.Context, words: list[str]) -> Finished:
-    try:
-        context.find_root().command.main(words, prog_name="gitstate")
-    except Finished as finished:
-        return finished
-    except SystemExit as stop:
-        if stop.code:
-            return Finished(1, problems=[error("usage", f"`{words[0]}` refused its arguments. The log says why.")])
-    return Finished(0)
+def _perform(task: Task, directory: Path, settings: list[str], words: list[str]) -> Ending:
+    """The user's words override the task's options, but never its range, folder or environment."""
+    emit([paint(f"gitstate {task}", bold=True)], sys.stderr)
+    values = parse_values(task.name, words, _defaults(task), {"span": task.span} if task.span else {})
+    if isinstance(values, Ending):
+        return values
+    values["directory"] = directory
+    if task.environment:
+        values["environment"] = task.environment
+    if settings:
+        values["settings"] = [*settings, *(values["settings"] or ())]
+    if task.command == "affected":
+        values["output"] = Format.json
+    return call(command_named(task.name), values)
 
 
-def _matrix(context: typer.Context, words: list[str]) -> tuple[Finished, Matrix]:
-    with redirect_stdout(io.StringIO()) as printed:
-        ended = _run(context, [*words, "--format", "json"])
-    if ended.status:
-        raise ended
-    print(printed.getvalue(), end="")
-    return ended, json.loads(printed.getvalue())["include"]
+def _defaults(task: Task) -> dict[str, Any]:
+    """By the names of the commands' parameters. Each command takes those that it has."""
+    return {
+        "yes": True,
+        "lock_timeout": "30m",
+        "stale": task.stale,
+        "pending": task.pending,
+        "detailed": task.command == "drift",
+        "output": PlanFormat.markdown if task.command == "diff" else PlanFormat.text,
+    }
 
 
 def _annotate(host: Host, event: Event, directory: Path, diagnostics: list[Diagnostic]) -> None:
-    from gitstate.history.repository import MissingObject, Repository
-    from gitstate.hosts.line_numbers import placed
+    from gitstate.hosts.line_numbers import with_lines_of
 
-    with suppress(Failure, MissingObject), closing(Repository(directory)) as repository:  # already reported
-        diagnostics = placed(repository, event.head, diagnostics)
+    with suppress(Failure, MissingObject), repository_at(directory) as repository:  # already reported
+        diagnostics = with_lines_of(repository, event.head, diagnostics)
     host.annotate(diagnostics)

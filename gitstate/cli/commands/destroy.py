@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from gitstate.cli.errors import repository_at
+from gitstate.cli.errors import Ending
 from gitstate.cli.options import (
     HERE,
     LOOKBACK,
@@ -18,8 +18,9 @@ from gitstate.cli.options import (
     PlanFormat,
     PlanOutput,
     Yes,
+    repository_at,
 )
-from gitstate.cli.planning import finish, request_for, run_shown
+from gitstate.cli.planning import ending_of, request_for, run_shown
 
 
 def destroy(
@@ -33,15 +34,15 @@ def destroy(
     parallelism: Parallelism = PARALLELISM,
     lock_timeout: LockTimeout = "0s",
     detailed: Detailed = False,
-) -> None:
+) -> Ending:
     """Delete everything that an environment owns, even one that has left the config."""
-    with repository_at(directory, output) as repository:
-        from gitstate.history.ranges import resolve_range
-        from gitstate.history.stores import CommitStore
-        from gitstate.project.project import Project
+    from gitstate.history.ranges import resolve_range
+    from gitstate.history.stores import CommitStore
+    from gitstate.project.project import Project
 
+    with repository_at(directory) as repository:
         commits = resolve_range(repository, "HEAD..HEAD")
         project = Project(repository, CommitStore(repository, commits.head or ""), environment, may_be_gone=True)
         request = request_for(commits, {}, exclude, dry_run=dry_run, lookback=lookback, destroy=True)
         result = run_shown(project, request, output, parallelism, yes, lock_timeout)
-    finish(result, detailed)
+    return ending_of(result, detailed)

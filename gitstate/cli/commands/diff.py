@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from gitstate.cli.errors import Finished, repository_at
+from gitstate.cli.errors import Ending
 from gitstate.cli.options import (
     HERE,
     LOOKBACK,
@@ -19,8 +19,9 @@ from gitstate.cli.options import (
     PlanOutput,
     Settings,
     pairs,
+    repository_at,
 )
-from gitstate.cli.planning import finish, request_for
+from gitstate.cli.planning import ending_of, request_for
 from gitstate.diagnostics import Failure, error
 
 if TYPE_CHECKING:
@@ -41,14 +42,14 @@ def diff(
     ] = None,
     allow_mass_delete: MassDelete = False,
     detailed: Detailed = False,
-) -> None:
+) -> Ending:
     """Show what a range changes, from git alone. It reads nothing live, and needs no credentials."""
-    with repository_at(directory, output) as repository:
-        from gitstate.history.ranges import Range, resolve_range
-        from gitstate.history.stores import CommitStore, IndexStore, WorkingStore
-        from gitstate.offline.projects import review
-        from gitstate.report.offline import show_review
+    from gitstate.history.ranges import Range, resolve_range
+    from gitstate.history.stores import CommitStore, IndexStore, WorkingStore
+    from gitstate.offline.projects import review
+    from gitstate.report.offline import show_review
 
+    with repository_at(directory) as repository:
         if staged and span is not None:
             raise Failure(error("usage", "--staged compares HEAD with the index, so it takes no range."))
         commits = Range(repository.commit("HEAD"), None) if span is None else resolve_range(repository, span)
@@ -58,13 +59,13 @@ def diff(
         request = request_for(commits, pairs(settings), exclude, lookback=depth, allow_mass_delete=allow_mass_delete)
         result = review(repository, head, environment, request, every=every, full_lookback=lookback is not None)
         if output is PlanFormat.markdown:
-            _comment(result, detailed)
+            return _comment(result, detailed)
     show_review(result, output is PlanFormat.json)
     changes = detailed and any(plan.changes for plan in result.plans)
-    raise Finished(1 if result.failed else 2 if changes else 0, problems=result.diagnostics)
+    return Ending(1 if result.failed else 2 if changes else 0, result.diagnostics)
 
 
-def _comment(review: Review, detailed: bool) -> None:
+def _comment(review: Review, detailed: bool) -> Ending:
     from gitstate.apply.run import Result
     from gitstate.report.terminal import Terminal
 
@@ -73,4 +74,4 @@ def _comment(review: Review, detailed: bool) -> None:
         raise Failure(error("environment_required", message, "Choose it with -C and --env. `affected` lists them."))
     result = Result(review.plans[0])
     Terminal("markdown").conclude(result)
-    finish(result, detailed)
+    return ending_of(result, detailed)

@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from gitstate.cli.errors import Finished, repository_at
+from gitstate.cli.errors import Ending
 from gitstate.cli.options import (
     HERE,
     PARALLELISM,
@@ -17,6 +17,7 @@ from gitstate.cli.options import (
     Format,
     OutputFormat,
     Parallelism,
+    repository_at,
     runtime_with,
 )
 from gitstate.cli.printing import print_json
@@ -36,14 +37,14 @@ def discover(
     types: Types = None,
     from_terraform: FromTerraform = None,
     parallelism: Parallelism = PARALLELISM,
-) -> None:
+) -> Ending:
     """Print config that adopts what nobody manages. Exits with 1 if part of the scan failed."""
-    with repository_at(directory, output) as repository:
-        from gitstate.discover import discovery
-        from gitstate.discover.working_tree import working_tree
-        from gitstate.report.discovery import config_lines, summary
-        from gitstate.values.inputs import Inputs
+    from gitstate.discover import discovery
+    from gitstate.discover.working_tree import working_tree
+    from gitstate.report.discovery import config_lines, summary
+    from gitstate.values.inputs import Inputs
 
+    with repository_at(directory) as repository:
         tree, runtime = working_tree(repository, environment), runtime_with(parallelism)
         if from_terraform is None:
             found = discovery.discover(tree, types or (), Inputs({}, os.environ), runtime)
@@ -65,4 +66,4 @@ def discover(
     else:
         emit(config_lines(found), sys.stdout)
     emit([*problem_lines(found.diagnostics), paint(summary(found))], sys.stderr)
-    raise Finished(0 if found.complete else 1)
+    return Ending(0 if found.complete else 1)

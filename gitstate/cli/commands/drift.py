@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from gitstate.cli.errors import repository_at
+from gitstate.cli.errors import Ending
 from gitstate.cli.options import (
     HERE,
     LOOKBACK,
@@ -17,8 +17,9 @@ from gitstate.cli.options import (
     PlanOutput,
     Settings,
     pairs,
+    repository_at,
 )
-from gitstate.cli.planning import finish, request_for, run_shown
+from gitstate.cli.planning import ending_of, request_for, run_shown
 
 
 def drift(
@@ -30,14 +31,14 @@ def drift(
     lookback: Lookback = LOOKBACK,
     parallelism: Parallelism = PARALLELISM,
     detailed: Detailed = False,
-) -> None:
+) -> Ending:
     """Show what differs from the applied commit. It never writes."""
-    with repository_at(directory, output) as repository:
-        from gitstate.coordination.applied import applied_project
-        from gitstate.history.ranges import Range
+    from gitstate.coordination.applied import applied_project
+    from gitstate.history.ranges import Range
 
+    with repository_at(directory) as repository:
         project, notes = applied_project(repository, environment)
         span = Range(project.store.commit, project.store.commit)
         request = request_for(span, pairs(settings), exclude, dry_run=True, lookback=lookback, purpose="drift")
         result = run_shown(project, request, output, parallelism, notes=notes, stale="apply")
-    finish(result, detailed)
+    return ending_of(result, detailed)

@@ -7,8 +7,7 @@ from typing import Annotated
 
 import typer
 
-from gitstate.cli.errors import repository_at
-from gitstate.cli.options import HERE, Directory, Environment
+from gitstate.cli.options import HERE, Directory, Environment, repository_at
 from gitstate.cli.printing import print_json, warn_of_terraform
 
 
@@ -25,10 +24,10 @@ def graph(
     output: Annotated[GraphFormat, typer.Option("--format", help="`text` is Mermaid.")] = GraphFormat.mermaid,
 ) -> None:
     """Draw what depends on what, from the working tree."""
-    with repository_at(directory, output) as repository:
-        from gitstate.project.project import Project
-        from gitstate.report.graph import dot, graph_records, mermaid
+    from gitstate.project.project import Project
+    from gitstate.report.graph import dot, graph_records, mermaid
 
+    with repository_at(directory) as repository:
         warn_of_terraform(project := Project.at(repository, None, environment))
         tree = project.tree
     if output is GraphFormat.json:

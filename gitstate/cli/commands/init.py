@@ -8,7 +8,6 @@ from typing import Annotated
 
 import typer
 
-from gitstate.cli.errors import reporting
 from gitstate.cli.options import HERE, Directory, Environment, Format, OutputFormat, pairs, runtime_with
 from gitstate.cli.printing import print_json
 from gitstate.diagnostics import Failure
@@ -27,16 +26,15 @@ def init(
     ] = None,
 ) -> None:
     """Write a starter gitstate.yaml, pinned to the account that your credentials lead to."""
-    with reporting(output):
-        from gitstate.project.init import write_starter
+    from gitstate.project.init import write_starter
 
-        path = write_starter(directory, project, provider, pairs(settings), environment, runtime_with())
-        try:
-            from gitstate.history.repository import Repository
+    path = write_starter(directory, project, provider, pairs(settings), environment, runtime_with())
+    try:
+        from gitstate.history.repository import Repository
 
-            Repository(directory).close()
-        except Failure as failure:
-            emit(problem_lines([replace(each, severity="warning") for each in failure.diagnostics]), sys.stderr)
+        Repository(directory).close()
+    except Failure as failure:
+        emit(problem_lines([replace(each, severity="warning") for each in failure.diagnostics]), sys.stderr)
     if output is Format.json:
         print_json(file=str(path))
     else:

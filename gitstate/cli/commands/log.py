@@ -7,8 +7,7 @@ from typing import Annotated
 
 import typer
 
-from gitstate.cli.errors import repository_at
-from gitstate.cli.options import HERE, Directory, Environment, Format, OutputFormat
+from gitstate.cli.options import HERE, Directory, Environment, Format, OutputFormat, repository_at
 from gitstate.cli.printing import print_json, warn_of_terraform
 from gitstate.report.problems import problem_lines, problem_record
 from gitstate.report.style import emit
@@ -24,13 +23,13 @@ def log(
     ] = None,
 ) -> None:
     """Show the commits that changed one object, through its renames, moves and changes of key."""
-    with repository_at(directory, output) as repository:
-        from gitstate.history.ranges import current_commit, deepen
-        from gitstate.history.stores import CommitStore
-        from gitstate.offline.log import object_log
-        from gitstate.project.project import Project
-        from gitstate.report.log import event_lines, event_record
+    from gitstate.history.ranges import current_commit, deepen
+    from gitstate.history.stores import CommitStore
+    from gitstate.offline.log import object_log
+    from gitstate.project.project import Project
+    from gitstate.report.log import event_lines, event_record
 
+    with repository_at(directory) as repository:
         head = current_commit(repository)
         deepen(repository)
         project = Project(repository, CommitStore(repository, head), environment, may_be_gone=True)

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from gitstate.cli.errors import repository_at
+from gitstate.cli.errors import Ending
 from gitstate.cli.options import (
     HERE,
     PARALLELISM,
@@ -20,8 +20,9 @@ from gitstate.cli.options import (
     PlanFormat,
     PlanOutput,
     Yes,
+    repository_at,
 )
-from gitstate.cli.planning import finish, request_for, run_shown
+from gitstate.cli.planning import ending_of, request_for, run_shown
 
 
 def orphans(
@@ -35,17 +36,17 @@ def orphans(
     allow_mass_delete: MassDelete = False,
     lock_timeout: LockTimeout = "0s",
     detailed: Detailed = False,
-) -> None:
+) -> Ending:
     """Search all history for objects that were left behind, and the providers for ours that nothing declares."""
-    with repository_at(directory, output) as repository:
-        from gitstate.history.ranges import resolve_range
-        from gitstate.history.stores import CommitStore
-        from gitstate.plan.orphans import ALL_HISTORY
-        from gitstate.project.project import Project
+    from gitstate.history.ranges import resolve_range
+    from gitstate.history.stores import CommitStore
+    from gitstate.plan.orphans import ALL_HISTORY
+    from gitstate.project.project import Project
 
+    with repository_at(directory) as repository:
         span = resolve_range(repository, "HEAD..HEAD")
         project = Project(repository, CommitStore(repository, span.head or ""), environment, may_be_gone=True)
         limits = {"lookback": ALL_HISTORY, "allow_mass_delete": allow_mass_delete}
         request = request_for(span, {}, exclude, dry_run=not delete, purpose="orphans", **limits)
         result = run_shown(project, request, output, parallelism, yes, lock_timeout)
-    finish(result, detailed)
+    return ending_of(result, detailed)

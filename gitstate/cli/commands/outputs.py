@@ -10,7 +10,6 @@ from typing import Annotated
 
 import typer
 
-from gitstate.cli.errors import repository_at
 from gitstate.cli.options import (
     HERE,
     LOOKBACK,
@@ -20,6 +19,7 @@ from gitstate.cli.options import (
     OutputFormat,
     Settings,
     pairs,
+    repository_at,
     runtime_with,
 )
 from gitstate.cli.printing import print_json, warn_of_terraform
@@ -35,13 +35,13 @@ def outputs(
     settings: Settings = None,
 ) -> None:
     """Show the outputs of HEAD's config, from the live objects."""
-    with repository_at(directory, output) as repository:
-        from gitstate.history.ranges import Range, current_commit
-        from gitstate.plan.outputs import read_outputs
-        from gitstate.plan.request import Request
-        from gitstate.project.project import Project
-        from gitstate.values.inputs import HIDDEN, Inputs
+    from gitstate.history.ranges import Range, current_commit
+    from gitstate.plan.outputs import read_outputs
+    from gitstate.plan.request import Request
+    from gitstate.project.project import Project
+    from gitstate.values.inputs import HIDDEN, Inputs
 
+    with repository_at(directory) as repository:
         head = current_commit(repository)
         project = Project.at(repository, head, environment)
         warn_of_terraform(project)

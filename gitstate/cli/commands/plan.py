@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from gitstate.cli.errors import repository_at
+from gitstate.cli.errors import Ending
 from gitstate.cli.options import (
     HERE,
     LOOKBACK,
@@ -26,8 +26,9 @@ from gitstate.cli.options import (
     Settings,
     Stale,
     pairs,
+    repository_at,
 )
-from gitstate.cli.planning import finish, request_for, run_shown
+from gitstate.cli.planning import ending_of, request_for, run_shown
 from gitstate.diagnostics import Failure, error
 
 
@@ -45,12 +46,12 @@ def plan(
     allow_mass_delete: MassDelete = False,
     stale: OnStale = Stale.fail,
     detailed: Detailed = False,
-) -> None:
+) -> Ending:
     """Show what would change, and change nothing."""
-    with repository_at(directory, output) as repository:
-        from gitstate.history.ranges import resolve_range, working_range
-        from gitstate.project.project import Project
+    from gitstate.history.ranges import resolve_range, working_range
+    from gitstate.project.project import Project
 
+    with repository_at(directory) as repository:
         if out and span is None:
             raise Failure(error("usage", "Only commits are applied, so --out needs a range.", "Such as: HEAD~1..HEAD"))
         commits = working_range(repository) if span is None else resolve_range(repository, span)
@@ -65,4 +66,4 @@ def plan(
             changed=changed,
         )
         result = run_shown(project, request, output, parallelism, out=out, stale=stale.value)
-    finish(result, detailed)
+    return ending_of(result, detailed)

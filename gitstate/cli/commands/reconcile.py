@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from gitstate.cli.errors import repository_at
+from gitstate.cli.errors import Ending
 from gitstate.cli.options import (
     HERE,
     LOOKBACK,
@@ -29,8 +29,9 @@ from gitstate.cli.options import (
     Stale,
     Yes,
     pairs,
+    repository_at,
 )
-from gitstate.cli.planning import finish, request_for, run_shown
+from gitstate.cli.planning import ending_of, request_for, run_shown
 
 
 def reconcile(
@@ -50,12 +51,12 @@ def reconcile(
     stale: OnStale = Stale.fail,
     lock_timeout: LockTimeout = "0s",
     detailed: Detailed = False,
-) -> None:
+) -> Ending:
     """Make the real objects match the head of a range of commits."""
-    with repository_at(directory, output) as repository:
-        from gitstate.history.ranges import resolve_range
-        from gitstate.project.project import Project
+    from gitstate.history.ranges import resolve_range
+    from gitstate.project.project import Project
 
+    with repository_at(directory) as repository:
         commits = resolve_range(repository, span)
         project = Project.at(repository, commits.head, environment)
         request = request_for(
@@ -70,4 +71,4 @@ def reconcile(
         result = run_shown(
             project, request, output, parallelism, yes, lock_timeout, stale=stale.value, rollback=rollback
         )
-    finish(result, detailed)
+    return ending_of(result, detailed)

@@ -4,13 +4,15 @@ from __future__ import annotations
 
 import json
 
-from gitstate.cli.errors import reporting
 from gitstate.cli.options import HERE, Directory, Environment, Format, OutputFormat
 
 
-def schema(directory: Directory = HERE, environment: Environment = None, output: OutputFormat = Format.json) -> None:
+def schema(
+    directory: Directory = HERE,
+    environment: Environment = None,
+    unused_format: OutputFormat = Format.json,  # not `output`, or a failure would be printed in the schema's place
+) -> None:
     """Print a JSON Schema of gitstate.yaml, for completion in an editor."""
-    with reporting(Format.text):
-        from gitstate.config import editor_schema
+    from gitstate.config import editor_schema
 
-        print(json.dumps(editor_schema(), indent=2))
+    print(json.dumps(editor_schema(), indent=2))

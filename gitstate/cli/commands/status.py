@@ -4,20 +4,19 @@ from __future__ import annotations
 
 import sys
 
-from gitstate.cli.errors import repository_at
-from gitstate.cli.options import HERE, Directory, Environment, Format, OutputFormat
+from gitstate.cli.options import HERE, Directory, Environment, Format, OutputFormat, repository_at
 from gitstate.cli.printing import print_json
 from gitstate.report.style import emit
 
 
 def status(directory: Directory = HERE, environment: Environment = None, output: OutputFormat = Format.text) -> None:
     """Show each environment's applied commit, what is pending, and who holds the lock."""
-    with repository_at(directory, output) as repository:
-        from gitstate.coordination.status import statuses
-        from gitstate.history.ranges import current_commit, deepen
-        from gitstate.project.headers import choose_environment, header_at
-        from gitstate.report.status import status_lines, status_record
+    from gitstate.coordination.status import statuses
+    from gitstate.history.ranges import current_commit, deepen
+    from gitstate.project.headers import choose_environment, header_at
+    from gitstate.report.status import status_lines, status_record
 
+    with repository_at(directory) as repository:
         head = current_commit(repository)
         deepen(repository)
         header = header_at(repository, head)

@@ -10,8 +10,7 @@ from typing import Annotated
 
 import typer
 
-from gitstate.cli.errors import reporting, repository_at
-from gitstate.cli.options import HERE, LOOKBACK, Directory, Environment, Format, OutputFormat
+from gitstate.cli.options import HERE, LOOKBACK, Directory, Environment, Format, OutputFormat, repository_at
 from gitstate.cli.printing import print_json
 from gitstate.diagnostics import Failure, did_you_mean, error, warning
 from gitstate.report.problems import problem_lines
@@ -36,14 +35,13 @@ def types(
     if policy or use:
         _print_policy(name, directory, environment, output, use or Use.apply)
         return
-    with reporting(output):
-        from gitstate.config import resource_types
-        from gitstate.report.types import index_lines, type_lines, type_record
+    from gitstate.config import resource_types
+    from gitstate.report.types import index_lines, type_lines, type_record
 
-        kinds = resource_types()
-        if name is not None and name not in kinds:
-            remedy = did_you_mean(name, kinds) or "`gitstate types` lists them."
-            raise Failure(error("unknown_type", f"There is no type `{name}`.", remedy))
+    kinds = resource_types()
+    if name is not None and name not in kinds:
+        remedy = did_you_mean(name, kinds) or "`gitstate types` lists them."
+        raise Failure(error("unknown_type", f"There is no type `{name}`.", remedy))
     if output is Format.json:
         print_json(types=[type_record(kinds[each]) for each in ([name] if name else sorted(kinds))])
     else:
@@ -51,10 +49,10 @@ def types(
 
 
 def _print_policy(name: str | None, directory: Path, environment: str | None, output: Format, use: Use) -> None:
-    with repository_at(directory, output) as repository:
-        from gitstate.project.permissions import needed_actions
-        from gitstate.project.project import Project
+    from gitstate.project.permissions import needed_actions
+    from gitstate.project.project import Project
 
+    with repository_at(directory) as repository:
         if name:
             raise Failure(
                 error("usage", "--policy is for a whole project.", f"`gitstate types {name}` lists its actions.")

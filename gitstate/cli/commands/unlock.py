@@ -7,8 +7,7 @@ from typing import Annotated
 
 import typer
 
-from gitstate.cli.errors import repository_at
-from gitstate.cli.options import HERE, Directory, Environment, Format, OutputFormat
+from gitstate.cli.options import HERE, Directory, Environment, Format, OutputFormat, repository_at
 from gitstate.cli.printing import print_json
 from gitstate.report.style import emit, paint
 
@@ -20,12 +19,12 @@ def unlock(
     yes: Annotated[bool, typer.Option("--yes", "-y", help="Accepted for scripts: this never asks.")] = False,
 ) -> None:
     """Free the lock. A run that still holds it stops writing when it next tries to renew it."""
-    with repository_at(directory, output) as repository:
-        from gitstate.coordination.locks import lock_for
-        from gitstate.history.ranges import current_commit
-        from gitstate.project.headers import choose_environment, header_at
-        from gitstate.report.status import lease_record
+    from gitstate.coordination.locks import lock_for
+    from gitstate.history.ranges import current_commit
+    from gitstate.project.headers import choose_environment, header_at
+    from gitstate.report.status import lease_record
 
+    with repository_at(directory) as repository:
         header = header_at(repository, current_commit(repository))
         name = choose_environment(header, environment)
         lock = lock_for(repository, header, name)

@@ -8,8 +8,7 @@ from typing import Annotated
 
 import typer
 
-from gitstate.cli.errors import repository_at
-from gitstate.cli.options import HERE, Directory, Environment, Format, OutputFormat
+from gitstate.cli.options import HERE, Directory, Environment, Format, OutputFormat, repository_at
 from gitstate.report.style import counted, emit, paint
 
 
@@ -21,12 +20,12 @@ def validate(
     every: Annotated[bool, typer.Option("--all", help="Each project in or below the folder.")] = False,
 ) -> None:
     """Check the config, with no credentials and no network. Without --env, for every environment."""
-    with repository_at(directory, output) as repository:
-        from gitstate.history.stores import IndexStore, WorkingStore
-        from gitstate.project.validate import validate as check
-        from gitstate.project.validate import validate_all
-        from gitstate.report.document import document
+    from gitstate.history.stores import IndexStore, WorkingStore
+    from gitstate.project.validate import validate as check
+    from gitstate.project.validate import validate_all
+    from gitstate.report.document import document
 
+    with repository_at(directory) as repository:
         store = IndexStore(repository) if staged else WorkingStore(repository)
         trees = (validate_all if every else check)(repository, store, environment)
     if output is Format.json:

@@ -6,7 +6,6 @@ from typing import Annotated
 
 import typer
 
-from gitstate.cli.errors import reporting
 from gitstate.cli.options import (
     HERE,
     LOOKBACK,
@@ -41,22 +40,21 @@ def watch(
     parallelism: Parallelism = PARALLELISM,
 ) -> None:
     """Follow a branch: fetch, reconcile and repeat, until it is stopped."""
-    with reporting(output):
-        from gitstate.apply.watch import Watch, WatchOptions
-        from gitstate.report.watch import WatchLog
+    from gitstate.apply.watch import Watch, WatchOptions
+    from gitstate.report.watch import WatchLog
 
-        if not (yes or dry_run):
-            raise Failure(error("approval_required", "`watch` never asks.", "Pass --yes to apply, or --dry-run."))
-        if not (pause := seconds(interval, "--interval")):
-            raise Failure(error("usage", "--interval must be more than zero."))
-        parameters = pairs(settings)
-        watch_options = WatchOptions(
-            directory,
-            environment,
-            branch,
-            pause,
-            run_options(yes=True, stale="skip"),
-            lambda span: request_for(span, parameters, exclude, dry_run=dry_run, lookback=lookback, purpose="watch"),
-            lambda: runtime_with(parallelism),
-        )
-        Watch(watch_options, WatchLog(output)).follow()
+    if not (yes or dry_run):
+        raise Failure(error("approval_required", "`watch` never asks.", "Pass --yes to apply, or --dry-run."))
+    if not (pause := seconds(interval, "--interval")):
+        raise Failure(error("usage", "--interval must be more than zero."))
+    parameters = pairs(settings)
+    watch_options = WatchOptions(
+        directory,
+        environment,
+        branch,
+        pause,
+        run_options(yes=True, stale="skip"),
+        lambda span: request_for(span, parameters, exclude, dry_run=dry_run, lookback=lookback, purpose="watch"),
+        lambda: runtime_with(parallelism),
+    )
+    Watch(watch_options, WatchLog(output)).follow()

@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 from fnmatch import fnmatchcase
+from pathlib import Path
 
+from gitstate.config import limits
 from gitstate.config.problems import Problem, Problems
 from gitstate.config.schemas import grammar
-from gitstate.config.tree import DEFAULT_ENVIRONMENT, Header
-from gitstate.config.yaml.document import Node
+from gitstate.config.schemas.coercion import coerce
+from gitstate.config.tree import CONFIG_NAME, DEFAULT_ENVIRONMENT, Header
+from gitstate.config.yaml.document import Node, parse_start
 
 _NAME_RULE = "Use lower-case letters, digits, `-` and `_`, starting with a letter or digit."
 
@@ -36,6 +39,19 @@ def header_of(root: Node, problems: Problems) -> Header:
             message = f"`{name}` is not a valid name for an environment."
             problems.add(Problem("invalid_name", message, f"{_NAME_RULE} `*` makes it a glob."), node.location)
     return Header(project, tuple(environments), lock)
+
+
+def likely_project(folder: Path) -> str | None:
+    """The project that a folder's config names, even if it doesn't load."""
+    try:
+        with (folder / CONFIG_NAME).open("rb") as file:
+            text = file.read(limits.FILE_BYTES).decode("utf-8-sig", "replace")
+    except OSError:
+        return None
+    # An error may come before the name. A line is then read by itself, and the least indented is the header's.
+    lines = sorted((line for line in text.splitlines() if "project" in line), key=lambda s: len(s) - len(s.lstrip()))
+    names = (coerce(parse_start(part).get("project"), grammar.SCHEMAS["project"]) for part in (text, *lines))
+    return next((name for name in names if isinstance(name, str) and grammar.NAME.fullmatch(name)), None)
 
 
 def declares(header: Header, environment: str) -> bool:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any, NamedTuple
@@ -86,6 +87,14 @@ def parse(data: bytes, file: str, commit: str | None) -> tuple[Node, int]:
         malformed.problem.location = Location(file, malformed.line, commit)
         raise malformed.problem from None
     return Node(value, file, 1, commit), count
+
+
+def parse_start(text: str) -> dict[str, Any]:
+    """The top-level entries that are complete before the first error, if the text has one."""
+    builder = _Builder()
+    with suppress(Problem, yaml.YAMLError):
+        builder.build(text)
+    return builder.root if isinstance(builder.root, dict) else {}
 
 
 @lru_cache(maxsize=256)
@@ -214,6 +223,12 @@ class _Builder:
     def has_anchors(self) -> bool:
         return bool(self._anchors)
 
+    @property
+    def root(self) -> Any:
+        """The first document, as far as it has been built."""
+        documents, *unfinished = (each.value for each in self._open)
+        return next(iter([*documents, *unfinished]), None)
+
     def build(self, text: str) -> Any:
         self._start(LinedList(), None)
         documents = self._open[0].value
@@ -235,7 +250,7 @@ class _Builder:
             elif kind is yaml.DocumentStartEvent and documents:
                 remedy = "Remove the `---`, or move what follows it to a file of its own and `include` that."
                 raise Problem("yaml_documents", "A second YAML document starts here.", remedy)
-        return documents[0] if documents else None
+        return self.root
 
     def _scalar(self, event: Any) -> None:
         value = text = event.value

@@ -7,6 +7,7 @@ from typing import Annotated, Any
 import typer
 
 from gitstate.cli.commands.tf.common import PARALLELISM, run_terraform
+from gitstate.cli.errors import Ending
 from gitstate.cli.options import (
     HERE,
     LOOKBACK,
@@ -39,8 +40,8 @@ def apply(
     stale: OnStale = Stale.fail,
     lock_timeout: LockTimeout = "0s",
     detailed: Detailed = False,
-) -> None:
+) -> Ending:
     """Make the real objects match the head of a range of commits."""
     limits = {"lookback": lookback, "allow_mass_delete": allow_mass_delete, "dry_run": dry_run}
     options: dict[str, Any] = {"yes": yes, "lock_timeout": lock_timeout, "stale": stale.value}
-    run_terraform(span, directory, environment, output, parallelism, limits, detailed, **options)
+    return run_terraform(span, directory, environment, output, parallelism, limits, detailed, **options)

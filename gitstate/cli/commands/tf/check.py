@@ -10,8 +10,17 @@ from typing import Annotated
 import typer
 
 from gitstate.cli.commands.tf.common import PARALLELISM
-from gitstate.cli.errors import Finished, repository_at
-from gitstate.cli.options import HERE, Directory, Environment, Format, OutputFormat, Parallelism, runtime_with
+from gitstate.cli.errors import Ending
+from gitstate.cli.options import (
+    HERE,
+    Directory,
+    Environment,
+    Format,
+    OutputFormat,
+    Parallelism,
+    repository_at,
+    runtime_with,
+)
 from gitstate.cli.planning import request_for
 from gitstate.cli.printing import print_json
 from gitstate.report.problems import problem_lines, problem_record
@@ -26,14 +35,14 @@ def check(
     environment: Environment = None,
     output: OutputFormat = Format.text,
     parallelism: Parallelism = PARALLELISM,
-) -> None:
+) -> Ending:
     """Compare the real state with the one that the working tree rebuilds, and change nothing."""
-    with repository_at(directory, output) as repository:
-        from gitstate.history.ranges import Range
-        from gitstate.project.project import Project
-        from gitstate.report.terraform import check_lines
-        from gitstate.terraform.adopt.check import check as compare
+    from gitstate.history.ranges import Range
+    from gitstate.project.project import Project
+    from gitstate.report.terraform import check_lines
+    from gitstate.terraform.adopt.check import check as compare
 
+    with repository_at(directory) as repository:
         project, request = Project.at(repository, None, environment), request_for(Range(None, None), {}, None)
         found = compare(project, request, runtime_with(parallelism), file.read_bytes() if file else None)
     if output is Format.json:
@@ -45,4 +54,4 @@ def check(
     else:
         emit(check_lines(found), sys.stdout)
     emit(problem_lines(found.diagnostics), sys.stderr)
-    raise Finished(int(any(each.severity == "error" for each in found.diagnostics)), problems=found.diagnostics)
+    return Ending(int(any(each.severity == "error" for each in found.diagnostics)), found.diagnostics)

@@ -10,9 +10,9 @@ from typing import Annotated, Any
 
 import typer
 
-from gitstate.cli.errors import repository_at
-from gitstate.cli.options import PlanFormat
-from gitstate.cli.planning import finish, request_for, run_shown
+from gitstate.cli.errors import Ending
+from gitstate.cli.options import PlanFormat, repository_at
+from gitstate.cli.planning import ending_of, request_for, run_shown
 from gitstate.diagnostics import Failure, error
 
 PARALLELISM = 10  # Terraform's own
@@ -32,16 +32,16 @@ def run_terraform(
     detailed: bool = False,
     state_file: Path | None = None,
     **options: Any,
-) -> None:
-    with repository_at(directory, output) as repository:
-        from gitstate.history.ranges import resolve_range, working_range
-        from gitstate.project.project import Project
-        from gitstate.terraform.run import TerraformRun
+) -> Ending:
+    from gitstate.history.ranges import resolve_range, working_range
+    from gitstate.project.project import Project
+    from gitstate.terraform.run import TerraformRun
 
+    with repository_at(directory) as repository:
         if state_file and os.path.lexists(state_file):
             raise Failure(error("usage", f"{state_file} exists, and may be a real state.", "Name a new file."))
         commits = working_range(repository) if span is None else resolve_range(repository, span)
         project, request = Project.at(repository, commits.head, environment), request_for(commits, {}, None, **limits)
         run = partial(TerraformRun, state_file=state_file)
         result = run_shown(project, request, output, parallelism, run=run, **options)
-    finish(result, detailed)
+    return ending_of(result, detailed)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from gitstate.cli.commands.tf.common import PARALLELISM, run_terraform
+from gitstate.cli.errors import Ending
 from gitstate.cli.options import (
     HERE,
     LOOKBACK,
@@ -29,9 +30,9 @@ def destroy(
     parallelism: Parallelism = PARALLELISM,
     lock_timeout: LockTimeout = "0s",
     detailed: Detailed = False,
-) -> None:
+) -> Ending:
     """Delete everything that an environment owns."""
     limits = {"lookback": lookback, "destroy": True, "dry_run": dry_run}
-    run_terraform(
+    return run_terraform(
         "HEAD..HEAD", directory, environment, output, parallelism, limits, detailed, yes=yes, lock_timeout=lock_timeout
     )

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from gitstate.cli.commands.tf.common import PARALLELISM, RangeOrWorkingTree, run_terraform
+from gitstate.cli.errors import Ending
 from gitstate.cli.options import (
     HERE,
     LOOKBACK,
@@ -29,7 +30,7 @@ def plan(
     allow_mass_delete: MassDelete = False,
     stale: OnStale = Stale.fail,
     detailed: Detailed = False,
-) -> None:
+) -> Ending:
     """Show what would change, and change nothing."""
     limits = {"lookback": lookback, "allow_mass_delete": allow_mass_delete, "dry_run": True}
-    run_terraform(span, directory, environment, output, parallelism, limits, detailed, stale=stale.value)
+    return run_terraform(span, directory, environment, output, parallelism, limits, detailed, stale=stale.value)

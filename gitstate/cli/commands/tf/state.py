@@ -8,6 +8,7 @@ from typing import Annotated
 import typer
 
 from gitstate.cli.commands.tf.common import PARALLELISM, RangeOrWorkingTree, run_terraform
+from gitstate.cli.errors import Ending
 from gitstate.cli.options import (
     HERE,
     LOOKBACK,
@@ -30,7 +31,7 @@ def state(
     lookback: Lookback = LOOKBACK,
     parallelism: Parallelism = PARALLELISM,
     allow_mass_delete: MassDelete = False,
-) -> None:
+) -> Ending:
     """Write out the rebuilt state, and show what Terraform would do with it."""
     limits = {"lookback": lookback, "allow_mass_delete": allow_mass_delete, "dry_run": True}
-    run_terraform(span, directory, environment, output, parallelism, limits, state_file=out)
+    return run_terraform(span, directory, environment, output, parallelism, limits, state_file=out)
