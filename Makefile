@@ -2,20 +2,24 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 READY := $(VENV)/.ready
+PYTEST := $(BIN)/python -m pytest -n auto --maxprocesses 8 --dist worksteal -q -rfEs
 
 # Modules are compiled once, when they are first used: most of what pip installs never is.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: help demo test lint soak bench docs lock clean
+.PHONY: help demo test test-slow lint soak bench docs lock clean
 
 help:
-	@sed -n 's/^\([a-z]*\):.*## \(.*\)/make \1	\2/p' Makefile
+	@sed -n 's/^\([a-z-]*\):.*## \(.*\)/make \1	\2/p' Makefile
 
 demo: $(READY) ## walk a throwaway repository through a story, against a local AWS emulator
 	$(BIN)/python fixtures/demo.py
 
-test: $(READY) ## run the tests, and say which were skipped for want of a program
-	$(BIN)/python -m pytest -n auto --maxprocesses 8 --dist worksteal -q -rfEs
+test: $(READY) ## run the quick tests, which need only Python and git
+	$(PYTEST) -m 'not slow'
+
+test-slow: $(READY) ## run the other tests, and say which were skipped for want of a program
+	$(PYTEST) -m slow
 
 lint: $(READY) ## ruff, strict mypy and the direction of imports
 	$(BIN)/ruff check .

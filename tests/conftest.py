@@ -3,7 +3,7 @@ import os
 
 import pytest
 
-from tests.support.project import Project
+from tests.support.project import MemoryProject, Project
 
 pytest_plugins = [
     "tests.support.aws.fixtures",
@@ -15,6 +15,19 @@ pytest_plugins = [
 
 # The emulator's service models are millions of objects, which each collection would search in vain.
 gc.set_threshold(200_000, 20, 1000)
+
+SERVERS = {"aws_bench", "control_plane", "postgres_server", "tofu_bench"}
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "slow: needs a server, a program other than git, or many seconds")
+
+
+@pytest.hookimpl(tryfirst=True)  # before `-m` selects
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if SERVERS.intersection(item.fixturenames):
+            item.add_marker("slow")
 
 
 @pytest.fixture(autouse=True, scope="session")
@@ -52,14 +65,15 @@ def isolated_environment():
 
 
 @pytest.fixture
-def project(tmp_path):
-    return Project.init(tmp_path / "project")
+def project(tmp_path, request):
+    """Its commits configure the in-memory provider in a test that has `cloud`, and otherwise AWS."""
+    return (MemoryProject if "cloud" in request.fixturenames else Project).init(tmp_path / "project")
 
 
 @pytest.fixture
 def remote(project, tmp_path):
     """A bare repository that is the project's `origin`."""
-    bare = Project(tmp_path / "remote.git")
+    bare = type(project)(tmp_path / "remote.git")
     project.git("init", "--quiet", "--bare", "--initial-branch=main", str(bare.path))
     project.git("remote", "add", "origin", bare.path.as_uri())
     return bare

@@ -4,7 +4,11 @@ import signal
 import pytest
 
 from gitstate.sdk import Runtime
-from tests.support.resources import queue, queue_attribute, queue_names, queue_url, queues
+from tests.support.memory.resources import (
+    queue,
+    queue_names,
+    queues,
+)
 
 INTERVAL = 100
 
@@ -43,7 +47,7 @@ def script(monkeypatch):
 
 
 @pytest.fixture
-def push(project, remote):
+def push(project, remote, cloud):
     def push(resources):
         project.commit(resources)
         project.git("push", "--quiet", "origin", "main")
@@ -64,9 +68,9 @@ def nothing():
     pass
 
 
-def test_it_applies_new_commits_and_repairs_drift_and_is_quiet_between(script, clone, push, aws, remote):
+def test_it_applies_new_commits_and_repairs_drift_and_is_quiet_between(script, clone, push, cloud, remote):
     def tamper():
-        aws.client("sqs").set_queue_attributes(QueueUrl=queue_url(aws, "jobs"), Attributes={"DelaySeconds": "9"})
+        cloud.edit("jobs", delay_seconds=9)
 
     def two_commits():
         push(queues("jobs", "mail"))
@@ -77,51 +81,51 @@ def test_it_applies_new_commits_and_repairs_drift_and_is_quiet_between(script, c
         *("started", "fetched", "create jobs", "applied", "update jobs", "applied"),
         *("fetched", "create mail", "create more", "delete jobs", "applied", "stopped"),
     ]
-    assert queue_names(aws) == ["mail", "more"]
+    assert queue_names(cloud) == ["mail", "more"]
     assert remote.git("rev-parse", "refs/gitstate/applied/shop/default") == remote.git("rev-parse", "main")
     assert remote.git("for-each-ref", "refs/gitstate/locks") == ""
     assert (clone.git("branch", "--show-current"), clone.git("status", "--short")) == ("unreviewed", "")
 
 
-def test_a_failing_commit_is_retried_ever_later_and_a_new_one_at_once(script, clone, push, aws):
-    aws.fail("CreateQueue")
-    events = script.run(clone, *[nothing] * 12, aws.heal, lambda: push(queues("mail")))
+def test_a_failing_commit_is_retried_ever_later_and_a_new_one_at_once(script, clone, push, cloud):
+    cloud.fail("create", "memory.queue")
+    events = script.run(clone, *[nothing] * 12, cloud.heal, lambda: push(queues("mail")))
     pauses = [event["retry_in"] for event in script.events if event["event"] == "failed"]
     assert 150 <= pauses[0] <= 200 < 300 <= pauses[1] <= 400 < 600 <= pauses[2] <= 800
     assert set(script.waits) == {INTERVAL}
     assert events[-2:] == ["applied", "stopped"]
-    assert queue_names(aws) == ["mail"]
+    assert queue_names(cloud) == ["mail"]
 
 
-def test_a_remote_that_is_away_is_waited_for(script, clone, remote, aws):
+def test_a_remote_that_is_away_is_waited_for(script, clone, remote, cloud):
     away = remote.path.with_name("away")
     events = script.run(clone, lambda: remote.path.rename(away), nothing, lambda: away.rename(remote.path))
     assert events[3:] == ["applied", "failed", "failed", "in_sync", "stopped"]
     assert script.waits[0] < script.waits[1] < script.waits[2]
 
 
-def test_a_dry_run_only_reports_and_says_each_thing_once(script, clone, aws, remote):
+def test_a_dry_run_only_reports_and_says_each_thing_once(script, clone, cloud, remote):
     events = script.run(clone, nothing, options=["--dry-run"])
     assert events == ["started", "fetched", "create jobs", "differs", "stopped"]
-    assert (aws.writes, remote.git("for-each-ref", "refs/gitstate")) == ([], "")
+    assert (cloud.sent, remote.git("for-each-ref", "refs/gitstate")) == ([], "")
 
 
-def test_a_branch_that_is_reset_is_not_rolled_back(script, clone, push, project, aws):
+def test_a_branch_that_is_reset_is_not_rolled_back(script, clone, push, project, cloud):
     def reset():
         project.git("push", "--quiet", "--force", "origin", "HEAD~1:main")
 
     events = script.run(clone, lambda: push(queues("jobs", "mail")), reset, nothing)
     assert events[-3:] == ["fetched", "warning", "stopped"]
-    assert queue_names(aws) == ["jobs", "mail"]
+    assert queue_names(cloud) == ["jobs", "mail"]
 
 
-def test_a_signal_during_a_write_lets_it_finish_and_frees_the_lock(clone, aws, remote):
+def test_a_signal_during_a_write_lets_it_finish_and_frees_the_lock(clone, cloud, remote):
     process = clone.spawn("watch", "--yes", "--interval", "1h")
-    aws.before = lambda call: call.operation == "CreateQueue" and process.send_signal(signal.SIGTERM)
+    cloud.before = lambda call: call.write and process.send_signal(signal.SIGTERM)
     stdout, _ = process.communicate(timeout=120)
     assert process.returncode == 0
     assert [line.split()[1] for line in stdout.splitlines()][-1] == "stopped"
-    assert queue_attribute(aws, "jobs", "DelaySeconds") == "5"
+    assert cloud.value("jobs", "delay_seconds") == 5
     assert remote.git("for-each-ref", "refs/gitstate/locks") == ""
 
 

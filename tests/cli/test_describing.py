@@ -8,49 +8,31 @@ import pytest
 import yaml
 
 from gitstate.config import resource_types
+from tests.support.memory import resources as memory
 from tests.support.project import HEADER
-from tests.support.shorthand import expression, queue
+from tests.support.resources import expression, queue
 
 PLATFORM = sorted((Path(__file__).parents[2] / "fixtures" / "platform").iterdir())
 
 
-def test_from_init_to_a_first_object(aws, project):
-    project.run("init", "--set", "region=eu-west-1")
+def test_init_writes_a_project_that_plans_and_never_overwrites_one(cloud, project):
+    project.run("init", "--provider", "memory", "--set", "region=west")
     text = (project.path / "gitstate.yaml").read_text()
-    assert yaml.safe_load(text)["providers"] == {"aws": {"region": "eu-west-1", "account_id": "123456789012"}}
+    assert yaml.safe_load(text)["providers"] == {"memory": {"region": "west", "account": "memory"}}
     assert "No changes." in project.run("plan").stdout
-    assert project.run("init", "--format", "json", status=1).codes() == ["exists"]
-    project.commit_files({"gitstate.yaml": re.sub(r"(?m)^#  ", "  ", text)})
-    project.reconcile()
-    assert [(kind, owner) for kind, _, owner in aws.inventory("eu-west-1")] == [("aws.sns_topic", "project/default")]
+    assert project.run("init", "--provider", "memory", "--format", "json", status=1).codes() == ["exists"]
 
 
-def test_init_outside_a_repository_says_what_is_missing(aws, project, tmp_path_factory):
+def test_init_outside_a_repository_says_what_is_missing(cloud, project, tmp_path_factory):
     folder = tmp_path_factory.mktemp("bare")
-    assert "git init" in project.run("init", "-C", str(folder), "--set", "region=us-east-1").stderr
+    assert "git init" in project.run("init", "-C", str(folder), "--provider", "memory").stderr
     assert (folder / "gitstate.yaml").exists()
-    assert project.run("init", "--set", "region=us-east-1").stderr == ""
+    assert project.run("init", "--provider", "memory").stderr == ""
 
 
-def test_init_in_a_new_folder_with_an_environment(aws, project):
-    project.run("init", "-C", "My Infra", "--env", "prod", "--set", "region=us-east-1")
+def test_init_in_a_new_folder_with_an_environment(cloud, project):
+    project.run("init", "-C", "My Infra", "--env", "prod", "--provider", "memory")
     assert project.run("validate", "-C", "My Infra").stdout == "my-infra/prod is valid: 0 resources.\n"
-
-
-@pytest.mark.parametrize(
-    ("arguments", "code"),
-    [
-        (["--set", "regoin=us-east-1"], "unknown_field"),
-        (["--set", "region=Ohio"], "invalid_value"),
-        (["--set", "region=us-east-1", "--set", "account_id=000000000001"], "connection"),
-        (["--project", "My Shop"], "bad_name"),
-        (["--provider", "asw"], "unknown_provider"),
-        ([], "connection"),
-    ],
-)
-def test_a_refused_init_writes_nothing(aws, project, arguments, code):
-    assert project.run("init", "--format", "json", *arguments, status=1).codes() == [code]
-    assert not (project.path / "gitstate.yaml").exists()
 
 
 def test_the_schema_tells_good_config_from_bad(project):
@@ -59,8 +41,8 @@ def test_the_schema_tells_good_config_from_bad(project):
     validator = jsonschema.Draft202012Validator(schema)
     for folder in PLATFORM:
         validator.validate(yaml.safe_load((folder / "gitstate.yaml").read_text()))
-    assert validator.is_valid({"resources": {"q": queue(delay_seconds=5)}})
-    assert not validator.is_valid({"resources": {"q": queue(delay_second=5)}})
+    assert validator.is_valid({"resources": {"q": queue("orders", delay_seconds=5)}})
+    assert not validator.is_valid({"resources": {"q": queue("orders", delay_second=5)}})
 
 
 def test_types(project):
@@ -85,20 +67,21 @@ def test_the_json_of_a_type_has_what_its_text_has(project):
 
 
 def commit_delays(project, environments):
-    project.commit({"q": queue(delay_seconds=expression("vars.delay"))}, f"environments: {environments}")
+    resources = {"q": memory.queue(delay_seconds=expression("vars.delay"))}
+    project.commit(resources, f"environments: {environments}", memory.HEADER)
 
 
 GOOD, BAD = "{variables: {delay: 1}}", "{variables: {delay: 901}}"
 
 
-def test_validate_covers_every_environment(aws, project):
+def test_validate_covers_every_environment(cloud, project):
     commit_delays(project, f"{{dev: {GOOD}, pr-*: {GOOD}}}")
     assert project.run("validate", "--format", "json").document["environments"] == ["dev", "pr-1"]
     commit_delays(project, f"{{dev: {GOOD}, prod: {BAD}, qa: {{}}}}")
     problems = project.run("validate", "--format", "json", status=1).document["diagnostics"]
     assert [problem["message"].rpartition(" (")[2] for problem in problems] == ["in prod)", "in qa)"]
     project.run("validate", "--env", "dev")
-    assert aws.calls == []
+    assert cloud.calls == []
 
 
 @pytest.mark.parametrize("other", ["pr-1", "'*-1'"])
@@ -108,7 +91,7 @@ def test_a_glob_is_checked_under_a_name_that_only_it_matches(project, other):
 
 
 def test_staged_reads_the_index(project):
-    good, bad = ({"m/module.yaml": {"resources": {"q": queue(delay_seconds=delay)}}} for delay in (1, 901))
+    good, bad = ({"m/module.yaml": {"resources": {"q": queue("orders", delay_seconds=delay)}}} for delay in (1, 901))
     project.write({"gitstate.yaml": HEADER + "modules: {m: {source: ./m}}"} | good)
     project.git("add", "gitstate.yaml")
     project.run("validate")

@@ -1,6 +1,11 @@
 import pytest
 
-from tests.support.resources import queue, queue_names, queues, table, topic
+from tests.support.memory.resources import (
+    box,
+    queue,
+    queue_names,
+    queues,
+)
 
 BOOKMARK = "refs/gitstate/applied/shop/default"
 
@@ -9,16 +14,16 @@ def bookmark(repository):
     return repository.git("for-each-ref", "--format=%(objectname)", BOOKMARK) or None
 
 
-def test_it_moves_only_after_a_complete_run(project, aws, remote):
+def test_it_moves_only_after_a_complete_run(project, cloud, remote):
     first = project.commit(queues("jobs"))
     project.plan()
     assert remote.git("for-each-ref") == ""
     project.reconcile()
-    aws.fail("CreateQueue")
+    cloud.fail("create", "memory.queue")
     project.apply(queues("jobs", "mail", "more"), status=1)
-    aws.heal()
+    cloud.heal()
     project.reconcile("--exclude", "more")
-    assert (bookmark(remote), queue_names(aws)) == (first, ["jobs", "mail"])
+    assert (bookmark(remote), queue_names(cloud)) == (first, ["jobs", "mail"])
     project.reconcile()
     assert (
         remote.git("for-each-ref", "--format=%(refname) %(objectname)")
@@ -28,7 +33,7 @@ def test_it_moves_only_after_a_complete_run(project, aws, remote):
     assert remote.git("for-each-ref") == ""
 
 
-def test_it_covers_an_amend_and_a_force_push_from_a_fresh_clone(project, aws, remote, tmp_path):
+def test_it_covers_an_amend_and_a_force_push_from_a_fresh_clone(project, cloud, remote, tmp_path):
     project.commit(queues("stays"))
     project.apply(queues("stays", "mistake"))
     project.git("reset", "--quiet", "--soft", "HEAD~1")
@@ -38,13 +43,13 @@ def test_it_covers_an_amend_and_a_force_push_from_a_fresh_clone(project, aws, re
     assert (result.changes, result.codes("warning")) == (["create meant", "delete mistake"], ["bookmark_diverged"])
 
 
-def test_it_covers_a_history_that_was_rewritten_from_the_root(project, aws):
+def test_it_covers_a_history_that_was_rewritten_from_the_root(project, cloud):
     project.apply(queues("stays", "old"))
     project.git("checkout", "--quiet", "--orphan", "fresh")
     assert project.apply(queues("stays")).changes == ["delete old"]
 
 
-def test_it_covers_an_environment_that_lags_past_the_look_back(project, aws):
+def test_it_covers_an_environment_that_lags_past_the_look_back(project, cloud):
     project.apply(queues("stays", "old"))
     for number in range(4):
         project.commit({"stays": queue("stays"), "new": queue("new", delay_seconds=number)})
@@ -60,23 +65,23 @@ def test_it_covers_an_environment_that_lags_past_the_look_back(project, aws):
     ("options", "status", "names"),
     [([], 1, ["jobs", "mail"]), (["--stale", "skip"], 0, ["jobs", "mail"]), (["--stale", "apply"], 0, ["jobs"])],
 )
-def test_a_run_that_a_later_one_overtook_is_stale(project, aws, options, status, names):
+def test_a_run_that_a_later_one_overtook_is_stale(project, cloud, options, status, names):
     project.commit({})
     project.commit(queues("jobs"))
     project.apply(queues("jobs", "mail"))
     project.reconcile("HEAD~2..HEAD~1", *options, status=status)
-    assert queue_names(aws) == names
+    assert queue_names(cloud) == names
     assert bookmark(project) == project.git("rev-parse", "HEAD" if len(names) == 2 else "HEAD~1")
 
 
-def test_destroy_from_an_old_checkout_honours_the_newer_protection(project, aws):
+def test_destroy_from_an_old_checkout_honours_the_newer_protection(project, cloud):
     project.commit(queues("jobs"))
     project.apply({"jobs": queue("jobs", deletion="protect")})
     project.git("checkout", "--quiet", "HEAD~1")
     assert project.run("destroy", "--yes", "--format", "json", status=1).codes() == ["protected"]
 
 
-def test_status_shows_what_is_applied_and_pending_without_credentials(project, aws, remote, monkeypatch):
+def test_status_shows_what_is_applied_and_pending_without_credentials(project, cloud, remote, monkeypatch):
     environments = "environments: {dev: {}, prod: {}, pr-*: {}}"
     named = {"jobs": queue("jobs-${{ environment }}")}
     first = project.commit(named, environments)
@@ -85,7 +90,7 @@ def test_status_shows_what_is_applied_and_pending_without_credentials(project, a
     second = project.commit(named | {"mail": queue("mail-${{ environment }}")}, environments)
     project.reconcile("--env", "pr-7")
     project.commit_files({"README": "unrelated"})
-    aws.clear()
+    cloud.clear()
     rows = project.run("status", "--format", "json").document["environments"]
     assert [(row["name"], row["state"], row["applied"], row["pending"], row["lock"]) for row in rows] == [
         ("dev", "unknown", None, [], None),
@@ -98,17 +103,17 @@ def test_status_shows_what_is_applied_and_pending_without_credentials(project, a
         f"  pending  {second[:7]} Change config",
         "  lock     free",
     ]
-    assert aws.calls == []
+    assert cloud.calls == []
 
 
 @pytest.mark.parametrize(
     ("command", "resources"),
-    [("destroy", {"data": table("data")}), ("reconcile", {}), ("reconcile", {"data": table("data", "sku")})],
+    [("destroy", {"data": box("data", size=0)}), ("reconcile", {}), ("reconcile", {"data": box("data", size=1)})],
 )
-def test_a_branch_that_lacks_the_applied_protection_does_not_lift_it(project, aws, command, resources):
-    project.commit({"data": table("data")})
+def test_a_branch_that_lacks_the_applied_protection_does_not_lift_it(project, cloud, command, resources):
+    project.commit({"data": box("data", size=0)})
     project.git("branch", "older")
-    project.apply({"data": table("data", deletion="protect")})
+    project.apply({"data": box("data", deletion="protect")})
     project.git("switch", "--quiet", "older")
     project.commit_files({"README": "its own commit"})
     project.commit(resources)
@@ -116,20 +121,20 @@ def test_a_branch_that_lacks_the_applied_protection_does_not_lift_it(project, aw
     assert (result.codes(), result.codes("warning")) == (["protected"], ["bookmark_diverged"])
 
 
-def test_a_reverse_range_that_the_bookmark_has_passed_is_warned_of(project, aws):
+def test_a_reverse_range_that_the_bookmark_has_passed_is_warned_of(project, cloud):
     for names in (["a"], ["a", "b"], ["a", "b", "c"]):
         project.apply(queues(*names))
     assert project.plan("HEAD~1..HEAD~2").codes("warning") == ["bookmark_diverged"]
 
 
-def test_status_counts_a_revert_as_pending(project, aws):
+def test_status_counts_a_revert_as_pending(project, cloud):
     project.apply(queues("jobs"))
     project.commit(queues("jobs", "brief"))
     project.commit(queues("jobs"))
     assert "2 commits pending" in project.run("status").stdout
 
 
-def test_going_back_to_an_old_removed_entry_does_not_lift_a_newer_protection(project, aws):
+def test_going_back_to_an_old_removed_entry_does_not_lift_a_newer_protection(project, cloud):
     project.apply(queues("jobs"))
     project.apply({}, "removed: {jobs: force}")
     project.apply({"jobs": queue("jobs", deletion="protect")})
@@ -139,21 +144,20 @@ def test_going_back_to_an_old_removed_entry_does_not_lift_a_newer_protection(pro
     assert project.reconcile(status=1).codes() == ["protected"]
 
 
-def test_a_bookmark_that_the_remote_refuses_is_only_a_warning(project, aws, remote):
+def test_a_bookmark_that_the_remote_refuses_is_only_a_warning(project, cloud, remote):
     remote.write({"hooks/pre-receive": "#!/bin/sh\n! grep -q refs/gitstate/applied\n"})
     (remote.path / "hooks/pre-receive").chmod(0o755)
     assert project.apply(queues("jobs")).codes("warning") == ["bookmark_not_moved"]
-    assert (queue_names(aws), remote.git("for-each-ref")) == (["jobs"], "")
+    assert (queue_names(cloud), remote.git("for-each-ref")) == (["jobs"], "")
 
 
-def test_it_does_not_move_past_a_delete_that_a_failed_read_skipped(project, aws):
+def test_it_does_not_move_past_a_delete_that_a_failed_read_skipped(project, cloud):
     project.apply(queues("stays"))
-    project.commit({"brief": topic("brief"), **queues("stays")})
+    project.commit({"brief": box("brief"), **queues("stays")})
     project.reconcile("--exclude", "stays")
     project.commit(queues("stays"))
     project.commit(queues("stays", "new"))
-    aws.fail("ListTagsForResource")
-    aws.fail("GetTopicAttributes")
+    cloud.fail("read", "memory.box")
     assert project.reconcile("--lookback", "0").codes("warning") == ["unreadable"]
-    aws.heal()
+    cloud.heal()
     assert project.reconcile("--lookback", "0").changes == ["delete brief"]

@@ -2,20 +2,20 @@
 
 import pytest
 
-from tests.support.project import HEADER, Project
-from tests.support.resources import group, queue, queue_attribute, queue_names, queues, vpc
+from tests.support.memory.resources import HEADER, header, net, part, queue, queue_names, queues
+from tests.support.project import Project
 
 NO_BOOKMARK = "lock: none"
 ZERO = "0" * 40
 
 
-def test_a_root_commit_has_an_empty_base(project, aws):
+def test_a_root_commit_has_an_empty_base(project, cloud):
     head = project.commit(queues("jobs"))
     document = project.reconcile("HEAD~1..HEAD").document
-    assert (document["base"], document["head"], queue_names(aws)) == (None, head, ["jobs"])
+    assert (document["base"], document["head"], queue_names(cloud)) == (None, head, ["jobs"])
 
 
-def test_a_skipped_run_is_healed_as_far_back_as_the_look_back_reaches(project, aws):
+def test_a_skipped_run_is_healed_as_far_back_as_the_look_back_reaches(project, cloud):
     project.apply(queues("stays", "old"), NO_BOOKMARK)
     project.commit(queues("stays"), NO_BOOKMARK)
     for number in range(3):
@@ -23,10 +23,10 @@ def test_a_skipped_run_is_healed_as_far_back_as_the_look_back_reaches(project, a
         project.commit_files({"README": f"not config {number}"})
     assert project.plan("--lookback", "3").changes == ["update stays"]
     assert project.reconcile("--lookback", "4").change("delete", "old")["reason"] == "history"
-    assert queue_names(aws) == ["stays"]
+    assert queue_names(cloud) == ["stays"]
 
 
-def test_the_look_back_follows_included_files_that_have_since_gone(project, aws):
+def test_the_look_back_follows_included_files_that_have_since_gone(project, cloud):
     project.write({"parts/old.yaml": {"resources": queues("old")}})
     project.apply(queues("stays"), f"{NO_BOOKMARK}\ninclude: [parts/*.yaml]")
     project.commit_files({"parts/old.yaml": None, "parts/new.yaml": {"resources": queues("new")}})
@@ -34,22 +34,22 @@ def test_the_look_back_follows_included_files_that_have_since_gone(project, aws)
     assert project.apply(queues("stays", "more"), NO_BOOKMARK).changes == ["create more", "delete old"]
 
 
-def test_what_came_and_went_inside_a_range_is_deleted(project, aws):
+def test_what_came_and_went_inside_a_range_is_deleted(project, cloud):
     base = project.commit(queues("stays"), NO_BOOKMARK)
     project.apply(queues("stays", "brief"), NO_BOOKMARK)
     project.commit(queues("stays"), NO_BOOKMARK)
     assert project.reconcile(f"{base}..HEAD", "--lookback", "0").changes == ["delete brief"]
 
 
-def test_a_reverse_range_rolls_back(project, aws):
+def test_a_reverse_range_rolls_back(project, cloud):
     project.apply({"jobs": queue("jobs", delay_seconds=1)})
     project.apply({"jobs": queue("jobs", delay_seconds=2), "mail": queue("mail")})
     assert project.reconcile("HEAD..HEAD~1").changes == ["update jobs", "delete mail"]
-    assert (queue_names(aws), queue_attribute(aws, "jobs", "DelaySeconds")) == (["jobs"], "1")
+    assert (queue_names(cloud), cloud.value("jobs", "delay_seconds")) == (["jobs"], 1)
     assert project.reconcile().changes == ["update jobs", "create mail"]
 
 
-def test_the_zero_sha_is_an_unknown_base(project, aws):
+def test_the_zero_sha_is_an_unknown_base(project, cloud):
     project.apply(queues("stays", "old"), NO_BOOKMARK)
     project.commit(queues("stays"), NO_BOOKMARK)
     result = project.reconcile(f"{ZERO}..HEAD")
@@ -57,7 +57,7 @@ def test_the_zero_sha_is_an_unknown_base(project, aws):
 
 
 @pytest.mark.parametrize("broken", ["resources: [", HEADER + "resoruces: {}\n", "<<<<<<< HEAD\n", None])
-def test_a_broken_commit_in_between_is_skipped_and_never_applied(project, aws, broken):
+def test_a_broken_commit_in_between_is_skipped_and_never_applied(project, cloud, broken):
     project.apply(queues("stays", "old"), NO_BOOKMARK)
     project.commit_files({"gitstate.yaml": broken})
     assert project.reconcile(status=1).changes == []
@@ -65,13 +65,13 @@ def test_a_broken_commit_in_between_is_skipped_and_never_applied(project, aws, b
     assert (result.changes, result.codes("warning")) == (["delete old"], ["commit_skipped"] if broken else [])
 
 
-def test_a_broken_commit_does_not_end_matching_by_address(project, aws):
-    project.apply({"net": vpc("one")})
+def test_a_broken_commit_does_not_end_matching_by_address(project, cloud):
+    project.apply({"net": net("one")})
     project.commit_files({"gitstate.yaml": "resources: ["})
-    assert project.apply({"net": vpc("two")}).changes == ["update net"]
+    assert project.apply({"net": net("two")}).changes == ["update net"]
 
 
-def test_an_old_value_that_todays_rules_refuse_blocks_nothing(project, aws):
+def test_an_old_value_that_todays_rules_refuse_blocks_nothing(project, cloud):
     project.apply(queues("stays", "old"), NO_BOOKMARK)
     project.commit({"stays": queue("stays", policy="not JSON"), "old": queue("old", delay_seconds=10**6)}, NO_BOOKMARK)
     result = project.apply(queues("stays"), NO_BOOKMARK)
@@ -79,7 +79,7 @@ def test_an_old_value_that_todays_rules_refuse_blocks_nothing(project, aws):
 
 
 @pytest.mark.parametrize("how", ["--no-ff", "--squash"])
-def test_a_merged_branch_is_applied_and_keeps_what_main_gained(project, aws, how):
+def test_a_merged_branch_is_applied_and_keeps_what_main_gained(project, cloud, how):
     project.write({"parts/main.yaml": {"resources": queues("stays")}})
     project.apply(queues("old"), f"{NO_BOOKMARK}\ninclude: [parts/*.yaml]")
     project.git("switch", "--quiet", "--create", "feature")
@@ -98,10 +98,10 @@ def test_a_merged_branch_is_applied_and_keeps_what_main_gained(project, aws, how
     project.git("merge", "--quiet", "--no-commit", how, "feature")
     project.commit_files({})
     assert project.reconcile().changes == ["create new", "delete old"]
-    assert queue_names(aws) == ["gained", "new", "stays"]
+    assert queue_names(cloud) == ["gained", "new", "stays"]
 
 
-def test_what_a_merged_branch_declared_only_for_a_while_is_deleted(project, aws):
+def test_what_a_merged_branch_declared_only_for_a_while_is_deleted(project, cloud):
     project.apply(queues("stays"), NO_BOOKMARK)
     project.git("switch", "--quiet", "--create", "feature")
     project.apply(queues("stays", "trial"), NO_BOOKMARK)
@@ -111,7 +111,7 @@ def test_what_a_merged_branch_declared_only_for_a_while_is_deleted(project, aws)
     assert project.reconcile().changes == ["create final", "delete trial"]
 
 
-def test_a_preview_of_a_conflicting_merge_is_an_error(project, aws):
+def test_a_preview_of_a_conflicting_merge_is_an_error(project, cloud):
     project.commit(queues("a"))
     project.git("switch", "--quiet", "--create", "feature")
     project.commit(queues("b"))
@@ -121,7 +121,7 @@ def test_a_preview_of_a_conflicting_merge_is_an_error(project, aws):
     assert result.codes() == ["merge_conflict"] and "gitstate.yaml" in result.stderr
 
 
-def test_a_shallow_clone_is_deepened(project, aws, tmp_path):
+def test_a_shallow_clone_is_deepened(project, cloud, tmp_path):
     project.apply(queues("stays", "old"), NO_BOOKMARK)
     project.commit(queues("stays"), NO_BOOKMARK)
     project.commit(queues("stays", "new"), NO_BOOKMARK)
@@ -131,17 +131,17 @@ def test_a_shallow_clone_is_deepened(project, aws, tmp_path):
     assert clone.git("for-each-ref") == refs
 
 
-def test_a_shallow_clone_that_cannot_be_deepened_names_the_fix(project, aws, tmp_path):
+def test_a_shallow_clone_that_cannot_be_deepened_names_the_fix(project, cloud, tmp_path):
     project.commit(queues("old"))
     project.commit(queues("new"))
     clone = project.clone(tmp_path / "clone", "--depth=1")
     clone.git("remote", "set-url", "origin", str(tmp_path / "gone"))
     result = clone.reconcile(status=1)
-    assert (result.codes(), aws.calls) == (["shallow_clone"], [])
+    assert (result.codes(), cloud.calls) == (["shallow_clone"], [])
     assert "fetch-depth: 0" in result.stderr
 
 
-def test_the_base_of_a_force_push_is_fetched(project, aws, tmp_path):
+def test_the_base_of_a_force_push_is_fetched(project, cloud, tmp_path):
     project.commit(queues("stays"), NO_BOOKMARK)
     project.apply(queues("stays", "old"), NO_BOOKMARK)
     before = project.git("rev-parse", "HEAD")
@@ -152,69 +152,68 @@ def test_the_base_of_a_force_push_is_fetched(project, aws, tmp_path):
     assert clone.reconcile(f"{'1' * 40}..HEAD", status=1).codes() == ["bad_range"]
 
 
-def test_a_project_is_followed_when_its_folder_moves(project, aws):
+def test_a_project_is_followed_when_its_folder_moves(project, cloud):
     project.commit(queues("stays", "old"), NO_BOOKMARK, path="infra/gitstate.yaml")
     project.reconcile(folder="infra")
     project.commit(queues("stays"), NO_BOOKMARK, path="infra/gitstate.yaml")
     project.git("mv", "infra", "déplacé [new]")
-    project.commit(queues("other"), header=HEADER.replace("shop", "other"), path="infra/gitstate.yaml")
+    project.commit(queues("other"), header=header("other"), path="infra/gitstate.yaml")
     project.commit_files({"README": "unrelated"})
     assert project.reconcile("-C", "déplacé [new]").changes == ["delete old"]
     assert project.run("-C", "déplacé [new]", "plan", "--format", "json").changes == []
 
 
-def test_a_changed_region_makes_the_new_objects_and_deletes_the_old_ones(project, aws):
+def test_a_changed_region_makes_the_new_objects_and_deletes_the_old_ones(project, cloud):
     project.apply(queues("jobs"))
-    result = project.apply(queues("jobs"), header=HEADER.replace("us-east-1", "eu-west-1"))
+    result = project.apply(queues("jobs"), header=header(region="west"))
     assert [(change["action"], change["scope"]) for change in result.document["changes"]] == [
-        ("create", "123456789012/eu-west-1"),
-        ("delete", "123456789012/us-east-1"),
+        ("create", "memory/west"),
+        ("delete", "memory"),
     ]
-    assert (queue_names(aws), queue_names(aws, "eu-west-1")) == ([], ["jobs"])
+    assert (queue_names(cloud), queue_names(cloud.at("memory/west"))) == ([], ["jobs"])
 
 
-def test_a_changed_account_is_cleaned_up_with_the_old_commits_role(project, aws):
-    role = "{region: us-east-1, assume_role: 'arn:aws:iam::222222222222:role/deploy'}"
-    project.apply(queues("jobs"), header=HEADER.replace("{region: us-east-1}", role))
+def test_a_changed_account_is_cleaned_up_with_the_old_commits_credentials(project, cloud):
+    project.apply(queues("jobs"), header=header(profile="other"))
+    assert queue_names(cloud.at("other-account")) == ["jobs"]
     assert project.apply(queues("jobs")).changes == ["create jobs", "delete jobs"]
-    assert (aws.inventory(account="222222222222"), queue_names(aws)) == ([], ["jobs"])
+    assert (cloud.at("other-account").inventory(), queue_names(cloud)) == ([], ["jobs"])
 
 
-def test_an_old_account_that_is_out_of_reach_is_an_error_until_it_is_forgotten(project, aws):
-    project.commit(queues("jobs"), header=HEADER.replace("us-east-1", "us-east-1, account_id: '222222222222'"))
+def test_an_old_account_that_is_out_of_reach_is_an_error_until_it_is_forgotten(project, cloud):
+    project.commit(queues("jobs"), header=header(account="other-account"))
     result = project.apply(queues("jobs"), status=1)
-    assert (result.codes(), aws.writes) == (["unreadable"], [])
+    assert (result.codes(), cloud.sent) == (["unreadable"], [])
     assert "jobs: forget" in result.stderr
     result = project.apply(queues("jobs"), "removed: {jobs: forget}")
     assert (result.changes, result.document["diagnostics"]) == (["create jobs"], [])
 
 
-def test_a_mistyped_account_is_got_past_with_the_range_that_the_refusal_shows(project, aws):
-    project.commit(queues("jobs"), header=HEADER.replace("us-east-1", "us-east-1, account_id: '123456789021'"))
+def test_a_mistyped_account_is_got_past_with_the_range_that_the_refusal_shows(project, cloud):
+    project.commit(queues("jobs"), header=header(account="memroy"))
     span = project.apply(queues("jobs"), status=1).stderr.split()[-1]
     assert project.reconcile(span).changes == ["create jobs"]
 
 
-def test_a_profile_that_is_gone_is_no_obstacle_when_the_account_was_pinned(project, aws):
+def test_a_profile_that_is_gone_is_no_obstacle_when_the_account_was_pinned(project, cloud):
     project.apply(queues("stays", "old"))
-    gone = HEADER.replace("us-east-1", "us-east-1, account_id: '123456789012', profile: gone")
-    project.commit(queues("stays", "old"), header=gone)
+    project.commit(queues("stays", "old"), header=header(account="memory", profile="gone"))
     assert project.apply(queues("stays")).changes == ["delete old"]
 
 
-def test_a_failed_read_of_what_only_the_look_back_names_skips_its_delete_and_its_parents(project, aws):
-    project.apply({"net": vpc("shop"), "firewall": group("web"), **queues("stays", "old")}, NO_BOOKMARK)
+def test_a_failed_read_of_what_only_the_look_back_names_skips_its_delete_and_its_parents(project, cloud):
+    project.apply({"net": net("shop"), "firewall": part("firewall"), **queues("stays", "old")}, NO_BOOKMARK)
     project.commit(queues("stays"), NO_BOOKMARK)
-    aws.fail("DescribeSecurityGroups")
-    aws.clear()
-    assert (project.reconcile(status=1).codes(), aws.writes) == (["unreadable"], [])
+    cloud.fail("read", "memory.part")
+    cloud.clear()
+    assert (project.reconcile(status=1).codes(), cloud.sent) == (["unreadable"], [])
     result = project.apply(queues("stays", "new"), NO_BOOKMARK)
     assert (result.changes, result.codes("warning")) == (["create new", "delete old"], ["unreadable"])
-    aws.heal()
+    cloud.heal()
     assert project.reconcile().changes == ["delete firewall", "delete net"]
 
 
-def test_only_commits_are_applied_and_plan_previews_the_working_tree(project, aws):
+def test_only_commits_are_applied_and_plan_previews_the_working_tree(project, cloud):
     project.write({"parts/a.yaml": {"resources": queues("a")}})
     project.commit({}, "include: [parts/*.yaml]")
     project.write({"parts/b.yaml": {"resources": queues("b")}, "notes.txt": "not config"})
@@ -222,26 +221,26 @@ def test_only_commits_are_applied_and_plan_previews_the_working_tree(project, aw
     assert (result.changes, result.codes("warning")) == (["create a"], ["uncommitted_changes"])
     assert "parts/b.yaml" in result.stderr and "notes.txt" not in result.stderr
     preview = project.run("plan", "--format", "json")
-    assert (preview.changes, preview.document["head"], queue_names(aws)) == (["create b"], None, ["a"])
+    assert (preview.changes, preview.document["head"], queue_names(cloud)) == (["create b"], None, ["a"])
     assert project.git("status", "--porcelain").split() == ["??", "notes.txt", "??", "parts/b.yaml"]
 
 
-def test_a_profile_that_is_gone_is_no_obstacle_when_the_head_finds_the_same_objects(project, aws):
+def test_a_profile_that_is_gone_is_no_obstacle_when_the_head_finds_the_same_objects(project, cloud):
     project.apply(queues("jobs"))
-    project.commit(queues("jobs"), header=HEADER.replace("us-east-1", "us-east-1, profile: gone"))
+    project.commit(queues("jobs"), header=header(profile="gone"))
     assert project.apply(queues("jobs")).document["diagnostics"] == []
 
 
-def test_inside_a_hook_of_a_linked_worktree_it_runs_the_project_it_is_given(project, aws, tmp_path, monkeypatch):
+def test_inside_a_hook_of_a_linked_worktree_it_runs_the_project_it_is_given(project, cloud, tmp_path, monkeypatch):
     project.commit(queues("production"))
-    project.commit(queues("trial"), header=HEADER.replace("shop", "sandbox"), path="sandbox/gitstate.yaml")
+    project.commit(queues("trial"), header=header("sandbox"), path="sandbox/gitstate.yaml")
     project.git("worktree", "add", "--quiet", "--detach", str(tmp_path / "linked"))
     linked = Project(tmp_path / "linked")
     monkeypatch.setenv("GIT_DIR", linked.git("rev-parse", "--absolute-git-dir"))
     assert linked.reconcile("-C", "sandbox").changes == ["create trial"]
 
 
-def test_a_partial_clone_works_and_without_its_remote_is_an_error(project, aws, tmp_path):
+def test_a_partial_clone_works_and_without_its_remote_is_an_error(project, cloud, tmp_path):
     project.git("config", "uploadpack.allowFilter", "true")
     project.apply(queues("stays", "old"), NO_BOOKMARK)
     project.commit(queues("stays"), NO_BOOKMARK)
@@ -251,7 +250,7 @@ def test_a_partial_clone_works_and_without_its_remote_is_an_error(project, aws, 
     assert online.reconcile().changes == ["delete old"]
 
 
-def test_plan_works_before_the_first_commit_and_after_an_unstaged_move(project, aws):
+def test_plan_works_before_the_first_commit_and_after_an_unstaged_move(project, cloud):
     project.write({"infra/gitstate.yaml": HEADER})
     assert project.run("plan", "-C", "infra", "--format", "json").changes == []
     project.commit(queues("old"), path="infra/gitstate.yaml")

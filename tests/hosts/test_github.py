@@ -24,6 +24,7 @@ def succeeded(jobs):
     return job
 
 
+@pytest.mark.slow
 def test_the_workflows_and_the_action_pass_actionlint(project):
     actionlint = require("actionlint")
     # It reads an action, and checks the inputs and outputs that a workflow uses, only by a local path.
@@ -66,6 +67,7 @@ def test_from_a_pull_request_to_prod_and_its_drift(project, forge, aws):
     assert queue_names(aws) == ["jobs-dev", "jobs-prod", "mail-dev"]
 
 
+@pytest.mark.slow
 def test_a_fork_gets_a_diff_from_an_action_that_installs_itself_and_runs_none_of_its_files(project, forge, tmp_path):
     def install(home):
         """The dependencies are borrowed from this environment, so that pip needs no index."""

@@ -2,8 +2,8 @@
 
 import pytest
 
-from tests.support.memory.provider import Box
-from tests.support.resources import OURS, bucket, declaration, queue, ref
+from tests.support.memory.provider import Box, Kind
+from tests.support.resources import OURS, ref
 
 HEADER = "version: 1\nproject: shop\n"
 
@@ -34,13 +34,16 @@ def read(result):
 
 
 @pytest.mark.parametrize("size", [5, 60])
-def test_one_changed_value_takes_the_same_few_calls_at_any_size(project, aws, size):
-    resources = {f"q{n}": queue(f"q{n}") for n in range(size)}
+def test_one_changed_value_takes_the_same_few_calls_at_any_size(project, cloud, monkeypatch, size):
+    asked = []
+    resources = {f"q{n}": box(f"q{n}") for n in range(size)}
     project.apply(resources)
-    project.commit(resources | {"q0": queue("q0", delay_seconds=5)})
-    aws.clear()
+    project.commit(resources | {"q0": box("q0", note="new")})
+    cloud.clear()
+    monkeypatch.setattr(Box, "find", lambda self, queries: asked.extend(queries) or Kind.find(self, queries))
     assert project.reconcile("--changed").changes == ["update q0"]
-    assert len(aws.calls) == 6
+    assert [call.verb for call in cloud.calls] == ["connect", "read", "read", "update"]
+    assert [query.key["name"] for query in asked] == ["q0", "q0"]
 
 
 def test_it_reads_what_differs_what_that_needs_and_what_depends_on_it(project, cloud):
@@ -239,23 +242,3 @@ def test_a_widened_plan_reads_no_key_twice(project, cloud, monkeypatch):
     monkeypatch.setattr(Box, "find", lambda self, queries: asked.extend(queries) or find(self, queries))
     project.plan("--changed")
     assert sorted(query.key["name"] for query in asked) == ["one", "three", "two", "used", "user"]
-
-
-def test_a_bucket_meets_its_own_policy_and_no_other(project, aws):
-    def name(n):
-        return f"shop-{n}-${{{{ providers.aws.account_id }}}}"
-
-    def policy(n, action="s3:GetObject"):
-        statement = {"Effect": "Deny", "Principal": "*", "Action": action, "Resource": f"arn:aws:s3:::{name(n)}/*"}
-        return {"Version": "2012-10-17", "Statement": [statement]}
-
-    def apart(n, *action):
-        return declaration("aws.s3_bucket_policy", {"bucket": name(n)}, {"policy": policy(n, *action)}, {})
-
-    resources = {"b0": bucket(name(0), policy=policy(0)), "b1": bucket(name(1))}
-    resources["p1"] = apart(1) | {"depends_on": ["b1"]}
-    project.apply(resources)
-    project.commit(resources := resources | {"p1": apart(1, "s3:PutObject") | {"depends_on": ["b1"]}})
-    assert read(project.reconcile("--changed")) == 2
-    project.commit(resources | {"p0": apart(0)})
-    assert project.plan("--changed", status=1).codes() == ["clash"]

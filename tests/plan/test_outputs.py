@@ -2,9 +2,14 @@ import json
 
 import pytest
 
-from tests.support.shorthand import expression, lookup, parameter, queue, queue_url
+from tests.support.memory.resources import (
+    lookup,
+    parameter,
+    queue,
+)
+from tests.support.resources import expression, ref
 
-ARN = "arn:aws:sqs:us-east-1:123456789012:orders"
+LINK = "queue:memory:orders"
 
 
 def outputs(**expressions):
@@ -15,32 +20,32 @@ def values(project, *arguments):
     return project.run("outputs", "--format", "json", *arguments).document["outputs"]
 
 
-def test_every_form(aws, project):
-    top = outputs(url="resources.q.url", facts="[resources.q.arn, resources.q.visibility_timeout_seconds]")
+def test_every_form(cloud, project):
+    top = outputs(url="resources.q.url", facts="[resources.q.link, resources.q.timeout_seconds]")
     project.apply({"q": queue()}, top)
-    aws.clear()
-    url = queue_url(aws)
-    assert project.run("outputs").stdout == f'url: "{url}"\nfacts: ["{ARN}", 30]\n'
+    cloud.clear()
+    url = f"https://queues.invalid/{cloud.named('orders').id}"
+    assert project.run("outputs").stdout == f'url: "{url}"\nfacts: ["{LINK}", 30]\n'
     assert project.run("outputs", "url").stdout == f"{url}\n"
-    assert json.loads(project.run("outputs", "facts").stdout) == [ARN, 30]
+    assert json.loads(project.run("outputs", "facts").stdout) == [LINK, 30]
     assert values(project, "url") == {"url": {"value": url, "sensitive": False}}
     assert "Did you mean `url`" in project.run("outputs", "urls", status=1).stderr
-    assert aws.writes == []
+    assert cloud.sent == []
 
 
-def test_before_the_first_run(aws, project):
-    project.commit({"q": queue()}, outputs(url="resources.q.url", account="providers.aws.account_id"))
+def test_before_the_first_run(cloud, project):
+    project.commit({"q": queue()}, outputs(url="resources.q.url", account="providers.memory.account"))
     assert project.run("outputs", "--format", "json", status=1).codes() == ["not_applied"]
-    assert project.run("outputs", "account").stdout == "123456789012\n"
+    assert project.run("outputs", "account").stdout == "memory\n"
 
 
-def test_a_strangers_object_is_not_ours_to_show(aws, project):
-    aws.client("sqs").create_queue(QueueName="orders")
+def test_a_strangers_object_is_not_ours_to_show(cloud, project):
+    cloud.plant("memory.queue", {"name": "orders"}, {})
     project.commit({"q": queue()}, outputs(url="resources.q.url"))
     assert project.run("outputs", "--format", "json", status=1).codes() == ["conflict"]
 
 
-def test_a_parameter(aws, project):
+def test_a_parameter(cloud, project):
     project.commit({}, "parameters: [tag]\n" + outputs(image="'shop:' ~ parameters.tag"))
     assert project.run("outputs", "--format", "json", status=1).codes() == ["parameter_unset"]
     assert project.run("outputs", "image", "--set", "tag=1.10").stdout == "shop:1.10\n"
@@ -50,22 +55,22 @@ def test_a_parameter(aws, project):
     "source",
     ["secrets.TOKEN | base64", "resources.secure.value", "resources.theirs.value | upper", "[resources.q.tags]"],
 )
-def test_a_sensitive_output_is_never_printed(aws, project, monkeypatch, source):
+def test_a_sensitive_output_is_never_printed(cloud, project, monkeypatch, source):
     monkeypatch.setenv("GITSTATE_SECRET_TOKEN", "hunter-one")
-    aws.client("ssm").put_parameter(Name="theirs", Type="SecureString", Value="hunter-two")
+    cloud.plant("memory.parameter", {"name": "theirs"}, {"secure": True, "value": "hunter-two"})
     resources = {
-        "secure": parameter("secure", "hunter-three", "SecureString"),
-        "theirs": lookup("ssm_parameter", name="theirs"),
+        "secure": parameter("secure", "hunter-three", secure=True),
+        "theirs": lookup("parameter", name="theirs"),
         "q": queue(tags={"Token": expression("secrets.TOKEN")}),
     }
-    project.apply(resources, outputs(it=source, arn="resources.q.arn"))
+    project.apply(resources, outputs(it=source, link="resources.q.link"))
     monkeypatch.delenv("GITSTATE_SECRET_TOKEN")
-    assert project.run("outputs").stdout == f'it: (sensitive)\narn: "{ARN}"\n'
+    assert project.run("outputs").stdout == f'it: (sensitive)\nlink: "{LINK}"\n'
     assert values(project)["it"] == {"value": None, "sensitive": True}
     assert project.run("outputs", "it", status=1).stdout == ""
 
 
-def test_a_secret_that_only_the_object_still_has(aws, project, monkeypatch):
+def test_a_secret_that_only_the_object_still_has(cloud, project, monkeypatch):
     monkeypatch.setenv("GITSTATE_SECRET_TOKEN", "hunter-one")
     top = outputs(tags="resources.q.tags")
     project.apply({"q": queue(tags={"Token": expression("secrets.TOKEN")})}, top)
@@ -74,22 +79,15 @@ def test_a_secret_that_only_the_object_still_has(aws, project, monkeypatch):
     assert values(project)["tags"] == {"value": None, "sensitive": True}
 
 
-def test_a_looked_up_plain_parameter_is_printed(aws, project):
-    aws.client("ssm").put_parameter(Name="image", Type="String", Value="ami-12c6146b")
-    project.commit({"image": lookup("ssm_parameter", name="image")}, outputs(image="resources.image.value"))
-    assert project.run("outputs", "image").stdout == "ami-12c6146b\n"
+def test_a_looked_up_plain_parameter_is_printed(cloud, project):
+    cloud.plant("memory.parameter", {"name": "image"}, {"secure": False, "value": "shop:1"})
+    project.commit({"image": lookup("parameter", name="image")}, outputs(image="resources.image.value"))
+    assert project.run("outputs", "image").stdout == "shop:1\n"
 
 
-def test_a_property_that_only_a_read_gives_reaches_a_dependent_made_in_the_same_run(aws, project):
-    made = {"type": "aws.ssm_parameter", "key": {"name": "made"}}
-    made["properties"] = {"type": "SecureString", "generate": {"length": 20}}
-    copy = {"type": "aws.ssm_parameter", "key": {"name": "copy"}}
-    copy["properties"] = {
-        "type": "SecureString",
-        "value": "${{ resources.made.value }}",
-        "description": "${{ resources.made.tier }}",
-    }
+def test_a_property_that_only_a_read_gives_reaches_a_dependent_made_in_the_same_run(cloud, project):
+    made = {"type": "memory.parameter", "key": {"name": "made"}, "properties": {"secure": True, "generate": True}}
+    copy = parameter("copy", ref("made", "value"), secure=True, note=ref("made", "size"))
     project.apply({"made": made, "copy": copy})
-    values = aws.client("ssm").get_parameters(Names=["made", "copy"], WithDecryption=True)["Parameters"]
-    assert len(values) == 2 and values[0]["Value"] == values[1]["Value"]
+    assert cloud.value("made", "value") == cloud.value("copy", "value")
     assert project.reconcile().changes == []

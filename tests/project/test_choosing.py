@@ -2,33 +2,32 @@
 
 import pytest
 
-from tests.support.shorthand import expression, queue
+from tests.support.memory.resources import (
+    queue,
+)
+from tests.support.resources import expression
 
 OWN_QUEUE = {"orders": queue("orders-" + expression("environment"))}
 THREE = "environments: {dev: {}, prod: {}, pr-*: {}}"
 
 
-def owners(aws):
-    return {name: owner for _, name, owner in aws.inventory()}
-
-
 @pytest.mark.parametrize("command", ["reconcile", "plan", "destroy", "outputs", "graph", "unlock"])
-def test_an_environment_must_be_named(aws, project, monkeypatch, command):
+def test_an_environment_must_be_named(cloud, project, monkeypatch, command):
     project.commit(OWN_QUEUE, THREE)
     monkeypatch.setenv("GITSTATE_ENV", "")
     result = project.run(command, "--format", "json", status=1)
     assert result.codes() == ["environment_required"]
     assert "dev, prod, pr-*" in result.stderr
-    assert aws.calls == []
+    assert cloud.calls == []
 
 
-def test_the_option_beats_the_variable(aws, project, monkeypatch):
+def test_the_option_beats_the_variable(cloud, project, monkeypatch):
     project.commit(OWN_QUEUE, THREE)
     monkeypatch.setenv("GITSTATE_ENV", "dev")
     project.reconcile("--env", "pr-12")
-    assert owners(aws) == {"orders-pr-12": "shop/pr-12"}
+    assert cloud.owners() == {"orders-pr-12": "shop/pr-12"}
     project.reconcile()
-    assert owners(aws) == {"orders-dev": "shop/dev", "orders-pr-12": "shop/pr-12"}
+    assert cloud.owners() == {"orders-dev": "shop/dev", "orders-pr-12": "shop/pr-12"}
 
 
 @pytest.mark.parametrize(
@@ -43,22 +42,22 @@ def test_the_option_beats_the_variable(aws, project, monkeypatch):
         ("environments: {pr-*: {}, '*-eu': {}}", "pr-eu", "ambiguous_environment"),
     ],
 )
-def test_a_name_that_fits_no_one_environment(aws, project, top, name, code):
+def test_a_name_that_fits_no_one_environment(cloud, project, top, name, code):
     project.commit(OWN_QUEUE, top)
     assert project.reconcile("--env", name, status=1).codes() == [code]
-    assert aws.calls == []
+    assert cloud.calls == []
 
 
-def test_two_environments_cannot_share_an_object(aws, project):
+def test_two_environments_cannot_share_an_object(cloud, project):
     project.commit({"orders": queue()}, THREE)
     project.reconcile("--env", "dev")
     assert project.reconcile("--env", "prod", status=1).codes() == ["conflict"]
     assert project.run("destroy", "--env", "prod", "--yes", "--format", "json").changes == []
-    assert owners(aws) == {"orders": "shop/dev"}
+    assert cloud.owners() == {"orders": "shop/dev"}
 
 
 @pytest.mark.parametrize(("old", "top"), [("staging", "environments: {staging: {}}"), ("default", "")])
-def test_a_renamed_environment_takes_over(aws, project, old, top):
+def test_a_renamed_environment_takes_over(cloud, project, old, top):
     project.commit({"orders": queue(), "emails": queue("emails")}, top)
     project.reconcile("--env", old)
     project.commit({"orders": queue()}, "environments: {qa: {}}")
@@ -69,15 +68,15 @@ def test_a_renamed_environment_takes_over(aws, project, old, top):
     project.commit({"orders": queue()}, f"environments: {{qa: {{takes_over: [shop/{old}]}}}}")
     assert project.reconcile("--env", "qa").changes == ["adopt orders", "delete emails"]
     assert project.run("destroy", "--env", old, "--yes", "--format", "json").changes == []
-    assert owners(aws) == {"orders": "shop/qa"}
+    assert cloud.owners() == {"orders": "shop/qa"}
 
 
-def test_an_environment_that_is_still_declared_is_not_taken_over(aws, project):
+def test_an_environment_that_is_still_declared_is_not_taken_over(cloud, project):
     project.commit(OWN_QUEUE, "environments: {dev: {}, qa: {takes_over: [shop/dev]}}")
     assert project.reconcile("--env", "qa", status=1).codes() == ["owner_still_declared"]
 
 
-def test_a_preview_is_destroyed_after_its_glob_has_left(aws, project):
+def test_a_preview_is_destroyed_after_its_glob_has_left(cloud, project):
     project.commit(OWN_QUEUE, THREE)
     project.reconcile("--env", "pr-1")
     project.reconcile("--env", "pr-2")
@@ -85,15 +84,15 @@ def test_a_preview_is_destroyed_after_its_glob_has_left(aws, project):
     assert "`pr-*` has left" in project.plan("--env", "dev").stderr
     assert project.reconcile("--env", "pr-1", status=1).codes() == ["unknown_environment"]
     project.run("destroy", "--env", "pr-1", "--yes")
-    assert owners(aws) == {"orders-pr-2": "shop/pr-2"}
+    assert cloud.owners() == {"orders-pr-2": "shop/pr-2"}
 
 
-def test_protection_outlives_its_environment(aws, project):
+def test_protection_outlives_its_environment(cloud, project):
     project.commit(OWN_QUEUE, "environments: {dev: {}, prod: {deletion: protect}}")
     project.reconcile("--env", "prod")
     project.commit(OWN_QUEUE, "environments: {dev: {}}")
     project.run("destroy", "--env", "prod", "--yes", status=1)
-    assert owners(aws) == {"orders-prod": "shop/prod"}
+    assert cloud.owners() == {"orders-prod": "shop/prod"}
     project.commit(OWN_QUEUE, "environments: {dev: {}}\nremoved: {orders: if_empty}")
     project.run("destroy", "--env", "prod", "--yes")
-    assert owners(aws) == {}
+    assert cloud.owners() == {}

@@ -2,8 +2,7 @@
 
 import pytest
 
-from tests.support.project import HEADER
-from tests.support.resources import group, queue, queue_names, queues, vpc
+from tests.support.memory.resources import HEADER, net, part, queue, queue_names, queues
 
 JOBS = queues("jobs")
 
@@ -46,7 +45,7 @@ def merge(project, branch="feature"):
         ({}, "removed: {jobs: keep}"),
     ],
 )
-def test_a_policy_that_a_merged_branch_set_on_its_way_counts(project, aws, step, top):
+def test_a_policy_that_a_merged_branch_set_on_its_way_counts(project, cloud, step, top):
     project.apply(queues("stays", "jobs"))
     project.git("switch", "--quiet", "--create", "feature")
     project.commit(queues("stays") | step, top)
@@ -57,25 +56,25 @@ def test_a_policy_that_a_merged_branch_set_on_its_way_counts(project, aws, step,
     project.git("merge", "--quiet", "--no-ff", "--no-edit", "feature")
     project.commit(queues("stays", "unrelated"))
     assert project.reconcile(status=len(expected)).codes() == expected
-    assert "jobs" in queue_names(aws)
+    assert "jobs" in queue_names(cloud)
 
 
-def test_what_a_merged_branch_only_inherited_does_not_outrank_the_mainline(project, aws):
-    header = "version: 1\nproject: shop\ninclude: [other.yaml]\n"
-    project.write({"other.yaml": {"providers": {"aws": {"region": "us-east-1"}}, "resources": queues("stays")}})
-    project.apply(queues("jobs"), header=header)
+def test_what_a_merged_branch_only_inherited_does_not_outrank_the_mainline(project, cloud):
+    start = "version: 1\nproject: shop\ninclude: [other.yaml]\n"
+    project.write({"other.yaml": {"providers": {"memory": {}}, "resources": queues("stays")}})
+    project.apply(queues("jobs"), header=start)
     project.git("switch", "--quiet", "--create", "feature")
     for tag in ("first", "second"):
-        providers = {"aws": {"region": "us-east-1", "default_tags": {"step": tag}}}
+        providers = {"memory": {"default_tags": {"step": tag}}}
         project.commit_files({"other.yaml": {"providers": providers, "resources": queues("stays")}})
     project.git("switch", "--quiet", "main")
-    project.apply({"jobs": queue("jobs", deletion="protect")}, header=header)
-    project.commit({}, header=header)
+    project.apply({"jobs": queue("jobs", deletion="protect")}, header=start)
+    project.commit({}, header=start)
     project.git("merge", "--quiet", "--no-ff", "--no-edit", "feature")
     assert project.reconcile(status=1).codes() == ["protected"]
 
 
-def test_a_branch_may_lift_the_protection_that_it_saw(project, aws):
+def test_a_branch_may_lift_the_protection_that_it_saw(project, cloud):
     start(project, jobs("protect"))
     on_a_branch(project, JOBS, {})
     project.commit_files({"README": "unrelated"})
@@ -83,7 +82,7 @@ def test_a_branch_may_lift_the_protection_that_it_saw(project, aws):
     assert project.reconcile().changes == ["delete jobs"]
 
 
-def test_a_lift_that_the_branch_took_back_lifts_nothing(project, aws):
+def test_a_lift_that_the_branch_took_back_lifts_nothing(project, cloud):
     start(project, jobs("protect"))
     on_a_branch(project, jobs("force"), jobs("protect"))
     declare(project, {})
@@ -92,7 +91,7 @@ def test_a_lift_that_the_branch_took_back_lifts_nothing(project, aws):
 
 
 @pytest.mark.parametrize("promoted", [False, True])
-def test_a_branchs_rename_does_not_revive_the_policy_that_it_inherited(project, aws, promoted):
+def test_a_branchs_rename_does_not_revive_the_policy_that_it_inherited(project, cloud, promoted):
     start(project, JOBS)
     project.git("branch", "production")
     on_a_branch(project, {"renamed": queue("jobs")}, {})
@@ -104,7 +103,7 @@ def test_a_branchs_rename_does_not_revive_the_policy_that_it_inherited(project, 
     assert project.reconcile().changes == ["release jobs"]
 
 
-def test_a_branch_that_dropped_and_restored_a_block_does_not_undo_a_forget(project, aws):
+def test_a_branch_that_dropped_and_restored_a_block_does_not_undo_a_forget(project, cloud):
     start(project, JOBS)
     on_a_branch(project, {}, JOBS)
     top_level(project, "removed: {jobs: forget}")
@@ -114,7 +113,7 @@ def test_a_branch_that_dropped_and_restored_a_block_does_not_undo_a_forget(proje
     assert project.reconcile().changes == []
 
 
-def test_every_commit_of_a_merged_branch_counts_whatever_the_look_back(project, aws):
+def test_every_commit_of_a_merged_branch_counts_whatever_the_look_back(project, cloud):
     start(project, JOBS)
     on_a_branch(project, jobs("keep"), *({"other": queue("other", delay_seconds=n)} for n in range(55)))
     merge(project)
@@ -122,7 +121,7 @@ def test_every_commit_of_a_merged_branch_counts_whatever_the_look_back(project, 
 
 
 @pytest.mark.parametrize("later", [0, 1])
-def test_a_value_that_was_applied_from_a_branch_and_then_dropped_is_reset(project, aws, later):
+def test_a_value_that_was_applied_from_a_branch_and_then_dropped_is_reset(project, cloud, later):
     project.write({"resources.yaml": {"resources": JOBS | queues("stays")}})
     top_level(project)
     project.git("switch", "--quiet", "--create", "feature")
@@ -137,16 +136,16 @@ def test_a_value_that_was_applied_from_a_branch_and_then_dropped_is_reset(projec
     assert project.reconcile().change("update", "jobs")["diff"] == {"delay_seconds": {"before": 5, "after": 0}}
 
 
-def test_a_child_made_under_a_parent_that_only_a_branch_declared_is_deleted(project, aws):
-    network = {"net": vpc("shop"), "firewall": group("web")}
+def test_a_child_made_under_a_parent_that_only_a_branch_declared_is_deleted(project, cloud):
+    network = {"net": net("shop"), "firewall": part("firewall")}
     start(project, network)
     project.git("switch", "--quiet", "--create", "feature")
-    declare(project, network | {"net": vpc("trial", "10.1.0.0/16")})
-    aws.fail("DeleteSecurityGroup")
+    declare(project, network | {"net": net("trial", size=1)})
+    cloud.fail("delete", "memory.part")
     project.reconcile(status=1)
-    aws.heal()
+    cloud.heal()
     declare(project, network)
     project.git("switch", "--quiet", "main")
     merge(project)
     assert project.reconcile().changes == ["delete firewall", "delete net"]
-    assert [name for _, name, _ in aws.inventory()] == ["web", "stays", "shop"]
+    assert [name for _, name, _ in cloud.inventory()] == ["shop", "firewall", "stays"]

@@ -4,6 +4,7 @@ import subprocess
 import sys
 
 from gitstate.sdk.testing import project
+from tests.support.memory import resources as memory
 
 HEADER = "version: 1\nproject: shop\nproviders:\n  aws: {region: us-east-1}\n"
 
@@ -13,7 +14,7 @@ class Project(project.Project):
 
     def clone(self, path, *options):
         self.git("clone", "--quiet", *options, self.path.as_uri(), str(path))
-        return Project(path)
+        return type(self)(path)
 
     def spawn(self, *arguments, **options):
         """Start the command line as a process of its own."""
@@ -27,3 +28,7 @@ class Project(project.Project):
         """Commit, then reconcile."""
         self.commit(resources, top, **options)
         return self.reconcile(status=status)
+
+
+class MemoryProject(Project):
+    header = memory.HEADER

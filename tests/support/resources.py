@@ -1,55 +1,60 @@
-"""Short ways to write declarations, and to see what exists."""
+"""Short ways to write expressions and AWS's declarations, and to see what exists there."""
 
 OURS = "shop/default"
 
 
+def expression(text):
+    return f"${{{{ {text} }}}}"
+
+
 def ref(address, attribute="id"):
-    return f"${{{{ resources.{address}.{attribute} }}}}"
+    return expression(f"resources.{address}.{attribute}")
 
 
 def declaration(type, key, properties, options):
     return {"type": type, "key": key, "properties": properties} | options
 
 
-def _split(more):
+def split(more):
+    """Properties, and options."""
     options = ("deletion", "adopt", "depends_on", "lookup", "provider", "timeout")
     return {k: v for k, v in more.items() if k not in options}, {k: v for k, v in more.items() if k in options}
 
 
 def queue(name, **more):
-    return declaration("aws.sqs_queue", {"name": name}, *_split(more))
+    return declaration("aws.sqs_queue", {"name": name}, *split(more))
 
 
 def topic(name, **more):
-    return declaration("aws.sns_topic", {"name": name}, *_split(more))
+    return declaration("aws.sns_topic", {"name": name}, *split(more))
 
 
 def bucket(name, **more):
-    return declaration("aws.s3_bucket", {"name": name}, *_split(more))
+    return declaration("aws.s3_bucket", {"name": name}, *split(more))
 
 
 def table(name, hash_key="id", **more):
     more = {"hash_key": hash_key, "attributes": {hash_key: "S"}, "billing_mode": "PAY_PER_REQUEST"} | more
-    return declaration("aws.dynamodb_table", {"name": name}, *_split(more))
+    return declaration("aws.dynamodb_table", {"name": name}, *split(more))
 
 
 def vpc(name, cidr_block="10.0.0.0/16", **more):
-    return declaration("aws.vpc", {"tags": {"Name": name}}, *_split({"cidr_block": cidr_block} | more))
+    return declaration("aws.vpc", {"tags": {"Name": name}}, *split({"cidr_block": cidr_block} | more))
 
 
 def subnet(name, network="net", cidr_block="10.0.1.0/24", **more):
     more = {"vpc_id": ref(network), "cidr_block": cidr_block} | more
-    return declaration("aws.subnet", {"tags": {"Name": name}}, *_split(more))
+    return declaration("aws.subnet", {"tags": {"Name": name}}, *split(more))
 
 
 def group(name, network="net", **more):
-    return declaration("aws.security_group", {"name": name, "vpc_id": ref(network)}, *_split(more))
+    return declaration("aws.security_group", {"name": name, "vpc_id": ref(network)}, *split(more))
 
 
 def instance(name, subnet="web", groups=("firewall",), **more):
     more = {"ami": "ami-12c6146b", "instance_type": "t3.micro", "subnet_id": ref(subnet)} | more
     more["vpc_security_group_ids"] = [ref(address) for address in groups]
-    return declaration("aws.instance", {"tags": {"Name": name}}, *_split(more))
+    return declaration("aws.instance", {"tags": {"Name": name}}, *split(more))
 
 
 def stack(**changes):

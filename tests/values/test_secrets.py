@@ -7,17 +7,14 @@ from urllib.parse import quote_plus
 
 import pytest
 
-from tests.support.shorthand import (
-    expression,
+from tests.support.memory.resources import (
     lookup,
     only_with,
     parameter,
-    parameter_value,
     policy,
     queue,
-    queue_statements,
-    queue_tags,
 )
+from tests.support.resources import expression
 
 TOKEN = expression("secrets.TOKEN")
 DIGEST = hashlib.sha256(b"hunter-one").hexdigest()
@@ -45,7 +42,7 @@ def assert_hidden(text, *more):
     assert [part for part in ("hunter", *more) if part in text.lower()] == []
 
 
-def test_in_tags_policies_and_derived_values(aws, project, set_secret):
+def test_in_tags_policies_and_derived_values(cloud, project, set_secret):
     resources = {
         "q": queue(tags={"Token": TOKEN}, policy=policy(only_with(TOKEN)), delay_seconds=5),
         "digest": parameter("digest", expression("vars.digest")),
@@ -55,72 +52,71 @@ def test_in_tags_policies_and_derived_values(aws, project, set_secret):
     shown = everything_shown(project)
     assert_hidden(shown, DIGEST)
     assert "delay_seconds: 5" in shown
-    assert (parameter_value(aws, "digest"), parameter_value(aws, "copy")) == (DIGEST, "HUNTER-ONE")
+    assert (cloud.value("digest", "value"), cloud.value("copy", "value")) == (DIGEST, "HUNTER-ONE")
     assert project.reconcile().changes == []
 
     set_secret("hunter-two")
     assert_hidden(everything_shown(project), DIGEST)
-    assert (queue_tags(aws), parameter_value(aws, "copy")) == ({"Token": "hunter-two"}, "HUNTER-TWO")
-    assert queue_statements(aws)[0]["Condition"] == only_with("hunter-two")["Condition"]
+    assert (cloud.value("orders", "tags"), cloud.value("copy", "value")) == ({"Token": "hunter-two"}, "HUNTER-TWO")
+    assert cloud.value("orders", "policy")["Statement"][0]["Condition"] == only_with("hunter-two")["Condition"]
 
 
-def test_through_a_module(aws, project):
+def test_through_a_module(cloud, project):
     project.write({"m/module.yaml": {"inputs": {"a": {}}, "outputs": {"b": "user:" + expression("inputs.a")}}})
     top = "modules: " + json.dumps({"m": {"source": "./m", "inputs": {"a": TOKEN}}})
     project.commit({"p": parameter("p", expression("modules.m.b"))}, top)
     assert_hidden(everything_shown(project))
-    assert parameter_value(aws, "p") == "user:hunter-one"
+    assert cloud.value("p", "value") == "user:hunter-one"
 
 
 @pytest.mark.parametrize("address", ["q", "renamed"])
-def test_the_old_value_after_a_literal_replaces_it(aws, project, set_secret, address):
+def test_the_old_value_after_a_literal_replaces_it(cloud, project, set_secret, address):
     project.apply({"q": queue(tags={"Token": TOKEN}, policy=policy(only_with(TOKEN)))})
     set_secret("")
     project.commit({address: queue(tags={"Token": "none"}, policy=policy({}))})
     assert_hidden(everything_shown(project))
-    assert queue_tags(aws) == {"Token": "none"}
+    assert cloud.value("orders", "tags") == {"Token": "none"}
 
 
-def test_the_old_value_of_a_copy(aws, project, set_secret):
+def test_the_old_value_of_a_copy(cloud, project, set_secret):
     project.apply({"q": queue(tags={"Token": TOKEN}), "p": parameter("p", expression("resources.q.tags.Token"))})
     set_secret("")
     project.commit({"p": parameter("p", "none")})
     assert_hidden(everything_shown(project))
 
 
-def test_a_dropped_secret_stays_hidden_on_the_object(aws, project, set_secret):
+def test_a_dropped_secret_stays_hidden_on_the_object(cloud, project, set_secret):
     project.apply({"q": queue(tags={"Token": TOKEN})})
     set_secret("")
     assert project.apply({"q": queue()}).changes == []
     project.commit({"q": queue(tags={"Team": "web"}), "p": parameter("p", expression("resources.q.tags | to_json"))})
     assert_hidden(everything_shown(project))
-    assert queue_tags(aws) == {"Token": "hunter-one", "Team": "web"}
+    assert cloud.value("orders", "tags") == {"Token": "hunter-one", "Team": "web"}
 
 
-def test_a_secret_that_no_commit_put_on_the_object(aws, project):
-    aws.client("sqs").create_queue(QueueName="orders", tags={"Login": "admin:hunter-one"})
+def test_a_secret_that_no_commit_put_on_the_object(cloud, project):
+    cloud.plant("memory.queue", {"name": "orders"}, {"tags": {"Login": "admin:hunter-one"}})
     project.commit({"q": queue(tags={"Team": "web"}) | {"adopt": True}})
     assert_hidden(everything_shown(project))
 
 
-def test_a_looked_up_secure_value(aws, project):
-    ssm = aws.client("ssm")
-    ssm.put_parameter(Name="secure", Type="SecureString", Value="hunter-two")
-    ssm.put_parameter(Name="plain", Type="String", Value="hello")
-    resources = {name: lookup("ssm_parameter", name=name) for name in ("secure", "plain")}
+def test_a_looked_up_secure_value(cloud, project):
+    cloud.plant("memory.parameter", {"name": "secure"}, {"secure": True, "value": "hunter-two"})
+    cloud.plant("memory.parameter", {"name": "plain"}, {"secure": False, "value": "hello"})
+    resources = {name: lookup("parameter", name=name) for name in ("secure", "plain")}
     resources["hidden"] = parameter("hidden", expression("resources.secure.value | upper"))
     project.commit(resources | {"shown": parameter("shown", expression("resources.plain.value"))})
-    aws.fail("PutParameter", "ValidationException", 400, message="Neither HUNTER-TWO nor hello.")
+    cloud.fail("create", "memory.parameter", "Neither HUNTER-TWO nor hello.")
     refused = project.reconcile(status=1)
     assert "Neither (sensitive) nor hello." in refused.stderr
     assert_hidden(said(refused))
-    aws.heal()
+    cloud.heal()
     shown = everything_shown(project)
     assert_hidden(shown)
     assert 'value: "hello"' in shown
-    assert parameter_value(aws, "hidden") == "HUNTER-TWO"
+    assert cloud.value("hidden", "value") == "HUNTER-TWO"
 
-    ssm.delete_parameter(Name="secure")
+    cloud.remove("secure")
     project.commit({"hidden": parameter("hidden", "none")})
     assert_hidden(everything_shown(project))
 
@@ -142,21 +138,21 @@ ECHOES = {
 
 
 @pytest.mark.parametrize("form", ECHOES)
-def test_an_api_error_that_echoes_it(aws, project, set_secret, form):
+def test_an_api_error_that_echoes_it(cloud, project, set_secret, form):
     secret, source, echo = ECHOES[form]
     set_secret(secret)
-    aws.fail("PutParameter", "ValidationException", 400, message=f"Refused [{echo}].")
+    cloud.fail("create", "memory.parameter", f"Refused [{echo}].")
     result = project.apply({"p": parameter("p", expression(source))}, status=1)
-    message = "p: create failed: ssm:PutParameter failed: ValidationException: Refused [(sensitive)]."
+    message = "p: create failed: create of memory.parameter failed: Refused [(sensitive)]."
     assert [problem["message"] for problem in result.document["diagnostics"]] == [message]
     assert message in result.stderr
 
 
-def test_an_api_error_that_echoes_the_old_value(aws, project, set_secret):
+def test_an_api_error_that_echoes_the_old_value(cloud, project, set_secret):
     resources = {"orders": queue(tags=expression("{'Service': 'orders'} | merge({'Token': secrets.TOKEN})"))}
     project.apply(resources)
     set_secret("hunter-two")
-    aws.fail("TagQueue", "InvalidParameterValue", 400, message="orders has hunter-one, not hunter-two.")
+    cloud.fail("update", "memory.queue", "orders has hunter-one, not hunter-two.")
     assert "orders has (sensitive), not (sensitive)." in project.reconcile(status=1).stderr
 
 
@@ -165,23 +161,23 @@ def test_an_api_error_that_echoes_the_old_value(aws, project, set_secret):
     [
         {"delay_seconds": TOKEN},
         {"policy": TOKEN},
-        {"deduplication_scope": TOKEN},
+        {"order": TOKEN},
         {"delay_seconds": expression("secrets.TOKEN | number")},
         {"tags": expression("secrets.TOKEN | from_json")},
-        {"kms_master_key_id": expression("secrets.TOKEN | cidrsubnet(8, 1)")},
-        {"kms_master_key_id": expression("{'a': 'b'}[secrets.TOKEN]")},
-        {"kms_master_key_id": expression("'a' | regex_replace('(' ~ secrets.TOKEN, '')")},
+        {"overflow": expression("secrets.TOKEN | cidrsubnet(8, 1)")},
+        {"overflow": expression("{'a': 'b'}[secrets.TOKEN]")},
+        {"overflow": expression("'a' | regex_replace('(' ~ secrets.TOKEN, '')")},
         {"tags": expression("[[secrets.TOKEN | upper, 1], [secrets.TOKEN | upper, 2]] | to_mapping")},
     ],
 )
-def test_an_error_about_its_value(aws, project, properties):
+def test_an_error_about_its_value(cloud, project, properties):
     result = project.apply({"q": queue(**properties)}, status=1)
     assert len(result.codes()) == 1
     assert "hunter" not in said(result).lower()
-    assert aws.writes == []
+    assert cloud.sent == []
 
 
-def test_a_missing_secret(aws, project, set_secret):
+def test_a_missing_secret(cloud, project, set_secret):
     set_secret("")
     project.commit({"q": queue(), "p": parameter("p", "user:" + TOKEN)})
     planned = project.plan()
@@ -190,26 +186,26 @@ def test_a_missing_secret(aws, project, set_secret):
     refused = project.reconcile(status=1)
     assert refused.codes() == ["secret_missing"]
     assert "GITSTATE_SECRET_TOKEN" in refused.stderr
-    assert aws.writes == []
+    assert cloud.sent == []
     assert project.reconcile("--exclude", "p").changes == ["create q"]
 
 
-def test_a_missing_secret_is_not_called_drift(aws, project, set_secret):
+def test_a_missing_secret_is_not_called_drift(cloud, project, set_secret):
     project.apply({"p": parameter("p", TOKEN)})
     set_secret("")
     assert project.plan("HEAD..HEAD").change("update", "p")["reason"] == "config"
 
 
-def test_a_plan_saved_without_the_secret_applies_with_it(aws, project, set_secret, tmp_path):
+def test_a_plan_saved_without_the_secret_applies_with_it(cloud, project, set_secret, tmp_path):
     project.commit({"p": parameter("p", TOKEN)})
     set_secret("")
     project.run("plan", "HEAD~1..HEAD", "--out", tmp_path / "plan.json")
     set_secret("hunter-one")
     project.run("apply", tmp_path / "plan.json", "--yes")
-    assert parameter_value(aws, "p") == "hunter-one"
+    assert cloud.value("p", "value") == "hunter-one"
 
 
-def test_deleting_needs_no_secret(aws, project, set_secret):
+def test_deleting_needs_no_secret(cloud, project, set_secret):
     kept = {"kept": parameter("kept", TOKEN)}
     project.apply(kept | {"old": parameter("old", TOKEN), "q": queue()})
     project.commit({"kept": parameter("kept", "plain"), "q": queue()})
@@ -218,4 +214,4 @@ def test_deleting_needs_no_secret(aws, project, set_secret):
     assert (result.changes, result.document["diagnostics"]) == (["update kept", "delete old"], [])
     project.commit(kept)
     project.run("destroy", "--yes")
-    assert aws.inventory() == []
+    assert cloud.inventory() == []

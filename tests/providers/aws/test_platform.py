@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.shorthand import make_network, parameter_value, queue_attributes, queue_url
+from tests.providers.aws.shorthand import make_network, parameter_value, queue_attributes, queue_url
 
 VERSIONS = Path(__file__).parents[3] / "fixtures" / "platform"
 SANDBOX = ("aws.vpc", "sandbox", None)

@@ -1,12 +1,6 @@
-"""Pieces of config, and direct reads of AWS, that these tests share."""
+"""Pieces of config, and direct reads of AWS, for the tests of values."""
 
 import json
-
-from tests.support.aws.inventory import tags_of
-
-
-def expression(text):
-    return f"${{{{ {text} }}}}"
 
 
 def queue(name="orders", **properties):
@@ -56,11 +50,6 @@ def queue_statements(aws):
     return json.loads(queue_attributes(aws)["Policy"])["Statement"]
 
 
-def queue_tags(aws):
-    tags = aws.client("sqs").list_queue_tags(QueueUrl=queue_url(aws))["Tags"]
-    return {name: value for name, value in tags.items() if name != "gitstate:owner"}
-
-
 def parameter_value(aws, name):
     return aws.client("ssm").get_parameter(Name=name, WithDecryption=True)["Parameter"]["Value"]
 
@@ -76,7 +65,3 @@ def make_network(aws, **tags):
     if tags:
         ec2.create_tags(Resources=[vpc_id], Tags=[{"Key": name, "Value": value} for name, value in tags.items()])
     return vpc_id
-
-
-def network_tags(aws, vpc_id):
-    return tags_of(aws.client("ec2").describe_vpcs(VpcIds=[vpc_id])["Vpcs"][0].get("Tags"))
