@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import re
 from collections.abc import Sequence
 from contextlib import closing
 from enum import StrEnum
@@ -17,8 +16,6 @@ from gitstate.sdk import Runtime
 
 if TYPE_CHECKING:
     from gitstate.history.repository import Repository
-
-_DURATION = re.compile(r"(?:(\d{1,6})h)?(?:(\d{1,6})m)?(?:(\d{1,9}(?:\.\d+)?)s?)?")
 
 
 class Format(StrEnum):
@@ -82,12 +79,13 @@ def pairs(settings: Sequence[str] | None) -> dict[str, str]:
 
 
 def seconds(text: str, what: str) -> float:
-    found = _DURATION.fullmatch(text)
-    if not text or not found:
+    from gitstate.config.durations import parse_duration
+
+    if (length := parse_duration(text)) is None:
         raise Failure(
             error("usage", f"{what} is `{text}`, which is not a length of time.", "Write it like 90s, 10m or 1h30m.")
         )
-    return sum(float(part or 0) * unit for part, unit in zip(found.groups(), (3600, 60, 1), strict=True))
+    return length
 
 
 def seconds_from_environment(name: str, default: float) -> float:

@@ -6,6 +6,7 @@ import re
 from collections.abc import Collection
 from typing import Any
 
+from gitstate.config.durations import parse_duration
 from gitstate.config.expressions.evaluator import Evaluator, Names, static_data
 from gitstate.config.problems import Problem, Reported, unknown
 from gitstate.config.schemas import grammar
@@ -50,9 +51,7 @@ def interpret(given: dict[str, Any], node: Node, kind: type[ResourceType]) -> di
         if options.setdefault("adopt", True) is False:
             raise refuse("adopt", "`adopt_id` contradicts `adopt: false`.", "Remove one of the two.")
     if "timeout" in given:
-        match = grammar.DURATION.fullmatch(given["timeout"])
-        hours, minutes, seconds = map(int, match.groups("0")) if match else (0, 0, 0)
-        options["timeout"] = float(3600 * hours + 60 * minutes + seconds)
+        options["timeout"] = parse_duration(given["timeout"], needs_units=True)
         if not options["timeout"]:
             raise refuse(
                 "timeout", "`timeout` must be a length of time with units.", "Write it like 90s, 20m or 1h30m."

@@ -20,7 +20,6 @@ IDENTIFIER = re.compile(r"[A-Za-z_][A-Za-z0-9_]*")
 NAME = re.compile(r"[a-z0-9][a-z0-9_-]*")
 ENVIRONMENT = re.compile(r"[a-z0-9*][a-z0-9_*-]*")
 OWNER = re.compile(f"{NAME.pattern}/{NAME.pattern}")
-DURATION = re.compile(r"(?=[0-9])(?:([0-9]{1,6})h)?(?:([0-9]{1,6})m)?(?:([0-9]{1,6})s)?")
 
 INCLUDED_FIELDS = {
     "providers": "Settings for each provider, by name.",
