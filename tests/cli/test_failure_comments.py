@@ -9,6 +9,7 @@ BROKEN = {
     "next line indented": "version: 1\nproject: shop\n  lock: none\n",
     "nested name first": "a: ]\nvariables:\n  project: other\nproject: shop\n",
     "conflict above": "<<<<<<< ours\nlock: git\n=======\nlock: none\n>>>>>>> theirs\nproject: shop\n",
+    "unclosed quote": 'version: 1\nproject: "shop\nlock: none\n',
     "given twice": "project: shop\nproject: other\n",
     "one line of JSON": '{"variables": {"project": "other"}, "project": "shop", "version": ]',
     "lines of JSON": '{\n  "version": ],\n  "project": "shop",\n}',

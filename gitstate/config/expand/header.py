@@ -13,6 +13,7 @@ from gitstate.config.tree import CONFIG_NAME, DEFAULT_ENVIRONMENT, Header
 from gitstate.config.yaml.document import Node, parse_start
 
 _NAME_RULE = "Use lower-case letters, digits, `-` and `_`, starting with a letter or digit."
+_NO_QUOTES = str.maketrans("", "", "\"'")
 
 
 def header_of(root: Node, problems: Problems) -> Header:
@@ -50,7 +51,8 @@ def likely_project(folder: Path) -> str | None:
         return None
     # An error may come before the name. A line is then read by itself, and the least indented is the header's.
     lines = sorted((line for line in text.splitlines() if "project" in line), key=lambda s: len(s) - len(s.lstrip()))
-    names = (coerce(parse_start(part).get("project"), grammar.SCHEMAS["project"]) for part in (text, *lines))
+    parts = [text, *(part for line in lines for part in (line, line.translate(_NO_QUOTES)))]  # one may be unclosed
+    names = (coerce(parse_start(part).get("project"), grammar.SCHEMAS["project"]) for part in parts)
     return next((name for name in names if isinstance(name, str) and grammar.NAME.fullmatch(name)), None)
 
 
