@@ -14,7 +14,10 @@ from gitstate.diagnostics import Location
 
 
 def ordered(edges: Mapping[str, Mapping[str, Location]], problems: Problems) -> list[str]:
-    """The addresses as written, except that each comes after all that it depends on. Every cycle is noted."""
+    """The addresses as written, except that each comes after all that it depends on. Every cycle is noted.
+
+    graphlib would sort them by depth and stop at the first cycle, and networkx is too slow to import for each load.
+    """
     order: dict[str, None] = {}
     in_cycle: set[str] = set()
     for start, needs in edges.items():

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Mapping
 from dataclasses import replace
 
 from gitstate.config.expressions.deferred import masked
 from gitstate.config.limits import Budget
 from gitstate.config.tree import Declaration
 from gitstate.diagnostics import Location
+from gitstate.graphs import reachable
 from gitstate.sdk import ResourceType
 
 _Edges = dict[str, dict[str, Location]]
@@ -34,14 +34,6 @@ def add_implied(declarations: dict[str, Declaration], edges: _Edges, budget: Bud
             others = [other for other in others if declarations[other].provider is declaration.provider] or others
             budget.link(len(others))
             for other in others:
-                if other not in edges[address] and not _leads(edges, other, address):
+                if other not in edges[address] and address not in reachable([other], lambda a: edges.get(a, ())):
                     edges[address][other] = declaration.location
         declarations[address] = replace(declaration, depends_on=frozenset(edges[address]))
-
-
-def _leads(edges: Mapping[str, Mapping[str, Location]], start: str, end: str) -> bool:
-    pending, seen = [start], {start}
-    for address in pending:
-        pending += [other for other in edges.get(address, ()) if other not in seen]
-        seen.update(edges.get(address, ()))
-    return end in seen

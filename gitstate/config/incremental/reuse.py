@@ -25,6 +25,7 @@ from gitstate.config.tree import Declaration, ProviderConfig
 from gitstate.config.values import Deferred, View, Written
 from gitstate.config.yaml.document import Node
 from gitstate.diagnostics import Location
+from gitstate.graphs import reachable
 
 _Edges = dict[str, Location]
 
@@ -86,13 +87,12 @@ class Reuse:
 
         mentioned = dict.fromkeys(chain.from_iterable(definition.mentions for definition in same.values()))
         changed = [mention for mention in mentioned if not is_same(*mention)]
-        users: dict[Mention, list[str]] = defaultdict(list)
+        users: dict[Mention, list[Mention]] = defaultdict(list)
         for name, definition in same.items() if changed else ():
             for mention in definition.mentions:
-                users[mention].append(name)
-        for mention in changed:
-            changed += [("resources", name) for name in users.get(mention, ()) if same.pop(name, None)]
-        kept = {name: definition for name, definition in same.items() if definition.movable}
+                users[mention].append(("resources", name))
+        stale = reachable(changed, lambda mention: users.get(mention, ()))
+        kept = {name: old for name, old in same.items() if ("resources", name) not in stale and old.movable}
         if 2 * sum(len(definition.declared) for definition in kept.values()) >= earlier.count:  # else not worth a doubt
             self.kept = kept
 
