@@ -1,153 +1,91 @@
-"""The blocks of an HCL file, with each expression as text. Only Terraform says what an expression means."""
+"""An HCL file as blocks, read with tree-sitter. It is imported only when there is Terraform code to read."""
 
 from __future__ import annotations
 
-import re
-from collections.abc import Iterator, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
-from functools import lru_cache
+from dataclasses import replace
+from functools import cache, lru_cache
 
-_COMMENT = r"(?:#|//)[^\n]*|/\*.*?\*/"
-_BLANK = re.compile(rf"(?:[\s\ufeff]+|{_COMMENT})*+", re.DOTALL)
-_NAME = re.compile(r'[^\W\d][\w-]*|"[^"\n]*"')
-_TOKEN = re.compile(rf"(?P<comment>{_COMMENT})|<<-?(?P<heredoc>[\w-]+)\r?\n|[\w.]+|[ \t\r]+|.", re.DOTALL)
-_TEXT = re.compile(r'(?:\\.|\$\$\{|%%\{|[$%](?!\{)|[^"\\$%\n])*+')
-_LITERAL = re.compile(r'"([^"\\$%]*)"')
+import tree_sitter_hcl
+from tree_sitter import Language, Node, Parser
 
+from gitstate.config.terraform.grammar_gaps import spellings
+from gitstate.config.terraform.syntax import Block, Expression, Malformed, Reference, Template, TooDeep
+from gitstate.config.terraform.terms import line_of, read_expression, unquoted
 
-class Malformed(Exception):
-    def __init__(self, line: int) -> None:
-        self.line = line
-
-
-@dataclass(frozen=True)
-class Block:
-    kind: str
-    labels: tuple[str, ...] = ()
-    arguments: Mapping[str, str] = field(default_factory=dict)  # without comments, and with single spaces
-    blocks: tuple[Block, ...] = ()
-    line: int = 1
-    span: tuple[int, int] = (0, 0)
-
-    def nested(self, kind: str) -> list[Block]:
-        return [block for block in self.blocks if block.kind == kind]
-
-    def literal(self, name: str) -> str | None:
-        found = _LITERAL.fullmatch(self.arguments.get(name, ""))
-        return found[1] if found else None
-
-    def lifecycle(self, name: str) -> str | None:
-        return next((block.arguments.get(name) for block in self.nested("lifecycle")), None)
-
-    @property
-    def name(self) -> str:
-        """Of the attribute that a nested block sets."""
-        return self.labels[0] if self.kind == "dynamic" and self.labels else self.kind
-
-    @property
-    def written(self) -> set[str]:
-        """The attributes that it sets."""
-        return {*self.arguments, *(block.name for block in self.blocks)}
-
-    def texts(self, names: frozenset[str] | None = None) -> Iterator[str]:
-        """All that it says, or says about some attributes, whatever the order of its arguments."""
-        yield from (f"{name} = {text}" for name, text in sorted(self.arguments.items()) if not names or name in names)
-        for block in self.blocks:
-            if not names or block.name in names:
-                yield from (" ".join([block.kind, *block.labels, "{"]), *block.texts(), "}")
-
-    def overridden(self, other: Block) -> Block:
-        """As an override file changes it: arguments one by one, and nested blocks by kind."""
-        blocks = [block for block in self.blocks if all(block.name != new.name for new in other.blocks)]
-        for new in other.blocks:
-            old = self.nested("lifecycle") if new.kind == "lifecycle" else []
-            blocks.append(old[0].overridden(new) if old else new)
-        return replace(self, arguments={**self.arguments, **other.arguments}, blocks=tuple(blocks))
+_HCL = Language(tree_sitter_hcl.language())
+_NESTING = 100  # of blocks
+_ADDRESSES = ("depends_on", "provider", "providers")
 
 
 @lru_cache(maxsize=1024)
-def parse(text: str) -> Block:
+def parse(source: bytes) -> Block:
     """A file, as a block with no kind."""
-    scanner = _Scanner(text)
-    try:
-        file = scanner.body(Block(""), 0)
-    except RecursionError:
-        raise scanner.malformed() from None
-    if scanner.position < len(text):
-        raise scanner.malformed()
-    return file
+    for spelling in spellings(source):
+        root = Parser(_HCL).parse(spelling).root_node
+        if not root.has_error:
+            return _filled(Block(""), root, memoryview(source), frozenset(), 0)
+    raise Malformed(_line_of_error(root))
 
 
-def entries(expression: str, key: str) -> Iterator[str]:
-    """The values that the mappings written in an expression give a key."""
-    for found in re.finditer(rf'(?<![\w.:-])"?{re.escape(key)}"? *[=:](?!=)', expression):
-        with suppress(Malformed):  # it was text in a string
-            yield _Scanner(expression[found.end() :]).expression("\n,})]")
+def _filled(block: Block, node: Node, source: memoryview, shadowed: frozenset[str], depth: int) -> Block:
+    """`shadowed` are the iterators of the dynamic blocks around it."""
+    if depth > _NESTING:
+        raise TooDeep(block.line, _NESTING)
+    members = []
+    for child in node.children:
+        if child.type == "object":  # the grammar takes a file of JSON too
+            raise Malformed(line_of(child))
+        members += child.children if child.type == "body" else []
+    written = {unquoted(each.children[0], source): each.children[-1] for each in members if each.type == "attribute"}
+    inside = shadowed
+    if block.kind == "dynamic":
+        inside |= {unquoted(written["iterator"], source) if "iterator" in written else block.name}
+    expressions = {
+        name: read_expression(value, source, shadowed if name == "for_each" else inside)
+        for name, value in written.items()
+    }
+    if depth == 1 and block.kind != "locals":
+        expressions |= {name: _with_quoted_addresses(expressions[name]) for name in _ADDRESSES if name in expressions}
+    blocks = []
+    for each in (member for member in members if member.type == "block"):
+        kind, *labels = (unquoted(word, source) for word in each.children if word.type in ("identifier", "string_lit"))
+        if any("\n" in label for label in labels):
+            raise Malformed(line_of(each))
+        header = Block(kind, tuple(labels), line=line_of(each), span=each.byte_range)
+        blocks.append(_filled(header, each, source, inside, depth + 1))
+    return replace(block, expressions=expressions, blocks=tuple(blocks))
 
 
-class _Scanner:
-    def __init__(self, text: str) -> None:
-        self._text, self.position = text, 0
+def _with_quoted_addresses(expression: Expression) -> Expression:
+    """Terraform still takes `depends_on = ["a.b"]`, with a warning."""
+    references = []
+    for address in filter(None, (each.literal for each in expression.all(Template))):
+        with suppress(Malformed):
+            file = parse(f"address = {address}".encode(errors="surrogateescape"))
+            references += [each for _, value in file.walk() for each in value.all(Reference)]
+    return replace(expression, terms=(*expression.terms, *references))
 
-    def malformed(self) -> Malformed:
-        return Malformed(self._line(self.position))
 
-    def body(self, block: Block, start: int) -> Block:
-        arguments, blocks = {}, []
-        while self._next() not in ("", "}"):
-            first, words = self.position, list[str]()
-            while not words or self._next() not in ("=", "{"):
-                words.append(self._take(_NAME)[0].strip('"'))
-            self.position += 1
-            if self._text[self.position - 1] == "=":
-                arguments[words[0]] = self.expression("\n}").strip()
-                continue
-            blocks.append(self.body(Block(words[0], tuple(words[1:]), line=self._line(first)), first))
-            self._close("}")
-        return replace(block, arguments=arguments, blocks=tuple(blocks), span=(start, self.position + 1))
+def _line_of_error(root: Node) -> int:
+    """Of the first token that can't stand where it does, or of the last that the parser dropped to get past it."""
+    pending, last, dropped_to = [root], root, root.end_byte
+    while pending and (node := pending.pop()).start_byte < dropped_to:
+        if node.is_error:
+            dropped_to = min(dropped_to, node.end_byte)
+        if node.child_count:
+            pending += reversed(node.children)
+        elif node.type == "template_literal":
+            if last.type == "quoted_template_start" and node.end_point[0] > last.end_point[0]:
+                break  # the grammar lets a string that is never closed run on
+        elif node.type != "comment":
+            last = node
+            if node.is_missing or node.is_error or node.grammar_id not in _expected(node.parse_state):
+                break
+    return line_of(last)
 
-    def expression(self, ends: str) -> str:
-        parts = [""]
-        while self.position < len(self._text) and self._text[self.position] not in ends:
-            start, token = self.position, self._take(_TOKEN)
-            if token["comment"] or token[0][0] in " \t\r":
-                parts += [] if parts[-1] == " " else [" "]
-            elif token[0] in "([{":
-                closing = ")]}"["([{".index(token[0])]
-                parts += [token[0], self.expression(closing), self._close(closing)]
-            elif token[0] in ")]}":
-                raise self.malformed()
-            else:
-                if token[0] == '"':
-                    self._template()
-                elif token["heredoc"]:
-                    self._take(re.compile(rf"(?:.*\n)*?[ \t]*{token['heredoc']}[ \t]*(?=\r?\n|\Z)"))
-                parts.append(self._text[start : self.position])
-        return "".join(parts)
 
-    def _template(self) -> None:
-        while self._take(_TEXT) and self._text.startswith(("${", "%{"), self.position):
-            self.position += 2
-            self.expression("}")
-            self._close("}")
-        self._close('"')
-
-    def _next(self) -> str:
-        self._take(_BLANK)
-        return self._text[self.position : self.position + 1]
-
-    def _close(self, sign: str) -> str:
-        if not self._text.startswith(sign, self.position):
-            raise self.malformed()
-        self.position += 1
-        return sign
-
-    def _take(self, pattern: re.Pattern[str]) -> re.Match[str]:
-        if not (found := pattern.match(self._text, self.position)):
-            raise self.malformed()
-        self.position = found.end()
-        return found
-
-    def _line(self, position: int) -> int:
-        return self._text.count("\n", 0, position) + 1
+@cache
+def _expected(state: int) -> frozenset[int]:
+    symbols = _HCL.lookahead_iterator(state) if state else None  # the parser recovers in state 0
+    return frozenset(symbols.symbols() if symbols else ())

@@ -36,14 +36,14 @@ def beyond_the_commit(project: Project) -> Iterator[Diagnostic]:
             )
     is_blind = not tree.terraform.workspaces and tree.environment != "default"
     for user in code.definitions.values() if is_blind else ():
-        if any("terraform.workspace" in text for text in user.block.texts()):
+        if any(value.reads("terraform", "workspace") for _, value in user.block.walk()):
             message = "`terraform.workspace` would be `default` in every environment."
             remedy = "Set `workspaces: true` in the `terraform` section, or use `var.gitstate_environment`."
             yield error("workspace", message, remedy, user.location)
     repository, files = project.repository, Files(project.store)
     nearby = (posixpath.join(tree.folder, path.name) for path in (repository.root / tree.folder).glob("*"))
     for path in filter(_READ_UNASKED.fullmatch, nearby):
-        if not files.exists(path) and repository.paths("ls-files", "-z", "--others", "--", f":(top,literal){path}"):
+        if not files.exists(path) and repository.is_untracked(path):
             message = f"Terraform would read {path} by itself, but git doesn't have it, so this run would not."
             yield error("uncommitted_values", message, "Commit it, or move it away. Pass secrets as TF_VAR_ variables.")
 

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import os
-import re
 from collections.abc import Iterator
 
 from gitstate.config.terraform.code import LOOPS
+from gitstate.config.terraform.syntax import Call, Expression, List, Template
 from gitstate.diagnostics import Diagnostic, warning
 from gitstate.terraform.process.plan_json import Instance
 from gitstate.terraform.rebuild.evaluation import Evaluation
@@ -15,8 +15,6 @@ from gitstate.terraform.rebuild.search import Search
 from gitstate.values.inputs import texts
 
 _OWN = ("var.gitstate_owner", "var.gitstate_environment")
-# A plan knows their values, unlike that of `timestamp()`. A path that only leads to a file is harmless.
-_PASSING = re.compile(r"\bplantimestamp\(\)|\bpath\.cwd\b(?![},])|(?<=name\()abspath\b")
 
 
 def keys_from_outside(head: Evaluation, rules: KeyRules) -> Iterator[Diagnostic]:
@@ -37,7 +35,8 @@ def keys_from_outside(head: Evaluation, rules: KeyRules) -> Iterator[Diagnostic]
         for name in sorted(reached & values.keys()):
             remedy = "Put it in a file under `var_files`, or keep it out of the value that the key or loop is from."
             refused[f"TF_VAR_{names[name]}"] = instance, remedy
-        for cause in _PASSING.findall(code.text(instance.block, LOOPS | rules.deciding(instance.type))):
+        deciding = code.expressions(instance.block, LOOPS | rules.deciding(instance.type))
+        for cause in sorted({cause for expression in deciding for cause in _passing(expression)}):
             refused[f"`{cause}`"] = instance, "Write a fixed value."
         read |= dict.fromkeys(sorted(reached & code.named("data").keys()), address)
     for cause, (instance, remedy) in refused.items():
@@ -47,6 +46,23 @@ def keys_from_outside(head: Evaluation, rules: KeyRules) -> Iterator[Diagnostic]
         if all(code.definitions[name].type not in table.steady for table in rules.tables.values()):
             message = f"{name} says which object {address} means. If its answer changes, that object is left behind."
             yield warning("key_from_data", message, "If it can change, write the value out.", code.location(name))
+
+
+def _passing(expression: Expression) -> Iterator[str]:
+    """What differs between runs, although a plan knows its value, unlike that of `timestamp()`."""
+    calls = expression.all(Call)
+    for call in calls:
+        if call.function == "plantimestamp":
+            yield "plantimestamp()"
+        match call:
+            case Call("basename" | "dirname", (Call("abspath"),)):
+                yield "abspath"
+    # A folder that is joined to more is taken to lead to a file, which is harmless.
+    joined = {argument for call in calls for argument in call.arguments[:-1]}
+    joined.update(item for each in expression.all(List) for item in each.items)
+    joined.update(value for each in expression.all(Template) for value in each.values)
+    if not joined.issuperset(expression.reads("path", "cwd")):
+        yield "path.cwd"
 
 
 def _shows(search: Search, value: str) -> bool:

@@ -13,7 +13,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from gitstate.config import Tree
-from gitstate.config.terraform.code import LOCK_FILE, Code
+from gitstate.config.terraform.code import Code
+from gitstate.config.terraform.modules import LOCK_FILE
 from gitstate.config.terraform.root_module import RootModule
 from gitstate.diagnostics import Diagnostic, Failure, error
 from gitstate.history.export import export
@@ -29,6 +30,7 @@ from gitstate.terraform.process.state_file import Seed, state_text
 
 _OURS = "zzzz_gitstate"  # last of all, since later files win
 _STATE_SETTINGS = ("backend", "cloud", "state_store", "encryption")
+_BLANKED = bytes(byte if byte == ord("\n") else ord(" ") for byte in range(256))
 _SOURCE = frozenset({"source", "version"})
 
 
@@ -174,11 +176,11 @@ class Checkout:
         """Take out whatever leads to the real state. Lines keep their numbers."""
         for path, file in self.settings.code.modules[0].files.items():  # `self.code` may have been read after a cut
             settings = [b for each in file.nested("terraform") for b in each.blocks if b.kind in _STATE_SETTINGS]
-            text = self._originals[path].decode(errors="surrogateescape")
+            source = bytearray(self._originals[path])
             for start, end in (block.span for block in (*settings, *(file.nested("import") if imports else ()))):
-                text = text[:start] + "".join(c if c == "\n" else " " for c in text[start:end]) + text[end:]
+                source[start:end] = source[start:end].translate(_BLANKED)
             if settings or file.nested("import"):
-                _write(self._top / path, text.encode(errors="surrogateescape"))
+                _write(self._top / path, bytes(source))
 
     def _install(self) -> None:
         """Modules for each checkout, but providers only once for all versions that require the same."""

@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
 
 from gitstate.config.terraform.code import Code
-from gitstate.config.terraform.hcl import Block
+from gitstate.config.terraform.syntax import Block
 from gitstate.sdk import TerraformProvider
 
 PROBE = "terraform_data.gitstate_probe"
@@ -23,14 +23,14 @@ class Probed:
 def probed_blocks(code: Code, tables: Mapping[str, TerraformProvider], also: Collection[str]) -> Iterator[Probed]:
     """Those in use, and `also`. Terraform configures no other, so its credentials may not work."""
     users = [each.block for kind in ("resource", "module") for each in code.named(kind).values()]
-    chosen = " ".join(block.arguments.get(name, "") for block in users for name in ("provider", "providers"))
+    chosen = {alias for block in users for alias in block.providers}
     for name, table in tables.items():
         blocks = {n.removeprefix("provider."): each.block for n, each in code.named("provider").items()}
         blocks = {n: block for n, block in blocks.items() if n.partition(".")[0] == name}
         if not blocks and any(each.type.startswith(f"{name}_") for each in code.named("resource").values()):
             blocks = {name: Block("provider")}
         for alias, block in blocks.items():
-            if (alias in (name, *also) or alias in chosen) and "for_each" not in block.arguments:
+            if alias in {name, *also, *chosen} and "for_each" not in block.arguments:
                 yield Probed(alias, table, block)
 
 

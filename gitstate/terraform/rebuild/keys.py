@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -14,7 +13,7 @@ from gitstate.config.terraform.root_module import KEY_PART
 from gitstate.sdk import UNKNOWN, Provider, TerraformProvider, TerraformType, Values, is_known
 from gitstate.terraform.process.plan_json import Instance, dig, known
 
-_IMPURE = re.compile(r"\b(timestamp|plantimestamp|uuid|bcrypt)\(")
+_IMPURE = frozenset({"timestamp", "plantimestamp", "uuid", "bcrypt"})
 _REMEDIES = {
     "random_": "Write its value into the code, or pass a secret as a variable, and remove the resource.",
     "time_": "Write its value into the code, and remove the resource.",
@@ -79,6 +78,7 @@ class KeyRules:
         offered = [(provider, provider.terraform()) for provider in installed_providers().values()]
         self.tables: dict[str, TerraformProvider] = {table.name: table for _, table in offered if table}
         self.providers: dict[str, type[Provider]] = {table.name: provider for provider, table in offered if table}
+        self.identifiers = {name for table in self.tables.values() for name in table.identifiers}
         self._keys = keys
 
     def table_of(self, instance: Instance) -> TerraformProvider | None:
@@ -165,8 +165,8 @@ def nested(values: Values) -> dict[str, Any]:
 
 
 def _require_purity(instance: Instance, attribute: str, code: Code) -> None:
-    if found := _IMPURE.search(code.text(instance.block, frozenset({attribute}))):
-        message = f"`{attribute}` says which object is meant, and `{found[1]}()` is different at every run."
+    if found := _IMPURE & code.functions(instance.block, frozenset({attribute})):
+        message = f"`{attribute}` says which object is meant, and `{min(found)}()` is different at every run."
         raise InstanceError("no_key", message, "Write a fixed value.")
 
 
@@ -178,7 +178,8 @@ def deciding_sources(code: Code, rules: KeyRules, block: str, provider: str) -> 
     """What a resource's key, loops and region are made from."""
     attributes = rules.deciding(code.definitions[block].type)
     found = code.sources(block, attributes)
-    if "nonsensitive(" not in code.text(block, attributes):  # Terraform traces these exactly, and such a key is refused
+    # Terraform traces sensitive values exactly, and a key with one is refused.
+    if "nonsensitive" not in code.functions(block, attributes):
         found = {name for name in found if code.definitions[name].block.arguments.get("sensitive") != "true"}
     if provider in code.definitions:
         found |= code.sources(provider, rules.deciding(""))

@@ -180,7 +180,8 @@ def signatures(code: Code, rules: KeyRules | None, given: str) -> dict[str, str]
             return None
         return frozenset(name.partition(".")[0] for name in rules.deciding(type))
 
-    return {name: f"{given} {code.signature(name, identifying)}" for name in members(code)}
+    identifiers = rules.identifiers if rules else ()
+    return {name: f"{given} {code.signature(name, identifying, identifiers)}" for name in members(code)}
 
 
 def removals(tree: Tree) -> dict[str, Removal]:

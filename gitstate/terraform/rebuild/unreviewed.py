@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from gitstate.config.terraform import hcl
 from gitstate.config.terraform.code import Code
 
 _ACTIVE = frozenset({"external", "aws_lambda_invocation", "http"})
@@ -14,8 +13,8 @@ def code_run_by_planning(code: Code) -> Iterator[tuple[str, str]]:
     """Each with a name for messages, and a text that is equal in two versions only if it is the same there."""
     for _, settings in code.unnamed("terraform"):
         for block in settings.nested("required_providers"):
-            for name, text in block.arguments.items():
-                yield from ((f"provider.{name}", source.strip()) for source in hcl.entries(text, "source"))
+            for name, value in block.expressions.items():
+                yield from ((f"provider.{name}", source.text) for source in value.entries("source"))
     for name in code.named("provider"):  # its settings can name a program or a server
         yield name, code.signature(name)
     for name in code.closed:
@@ -29,5 +28,5 @@ def code_run_by_planning(code: Code) -> Iterator[tuple[str, str]]:
             if kind != "resource" and each.type in _ACTIVE:
                 yield name, code.signature(name)
     for block in blocks:  # a provider is installed even if nothing declares it
-        provider = block.arguments.get("provider") or block.labels[0].partition("_")[0]
+        provider = next(iter(block.providers), block.labels[0].partition("_")[0])
         yield f"provider.{provider.partition('.')[0]}", ""
