@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import difflib
-from collections.abc import Iterable
-from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
+from typing import ClassVar, Literal, NamedTuple, Self
+
+Severity = Literal["error", "warning"]
 
 
 class Location(NamedTuple):
@@ -19,12 +21,35 @@ class Location(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Diagnostic:
-    severity: Literal["error", "warning"]
+    severity: Severity
     code: str  # stable, for scripts
     message: str
     remedy: str = ""
     location: Location | None = None
     address: str | None = None
+
+    def scrubbed(self, scrub: Callable[[str], str]) -> Self:
+        return replace(self, message=scrub(self.message), remedy=scrub(self.remedy))
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Finding:
+    """What a safety rule found, as data. `gitstate.safety.findings` has the kinds, and `gitstate.report` words them."""
+
+    code: ClassVar[str]
+    severity: Severity = "error"
+
+    # Text from a provider or its API goes only in these three, which are searched for secrets.
+    detail: str = ""
+    remedy: str = ""
+    names: tuple[str, ...] = ()
+
+    @property
+    def address(self) -> str | None:
+        return None
+
+    def scrubbed(self, scrub: Callable[[str], str]) -> Self:
+        return replace(self, detail=scrub(self.detail), remedy=scrub(self.remedy), names=tuple(map(scrub, self.names)))
 
 
 def error(
@@ -45,6 +70,17 @@ class Failure(Exception):
     def __init__(self, *diagnostics: Diagnostic) -> None:
         super().__init__("; ".join(diagnostic.message for diagnostic in diagnostics))
         self.diagnostics = diagnostics
+
+
+class Refused(Exception):
+    """A `Failure` whose problems may be findings that have yet to be worded."""
+
+    def __init__(self, *problems: Diagnostic | Finding) -> None:
+        self.problems = problems
+
+
+def errors_in(problems: Iterable[Diagnostic | Finding]) -> list[Diagnostic | Finding]:
+    return [problem for problem in problems if problem.severity == "error"]
 
 
 def did_you_mean(name: str, known: Iterable[str]) -> str:

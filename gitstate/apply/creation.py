@@ -5,12 +5,13 @@ from __future__ import annotations
 from collections.abc import Collection
 
 from gitstate.apply.handle import Handle
-from gitstate.diagnostics import Failure
+from gitstate.diagnostics import Refused
 from gitstate.live.found import Found, ObjectId, progress_of
-from gitstate.plan.diff.ownership import conflict, is_managed, parents_are_ours, the_match, why_adoptable
-from gitstate.plan.read.lineage import Version
+from gitstate.plan.read.lineage import Version, is_managed, parents_are_ours
+from gitstate.safety.findings import Conflict
+from gitstate.safety.ownership import Evidence, ground_to_adopt, may_change_unmarked, the_match
 from gitstate.sdk import AlreadyExists, Desired, Live, Marking, NotYet, ProviderError, State, Uncertain, Unfinished
-from gitstate.values.compare import differences, forces_replace
+from gitstate.values.compare import differences, fits, forces_replace
 
 _MOST_SENDS = 3  # of a create whose outcome stays unknown
 
@@ -36,7 +37,7 @@ class Creation:
             return existing
         try:
             self._handle.runtime.before_write()
-            return self._handle.api.create(self._desired)
+            return self._handle.client.create(self._desired)
         except AlreadyExists as taken:
             if existing := self._existing():
                 return existing
@@ -59,21 +60,26 @@ class Creation:
         return [found for found in self._handle.matches() if self._kind.unique or found.id not in self._removed]
 
     def _existing(self) -> Live | None:
-        found = the_match(self._declaration, self._matches(), [self._desired.owner])
+        found = the_match(self._handle.subject, self._matches(), [self._desired.owner])
         if found is None:
             return None
         if found.live.state is State.GOING:
             raise Unfinished(f"{found.live.id} to go{progress_of(found.live)}")
-        if not self._may_take(found):
-            raise Failure(conflict(self._declaration, found))
+        self._require_ours(found)
         self._require_fit(found.live)
         return found.live
 
-    def _may_take(self, found: Found) -> bool:
-        if self._kind.marking is not Marking.NEVER:
-            return found.live.owner == self._desired.owner or why_adoptable(self._declaration, found) is not None
-        equal = not differences(self._kind, found.live, self._desired.properties, {})
-        return equal or bool(self._declaration.adopt) or parents_are_ours(self._version, is_managed)
+    def _require_ours(self, found: Found) -> None:
+        subject, adopt, live = self._handle.subject, self._declaration.adopt, found.live
+        if self._kind.marking is Marking.NEVER:
+            evidence = Evidence(
+                lambda: parents_are_ours(self._version, is_managed),
+                lambda: fits(self._kind, live, self._desired.properties),
+            )
+            if not may_change_unmarked(adopt, evidence):
+                raise Refused(Conflict(subject, found.client.scope, None))
+        elif live.owner != self._desired.owner:
+            ground_to_adopt(subject, found.existing, self._kind.marking, adopt, lambda: found.client.is_blank(live))
 
     def _require_fit(self, live: Live) -> None:
         for name, value in differences(self._kind, live, self._desired.properties, {}).items():
@@ -97,6 +103,6 @@ class Creation:
         twin = next((other for other in lives if other.id != live.id and other.owner == live.owner), None)
         if twin is None:
             return next(other for other in lives if other.id == live.id)
-        self._handle.delete(live, force=False, recheck=lambda _: None)
+        self._handle.delete(live, force=False, objection=lambda _: None)
         self._require_fit(twin)
         return twin

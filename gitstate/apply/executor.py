@@ -2,16 +2,19 @@
 
 from __future__ import annotations
 
-from collections import defaultdict, deque
+from collections import deque
 from collections.abc import Mapping
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass, field
+from graphlib import TopologicalSorter
 from typing import Literal
 
 from gitstate.apply.steps import Steps
-from gitstate.diagnostics import Diagnostic, Failure, error
+from gitstate.changes.model import Change, Plan, Step
+from gitstate.diagnostics import Diagnostic, Failure, Finding, Refused, error
 from gitstate.live.found import ObjectId
-from gitstate.plan.model import Change, Plan, Step
+from gitstate.plan.planner import Planned
+from gitstate.safety.findings import ChangedSincePlan, ChangeFailed
 from gitstate.sdk import ProviderError, Runtime, Stopped
 from gitstate.values.inputs import Inputs
 
@@ -31,33 +34,26 @@ class Progress:
 @dataclass(frozen=True)
 class Outcome:
     statuses: Mapping[Change, Status] = field(default_factory=dict)
-    diagnostics: tuple[Diagnostic, ...] = ()
+    diagnostics: tuple[Diagnostic | Finding, ...] = ()
     made: frozenset[ObjectId] = frozenset()
     removed: frozenset[ObjectId] = frozenset()
 
-    @property
-    def complete(self) -> bool:
-        return not self.diagnostics
 
-
-def execute(plan: Plan, inputs: Inputs, runtime: Runtime, progress: Progress) -> Outcome:
-    steps = Steps(plan, inputs, runtime)
-    blockers = {step: len(before) for step, before in plan.waits_for.items()}
-    followers: dict[Step, list[Step]] = defaultdict(list)
+def execute(planned: Planned, inputs: Inputs, runtime: Runtime, progress: Progress) -> Outcome:
+    plan, steps = planned.plan, Steps(planned, inputs, runtime)
+    order = TopologicalSorter(dict.fromkeys(plan.waits_for, ()))  # so that ties go by the plan's order
     for step, before in plan.waits_for.items():
-        for other in before:
-            followers[other].append(step)
-    ready = deque(step for step, count in blockers.items() if not count)
+        order.add(step, *before)
+    order.prepare()
+    ready = deque(order.get_ready())
     running: dict[Future[None], Step] = {}
     done: set[Step] = set()
-    failures: dict[Step, Diagnostic] = {}
+    failures: dict[Step, Diagnostic | Finding] = {}
 
     def complete(step: Step) -> None:
         done.add(step)
-        for follower in followers[step]:
-            blockers[follower] -= 1
-            if not blockers[follower]:
-                ready.append(follower)
+        order.done(step)
+        ready.extend(order.get_ready())
 
     def work(step: Step) -> None:
         steps.run(step, lambda cause: progress.waiting(step, inputs.scrub(cause)))
@@ -75,14 +71,16 @@ def execute(plan: Plan, inputs: Inputs, runtime: Runtime, progress: Progress) ->
                 if problem is None:
                     complete(step)
                 elif isinstance(problem, Exception):
-                    failures[step] = inputs.scrubbed(_failure(plan, step, problem))
+                    failures[step] = _failure(planned, step, problem, inputs)
                 else:
                     raise problem
                 progress.finished(step, failed=problem is not None)
     return _outcome(plan, done, failures, steps, runtime.stop_reason)
 
 
-def _outcome(plan: Plan, done: set[Step], failures: dict[Step, Diagnostic], steps: Steps, stop: str | None) -> Outcome:
+def _outcome(
+    plan: Plan, done: set[Step], failures: Mapping[Step, Diagnostic | Finding], steps: Steps, stop: str | None
+) -> Outcome:
     statuses: dict[Change, Status] = dict.fromkeys(plan.changes, "skipped")
     diagnostics = list(failures.values())
     statuses |= {step.change: "failed" for step in failures if step.change}
@@ -97,10 +95,11 @@ def _outcome(plan: Plan, done: set[Step], failures: dict[Step, Diagnostic], step
     return Outcome(statuses, tuple(diagnostics), frozenset(steps.made), frozenset(steps.removed))
 
 
-def _failure(plan: Plan, step: Step, problem: Exception) -> Diagnostic:
-    if isinstance(problem, Failure):
-        return problem.diagnostics[0]
-    declaration = (step.change or plan.decisions[step.address]).version.declaration
+def _failure(planned: Planned, step: Step, problem: Exception, inputs: Inputs) -> Diagnostic | Finding:
+    if isinstance(problem, Failure | Refused):
+        first = inputs.scrubbed(problem.diagnostics[0] if isinstance(problem, Failure) else problem.problems[0])
+        return ChangeFailed(step.change, first) if step.change and isinstance(first, ChangedSincePlan) else first
+    location = (step.change or planned.decisions[step.address].version).origin.location
     action = step.change.action if step.change else "lookup"
     if isinstance(problem, Stopped):
         text, remedy = f"{action} was cut short: {problem}", ""
@@ -108,4 +107,4 @@ def _failure(plan: Plan, step: Step, problem: Exception) -> Diagnostic:
         text, remedy = f"{action} failed: {problem}", problem.remedy
     else:
         text, remedy = f"{action} failed: {type(problem).__name__}: {problem}", "This is a bug. Please report it."
-    return error("change_failed", f"{step.address}: {text}", remedy, declaration.location, step.address)
+    return inputs.scrubbed(error("change_failed", f"{step.address}: {text}", remedy, location, step.address))

@@ -6,8 +6,11 @@ from collections.abc import Callable, Collection, Iterator
 from dataclasses import replace
 from typing import TypeVar
 
-from gitstate.live.connections import Client
+from gitstate.changes.model import Subject
+from gitstate.diagnostics import Finding, Refused
+from gitstate.live.client import Client
 from gitstate.live.found import Found, progress_of
+from gitstate.safety.last_check import owner_changed
 from gitstate.sdk import (
     Desired,
     Live,
@@ -32,16 +35,15 @@ class Handle:
         self,
         runtime: Runtime,
         client: Client,
-        key: Values,
+        subject: Subject,
         wanted: frozenset[str],
         timeout: float | None,
         waiting: Callable[[str], None],
     ) -> None:
-        self.runtime, self.client, self.key = runtime, client, key
-        self.api = client.api
+        self.runtime, self.client, self.subject, self.key = runtime, client, subject, subject.key
         self._wanted, self._waiting = wanted, waiting
         self._timeout = timeout
-        self._deadline = runtime.now() + (timeout or self.api.timeout)
+        self._deadline = runtime.now() + (timeout or self.client.type.timeout)
 
     def persist(self, attempt: Callable[[], T]) -> T:
         """Repeat an attempt while it makes progress, or is refused for a reason that passes."""
@@ -63,14 +65,14 @@ class Handle:
                     raise ProviderError(str(refusal), refusal.remedy) from None
                 cause = str(refusal)
             self._waiting(cause)
-        message = f"timed out after {self._timeout or self.api.timeout:g} s: {cause}"
+        message = f"timed out after {self._timeout or self.client.type.timeout:g} s: {cause}"
         raise ProviderError(message, "Run again to go on from here, or give the resource a longer `timeout`.")
 
     def _pauses(self) -> Iterator[int]:
         return self.runtime.attempts(self._deadline - self.runtime.now())
 
     def matches(self, object_id: str | None = None) -> list[Found]:
-        (lives,) = self.api.find([Query(self.key, self._wanted, object_id)])
+        (lives,) = self.client.find([Query(self.key, self._wanted, object_id)])
         return [Found(self.client, self.key, live) for live in lives if object_id in (None, live.id)]
 
     def read(self, object_id: str) -> Live | None:
@@ -92,9 +94,9 @@ class Handle:
         def attempt() -> Live:
             live = known.pop() if known else self.ready(planned.id, _WRITABLE)
             if live.owner != owner:
-                check_owner(live, planned.owner)
+                _refuse(owner_changed(self.subject, planned, live))
                 self.runtime.before_write()
-                self.api.mark(live, owner)
+                self.client.mark(live, owner)
             return replace(live, owner=owner)
 
         return self.persist(attempt)
@@ -115,29 +117,29 @@ class Handle:
             live = known.pop() if known else self.ready(start.id, _WRITABLE)
             if live.owner is None and start.owner is not None:
                 raise NotYet(f"{live.id} doesn't show our owner mark", "Run again to plan from what exists now.")
-            check_owner(live, start.owner)
+            _refuse(owner_changed(self.subject, start, live))
             desired, properties = desire(live)
-            preview = self.api.preview(live, desired, ())
+            preview = self.client.preview(live, desired, ())
             if preview and preview.forcing:
                 message = f"`{preview.forcing[0]}` turns out to need a new object"
                 raise ProviderError(message, "Run again to plan from what exists now.")
-            changes = preview.changes if preview else differences(type(self.api), live, properties, dropped)
+            changes = preview.changes if preview else differences(self.client.type, live, properties, dropped)
             if changes or (preview and preview.note):
                 self.runtime.before_write()
-                self.api.update(live, desired, changes)
+                self.client.update(live, desired, changes)
             return live, changes
 
         live, changes = self.persist(attempt)
-        shifted = any(name in changes for output in self.api.outputs.values() for name in output.changes_with)
-        if (changes and (self.api.settles or shifted)) or (is_new and live.state is State.UNSETTLED):
+        shifted = any(name in changes for output in self.client.type.outputs.values() for name in output.changes_with)
+        if (changes and (self.client.type.settles or shifted)) or (is_new and live.state is State.UNSETTLED):
             live = self.persist(lambda: self.ready(start.id))
         return replace(live, properties={**live.properties, **changes})
 
-    def delete(self, planned: Live, force: bool, recheck: Callable[[Live], None]) -> None:
-        """`recheck` sees the object just before each delete call, and raises to stop it."""
+    def delete(self, planned: Live, force: bool, objection: Callable[[Live], Finding | None]) -> None:
+        """`objection` sees the object just before each delete call."""
         # It was there when the plan was made, so a read that misses it may be lagging.
         reads = (self.read(planned.id) for _ in self.runtime.attempts(self.runtime.lag))
-        is_as_planned = planned.owner and planned.state is State.READY and self.api.is_still_marked(planned)
+        is_as_planned = planned.owner and planned.state is State.READY and self.client.is_still_marked(planned)
         known = [planned if is_as_planned else next(filter(None, reads), None)]
 
         def send() -> None:
@@ -146,9 +148,10 @@ class Handle:
                 return
             if live.state is State.BUSY:
                 raise Unfinished(f"{planned.id} to be ready")
-            recheck(live)
+            live = replace(live, on_delete=planned.on_delete)
+            _refuse(objection(live))
             self.runtime.before_write()
-            self.api.delete(live, force)
+            self.client.delete(live, force)
 
         def gone() -> None:
             # Where the id is the name, another's new object may have it by now.
@@ -156,11 +159,10 @@ class Handle:
                 raise Unfinished(f"{planned.id} to go{progress_of(live)}")
 
         self.persist(send)
-        if self.api.settles:
+        if self.client.type.settles:
             self.persist(gone)
 
 
-def check_owner(live: Live, expected: str | None) -> None:
-    if live.owner != expected:
-        message = f"its owner mark became {live.owner or 'empty'} after the plan was made, so it is left alone"
-        raise ProviderError(message, "Run again to plan from what exists now.")
+def _refuse(finding: Finding | None) -> None:
+    if finding:
+        raise Refused(finding)

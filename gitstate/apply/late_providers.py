@@ -7,9 +7,10 @@ from collections.abc import Callable, Mapping
 from dataclasses import replace
 
 from gitstate.apply.handle import Handle
-from gitstate.live.connections import Bound, Client
+from gitstate.live.client import Client
+from gitstate.live.connections import Bound
 from gitstate.live.found import Found
-from gitstate.plan.model import Plan
+from gitstate.plan.planner import Planned
 from gitstate.plan.read.lineage import Version
 from gitstate.plan.read.provider_settings import bound_to
 from gitstate.sdk import ProviderError, State
@@ -17,22 +18,22 @@ from gitstate.values.inputs import Inputs
 
 
 class LateProviders:
-    def __init__(self, plan: Plan, objects: Mapping[str, Found], inputs: Inputs) -> None:
+    def __init__(self, planned: Planned, objects: Mapping[str, Found], inputs: Inputs) -> None:
         """`objects` is filled in as the run goes."""
-        self._plan, self._objects, self._inputs = plan, objects, inputs
+        self._decisions, self._connections = planned.decisions, planned.lineage.connections
+        self._objects, self._inputs = objects, inputs
         self._lock = threading.Lock()
 
-    def of(self, version: Version, waiting: Callable[[str], None]) -> Client:
+    def client(self, version: Version, waiting: Callable[[str], None]) -> Client:
         """For a head declaration, once all that it depends on is done."""
-        config, planned = version.declaration.provider, version.identity.client
-        assert planned and self._plan.lineage
+        config, planned = version.declaration.provider, version.client
         if not (isinstance(config, Bound) and config.parents):
             return planned
         now = bound_to(config.written, {a: self._at_rest(a, waiting) for a in config.parents}, self._inputs)
         if now.pending:
             raise ProviderError(f"the settings of the provider {config.name} are still unknown", "Run again.")
         with self._lock:
-            client = self._plan.lineage.connections.client_once_up(now, version.declaration.type)
+            client = self._connections.client_once_up(now, version.declaration.type)
         if not config.pending and client.scope != planned.scope:
             message = f"the provider {config.name} now leads to {client.scope}, and the plan was for {planned.scope}"
             raise ProviderError(message, "Run again to plan from what exists now.")
@@ -40,10 +41,9 @@ class LateProviders:
 
     def _at_rest(self, address: str, waiting: Callable[[str], None]) -> Found:
         """A server that an interrupted run left starting has no change, and so no step that waits for it."""
-        found, decision = self._objects[address], self._plan.decisions[address]
+        found, decision = self._objects[address], self._decisions[address]
         if found.live.state is State.READY:
             return found
-        assert self._plan.lineage
-        runtime, timeout = self._plan.lineage.connections.runtime, decision.version.declaration.timeout
-        handle = Handle(runtime, found.client, found.key, decision.wanted, timeout, waiting)
+        subject, timeout = decision.version.subject(found.key), decision.version.declaration.timeout
+        handle = Handle(self._connections.runtime, found.client, subject, decision.wanted, timeout, waiting)
         return replace(found, live=handle.persist(lambda: handle.ready(found.live.id)))

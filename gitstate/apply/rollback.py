@@ -7,28 +7,27 @@ from dataclasses import replace
 
 from gitstate.apply.executor import Outcome
 from gitstate.config import Declaration, Tree, load, references
-from gitstate.diagnostics import Diagnostic, Failure, error, warning
+from gitstate.diagnostics import Diagnostic, Failure, Finding, error, errors_in, warning
 from gitstate.history.files import Files
 from gitstate.history.ranges import Range
 from gitstate.history.stores import CommitStore
-from gitstate.plan.diff.ownership import INTERRUPTED
-from gitstate.plan.model import Plan
-from gitstate.plan.planner import plan_trees
+from gitstate.live.connections import Connections
+from gitstate.plan.planner import Planned, plan_trees
 from gitstate.plan.request import Request
 from gitstate.project.project import Project
 from gitstate.project.snapshots import Past, Snapshot
+from gitstate.safety.findings import LeftAlone, NotRestored
 from gitstate.sdk import Runtime
 
 
-def base_tree(project: Project, plan: Plan) -> Tree:
+def base_tree(project: Project, planned: Planned) -> Tree:
     """The tree to go back to. Asked for before the first write, so that --rollback never promises in vain."""
-    assert plan.lineage
-    old = next((snapshot.tree for snapshot in plan.lineage.snapshots if snapshot.is_base), None)
+    old = next((snapshot.tree for snapshot in planned.lineage.snapshots if snapshot.is_base), None)
     try:
-        if not plan.base_loads:
+        if not planned.base_loads:
             raise Failure(error("", "it is unknown, or never loaded"))
         if old is None or not old.declared or old.commit is None:
-            return replace(project.tree, commit=plan.base, resources={}, outputs={}, removed={})
+            return replace(project.tree, commit=planned.plan.base, resources={}, outputs={}, removed={})
         tree = load(Files(CommitStore(project.repository, old.commit)), old.folder, old.environment)
     except Failure as failure:
         message = (
@@ -41,20 +40,20 @@ def base_tree(project: Project, plan: Plan) -> Tree:
 
 
 def plan_rollback(
-    project: Project, base: Tree, failed: Plan, outcome: Outcome, request: Request, runtime: Runtime
-) -> Plan:
-    assert failed.lineage
+    project: Project, base: Tree, failed: Planned, outcome: Outcome, request: Request, runtime: Runtime
+) -> Planned:
     released = {c.address: c for c, status in outcome.statuses.items() if (c.action, status) == ("release", "done")}
     resources = {
         address: replace(declaration, adopt=released[address].new_owner or True) if address in released else declaration
         for address, declaration in base.resources.items()
     }
-    adopted = [change for change in failed.changes if change.action == "adopt" and change.note != INTERRUPTED]
+    adopted = [change for change in failed.plan.changes if change.action == "adopt" and change.ground != "interrupted"]
     older = (replace(snapshot, is_base=False) for snapshot in failed.lineage.snapshots[1:])
     past = Past((Snapshot(_undoable(project.tree, failed, {c.address for c in adopted}), is_base=True), *older))
     staying = dict(_staying(failed, base))
     span = Range(request.span.head, request.span.base)
-    owners = {c.found.id: c.found.live.owner for c in adopted if c.found and c.found.live.owner not in failed.owners}
+    taken = filter(None, (failed.by_change[change].found for change in adopted))
+    owners = {found.id: found.live.owner for found in taken if found.live.owner not in failed.lineage.owners}
     request = replace(
         request,
         span=span,
@@ -65,27 +64,27 @@ def plan_rollback(
         returns={found_id: owner for found_id, owner in owners.items() if owner},
     )
     project = project.among_siblings_at(span.head) if span.head else project
-    notes = list(_beyond_restoring(outcome, base))
+    notes: list[Diagnostic | Finding] = [*_beyond_restoring(failed, outcome, base)]
     made = {change.address for change, status in outcome.statuses.items() if status != "skipped"}
     for address, why in staying.items():
         if address in made or failed.decisions[address].found:
             notes.append(warning("not_restored", f"{address} stays, because {why}.", address=address))
     while True:
-        plan = plan_trees(project, replace(base, resources=resources), past, request, runtime)
-        refusals = [diagnostic for diagnostic in plan.diagnostics if diagnostic.severity == "error"]
+        planned = plan_trees(project, replace(base, resources=resources), past, request, Connections(runtime))
+        refusals = errors_in(planned.plan.diagnostics)
         addresses = {refusal.address for refusal in refusals if refusal.address} - set(request.exclude)
         if not addresses:
-            left = [replace(d, code="not_restored") for d in plan.diagnostics if d.code == "left_alone"]
-            return replace(plan, diagnostics=(*notes, *left, *refusals))
-        notes += [
-            warning("not_restored", f"Not rolled back: {r.message}", "", r.location, r.address)
-            for r in refusals
-            if r.address
-        ]
+            left = [
+                NotRestored(each, severity="warning")
+                for each in planned.plan.diagnostics
+                if isinstance(each, LeftAlone)
+            ]
+            return replace(planned, plan=replace(planned.plan, diagnostics=(*notes, *left, *refusals)))
+        notes += [NotRestored(refusal, severity="warning") for refusal in refusals if refusal.address]
         request = replace(request, exclude=(*request.exclude, *sorted(addresses)))
 
 
-def _staying(failed: Plan, base: Tree) -> Iterator[tuple[str, str]]:
+def _staying(failed: Planned, base: Tree) -> Iterator[tuple[str, str]]:
     """What the base lacks and is not undone, with the reason. It keeps our mark, so the head can be tried again."""
     for address, decision in failed.decisions.items():
         declaration, is_new = decision.version.declaration, decision.found is None
@@ -102,7 +101,7 @@ def _staying(failed: Plan, base: Tree) -> Iterator[tuple[str, str]]:
             yield address, "an earlier, complete run made it"
 
 
-def _undoable(head: Tree, failed: Plan, adopted: Collection[str]) -> Tree:
+def _undoable(head: Tree, failed: Planned, adopted: Collection[str]) -> Tree:
     """The failed head, changed so that undoing it deletes nothing adopted, and no data that was there before it."""
 
     def cautious(declaration: Declaration) -> Declaration:
@@ -115,10 +114,11 @@ def _undoable(head: Tree, failed: Plan, adopted: Collection[str]) -> Tree:
     return replace(head, resources={address: cautious(item) for address, item in head.resources.items()})
 
 
-def _beyond_restoring(outcome: Outcome, base: Tree) -> Iterator[Diagnostic]:
+def _beyond_restoring(failed: Planned, outcome: Outcome, base: Tree) -> Iterator[Diagnostic]:
     for change, status in outcome.statuses.items():
-        address, declared = change.address, change.version.declaration.properties
-        if change.found and change.found.id in outcome.removed and address in base.resources:
+        address, decision = change.address, failed.by_change[change]
+        declared = decision.version.declaration.properties
+        if decision.found and decision.found.id in outcome.removed and address in base.resources:
             message = f"{address} was deleted. A rollback makes a new object, without the old one's id or contents."
             yield warning("not_restored", message, address=address)
         elif change.action == "update" and status != "skipped":

@@ -10,12 +10,12 @@ from gitstate.apply.executor import Outcome, Progress, execute
 from gitstate.apply.rollback import base_tree, plan_rollback
 from gitstate.apply.saved_plan import SavedPlan
 from gitstate.apply.signals import Signals
+from gitstate.changes.model import Plan
 from gitstate.config import Tree
 from gitstate.coordination.bookmark import Bookmark, standing
 from gitstate.coordination.locks import LEASE_SECONDS, lock_for
-from gitstate.diagnostics import Diagnostic, Failure, error, warning
-from gitstate.plan.model import Plan
-from gitstate.plan.planner import make_plan
+from gitstate.diagnostics import Diagnostic, Failure, Finding, error, errors_in, warning
+from gitstate.plan.planner import Planned, make_plan
 from gitstate.plan.request import Request
 from gitstate.project.project import Project
 from gitstate.sdk import Runtime, Stopped
@@ -52,7 +52,7 @@ class Result:
     rollback: Result | None = None
 
     @property
-    def diagnostics(self) -> tuple[Diagnostic, ...]:
+    def diagnostics(self) -> tuple[Diagnostic | Finding, ...]:
         return (
             *self.plan.diagnostics,
             *self.outcome.diagnostics,
@@ -61,13 +61,15 @@ class Result:
 
     @property
     def failed(self) -> bool:
-        return any(diagnostic.severity == "error" for diagnostic in self.diagnostics)
+        return bool(errors_in(self.diagnostics))
 
     def noting(self, *diagnostics: Diagnostic) -> Result:
         return replace(self, outcome=replace(self.outcome, diagnostics=(*self.outcome.diagnostics, *diagnostics)))
 
 
 class Run:
+    _planned: Planned  # once there is a plan
+
     def __init__(
         self, project: Project, request: Request, options: RunOptions, runtime: Runtime, listener: RunListener
     ) -> None:
@@ -112,11 +114,11 @@ class Run:
         plan = self._plan()
         if plan.refused or self._skipped:
             return Result(plan)
-        base = base_tree(self._project, plan) if self._options.rollback and plan.changes else None
+        base = base_tree(self._project, self._planned) if self._options.rollback and plan.changes else None
         with self._signals.abortable():
             if plan.changes and self._options.approval == "ask" and not self._listener.approves(plan):
                 return Result(plan).noting(error("not_approved", "Nothing was changed: the plan was not approved."))
-        result = Result(plan, self._execute(plan))
+        result = Result(plan, self._execute())
         if result.failed:
             return self._roll_back(result, base) if base and not self._runtime.stop_reason else result
         if plan.partial or not self._runtime.may_write():
@@ -136,10 +138,11 @@ class Run:
             message = f"{self._project.header.project} is a Terraform project, which this command doesn't run."
             remedy = "Use `gitstate tf plan`, `tf apply` or `tf destroy`. If it isn't one, write `resources: {}`."
             raise Failure(error("terraform_project", message, remedy, self._project.where))
-        return make_plan(self._project, self._request, self._bookmark.commit, self._runtime)
+        self._planned = make_plan(self._project, self._request, self._bookmark.commit, self._runtime)
+        return self._planned.plan
 
-    def _execute(self, plan: Plan) -> Outcome:
-        return execute(plan, self._request.inputs, self._runtime, self._listener)
+    def _execute(self) -> Outcome:
+        return execute(self._planned, self._request.inputs, self._runtime, self._listener)
 
     def _if_stale(self) -> Plan | None:
         """A plan with no changes, if this head is not to be applied."""
@@ -175,14 +178,15 @@ class Run:
             return failed.noting(warning("not_rolled_back", message, "To go back all the same, run the reverse range."))
         try:
             with self._signals.abortable():
-                plan = plan_rollback(self._project, base, failed.plan, failed.outcome, self._request, self._runtime)
+                back = plan_rollback(self._project, base, self._planned, failed.outcome, self._request, self._runtime)
         except (Failure, Stopped) as problem:
             return failed.noting(error("rollback_failed", f"Nothing was rolled back: {problem}"))
+        plan = back.plan
         self._listener.planned(plan, rolling_back=True)
         if plan.refused:
             return replace(failed, rollback=Result(plan))
         inputs = self._request.inputs.without_parameters()
-        undone = Result(plan, execute(plan, inputs, self._runtime, self._listener))
+        undone = Result(plan, execute(back, inputs, self._runtime, self._listener))
         if applied and not undone.diagnostics and not self._request.exclude:
             undone = undone.noting(*self._bookmark.move(span.base))
         return replace(failed, rollback=undone)

@@ -9,14 +9,15 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from gitstate.changes.model import Plan
+from gitstate.changes.records import change_records
+from gitstate.config import provider_named
 from gitstate.diagnostics import Diagnostic, Failure, error
 from gitstate.history.ranges import Range, current_commit, deepen, fetch_commit
 from gitstate.history.repository import Repository
-from gitstate.plan.model import Plan
-from gitstate.plan.records import change_records
 from gitstate.plan.request import Request
 from gitstate.project.project import Project
-from gitstate.sdk import Field
+from gitstate.sdk import Field, ResourceType
 
 FORMAT_VERSION = 1
 _REPLAN = "Plan again, and have the new plan reviewed."
@@ -118,18 +119,25 @@ class SavedPlan:
         for record in self.document["changes"]:
             approved[record["address"], record["type"], record["scope"]].append(record)
         for change, record in zip(plan.changes, change_records(plan), strict=True):
-            if not any(
-                _holds(saved, record, change.type.properties)
-                for saved in approved[change.address, change.type.name, change.scope]
-            ):
+            fields = _type_named(change.type).properties
+            if not any(_holds(saved, record, fields) for saved in approved[change.address, change.type, change.scope]):
                 names = f" of {', '.join(change.diff)}" if change.diff and change.action != "create" else ""
                 message = f"{change.address}: the saved plan doesn't hold this {change.action}{names}."
-                yield error("not_in_saved_plan", message, _REPLAN, change.version.declaration.location, change.address)
+                yield error("not_in_saved_plan", message, _REPLAN, change.origin.location, change.address)
+
+
+def _type_named(name: str) -> type[ResourceType]:
+    provider = provider_named(name.partition(".")[0])
+    kind = provider.type_named(name) if provider else None
+    assert kind
+    return kind
 
 
 def _holds(saved: dict[str, Any], fresh: dict[str, Any], fields: Mapping[str, Field]) -> bool:
     action = saved["action"]
     if fresh["action"] not in _REMAINDERS.get(action, {action}) or not _fills(saved["key"], fresh["key"]):
+        return False
+    if fresh["action"] == action and saved.get("on_delete", fresh.get("on_delete")) != fresh.get("on_delete"):
         return False
     if action in ("create", "replace") and fresh["action"] != "replace":
         # Part of it ran. Taking a stranger's object is no remainder of a create, even though `adopt` would allow it.

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import random
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import closing, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -11,7 +11,7 @@ from pathlib import Path
 from gitstate.apply.failures import as_failure
 from gitstate.apply.run import Result, Run, RunListener, RunOptions
 from gitstate.apply.signals import Signals
-from gitstate.diagnostics import Diagnostic, Failure, error
+from gitstate.diagnostics import Diagnostic, Failure, Finding, error, errors_in
 from gitstate.history.branches import branch_tip, default_branch
 from gitstate.history.ranges import Range, resolve_range
 from gitstate.history.repository import Repository
@@ -31,7 +31,7 @@ class WatchListener:
 
     def ran(self, result: Result) -> None: ...
 
-    def failed(self, problems: tuple[Diagnostic, ...], pause: float) -> None: ...
+    def failed(self, problems: Sequence[Diagnostic | Finding], pause: float) -> None: ...
 
     def stopped(self) -> None: ...
 
@@ -85,7 +85,7 @@ class Watch:
                     return self._options.interval
                 result = self._reconcile(repository, tip)
             self._listener.ran(result)
-            problems = tuple(found for found in result.diagnostics if found.severity == "error")
+            problems: Sequence[Diagnostic | Finding] = errors_in(result.diagnostics)
         except Failure as failure:
             problems = failure.diagnostics
         if not problems:
@@ -97,7 +97,7 @@ class Watch:
             return self._options.interval if fetched else pause
         return self._options.interval
 
-    def _back_off(self, problems: tuple[Diagnostic, ...]) -> float:
+    def _back_off(self, problems: Sequence[Diagnostic | Finding]) -> float:
         interval = self._options.interval
         if problems[0].code == "locked":  # another run is doing the work
             return interval

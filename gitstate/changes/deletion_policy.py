@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from gitstate.config import Declaration, Removal
+from gitstate.config import Removal
 
 Policy = Literal["force", "if_empty", "keep", "forget", "protect"]
 _CAUTION: tuple[Policy, ...] = ("force", "if_empty", "keep", "forget", "protect")
@@ -22,17 +22,28 @@ class DeletionPolicy:
         return _CAUTION.index(self.policy)
 
 
-def deletion_of(declaration: Declaration, later: Sequence[Mapping[str, Removal]]) -> DeletionPolicy:
+def deletion_of(
+    address: str, declared: Policy, later: Sequence[Mapping[str, Removal]], *, is_lookup: bool = False
+) -> DeletionPolicy:
     """`later` holds the `removed` sections of the commits since the declaration, newest first."""
-    deletion = DeletionPolicy("keep" if declaration.lookup else declaration.deletion)
+    deletion = DeletionPolicy("keep" if is_lookup else declared)
     for removed in reversed(later):
-        for exact, policy in entries_for(declaration.address, removed):
+        for exact, policy in entries_for(address, removed):
             deletes = policy in ("force", "if_empty")
             shielded = deletion.policy == "protect" or (deletes and deletion.policy in ("keep", "forget"))
-            if (exact or not shielded) and not (declaration.lookup and deletes):
+            if (exact or not shielded) and not (is_lookup and deletes):
                 deletion = DeletionPolicy(policy, named=True)
                 break
     return deletion
+
+
+def without_inherited(
+    later: Sequence[Mapping[str, Removal]], inherited: Mapping[str, Removal]
+) -> Sequence[Mapping[str, Removal]]:
+    """For a commit that the head lacks. What `removed` already said where the two parted is about older objects."""
+    if not inherited:
+        return later
+    return [{pattern: to for pattern, to in removed.items() if inherited.get(pattern) != to} for removed in later]
 
 
 def entries_for(address: str, removed: Mapping[str, Removal]) -> Iterator[tuple[bool, Removal]]:
@@ -55,3 +66,7 @@ def matches(pattern: str, address: str) -> bool:
             return False
         position += len(part)
     return address.startswith(first) and address.endswith(last) and position <= len(address) - len(last)
+
+
+def matches_any(pattern: str, addresses: Collection[str]) -> bool:
+    return pattern in addresses or ("*" in pattern and any(matches(pattern, address) for address in addresses))

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from gitstate.apply.failures import as_failure
-from gitstate.diagnostics import Diagnostic, Failure
+from gitstate.diagnostics import Diagnostic, Failure, Refused
 from gitstate.report.document import document
 from gitstate.report.problems import problem_lines
 from gitstate.report.style import emit
@@ -38,7 +38,10 @@ def call(command: Command, values: Mapping[str, Any]) -> Ending:
     try:
         with as_failure():
             return command(**values) or Ending()
-    except Failure as failure:
+    except (Failure, Refused) as stop:
+        from gitstate.report.findings import worded
+
+        failure = stop if isinstance(stop, Failure) else Failure(*worded(stop.problems))
         if values.get("output") == "json":
             print(json.dumps(document(failure.diagnostics), indent=2))
         elif values.get("output") == "markdown":

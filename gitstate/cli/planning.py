@@ -67,7 +67,9 @@ def run_shown(
 
 
 def ending_of(result: Result, detailed: bool = False) -> Ending:
-    return Ending(_status(result, detailed), result.diagnostics, result)
+    from gitstate.report.findings import worded
+
+    return Ending(_status(result, detailed), worded(result.diagnostics), result)
 
 
 def _status(result: Result, detailed: bool) -> int:

@@ -111,5 +111,17 @@ class Tree:
     def owner(self) -> str:
         return f"{self.header.project}/{self.environment}"
 
+    @property
+    def owners(self) -> tuple[str, ...]:
+        """Those whose marks count as ours: our own, then those of `takes_over`."""
+        return tuple(dict.fromkeys([self.owner, *self.takes_over]))
+
+    def dependents(self) -> dict[str, list[str]]:
+        found: dict[str, list[str]] = {}
+        for address, declaration in self.resources.items():
+            for other in declaration.depends_on:
+                found.setdefault(other, []).append(address)
+        return found
+
     def __getitem__(self, address: str) -> Declaration:
         return self.resources[address]

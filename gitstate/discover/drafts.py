@@ -12,7 +12,6 @@ from gitstate.diagnostics import Diagnostic, warning
 from gitstate.discover.secrets import Path, looks_secret, without_secrets
 from gitstate.discover.survey import described
 from gitstate.live.found import Found
-from gitstate.plan.diff.previews import is_previewed
 from gitstate.sdk import UNKNOWN, Values
 from gitstate.values.compare import differences, same
 from gitstate.values.inputs import SECRET_PREFIX, Inputs
@@ -62,7 +61,7 @@ class Draft:
             for fault in conform(spec, self.properties.get(name))[1]:
                 yield name, f"`{name}` {fault}"
         yield from kind.check(self.key, self.properties)
-        if is_previewed(kind):  # only its API can compare, and `declarable` answers for the result
+        if self.found.client.offers("preview"):  # only its API can compare, and `declarable` answers for the result
             return
         nothing, gaps = frozenset[str](), self._gaps()
         declaration = Declaration("", kind, self.config, {}, {}, nothing, nothing, self.config.location, ignore=gaps)

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from gitstate.discover.secrets import without_secrets
 from gitstate.discover.survey import Survey
-from gitstate.live.connections import Client
+from gitstate.live.client import Client
 from gitstate.live.found import Found
 from gitstate.sdk import ProviderError, Query, Values
 from gitstate.values.inputs import Inputs
@@ -65,7 +65,7 @@ def _rivals(client: Client, name: str, survey: Survey) -> Iterator[tuple[str, An
         if found.client is client:
             yield found.live.id, found.live.properties.get(name)
     for address, declaration in survey.tree.resources.items():
-        if declaration.type is type(client.api):
+        if declaration.type is client.type:
             parts = (declaration.properties.get(name), declaration.key.get(name))
             yield f"\0{address}", {k: v for part in parts if isinstance(part, dict) for k, v in part.items()}
 
@@ -84,7 +84,7 @@ def _smallest(pairs: list[_Pair], having: dict[_Pair, set[str]]) -> tuple[_Pair,
 def _confirmed(client: Client, keys: dict[str, dict[str, Any]]) -> set[str]:
     """A key may also match what a scan leaves out, so ask for each."""
     try:
-        answers = client.api.find([Query(key) for key in keys.values()]) if keys else ()
+        answers = client.find([Query(key) for key in keys.values()]) if keys else ()
     except ProviderError:
         return set()  # a new key is right in any case
     return {id for id, lives in zip(keys, answers, strict=True) if [live.id for live in lives] == [id]}

@@ -6,13 +6,15 @@ from collections.abc import Callable, Collection
 
 from gitstate.config import Declaration, ProviderConfig
 from gitstate.discover.mentions import Mentions, label
-from gitstate.live.found import Found
+from gitstate.graphs import reachable
+from gitstate.live.client import implements
+from gitstate.live.found import Found, ObjectId
 from gitstate.sdk import Marking, ResourceType
 
 
 def parent_field(kind: type[ResourceType]) -> str | None:
     """For a type that can carry no mark, or that its parent's properties can describe: what names the parent."""
-    if kind.marking is not Marking.NEVER and kind.clash.__code__ is ResourceType.clash.__code__:
+    if kind.marking is not Marking.NEVER and not implements(kind, "clash"):
         return None
     required = [name for name, spec in kind.properties.items() if spec.required]
     return next((name for name in (*kind.key, *required) if name != "name"), None)
@@ -34,15 +36,15 @@ class Parents:
         return parent_field(found.type) is not None and not self.of(found)
 
     def is_anothers(self, found: Found, owners: Collection[str]) -> bool:
-        pending, seen = [found], {found.id}
-        for each in pending:
-            if each.live.owner in owners:
-                continue
-            if each.live.owner or each.live.managed_by:
-                return True
-            pending += [parent for parent in self.of(each) if parent.id not in seen]
-            seen.update(parent.id for parent in pending)
-        return False
+        objects = {found.id: found}
+
+        def parents(id: ObjectId) -> list[ObjectId]:
+            above = {} if objects[id].live.owner in owners else {each.id: each for each in self.of(objects[id])}
+            objects.update(above)
+            return list(above)
+
+        lives = (objects[id].live for id in reachable([found.id], parents))
+        return any(live.owner not in owners and (live.owner or live.managed_by) for live in lives)
 
 
 def is_described_by(declaration: Declaration, parent: Found, found: Found) -> bool:

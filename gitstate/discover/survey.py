@@ -16,9 +16,10 @@ from gitstate.live.found import Found, ObjectId
 from gitstate.live.scan import scan
 from gitstate.plan.bind_providers import bind
 from gitstate.plan.diff.inline_parts import declared_apart, is_inline
-from gitstate.plan.read.lineage import Lineage
-from gitstate.plan.read.observe import Observation, slot_of
-from gitstate.sdk import Runtime
+from gitstate.plan.find import FoundObjects, only
+from gitstate.plan.read.observe import slot_of
+from gitstate.safety.ownership import meant_among
+from gitstate.sdk import ProviderError, Runtime
 from gitstate.values.inputs import HIDDEN, Inputs
 from gitstate.values.keys import key_can_change, key_text
 
@@ -30,7 +31,7 @@ class Survey:
         self.connections.open(config for config in tree.providers.values() if not config.deferred)
         self.tree = tree = bind(tree, (), self.connections, inputs)[0]
         self.addresses: dict[ObjectId, str] = {}  # of the objects that this config declares or looks up
-        self._owners = (tree.owner, *tree.takes_over)
+        self._owners = tree.owners
         # A provider's own name comes first, so that what two of them reach needs no `provider`.
         self._configs = sorted(tree.providers.values(), key=lambda config: config.name != config.provider.name)
         self.diagnostics = self.connections.open(self._configs)
@@ -58,18 +59,17 @@ class Survey:
         return self._free([found for found in undeclared if found.live.owner is None], types)
 
     def _observe(self) -> list[Found]:
-        """By keys alone: declared properties would have secrets read."""
-        bare = {address: replace(declaration, properties={}) for address, declaration in self.tree.resources.items()}
-        lineage = Lineage(replace(self.tree, resources=bare, outputs={}), (), self.connections)
-        observation, objects = Observation(lineage, excluded=bare), list[Found]()
+        bare = only(self.tree, self.tree.resources, keys_only=True)
+        declared, objects = FoundObjects(bare, self.connections, each_may_fail=True), list[Found]()
         unread = defaultdict(list)
-        for address, entry in lineage.head.items():
-            if problem := observation.failures.get(entry.identity):
+        for address in bare.resources:
+            try:
+                matches = declared.matches(address)
+            except ProviderError as problem:
                 unread[problem].append(address)
-            matches = observation.direct(entry.identity)
+                continue
             objects += matches
-            meant = [found for found in matches if len(matches) == 1 or found.live.owner in self._owners]
-            if len(meant) == 1:
+            if len(meant := meant_among(matches, self._owners)) == 1:
                 self.addresses.setdefault(meant[0].id, address)
         if unread:
             first, names = next(iter(unread)), [address for addresses in unread.values() for address in addresses]

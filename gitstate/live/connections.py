@@ -3,24 +3,18 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from gitstate.config import ProviderConfig
+from gitstate.config import ProviderConfig, Ref, Tree
 from gitstate.diagnostics import Diagnostic, Failure, error, warning
-from gitstate.live.no_calls import NoCalls
+from gitstate.live.client import Client, NoObjects
+from gitstate.live.resolver import Referent, Resolver
 from gitstate.sdk import UNKNOWN, Connection, ProviderError, ResourceType, Runtime, Values
+from gitstate.values.inputs import Inputs
 
 _UNBOUND = ProviderError("its settings come from secrets or objects that this command does not read")
-
-
-@dataclass(frozen=True, eq=False)
-class Client:
-    """How to reach the objects of one type in one scope."""
-
-    scope: str
-    api: ResourceType
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -41,7 +35,7 @@ class Bound(ProviderConfig):
 
 
 class Connections:
-    reads_live = True
+    offline = False
 
     def __init__(self, runtime: Runtime) -> None:
         self.runtime = runtime
@@ -69,12 +63,20 @@ class Connections:
             raise result.with_traceback(None)
         return result
 
+    def resolver(self, tree: Tree, referent: Callable[[str], Referent], inputs: Inputs | None = None) -> Resolver:
+        """For the references of one commit."""
+
+        def provider_attribute(ref: Ref) -> Any:
+            return self.connection(tree.providers[ref.name]).attributes[ref.attribute]
+
+        return Resolver(referent, provider_attribute, inputs, self.offline)
+
     def client(self, config: ProviderConfig, kind: type[ResourceType]) -> Client:
         """Old settings use the head's credentials for the same scope: a profile or role of their time may be gone."""
         fingerprint = _fingerprint(config)
         if (fingerprint, kind) not in self._clients:
             if _is_pending(config):
-                client = Client(f"{config.name} {UNKNOWN.value}", _nowhere(kind)(None))
+                client = Client(kind, pending_scope(config), NoObjects())
             elif fingerprint in self._current:
                 client = self._own(config, kind)
             elif same := [c for c in self._current.values() if _fingerprint(c, True) == _fingerprint(config, True)]:
@@ -97,7 +99,7 @@ class Connections:
 
     def _own(self, config: ProviderConfig, kind: type[ResourceType]) -> Client:
         connection = self.connection(config)
-        return Client(connection.scope(kind), kind(connection))
+        return Client(kind, connection.scope(kind), kind(connection))
 
     def _connect(self, config: ProviderConfig) -> Connection | ProviderError:
         if config.deferred and (problem := config.problem if isinstance(config, Bound) else _UNBOUND):
@@ -111,8 +113,8 @@ class Connections:
         return self._connections[fingerprint]
 
 
-def _nowhere(kind: type[ResourceType]) -> type[ResourceType]:
-    return type(kind.__name__, (NoCalls, kind), {})
+def pending_scope(config: ProviderConfig) -> str:
+    return f"{config.name} {UNKNOWN.value}"
 
 
 def _is_pending(config: ProviderConfig) -> bool:

@@ -5,7 +5,8 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Any
 
-from gitstate.live.connections import Client
+from gitstate.changes.model import Existing
+from gitstate.live.client import Client
 from gitstate.sdk import Live, ResourceType, Values
 
 ObjectId = tuple[str, str, str]  # scope, type, id
@@ -24,13 +25,28 @@ class Found:
         return self.client.scope, self.type.name, self.live.id
 
     @property
+    def scoped_id(self) -> tuple[str, str]:
+        """How the object that contains this one knows it."""
+        return self.client.scope, self.live.id
+
+    @property
+    def existing(self) -> Existing:
+        return Existing(self.type.name, self.client.scope, self.key, self.live.id, self.live.owner)
+
+    @property
     def type(self) -> type[ResourceType]:
-        return type(self.client.api)
+        return self.client.type
 
     @property
     def key_as_read(self) -> Values:
         """A scan asks by id, so the entries that could be its key are known only from what it read."""
         return {name: self.attribute(name) if self.type.key[name].entries else v for name, v in self.key.items()}
+
+    @property
+    def identifiers(self) -> list[str]:
+        """The values of its outputs that mean this one object in every scope."""
+        names = (name for name, output in self.type.outputs.items() if output.identifies)
+        return [str(value) for name in names if (value := self.live.outputs.get(name))]
 
     def attribute(self, name: str) -> Any:
         if name == "id":

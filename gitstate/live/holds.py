@@ -15,8 +15,8 @@ class Holds:
         self._by_name: dict[tuple[str | None, str], list[ObjectId]] = defaultdict(list)
         for found in held:
             self._by_name[found.client.scope, found.live.id].append(found.id)
-            if arn := found.live.outputs.get("arn"):  # it means the same object in every scope
-                self._by_name[None, str(arn)].append(found.id)
+            for name in found.identifiers:
+                self._by_name[None, name].append(found.id)
 
     def of(self, holder: Found, after: Values | None = None) -> dict[ObjectId, str]:
         """Each object that it holds, and by which field; with `after`, once those properties are set."""

@@ -9,6 +9,7 @@ from collections.abc import Iterable, Iterator
 from gitstate.config import Declaration, references
 from gitstate.live.found import Found, ObjectId
 from gitstate.sdk import ResourceType, Values
+from gitstate.values.compare import canonical
 
 
 class KeyIndex:
@@ -31,5 +32,5 @@ class KeyIndex:
 def _parts(kind: type[ResourceType], key: Values) -> Iterator[str]:
     yield kind.name
     for name, value in key.items():
-        for part in (value or {}).items() if kind.key[name].entries else [kind.key[name].canonical(value)]:
+        for part in (value or {}).items() if kind.key[name].entries else [canonical(kind.key[name], value)]:
             yield json.dumps([kind.name, name, part], sort_keys=True)

@@ -7,7 +7,8 @@ from dataclasses import dataclass, replace
 
 from gitstate.config import ProviderConfig
 from gitstate.diagnostics import Diagnostic, some, warning
-from gitstate.live.connections import Client, Connections
+from gitstate.live.client import Client
+from gitstate.live.connections import Connections
 from gitstate.live.found import Found
 from gitstate.sdk import ProviderError, Query, ResourceType, Runtime, State, Values
 from gitstate.values.keys import key_text
@@ -50,16 +51,18 @@ class _TypeScan:
         self._unread: list[tuple[Query, ProviderError]] = []
 
     def run(self, properties: bool) -> Scan:
-        api = self._client.api
+        client, kind = self._client, self._client.type
         try:
-            queries = list(api.scan())
+            queries = list(client.scan())
         except NotImplementedError:
             return self._incomplete((), "was not scanned: its provider can't list it")
         except ProviderError as problem:
             return self._incomplete((), f"was not scanned: {problem}", problem.remedy)
-        read = self._read([replace(q, wanted=_shown(api, q.key) if properties else frozenset()) for q in queries])
+        read = self._read([replace(q, wanted=_shown(kind, q.key) if properties else frozenset()) for q in queries])
         if properties:  # whether a value is secret can depend on the other properties
-            fuller = {id: replace(q, wanted=_shown(api, {**q.key, **f.live.properties})) for id, (q, f) in read.items()}
+            fuller = {
+                id: replace(q, wanted=_shown(kind, {**q.key, **f.live.properties})) for id, (q, f) in read.items()
+            }
             again = {id: query for id, query in fuller.items() if not query.wanted <= read[id][0].wanted}
             read = {id: pair for id, pair in read.items() if id not in again} | self._read(list(again.values()))
         found = tuple(read[id][1] for id in sorted(read))
@@ -71,7 +74,7 @@ class _TypeScan:
 
     def _read(self, queries: Sequence[Query]) -> dict[str, tuple[Query, Found]]:
         try:
-            answers = self._client.api.find(queries) if queries else ()
+            answers = self._client.find(queries) if queries else ()
         except ProviderError as problem:
             if len(queries) == 1:
                 self._unread.append((queries[0], problem))
@@ -87,9 +90,9 @@ class _TypeScan:
         }
 
     def _incomplete(self, found: tuple[Found, ...], what: str, remedy: str = "") -> Scan:
-        message = f"{self._client.api.name} in {self._client.scope} {what}"
+        message = f"{self._client.type.name} in {self._client.scope} {what}"
         return Scan(found, (warning("scan_incomplete", message, remedy),), False)
 
 
-def _shown(api: ResourceType, properties: Values) -> frozenset[str]:
-    return frozenset(api.properties).difference(api.hidden(properties))
+def _shown(kind: type[ResourceType], properties: Values) -> frozenset[str]:
+    return frozenset(kind.properties).difference(kind.hidden(properties))

@@ -8,13 +8,13 @@ from dataclasses import replace
 from itertools import takewhile
 from typing import Any
 
-from gitstate.config import Ref, Tree, declares, load, masked, references
+from gitstate.config import Tree, declares, load, masked
 from gitstate.diagnostics import Failure
 from gitstate.history.files import Files
 from gitstate.history.stores import CommitStore
 from gitstate.live.found import Found
-from gitstate.live.resolver import declared_properties
-from gitstate.offline.clients import StandIn, StandInConnections, with_stand_ins
+from gitstate.live.resolver import Referent
+from gitstate.offline.connections import OfflineConnections
 from gitstate.plan.read.lineage import Identity, Lineage, Version, live_parents
 from gitstate.plan.read.observe import key_under
 from gitstate.project.headers import headers, named_environments
@@ -22,22 +22,15 @@ from gitstate.project.project import Project
 from gitstate.project.snapshots import Snapshot
 from gitstate.sdk import NO_DEFAULT, Field, Live, Marking, Values, is_known
 from gitstate.values.compare import forces_replace, same
-from gitstate.values.inputs import Inputs
+from gitstate.values.inputs import SymbolicInputs
 from gitstate.values.keys import key_can_change
 from gitstate.values.symbols import symbol
 
 
-class SymbolicInputs(Inputs):
-    """No secret is read. Each stands for itself, so only config that names another one changes anything."""
+class AssumedObjects:
+    """Puts objects into the memory of some offline connections."""
 
-    def value(self, ref: Ref) -> Any:
-        return symbol(str(ref)) if ref.kind == "secret" else super().value(ref)
-
-
-class SupposedObjects:
-    """Puts objects into the stand-ins of some connections."""
-
-    def __init__(self, connections: StandInConnections) -> None:
+    def __init__(self, connections: OfflineConnections) -> None:
         self._connections = connections
         self._objects: dict[Identity, Found] = {}
         self._labels: set[str] = set()
@@ -58,7 +51,7 @@ class SupposedObjects:
             for then, now in _changed_siblings(
                 project, base, {version.type.name for version in head.resources.values()}
             ):
-                sibling = Lineage(with_stand_ins(now), [Snapshot(with_stand_ins(then))], self._connections)
+                sibling = Lineage(now, [Snapshot(then)], self._connections)
                 for identity in sibling.identities:
                     if identity.newest.age > 0:
                         self._object(sibling, identity.newest)
@@ -70,7 +63,7 @@ class SupposedObjects:
             found = self._objects.get(version.identity)
             unowned = found and found.live.owner is None and found.type.marking is not Marking.NEVER
             if found and unowned and isinstance(declaration.adopt, str):  # the config knows whose it is
-                _api(version).give(found.live.id, declaration.adopt)
+                self._connections.memory[version.client].give(found.live.id, declaration.adopt)
 
     def _object(self, lineage: Lineage, version: Version) -> Found:
         identity = version.identity
@@ -86,9 +79,10 @@ class SupposedObjects:
 
     def _existing(self, lineage: Lineage, version: Version) -> bool:
         key = self._key(lineage, version)
-        if key is not None and (matches := _api(version).matching(key, version.declaration.adopt_id)):
-            assert version.identity.client
-            self._objects[version.identity] = Found(version.identity.client, key, matches[0])
+        if key is not None and (
+            matches := self._connections.memory[version.client].matching(key, version.declaration.adopt_id)
+        ):
+            self._objects[version.identity] = Found(version.client, key, matches[0])
         return version.identity in self._objects
 
     def _key(self, lineage: Lineage, version: Version) -> Values | None:
@@ -97,45 +91,31 @@ class SupposedObjects:
         return key_under(lineage, version, found) if len(found) == len(parents) else None
 
     def _add(self, lineage: Lineage, version: Version, owner: str | None) -> None:
-        api, key, label = _api(version), self._key(lineage, version), version.address
-        assert key is not None and version.identity.client
+        client, key, label = version.client, self._key(lineage, version), version.address
+        assert key is not None
         while label in self._labels:
             label += "'"
         self._labels.add(label)
-        outputs = {name: symbol(f"{label}.{name}") for name in ("id", *api.outputs)} | dict(api.predict(key))
-        outputs["id"] = version.declaration.adopt_id or outputs["id"]
+        kind, declaration = client.type, version.declaration
+        outputs = {name: symbol(f"{label}.{name}") for name in ("id", *kind.outputs)} | dict(client.predict(key))
+        made_id = outputs.pop("id")
+        bare = Live(declaration.adopt_id or made_id, None if kind.marking is Marking.NEVER else owner, {}, outputs)
 
-        def lookup(ref: Ref, _: Field) -> Any:
-            if ref.kind == "provider":
-                return lineage.provider_value(version, ref)
-            if ref.kind != "resource":
-                return symbol(str(ref))
-            if ref.name == version.address:
-                return {**key, **outputs}.get(ref.attribute)
-            found = self._objects.get(version.peers[ref.name].identity)
-            return found.attribute(ref.attribute) if found else symbol(f"{ref.name}.{ref.attribute}")
+        def referent(address: str) -> Referent:
+            return Referent(self._objects.get(version.peers[address].identity), label=address)
 
+        resolver = lineage.resolver(version, referent, SymbolicInputs({}, parameters_too=True))
+        itself = Referent(Found(client, key, bare))
         properties = {
-            name: _undeclared(f"{label}.{name}", spec, version.declaration.lookup)
-            for name, spec in api.properties.items()
+            name: _undeclared(f"{label}.{name}", spec, declaration.lookup)
+            for name, spec in kind.properties.items()
             if name not in key or spec.entries
         }
-        try:
-            properties |= declared_properties(version.declaration, key, lookup, Inputs({}, {}))
-        except Failure:  # a value that would have stopped the run, so this part of it was never applied
-            static = {name: v for name, v in version.declaration.properties.items() if not references(v)}
-            properties |= declared_properties(
-                replace(version.declaration, properties=static), key, lookup, Inputs({}, {})
-            )
-        marked = owner if api.marking is not Marking.NEVER else None
-        live = Live(outputs.pop("id"), marked, properties | dict(_never_replaced(version)), outputs)
-        api.add(key, live)
-        self._objects[version.identity] = Found(version.identity.client, key, live)
-
-
-def _api(version: Version) -> StandIn:
-    assert version.identity.client and isinstance(version.identity.client.api, StandIn)
-    return version.identity.client.api
+        declared = resolver.with_itself(version.address, itself).past_properties(declaration, key)
+        properties |= {name: value for name, value in declared.items() if is_known(value)}
+        live = replace(bare, properties=properties | dict(_never_replaced(version)))
+        self._connections.memory[client].add(key, live)
+        self._objects[version.identity] = Found(client, key, live)
 
 
 def _undeclared(name: str, spec: Field, is_lookup: bool) -> Any:

@@ -2,22 +2,22 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 from gitstate.config import Tree, references
 from gitstate.diagnostics import Diagnostic, warning
 from gitstate.live.connections import Bound
 from gitstate.plan.bind_providers import with_providers
-from gitstate.plan.model import Plan
+from gitstate.plan.decision import Decision
 from gitstate.plan.read.lineage import Lineage
 
 
-def rebound(head: Tree, plan: Plan) -> Tree | None:
+def rebound(head: Tree, decisions: Mapping[str, Decision]) -> Tree | None:
     """The head, with its providers tied to the servers that the plan found. None if they already are."""
     providers = dict(head.providers)
     for name, config in providers.items():
         if config.hosts:
-            seen = {address: found.id for address in config.hosts if (found := plan.decisions[address].found)}
+            seen = {address: found.id for address in config.hosts if (found := decisions[address].found)}
             written = config.written if isinstance(config, Bound) else config
             providers[name] = Bound.of(written, {}, pending=seen.keys() != config.hosts, seen=seen)
     return None if providers == head.providers else with_providers(head, providers)

@@ -5,25 +5,23 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Literal
 
-from gitstate.config import Declaration, Ref, Tree, references
+from gitstate.changes.model import Delta
+from gitstate.config import Declaration, Tree, references
 from gitstate.diagnostics import Diagnostic, Failure, did_you_mean, error, some, warning
 from gitstate.history.authorship import Commit, commits_changing
 from gitstate.history.stores import CommitStore
-from gitstate.live.resolver import declared_key, declared_properties
-from gitstate.offline.clients import StandInConnections, with_stand_ins
-from gitstate.plan.model import Delta
+from gitstate.live.resolver import Referent, Resolver
+from gitstate.offline.connections import OfflineConnections
 from gitstate.plan.read.lineage import Identity, Lineage, Version
 from gitstate.project.headers import headers
 from gitstate.project.project import Project
 from gitstate.project.snapshots import Snapshot, versions_of
 from gitstate.sdk import Field, Values
 from gitstate.values.compare import same
-from gitstate.values.inputs import Inputs
+from gitstate.values.inputs import SymbolicInputs
 from gitstate.values.symbols import symbol, without_symbols
-
-_NO_INPUTS = Inputs({}, {})
 
 
 @dataclass(frozen=True)
@@ -127,10 +125,10 @@ class _History:
 
 def _versions(head: Tree, trees: list[Tree]) -> dict[str, dict[str, Version]]:
     """By commit, newest first, and then by address."""
-    snapshots = [Snapshot(with_stand_ins(tree)) for tree in trees]
-    connections = StandInConnections([head, *trees])
+    snapshots = [Snapshot(tree) for tree in trees]
+    connections = OfflineConnections([head, *trees])
     result: dict[str, dict[str, Version]] = {tree.commit or "": {} for tree in trees}
-    for identity in Lineage(with_stand_ins(head), snapshots, connections).identities:
+    for identity in Lineage(head, snapshots, connections).identities:
         for version in identity.versions:
             if version.age > 0:
                 result[version.snapshot.tree.commit or ""].setdefault(version.address, version)
@@ -161,21 +159,21 @@ def _deltas(
     old, new = sides[0]
     specs = {name: fields.get(name, Field({}, "")) for name in [*new, *old]}
     return {
-        name: Delta(spec.shown(old.get(name)), spec.shown(new.get(name)))
+        name: Delta.of(spec, old.get(name), new.get(name))
         for name, spec in specs.items()
         if not any(same(spec, was.get(name), to.get(name)) for was, to in sides)
     }
 
 
 def _settings(version: Version, by_name: bool) -> Values:
-    declaration, lookup = version.declaration, _symbols(version, by_name)
+    declaration = version.declaration
     implied = {ref.name for ref in references([declaration.key, declaration.properties])}
     return {
         "address": version.address,
         "file": declaration.location.file,
         "owner": version.snapshot.tree.owner,
         "scope": version.identity.client and version.identity.client.scope,
-        "key": declared_key(declaration, lookup, _NO_INPUTS),
+        "key": _resolver(version, by_name).key(declaration),
         "depends_on": sorted(_label(version, address, by_name) for address in declaration.depends_on - implied),
         "ignore": [".".join(map(str, path)) for path in declaration.ignore],
         **{name: getattr(declaration, name) for name in ("deletion", "adopt", "adopt_id", "lookup", "timeout")},
@@ -183,14 +181,16 @@ def _settings(version: Version, by_name: bool) -> Values:
 
 
 def _properties(version: Version, by_name: bool) -> Values:
-    return declared_properties(version.declaration, {}, _symbols(version, by_name), _NO_INPUTS)
+    return _resolver(version, by_name).properties(version.declaration, {})
 
 
-def _symbols(version: Version, by_name: bool) -> Callable[[Ref, Field], Any]:
-    def lookup(ref: Ref, _: Field) -> Any:
-        return symbol(f"{_label(version, ref.name, by_name)}.{ref.attribute}" if ref.kind == "resource" else str(ref))
+def _resolver(version: Version, by_name: bool) -> Resolver:
+    """To which every reference is a symbol."""
 
-    return lookup
+    def referent(address: str) -> Referent:
+        return Referent(label=_label(version, address, by_name))
+
+    return Resolver(referent, lambda ref: symbol(str(ref)), SymbolicInputs({}, parameters_too=True), offline=True)
 
 
 def _label(version: Version, address: str, by_name: bool) -> str:

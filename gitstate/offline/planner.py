@@ -5,18 +5,19 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from gitstate.changes.deletion_policy import matches_any
+from gitstate.changes.model import Plan
 from gitstate.diagnostics import Diagnostic, warning
 from gitstate.history.ranges import Range, is_complete
 from gitstate.history.stores import IndexStore
-from gitstate.offline.assumed_objects import SupposedObjects, SymbolicInputs
+from gitstate.offline.assumed_objects import AssumedObjects
 from gitstate.offline.assumed_servers import doubtful_places, rebound
-from gitstate.offline.clients import StandIn, StandInConnections, with_stand_ins
-from gitstate.plan.guards.removed_entries import matches_any
-from gitstate.plan.model import Plan
-from gitstate.plan.planner import plan_trees
+from gitstate.offline.connections import OfflineConnections
+from gitstate.plan.planner import Planned, plan_trees
 from gitstate.plan.request import Request
 from gitstate.project.project import Project
 from gitstate.project.snapshots import Past, Snapshot, read_past
+from gitstate.values.inputs import SymbolicInputs
 from gitstate.values.symbols import is_symbolic
 
 _UNDER_PROTECT = 3  # versions to look back by default. Each costs a load, and this runs on every commit
@@ -28,10 +29,9 @@ def offline_plan(project: Project, request: Request, *, full_lookback: bool) -> 
         note = warning("terraform_project", message, "Run `gitstate tf plan`.", project.where)
         return Plan(project.header.project, project.environment, request.span.base, request.span.head, (note,))
     past = _past(project, request, full_lookback)
-    snapshots = tuple(replace(snapshot, tree=with_stand_ins(snapshot.tree)) for snapshot in past.snapshots)
-    head = with_stand_ins(project.tree)
-    connections = StandInConnections([head, *(snapshot.tree for snapshot in snapshots)])
-    objects = SupposedObjects(connections)
+    head, snapshots = project.tree, past.snapshots
+    connections = OfflineConnections([head, *(snapshot.tree for snapshot in snapshots)])
+    objects = AssumedObjects(connections)
     applied = _from_base(project, request.span, snapshots)
     for snapshot in applied:
         if snapshot.tree.commit == applied[0].tree.commit:  # several with `takes_over`
@@ -40,30 +40,30 @@ def offline_plan(project: Project, request: Request, *, full_lookback: bool) -> 
             ]
             objects.add_applied(snapshot.tree, earlier)
     objects.add_foreign(project, head, request.span.base)
-    request = replace(request, inputs=SymbolicInputs(request.inputs.parameters, {}), dry_run=True)
-    arguments = replace(past, snapshots=snapshots), request, connections.runtime, connections
-    plan = plan_trees(project, head, *arguments)
-    while bound := rebound(head, plan):
-        head, plan = bound, plan_trees(project, bound, *arguments)
+    request = replace(request, inputs=SymbolicInputs(request.inputs.parameters), dry_run=True)
+    planned = plan_trees(project, head, past, request, connections)
+    while bound := rebound(head, planned.decisions):
+        head, planned = bound, plan_trees(project, bound, past, request, connections)
     # `protect` doesn't stop a move to another project, so one that an earlier commit made is over.
-    if moved := [change for change in plan.changes if change.reason == "history" and change.new_owner]:
+    if moved := [change for change in planned.plan.changes if change.reason == "history" and change.new_owner]:
         for change in moved:
-            assert change.found and isinstance(change.found.client.api, StandIn)
-            change.found.client.api.give(change.found.live.id, change.new_owner)
-        plan = plan_trees(project, head, *arguments)
-    assert plan.lineage
-    diagnostics = (*plan.diagnostics, *_doubtful_updates(plan), *doubtful_places(plan.lineage))
-    return replace(plan, diagnostics=diagnostics, offline=True, staged=isinstance(project.store, IndexStore))
+            found = planned.by_change[change].found
+            assert found
+            connections.memory[found.client].give(found.live.id, change.new_owner)
+        planned = plan_trees(project, head, past, request, connections)
+    plan, doubts = planned.plan, (*_doubtful_updates(planned), *doubtful_places(planned.lineage))
+    staged = isinstance(project.store, IndexStore)
+    return replace(plan, diagnostics=(*plan.diagnostics, *doubts), offline=True, staged=staged)
 
 
-def _doubtful_updates(plan: Plan) -> Iterator[Diagnostic]:
-    for change in plan.changes:
+def _doubtful_updates(planned: Planned) -> Iterator[Diagnostic]:
+    for change, decision in planned.by_change.items():
+        declaration = decision.version.declaration
         for name, delta in change.diff.items() if change.action == "update" else ():
             unseen = delta.before == {} or (isinstance(delta.before, str) and is_symbolic(delta.before))
-            if unseen and callable(change.type.properties[name].immutable):
+            if unseen and callable(declaration.type.properties[name].immutable):
                 message = f"{change.address}: this may be a replacement, depending on the `{name}` that it has now."
-                where = change.version.declaration.where(name)
-                yield warning("may_replace", message, "`gitstate plan` tells.", where, change.address)
+                yield warning("may_replace", message, "`gitstate plan` tells.", declaration.where(name), change.address)
 
 
 def _past(project: Project, request: Request, full_lookback: bool) -> Past:

@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
-from gitstate.diagnostics import Diagnostic, Failure
+from gitstate.changes.model import Plan
+from gitstate.diagnostics import Diagnostic, Failure, errors_in
 from gitstate.history.files import Files, Store
 from gitstate.history.ranges import Range
 from gitstate.history.repository import GitError, Repository
 from gitstate.history.stores import CommitStore
 from gitstate.offline.planner import offline_plan
-from gitstate.plan.model import Plan
 from gitstate.plan.request import Request
 from gitstate.project.affected import Place, affected
 from gitstate.project.headers import header_in, named_environments, sample_environments
@@ -26,16 +26,8 @@ class Review:
     problems: list[Diagnostic] = field(default_factory=list)  # those that belong to no plan
 
     @property
-    def diagnostics(self) -> list[Diagnostic]:
-        return [
-            replace(diagnostic, message=f"{diagnostic.message} (in {plan.owner})") if self.several else diagnostic
-            for plan in self.plans
-            for diagnostic in plan.diagnostics
-        ] + self.problems
-
-    @property
     def failed(self) -> bool:
-        return any(diagnostic.severity == "error" for diagnostic in self.diagnostics)
+        return bool(errors_in(self.problems)) or any(plan.refused for plan in self.plans)
 
 
 def review(

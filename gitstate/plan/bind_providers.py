@@ -11,21 +11,31 @@ from dataclasses import replace
 from functools import partial
 
 from gitstate.config import ProviderConfig, Tree
-from gitstate.diagnostics import Diagnostic, error
+from gitstate.diagnostics import Diagnostic, Finding
+from gitstate.graphs import reachable
 from gitstate.live.connections import Bound, Connections
 from gitstate.live.found import Found
-from gitstate.plan.diff.decide import Diff
-from gitstate.plan.diff.missing_inputs import MissingInputs
-from gitstate.plan.model import Decision
-from gitstate.plan.read.lineage import Lineage
-from gitstate.plan.read.observe import Observation
-from gitstate.plan.read.old_objects import OldObjects
+from gitstate.plan.decision import Decision
+from gitstate.plan.find import FoundObjects, only
 from gitstate.plan.read.provider_settings import bound_to
 from gitstate.project.snapshots import Snapshot
+from gitstate.safety.findings import HostsProvider
 from gitstate.sdk import ProviderError
 from gitstate.values.inputs import Inputs
 
 _Parent = Callable[[str], Found | None]
+
+
+def connect(
+    written: Tree, head: Tree, past: Sequence[Snapshot], connections: Connections, inputs: Inputs
+) -> tuple[Tree, Sequence[Snapshot], list[Diagnostic]]:
+    """Open the providers that the `written` config uses, and bind the trees to plan with. Also gives their warnings."""
+    if connections.offline:
+        return head, past, []
+    used = [each.provider for each in written.resources.values()] or written.providers.values()
+    opened = connections.open(config for config in used if not config.deferred)
+    head, past, warnings = bind(head, past, connections, inputs)
+    return head, past, [*opened, *warnings]
 
 
 def bind(
@@ -52,12 +62,12 @@ def bind(
 
 def bind_other(tree: Tree, connections: Connections, inputs: Inputs) -> Tree:
     """Another project's tree, whose settings must not come to stand for the head's."""
-    if not _has_deferred(tree) or not connections.reads_live:
+    if not _has_deferred(tree) or connections.offline:
         return tree
     return bind(replace(tree, providers={}, resources={}), [Snapshot(tree)], connections, inputs)[1][0].tree
 
 
-def lost_servers(decisions: Mapping[str, Decision]) -> Iterator[Diagnostic]:
+def lost_servers(decisions: Mapping[str, Decision]) -> Iterator[Finding]:
     """A replace would take along, unseen by any guard, what another provider has put inside the object."""
     for decision in decisions.values():
         config = decision.version.declaration.provider
@@ -67,9 +77,7 @@ def lost_servers(decisions: Mapping[str, Decision]) -> Iterator[Diagnostic]:
             host = decisions[address]
             replaced = host.change and host.change.action == "replace"
             if replaced or (host.found and host.found.id) != config.seen.get(address):
-                message = f"{address} would be replaced, and the provider {config.name} keeps objects in it."
-                remedy = f"Give {address} a new key as well: they are then made in the new one, and deleted in the old."
-                yield error("in_use", message, remedy, host.version.declaration.location, address)
+                yield HostsProvider(host.version.subject(host.key), config.name)
 
 
 def _has_deferred(tree: Tree) -> bool:
@@ -92,36 +100,22 @@ def _unbound(tree: Tree) -> Tree:
 
 def _within_reach(tree: Tree, wanted: Collection[str]) -> Tree:
     """The wanted resources that can be read by now, with all that they depend on."""
-    reachable: set[str] = set()
-    for address, declaration in tree.resources.items():
-        if not _waits(declaration.provider) and declaration.depends_on & tree.resources.keys() <= reachable:
-            reachable.add(address)
-    needed = reachable.intersection(wanted)
-    for address in reversed(list(tree.resources)):
-        if address in needed:
-            needed |= tree[address].depends_on & reachable
-    return replace(tree, resources={a: each for a, each in tree.resources.items() if a in needed}, outputs={})
+    dependents = tree.dependents()
+    waiting = (address for address, declaration in tree.resources.items() if _waits(declaration.provider))
+    unreadable = reachable(waiting, lambda address: dependents.get(address, ()))
+    return only(tree, [address for address in tree.resources if address in wanted and address not in unreadable])
 
 
 def _parents(parts: Sequence[Snapshot], connections: Connections, inputs: Inputs) -> list[_Parent]:
     """For each tree, how to get the object at an address. The head's are matched as the plan will match them."""
-    head = parts[0].tree
-    owners = (head.owner, *head.takes_over)
-    lineage = Lineage(head, parts[1:], connections)
-    old = OldObjects(Observation(lineage), owners)
-    decisions = Diff(
-        old, owners, MissingInputs(inputs, dry_run=True), (), lambda _, found: bool(found.live.owner)
-    ).decisions
+    objects = FoundObjects(parts[0].tree, connections, parts[1:])
+    decisions = objects.decisions(inputs, moved_here=lambda version, found: True)  # the plan will ask
 
     def earlier(age: int, address: str) -> Found | None:
-        identity = lineage.versions[age][address].identity
-        if problem := old.observation.failures.get(identity):
-            raise problem
-        if identity in old.ambiguous:
-            raise ProviderError(f"the key of {address} matches several objects")
+        found = objects.meant(address, age)
         if age == 0:  # a stranger's server is not sent our credentials
             return None if decisions[address].blocked else decisions[address].found
-        return next(iter(old.of(identity)), None)
+        return found
 
     return [partial(earlier, age) for age in range(len(parts))]
 

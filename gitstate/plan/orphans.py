@@ -5,10 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
+from gitstate.changes.model import Plan
 from gitstate.diagnostics import Diagnostic, warning
 from gitstate.live.key_index import KeyIndex
 from gitstate.live.scan import scan
-from gitstate.plan.model import Change, Decision, Plan
+from gitstate.plan.decision import Decision
 from gitstate.plan.read.old_objects import OldObjects
 from gitstate.values.keys import key_text
 
@@ -18,45 +19,41 @@ ALL_HISTORY = 10**9  # as a look-back
 def unchanged(decisions: Mapping[str, Decision]) -> dict[str, Decision]:
     """One that has a change pending counts as excluded, so whatever it still needs stays."""
     return {
-        address: replace(decision, change=None, after={}, late=False, blocked=True)
-        if decision.change or decision.late
-        else decision
-        for address, decision in decisions.items()
+        address: replace(
+            each, change=None, after={}, late=False, blocked=each.blocked or each.late or bool(each.change), problems=()
+        )
+        for address, each in decisions.items()
     }
 
 
-def left_behind(removals: Sequence[Change], old: OldObjects) -> list[Change]:
+def left_behind(removals: Sequence[Decision], old: OldObjects) -> list[Decision]:
     """Not what the applied commit declares: the commit that removes it may be waiting for approval."""
-    return [
-        change
-        for change in removals
-        if change.found and not any(version.recent for version in old.versions(change.found))
-    ]
+    return [each for each in removals if each.found and not any(v.recent for v in old.versions(each.found))]
 
 
-def waiting(removals: Sequence[Change], chosen: Sequence[Change]) -> Iterator[Diagnostic]:
+def waiting(removals: Sequence[Decision], chosen: Sequence[Decision]) -> Iterator[Diagnostic]:
     listed = set(chosen)
-    for change in (change for change in removals if change not in listed):
+    for declaration, key in ((each.version.declaration, each.key) for each in removals if each not in listed):
         message = (
-            f"{change.address}: {change.type.name} {key_text(change.key)} is not counted as an orphan, because the "
+            f"{declaration.address}: {declaration.type.name} {key_text(key)} is not counted as an orphan, because the "
             "applied commit declares it, or something that stays or can't be read may need it."
         )
         remedy = "`gitstate reconcile` deals with it, in order."
-        yield warning("not_an_orphan", message, remedy, change.version.declaration.location, change.address)
+        yield warning("not_an_orphan", message, remedy, declaration.location, declaration.address)
 
 
 def with_undeclared(plan: Plan, old: OldObjects) -> Plan:
     """Add what has our mark, and no declaration in any commit. A mark can be copied, so these are only listed."""
-    lineage = old.observation.lineage
+    lineage = old.lineage
     connections, configs = lineage.connections, lineage.snapshots[0].tree.providers.values()
     opened = connections.open(configs)
     seen = scan(connections, configs)
     known = set(old.by_id)
     known |= {found.id for matches in old.ambiguous.values() for found in matches}
-    ours = [found for found in seen.found if found.live.owner in plan.owners]
+    ours = [found for found in seen.found if found.live.owner in lineage.owners]
     key_index = KeyIndex(ours)
     known.update(*(key_index.to(unread.newest.declaration) for unread in old.observation.failures))
-    undeclared = tuple(found for found in ours if found.id not in known)
+    undeclared = tuple(found.existing._replace(key=found.key_as_read) for found in ours if found.id not in known)
     diagnostics = tuple(dict.fromkeys([*plan.diagnostics, *opened, *seen.diagnostics]))
     complete = seen.complete and not old.observation.failures
     return replace(plan, undeclared=undeclared, complete=complete, diagnostics=diagnostics)

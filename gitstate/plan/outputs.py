@@ -6,14 +6,18 @@ from collections.abc import Collection
 from dataclasses import dataclass, replace
 from typing import Any
 
-from gitstate.config import Ref, masked, references, resolve
-from gitstate.diagnostics import Failure, error
+from gitstate.config import masked, references
+from gitstate.diagnostics import Failure, Refused, error, errors_in
 from gitstate.history.ranges import resolve_range
-from gitstate.plan.model import Plan
-from gitstate.plan.planner import make_plan, plan_trees
+from gitstate.live.connections import Connections
+from gitstate.live.resolver import Referent
+from gitstate.plan.bind_providers import connect
+from gitstate.plan.find import FoundObjects, only
+from gitstate.plan.remove.moves import Moves
+from gitstate.plan.remove.postponed import Postponed
 from gitstate.plan.request import Request
 from gitstate.project.project import Project
-from gitstate.project.snapshots import Past
+from gitstate.project.snapshots import Past, read_past
 from gitstate.sdk import Runtime, is_known
 
 
@@ -26,41 +30,35 @@ class OutputValue:
 def read_outputs(
     project: Project, names: Collection[str], request: Request, runtime: Runtime
 ) -> dict[str, OutputValue]:
-    plan = _plan(project, names, request, runtime)
-    assert plan.lineage
-    connections = plan.lineage.connections
+    tree, inputs, past = project.tree, request.inputs, Past()
+    request.check_parameters(tree)
+    refs = [ref for ref in references([tree.outputs[name] for name in names]) if ref.kind == "resource"]
+    # History is read only for properties, which may still hold a secret that an earlier commit put there.
+    if any(ref.attribute in tree[ref.name].type.properties for ref in refs):
+        span = resolve_range(project.repository, f"{tree.commit}..{tree.commit}")
+        past = read_past(project, span, None, request.lookback)
+    connections = Connections(runtime)
+    tree, snapshots, _ = connect(project.tree, tree, past.snapshots, connections, inputs)
+    needed = replace(only(tree, [ref.name for ref in refs]), outputs=tree.outputs)
+    objects = FoundObjects(needed, connections, snapshots)
+    decisions = objects.decisions(inputs, Moves(project, objects.old, inputs).moved_here)
 
-    def lookup(ref: Ref) -> Any:
-        if ref.kind == "provider":
-            return connections.connection(project.tree.providers[ref.name]).attributes[ref.attribute]
-        if ref.kind != "resource":
-            return request.inputs.value(ref)
-        decision = plan.decisions[ref.name]
+    def referent(address: str) -> Referent:
+        decision = decisions[address]
         if decision.blocked:
-            raise Failure(*(diagnostic for diagnostic in plan.diagnostics if diagnostic.severity == "error"))
+            problems = [problem for each in decisions.values() for problem in each.problems]
+            problems += Postponed(objects.old, decisions, ()).diagnostics()
+            raise Refused(*map(inputs.scrubbed, errors_in(problems)))
         if decision.found is None:
-            message = f"An output needs {ref.name}, which doesn't exist yet."
-            raise Failure(
-                error("not_applied", message, "Run `gitstate reconcile` first.", decision.version.declaration.location)
-            )
-        return decision.found.attribute(ref.attribute)
+            message, remedy = f"An output needs {address}, which doesn't exist yet.", "Run `gitstate reconcile` first."
+            raise Failure(error("not_applied", message, remedy, decision.version.declaration.location))
+        return Referent(decision.found)
 
-    outputs = {}
+    resolver, outputs = connections.resolver(tree, referent, inputs), {}
     for name in names:
-        declared = project.tree.outputs[name]
-        sensitive = any(map(request.inputs.is_hidden, references(declared)))
-        value = None if sensitive else masked(resolve(declared, lookup))
+        sensitive = any(map(inputs.is_hidden, references(tree.outputs[name])))
+        value = None if sensitive else masked(resolver.value(tree.outputs[name]))
         if not is_known(value):
             raise Failure(error("parameter_unset", f"The output `{name}` needs a parameter.", "Pass it with --set."))
         outputs[name] = OutputValue(value, sensitive)
     return outputs
-
-
-def _plan(project: Project, names: Collection[str], request: Request, runtime: Runtime) -> Plan:
-    """History is read only for properties, which may still hold a secret that an earlier commit put there."""
-    tree = project.tree
-    refs = references([tree.outputs[name] for name in names])
-    if any(ref.kind == "resource" and ref.attribute in tree[ref.name].type.properties for ref in refs):
-        span = resolve_range(project.repository, f"{tree.commit}..{tree.commit}")
-        return make_plan(project, replace(request, span=span), None, runtime)
-    return plan_trees(project, tree, Past(), request, runtime)

@@ -1,24 +1,26 @@
-"""One plan, from start to end: old tree and new tree, observe, diff, guards, order."""
+"""One plan, from start to end: old tree and new tree, read, diff, removals, guards, order."""
 
 from __future__ import annotations
 
-from collections.abc import Collection
-from dataclasses import replace
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 from gitstate.changes.deletion_policy import matches
+from gitstate.changes.model import Change, Plan
 from gitstate.config import Tree
-from gitstate.diagnostics import Failure, did_you_mean, error
+from gitstate.diagnostics import Failure, did_you_mean, error, errors_in
+from gitstate.graphs import reachable
 from gitstate.live.connections import Connections
 from gitstate.plan import orphans
-from gitstate.plan.bind_providers import bind, lost_servers
+from gitstate.plan.bind_providers import connect, lost_servers
 from gitstate.plan.changed.selection import Selection
-from gitstate.plan.diff.decide import Diff
-from gitstate.plan.diff.inline_parts import declared_twice
+from gitstate.plan.decision import Decision
+from gitstate.plan.diff.head import diff_head
+from gitstate.plan.diff.inline_parts import clashes
 from gitstate.plan.diff.missing_inputs import MissingInputs
-from gitstate.plan.guards import deletes
-from gitstate.plan.guards.removed_entries import unmatched_removals
-from gitstate.plan.model import Plan
 from gitstate.plan.order.edges import Order
+from gitstate.plan.proposal import propose
 from gitstate.plan.read.lineage import Lineage
 from gitstate.plan.read.observe import Observation
 from gitstate.plan.read.old_objects import OldObjects
@@ -26,13 +28,30 @@ from gitstate.plan.read.recall import recall
 from gitstate.plan.remove.moves import Moves
 from gitstate.plan.remove.postponed import Postponed
 from gitstate.plan.remove.removals import Removals
+from gitstate.plan.remove.users import Users
 from gitstate.plan.request import Request
 from gitstate.project.project import Project
 from gitstate.project.snapshots import Past, read_past
+from gitstate.safety.guards import findings_of
 from gitstate.sdk import Runtime
 
 
-def make_plan(project: Project, request: Request, bookmark: str | None, runtime: Runtime) -> Plan:
+@dataclass(frozen=True, eq=False)
+class Planned:
+    """A plan, and beside it what the executor needs to carry it out."""
+
+    plan: Plan
+    lineage: Lineage  # which has the connections
+    decisions: Mapping[str, Decision]  # the head's, by address
+    removals: Sequence[Decision]
+    base_loads: bool = True
+
+    @cached_property
+    def by_change(self) -> dict[Change, Decision]:
+        return {each.change: each for each in (*self.decisions.values(), *self.removals) if each.change}
+
+
+def make_plan(project: Project, request: Request, bookmark: str | None, runtime: Runtime) -> Planned:
     past = read_past(project, request.span, bookmark, request.lookback)
     head = project.tree
     if not any(tree.declared for tree in (head, *(snapshot.tree for snapshot in past.snapshots))):
@@ -42,84 +61,68 @@ def make_plan(project: Project, request: Request, bookmark: str | None, runtime:
     if request.destroy and head.declared:
         # The base is this same commit, and brings `removed` for older objects. It must not outrank its own `deletion`.
         head = replace(head, resources={}, outputs={}, removed={})
-    return plan_trees(project, head, past, request, runtime)
+    return plan_trees(project, head, past, request, Connections(runtime))
 
 
-def plan_trees(
-    project: Project, head: Tree, past: Past, request: Request, runtime: Runtime, connections: Connections | None = None
-) -> Plan:
-    _check_parameters(project.tree, request)
-    if any(diagnostic.severity == "error" for diagnostic in past.diagnostics):
+def plan_trees(project: Project, head: Tree, past: Past, request: Request, connections: Connections) -> Planned:
+    request.check_parameters(project.tree)
+    if errors_in(past.diagnostics):
         raise Failure(*past.diagnostics)
-    diagnostics, snapshots = list(past.diagnostics), past.snapshots
-    if connections is None:
-        connections = Connections(runtime)
-        used = [each.provider for each in project.tree.resources.values()] or project.tree.providers.values()
-        diagnostics += connections.open(config for config in used if not config.deferred)
-        head, snapshots, warnings = bind(head, snapshots, connections, request.inputs)
-        diagnostics += warnings
+    head, snapshots, notes = connect(project.tree, head, past.snapshots, connections, request.inputs)
     lineage = Lineage(head, snapshots, connections)
     recall(lineage)
     excluded = _excluded(lineage, request.exclude)
     if request.changed:
         selection = Selection(lineage, request.inputs.parameters, request.lookback, excluded)
-        while selection.widen(plan := _plan(project, selection.lineage, request, excluded, selection)):
-            pass
-        diagnostics += selection.notices(plan)
+        planned = _plan(project, selection.lineage, request, excluded, selection)
+        while selection.widen(planned.decisions, planned.removals):
+            planned = _plan(project, selection.lineage, request, excluded, selection)
+        notes += selection.notices(planned.decisions)
     else:
-        plan = _plan(project, lineage, request, excluded)
-    diagnostics = [*map(request.inputs.scrubbed, dict.fromkeys([*diagnostics, *plan.diagnostics]))]
-    return replace(plan, diagnostics=tuple(diagnostics), base_loads=past.base_loads)
+        planned = _plan(project, lineage, request, excluded)
+    problems = dict.fromkeys([*past.diagnostics, *notes, *planned.plan.diagnostics])
+    plan = replace(planned.plan, diagnostics=tuple(map(request.inputs.scrubbed, problems)))
+    return replace(planned, plan=plan, base_loads=past.base_loads)
 
 
 def _plan(
     project: Project, lineage: Lineage, request: Request, excluded: set[str], selection: Selection | None = None
-) -> Plan:
-    head, runtime = lineage.snapshots[0].tree, lineage.connections.runtime
-    owners = tuple(dict.fromkeys([head.owner, *head.takes_over]))
-    observation = Observation(lineage, excluded, selection.reads if selection else None)
-    old, moves = OldObjects(observation, owners), Moves(project, observation, request.inputs)
-    missing = MissingInputs(request.inputs, request.dry_run, only_compares=request.purpose in ("drift", "orphans"))
-    diff = Diff(old, owners, missing, excluded, moves.moved_here)
-    sweeping = request.purpose == "orphans"
-    decisions = orphans.unchanged(diff.decisions) if sweeping else diff.decisions
-    removals, postponed = Removals(old, decisions, owners, moves), Postponed(old, decisions, owners, excluded)
-    unclaimed = removals.changes(excluded, request.returns)
-    removing = postponed.without(orphans.left_behind(unclaimed, old) if sweeping else unclaimed)
-    order = Order(decisions, removing, old)
-    waits_for = order.waits_for()
-    changes = tuple(step.finishes for step in waits_for if step.finishes)
+) -> Planned:
+    head, sweeping = lineage.snapshots[0].tree, request.purpose == "orphans"
+    old = OldObjects(Observation(lineage, excluded, selection.reads if selection else None))
 
-    diagnostics = list(orphans.waiting(unclaimed, removing) if sweeping else diff.diagnostics)
-    diagnostics += [*postponed.diagnostics(), *removals.diagnostics, *order.diagnostics]
-    diagnostics += deletes.overlapping_keys(decisions)
-    diagnostics += deletes.clashes(changes, diff.decisions)
-    diagnostics += declared_twice(diff.decisions.values())
-    diagnostics += lost_servers(decisions)
-    diagnostics += deletes.swapped_keys(changes, old)
-    diagnostics += unmatched_removals(project, lineage, changes)
-    diagnostics += deletes.protected_elsewhere(changes, old)
-    diagnostics += deletes.deletion_policies(changes, head.commit, runtime)
-    diagnostics += deletes.held_from_outside(changes, diff.decisions, head.commit, runtime)
-    if not (request.allow_mass_delete or request.destroy):
-        elsewhere = selection.owned_elsewhere(owners) if selection else ()
-        diagnostics += deletes.mass_delete(changes, old, decisions, owners, request.just_made, elsewhere)
+    moves = Moves(project, old, request.inputs)
+    missing = MissingInputs(request.inputs, request.dry_run, only_compares=request.purpose in ("drift", "orphans"))
+    diff = diff_head(old, missing, moves.moved_here, excluded)
+    decisions = orphans.unchanged(diff) if sweeping else diff
+
+    removing, postponed = Removals(old, decisions, moves.siblings), Postponed(old, decisions, excluded)
+    unclaimed = removing.decide(excluded, request.returns)
+    removals = postponed.without(orphans.left_behind(unclaimed, old) if sweeping else unclaimed)
+    problems = [problem for decision in decisions.values() for problem in decision.problems]
+    problems += [*(orphans.waiting(unclaimed, removals) if sweeping else ()), *postponed.diagnostics()]
+    problems += [*removing.findings, *clashes(diff, removals), *lost_servers(decisions)]
+
+    users, unread = Users(old, decisions), selection.owned_elsewhere() if selection else ()
+    proposal = propose(project, old, decisions, removals, users, request.just_made, unread)
+    problems += findings_of(proposal, lineage.connections.runtime, allow_mass_delete=request.may_delete_all)
+
+    order = Order(decisions, removals, old, users)
+    waits_for = order.waits_for()
     plan = Plan(
         project=head.header.project,
         environment=head.environment,
         base=request.span.base,
-        head=None if request.destroy else request.span.merging or request.span.head,
-        diagnostics=tuple(diagnostics),
-        changes=changes,
+        head=request.shown_head,
+        diagnostics=(*problems, *order.findings),
         waits_for=waits_for,
-        decisions=decisions,
-        lineage=lineage,
-        owners=owners,
+        late_lookups=frozenset(address for address, decision in decisions.items() if decision.late),
+        compared=True,
         destroy=request.destroy,
         partial=bool(request.exclude) or postponed.leaves_work or sweeping,
         purpose=request.purpose,
     )
-    return orphans.with_undeclared(plan, old) if sweeping else plan
+    return Planned(orphans.with_undeclared(plan, old) if sweeping else plan, lineage, decisions, removals)
 
 
 def _excluded(lineage: Lineage, patterns: Collection[str]) -> set[str]:
@@ -134,14 +137,5 @@ def _excluded(lineage: Lineage, patterns: Collection[str]) -> set[str]:
             message = f"--exclude {pattern} names nothing in the old tree or the new."
             raise Failure(error("unknown_address", message, did_you_mean(pattern, known)))
         named |= found
-    for address, declaration in lineage.snapshots[0].tree.resources.items():  # each after all that it depends on
-        if not named.isdisjoint(declaration.depends_on):
-            named.add(address)
-    return named
-
-
-def _check_parameters(tree: Tree, request: Request) -> None:
-    unknown = [name for name in request.inputs.parameters if name not in tree.parameters]
-    if unknown:
-        remedy = did_you_mean(unknown[0], tree.parameters) or "List it under `parameters` in gitstate.yaml."
-        raise Failure(error("unknown_parameter", f"--set {unknown[0]}: the config has no such parameter.", remedy))
+    dependents = lineage.snapshots[0].tree.dependents()
+    return reachable(named, lambda address: dependents.get(address, ()))

@@ -5,9 +5,11 @@ from __future__ import annotations
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 
+from gitstate.changes.model import Purpose
+from gitstate.config import Tree
+from gitstate.diagnostics import Failure, did_you_mean, error
 from gitstate.history.ranges import Range
 from gitstate.live.found import ObjectId
-from gitstate.plan.model import Purpose
 from gitstate.values.inputs import Inputs
 
 
@@ -24,3 +26,16 @@ class Request:
     destroy: bool = False  # plan for a head that declares nothing
     just_made: Collection[ObjectId] = ()  # by this same run, so undoing them is no mass delete
     returns: Mapping[ObjectId, str] = field(default_factory=dict)  # what this same run adopted, and from whom
+
+    @property
+    def may_delete_all(self) -> bool:
+        return self.allow_mass_delete or self.destroy
+
+    @property
+    def shown_head(self) -> str | None:
+        return None if self.destroy else self.span.merging or self.span.head
+
+    def check_parameters(self, tree: Tree) -> None:
+        if unknown := [name for name in self.inputs.parameters if name not in tree.parameters]:
+            remedy = did_you_mean(unknown[0], tree.parameters) or "List it under `parameters` in gitstate.yaml."
+            raise Failure(error("unknown_parameter", f"--set {unknown[0]}: the config has no such parameter.", remedy))

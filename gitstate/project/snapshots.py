@@ -62,7 +62,7 @@ def versions_of(project: Project) -> Callable[[str], _Loaded]:
 class _Reader:
     def __init__(self, project: Project) -> None:
         self._project = project
-        self._owners = [owner.split("/") for owner in dict.fromkeys([project.tree.owner, *project.tree.takes_over])]
+        self._owners = [owner.split("/") for owner in project.tree.owners]
         self._folders = {name: project.repository.folder for name, _ in self._owners}
         self._series = {(name, environment): Series(environment) for name, environment in self._owners}
         self._series[project.header.project, project.environment] = project.series

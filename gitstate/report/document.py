@@ -21,19 +21,20 @@ def document(diagnostics: Iterable[Diagnostic] = (), **fields: Any) -> dict[str,
 
 
 def result_document(result: Result) -> dict[str, Any]:
+    from gitstate.report.findings import worded
+
     plan = result.plan
     fields = {"project": plan.project, "environment": plan.environment, "base": plan.base, "head": plan.head}
     rollback = {"rollback": {"changes": _changes(result.rollback)}} if result.rollback else {}
     undeclared = [
-        {"type": found.type.name, "scope": found.client.scope, "key": found.key_as_read, "object_id": found.live.id}
-        for found in plan.undeclared
+        {"type": each.type, "scope": each.scope, "key": each.key, "object_id": each.id} for each in plan.undeclared
     ]
     scanned = {"undeclared": undeclared, "complete": plan.complete} if plan.purpose == "orphans" else {}
-    return document(result.diagnostics, **fields, changes=_changes(result), **rollback, **scanned)
+    return document(worded(result.diagnostics), **fields, changes=_changes(result), **rollback, **scanned)
 
 
 def _changes(result: Result) -> list[dict[str, Any]]:
-    from gitstate.plan.records import change_records
+    from gitstate.changes.records import change_records
 
     pairs = zip(result.plan.changes, change_records(result.plan), strict=True)
     return [record | {"status": result.outcome.statuses.get(change, "planned")} for change, record in pairs]

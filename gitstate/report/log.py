@@ -5,11 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any
 
+from gitstate.changes.records import delta_record
 from gitstate.offline.log import LogEvent
-from gitstate.plan.records import delta_record
 from gitstate.report.style import paint
 from gitstate.report.values import delta_lines
-from gitstate.sdk import Field
 from gitstate.values.keys import key_text
 
 _SIGNS = {"added": ("+", "green"), "changed": ("~", "yellow"), "removed": ("-", "red")}
@@ -22,9 +21,9 @@ def event_lines(event: LogEvent) -> Iterator[str]:
     about = f"  {declaration.type.name}  {key_text(event.key)}  ({declaration.location})"
     yield paint(f"{sign:>3} {event.kind} {declaration.address}", colour, bold=True) + paint(about)
     for name, delta in event.settings.items():
-        yield from delta_lines(f"({name})", Field({}, ""), delta, is_new=False)
+        yield from delta_lines(f"({name})", delta, is_new=False)
     for name, delta in event.diff.items():
-        yield from delta_lines(name, declaration.type.properties[name], delta, is_new=event.kind == "added")
+        yield from delta_lines(name, delta, is_new=event.kind == "added")
     yield ""
 
 

@@ -7,7 +7,8 @@ from collections import Counter
 from dataclasses import dataclass
 
 from gitstate.apply.run import Result
-from gitstate.plan.model import Change, Reason
+from gitstate.changes.model import Change, Reason
+from gitstate.report.findings import worded
 from gitstate.report.markdown_parts import LIMIT, block, code, joined, marker, problems, size
 from gitstate.report.style import counted, unpainted
 from gitstate.report.text import (
@@ -63,10 +64,10 @@ class _Section:
         parts = [
             _STATUSES.get(self._status(change), ""),
             f"{f'**{word}**' if change.destroys else word} {code(change.address)}",
-            f"{code(change.type.name)} {code(shown_key(change))}",
+            f"{code(change.type)} {code(shown_key(change))}",
             f"in {code(change.scope)}" if with_scope else "",
             f"forced by {', '.join(forcing)}" if forcing else "",
-            "**contents too**" if change.destroys and change.deletion and change.deletion.policy == "force" else "",
+            "**contents too**" if change.is_forced else "",
             _REASONS[change.reason][1] if self.destroys else "",
         ]
         return f"- {' · '.join(filter(None, parts))}"
@@ -91,7 +92,7 @@ def result_comment(result: Result, limit: int = LIMIT) -> str:
     opening, sections = _opening(result), _sections(result)
     if more := [[unpainted(line)] for line in undeclared_lines(result.plan) if line]:
         opening = joined([opening, block("text", more, len(more), limit // 6)])
-    trouble = problems(result.diagnostics, limit // 6 if sections else limit - size(opening))
+    trouble = problems(worded(result.diagnostics), limit // 6 if sections else limit - size(opening))
     room = limit - size(opening, trouble) - 2 * _LEAST * len(sections)
     listings, details = [], []
     for number, section in enumerate(sections):
@@ -115,7 +116,7 @@ def _opening(result: Result) -> str:
         for action in reversed(ACTIONS)
         if counts[action]
     ]
-    nothing = "" if plan.refused or plan.lineage is None else nothing_text(plan)
+    nothing = "" if plan.refused or not plan.compared else nothing_text(plan)
     title = "Diff" if plan.offline else "Run" if result.outcome.statuses else title_of(plan)
     return joined(
         [

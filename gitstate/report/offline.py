@@ -5,11 +5,14 @@ from __future__ import annotations
 import json
 import sys
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
+from gitstate.changes.records import change_records
+from gitstate.diagnostics import Diagnostic
 from gitstate.offline.projects import Review
-from gitstate.plan.records import change_records
 from gitstate.report.document import document
+from gitstate.report.findings import worded
 from gitstate.report.problems import problem_lines
 from gitstate.report.style import emit, paint
 from gitstate.report.text import FROM_GIT, plan_lines
@@ -17,10 +20,18 @@ from gitstate.report.text import FROM_GIT, plan_lines
 
 def show_review(review: Review, as_json: bool) -> None:
     if as_json:
-        print(json.dumps(document(review.diagnostics, **_fields(review)), indent=2))
+        print(json.dumps(document(review_diagnostics(review), **_fields(review)), indent=2))
     else:
         emit(list(_lines(review)), sys.stdout)
-    emit(problem_lines(review.diagnostics), sys.stderr)
+    emit(problem_lines(review_diagnostics(review)), sys.stderr)
+
+
+def review_diagnostics(review: Review) -> list[Diagnostic]:
+    return [
+        replace(diagnostic, message=f"{diagnostic.message} (in {plan.owner})") if review.several else diagnostic
+        for plan in review.plans
+        for diagnostic in worded(plan.diagnostics)
+    ] + review.problems
 
 
 def _lines(review: Review) -> Iterator[str]:

@@ -8,9 +8,10 @@ import time
 from typing import TYPE_CHECKING
 
 from gitstate.apply.run import Result, RunListener
+from gitstate.changes.model import Plan, Step
 from gitstate.diagnostics import Diagnostic
-from gitstate.plan.model import Plan, Step
 from gitstate.report.document import result_document
+from gitstate.report.findings import worded
 from gitstate.report.markdown import result_comment
 from gitstate.report.problems import problem_lines
 from gitstate.report.style import emit, paint, safe
@@ -42,7 +43,7 @@ class Terminal(RunListener):
         self._finished = 0
         if self._output == "text":
             emit(["", *plan_lines(plan, "Rollback")] if rolling_back else plan_lines(plan), sys.stdout)
-        self.notify(*plan.diagnostics)
+        self.notify(*worded(plan.diagnostics))
 
     def approves(self, plan: Plan) -> bool:
         if self._output != "text":
@@ -97,7 +98,7 @@ class Terminal(RunListener):
                 summary_lines(result) + (summary_lines(result.rollback, "Rolled back") if result.rollback else []),
                 sys.stdout,
             )
-        self.notify(*result.diagnostics)
+        self.notify(*worded(result.diagnostics))
 
     def _elapsed(self, step: Step) -> str:
         return f"{time.monotonic() - self._started[step]:.1f}s"

@@ -2,13 +2,11 @@
 
 from __future__ import annotations
 
+import json
 from collections import Counter
-from collections.abc import Collection
 from typing import TYPE_CHECKING
 
-from gitstate.config import references
-from gitstate.plan.diff.future import is_remade
-from gitstate.plan.model import Action, Change, Plan
+from gitstate.changes.model import Action, Change, Ground, Plan
 from gitstate.report.style import counted, paint
 from gitstate.report.values import delta_lines
 from gitstate.values.keys import key_text
@@ -25,6 +23,16 @@ ACTIONS: dict[Action, tuple[str, str, str]] = {  # sign, word, colour
     "delete": ("-", "DELETE", "red"),
 }
 _REASONS = {"drift": "drift: changed outside this range", "history": "left over from an earlier commit"}
+_GROUNDS: dict[Ground, str] = {
+    "unowned": "it has no owner",
+    "taken": "taken from {old}",
+    "interrupted": "blank and empty, so an interrupted run made it",
+    "moved_here": "moved here from {old}",
+    "taken_over": "taken over from {old}",
+    "imported": "imported",
+    "lookup": "now a lookup",
+    "moved_away": "handed over to {new}",
+}
 FROM_GIT = "From git alone: nothing live was read, so drift, conflicts and data at risk are not shown."
 
 
@@ -40,10 +48,7 @@ def nothing_text(plan: Plan) -> str:
 
 def undeclared_lines(plan: Plan) -> list[str]:
     """What `orphans` adds to its plan."""
-    lines = [
-        paint(f"  ? {found.type.name}  {found.live.id}  {key_text(found.key_as_read)}  in {found.client.scope}")
-        for found in plan.undeclared
-    ]
+    lines = [paint(f"  ? {each.type}  {each.id}  {key_text(each.key)}  in {each.scope}") for each in plan.undeclared]
     heading = (
         "These have our mark, but no declaration that is in force. A mark can be copied, so they are never deleted:"
     )
@@ -61,7 +66,7 @@ def _change_lines(plan: Plan, title: str) -> list[str]:
     for change in plan.changes:
         lines += [heading(change, "" if place is not None else f"  in {change.scope}"), *detail_lines(plan, change), ""]
     if not plan.changes:
-        return [] if plan.refused or plan.lineage is None else [*lines, paint(nothing_text(plan), "green", bold=True)]
+        return [] if plan.refused or not plan.compared else [*lines, paint(nothing_text(plan), "green", bold=True)]
     if destroyed := [change for change in plan.changes if change.destroys]:
         verb = "Repairing it would DESTROY" if plan.purpose == "drift" else "This DESTROYS"
         lines.append(paint(f"{verb} {counted(len(destroyed), 'object')}:", "red", bold=True))
@@ -119,12 +124,12 @@ def span_text(plan: Plan) -> str:
 
 
 def shown_key(change: Change) -> str:
-    return key_text(change.found.key if change.destroys and change.found else change.key)
+    return key_text(change.subject.key if change.destroys else change.key)
 
 
 def heading(change: Change, suffix: str = "") -> str:
     sign, word, colour = ACTIONS[change.action]
-    about = paint(f"  {change.type.name}  {shown_key(change)}{suffix}", "red" if change.destroys else None)
+    about = paint(f"  {change.type}  {shown_key(change)}{suffix}", "red" if change.destroys else None)
     return paint(f"{sign:>3} {word} {change.address}", colour, bold=True) + about
 
 
@@ -134,47 +139,32 @@ def detail_lines(plan: Plan, change: Change) -> list[str]:
     if plan.purpose == "drift" and change.reason == "drift":
         reason = "it is missing" if missing else ""
     elif plan.purpose == "orphans":
-        reason = f"last declared in {(change.version.snapshot.tree.commit or '')[:7]}"
-    notes = [
-        reason,
-        change.note,
-        *_why(plan, change),
-    ]
+        reason = f"last declared in {(change.origin.commit or '')[:7]}"
+    notes = [reason, change.note, *_why(plan, change)]
+    notes += [f"{name}: {json.dumps(value, ensure_ascii=False)}" for name, value in change.on_delete.items()]
     lines = [paint(f"      # {note}", "blue") for note in notes if note]
-    key, properties = change.type.key, change.type.properties
     for name, delta in change.diff.items():
         if not (change.action == "create" and delta.after == change.key.get(name) and not delta.sensitive):
-            spec = properties[name] if name in properties else key[name]
-            lines += delta_lines(name, spec, delta, is_new=change.action == "create")
+            lines += delta_lines(name, delta, is_new=change.action == "create")
     return lines
 
 
 def _why(plan: Plan, change: Change) -> list[str]:
-    contents = (
-        "its contents go too" if change.destroys and change.deletion and change.deletion.policy == "force" else ""
-    )
+    contents, owner = "its contents go too" if change.is_forced else "", change.existing and change.existing.owner
+    ground = _GROUNDS[change.ground].format(old=owner, new=change.new_owner) if change.ground else ""
     if change.action == "replace":
         names = [name for name, delta in change.diff.items() if delta.forces_replace]
-        parents = _remade_parents(plan, change, names)
-        follows = f", and follows {', '.join(parents)}, which is made anew" if parents else ""
-        return [f"deleted, then created: {', '.join(names)} can't be changed in place{follows}", contents]
+        follows = f", and follows {', '.join(change.follows)}, which is made anew" if change.follows else ""
+        first = "`create_before_destroy` makes the new object first" if change.creates_first else ""
+        return [
+            first,
+            ground,
+            f"deleted, then created: {', '.join(names)} can't be changed in place{follows}",
+            contents,
+        ]
     if change.action == "delete":
-        successor = plan.decisions.get(change.address)
         why = "" if plan.destroy else "no longer declared"
-        rekeyed = successor and successor.version.declaration.type is change.type
-        return ["a new object takes its place at this address" if rekeyed else why, contents]
+        return ["a new object takes its place at this address" if change.has_successor else why, contents]
     if change.action == "release" and not change.new_owner:
-        return ["the object stays; only our mark comes off"]
-    return []
-
-
-def _remade_parents(plan: Plan, change: Change, names: Collection[str]) -> list[str]:
-    declaration = change.version.declaration
-    refs = references([values.get(name) for values in (declaration.key, declaration.properties) for name in names])
-    return sorted(
-        {
-            r.name
-            for r in refs
-            if r.name in declaration.depends_on and r.kind == "resource" and is_remade(plan.decisions[r.name])
-        }
-    )
+        return [ground, "the object stays; only our mark comes off"]
+    return [ground, f"restores {change.restores}, which awaits deletion" if change.restores else ""]

@@ -8,9 +8,9 @@ import json
 from collections.abc import Iterator
 from typing import Any
 
-from gitstate.plan.model import Delta
+from gitstate.changes.model import Delta
 from gitstate.report.style import paint
-from gitstate.sdk import UNKNOWN, Field
+from gitstate.sdk import UNKNOWN
 from gitstate.values.inputs import HIDDEN
 
 _WIDTH = 90
@@ -20,25 +20,18 @@ _COLOURS = {"+": "green", "-": "red", "~": "yellow"}
 _Line = tuple[int, str, str]  # depth, sign, text
 
 
-def delta_lines(name: str, spec: Field, delta: Delta, is_new: bool) -> list[str]:
+def delta_lines(name: str, delta: Delta, is_new: bool) -> list[str]:
     if delta.sensitive:
         lines = [(0, "+" if is_new else "~", f"{name}: {HIDDEN}{f' {UNKNOWN.value}' if delta.unknown else ''}")]
     elif is_new:
         lines = list(_whole(f"{name}: ", delta.after, "+", 0))
     else:
-        lines = list(_difference(name, _comparable(spec, delta.before), _comparable(spec, delta.after), 0))
+        lines = list(_difference(name, *(delta.normalized or (delta.before, delta.after)), 0))
         lines = lines or [(0, "~", f"{name}: {_inline(delta.after)} (finishing an interrupted update)")]
     painted = [" " * (6 + 4 * depth) + paint(f"{sign} {text}", _COLOURS.get(sign)) for depth, sign, text in lines]
     if delta.forces_replace:
         painted[0] += paint("   # forces replacement", "red", bold=True)
     return painted
-
-
-def _comparable(spec: Field, value: Any) -> Any:
-    try:
-        return spec.canonical(value)
-    except ValueError:
-        return value
 
 
 def _difference(name: str, before: Any, after: Any, depth: int) -> Iterator[_Line]:

@@ -4,13 +4,15 @@ from __future__ import annotations
 
 import json
 import sys
+from collections.abc import Sequence
 from datetime import UTC, datetime
 from typing import Any
 
 from gitstate.apply.run import Result
 from gitstate.apply.watch import WatchListener
-from gitstate.diagnostics import Diagnostic
+from gitstate.diagnostics import Diagnostic, Finding
 from gitstate.report.document import FORMAT_VERSION, result_document
+from gitstate.report.findings import worded
 from gitstate.report.problems import problem_record
 from gitstate.report.style import counted, emit, paint
 
@@ -28,7 +30,7 @@ class WatchLog(WatchListener):
         self._line("fetched", commit[:7], commit=commit)
 
     def ran(self, result: Result) -> None:
-        warnings = [found for found in result.diagnostics if found.severity == "warning"]
+        warnings = [found for found in worded(result.diagnostics) if found.severity == "warning"]
         for warning in warnings:
             if warning not in self._warned:
                 self._line("warning", _text(warning), diagnostic=problem_record(warning))
@@ -41,15 +43,15 @@ class WatchLog(WatchListener):
         for change in document["changes"]:
             text = f"{change['action']} {change['address']} ({change['reason']}): {change['status']}"
             self._line("change", text, change=change)
-        if not result.failed and plan.lineage:
+        if not result.failed and plan.compared:
             event = "applied" if result.outcome.statuses else "differs" if plan.changes else "in_sync"
             text = f"{plan.owner} at {(plan.head or '')[:7]}, {counted(len(plan.changes), 'change')}"
             self._line(event, text, project=plan.project, environment=plan.environment, commit=plan.head)
 
-    def failed(self, problems: tuple[Diagnostic, ...], pause: float) -> None:
-        self._standing = None
-        text = f"{' '.join(map(_text, problems))} Trying again in {pause:.0f} s."
-        self._line("failed", text, diagnostics=list(map(problem_record, problems)), retry_in=round(pause, 3))
+    def failed(self, problems: Sequence[Diagnostic | Finding], pause: float) -> None:
+        self._standing, said = None, worded(problems)
+        text = f"{' '.join(map(_text, said))} Trying again in {pause:.0f} s."
+        self._line("failed", text, diagnostics=list(map(problem_record, said)), retry_in=round(pause, 3))
 
     def stopped(self) -> None:
         self._line("stopped", "")

@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from graphlib import CycleError, TopologicalSorter
 from typing import Any
 
-from gitstate.plan.model import Action, Change, Delta, Reason, Step
-from gitstate.sdk import UNKNOWN, Values, is_known
+from gitstate.changes.model import Action, Change, Delta, Ground, Reason, Step
+from gitstate.sdk import UNKNOWN, Values
 from gitstate.terraform.process.plan_json import Instance, ShownPlan
-from gitstate.terraform.rebuild.evaluation import Evaluation, RunContext
+from gitstate.terraform.process.state_file import Seed
+from gitstate.terraform.rebuild.evaluation import Evaluation, Match, RunContext
 from gitstate.terraform.rebuild.placement import Placed, Placement, Released
-from gitstate.terraform.rebuild.stand_ins import entry_for
 
 _EMPTY: tuple[Any, ...] = (None, "", [], {})
 
@@ -39,58 +41,76 @@ def items_of(
 
 
 def release_of(released: Released, reason: Reason) -> Change:
-    match = released.old.match
-    entry = entry_for(match.evaluation.tree, match.address, match.instance.type, match.definition.location, "keep")
-    found, note = match.found, f"moved to {released.to}" if released.to else ""
-    return Change(
-        "release", reason, entry, found.client.scope, found.key, found, {}, {}, released.deletion, released.to, note
+    ground: Ground | None = "moved_away" if released.to else None
+    return _of_old(
+        "release", reason, released.old.match, deletion=released.deletion, new_owner=released.to, ground=ground
     )
 
 
 def steps_of(
-    items: list[PlannedInstance], releases: list[Change], head: Evaluation, seeded: Mapping[str, set[str]]
+    items: list[PlannedInstance], releases: Iterable[Change], head: Evaluation, seeds: Iterable[Seed]
 ) -> dict[Step, tuple[Step, ...]]:
-    """In an order in which they can run. `seeded` holds the dependencies that the state gives each block."""
-    changing = [(item.instance.block, item.change) for item in items if item.change]
-    removes = [(block, Step("remove", c.address, c)) for block, c in changing if c.destroys]
-    makes = [(block, Step("make", c.address, c)) for block, c in changing if c.action != "delete"]
-    # Dependencies are transitive, so a block has more of them than any of its own has.
-    removes.sort(key=lambda pair: -len(seeded.get(pair[0], ())))
-    makes.sort(key=lambda pair: len(head.code.dependencies(pair[0])))
+    """In an order in which they can run. Terraform keeps to its own, so this is only for showing."""
+    removes, makes = defaultdict[str, list[Step]](list), defaultdict[str, list[Step]](list)  # by block
+    for block, change in ((item.instance.block, item.change) for item in items if item.change):
+        removes[block] += [Step("remove", change.address, change)] if change.destroys else []
+        makes[block] += [] if change.action == "delete" else [Step("make", change.address, change)]
+    users = defaultdict[str, set[str]](set)
+    for seed in seeds:
+        for block in seed.dependencies:
+            users[block].add(seed.instance.block)
     steps: dict[Step, tuple[Step, ...]] = {}
-    for number, (block, step) in enumerate(removes):
-        steps[step] = tuple(other for name, other in removes[:number] if block in seeded.get(name, ()))
-    for number, (block, step) in enumerate(makes):
-        own = [step._replace(kind="remove")] if step.change and step.change.destroys else []
-        steps[step] = (*own, *(other for name, other in makes[:number] if name in head.code.dependencies(block)))
+    for by_block, earlier in ((removes, users.__getitem__), (makes, head.code.dependencies)):
+        blocks = [block for block, each in by_block.items() if each]
+        for block, before in _in_order({name: [b for b in blocks if b in earlier(name)] for name in blocks}):
+            for step in by_block[block]:
+                own = [half] if (half := step._replace(kind="remove")) in steps else []
+                steps[step] = (*own, *(other for name in before for other in by_block[name]))
     return steps | {Step("release", change.address, change): () for change in releases}
+
+
+def _in_order(after: Mapping[str, list[str]]) -> list[tuple[str, list[str]]]:
+    """References are read from the code, which may seem to have a cycle that Terraform doesn't see."""
+    try:
+        return [(block, after[block]) for block in TopologicalSorter(after).static_order()]
+    except CycleError:
+        return [(block, []) for block in after]
+
+
+def _of_old(action: Action, reason: Reason, match: Match, **more: Any) -> Change:
+    address, type, key, origin = match.subject
+    return Change(action, reason, address, type, match.search.scope, key, origin, match.existing, **more)
 
 
 def _change(item: PlannedInstance, head: Evaluation, context: RunContext, reason: Reason) -> Change | None:
     instance, placed = item.instance, item.placed
-    is_imported = "importing" in (instance.record or {}).get("change", {})
-    found, deletion = (placed.match.found, placed.deletion) if placed else (None, None)
     if placed and instance.actions == ("delete",):
-        match = placed.match
-        entry = entry_for(match.evaluation.tree, match.address, instance.type, match.definition.location, "if_empty")
-        return Change("delete", reason, entry, match.search.client.scope, match.search.naming, found, deletion=deletion)
+        return _of_old("delete", reason, placed.match, deletion=placed.deletion)
     if instance.after is None:
         return None
-    definition, diff = head.code.definitions[instance.block], diff_of(instance, head, context, placed)
+    diff, rule = diff_of(instance, head, context, placed), head.rule_of(instance)
     action: Action = "create" if instance.before is None else "replace" if "delete" in instance.actions else "update"
-    note = "imported" if is_imported else placed.adoption if placed else ""
-    if action == "update" and note:
-        action = "adopt"
-    elif action == "update" and not diff:
+    is_imported = "importing" in (instance.record or {}).get("change", {})
+    ground: Ground | None = "imported" if is_imported else placed.ground if placed else None
+    if action == "update" and not (ground or diff):
         return None
-    elif instance.actions == ("create", "delete"):
-        note = "`create_before_destroy` makes the new object first"
-    entry = entry_for(head.tree, instance.address, instance.type, definition.location, "if_empty", diff)
-    key = head.rule_of(instance).naming(instance.after)
-    scope = found.client.scope if found and action != "create" else head.client(instance, head.rule_of(instance)).scope
-    owner = head.tree.owner if action == "adopt" else None
+    action = "adopt" if action == "update" and ground else action
+    existing = placed.match.existing if placed and action != "create" else None
+    address, type, key, origin = head.subject(instance, rule.naming(instance.after))
     return Change(
-        action, reason, entry, scope, key, found if action != "create" else None, diff, {}, deletion, owner, note
+        action,
+        reason,
+        address,
+        type,
+        existing.scope if existing else head.scope(instance, rule),
+        key,
+        origin,
+        existing,
+        diff,
+        deletion=placed.deletion if placed else None,
+        creates_first=instance.actions == ("create", "delete"),
+        new_owner=head.tree.owner if action == "adopt" else None,
+        ground=ground,
     )
 
 
@@ -108,9 +128,7 @@ def diff_of(
         is_news = old != new and not (old in _EMPTY and new in _EMPTY) and (new is not UNKNOWN or name in written)
         if name in forcing or (is_news and instance.actions != ("no-op",)):
             hidden = name in secret or context.inputs.holds_secret([old, new])
-            diff[name] = Delta(
-                None if hidden else old, None if hidden else new, not is_known(new), hidden, name in forcing
-            )
+            diff[name] = Delta.of(None, old, new, hidden=hidden, forces=name in forcing)
     if table and (instance.before is None or any(table.mark[0].startswith(f"{name}_") for name in diff)):
         diff.pop(table.mark[0], None)  # it repeats the instance's own tags, with the provider's
     return diff

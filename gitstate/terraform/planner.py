@@ -5,26 +5,30 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from dataclasses import replace
+from functools import partial
 
-from gitstate.diagnostics import Diagnostic, Failure, error
-from gitstate.plan.guards.deletes import too_many
-from gitstate.plan.model import Plan, Reason
-from gitstate.plan.read.lineage import Lineage
+from gitstate.changes.model import Change, Plan, Reason
+from gitstate.diagnostics import Diagnostic, Failure, Finding, error
 from gitstate.plan.request import Request
 from gitstate.project.project import Project
-from gitstate.sdk import Runtime
+from gitstate.safety.findings import AdoptWouldReplace, Conflict
+from gitstate.safety.guards import findings_of
+from gitstate.safety.ownership import Evidence, may_change_unmarked
+from gitstate.sdk import Runtime, Values
 from gitstate.terraform.changes import PlannedInstance, items_of, release_of, steps_of
-from gitstate.terraform.guards import code, surprises
+from gitstate.terraform.guards import code
+from gitstate.terraform.guards.surprises import surprises
 from gitstate.terraform.process import program
 from gitstate.terraform.process.checkout import Checkout, Toolchain
 from gitstate.terraform.process.plan_json import Instance, ShownPlan
 from gitstate.terraform.process.scratch import scratch
+from gitstate.terraform.proposal import propose
 from gitstate.terraform.rebuild.evaluation import Evaluation, Match, RunContext
 from gitstate.terraform.rebuild.keys import InstanceError, KeyRules
-from gitstate.terraform.rebuild.moves import RootModuleMoves
-from gitstate.terraform.rebuild.ownership import MarkedObjects, conflict, has_our_parent, is_as_declared
+from gitstate.terraform.rebuild.moves import siblings_of
+from gitstate.terraform.rebuild.ownership import MarkedObjects, has_our_parent, is_as_declared
 from gitstate.terraform.rebuild.past import PastMatch, PastObjects, is_within, signatures
-from gitstate.terraform.rebuild.placement import Placement, left_alone
+from gitstate.terraform.rebuild.placement import Placement
 from gitstate.terraform.rebuild.search import Finder
 
 _MOST_PLANS = 8
@@ -48,8 +52,7 @@ def planner_for(project: Project, request: Request, runtime: Runtime) -> Iterato
     request.inputs.hide(list(program.secret_variables(tree.terraform.code)))
     with scratch() as place:
         toolchain = Toolchain(project.repository, place, binary, rules.tables, runtime.parallelism)
-        owners = tuple(dict.fromkeys([tree.owner, *tree.takes_over]))
-        context = RunContext(toolchain, rules, Finder(rules, runtime), request.inputs, owners)
+        context = RunContext(toolchain, rules, Finder(rules, runtime), request.inputs, tree.owners)
         try:
             with closing(Checkout(toolchain, tree)) as checkout:
                 yield Planner(project, request, runtime, context, Evaluation(context, checkout))
@@ -64,6 +67,7 @@ class Planner:
         self._project, self._request, self._runtime = project, request, runtime
         self.context, self.head = context, head
         self.items: list[PlannedInstance] = []
+        self.releases: dict[Change, Match] = {}
 
     def plan(self, bookmark: str | None) -> Plan:
         """Unless it is refused, the head's checkout then holds Terraform's own plan for the same changes."""
@@ -79,30 +83,26 @@ class Planner:
             if not match.marked and (request.destroy or not has_our_parent(match, ours, context.owners))
         }
         self._past = PastObjects(context, self._project, head, doubted, span, bookmark, request.lookback)
-        self._moves = RootModuleMoves(
-            context, self._project, [commit for commit in dict.fromkeys([span.base, bookmark]) if commit]
-        )
-        self._spared: dict[str, Diagnostic] = {}
+        self._siblings = siblings_of(self._project, context)
+        self._spared: set[str] = set()
         self._assumed: set[str] = set()
         plan = Plan(
             head.tree.header.project,
             head.tree.environment,
             span.base,
-            None if request.destroy else span.merging or span.head,
-            owners=context.owners,
+            request.shown_head,
             destroy=request.destroy,
             # What is older than the bookmark was seen to by the run that set it.
             partial=not bookmark and any(each.code == "commit_unreadable" for each in self._past.diagnostics),
         )
         for _ in range(_MOST_PLANS):
             placement = self._place()
-            found = [
+            found: list[Diagnostic | Finding] = [
                 *program.ignored_variables(),
                 *self._past.diagnostics,
                 *placement.diagnostics,
-                *self._spared.values(),
             ]
-            found += code.unfindable(head, context.rules)
+            found += [*head.refusals.values(), *code.unfindable(head, context.rules)]
             found += () if request.destroy else code.unmarked(head, head.instances.values(), context)
             if (refused := self._noting(plan, found)).refused:
                 return refused
@@ -116,7 +116,9 @@ class Planner:
 
     def _place(self) -> Placement:
         while True:
-            placement = Placement(self.context, self.head, self._past, self._moves, self._request.destroy, self._spared)
+            placement = Placement(
+                self.context, self.head, self._past, self._siblings, self._request.destroy, self._spared
+            )
             heirs = {address: match for address, match in placement.heirs.items() if address not in self._assumed}
             if not heirs:
                 return placement
@@ -134,8 +136,9 @@ class Planner:
             if placed and placed.old and not placed.match.marked and instance.before is not None:
                 # In place of its successor, under a parent of ours, it is as much ours as if its key had stayed.
                 succeeded = instance.after and has_our_parent(placed.match, placement.parents, self.context.owners)
-                if not succeeded and not self._was_declared(instance, placed.match, placement):
-                    self._spared[placed.match.identity] = left_alone(placed.match, "is not as any commit declared it")
+                remainder = placement.remainders.get(placed.match)
+                if not succeeded and not self._was_declared(instance, placed.match, remainder):
+                    self._spared.add(placed.match.identity)
         return before != (len(self._spared), {match.identity for match in head.matches.values()})
 
     def _has_new_key(self, instance: Instance) -> bool:
@@ -145,45 +148,43 @@ class Planner:
             return False  # the guards say why
         return search is not None and (known is None or known.slot != search.slot)
 
-    def _was_declared(self, instance: Instance, match: Match, placement: Placement) -> bool:
+    def _was_declared(self, instance: Instance, match: Match, remainder: Values | None) -> bool:
         versions = [match, *(old.match for old in self._past.objects.get(match.identity, ()))]
-        return is_as_declared(instance.before or {}, versions, placement.remainders.get(match))
+        return is_as_declared(instance.before or {}, versions, remainder)
 
-    def _judged(self, plan: Plan, found: list[Diagnostic], planned: ShownPlan, placement: Placement) -> Plan:
+    def _judged(self, plan: Plan, found: list[Diagnostic | Finding], planned: ShownPlan, placement: Placement) -> Plan:
         head, context, request = self.head, self.context, self._request
         self._signatures = [
             signatures(tree.terraform.code, None, tree.environment) if tree and tree.terraform else {}
             for tree in (head.tree, self._past.base, self._past.applied)
         ]
         self.items = items = list(items_of(planned, placement, head, context, self._reason))
-        self.released = [each.old.match for each in placement.released]
-        self.releases = [release_of(each, self._old_reason(each.old)) for each in placement.released]
-        seeded: dict[str, set[str]] = {}
-        for seed in placement.seeds():
-            seeded.setdefault(seed.instance.block, set()).update(seed.dependencies)
-        steps = steps_of(items, self.releases, head, seeded)
-        changes = tuple(step.finishes for step in steps if step.finishes)
-        found += surprises.surprises(items, planned, placement, head, context)
+        self.releases = {release_of(each, self._old_reason(each.old)): each.old.match for each in placement.released}
+        found += surprises(items, planned, placement, head, context)
         found += code.unmarked(head, [item.instance for item in items], context)
-        found += self._strangers(items, placement)
-        found += surprises.deletions(changes, self._runtime)
-        found += surprises.unmatched_removals(head.tree, self._past, changes)
-        if not (request.allow_mass_delete or request.destroy):
-            destroyed = [change for change in changes if change.destroys]
-            unnamed = [change for change in destroyed if not (change.deletion and change.deletion.named)]
-            found += too_many(destroyed, unnamed, len(placement.placed) + len(placement.released), head.tree.owner)
-        lineage = Lineage(head.tree, (), context.finder.connections)
-        return self._noting(replace(plan, changes=changes, waits_for=steps, lineage=lineage), found)
+        found += self._not_ours(items, placement)
+        identifiers = [name for table in context.rules.tables.values() for name in table.identifiers]
+        proposal = propose(self._project.where, head, self._past, placement, items, identifiers)
+        found += findings_of(proposal, self._runtime, allow_mass_delete=request.may_delete_all)
+        steps = steps_of(items, self.releases, head, placement.seeds())
+        return self._noting(replace(plan, waits_for=steps, compared=True), found)
 
-    def _strangers(self, items: list[PlannedInstance], placement: Placement) -> Iterator[Diagnostic]:
-        """Objects without a mark that would be changed, though nothing says that they are ours."""
-        for item in items if self.head.checkout.settings.adopt is not True else ():
-            match = self.head.matches.get(item.instance.address)
-            if match and not match.marked and item.placed and item.change and item.change.found:
-                versions = [old.match for old in self._past.objects.get(match.identity, ())]
-                is_ours = has_our_parent(match, placement.parents, self.context.owners)
-                if not is_ours and not is_as_declared(item.instance.before or {}, [match, *versions]):
-                    yield conflict(match, None, "and is not as any commit declared it")
+    def _not_ours(self, items: list[PlannedInstance], placement: Placement) -> Iterator[Finding]:
+        """What Terraform would do to objects that are not ours yet, or have nothing to show that they are."""
+        for item in items:
+            if not (item.placed and (change := item.change) and change.existing):
+                continue
+            if change.destroys and change.ground:
+                name, delta = next((pair for pair in change.diff.items() if pair[1].forces_replace), ("id", None))
+                now = "" if delta is None or delta.sensitive else str(delta.before)
+                yield AdoptWouldReplace(change.subject, name, detail=now)
+            elif (match := self.head.matches.get(item.instance.address)) and not match.marked:
+                evidence = Evidence(
+                    partial(has_our_parent, match, placement.parents, self.context.owners),
+                    partial(self._was_declared, item.instance, match, None),
+                )
+                if not may_change_unmarked(self.head.checkout.settings.adopt is True, evidence):
+                    yield Conflict(match.subject, match.search.scope, None, can_be_marked=False)
 
     def _reason(self, item: PlannedInstance) -> Reason:
         if item.placed and item.placed.old and item.instance.after is None:
@@ -204,5 +205,5 @@ class Planner:
         is_older = commit and base and commit != base and self._project.repository.is_ancestor(commit, base)
         return "history" if is_older else "config"
 
-    def _noting(self, plan: Plan, found: list[Diagnostic]) -> Plan:
-        return replace(plan, diagnostics=tuple(dict.fromkeys(map(self.context.inputs.scrubbed, found))))
+    def _noting(self, plan: Plan, found: list[Diagnostic | Finding]) -> Plan:
+        return replace(plan, diagnostics=tuple(map(self.context.inputs.scrubbed, dict.fromkeys(found))))

@@ -4,26 +4,30 @@ from __future__ import annotations
 
 import os
 import signal
-import subprocess
 import threading
 import time
-from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from gitstate.apply.executor import Outcome, Status
+from gitstate.apply.handle import Handle
 from gitstate.apply.run import Result, Run
-from gitstate.diagnostics import Diagnostic, error
-from gitstate.plan.model import Change, Plan, Step
+from gitstate.changes.model import Change, Plan, Step
+from gitstate.diagnostics import Diagnostic, Finding, Refused, error
+from gitstate.safety.findings import ChangedSincePlan, ChangeFailed
 from gitstate.sdk import ProviderError, Stopped
+from gitstate.terraform.last_check import changed_since_plan
 from gitstate.terraform.planner import Planner, planner_for
 from gitstate.terraform.process import program
+from gitstate.terraform.rebuild.evaluation import Match
 
 _WATCH_SECONDS = 0.1
 
 
 class TerraformRun(Run):
     _planner: Planner
+    _terraform_plan: Plan
 
     def __init__(self, *arguments: Any, state_file: Path | None = None) -> None:
         """The rebuilt state goes to `state_file`, unless the plan is refused: Terraform alone would have no guards."""
@@ -39,35 +43,24 @@ class TerraformRun(Run):
             return result
 
     def _make_plan(self) -> Plan:
-        return self._planner.plan(self._bookmark.commit)
+        self._terraform_plan = self._planner.plan(self._bookmark.commit)
+        return self._terraform_plan
 
-    def _execute(self, plan: Plan) -> Outcome:
+    def _execute(self) -> Outcome:
+        plan = self._terraform_plan
         statuses: dict[Change, Status] = dict.fromkeys(plan.changes, "skipped")
-        problems: list[Diagnostic] = []
+        problems: list[Diagnostic | Finding] = []
         try:
-            problems += self._changed_hands()
+            problems += changed_since_plan(self._planner, self._runtime)
             if not problems and any(change.action != "release" for change in plan.changes):
                 problems += self._apply(plan, statuses)
-            for change in self._planner.releases if not problems else ():
-                self._release(change, statuses)
+            for change, match in self._planner.releases.items() if not problems else ():
+                problems += self._release(change, match, statuses)
         except ProviderError as problem:
             problems.append(error("provider", str(problem), problem.remedy))
         except Stopped as stop:
             problems.append(error("stopped", f"The run stopped: {stop}.", "Run the same command again."))
         return Outcome(statuses, tuple(map(self._request.inputs.scrubbed, problems)))
-
-    def _changed_hands(self) -> Iterator[Diagnostic]:
-        """An approval can take hours, so the marks of what is to go or be released are read once more."""
-        finder = self._planner.context.finder
-        doomed = [
-            item.placed.match for item in self._planner.items if item.placed and "delete" in item.instance.actions
-        ]
-        doomed = [match for match in (*doomed, *self._planner.released) if match.marked and match.search.rule.row]
-        finder.read([match.search for match in doomed], afresh=True)
-        for match in doomed:
-            if all((live.id, live.owner) != (match.live.id, match.live.owner) for live in finder.objects(match.search)):
-                message = f"Nothing was changed: the key or the mark of {match.address} has changed since the plan."
-                yield error("changed_hands", message, "Run again.", match.definition.location, match.address)
 
     def _apply(self, plan: Plan, statuses: dict[Change, Status]) -> list[Diagnostic]:
         changes = {item.instance.address: item.change for item in self._planner.items}
@@ -102,7 +95,7 @@ class TerraformRun(Run):
             error("terraform_failed", f"The apply ended with status {process.returncode}.", "Run again.")
         ]
 
-    def _watch(self, process: subprocess.Popen[bytes]) -> None:
+    def _watch(self, process: program.Process) -> None:
         """Terraform finishes the calls in flight at the first SIGINT. Without the lock, it gets no time for that."""
         asked = False
         while process.poll() is None:
@@ -114,14 +107,20 @@ class TerraformRun(Run):
                 process.send_signal(signal.SIGINT)
             time.sleep(_WATCH_SECONDS)
 
-    def _release(self, change: Change, statuses: dict[Change, Status]) -> None:
-        assert change.found
-        step = Step("release", change.address, change)
+    def _release(self, change: Change, match: Match, statuses: dict[Change, Status]) -> list[Finding]:
+        assert match.found
+        step, subject = Step("release", change.address, change), match.subject._replace(key=match.found.key)
+        handle = Handle(
+            self._runtime, match.found.client, subject, frozenset(), None, partial(self._listener.waiting, step)
+        )
         self._runtime.sleep(0)
         self._listener.started(step)
         statuses[change] = "failed"
         try:
-            change.found.client.api.mark(change.found.live, change.new_owner)
+            handle.mark(match.live, change.new_owner)
             statuses[change] = "done"
+        except Refused as refused:
+            return [ChangeFailed(change, each) for each in refused.problems if isinstance(each, ChangedSincePlan)]
         finally:
             self._listener.finished(step, statuses[change] == "failed")
+        return []

@@ -6,16 +6,28 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from gitstate.sdk import NO_DEFAULT, Field, Live, ResourceType, Values, is_known
+from gitstate.values.symbols import is_symbolic
 
+_MISSHAPEN = (ValueError, TypeError, KeyError, AttributeError)
 Dropped = Mapping[str, frozenset[str]]  # a property to reset -> which entries, if it has `entries`
+
+
+def canonical(spec: Field, value: Any) -> Any:
+    """The value as it is compared. One with a symbol in it may have no form that the type knows, and stays as it is."""
+    try:
+        return spec.canonical(value)
+    except _MISSHAPEN:
+        if is_symbolic(value):
+            return value
+        raise
 
 
 def same(spec: Field, first: Any, second: Any) -> bool:
     if not (is_known(first) and is_known(second)):
         return False
     try:
-        return first == second or bool(spec.canonical(first) == spec.canonical(second))
-    except (ValueError, TypeError, KeyError, AttributeError):  # history's values were never held to today's schema
+        return first == second or bool(canonical(spec, first) == canonical(spec, second))
+    except _MISSHAPEN:  # history's values were never held to today's schema
         return False
 
 
@@ -39,8 +51,8 @@ def _satisfied(spec: Field, live: Any, declared: Any) -> bool:
     if spec.satisfies is None or None in (live, declared) or not is_known(declared):
         return False
     try:
-        return spec.satisfies(spec.canonical(live), spec.canonical(declared))
-    except (ValueError, TypeError):  # as in `same`
+        return spec.satisfies(canonical(spec, live), canonical(spec, declared))
+    except _MISSHAPEN:  # as in `same`
         return False
 
 
@@ -49,7 +61,20 @@ def forces_replace(spec: Field, before: Any, after: Any) -> bool:
         return False
     if isinstance(spec.immutable, bool):
         return spec.immutable
-    return is_known(after) and spec.immutable(spec.canonical(before), spec.canonical(after))
+    try:
+        return is_known(after) and spec.immutable(canonical(spec, before), canonical(spec, after))
+    except _MISSHAPEN:
+        if is_symbolic([before, after]):
+            return False
+        raise
+
+
+def comparable(spec: Field, value: Any) -> Any:
+    """For showing: `canonical`, or the value itself if an old commit's fits none of today's rules."""
+    try:
+        return canonical(spec, value)
+    except _MISSHAPEN:
+        return value
 
 
 def fits(kind: type[ResourceType], live: Live, version: Values) -> bool:

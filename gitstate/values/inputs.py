@@ -7,18 +7,21 @@ import copy
 import json
 import re
 from collections.abc import Iterator, Mapping
-from dataclasses import replace
-from typing import Any
+from typing import Any, TypeVar
 from urllib.parse import quote, quote_plus
 
 from gitstate.config import KEEP, Ref, leaves
-from gitstate.diagnostics import Diagnostic
+from gitstate.diagnostics import Diagnostic, Finding
 from gitstate.sdk import UNKNOWN
+from gitstate.values.symbols import symbol
 
 SECRET_PREFIX = "GITSTATE_SECRET_"
 HIDDEN = "(sensitive)"
 _SHORTEST_DERIVED = 4  # shorter pieces would blank out ordinary words
 _DISTINCTIVE = 8  # text this long doesn't turn up by chance
+
+
+Scrubbable = TypeVar("Scrubbable", Diagnostic, Finding, Diagnostic | Finding)
 
 
 class Inputs:
@@ -70,8 +73,19 @@ class Inputs:
         ]
         return re.sub("|".join(patterns), HIDDEN, text, flags=re.IGNORECASE) if patterns else text
 
-    def scrubbed(self, diagnostic: Diagnostic) -> Diagnostic:
-        return replace(diagnostic, message=self.scrub(diagnostic.message), remedy=self.scrub(diagnostic.remedy))
+    def scrubbed(self, problem: Scrubbable) -> Scrubbable:
+        return problem.scrubbed(self.scrub)
+
+
+class SymbolicInputs(Inputs):
+    """No secret is read. Each stands for itself, so only config that names another one changes anything."""
+
+    def __init__(self, parameters: Mapping[str, str], *, parameters_too: bool = False) -> None:
+        super().__init__(parameters, {})
+        self._parameters_too = parameters_too
+
+    def value(self, ref: Ref) -> Any:
+        return symbol(str(ref)) if ref.kind == "secret" or self._parameters_too else super().value(ref)
 
 
 def _echoes(value: str) -> Iterator[str]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 
 from gitstate.sdk import ResourceType, Values
+from gitstate.values.compare import canonical
 
 
 def key_text(key: Values) -> str:
@@ -24,7 +25,7 @@ def _sentinel(value: object) -> object:
 
 def canonical_key(kind: type[ResourceType], key: Values) -> Values:
     """An attribute that normalizes to nothing is as good as left out."""
-    return {name: form for name, value in key.items() if (form := kind.key[name].canonical(value)) is not None}
+    return {name: form for name, value in key.items() if (form := canonical(kind.key[name], value)) is not None}
 
 
 def whole_parts(kind: type[ResourceType], key: Values) -> Values:

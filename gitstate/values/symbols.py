@@ -16,10 +16,6 @@ from gitstate.sdk import UNKNOWN
 _OPEN, _CLOSE = "\u2039", "\u203a"
 
 
-class TakesSymbols:
-    """Marks a resource type whose values may hold symbols."""
-
-
 def symbol(name: str) -> str:
     return f"{_OPEN}{name}{_CLOSE}"
 

@@ -13,10 +13,10 @@ from textwrap import dedent, indent
 
 import pytest
 
+from gitstate.changes.records import change_records
 from gitstate.config import resource_types
 from gitstate.history.ranges import Range
 from gitstate.offline.planner import offline_plan
-from gitstate.plan.records import change_records
 from gitstate.plan.request import Request
 from gitstate.project.project import Project
 from gitstate.values.inputs import Inputs

@@ -1,5 +1,3 @@
-from dataclasses import replace
-
 import pytest
 
 from gitstate.apply.creation import Creation
@@ -31,11 +29,11 @@ def deletes_in_any_order(patch):
 
 
 def deletion_ends_with_its_block(patch):
-    patch.setattr(lineage, "deletion_of", lambda old, later: deletion_of(replace(old, deletion="if_empty"), later))
+    patch.setattr(lineage, "deletion_of", lambda address, _, later, **more: deletion_of(address, "if_empty", later))
 
 
 def any_object_with_the_key_is_ours(patch):
-    patch.setattr(decide, "why_adoptable", lambda declaration, found: "it has the key")
+    patch.setattr(decide, "ground_to_adopt", lambda *_: "unowned")
 
 
 def creates_are_resent_blindly(patch):

@@ -47,7 +47,7 @@ def diff(
     from gitstate.history.ranges import Range, resolve_range
     from gitstate.history.stores import CommitStore, IndexStore, WorkingStore
     from gitstate.offline.projects import review
-    from gitstate.report.offline import show_review
+    from gitstate.report.offline import review_diagnostics, show_review
 
     with repository_at(directory) as repository:
         if staged and span is not None:
@@ -62,7 +62,7 @@ def diff(
             return _comment(result, detailed)
     show_review(result, output is PlanFormat.json)
     changes = detailed and any(plan.changes for plan in result.plans)
-    return Ending(1 if result.failed else 2 if changes else 0, result.diagnostics)
+    return Ending(1 if result.failed else 2 if changes else 0, review_diagnostics(result))
 
 
 def _comment(review: Review, detailed: bool) -> Ending:

@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 
 from gitstate.changes.deletion_policy import matches
 from gitstate.config import Ref, references
 from gitstate.diagnostics import Diagnostic, error, some, warning
+from gitstate.graphs import reachable
 from gitstate.live.found import ObjectId
-from gitstate.plan.changed.guard_reads import GuardReads
+from gitstate.plan.changed.guard_reads import GuardReads, needs
+from gitstate.plan.decision import Decision
 from gitstate.plan.diff.inline_parts import counterparts
-from gitstate.plan.model import Plan
 from gitstate.plan.read.lineage import Identity, Lineage, Version
 from gitstate.plan.read.observe import Reads
 
@@ -32,27 +33,26 @@ class Selection:
     def lineage(self) -> Lineage:
         return self._whole.narrowed(self._chosen)
 
-    def owned_elsewhere(self, owners: Collection[str]) -> Iterator[set[ObjectId]]:
-        return self._guard_reads.owned(self._chosen, owners)
+    def owned_elsewhere(self) -> Iterator[set[ObjectId]]:
+        return self._guard_reads.owned(self._chosen)
 
-    def widen(self, plan: Plan) -> bool:
-        """Take in what this plan affects, and what its guards must see. If there is any, it must be made again."""
-        before = len(self._chosen)
-        changing = [decision.version.identity for decision in plan.decisions.values() if decision.change]
-        affected = self._with_dependents([*changing, *self._using(self._rotated(plan))])
-        self._choose([*affected, *self._guard_reads.concerned(plan, self._chosen)])
+    def widen(self, decisions: Mapping[str, Decision], removals: Sequence[Decision]) -> bool:
+        """Take in what a plan affects, and what its guards must see. If there is any, it must be made again."""
+        before, changing = len(self._chosen), [each for each in decisions.values() if each.change]
+        causes = [*(each.version.identity for each in changing), *self._using(self._rotated(changing))]
+        self._choose([*self._with_dependents(causes), *self._guard_reads.concerned(decisions, removals, self._chosen)])
         return len(self._chosen) > before
 
-    def notices(self, plan: Plan) -> Iterator[Diagnostic]:
+    def notices(self, decisions: Mapping[str, Decision]) -> Iterator[Diagnostic]:
         if self._why_all:
             yield warning("changed_reads_all", f"--changed reads everything this time: {self._why_all}.")
             return
-        read = f"--changed read {len(plan.decisions)} of {len(self._whole.head)} resources"
+        read = f"--changed read {len(decisions)} of {len(self._whole.head)} resources"
         if others := sum(identity.newest.age == 0 for identity in self._guard_reads.seen - self._chosen):
             read += f", and {others} more only to check its deletes"
         yield warning("changed_only", f"{read}. Drift in the others is not seen or repaired.")
         # Once the drift that led to these is repaired, nothing leads a later --changed run to them.
-        spread = [t.change for t in plan.decisions.values() if t.change and t.version.identity not in self._by_config]
+        spread = [d.change for d in decisions.values() if d.change and d.version.identity not in self._by_config]
         if replaced := [change.address for change in spread if change.destroys]:
             message = f"Drift would replace {some(replaced)}, and --changed could not finish that if it were cut short."
             yield error("changed_spreads", message, "Run once without --changed.")
@@ -78,7 +78,7 @@ class Selection:
                     yield from (i for i in whole.identities if any(matches(pattern, e.address) for e in i.versions))
         yield from self._using({Ref("parameter", name) for name in parameters})
 
-    def _rotated(self, plan: Plan) -> set[Ref]:
+    def _rotated(self, changing: Sequence[Decision]) -> set[Ref]:
         """The secrets of the properties that are to change although their text has not."""
 
         def is_settled(version: Version, name: str) -> bool:
@@ -87,10 +87,10 @@ class Selection:
 
         return {
             ref
-            for change in plan.changes
-            for name in (change.diff if change.action in ("update", "replace") else ())
-            for ref in references(change.version.declaration.properties.get(name))
-            if ref.kind == "secret" and is_settled(change.version, name)
+            for each in changing
+            for name in (each.change.diff if each.change and each.change.action in ("update", "replace") else ())
+            for ref in references(each.version.declaration.properties.get(name))
+            if ref.kind == "secret" and is_settled(each.version, name)
         }
 
     def _using(self, inputs: set[Ref]) -> Iterator[Identity]:
@@ -99,17 +99,13 @@ class Selection:
                 yield version.identity
 
     def _with_dependents(self, identities: Iterable[Identity]) -> set[Identity]:
-        found, pending = set[Identity](), list(identities)
-        while pending:
-            if (identity := pending.pop()) not in found:
-                found.add(identity)
-                pending += self._dependents.get(identity, ())
-        return found
+        return reachable(identities, lambda identity: self._dependents.get(identity, ()))
 
     def _choose(self, identities: Iterable[Identity]) -> None:
-        while new := self._guard_reads.with_needs(identities, self._chosen):
-            self._chosen |= new
-            identities = [other for identity in new for other in self._counterparts.get(identity, ())]
+        def neighbours(identity: Identity) -> list[Identity]:
+            return [] if identity in self._chosen else [*needs(identity), *self._counterparts.get(identity, ())]
+
+        self._chosen |= reachable(identities, neighbours)
 
 
 def _dependents(lineage: Lineage) -> dict[Identity, list[Identity]]:

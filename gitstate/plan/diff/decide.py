@@ -1,180 +1,148 @@
-"""Decides, for each head declaration in order, what must change."""
+"""What must change for one declaration of the head: a function of what was read, which makes no call."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection
+from collections.abc import Collection
 from dataclasses import replace
-from functools import partial
 from typing import Any
 
 from gitstate.changes.deletion_policy import DeletionPolicy, entries_for
-from gitstate.config import Declaration, Ref, masked
-from gitstate.diagnostics import Failure, warning
+from gitstate.changes.model import Action, Change, Delta, Ground
+from gitstate.config import masked, references
+from gitstate.diagnostics import Diagnostic, Failure, Finding, Refused, warning
 from gitstate.live.found import Found, progress_of
-from gitstate.live.resolver import checked, declared_key, declared_properties
-from gitstate.plan.diff.future import future_attribute, is_remade
+from gitstate.live.resolver import Referent
+from gitstate.plan.decision import Decision
+from gitstate.plan.diff.answers import Answers
 from gitstate.plan.diff.inline_parts import declared_apart
-from gitstate.plan.diff.matching import Matching, refusal
+from gitstate.plan.diff.matching import Matching, nothing_to_look_up, refusal
 from gitstate.plan.diff.missing_inputs import MissingInputs
-from gitstate.plan.diff.ownership import (
-    conflict,
-    counts_as_ours,
-    is_managed,
-    nothing_to_look_up,
-    parents_are_ours,
-    why_adoptable,
-)
-from gitstate.plan.diff.previews import Previews, is_previewed
 from gitstate.plan.diff.reasons import reason_for
 from gitstate.plan.diff.secrecy import Secrecy
-from gitstate.plan.model import Action, Change, Decision, Delta
-from gitstate.plan.read.lineage import Version
+from gitstate.plan.read.lineage import Version, is_managed, parents_are_ours
 from gitstate.plan.read.old_objects import OldObjects
-from gitstate.sdk import UNKNOWN, Desired, Field, Live, Marking, Preview, ProviderError, State, Values, is_known
-from gitstate.values.compare import Dropped, differences, droppable, fits, forces_replace, still_declared
+from gitstate.safety.findings import AdoptWouldReplace, NotOurs
+from gitstate.safety.ownership import Evidence, counts_as_ours, ground_to_adopt, may_change_unmarked
+from gitstate.sdk import UNKNOWN, Desired, Live, Marking, Preview, ProviderError, State, Values, is_known
+from gitstate.values.compare import Dropped, canonical, differences, droppable, forces_replace, still_declared
 from gitstate.values.keep_live import inherited, over_live
-from gitstate.values.keys import key_text, whole_parts
+from gitstate.values.keys import whole_parts
 
 
-class Diff:
-    def __init__(
-        self,
-        old: OldObjects,
-        owners: tuple[str, ...],
-        missing: MissingInputs,
-        excluded: Collection[str],
-        moved_here: Callable[[Version, Found], bool],
-    ) -> None:
-        self.decisions: dict[str, Decision] = {}
-        self.diagnostics = missing.diagnostics
-        self._old, self._observation, self._lineage = old, old.observation, old.observation.lineage
-        self._owners, self._inputs, self._moved_here = owners, missing.inputs, moved_here
-        self._secrecy = Secrecy(old, self.decisions, missing.inputs)
-        self._missing = missing
-        self._has_bookmark = any(snapshot.is_bookmark for snapshot in self._lineage.snapshots)
-        self._matching = Matching(old, self.decisions, owners)
-        head = self._lineage.head.values()
-        managed = (version.identity for version in head if is_managed(version))
-        self._apart = declared_apart(found for identity in managed for found in self._observation.reachable(identity))
-        self._previews = Previews(self._observation, (e for e in head if e.address not in excluded), owners[0])
-        for version in head:
-            self.decisions[version.address] = self._decision(version, version.address in excluded)
+class Facts:
+    """All that was read, and what has been decided so far."""
 
-    def _decision(self, version: Version, excluded: bool) -> Decision:
-        declaration, found = version.declaration, None
-        blocked = excluded or any(self.decisions[address].blocked for address in declaration.depends_on)
-        try:
-            found = self._matching.match(version)
-            decision = self._look_up(version, found) if declaration.lookup else self._decide(version, found, blocked)
-        except Failure as failure:
-            if not excluded and not (
-                blocked and failure.diagnostics[:1] and failure.diagnostics[0].code == "lookup_not_found"
-            ):
-                self.diagnostics += failure.diagnostics
-            decision, blocked = Decision(version, dict.fromkeys(declaration.key, UNKNOWN), found), True
-        if blocked:
-            decision = Decision(version, decision.key, found or decision.found, hidden=decision.hidden, blocked=True)
-        return replace(decision, wanted=self._observation.wanted(version.identity))
+    def __init__(self, old: OldObjects, missing: MissingInputs, answers: Answers) -> None:
+        self.old, self.missing, self.answers = old, missing, answers
+        self.decided: dict[str, Decision] = {}
+        self.matching = Matching(old, self.decided)
+        self.secrecy = Secrecy(old, self.decided, missing.inputs)
+        managed = (version.identity for version in old.lineage.head.values() if is_managed(version))
+        self.apart = declared_apart(found for identity in managed for found in old.observation.reachable(identity))
 
-    def _look_up(self, version: Version, found: Found | None) -> Decision:
-        declaration = version.declaration
-        key = declared_key(declaration, partial(self._value, version, None), self._inputs)
+
+def decide(version: Version, facts: Facts, *, excluded: bool) -> Decision:
+    """All that it depends on must be decided. Raises `Unanswered` if it needs more to be read."""
+    declaration, deciding, found = version.declaration, _Deciding(version, facts), None
+    blocked = excluded or any(each.blocked for each in deciding.upstream)
+    try:
+        found = facts.matching.match(version)
+        decision = deciding.look_up(found, blocked) if declaration.lookup else deciding.manage(found, blocked)
+    except (Failure, Refused) as stop:
+        deciding.problems += () if excluded else stop.diagnostics if isinstance(stop, Failure) else stop.problems
+        decision, blocked = Decision(version, dict.fromkeys(declaration.key, UNKNOWN), found), True
+    if blocked:
+        decision = Decision(version, decision.key, found or decision.found, hidden=decision.hidden, blocked=True)
+    return replace(decision, wanted=facts.old.observation.wanted(version.identity), problems=tuple(deciding.problems))
+
+
+class _Deciding:
+    def __init__(self, version: Version, facts: Facts) -> None:
+        self.problems: list[Diagnostic | Finding] = []
+        self.upstream = [facts.decided[address] for address in sorted(version.declaration.depends_on)]
+        self._version, self._declaration, self._facts = version, version.declaration, facts
+        self._old, self._missing, self._owners = facts.old, facts.missing, facts.old.lineage.owners
+        self._resolver = facts.old.lineage.resolver(version, lambda a: facts.decided[a].referent, facts.missing.inputs)
+
+    def look_up(self, found: Found | None, blocked: bool) -> Decision:
+        version, key = self._version, self._resolver.key(self._declaration)
         if found and is_known(key):
-            return Decision(version, key, found, hidden=self._secrecy.hidden(version, found, {}))
-        if is_known(key) and not any(self._may_bring(declaration, address) for address in declaration.depends_on):
-            raise Failure(nothing_to_look_up(declaration, key, self._scope(version)))
-        return Decision(version, key, late=True, hidden=self._secrecy.hidden(version, None, {}))
+            return Decision(version, key, found, hidden=self._facts.secrecy.hidden(version, found, {}))
+        if is_known(key) and not any(map(self._may_bring, self.upstream)):
+            raise Failure(*([] if blocked else [nothing_to_look_up(self._declaration, key, version.client.scope)]))
+        return Decision(version, key, late=True, hidden=self._facts.secrecy.hidden(version, None, {}))
 
-    def _may_bring(self, lookup: Declaration, address: str) -> bool:
-        """Whether what this run does at an address may make a lookup's object appear."""
-        decision = self.decisions[address]
-        return decision.late or is_remade(decision) or (decision.change is not None and address not in lookup.parents)
+    def _may_bring(self, other: Decision) -> bool:
+        """Whether what this run does for another declaration may make a lookup's object appear."""
+        is_parent = other.version.address in self._declaration.parents
+        return other.late or other.is_remade or (other.change is not None and not is_parent)
 
-    def _decide(self, version: Version, found: Found | None, blocked: bool) -> Decision:
-        declaration = version.declaration
-        key = declared_key(declaration, partial(self._value, version, None), self._inputs)
-        key = {**key, **dict.fromkeys(self._within_replaced(declaration, key), UNKNOWN)}
-        declared = declared_properties(declaration, key, partial(self._value, version, key), self._inputs)
-        checked(declaration, key, declared)
-        if found is None and (found := self._matching.former(version)):
-            wanted = masked(over_live(declaration, key, declared, found.live.properties))
-            moved = not is_known(key) or whole_parts(found.type, key) != whole_parts(found.type, found.key)
-            if moved or self._forcing(version, found, self._differences(version, found, declared, wanted)[0]):
-                found = None
-            else:
-                self._matching.claim(version, found.id)
-        decision = Decision(version, key, found, hidden=self._secrecy.hidden(version, found, declared))
+    def manage(self, found: Found | None, blocked: bool) -> Decision:
+        version, declaration = self._version, self._declaration
+        key = self._resolver.key(declaration)
+        key = {**key, **dict.fromkeys(self._within_replaced(key), UNKNOWN)}
+        resolver = self._resolver.with_itself(version.address, Referent(key=key, client=version.client))
+        declared = resolver.checked_properties(declaration, key)
+        found = found or self._under_former_key(key, declared)
+        decision = Decision(version, key, found, hidden=self._facts.secrecy.hidden(version, found, declared))
         if blocked:
             if found and not counts_as_ours(found, self._owners):
-                self._adoption(version, found)
+                self._ground(found)
             return decision
-        self._missing.require_secrets(declaration)
+        self.problems += self._missing.unset_secrets(declaration)
         return self._existing(decision, found, declared) if found else self._new(decision, "create", declared)
 
-    def _within_replaced(self, declaration: Declaration, key: Values) -> list[str]:
+    def _within_replaced(self, key: Values) -> list[str]:
         """The key attributes that name a parent which this run replaces, even if the commit alone gives the name."""
-        upstream = (self.decisions[address] for address in declaration.depends_on)
-        ids = [decision.found.live.id for decision in upstream if decision.found and is_remade(decision)]
-        specs = declaration.type.key
-        return [name for name, value in key.items() if specs[name].within and specs[name].canonical(value) in ids]
+        ids = [other.found.live.id for other in self.upstream if other.found and other.is_remade]
+        specs = self._declaration.type.key
+        return [name for name, value in key.items() if specs[name].within and canonical(specs[name], value) in ids]
+
+    def _under_former_key(self, key: Values, declared: Values) -> Found | None:
+        """Its object under an earlier key, if that can be given the new one in place."""
+        if (found := self._facts.matching.former(self._version)) is None:
+            return None
+        wanted = masked(over_live(self._declaration, key, declared, found.live.properties))
+        moved = not is_known(key) or whole_parts(found.type, key) != whole_parts(found.type, found.key)
+        if moved or self._forcing(found, self._differences(found, declared, wanted)[0]):
+            return None
+        self._facts.matching.claim(self._version, found.id)
+        return found
 
     def _existing(self, decision: Decision, found: Found, declared: Values) -> Decision:
-        version, declaration = decision.version, decision.version.declaration
-        wanted = over_live(declaration, decision.key, declared, found.live.properties)
-        wanted = self._missing.require_parameters(declaration, wanted, is_new=False)
+        declaration, owner = self._declaration, found.live.owner
+        wanted = self._completed(over_live(declaration, decision.key, declared, found.live.properties), is_new=False)
         wanted = self._missing.comparable(declaration, wanted)
         ignored = (*declaration.ignore, *((name,) for name in declared if name not in wanted))
         dropped: Dropped = {}
         if preview := self._preview(decision, found.live, Desired(decision.key, wanted, self._owners[0], ignored)):
             after, forcing = preview.changes, list(preview.forcing)
         else:
-            after, dropped = self._differences(version, found, declared, wanted)
-            forcing = self._forcing(version, found, after)
+            after, dropped = self._differences(found, declared, wanted)
+            forcing = self._forcing(found, after)
         forcing += [name for name, value in decision.key.items() if not is_known(value)]
+
+        ground: Ground | None = None if owner in (self._owners[0], None) else "taken_over"
         if found.type.marking is Marking.NEVER:
-            if (after or forcing) and not self._may_change_unmarked(version, found):
-                message = (
-                    f"{version.address}: it differs from config, but has no mark and its parent isn't ours, "
-                    "so it stays."
-                )
-                remedy = f"To take it, add to {version.address}:\n  adopt: true"
-                self.diagnostics.append(warning("not_ours", message, remedy, declaration.location, version.address))
+            if (after or forcing) and not may_change_unmarked(declaration.adopt, self._evidence(found)):
+                self.problems.append(NotOurs(self._version.subject(found.key), severity="warning"))
                 return decision
-        elif found.live.owner not in self._owners:
-            ground = self._adoption(version, found)
+        elif owner not in self._owners:
+            ground = self._ground(found)
             if forcing:
-                message = f"taking {key_text(found.key)} would replace it at once, because of `{forcing[0]}`."
-                now = (
-                    "the value it has" if forcing[0] in decision.hidden else f"its value, {found.attribute(forcing[0])}"
-                )
-                raise refusal(
-                    declaration, "adopt_would_replace", message, f"Declare {now}. Change it in a later commit."
-                )
-            return self._changed(decision, "adopt", after, dropped=dropped, note=ground, new_owner=self._owners[0])
+                now = "" if forcing[0] in decision.hidden else str(found.attribute(forcing[0]))
+                raise Refused(AdoptWouldReplace(self._version.subject(found.key), forcing[0], detail=now))
         if forcing:
             return self._new(decision, "replace", declared, forcing, preview)
-        if found.live.owner not in (self._owners[0], None):
-            note = f"taken over from {found.live.owner}"
-            return self._changed(decision, "adopt", after, dropped=dropped, note=note, new_owner=self._owners[0])
-        note = preview.note if preview else ""
-        if after or note:
-            return self._changed(decision, "update", after, dropped=dropped, note=note)
+        if ground:
+            changing = replace(decision, dropped=dropped)
+            return self._changed(changing, "adopt", after, ground=ground, new_owner=self._owners[0])
+        if (note := preview.note if preview else "") or after:
+            return self._changed(replace(decision, dropped=dropped), "update", after, note=note)
         if found.live.state is State.UNSETTLED:
-            message = f"{version.address}: it is as declared, but not ready{progress_of(found.live)}."
-            self.diagnostics.append(warning("not_ready", message, "", declaration.location, version.address))
+            message = f"{declaration.address}: it is as declared, but not ready{progress_of(found.live)}."
+            self.problems.append(warning("not_ready", message, "", declaration.location, declaration.address))
         return decision
-
-    def _preview(self, decision: Decision, live: Live | None, desired: Desired) -> Preview | None:
-        declaration = decision.version.declaration
-        if not (is_previewed(declaration.type) and is_known(decision.key)):
-            return None
-        upstream = (self.decisions[address] for address in sorted(declaration.depends_on))
-        try:
-            return self._previews.of(decision.version, live, desired, [t.key for t in upstream if t.change or t.late])
-        except ProviderError as problem:
-            if decision.found and decision.found.live.owner not in self._owners:
-                self._adoption(decision.version, decision.found)  # that it is another's matters more
-            raise refusal(declaration, "rejected", str(problem), problem.remedy) from None
 
     def _new(
         self,
@@ -184,26 +152,28 @@ class Diff:
         forcing: Collection[str] = (),
         preview: Preview | None = None,
     ) -> Decision:
-        declaration, live = decision.version.declaration, decision.found.live.properties if decision.found else {}
-        after = inherited(declaration, decision.key, declared, live)
-        after = self._missing.require_parameters(declaration, after, is_new=True)
-        if action == "create":
-            self._preview(decision, None, Desired(decision.key, after, self._owners[0]))
-            restores = self._restorable(decision, after)
-            note = f"restores {restores.id}, which awaits deletion" if restores else ""
-            return self._changed(replace(decision, restores=restores), action, after, note=note)
-        named = any(entries_for(declaration.address, self._lineage.snapshots[0].tree.removed))
-        deletion, note = DeletionPolicy(declaration.deletion, named), preview.note if preview else ""
-        return self._changed(decision, action, after, forcing, preview, deletion=deletion, note=note)
-
-    def _restorable(self, decision: Decision, after: Values) -> Live | None:
-        client = decision.version.identity.client
-        if client is None or not is_known(decision.key):
-            return None
-        try:
-            return client.api.restorable(Desired(decision.key, after, self._owners[0]))
-        except ProviderError as problem:
-            raise refusal(decision.version.declaration, "unreadable", str(problem), problem.remedy) from None
+        declaration, found = self._declaration, decision.found
+        after = inherited(declaration, decision.key, declared, found.live.properties if found else {})
+        after = self._completed(after, is_new=True)
+        if found is None:
+            desired = Desired(decision.key, after, self._owners[0])
+            self._preview(decision, None, desired)
+            restores = self._restorable(desired)
+            return self._changed(replace(decision, restores=restores), action, after, restores=restores and restores.id)
+        named = any(entries_for(declaration.address, self._version.snapshot.tree.removed))
+        causes = references([values.get(n) for values in (declaration.key, declaration.properties) for n in forcing])
+        remade = {other.version.address for other in self.upstream if other.is_remade}
+        return self._changed(
+            decision,
+            action,
+            after,
+            forcing,
+            preview,
+            deletion=DeletionPolicy(declaration.deletion, named),
+            on_delete=found.live.on_delete,
+            follows=tuple(sorted(remade.intersection(ref.name for ref in causes if ref.kind == "resource"))),
+            note=preview.note if preview else "",
+        )
 
     def _changed(
         self,
@@ -214,71 +184,85 @@ class Diff:
         preview: Preview | None = None,
         **more: Any,
     ) -> Decision:
-        version, found = decision.version, decision.found
+        version, declaration, found, specs = self._version, self._declaration, decision.found, self._declaration.type
         shown = after
         if action == "replace" and found:
             shown = {name: decision.key[name] for name in forcing if name in decision.key and name not in after}
-            wanted = over_live(version.declaration, decision.key, after, found.live.properties)
+            wanted = over_live(declaration, decision.key, after, found.live.properties)
             shown |= preview.changes if preview else differences(found.type, found.live, wanted, {})
-        diff = {}
-        for name, value in shown.items():
-            hide, before = name in decision.hidden, found and found.attribute(name)
-            was, now = (None, None) if hide else (before, value)
-            if spec := version.declaration.type.properties.get(name):
-                was, now = spec.shown(was), spec.shown(now)
-            diff[name] = Delta(was, now, not is_known(value), hide, name in forcing)
-        changing = {name: value for name, value in shown.items() if name in version.declaration.type.properties}
-        upstream = (self.decisions[address] for address in version.declaration.depends_on)
-        causes = [
-            t.change.reason for t in upstream if t.change and is_remade(t) and not is_known([shown, decision.key])
-        ]
-        if self._missing.secrets_of([version.declaration.properties.get(name) for name in shown]):
+        diff = {
+            name: Delta.of(
+                specs.properties.get(name) or specs.key[name],
+                found and found.attribute(name),
+                value,
+                hidden=name in decision.hidden,
+                forces=name in forcing,
+            )
+            for name, value in shown.items()
+        }
+        changing = {name: value for name, value in shown.items() if name in specs.properties}
+        remade = (other.change for other in self.upstream if other.is_remade)
+        causes = [change.reason for change in remade if change and not is_known([shown, decision.key])]
+        if self._missing.secrets_of([declaration.properties.get(name) for name in shown]):
             causes.append("config")  # nothing was compared, so nothing is known to have drifted
-        reason = reason_for(self._old, version, found, changing, causes, self._has_bookmark)
-        change = Change(action, reason, version, self._scope(version), decision.key, found, diff, **more)
+        reason = reason_for(self._old, version, found, changing, causes)
+        place = version.address, specs.name, version.client.scope, decision.key, version.origin
+        change = Change(action, reason, *place, found.existing if found else None, diff, **more)
         return replace(decision, change=change, after=after)
 
-    def _differences(self, version: Version, found: Found, declared: Values, wanted: Values) -> tuple[Values, Dropped]:
-        declaration, live = version.declaration, found.live
-        kept = {*found.type.hidden({**found.key, **live.properties}), *self._apart.get(found.id, ())}
-        candidates = droppable(found.type, live, declared, [*declaration.ignore, *((name,) for name in kept)])
+    def _completed(self, properties: Values, *, is_new: bool) -> Values:
+        properties, problems = self._missing.with_parameters(self._declaration, properties, is_new)
+        self.problems += problems
+        return properties
+
+    def _differences(self, found: Found, declared: Values, wanted: Values) -> tuple[Values, Dropped]:
+        live = found.live
+        kept = {*found.type.hidden({**found.key, **live.properties}), *self._facts.apart.get(found.id, ())}
+        candidates = droppable(found.type, live, declared, [*self._declaration.ignore, *((name,) for name in kept)])
         dropped = still_declared(found.type, live, candidates, self._old.declared_values(found))
         return differences(found.type, live, wanted, dropped), dropped
 
-    def _forcing(self, version: Version, found: Found, after: Values) -> list[str]:
+    def _forcing(self, found: Found, after: Values) -> list[str]:
         """A dry run that lacks a secret can't tell whether it changed, and doesn't cry replace."""
         return [
             name
             for name, value in after.items()
             if forces_replace(found.type.properties[name], found.live.properties.get(name), value)
-            if not self._missing.secrets_of(version.declaration.properties.get(name))
+            if not self._missing.secrets_of(self._declaration.properties.get(name))
         ]
 
-    def _adoption(self, version: Version, found: Found) -> str:
+    def _evidence(self, found: Found) -> Evidence:
+        return Evidence(lambda: parents_are_ours(self._version, is_managed), lambda: self._old.is_as_declared(found))
+
+    def _preview(self, decision: Decision, live: Live | None, desired: Desired) -> Preview | None:
+        if not (self._version.client.offers("preview") and is_known(decision.key)):
+            return None
+        pending = [other.key for other in self.upstream if other.change or other.late]
         try:
-            ground = why_adoptable(version.declaration, found)
+            return self._facts.answers.preview(self._version, live, desired, pending)
         except ProviderError as problem:
-            raise refusal(version.declaration, "unreadable", str(problem), problem.remedy) from None
-        if ground is None and not self._moved_here(version, found):
-            raise Failure(conflict(version.declaration, found))
-        return ground or f"moved here from {found.live.owner}"
+            if decision.found and decision.found.live.owner not in self._owners:
+                self._ground(decision.found)  # that it is another's matters more
+            raise refusal(self._declaration, "rejected", str(problem), problem.remedy) from None
 
-    def _may_change_unmarked(self, version: Version, found: Found) -> bool:
-        if version.declaration.adopt or parents_are_ours(version, is_managed):
-            return True
-        return any(fits(found.type, found.live, values) for values in self._old.declared_values(found))
+    def _restorable(self, desired: Desired) -> Live | None:
+        if not (self._version.client.offers("restorable") and is_known(desired.key)):
+            return None
+        try:
+            return self._facts.answers.restorable(self._version, desired)
+        except ProviderError as problem:
+            raise refusal(self._declaration, "unreadable", str(problem), problem.remedy) from None
 
-    def _value(self, version: Version, own_key: Values | None, ref: Ref, spec: Field) -> Any:
-        """`own_key` is None while the key itself is being resolved."""
-        if ref.kind == "provider":
-            return self._lineage.provider_value(version, ref)
-        if ref.kind != "resource":
-            return self._inputs.value(ref)
-        if ref.name == version.address and own_key is not None:
-            return future_attribute({ref.name: Decision(version, own_key)}, ref, predict=True)
-        tied = own_key is None or (spec.holds and spec.immutable is True)
-        return future_attribute(self.decisions, ref, predict=not tied)
-
-    def _scope(self, version: Version) -> str:
-        assert version.identity.client
-        return version.identity.client.scope
+    def _ground(self, found: Found) -> Ground:
+        version, answers = self._version, self._facts.answers
+        try:
+            return ground_to_adopt(
+                version.subject(found.key),
+                found.existing,
+                found.type.marking,
+                self._declaration.adopt,
+                lambda: answers.is_blank(version, found),
+                lambda: answers.moved_here(version, found),
+            )
+        except ProviderError as problem:
+            raise refusal(self._declaration, "unreadable", str(problem), problem.remedy) from None

@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Hashable, Iterable, Iterator, Mapping, Sequence
 
 from gitstate.config import Declaration, references
-from gitstate.diagnostics import Diagnostic, error
+from gitstate.diagnostics import Finding
 from gitstate.live.found import Found, ObjectId
-from gitstate.plan.model import Decision
-from gitstate.plan.read.lineage import Identity, Lineage, Version
+from gitstate.plan.decision import Decision
+from gitstate.plan.read.lineage import Identity, Lineage, Version, is_managed
 from gitstate.plan.read.observe import written_key
+from gitstate.safety.findings import Clash
+from gitstate.safety.proposal import Part, Whole
 from gitstate.sdk import is_known
 
 
@@ -58,26 +60,39 @@ def counterparts(lineage: Lineage) -> dict[Identity, list[Identity]]:
     return pairs
 
 
-def declared_twice(decisions: Collection[Decision]) -> Iterator[Diagnostic]:
-    managed = [decision for decision in decisions if not decision.version.declaration.lookup]
-    parts = [decision for decision in managed if decision.version.declaration.type.part_of]
-    kinds = {decision.version.declaration.type.part_of for decision in parts}
-    wholes: dict[tuple[object, object], list[Declaration]] = defaultdict(list)  # by place, and by address
-    for decision in managed if parts else ():
-        other = decision.version.declaration
-        for part_of in kinds.intersection((other.type.name, name) for name in other.properties):
-            wholes[part_of, _place(decision)].append(other)
-            wholes[part_of, other.address].append(other)
-    for part in parts if wholes else ():
-        declaration = part.version.declaration
-        assert declaration.type.part_of
-        name = declaration.type.part_of[1]
-        # A new parent's id is unknown, so then the reference tells.
-        places: Sequence[object] = [_place(part)] if is_known(part.key) else sorted(declaration.parents)
-        for other in (other for place in places for other in wholes[declaration.type.part_of, place]):
-            message = f"{declaration.address}: it and the `{name}` of {other.address} would undo each other."
-            remedy = f"Keep one: remove {declaration.address}, or `{name}` at {other.where(name)}."
-            yield error("clash", message, remedy, declaration.location, declaration.address)
+def parts_and_wholes(decisions: Collection[Decision]) -> tuple[list[Part], dict[tuple[Hashable, str], list[Whole]]]:
+    """A whole goes by its place and by its address: a new parent's id is unknown, so then the reference tells."""
+    managed = [decision for decision in decisions if is_managed(decision.version)]
+    parts, kinds = list[Part](), set[tuple[str, str]]()
+    for each in managed:
+        if part_of := each.version.declaration.type.part_of:
+            kinds.add(part_of)
+            places: Sequence[object] = (
+                [_place(each)] if is_known(each.key) else sorted(each.version.declaration.parents)
+            )
+            parts += [Part(each.version.subject(each.key), (part_of[0], place), part_of[1]) for place in places]
+    wholes: dict[tuple[Hashable, str], list[Whole]] = defaultdict(list)
+    for each in managed if parts else ():
+        declaration = each.version.declaration
+        for kind, name in kinds.intersection((declaration.type.name, name) for name in declaration.properties):
+            for place in (_place(each), declaration.address):
+                wholes[(kind, place), name].append(Whole(declaration.address, declaration.where(name)))
+    return parts, wholes
+
+
+def clashes(decisions: Mapping[str, Decision], removals: Sequence[Decision]) -> Iterator[Finding]:
+    """Where only its type can tell that an object and what the run sets on its parent would undo each other."""
+    children = [each for each in decisions.values() if not each.blocked and is_managed(each.version)]
+    for child in (*children, *(each for each in removals if each.destroyed)):
+        version, live = child.version, child.found.live if child.found else None
+        for name, value in version.declaration.key.items() if version.declaration.parents else ():
+            for ref in references(value):
+                # By identity, since the parent of a removed object may have a new address, or a new key.
+                peer = version.peers.get(ref.name) if ref.kind == "resource" else None
+                parent = peer.identity.newest if peer else None
+                after = decisions[parent.address].after if parent and parent.age == 0 else {}
+                if after and (clash := version.declaration.type.clash(child.key, live, name, after)):
+                    yield Clash(version.subject(child.key), detail=clash[0], remedy=clash[1])
 
 
 def _written_place(lineage: Lineage, version: Version) -> tuple[str, object] | None:
@@ -85,11 +100,10 @@ def _written_place(lineage: Lineage, version: Version) -> tuple[str, object] | N
     client = version.identity.client
     if client is None or references(key := written_key(lineage, version)):
         return None
-    return client.scope, client.api.predict(key).get("id")
+    return client.scope, client.predict(key).get("id")
 
 
 def _place(decision: Decision) -> tuple[str, object]:
-    client = decision.version.identity.client
-    assert client
-    predicted = client.api.predict(decision.key) if is_known(decision.key) else {}
+    client = decision.version.client
+    predicted = client.predict(decision.key) if is_known(decision.key) else {}
     return client.scope, predicted.get("id", decision.version.address)

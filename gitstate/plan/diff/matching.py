@@ -2,33 +2,33 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
 
 from gitstate.config import Declaration
-from gitstate.diagnostics import Failure, error
+from gitstate.diagnostics import Diagnostic, Failure, error
 from gitstate.live.found import Found
-from gitstate.plan.diff.ownership import the_match
-from gitstate.plan.model import Decision
+from gitstate.plan.decision import Decision
 from gitstate.plan.read.lineage import Version, live_parents
 from gitstate.plan.read.observe import key_under, slot_of
 from gitstate.plan.read.old_objects import OldObjects
-from gitstate.values.keys import key_can_change
+from gitstate.safety.ownership import the_match
+from gitstate.sdk import Values
+from gitstate.values.keys import key_can_change, key_text
 
 
 class Matching:
-    def __init__(self, old: OldObjects, decisions: Mapping[str, Decision], owners: Collection[str]) -> None:
-        """`targets` fills up as the diff goes on, each address before its dependents."""
-        self._old, self._observation, self._lineage = old, old.observation, old.observation.lineage
-        self._decisions, self._owners = decisions, owners
+    def __init__(self, old: OldObjects, decisions: Mapping[str, Decision]) -> None:
+        """`decisions` fills up as the diff goes on, each address before its dependents."""
+        self._old, self._observation, self._lineage = old, old.observation, old.lineage
+        self._decisions, self._owners = decisions, old.lineage.owners
         self._claims: dict[object, Version] = {}
         head = self._lineage.head.values()
         self._found_by_key = {found.id for version in head for found in self._observation.reachable(version.identity)}
 
     def match(self, version: Version) -> Found | None:
         """The object that the key finds today, under the parents as they are today."""
-        declaration, client = version.declaration, version.identity.client
-        assert client
+        declaration, client = version.declaration, version.client
         if version.identity in self._observation.failures:
             raise Failure()  # reported once for the call, not for each of its keys
         parents = {address: found for address in live_parents(declaration) if (found := self._decisions[address].found)}
@@ -36,7 +36,11 @@ class Matching:
             self.claim(version, version.identity)
             return None
         key = key_under(self._lineage, version, parents)
-        found = the_match(declaration, self._observation.matches(client, key) or [], self._owners)
+        found = the_match(
+            version.subject(key),
+            self._observation.matches(client, key) or [],
+            () if declaration.lookup else self._owners,
+        )
         if found is None and declaration.adopt_id:
             found = next(iter(self._observation.matches(client, key, declaration.adopt_id) or []), None)
             if found is None:
@@ -63,7 +67,7 @@ class Matching:
                 if (
                     found.live.owner in self._owners
                     and found.id not in self._found_by_key
-                    and found.id not in self._claims
+                    and self._claims.get(found.id, version) is version
                 ):
                     return found
         return None
@@ -71,3 +75,9 @@ class Matching:
 
 def refusal(declaration: Declaration, code: str, message: str, remedy: str) -> Failure:
     return Failure(error(code, f"{declaration.address}: {message}", remedy, declaration.location, declaration.address))
+
+
+def nothing_to_look_up(declaration: Declaration, key: Values, scope: str) -> Diagnostic:
+    message = f"{declaration.address}: the lookup finds no {declaration.type.name} with {key_text(key)} in {scope}."
+    remedy = "Check the key and the provider, or remove `lookup: true` to create it here."
+    return error("lookup_not_found", message, remedy, declaration.location, declaration.address)

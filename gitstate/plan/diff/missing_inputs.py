@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from typing import Any
 
 from gitstate.config import Declaration, masked, references
@@ -14,7 +15,7 @@ from gitstate.values.keep_live import lacks_value
 class MissingInputs:
     def __init__(self, inputs: Inputs, dry_run: bool, only_compares: bool = False) -> None:
         """With `only_compares`, no value will be sent, so one that can't be compared is no change."""
-        self.inputs, self.diagnostics = inputs, list[Diagnostic]()
+        self.inputs = inputs
         self._report = warning if dry_run else error
         self._only_compares = only_compares
 
@@ -27,23 +28,26 @@ class MissingInputs:
     def secrets_of(self, value: Any) -> list[str]:
         return sorted(r.name for r in references(value) if r.kind == "secret" and self.inputs.value(r) is UNKNOWN)
 
-    def require_secrets(self, declaration: Declaration) -> None:
+    def unset_secrets(self, declaration: Declaration) -> Iterator[Diagnostic]:
         for name, value in declaration.properties.items():
             for secret in self.secrets_of(value):
                 message = f"`{name}` needs the secret {secret}, which is not set."
-                self._add(declaration, name, "secret_missing", message, f"Set the variable {SECRET_PREFIX}{secret}.")
+                remedy = f"Set the variable {SECRET_PREFIX}{secret}."
+                yield self._problem(declaration, name, "secret_missing", message, remedy)
 
-    def require_parameters(self, declaration: Declaration, properties: Values, is_new: bool) -> Values:
-        """The properties, with what had no live value to keep made unknown."""
-        lacking = [name for name, value in properties.items() if lacks_value(value)]
+    def with_parameters(
+        self, declaration: Declaration, properties: Values, is_new: bool
+    ) -> tuple[Values, list[Diagnostic]]:
+        """The properties, with what had no live value to keep made unknown, and a problem for each of those."""
+        lacking, problems = [name for name, value in properties.items() if lacks_value(value)], []
         why = "a new object has no value to keep" if is_new else "the object has no one value at that place to keep"
         for name in lacking:
             used = {ref.name for ref in references(declaration.properties[name]) if ref.kind == "parameter"}
             for unset in sorted(used - self.inputs.parameters.keys()):
-                message = f"`{name}` needs the parameter {unset}, and {why}."
-                self._add(declaration, name, "parameter_unset", message, f"Pass --set {unset}=VALUE.")
-        return {**properties, **{name: masked(properties[name]) for name in lacking}}
+                message, remedy = f"`{name}` needs the parameter {unset}, and {why}.", f"Pass --set {unset}=VALUE."
+                problems.append(self._problem(declaration, name, "parameter_unset", message, remedy))
+        return {**properties, **{name: masked(properties[name]) for name in lacking}}, problems
 
-    def _add(self, declaration: Declaration, name: str, code: str, message: str, remedy: str) -> None:
+    def _problem(self, declaration: Declaration, name: str, code: str, message: str, remedy: str) -> Diagnostic:
         address = declaration.address
-        self.diagnostics.append(self._report(code, f"{address}: {message}", remedy, declaration.where(name), address))
+        return self._report(code, f"{address}: {message}", remedy, declaration.where(name), address)

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
+from gitstate.changes.model import Reason
 from gitstate.config import references
 from gitstate.live.found import Found
-from gitstate.plan.model import Reason
 from gitstate.plan.read.lineage import Version
 from gitstate.plan.read.old_objects import OldObjects
 from gitstate.sdk import Values, is_known
@@ -16,7 +16,7 @@ _WEIGHT: tuple[Reason, ...] = ("drift", "history", "config")
 
 
 def reason_for(
-    old: OldObjects, version: Version, found: Found | None, after: Values, causes: Iterable[Reason], has_bookmark: bool
+    old: OldObjects, version: Version, found: Found | None, after: Values, causes: Iterable[Reason]
 ) -> Reason:
     """`after` holds the changing properties, and `causes` the reasons of the changes that make some unknown."""
     base = next((e for e in version.identity.versions if e.snapshot.is_base), None)
@@ -32,7 +32,7 @@ def reason_for(
     if found and not after and written[0] != written[1]:  # a write that changes no value
         return "config"
     reasons: list[Reason] = ["drift", *causes]
-    if has_bookmark:
+    if old.lineage.has_bookmark:
         changed = applied and found and any(_declared_otherwise(old, applied, version, name) for name in after)
         reasons.append("history" if applied is None or changed else "drift")
     elif found:

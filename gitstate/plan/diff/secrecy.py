@@ -6,7 +6,7 @@ from collections.abc import Mapping
 
 from gitstate.config import Ref, masked, references
 from gitstate.live.found import Found
-from gitstate.plan.model import Decision
+from gitstate.plan.decision import Decision
 from gitstate.plan.read.lineage import Version
 from gitstate.plan.read.old_objects import OldObjects
 from gitstate.sdk import Values
@@ -15,7 +15,7 @@ from gitstate.values.inputs import Inputs, texts
 
 class Secrecy:
     def __init__(self, old: OldObjects, decisions: Mapping[str, Decision], inputs: Inputs) -> None:
-        """`targets` fills up as the diff goes on, each address before its dependents."""
+        """`decisions` fills up as the diff goes on, each address before its dependents."""
         self._old, self._decisions, self._inputs = old, decisions, inputs
         self._clean: set[tuple[Version, Ref]] = set()
         self._refs: dict[int, list[tuple[str, Ref]]] = {}

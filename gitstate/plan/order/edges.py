@@ -4,32 +4,35 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from typing import Literal
 
-from gitstate.changes.remedies import removed_lines
-from gitstate.diagnostics import Diagnostic, error
+from gitstate.changes.model import LAST, Step
+from gitstate.diagnostics import Finding
 from gitstate.live.found import Found
 from gitstate.live.holds import Holds
-from gitstate.plan.diff.ownership import is_managed
-from gitstate.plan.model import LAST, Change, Decision, Step
+from gitstate.plan.decision import Decision
 from gitstate.plan.read.old_objects import OldObjects
+from gitstate.plan.remove.users import Users
+from gitstate.safety.findings import Cycle, InUse
 from gitstate.sdk import Span
-from gitstate.values.keys import key_text
 
 _Edge = tuple[Step, Step]  # the first must finish before the second starts
 
 
 class Order:
-    def __init__(self, decisions: Mapping[str, Decision], removals: Sequence[Change], old: OldObjects) -> None:
-        self.diagnostics: list[Diagnostic] = []
-        self._decisions, self._old = decisions, old
-        self._makes = {address: Step("make", address, decision.change) for address, decision in decisions.items()}
-        changes = [*(decision.change for decision in decisions.values() if decision.change), *removals]
-        self._removes = {c.found.id: Step("remove", c.address, c) for c in changes if c.destroys and c.found}
-        self._survivors = {t.found.id: t for t in decisions.values() if t.found and t.found.id not in self._removes}
-        self._releases = [Step("release", c.address, c) for c in removals if c.action == "release"]
+    def __init__(
+        self, decisions: Mapping[str, Decision], removals: Sequence[Decision], old: OldObjects, users: Users
+    ) -> None:
+        self.findings: list[Finding] = []
+        self._decisions, self._old, self._users = decisions, old, users
+        self._makes = {address: _step("make", decision) for address, decision in decisions.items()}
+        destroying = [(each, each.destroyed) for each in (*decisions.values(), *removals) if each.destroyed]
+        self._doomed = {found.id: found for _, found in destroying}
+        self._removes = {found.id: _step("remove", decision) for decision, found in destroying}
+        self._releases = [_step("release", decision) for decision in removals if not decision.destroyed]
 
     def waits_for(self) -> dict[Step, tuple[Step, ...]]:
-        """Each step after those that it waits for. Fills in `diagnostics`."""
+        """Each step after those that it waits for. Fills in `findings`."""
         steps, vacating = [*self._makes.values(), *self._releases, *self._removes.values()], self._vacating()
         if not (self._removes or vacating):  # the head's order then holds, and most plans need not import networkx
             before: dict[Step, list[Step]] = {step: [] for step in steps} | {LAST: steps}
@@ -42,7 +45,8 @@ class Order:
         graph = StepGraph(steps, [*self._following_the_head(), *self._freeing(), *self._holding()])
         # Each is cut, so that the rest of a refused plan can still be shown.
         for cycle, detach in graph.break_cycles():
-            self.diagnostics.append(_in_use(detach[1], detach[0].address) if detach else _cycle(cycle))
+            held = detach[1].change if detach else None
+            self.findings.append(InUse(held, detach[0].address) if detach and held else Cycle(tuple(cycle)))
         vacating = outside_cycles(vacating)  # updates that exchange ranges are left to run together
         graph.add_where_acyclic([*vacating, *self._following_history(), *self._shortening_outages(graph.followers)])
         graph.put_deletes_last()
@@ -57,63 +61,48 @@ class Order:
 
     def _freeing(self) -> Iterator[_Edge]:
         """A create or an update waits for the deletes of whatever occupies its range."""
-        return self._needing((remove, span) for remove in self._removes.values() for span in _spans(_found(remove)))
+        return self._needing((self._removes[id], f, span) for id, f in self._doomed.items() for span in _spans(f))
 
     def _vacating(self) -> list[_Edge]:
         """And for the updates that give it up."""
         return list(
             self._needing(
-                (make, span)
-                for make in self._makes.values()
-                if make.change and make.change.found and not make.change.destroys
-                for span in _spans(make.change.found)
-                if span not in self._spans_after(make.change)
+                (self._makes[address], each.found, span)
+                for address, each in self._decisions.items()
+                if each.change and each.found and not each.destroyed
+                for span in _spans(each.found)
+                if span not in _spans_after(each)
             )
         )
 
-    def _needing(self, freed: Iterable[tuple[Step, Span]]) -> Iterator[_Edge]:
+    def _needing(self, freed: Iterable[tuple[Step, Found, Span]]) -> Iterator[_Edge]:
         occupied: dict[tuple[str, str, str], list[tuple[Span, Step]]] = defaultdict(list)
-        for step, span in freed:
-            found = _found(step)
+        for step, found, span in freed:
             occupied[found.client.scope, found.type.name, span.space].append((span, step))
         for make in self._makes.values() if occupied else ():
             if change := make.change:
-                for span in self._spans_after(change):
-                    rivals = occupied.get((change.scope, change.type.name, span.space), ())
+                for span in _spans_after(self._decisions[make.address]):
+                    rivals = occupied.get((change.scope, change.type, span.space), ())
                     yield from (
                         (step, make) for other, step in rivals if other.first <= span.last and span.first <= other.last
                     )
 
-    def _spans_after(self, change: Change) -> list[Span]:
-        kept = change.found.live.properties if change.found and not change.destroys else {}
-        return list(change.type.occupies({**kept, **change.key, **self._decisions[change.address].after}))
-
     def _holding(self) -> Iterator[_Edge]:
-        """A delete waits for whatever really points at its object, whichever commit made it so."""
-        holds = Holds(map(_found, self._removes.values()))
-        # Not lookups: one may be part of its parent and go with it, as a network's built-in firewall does.
-        objects = {found_id: old.found for found_id, old in self._old.by_id.items() if old.managed}
-        objects |= {t.found.id: t.found for t in self._decisions.values() if t.found and is_managed(t.version)}
-        for holder in objects.values() if self._removes else ():
-            survivor = self._survivors.get(holder.id)
-            still = holds.of(holder, survivor.after if survivor else None)
-            for held, name in holds.of(holder).items():
-                if holder.id in self._removes:
-                    yield self._removes[holder.id], self._removes[held]
-                elif survivor and held not in still:
-                    yield self._makes[survivor.version.address], self._removes[held]
-                else:
-                    user = survivor.version.address if survivor else f"{holder.type.name} {key_text(holder.key)}"
-                    self.diagnostics.append(_in_use(self._removes[held], f"{user} (`{name}`)"))
+        """A delete waits for whatever really points at its object. The guards refuse what would go on doing so."""
+        holds = Holds(self._doomed.values())
+        for user in self._users.objects.values() if self._removes else ():
+            for held in holds.of(user):
+                if user.id in self._removes:
+                    yield self._removes[user.id], self._removes[held]
+                elif self._users.lets_go(user.id, self._doomed[held]):
+                    yield self._makes[self._users.kept[user.id].version.address], self._removes[held]
 
     def _following_history(self) -> list[_Edge]:
         """A delete waits for its old dependents. The newest commit's edges come first, since edges get reversed."""
         edges: dict[_Edge, int] = {}
         for found_id, old in self._old.by_id.items() if self._removes else ():
-            survivor = self._survivors.get(found_id)
-            step = self._removes.get(found_id) or (
-                survivor and survivor.change and self._makes[survivor.version.address]
-            )
+            kept = self._users.kept.get(found_id)
+            step = self._removes.get(found_id) or (kept and kept.change and self._makes[kept.version.address])
             for version in old.versions if step else ():
                 for address in sorted(version.declaration.depends_on & version.peers.keys()):
                     for parent in self._old.of(version.peers[address].identity):
@@ -129,38 +118,14 @@ class Order:
                 yield from ((self._makes[other], remove) for other in sorted(needs))
 
 
-def _spans(found: Found) -> Iterable[Span]:
-    return found.type.occupies({**found.key, **found.live.properties})
+def _step(kind: Literal["make", "remove", "release"], decision: Decision) -> Step:
+    return Step(kind, decision.version.address, decision.change)
 
 
-def _found(remove: Step) -> Found:
-    assert remove.change and remove.change.found
-    return remove.change.found
+def _spans(found: Found) -> list[Span]:
+    return found.client.occupies({**found.key, **found.live.properties})
 
 
-def _in_use(remove: Step, user: str) -> Diagnostic:
-    change, found = remove.change, _found(remove)
-    assert change
-    message = f"{change.address}: {found.type.name} {key_text(found.key)} can't be deleted while {user} uses it"
-    remedy = f"Take it off that object first, or keep it by adding:\n{removed_lines([change.address], 'keep')}"
-    if change.action == "replace":
-        message += ", and the new one can't be made before it is gone"
-        remedy = f"Give {change.address} a new key as well: the new object is then made first, and its users are moved."
-    return error("in_use", f"{message}.", remedy, change.version.declaration.location, change.address)
-
-
-def _cycle(steps: Sequence[Step]) -> Diagnostic:
-    def describe(step: Step) -> str:
-        where = f" ({step.change.version.declaration.location})" if step.change else ""
-        return f"{'delete' if step.kind == 'remove' else 'make'} {step.address}{where}"
-
-    path = " -> ".join(describe(step) for step in [*steps, steps[0]])
-    first = next(step.change for step in steps if step.change)
-    remedy = "Take out one of these references, in a commit of its own or by hand, then run again."
-    return error(
-        "cycle",
-        f"These changes each wait for the next: {path}",
-        remedy,
-        first.version.declaration.location,
-        first.address,
-    )
+def _spans_after(decision: Decision) -> list[Span]:
+    kept = decision.found.live.properties if decision.found and not decision.destroyed else {}
+    return decision.version.client.occupies({**kept, **decision.key, **decision.after})

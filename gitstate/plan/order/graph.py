@@ -7,7 +7,7 @@ from itertools import pairwise
 
 import networkx as nx
 
-from gitstate.plan.model import LAST, Step
+from gitstate.changes.model import LAST, Step
 
 Edge = tuple[Step, Step]  # the first must finish before the second starts
 

@@ -4,20 +4,24 @@ from __future__ import annotations
 
 import copy
 import json
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from gitstate.changes.deletion_policy import DeletionPolicy, deletion_of
-from gitstate.config import Declaration, Ref, Tree, references, resolve
+from gitstate.changes.deletion_policy import DeletionPolicy, deletion_of, without_inherited
+from gitstate.changes.model import Origin, Subject
+from gitstate.config import Declaration, Tree, references
 from gitstate.diagnostics import Failure
-from gitstate.live.connections import Client, Connections
+from gitstate.live.client import Client
+from gitstate.live.connections import Connections
+from gitstate.live.resolver import Referent, Resolver
 from gitstate.project.snapshots import Snapshot
-from gitstate.sdk import ProviderError, ResourceType, Values
+from gitstate.sdk import Marking, ProviderError, ResourceType, Values
+from gitstate.values.inputs import Inputs
 from gitstate.values.keys import canonical_key
 
 
-# Identities and entries point at each other across all of history, so a generated repr would never end.
+# Identities and versions point at each other across all of history, so a generated repr would never end.
 @dataclass(eq=False, repr=False)
 class Identity:
     """A scope, a type and a key, in which a parent stands as its own identity."""
@@ -27,7 +31,7 @@ class Identity:
     problem: ProviderError | None
     line: list[Identity] = field(init=False)  # every identity that its address has had without a break
     versions: list[Version] = field(default_factory=list)  # newest first
-    first_seen: Version = field(init=False)  # stands in where a branch only inherited it, and it has no entries
+    first_seen: Version = field(init=False)  # stands in where a branch only inherited it, and it has no versions
 
     @property
     def newest(self) -> Version:
@@ -61,11 +65,26 @@ class Version:
         """Whether more than the look-back names it."""
         return self.age == 0 or self.snapshot.is_base or self.snapshot.is_bookmark
 
+    @property
+    def client(self) -> Client:
+        """Only a version whose scope is known has one, as each of the head's is."""
+        assert self.identity.client
+        return self.identity.client
+
+    @property
+    def origin(self) -> Origin:
+        return Origin(self.declaration.location, self.snapshot.tree.commit, "gitstate", self.declaration.advice)
+
+    def subject(self, key: Values) -> Subject:
+        return Subject(self.address, self.declaration.type.name, key, self.origin)
+
 
 class Lineage:
     def __init__(self, head: Tree, past: Sequence[Snapshot], connections: Connections) -> None:
         self.connections = connections
         self.snapshots = [Snapshot(head), *past]
+        self.owners = head.owners
+        self.has_bookmark = any(snapshot.is_bookmark for snapshot in past)
         self._identities: dict[str, Identity] = {}
         self._removed = [(age, s.tree.removed) for age, s in enumerate(self.snapshots) if s.tree.removed]
         self._clients: dict[tuple[int, type[ResourceType]], Client] = {}
@@ -97,15 +116,11 @@ class Lineage:
 
     def deletion(self, version: Version) -> DeletionPolicy:
         later = [removed for age, removed in self._removed if age < version.age]
-        if older := version.snapshot.predating:
-            later = [{pattern: to for pattern, to in removed.items() if older.get(pattern) != to} for removed in later]
-        return deletion_of(version.declaration, later)
+        later, declaration = [*without_inherited(later, version.snapshot.predating)], version.declaration
+        return deletion_of(version.address, declaration.deletion, later, is_lookup=declaration.lookup)
 
-    def provider_value(self, version: Version, ref: Ref) -> Any:
-        return self._provider_value(version.snapshot.tree, ref)
-
-    def _provider_value(self, tree: Tree, ref: Ref) -> Any:
-        return self.connections.connection(tree.providers[ref.name]).attributes[ref.attribute]
+    def resolver(self, version: Version, referent: Callable[[str], Referent], inputs: Inputs | None = None) -> Resolver:
+        return self.connections.resolver(version.snapshot.tree, referent, inputs)
 
     def _add(self, age: int, newer: Mapping[str, Version]) -> dict[str, Version]:
         snapshot, versions = self.snapshots[age], dict[str, Version]()
@@ -150,14 +165,10 @@ class Lineage:
         return self._clients[slot]
 
     def _key(self, tree: Tree, declaration: Declaration, versions: Mapping[str, Version]) -> Values:
-        def lookup(ref: Ref) -> Any:
-            if ref.kind == "provider":
-                return self._provider_value(tree, ref)
-            return f"\0{versions[ref.name].identity.number}.{ref.attribute}\0"
-
         if not references(declaration.key):
             return canonical_key(declaration.type, declaration.key)
-        key: Values = resolve(declaration.key, lookup)
+        resolver = self.connections.resolver(tree, lambda name: Referent(label=f"\0{versions[name].identity.number}"))
+        key: Values = resolver.value(declaration.key)
         return key if live_parents(declaration) else canonical_key(declaration.type, key)
 
 
@@ -180,6 +191,22 @@ def _line_to_join(newer: Version | None, declaration: Declaration, client: Clien
     if newer and client and newer.identity.client and newer.identity.client.scope == client.scope:
         return newer.identity.line if newer.declaration.type is declaration.type else []
     return []
+
+
+def is_managed(version: Version) -> bool:
+    """At the head, anything but a lookup is ours, or becomes so before its dependents change."""
+    return not version.declaration.lookup
+
+
+def parents_are_ours(version: Version, is_ours: Callable[[Version], bool]) -> bool:
+    """For an object that can carry no mark: whether the nearest ancestors that can are all ours."""
+
+    def ours(parent: Version) -> bool:
+        unmarkable = parent.declaration.type.marking is Marking.NEVER and not parent.declaration.lookup
+        return parents_are_ours(parent, is_ours) if unmarkable else is_ours(parent)
+
+    parents = version.declaration.parents
+    return bool(parents) and all(address in version.peers and ours(version.peers[address]) for address in parents)
 
 
 def live_parents(declaration: Declaration) -> list[str]:

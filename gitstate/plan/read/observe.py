@@ -6,13 +6,12 @@ import json
 from collections import defaultdict
 from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
-from functools import partial
 from itertools import product
-from typing import Any
 
-from gitstate.config import Ref, references, resolve
-from gitstate.live.connections import Client
+from gitstate.config import references
+from gitstate.live.client import Client
 from gitstate.live.found import Found, ObjectId, progress_of
+from gitstate.live.resolver import Referent
 from gitstate.plan.read.lineage import Identity, Lineage, Version, live_parents
 from gitstate.sdk import Live, ProviderError, Query, State, Values
 from gitstate.values.keys import canonical_key, key_can_change
@@ -171,14 +170,17 @@ class Observation:
 
     def _find(self, asks: list[_Ask]) -> list[list[Found]]:
         """An object that is being deleted is neither present nor absent, so wait for it to go."""
-        api, results = asks[0].client.api, dict[int, list[Found]]()
+        client, results = asks[0].client, dict[int, list[Found]]()
         runtime = self.lineage.connections.runtime
         start = runtime.now()
-        for _ in runtime.attempts(max(ask.timeout or api.timeout for ask in asks)):
+        for _ in runtime.attempts(max(ask.timeout or client.type.timeout for ask in asks)):
             pending = [(index, ask) for index, ask in enumerate(asks) if index not in results]
-            answers = api.find([Query(ask.key, frozenset(ask.wanted), ask.id) for _, ask in pending])
+            answers = client.find([Query(ask.key, frozenset(ask.wanted), ask.id) for _, ask in pending])
             for (index, ask), lives in zip(pending, answers, strict=True):
-                going, timeout = [live for live in lives if live.state is State.GOING], ask.timeout or api.timeout
+                going, timeout = (
+                    [live for live in lives if live.state is State.GOING],
+                    ask.timeout or client.type.timeout,
+                )
                 if not going:
                     results[index] = [Found(ask.client, ask.key, live) for live in lives]
                 elif runtime.now() - start >= timeout:
@@ -190,27 +192,21 @@ class Observation:
 
 
 def key_under(lineage: Lineage, version: Version, parents: Mapping[str, Found]) -> Values:
-    def lookup(ref: Ref) -> Any:
-        if ref.kind == "provider":
-            return lineage.provider_value(version, ref)
-        return parents[ref.name].attribute(ref.attribute)
-
-    key: Values = resolve(version.declaration.key, lookup)
+    key: Values = lineage.resolver(version, lambda address: Referent(parents[address])).value(version.declaration.key)
     return key
 
 
 def written_key(lineage: Lineage, version: Version) -> Values:
     """The key as far as it is known with no read. The attributes that need a parent stay deferred."""
+    resolver = lineage.resolver(version, lambda _: Referent())
     return {
-        name: resolve(value, partial(lineage.provider_value, version))
-        if {ref.kind for ref in references(value)} == {"provider"}
-        else value
+        name: resolver.value(value) if {ref.kind for ref in references(value)} == {"provider"} else value
         for name, value in version.declaration.key.items()
     }
 
 
 def slot_of(client: Client, key: Values, object_id: str | None = None) -> _Slot:
-    return client.scope, client.api.name, json.dumps([canonical_key(type(client.api), key), object_id], sort_keys=True)
+    return client.scope, client.type.name, json.dumps([canonical_key(client.type, key), object_id], sort_keys=True)
 
 
 def _distinct(objects: Iterable[Found]) -> list[Found]:

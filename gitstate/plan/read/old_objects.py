@@ -3,19 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass, field, replace
-from functools import cached_property
+from dataclasses import dataclass, field
+from functools import cached_property, partial
 from operator import attrgetter
-from typing import Any
 
-from gitstate.config import Ref, masked, references
-from gitstate.diagnostics import Failure
+from gitstate.config import masked
 from gitstate.live.found import Found, ObjectId
-from gitstate.live.resolver import declared_key, declared_properties
+from gitstate.live.resolver import Referent
 from gitstate.plan.read.lineage import Identity, Version
 from gitstate.plan.read.observe import Observation
-from gitstate.sdk import UNKNOWN, Field, ProviderError, Values
-from gitstate.values.inputs import Inputs
+from gitstate.safety.ownership import meant_among
+from gitstate.sdk import Values
+from gitstate.values.compare import fits
 from gitstate.values.keys import key_can_change
 
 
@@ -40,15 +39,13 @@ class OldObject:
 
 
 class OldObjects:
-    def __init__(self, observation: Observation, owners: Collection[str]) -> None:
-        self.observation = observation
+    def __init__(self, observation: Observation) -> None:
+        self.observation, self.lineage = observation, observation.lineage
         self.by_id: dict[ObjectId, OldObject] = {}
         self.ambiguous: dict[Identity, list[Found]] = {}
-        self._owners = owners
         self._values: dict[Version, Values] = {}
         self._by_identity: dict[Identity, list[Found]] = {}
         identities = observation.lineage.identities
-        # A broad old key also matches objects that other keys single out, and those are not what it meant.
         singled_out = {found[0].id for identity in identities if len(found := observation.direct(identity)) == 1}
         chosen = {identity: self._choose(identity, singled_out) for identity in identities}
         for identity, objects in chosen.items():
@@ -74,43 +71,28 @@ class OldObjects:
         """The properties that each declaration gave it. What came from a secret or a parameter is unknown."""
         return (self.values_of(version) for version in self.versions(found) if not version.declaration.lookup)
 
-    def values_of(self, version: Version) -> Values:
-        def lookup(ref: Ref, _: Field) -> Any:
-            if ref.kind == "provider":
-                return self.observation.lineage.provider_value(version, ref)
-            return (
-                self._attribute(version.peers[ref.name], ref.attribute)
-                if ref.name in version.peers and ref.attribute
-                else UNKNOWN
-            )
+    def is_as_declared(self, found: Found) -> bool:
+        return any(fits(found.type, found.live, values) for values in self.declared_values(found))
 
+    def values_of(self, version: Version) -> Values:
         if version not in self._values:
-            declaration, no_inputs = version.declaration, Inputs({}, {})
-            try:
-                key = declared_key(declaration, lookup, no_inputs)
-                self._values[version] = masked(declared_properties(declaration, key, lookup, no_inputs))
-            except (Failure, ProviderError):
-                static = masked(declaration.properties)
-                self._values[version] = declared_properties(
-                    replace(declaration, properties=static), {}, lookup, no_inputs
-                )
+            resolver = self.lineage.resolver(version, partial(self._referent, version))
+            self._values[version] = masked(resolver.past_properties(version.declaration))
         return self._values[version]
 
-    def _attribute(self, version: Version, name: str) -> Any:
-        if found := self.of(version.identity):
-            return found[0].attribute(name)
-        if version.identity.client and not references(version.declaration.key):
-            return version.identity.client.api.predict(version.declaration.key).get(name, UNKNOWN)
-        return UNKNOWN
+    def _referent(self, version: Version, address: str) -> Referent:
+        if (other := version.peers.get(address)) is None:
+            return Referent()
+        if found := self.of(other.identity):
+            return Referent(found[0])
+        return Referent(key=masked(other.declaration.key), client=other.identity.client)
 
     def _choose(self, identity: Identity, singled_out: Collection[ObjectId]) -> list[Found]:
         matches = self.observation.direct(identity)
-        if len(matches) < 2:
-            return matches
-        ours = [found for found in matches if found.live.owner in self._owners and found.id not in singled_out]
-        if len(ours) > 1:
-            self.ambiguous[identity] = ours
-        return ours if len(ours) == 1 else []
+        meant = meant_among(matches, self.lineage.owners, singled_out)
+        if len(meant) > 1:
+            self.ambiguous[identity] = meant
+        return meant if len(meant) == 1 else []
 
     def _add(self, identity: Identity, objects: list[Found], direct: bool) -> None:
         if objects and (versions := [version for version in identity.versions if version.age > 0]):

@@ -5,10 +5,11 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any
 
-from gitstate.config import ProviderConfig, Ref, conform, references, resolve
+from gitstate.config import ProviderConfig, conform, references
 from gitstate.diagnostics import Failure
 from gitstate.live.connections import Bound
 from gitstate.live.found import Found
+from gitstate.live.resolver import Referent, Resolver
 from gitstate.sdk import UNKNOWN, ProviderError, State, is_known
 from gitstate.values.inputs import Inputs
 
@@ -16,18 +17,16 @@ from gitstate.values.inputs import Inputs
 def bound_to(config: ProviderConfig, parents: Mapping[str, Found | None], inputs: Inputs) -> Bound:
     """A credential that is missing is left out, so that the provider looks in its usual places."""
 
-    def lookup(ref: Ref) -> Any:
-        if ref.kind != "resource":
-            return inputs.value(ref)
-        found = parents[ref.name]
-        value = found and found.attribute(ref.attribute)
-        return UNKNOWN if found is None or (value is None and found.live.state is State.BUSY) else value
+    def referent(address: str) -> Referent:
+        found = parents[address]
+        return Referent(found, unset=UNKNOWN if found and found.live.state is State.BUSY else None)
 
+    resolver = Resolver(referent, inputs=inputs)
     values, pending = {}, False
     for name, written in config.deferred.items():
         spec = config.provider.settings[name]
         try:
-            value = resolve(written, lookup, inputs.hide, inputs.is_hidden)
+            value = resolver.value(written)
         except Failure as failure:
             raise ProviderError(f"`{name}` can't be worked out: {failure}") from None
         if value is None and not spec.sensitive:  # its default could be another server

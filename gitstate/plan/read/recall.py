@@ -3,21 +3,18 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from functools import partial
-from typing import Any
 
-from gitstate.config import Ref, masked
+from gitstate.config import masked
 from gitstate.diagnostics import Failure
-from gitstate.live.resolver import declared_key, declared_properties
+from gitstate.live.resolver import Referent, Resolver
 from gitstate.plan.read.lineage import Lineage, Version
-from gitstate.sdk import UNKNOWN, Desired, Field, ProviderError, ResourceType, Values, is_known
-from gitstate.values.inputs import Inputs
+from gitstate.sdk import Desired, ProviderError
 
 
 def recall(lineage: Lineage) -> None:
     groups: dict[tuple[str, str], list[Version]] = defaultdict(list)
     for identity in lineage.identities:
-        if identity.client and identity.type.recall is not ResourceType.recall:
+        if identity.client and identity.client.offers("recall"):
             groups[identity.client.scope, identity.type.name] += identity.versions
     for versions in groups.values():
         head, past = list[Desired](), list[Desired]()
@@ -26,26 +23,22 @@ def recall(lineage: Lineage) -> None:
                 (past if version.age else head).append(desired)
         for client in {version.identity.client for version in versions}:
             assert client
-            client.api.recall(head, past)
+            client.recall(head, past)
 
 
 def _desired(lineage: Lineage, version: Version) -> Desired | None:
     try:
-        key = _key(lineage, version)
-        properties = declared_properties(version.declaration, key, partial(_value, lineage, version), Inputs({}, {}))
+        resolver = _resolver(lineage, version)
+        properties = resolver.properties(version.declaration, key := resolver.key(version.declaration))
     except (Failure, ProviderError):  # the diff reports the head's
         return None
     return Desired(key, masked(properties), version.snapshot.tree.owner, distant=not version.recent)
 
 
-def _key(lineage: Lineage, version: Version) -> Values:
-    return declared_key(version.declaration, partial(_value, lineage, version), Inputs({}, {}))
+def _resolver(lineage: Lineage, version: Version) -> Resolver:
+    def referent(address: str) -> Referent:
+        if (other := version.peers.get(address)) is None:
+            return Referent()
+        return Referent(key=_resolver(lineage, other).key(other.declaration), client=other.identity.client)
 
-
-def _value(lineage: Lineage, version: Version, ref: Ref, _: Field) -> Any:
-    if ref.kind == "provider":
-        return lineage.provider_value(version, ref)
-    other = version.peers.get(ref.name) if ref.kind == "resource" else None
-    if other and other.identity.client and is_known(key := _key(lineage, other)):
-        return other.identity.client.api.predict(key).get(ref.attribute, UNKNOWN)
-    return UNKNOWN
+    return lineage.resolver(version, referent)

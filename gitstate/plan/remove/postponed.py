@@ -5,23 +5,22 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 
-from gitstate.changes.remedies import removed_lines
-from gitstate.diagnostics import Diagnostic, error, some, warning
+from gitstate.changes.removed_lines import removed_lines
+from gitstate.diagnostics import Diagnostic, Finding, error, some, warning
+from gitstate.graphs import reachable
 from gitstate.live.found import ObjectId
 from gitstate.live.holds import Holds
-from gitstate.plan.diff.ownership import ambiguity
-from gitstate.plan.model import Change, Decision
+from gitstate.plan.decision import Decision
 from gitstate.plan.read.lineage import Identity, Version, live_parents
 from gitstate.plan.read.old_objects import OldObjects
+from gitstate.safety.findings import AmbiguousKey, LeftAlone
 
 
 class Postponed:
-    def __init__(
-        self, old: OldObjects, decisions: Mapping[str, Decision], owners: Collection[str], excluded: Collection[str]
-    ) -> None:
-        self._old, self._observation, self._lineage = old, old.observation, old.observation.lineage
+    def __init__(self, old: OldObjects, decisions: Mapping[str, Decision], excluded: Collection[str]) -> None:
+        self._old, self._observation, self._lineage = old, old.observation, old.lineage
         self._decisions, self._excluded = decisions, excluded
-        ours = {_written(t.version) for t in decisions.values() if t.found and t.found.live.owner in owners}
+        ours = {_written(t.version) for t in decisions.values() if t.found and t.found.live.owner in old.lineage.owners}
         self._failures = {
             identity: problem
             for identity, problem in self._observation.failures.items()
@@ -41,34 +40,31 @@ class Postponed:
         applied = next((age for age, snapshot in enumerate(snapshots) if snapshot.is_bookmark), len(snapshots))
         return any(identity.client and identity.newest.age < applied for identity in self._failures)
 
-    def without(self, changes: Sequence[Change]) -> list[Change]:
+    def without(self, removals: Sequence[Decision]) -> list[Decision]:
         """Leave out each delete that something unreadable or excluded may still need, and those of its parents."""
-        deletes = {change.found.id: change for change in changes if change.found and change.action == "delete"}
-        blocked = [decision for decision in self._decisions.values() if decision.blocked]
-        pending = [
-            *self._failures,
-            *self._ambiguous,
-            *(i for decision in blocked for i in decision.version.identity.line),
+        deletes = {each.destroyed.id: each for each in removals if each.destroyed}
+        holds = Holds(each.found for each in deletes.values() if each.found)
+        blocked = [
+            identity for each in self._decisions.values() if each.blocked for identity in each.version.identity.line
         ]
-        pending += [identity for identity in self._lineage.identities if identity.newest.address in self._excluded]
-        unread = {(i.type, i.client and i.client.scope) for i in self._failures if i.newest.age == 0}
-        pending += [change.version.identity for change in deletes.values() if (change.type, change.scope) in unread]
-        holds, seen, held = Holds(change.found for change in deletes.values() if change.found), set(), set[ObjectId]()
-        while pending:
-            if (identity := pending.pop()) in seen:
-                continue
-            seen.add(identity)
-            parents = [e.peers[a].identity for e in identity.versions for a in e.declaration.depends_on if a in e.peers]
-            pending += [parent for parent in parents if parent.newest.age > 0]
-            for found in self._old.of(identity):
-                held.add(found.id)
-                pending += [deletes[other].version.identity for other in holds.of(found)]
-            if identity.newest.age == 0:  # its object under an earlier parent stays with it
-                held.update(found.id for found in self._observation.reachable(identity))
-        skipped = {deletes[found_id] for found_id in held & deletes.keys()}
-        return [change for change in changes if change not in skipped]
+        excluded = [identity for identity in self._lineage.identities if identity.newest.address in self._excluded]
+        unread = {(i.type.name, i.client and i.client.scope) for i in self._failures if i.newest.age == 0}
+        doubtful = [each.version.identity for (scope, kind, _), each in deletes.items() if (kind, scope) in unread]
 
-    def diagnostics(self) -> Iterator[Diagnostic]:
+        def needs(identity: Identity) -> Iterator[Identity]:
+            for version in identity.versions:
+                parents = (version.peers[a].identity for a in version.declaration.depends_on if a in version.peers)
+                yield from (parent for parent in parents if parent.newest.age > 0)
+            yield from (deletes[held].version.identity for found in self._old.of(identity) for held in holds.of(found))
+
+        staying: set[ObjectId] = set()
+        for identity in reachable([*self._failures, *self._ambiguous, *blocked, *excluded, *doubtful], needs):
+            staying.update(found.id for found in self._old.of(identity))
+            if identity.newest.age == 0:  # its object under an earlier parent stays with it
+                staying.update(found.id for found in self._observation.reachable(identity))
+        return [each for each in removals if not (each.destroyed and each.destroyed.id in staying)]
+
+    def diagnostics(self) -> Iterator[Diagnostic | Finding]:
         """An error for each read that failed, or a warning where only the look-back names its objects."""
         groups: dict[tuple[bool, str, str], list[Version]] = defaultdict(list)
         for identity, problem in self._failures.items():
@@ -78,26 +74,17 @@ class Postponed:
             yield _read_failure(versions, recent, text, remedy)
         for identity, matches in self._ambiguous.items():
             if identity.newest.address not in self._excluded:
-                found, lines = (
-                    ambiguity(identity.newest.declaration, matches),
-                    removed_lines([identity.newest.address], "forget"),
-                )
-                remedy = f"Delete the ones that it didn't mean, or leave them all:\n{lines}"
-                yield (error if identity.recent else warning)(
-                    found.code, found.message, remedy, found.location, found.address
-                )
+                subject, ids = identity.newest.subject(matches[0].key), tuple(found.live.id for found in matches)
+                yield AmbiguousKey(subject, True, names=ids, severity="error" if identity.recent else "warning")
         yield from self._under_forgotten_parents()
 
-    def _under_forgotten_parents(self) -> Iterator[Diagnostic]:
+    def _under_forgotten_parents(self) -> Iterator[Finding]:
         forgotten = self._observation.forgotten
         for identity in self._lineage.identities if forgotten else ():
             version = identity.newest
             parents = [a for a in live_parents(version.declaration) if version.peers[a].identity in forgotten]
             if parents and version.snapshot.is_base and identity not in forgotten:
-                message = (
-                    f"{version.address} can be found only through {parents[0]}, which is forgotten, so it stays too."
-                )
-                yield warning("left_alone", message, "", version.declaration.location, version.address)
+                yield LeftAlone(version.subject({}), "forgotten_parent", detail=parents[0], severity="warning")
 
 
 def _written(version: Version) -> tuple[str, str]:

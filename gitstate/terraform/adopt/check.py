@@ -3,19 +3,18 @@
 from __future__ import annotations
 
 import json
-import subprocess
 from collections.abc import Iterator
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Literal
 
-from gitstate.diagnostics import Diagnostic, Failure, error, warning
+from gitstate.diagnostics import Diagnostic, Failure, Finding, error, warning
 from gitstate.plan.request import Request
 from gitstate.project.project import Project
 from gitstate.sdk import Runtime
 from gitstate.terraform.changes import diff_of
 from gitstate.terraform.guards import code
 from gitstate.terraform.planner import planner_for
+from gitstate.terraform.process.program import pulled_state
 from gitstate.terraform.process.state_file import Seed
 from gitstate.terraform.rebuild.evaluation import Evaluation, RunContext
 
@@ -43,7 +42,7 @@ class Check:
     project: str
     environment: str
     rows: list[Row]
-    diagnostics: list[Diagnostic]
+    diagnostics: list[Diagnostic | Finding]
 
 
 def check(project: Project, request: Request, runtime: Runtime, state: bytes | None) -> Check:
@@ -51,10 +50,10 @@ def check(project: Project, request: Request, runtime: Runtime, state: bytes | N
     with planner_for(project, request, runtime) as planner:
         head, context = planner.head, planner.context
         folder = project.repository.root / project.tree.folder
-        ids = dict(_ids(_pulled(context.toolchain.program, folder) if state is None else state))
+        ids = dict(_ids(pulled_state(context.toolchain.program, folder) if state is None else state))
         head.checkout.prepare()
         head.run()
-        found = [*code.beyond_the_commit(project), *code.unfindable(head, context.rules)]
+        found = [*code.beyond_the_commit(project), *head.refusals.values(), *code.unfindable(head, context.rules)]
         found += (
             warning(d.code, d.message, d.remedy, d.location)
             for d in code.unmarked(head, head.instances.values(), context)
@@ -81,16 +80,6 @@ def _verdict(address: str, ids: dict[str, object], head: Evaluation, context: Ru
     if match.marked and ids.get(address) != match.attributes.get("id"):
         return "other_object"
     return "needs_adoption" if match.marked and match.live.owner not in context.owners else "carries_over"
-
-
-def _pulled(program: str, folder: Path) -> bytes:
-    done = subprocess.run(
-        [program, "state", "pull", "-no-color"], cwd=folder, stdin=subprocess.DEVNULL, capture_output=True
-    )
-    if done.returncode:
-        message = f"`{Path(program).name} state pull` failed.\n{done.stderr.decode(errors='replace').strip()}"
-        raise Failure(error("no_state", message, "Run its `init` here first, or name a file that holds the state."))
-    return done.stdout
 
 
 def _ids(data: bytes) -> Iterator[tuple[str, object]]:

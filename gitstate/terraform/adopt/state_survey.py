@@ -8,7 +8,7 @@ from gitstate.config import Tree
 from gitstate.diagnostics import some, warning
 from gitstate.discover.parents import Parents
 from gitstate.discover.survey import Survey
-from gitstate.live.connections import Client
+from gitstate.live.client import Client
 from gitstate.live.found import Found, ObjectId
 from gitstate.sdk import ProviderError, Query, Runtime, State, TerraformType
 from gitstate.terraform.adopt.state_json import Recorded
@@ -78,7 +78,7 @@ class StateSurvey(Survey):
         matches = [
             Found(client, key, live)
             for client in self._clients(instance, row)
-            for live in client.api.find([query])[0]
+            for live in client.find([query])[0]
             if live.state is not State.GOING and row.exists(naming, live)
         ]
         matches = [found for found in matches if found.id in self.scanned] or matches

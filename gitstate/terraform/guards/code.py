@@ -50,7 +50,6 @@ def beyond_the_commit(project: Project) -> Iterator[Diagnostic]:
 
 def unfindable(head: Evaluation, rules: KeyRules) -> Iterator[Diagnostic]:
     """The head's instances whose objects the next run could not find, or not tell from others."""
-    yield from head.refusals.values()
     first: dict[str, str] = {}
     for address, search in head.searches.items():
         if (other := first.setdefault(search.slot, address)) != address:

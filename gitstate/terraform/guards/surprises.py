@@ -1,22 +1,16 @@
-"""The refusals that stand between Terraform's plan and its apply."""
+"""Refuses a plan of Terraform's that is not what the rebuilt state should give."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 
-from gitstate.changes.deletion_policy import matches
-from gitstate.changes.remedies import removed_lines
-from gitstate.config import Tree
-from gitstate.diagnostics import Diagnostic, did_you_mean, error
-from gitstate.plan.guards import deletes
-from gitstate.plan.model import Change
-from gitstate.sdk import UNKNOWN, Runtime
+from gitstate.changes.removed_lines import removed_lines
+from gitstate.diagnostics import Diagnostic, error
+from gitstate.sdk import UNKNOWN
 from gitstate.terraform.changes import PlannedInstance
-from gitstate.terraform.process.plan_json import ShownPlan, block_of, dig
+from gitstate.terraform.process.plan_json import ShownPlan, dig
 from gitstate.terraform.rebuild.evaluation import Evaluation, RunContext
 from gitstate.terraform.rebuild.keys import InstanceError
-from gitstate.terraform.rebuild.past import PastObjects, is_within
 from gitstate.terraform.rebuild.placement import Placement
 from gitstate.values.keys import key_text
 
@@ -28,10 +22,7 @@ def surprises(
     seen = {item.placed for item in items if item.instance.before is not None}
     for placed in placement.placed.values():
         if (match := placed.match).marked and placed not in seen:
-            message = (
-                f"{match.address}: gitstate finds {match.live.id} in {match.search.client.scope}, "
-                "and Terraform doesn't."
-            )
+            message = f"{match.address}: gitstate finds {match.live.id} in {match.search.scope}, and Terraform doesn't."
             remedy = "Run again. If it stays so, check that both have the same credentials and endpoints."
             yield error("not_rebuilt", message, remedy, match.definition.location, match.address)
     changing = {item.instance.block for item in items if item.change}
@@ -44,39 +35,6 @@ def surprises(
         except InstanceError as refusal:
             old = item.placed.match if item.placed and item.instance.after is None else None
             yield old.evaluation.diagnostic(old.instance, refusal) if old else head.diagnostic(item.instance, refusal)
-
-
-def deletions(changes: Sequence[Change], runtime: Runtime) -> Iterator[Diagnostic]:
-    """The core's guards, with remedies that fit Terraform's code."""
-    by_address = {change.address: change for change in changes if change.destroys}
-    for found in deletes.deletion_policies(changes, None, runtime):
-        if found.code not in ("protected", "holds_data"):
-            yield found
-            continue
-        policy = "force" if found.code == "holds_data" or "force" in found.remedy else "if_empty"
-        other = "" if by_address[found.address or ""].action == "replace" else " With `keep` instead, the object stays."
-        remedy = (
-            f"To allow it, add to gitstate.yaml the lines below.{other}\n{removed_lines([found.address or ''], policy)}"
-        )
-        message = found.message.replace("`deletion: protect`", "`prevent_destroy` or `deletion: protect`")
-        yield replace(found, message=message.replace("`deletion: keep`", "`adopt` or `deletion: keep`"), remedy=remedy)
-
-
-def unmatched_removals(tree: Tree, past: PastObjects, changes: Sequence[Change]) -> Iterator[Diagnostic]:
-    """A misspelled `keep` would let through the delete that it was meant to stop."""
-    unnamed = [c.address for c in changes if c.action == "delete" and c.deletion and not c.deletion.named]
-    known = past.addresses | set(map(block_of, past.addresses))
-    inherited = past.applied.removed if past.applied else {}
-    for pattern, policy in tree.removed.items() if unnamed else ():
-        if (
-            policy in ("keep", "forget")
-            and pattern not in inherited
-            and not any(matches(pattern, a) or is_within(a, pattern) for a in known)
-        ):
-            message = f"`removed` names {pattern}, which no earlier commit in reach declared."
-            yield error(
-                "removed_matches_nothing", message, did_you_mean(pattern, unnamed) or "Correct it, or take it out."
-            )
 
 
 def _check_key(item: PlannedInstance, head: Evaluation, made: set[str]) -> None:
@@ -134,7 +92,7 @@ def _check_removal(item: PlannedInstance, planned: ShownPlan, head: Evaluation, 
     instance, placed = item.instance, item.placed
     if "delete" not in instance.actions:
         return
-    if placed is None or (placed.adoption and placed.match.live.owner is None):
+    if placed is None:
         raise InstanceError(
             "conflict", "it would be replaced before it is ours.", "Adopt it as it is, and then change it."
         )

@@ -70,4 +70,4 @@ def _shows(search: Search, value: str) -> bool:
     parts = [text.lower() for text in texts(search.naming)]
     entries = [name.rpartition(".")[2].lower() for name in search.rule.names if "." in name]
     is_mapping = any(row in value and f'"{part}"' in value for row in entries for part in parts)
-    return is_mapping or bool(value and value in "\n".join([search.client.scope.lower(), *parts]))
+    return is_mapping or bool(value and value in "\n".join([search.scope.lower(), *parts]))

@@ -6,6 +6,7 @@ import json
 import os
 import posixpath
 import shutil
+import subprocess
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -19,6 +20,9 @@ from gitstate.diagnostics import Diagnostic, Failure, Location, error, warning
 _PASSED = ("TF_VAR_", "TF_TOKEN_", "TF_REGISTRY_", "TF_PROVIDER_DOWNLOAD_RETRY")
 _PASSED_PATHS = ("TF_CLI_CONFIG_FILE", "TF_PLUGIN_CACHE_DIR")
 _MEANINGFUL = ("TF_CLI_ARGS", "TF_WORKSPACE")
+
+
+Process = subprocess.Popen[bytes]
 
 
 def find_program(binary: str | None, folder: Path) -> str:
@@ -36,6 +40,16 @@ def environment(temporary: Path) -> dict[str, str]:
         kept.pop(name, None)
     quiet = {"TF_IN_AUTOMATION": "1", "TF_INPUT": "0", "CHECKPOINT_DISABLE": "1", "GIT_TERMINAL_PROMPT": "0"}
     return kept | quiet | {"TMPDIR": str(temporary)}
+
+
+def pulled_state(program: str, folder: Path) -> bytes:
+    done = subprocess.run(
+        [program, "state", "pull", "-no-color"], cwd=folder, stdin=subprocess.DEVNULL, capture_output=True
+    )
+    if done.returncode:
+        message = f"`{Path(program).name} state pull` failed.\n{done.stderr.decode(errors='replace').strip()}"
+        raise Failure(error("no_state", message, "Run its `init` here first, or name a file that holds the state."))
+    return done.stdout
 
 
 def secret_variables(code: Code) -> Iterator[str]:

@@ -10,18 +10,19 @@ from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+from gitstate.changes.model import Existing, Origin, Subject
 from gitstate.config import ProviderConfig, Tree
 from gitstate.config.terraform.code import Code, Definition
-from gitstate.diagnostics import Diagnostic, Failure, error
-from gitstate.live.connections import Client
+from gitstate.diagnostics import Diagnostic, Failure, Finding, Refused, error
+from gitstate.live.client import Client
 from gitstate.live.found import Found
-from gitstate.sdk import Live, ProviderError, Query, Values, is_known
+from gitstate.safety.ownership import meant_among, the_match
+from gitstate.sdk import Live, ProviderError, Query, State, Values, is_known
 from gitstate.terraform.process.checkout import Checkout, Toolchain
 from gitstate.terraform.process.plan_json import Instance, ShownPlan, dig
 from gitstate.terraform.process.state_file import Seed
 from gitstate.terraform.rebuild.keys import InstanceError, KeyRule, KeyRules, naming_of
-from gitstate.terraform.rebuild.search import Finder, Search, the_object
-from gitstate.terraform.rebuild.stand_ins import client_without_data
+from gitstate.terraform.rebuild.search import Finder, Search
 from gitstate.values.inputs import Inputs
 
 
@@ -59,9 +60,26 @@ class Match:
         return self.evaluation.code.definitions[self.instance.block]
 
     @property
-    def found(self) -> Found:
-        row, client = self.search.rule.row, self.search.client
-        return Found(client_without_data(client.scope) if row and row.part else client, self.search.naming, self.live)
+    def subject(self) -> Subject:
+        return self.evaluation.subject(self.instance, self.search.naming)
+
+    @property
+    def existing(self) -> Existing:
+        return Existing(self.instance.type, self.search.scope, self.search.naming, self.live.id, self.live.owner)
+
+    @property
+    def is_part(self) -> bool:
+        return bool(self.search.rule.row and self.search.rule.row.part)
+
+    @property
+    def shows_owner(self) -> bool:
+        """Whether its own mark, or the lack of one, says whose it is."""
+        return self.marked or bool(self.live.owner and not self.is_part)
+
+    @property
+    def found(self) -> Found | None:
+        """As one of our types read it. For a part, that is its parent."""
+        return Found(self.search.client, self.search.query.key, self.live) if self.search.client else None
 
     @property
     def attributes(self) -> dict[str, object]:
@@ -81,7 +99,7 @@ class Evaluation:
         self.instances: dict[str, Instance] = {}
         self.searches: dict[str, Search] = {}  # those whose keys are known
         self.matches: dict[str, Match] = {}
-        self.refusals: dict[str, Diagnostic] = {}
+        self.refusals: dict[str, Diagnostic | Finding] = {}
         self.blocks: Values = {}  # what each `provider` block comes to
         self._seeds: dict[str, Seed] = {}
         self._absent: set[str] = set()  # ids that Terraform's own read did not find
@@ -108,36 +126,46 @@ class Evaluation:
         searches = {}
         for instance in instances:
             self.instances[instance.address] = instance
-            for found in (self.refusals, self.matches, self.searches):
-                found.pop(instance.address, None)
+            for earlier in (self.refusals, self.matches, self.searches):
+                earlier.pop(instance.address, None)
             try:
                 if not self._skipped(instance.address) and (search := self.search_for(instance)):
                     searches[instance.address] = search
             except InstanceError as refusal:
                 self.refusals[instance.address] = self.diagnostic(instance, refusal)
         self.searches |= searches
-        self._context.finder.read([search for search in searches.values() if search.rule.row])
+        self._context.finder.read(searches.values())
         for address, search in searches.items():
             instance = self.instances[address]
             try:
-                objects = self._context.finder.objects(search) if search.rule.row else []
-                live = the_object(objects, self._context.owners, is_old=self._heir is not None)
+                if found := self._object(instance, search):
+                    marked = self._context.rules.has_mark(instance, search.rule)
+                    self.matches[address] = Match(self, instance, search, found.live, marked)
             except InstanceError as refusal:
-                self.refusals[instance.address] = self.diagnostic(instance, refusal)
-                continue
-            if live:
-                self.matches[address] = Match(
-                    self, instance, search, live, self._context.rules.has_mark(instance, search.rule)
-                )
+                self.refusals[address] = self.diagnostic(instance, refusal)
+            except Refused as refused:
+                self.refusals[address] = refused.problems[0]
+
+    def _object(self, instance: Instance, search: Search) -> Found | None:
+        objects, owners, is_old = self._context.finder.objects(search), self._context.owners, self._heir is not None
+        meant = meant_among(objects, owners) if is_old else objects
+        found = the_match(self.subject(instance, search.naming), meant, owners)
+        if found and found.live.state is State.GOING and not is_old:
+            raise InstanceError("busy", f"its object, {found.live.id}, is being deleted.", "Run again once it is gone.")
+        return found if found and found.live.state is not State.GOING else None
+
+    def subject(self, instance: Instance, naming: Values) -> Subject:
+        origin = Origin(self.code.definitions[instance.block].location, self.tree.commit, "terraform")
+        return Subject(instance.address, instance.type, naming, origin)
 
     def search_for(self, instance: Instance) -> Search | None:
         rule = self.rule_of(instance)
         if (naming := naming_of(instance, rule, self.code)) is None:
             return None
-        if not rule.row:
-            return Search(rule, naming, self.client(instance, rule), Query({}, id=rule.id(naming)))
+        if not (client := self._client(instance, rule)) or not rule.row:
+            return Search(rule, naming, self.scope(instance, rule), None, Query({}, id=rule.id(naming)))
         id = dig(naming, rule.row.by_id) if rule.row.by_id else None
-        return Search(rule, naming, self.client(instance, rule), Query(rule.native_key(naming), rule.row.wanted, id))
+        return Search(rule, naming, client.scope, client, Query(rule.native_key(naming), rule.row.wanted, id))
 
     def rule_of(self, instance: Instance) -> KeyRule:
         return self._context.rules.of(instance, self.checkout.settings.keys)
@@ -162,17 +190,18 @@ class Evaluation:
             return [instance.provider]
 
         names.sort(key=lambda name: name != instance.provider)
-        rule, scope = match.search.rule, match.search.client.scope
-        return [name for name in names if self.client(replace(instance, provider=name), rule).scope == scope]
+        rule, scope = match.search.rule, match.search.scope
+        return [name for name in names if self.scope(replace(instance, provider=name), rule) == scope]
 
-    def client(self, instance: Instance, rule: KeyRule) -> Client:
-        if rule.row:
-            return self._context.finder.connections.client(self._config(instance), rule.row.native)
+    def scope(self, instance: Instance, rule: KeyRule) -> str:
+        if client := self._client(instance, rule):
+            return client.scope
         if table := self._context.rules.table_of(instance):
-            return client_without_data(
-                "/".join(str(self._config(instance).settings.get(name)) for name in table.probes)
-            )
-        return client_without_data(instance.provider)
+            return "/".join(str(self._config(instance).settings.get(name)) for name in table.probes)
+        return instance.provider
+
+    def _client(self, instance: Instance, rule: KeyRule) -> Client | None:
+        return self._context.finder.connections.client(self._config(instance), rule.row.native) if rule.row else None
 
     def diagnostic(self, instance: Instance, refusal: InstanceError) -> Diagnostic:
         location, address = self.code.location(instance.block), instance.address

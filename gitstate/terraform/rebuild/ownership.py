@@ -8,11 +8,11 @@ from contextlib import suppress
 from typing import Any
 
 from gitstate.config import leaves
-from gitstate.diagnostics import Diagnostic, error
-from gitstate.sdk import Values
-from gitstate.terraform.process.plan_json import dig
+from gitstate.config.terraform.code import Definition
+from gitstate.sdk import UNKNOWN, Values
+from gitstate.terraform.process.plan_json import Instance, dig
 from gitstate.terraform.rebuild.evaluation import Match
-from gitstate.values.keys import key_text
+from gitstate.terraform.rebuild.keys import KeyRule
 
 
 class MarkedObjects:
@@ -24,10 +24,10 @@ class MarkedObjects:
             if match.marked and (row := match.search.rule.row):
                 named = [name for name in match.search.query.key.values() if isinstance(name, str)]
                 for name in (match.live.id, *named, *leaves(dict(match.live.outputs))):
-                    self._by_name[row.native.name, match.search.client.scope, name] = match
+                    self._by_name[row.native.name, match.search.scope, name] = match
 
     def of(self, child: Match) -> Match | None:
-        row, scope = child.search.rule.row, child.search.client.scope
+        row, scope = child.search.rule.row, child.search.scope
         if row and row.parent:
             name = dig(child.instance.attributes, row.parent[0])
             if parent := self._by_name.get((row.parent[1].name, scope, name)):
@@ -36,34 +36,29 @@ class MarkedObjects:
 
 
 def has_our_parent(child: Match, ours: MarkedObjects, owners: Collection[str]) -> bool:
-    row = child.search.rule.row
-    return bool(ours.of(child) or (row and row.part and child.live.owner in owners))
+    return bool(ours.of(child) or (child.is_part and child.live.owner in owners))
 
 
 def is_as_declared(real: Values, versions: Iterable[Match], remainder: Values | None = None) -> bool:
     """`real` is the object as Terraform has just read it, or only the `remainder` of it."""
-    return any(_agrees({**match.instance.attributes, **(remainder or {})}, real) for match in versions)
+    return any(agrees({**match.instance.attributes, **(remainder or {})}, real) for match in versions)
 
 
-def conflict(match: Match, owner: str | None, how: str = "with no owner mark") -> Diagnostic:
-    found = match.found
-    message = f"{match.address}: {key_text(found.key)} already exists in {found.client.scope}, "
-    message += f"and belongs to {owner}." if owner else f"{how}."
-    remedy = "Choose another name."
-    if not owner or "/" in owner:
-        remedy += f" If it is yours to take, add to gitstate.yaml for one run:\n  adopt: {owner or 'true'}"
-    if not owner:
-        remedy += "\nOr take this one alone, with an `import` block."
-    return error("conflict", message, remedy, match.definition.location, match.address)
+def inlined_names(rule: KeyRule, naming: Values, parent: Instance, definition: Definition) -> list[str]:
+    """The attributes with which a parent's own block describes the like of a part."""
+    names, after = rule.row.inlined_as if rule.row else (), parent.after or {}
+    # Where a part can be one of several things, as a rule is ingress or egress, its key says which.
+    names = tuple(name for name in names if name in naming.values()) or names
+    return [n for n in names if n in definition.block.written and after.get(n) not in (None, UNKNOWN, [], "")]
 
 
-def _agrees(declared: Any, real: Any) -> bool:
+def agrees(declared: Any, real: Any) -> bool:
     if isinstance(declared, dict) and isinstance(real, dict):
-        return all(_agrees(value, real.get(name)) for name, value in declared.items())
+        return all(agrees(value, real.get(name)) for name, value in declared.items())
     if declared == []:  # a provider may fill in a block that was left out, with nothing set in it
         return not any(leaves(real))
     if isinstance(declared, list) and isinstance(real, list):
-        return len(declared) == len(real) and all(any(_agrees(item, other) for other in real) for item in declared)
+        return len(declared) == len(real) and all(any(agrees(item, other) for other in real) for item in declared)
     if isinstance(declared, str) and isinstance(real, str) and declared != real:
         with suppress(ValueError):
             return bool(json.loads(declared) == json.loads(real))

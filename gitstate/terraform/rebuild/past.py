@@ -5,17 +5,18 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
-from gitstate.changes.deletion_policy import entries_for
-from gitstate.changes.remedies import removed_lines
+from gitstate.changes.deletion_policy import entries_for, without_inherited
+from gitstate.changes.removed_lines import removed_lines
 from gitstate.config import Removal, Tree
 from gitstate.config.terraform.code import LOOPS, Code
-from gitstate.diagnostics import Diagnostic, Failure, error, some, warning
+from gitstate.diagnostics import Diagnostic, Failure, Finding, error, some, warning
 from gitstate.history.ranges import Range
 from gitstate.project.project import Project
 from gitstate.project.snapshots import Snapshot, read_past
+from gitstate.safety.findings import AmbiguousKey
 from gitstate.sdk import ProviderError
 from gitstate.terraform.process.checkout import Checkout
 from gitstate.terraform.process.plan_json import Instance, block_of
@@ -34,6 +35,7 @@ class PastMatch:
     recent: bool  # more than the look-back names it
     is_applied: bool
     unbroken: bool  # every commit since has had its block
+    applied_elsewhere: bool = False  # its commit is the applied one, and the head's history lacks it
 
 
 class PastObjects:
@@ -58,10 +60,11 @@ class PastObjects:
         self._unbroken = set(members(head.checkout.settings.code))
         self._later = [removals(head.tree)]
         past = read_past(project, span, bookmark, depth)
-        self.diagnostics: list[Diagnostic] = list(past.diagnostics)
+        self.diagnostics: list[Diagnostic | Finding] = list(past.diagnostics)
         self.base = next((s.tree for s in past.snapshots if s.is_base and s.tree.terraform), None)
+        self.trees = [snapshot.tree for snapshot in past.snapshots if snapshot.only is None]  # of the mainline
+        self.lately = [snapshot.tree for snapshot in past.snapshots if snapshot.is_base or snapshot.is_bookmark]
         self.applied: Tree | None = head.tree if bookmark and bookmark == span.head else None
-        self._mainline = [head.tree, *(snapshot.tree for snapshot in past.snapshots if snapshot.only is None)]
         self._walk(past.snapshots, [commit for commit in (bookmark, span.base) if commit])
 
     def _walk(self, snapshots: Sequence[Snapshot], marks: list[str]) -> None:
@@ -121,7 +124,7 @@ class PastObjects:
                     warning("commit_skipped", message + mistakes[0].message, "", mistakes[0].location)
                 )
                 return False
-        self._take(evaluation, recent, is_applied)
+        self._take(evaluation, snapshot, recent, is_applied)
         self._known |= {whole[name] for name in doubtful}
         unmarked = {match.instance.block for match in evaluation.matches.values() if not match.marked}
         self._learn({name: naming[name] for name in doubtful}, unmarked)
@@ -131,29 +134,34 @@ class PastObjects:
     def _merged(self) -> set[tuple[str, str]]:
         """A review sees what a branch comes to, and not what one of its commits added and the next took out."""
         return {
-            power for tree in self._mainline if tree.terraform for power in code_run_by_planning(tree.terraform.code)
+            power
+            for tree in (self._head.tree, *self.trees)
+            if tree.terraform
+            for power in code_run_by_planning(tree.terraform.code)
         }
 
     def _learn(self, naming: Mapping[str, str], doubted: Collection[str]) -> None:
         """Where only its values say whose an object is, versions that differ in other attributes count too."""
         self._known |= {each for name, each in naming.items() if not any(is_within(block, name) for block in doubted)}
 
-    def _take(self, evaluation: Evaluation, recent: bool, is_applied: bool) -> None:
+    def _take(self, evaluation: Evaluation, snapshot: Snapshot, recent: bool, is_applied: bool) -> None:
+        later = tuple(without_inherited(self._later, snapshot.predating))
         self.addresses |= evaluation.instances.keys()
         for match in evaluation.matches.values():
             unbroken = self._is_unbroken(match.instance)
-            self.objects[match.identity].append(PastMatch(match, tuple(self._later), recent, is_applied, unbroken))
+            old = PastMatch(match, later, recent, is_applied, unbroken, snapshot.applied_elsewhere)
+            self.objects[match.identity].append(old)
         self._heirs |= evaluation.matches
         for refusal in evaluation.refusals.values():
-            if refusal.code == "ambiguous_key":
-                self.diagnostics.append(refusal)
-            elif recent and refusal.address not in self._head.refusals:
+            if isinstance(refusal, AmbiguousKey):
+                self.diagnostics.append(replace(refusal, is_removed=True))
+            elif isinstance(refusal, Diagnostic) and recent and refusal.address not in self._head.refusals:
                 message = f"{refusal.message} No run can have applied that commit, so this is left alone."
                 self.diagnostics.append(warning("left_alone", message, "", refusal.location, refusal.address))
 
     def _heir(self, instance: Instance, search: Search) -> Match | None:
         heir = self._heirs.get(instance.address) if search.rule.is_tag_keyed and self._is_unbroken(instance) else None
-        return heir if heir and heir.search.client.scope == search.client.scope else None
+        return heir if heir and heir.search.scope == search.scope else None
 
     def _is_unbroken(self, instance: Instance) -> bool:
         return any(is_within(instance.block, name) for name in self._unbroken)

@@ -6,20 +6,22 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from gitstate.changes.deletion_policy import DeletionPolicy, deletion_of
-from gitstate.changes.remedies import removed_lines
+from gitstate.changes.deletion_policy import DeletionPolicy, Policy, deletion_of
+from gitstate.changes.model import Ground
+from gitstate.changes.removed_lines import removed_lines
 from gitstate.config import Removal
-from gitstate.diagnostics import Diagnostic, error, warning
-from gitstate.plan.diff.ownership import INTERRUPTED
-from gitstate.sdk import UNKNOWN, Marking, Values
+from gitstate.config.terraform.code import Definition
+from gitstate.diagnostics import Diagnostic, Finding, Refused, error
+from gitstate.live.holds import Holds
+from gitstate.safety.findings import LeftAlone
+from gitstate.safety.ownership import Evidence, Undeclared, ground_to_adopt, what_becomes_of
+from gitstate.safety.siblings import Leaving, Siblings
+from gitstate.sdk import Marking, Values
 from gitstate.terraform.process.plan_json import Instance, block_of
 from gitstate.terraform.process.state_file import Seed
 from gitstate.terraform.rebuild.evaluation import Evaluation, Match, RunContext
-from gitstate.terraform.rebuild.moves import RootModuleMoves
-from gitstate.terraform.rebuild.ownership import MarkedObjects, conflict, has_our_parent
+from gitstate.terraform.rebuild.ownership import MarkedObjects, has_our_parent, inlined_names
 from gitstate.terraform.rebuild.past import PastMatch, PastObjects, about, removals
-from gitstate.terraform.rebuild.stand_ins import entry_for
-from gitstate.values.keys import key_text
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,7 +30,7 @@ class Placed:
     instance: Instance  # where they go
     deletion: DeletionPolicy
     old: PastMatch | None = None  # unless the head names the object
-    adoption: str = ""  # the ground on which it becomes ours
+    ground: Ground | None = None  # on which it becomes ours
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,26 +41,26 @@ class Released:
 
 
 class Placement:
-    """`spared` holds the identities of old objects that have turned out not to be ours."""
+    """`spared` holds the identities of old objects that Terraform has read, and that are not as declared."""
 
     def __init__(
         self,
         context: RunContext,
         head: Evaluation,
         past: PastObjects,
-        moves: RootModuleMoves,
+        siblings: Siblings[Match],
         destroy: bool,
         spared: Collection[str],
     ) -> None:
         self.placed: dict[str, Placed] = {}  # by their addresses in the state
         self.released: list[Released] = []
         self.heirs: dict[str, Match] = {}  # the objects whose tag keys the head changes in place
-        self.diagnostics: list[Diagnostic] = []
-        self._context, self._head, self._past, self._moves = context, head, past, moves
+        self.diagnostics: list[Diagnostic | Finding] = []
+        self._context, self._head, self._past, self._siblings = context, head, past, siblings
         self._destroy, self._spared = destroy, spared
         imports = head.checkout.settings.code.unnamed("import")
         self._imported = {block_of(block.arguments.get("to", "")) for _, block in imports}
-        olds = {identity: versions[0] for identity, versions in past.objects.items()}
+        olds = {identity: _governing(versions, head) for identity, versions in past.objects.items()}
         for match in head.matches.values():
             if destroy:
                 olds[match.identity] = PastMatch(
@@ -67,6 +69,7 @@ class Placement:
             else:
                 olds.pop(match.identity, None)
                 self._claim(match)
+        self.olds = list(olds.values())
         claimed = [head.matches[address] for address in self.placed]
         self._declared = MarkedObjects(claimed)
         versions = {old.match.evaluation for old in olds.values()}
@@ -75,7 +78,7 @@ class Placement:
             [*claimed, *(old.match for old in olds.values() if old.match.live.owner in context.owners)]
         )
         deletions = ((old, _deletion(old.match, old.later, old.match, head)) for old in olds.values())
-        leaving = [(old, deletion) for old, deletion in deletions if self._is_ours(old, deletion)]
+        leaving = [(old, deletion) for old, deletion in deletions if self._leaves(old, deletion)]
         self.remainders = remainders(claimed, [old.match for old, _ in leaving])
         self._dispose([(old, deletion) for old, deletion in leaving if old.match in self.remainders])
 
@@ -88,25 +91,43 @@ class Placement:
                 {homes[match.identity]} if match.identity in homes else set()
             )
         lasting = {evaluation: set(_created_first(evaluation)) for evaluation in evaluations}
+        needs = {
+            placed: {
+                home
+                for block in placed.match.evaluation.code.dependencies(placed.match.instance.block)
+                for home in by_block[placed.match.evaluation, block]
+            }
+            for placed in self.placed.values()
+        }
+        last = {block for placed in self._still_used() for block in (placed.instance.block, *needs[placed])}
         seeds = []
         for placed in self.placed.values():
             match, row = placed.match, placed.match.search.rule.row
-            needed = match.evaluation.code.dependencies(match.instance.block)
-            dependencies = {home for block in needed for home in by_block[match.evaluation, block]}
             forced: Values = {row.force: True} if row and row.force and placed.deletion.policy == "force" else {}
             attributes = {**match.attributes, **({**forced, **self.remainders[match]} if placed.old else {})}
             first = match.instance.block in lasting[match.evaluation]
-            seeds.append(Seed(placed.instance, attributes, dependencies - {placed.instance.block}, first))
+            first |= placed.instance.block in last and placed.instance.address not in self._head.instances
+            seeds.append(Seed(placed.instance, attributes, needs[placed] - {placed.instance.block}, first))
         return seeds
 
+    def _still_used(self) -> list[Placed]:
+        """The removed objects that one of the head's points at. Terraform would delete them before it updates that."""
+        removed = (each for each in self.placed.values() if each.instance.address not in self._head.instances)
+        wholes = {each: each.match.found for each in removed if each.match.found and not each.match.is_part}
+        holds = Holds(wholes.values())
+        users = (match.found for match in self._head.matches.values() if match.found and not self._destroy)
+        held = {id for user in users for id in holds.of(user)}
+        return [placed for placed, found in wholes.items() if found.id in held]
+
     def _claim(self, match: Match) -> None:
-        owner, row, adoption = match.live.owner, match.search.rule.row, ""
-        is_strange = owner not in self._context.owners if match.marked else bool(owner and not (row and row.part))
-        if is_strange and owner not in self._context.owners:
-            if owner is None and match.instance.block in self._imported:
+        ground = None
+        if match.shows_owner and match.live.owner not in self._context.owners:
+            if match.live.owner is None and match.instance.block in self._imported:
                 return  # Terraform takes it, by the id that the block gives
-            if not (adoption := self._ground(match)):
-                self.diagnostics.append(conflict(match, owner))
+            try:
+                ground = self._ground(match)
+            except Refused as refused:
+                self.diagnostics += refused.problems
                 return
         versions = (old.match for old in self._past.objects.get(match.identity, ()) if old.is_applied)
         values = next((old for old in versions if old.instance.type == match.instance.type), match)
@@ -116,39 +137,50 @@ class Placement:
         # `removed` is about objects that have left the code. Here it only lifts guards, for a replacement.
         lifting = {name: policy for name, policy in self._head.tree.removed.items() if policy in ("force", "if_empty")}
         deletion = _deletion(match, [lifting], values, self._head)
-        self.placed[match.address] = Placed(values, instance, deletion, adoption=adoption)
+        self.placed[match.address] = Placed(values, instance, deletion, ground=ground)
 
-    def _ground(self, match: Match) -> str:
-        owner, api = match.live.owner, match.found.client.api
-        if self._head.checkout.settings.adopt == (owner or True):
-            return f"taken from {owner}" if owner else "it has no owner"
-        if owner is None:
-            return INTERRUPTED if api.marking is Marking.AFTER_CREATE and api.is_blank(match.live) else ""
-        rivals = [each for each in self._head.matches.values() if each.live.owner == owner]
-        return f"moved here from {owner}" if self._moves.moved_here(match, rivals) else ""
+    def _ground(self, match: Match) -> Ground:
+        found, adopt = match.found, self._head.checkout.settings.adopt
+        alike = [each for each in self._head.matches.values() if each.live.owner == match.live.owner]
+        return ground_to_adopt(
+            match.subject,
+            match.existing,
+            found.type.marking if found else Marking.AT_CREATE,
+            adopt,
+            lambda: bool(found and found.client.is_blank(found.live)),
+            lambda: self._siblings.moved_here(match, match.live.owner or "", alike, self._past.lately),
+        )
 
-    def _is_ours(self, old: PastMatch, deletion: DeletionPolicy) -> bool:
-        match, row = old.match, old.match.search.rule.row
-        if deletion.policy == "forget" or match.identity in self._spared or (row and row.lingers(match.live)):
+    def _leaves(self, old: PastMatch, deletion: DeletionPolicy) -> bool:
+        """Whether it is ours to delete or release."""
+        match, row, owners = old.match, old.match.search.rule.row, self._context.owners
+        if row and row.lingers(match.live):
             return False
-        if match.marked or (match.live.owner and not (row and row.part)):
-            if match.live.owner is None and old.recent and deletion.policy != "keep":
-                self.diagnostics.append(left_alone(match, "has no owner mark"))
-            return match.live.owner in self._context.owners
-        if (parent := self._declared.of(match)) and row:
-            written = parent.definition.block.written.intersection(row.inlined_as)
-            if any((parent.instance.after or {}).get(name) not in (None, UNKNOWN, [], "") for name in written):
+        evidence, is_recent = None, old.recent
+        if not match.shows_owner:
+            if (parent := self._declared.of(match)) and inlined_names(
+                match.search.rule, match.search.naming, parent.instance, parent.definition
+            ):
                 return False
-        if (parent := self._own_parents[match.evaluation].of(match)) and not self.parents.of(match):
-            return parent.live.owner in self._context.owners  # that commit took a stranger's object for its own
-        return old.recent or has_our_parent(match, self.parents, self._context.owners)
+            parent_is_ours = has_our_parent(match, self.parents, owners)
+            if (parent := self._own_parents[match.evaluation].of(match)) and not self.parents.of(match):
+                # That commit may have taken a stranger's object for its own.
+                parent_is_ours, is_recent = parent.live.owner in owners, False
+            evidence = Evidence(lambda: parent_is_ours, lambda: match.identity not in self._spared)
+        may_be_anothers = match.evaluation.checkout.settings.adopt or self._siblings.owns(match.live.owner)
+        live = replace(match.live, lingers=None) if match.is_part else match.live  # a part's is its parent
+        undeclared = Undeclared(
+            match.subject, live, deletion.policy, evidence, is_recent, old.recent and not may_be_anothers
+        )
+        if isinstance(outcome := what_becomes_of(undeclared, owners), LeftAlone):
+            self.diagnostics.append(outcome)
+        return outcome in ("delete", "release")
 
     def _dispose(self, leaving: list[tuple[PastMatch, DeletionPolicy]]) -> None:
-        named = [old.match for old, deletion in leaving if deletion.named or deletion.policy == "keep"]
-        taken, problems = self._moves.destinations([old.match for old, _ in leaving], named)
-        self.diagnostics += problems
+        taken = self._siblings.destinations([Leaving(old.match, old.match.subject, policy) for old, policy in leaving])
+        self.diagnostics += taken.findings
         for old, deletion in leaving:
-            match, new_owner = old.match, taken.get(old.match.identity)
+            match, new_owner = old.match, taken.owners.get(old.match)
             successor = None if new_owner else self._successor(old)
             if successor and match.search.rule.is_tag_keyed and not (deletion.named and deletion.policy == "keep"):
                 self.heirs[match.address] = match
@@ -171,9 +203,7 @@ class Placement:
 
     def _vacancy(self, match: Match) -> Instance | None:
         if not (providers := self._head.providers_reaching(match)):
-            message = (
-                f"{match.address} is to be deleted, and no `provider` block leads to {match.search.client.scope} now."
-            )
+            message = f"{match.address} is to be deleted, and no `provider` block leads to {match.search.scope} now."
             remedy = f"Keep one until it is gone, or leave the object:\n{removed_lines([match.address], 'keep')}"
             self.diagnostics.append(error("provider_gone", message, remedy, match.definition.location, match.address))
             return None
@@ -185,9 +215,10 @@ class Placement:
         return instance
 
 
-def left_alone(match: Match, why: str) -> Diagnostic:
-    message = f"{match.address} is no longer declared, but {key_text(match.search.naming)} {why}, so it is left alone."
-    return warning("left_alone", message, "", match.definition.location, match.address)
+def _governing(versions: Sequence[PastMatch], head: Evaluation) -> PastMatch:
+    """The newest, unless the applied commit may be newer still and is more cautious."""
+    rivals = [versions[0], *(old for old in versions if old.applied_elsewhere)]
+    return max(rivals, key=lambda old: _deletion(old.match, old.later, old.match, head).caution)
 
 
 def remainders(staying: Sequence[Match], leaving: Sequence[Match]) -> dict[Match, Values]:
@@ -196,7 +227,7 @@ def remainders(staying: Sequence[Match], leaving: Sequence[Match]) -> dict[Match
     result: dict[Match, Values] = {}
     for position, match in enumerate([*staying, *leaving]):
         search, row = match.search, match.search.rule.row
-        others = meant[search.client.scope, search.client.api.name, match.live.id, row.part] if row else []
+        others = meant[search.scope, row.native.name, match.live.id, row.part] if row else []
         if position >= len(staying):
             rest = row.remainder(search.naming, others, match.live) if row else {}
             result |= {} if rest is None else {match: rest}
@@ -206,15 +237,21 @@ def remainders(staying: Sequence[Match], leaving: Sequence[Match]) -> dict[Match
 
 def _deletion(match: Match, later: Sequence[Mapping[str, Removal]], values: Match, head: Evaluation) -> DeletionPolicy:
     """`values` is the declaration that goes into the state, from which Terraform takes `force_destroy`."""
-    row, where = match.search.rule.row, match.definition.location
-    deletion = match.evaluation.checkout.settings.deletion
-    now = head.code.definitions.get(match.instance.block, match.definition)  # it guards what its loop has dropped
-    if any((each.block.lifecycle("prevent_destroy") or "false") != "false" for each in (match.definition, now)):
-        deletion = "protect"
-    elif deletion == "if_empty" and row and row.force and values.attributes.get(row.force):
-        deletion = "force"
-    declaration = entry_for(match.evaluation.tree, match.address, match.instance.type, where, deletion).declaration
-    return deletion_of(declaration, [about(match.address, removed) for removed in later])
+    row, policy = match.search.rule.row, declared_policy(match)
+    now = head.code.definitions.get(match.instance.block)  # it guards what its loop has dropped
+    if now and _prevents_destroy(now):
+        policy = "protect"
+    elif policy == "if_empty" and row and row.force and values.attributes.get(row.force):
+        policy = "force"
+    return deletion_of(match.address, policy, [about(match.address, removed) for removed in later])
+
+
+def declared_policy(match: Match) -> Policy:
+    return "protect" if _prevents_destroy(match.definition) else match.evaluation.checkout.settings.deletion
+
+
+def _prevents_destroy(definition: Definition) -> bool:
+    return (definition.block.lifecycle("prevent_destroy") or "false") != "false"
 
 
 def _created_first(evaluation: Evaluation) -> Iterator[str]:

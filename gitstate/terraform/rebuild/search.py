@@ -4,15 +4,17 @@ from __future__ import annotations
 
 import json
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
 
 from gitstate.config import ProviderConfig
-from gitstate.diagnostics import Location, some
-from gitstate.live.connections import Client, Connections
-from gitstate.sdk import Live, Query, Runtime, State, TerraformProvider, Values
+from gitstate.diagnostics import Location
+from gitstate.live.client import Client
+from gitstate.live.connections import Connections
+from gitstate.live.found import Found
+from gitstate.sdk import Live, Query, Runtime, TerraformProvider, Values
 from gitstate.terraform.process.plan_json import Instance, dig
-from gitstate.terraform.rebuild.keys import InstanceError, KeyRule, KeyRules
+from gitstate.terraform.rebuild.keys import KeyRule, KeyRules
 from gitstate.values.keys import canonical_key
 
 
@@ -22,7 +24,8 @@ class Search:
 
     rule: KeyRule
     naming: Values
-    client: Client
+    scope: str
+    client: Client | None  # None where only Terraform can read the object
     query: Query
 
     @property
@@ -34,14 +37,14 @@ class Search:
     def identity(self, which: object) -> str:
         row = self.rule.row
         part = [row.part, [dig(self.naming, name) for name in row.also]] if row and row.part else None
-        return json.dumps([self.client.scope, row.native.name if row else None, which, part], sort_keys=True)
+        return json.dumps([self.scope, row.native.name if row else None, which, part], sort_keys=True)
 
 
 class Finder:
     def __init__(self, rules: KeyRules, runtime: Runtime) -> None:
         self.connections = Connections(runtime)
         self._rules, self._runtime = rules, runtime
-        self._answers: dict[str, Sequence[Live]] = {}
+        self._answers: dict[Hashable, Sequence[Live]] = {}
 
     def config(
         self, table: TerraformProvider, name: str, settings: Values, instance: Instance | None = None
@@ -50,40 +53,23 @@ class Finder:
         settings = {**settings, **{each: own[each] for each in table.overrides if each in own}}
         return ProviderConfig(name, self._rules.providers[table.name], settings, Location(""))
 
-    def read(self, searches: Sequence[Search], afresh: bool = False) -> None:
+    def read(self, searches: Iterable[Search], afresh: bool = False) -> None:
         """A read that fails raises."""
-        groups: dict[tuple[str, type], dict[str, Search]] = defaultdict(dict)
+        groups: dict[Client, dict[Hashable, Query]] = defaultdict(dict)
         for search in searches:
-            if afresh or _question(search) not in self._answers:
-                groups[search.client.scope, type(search.client.api)][_question(search)] = search
+            if search.client and (afresh or _question(search) not in self._answers):
+                groups[search.client][_question(search)] = search.query
+        answers = self._runtime.map(lambda client: client.find(list(groups[client].values())), groups)
+        for questions, lives in zip(groups.values(), answers, strict=True):
+            self._answers.update(zip(questions, lives, strict=True))
 
-        def find(group: dict[str, Search]) -> Sequence[Sequence[Live]]:
-            return next(iter(group.values())).client.api.find([search.query for search in group.values()])
-
-        for group, answers in zip(groups.values(), self._runtime.map(find, groups.values()), strict=True):
-            self._answers.update(zip(group, answers, strict=True))
-
-    def objects(self, search: Search) -> list[Live]:
-        assert search.rule.row
-        return [live for live in self._answers[_question(search)] if search.rule.row.exists(search.naming, live)]
-
-
-def the_object(objects: Sequence[Live], owners: Collection[str], is_old: bool) -> Live | None:
-    """Of several, the only one with our mark. Only one with our mark is of any concern to an old commit."""
-    ours = [live for live in objects if live.owner in owners]
-    if len(objects) > 1 and (len(ours) > 1 or not (ours or is_old)):
-        message = f"its key matches several objects: {some([live.id for live in ours or objects])}."
-        raise InstanceError(
-            "ambiguous_key", message, "Give it a key of its own, or delete or retag those it doesn't mean."
-        )
-    live = next(iter(ours if len(objects) > 1 else objects), None)
-    if live and live.state is State.GOING:
-        if not is_old:
-            raise InstanceError("busy", f"its object, {live.id}, is being deleted.", "Run again once it is gone.")
-        return None
-    return live
+    def objects(self, search: Search) -> list[Found]:
+        if not (search.client and (row := search.rule.row)):
+            return []
+        lives = (live for live in self._answers[_question(search)] if row.exists(search.naming, live))
+        return [Found(search.client, search.query.key, live) for live in lives]
 
 
-def _question(search: Search) -> str:
-    query, reader = search.query, type(search.client.api).__qualname__  # a table may use a subclass that reads more
-    return json.dumps([search.client.scope, reader, query.key, query.id, sorted(query.wanted)], sort_keys=True)
+def _question(search: Search) -> Hashable:
+    query, reader = search.query, search.client and search.client.type  # a table may use a subclass that reads more
+    return search.scope, reader, json.dumps(query.key, sort_keys=True), query.id, query.wanted

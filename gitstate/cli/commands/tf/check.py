@@ -39,19 +39,21 @@ def check(
     """Compare the real state with the one that the working tree rebuilds, and change nothing."""
     from gitstate.history.ranges import Range
     from gitstate.project.project import Project
+    from gitstate.report.findings import worded
     from gitstate.report.terraform import check_lines
     from gitstate.terraform.adopt.check import check as compare
 
     with repository_at(directory) as repository:
         project, request = Project.at(repository, None, environment), request_for(Range(None, None), {}, None)
         found = compare(project, request, runtime_with(parallelism), file.read_bytes() if file else None)
+    diagnostics = worded(found.diagnostics)
     if output is Format.json:
         fields = {
             "instances": list(map(asdict, found.rows)),
-            "diagnostics": list(map(problem_record, found.diagnostics)),
+            "diagnostics": list(map(problem_record, diagnostics)),
         }
         print_json(project=found.project, environment=found.environment, **fields)
     else:
         emit(check_lines(found), sys.stdout)
-    emit(problem_lines(found.diagnostics), sys.stderr)
-    return Ending(int(any(each.severity == "error" for each in found.diagnostics)), found.diagnostics)
+    emit(problem_lines(diagnostics), sys.stderr)
+    return Ending(int(any(each.severity == "error" for each in diagnostics)), diagnostics)

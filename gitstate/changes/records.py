@@ -4,8 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from gitstate.plan.diff.ownership import INTERRUPTED
-from gitstate.plan.model import LAST, Change, Delta, Plan, Step
+from gitstate.changes.model import LAST, Change, Delta, Plan, Step
 from gitstate.sdk import UNKNOWN
 from gitstate.values.symbols import is_symbolic
 
@@ -40,18 +39,18 @@ def _record(change: Change, change_id: str) -> dict[str, Any]:
         "reason": change.reason,
         "status": "planned",
         "address": change.address,
-        "type": change.type.name,
+        "type": change.type,
         "scope": change.scope,
         "key": plain(change.key),
         "diff": {name: delta_record(delta) for name, delta in change.diff.items()},
-        "object_id": change.found.live.id if change.found else None,
+        "object_id": change.existing.id if change.existing else None,
         "after_delete_of": [],
         "runs_last": False,
     }
-    if change.found and change.action in ("adopt", "release"):
-        record["owner"] = {"before": change.found.live.owner, "after": change.new_owner}
-        record["owner"] |= {"interrupted": True} if change.note == INTERRUPTED else {}
-    return record
+    if change.existing and change.action in ("adopt", "release"):
+        record["owner"] = {"before": change.existing.owner, "after": change.new_owner}
+        record["owner"] |= {"interrupted": True} if change.ground == "interrupted" else {}
+    return record | ({"on_delete": dict(change.on_delete)} if change.on_delete else {})
 
 
 def delta_record(delta: Delta) -> dict[str, Any]:

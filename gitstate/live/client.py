@@ -1,0 +1,109 @@
+"""The core's only way to a provider's API.
+
+A type's class is its description, which any command may read. An instance of it holds a connection, and lives
+behind a `Client`.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+
+from gitstate.sdk import Desired, Live, Preview, Query, ResourceType, Span, Values
+from gitstate.values.symbols import without_symbols
+
+
+class NoObjects(ResourceType):
+    """An API with nothing in it, as for a server that the run has yet to make."""
+
+    def __init__(self) -> None:
+        super().__init__(None)
+
+    def find(self, queries: Sequence[Query]) -> Sequence[Sequence[Live]]:
+        return [() for _ in queries]
+
+    def scan(self) -> Iterable[Query]:
+        return ()
+
+    def create(self, desired: Desired) -> Live:
+        raise NotImplementedError
+
+    def update(self, live: Live, desired: Desired, changes: Values) -> None:
+        raise NotImplementedError
+
+    def delete(self, live: Live, force: bool) -> None:
+        raise NotImplementedError
+
+
+def implements(kind: type[ResourceType], hook: str) -> bool:
+    """Whether a type has its own version of one of the SDK's optional methods."""
+    return next(base for base in kind.__mro__ if hook in vars(base)) is not ResourceType
+
+
+class Client:
+    """The objects of one type in one scope. `ResourceType` says what each method means."""
+
+    def __init__(self, kind: type[ResourceType], scope: str, api: ResourceType) -> None:
+        self.type, self.scope, self._api = kind, scope, api
+
+    def offers(self, hook: str) -> bool:
+        return implements(type(self._api), hook)
+
+    # With no call
+
+    def predict(self, key: Values) -> Values:
+        return self._api.predict(key)
+
+    def recall(self, head: Sequence[Desired], past: Sequence[Desired]) -> None:
+        self._api.recall(head, past)
+
+    def obstacle(self, live: Live) -> tuple[str, str] | None:
+        return self._api.obstacle(live)
+
+    def occupies(self, values: Values) -> list[Span]:
+        try:
+            return list(self.type.occupies(values))
+        except ValueError:
+            return list(self.type.occupies(without_symbols(values)))
+
+    # Reads
+
+    def find(self, queries: Sequence[Query]) -> Sequence[Sequence[Live]]:
+        return self._api.find(queries)
+
+    def scan(self) -> Iterable[Query]:
+        return self._api.scan()
+
+    def preview(self, live: Live | None, desired: Desired, pending: Sequence[Values]) -> Preview | None:
+        return self._api.preview(live, desired, pending)
+
+    def restorable(self, desired: Desired) -> Live | None:
+        return self._api.restorable(desired)
+
+    def is_blank(self, live: Live) -> bool:
+        return self._api.is_blank(live)
+
+    def is_still_marked(self, live: Live) -> bool:
+        return self._api.is_still_marked(live)
+
+    def contents(self, live: Live) -> str | None:
+        return self._api.contents(live)
+
+    def content_ids(self, live: Live) -> Sequence[str]:
+        return self._api.content_ids(live)
+
+    def holders(self, live: Live, force: bool) -> Sequence[tuple[str, str]]:
+        return self._api.holders(live, force)
+
+    # Writes, which only `gitstate.apply` makes
+
+    def create(self, desired: Desired) -> Live:
+        return self._api.create(desired)
+
+    def update(self, live: Live, desired: Desired, changes: Values) -> None:
+        self._api.update(live, desired, changes)
+
+    def mark(self, live: Live, owner: str | None) -> None:
+        self._api.mark(live, owner)
+
+    def delete(self, live: Live, force: bool) -> None:
+        self._api.delete(live, force)

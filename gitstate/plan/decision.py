@@ -1,0 +1,43 @@
+"""A declaration, its object, and what the run does about it. The plan holds only the last, as a `Change`."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+
+from gitstate.changes.model import Change
+from gitstate.diagnostics import Diagnostic, Finding
+from gitstate.live.found import Found
+from gitstate.live.resolver import Referent
+from gitstate.plan.read.lineage import Version
+from gitstate.sdk import Live, Values
+from gitstate.values.compare import Dropped
+
+
+@dataclass(frozen=True, eq=False)
+class Decision:
+    version: Version  # the head's, or for a delete or a release the old one that governs it
+    key: Values  # after the run; may hold UNKNOWN
+    found: Found | None = None
+    change: Change | None = None
+    after: Values = field(default_factory=dict)  # the properties that the run sets
+    dropped: Dropped = field(default_factory=dict)
+    wanted: frozenset[str] = frozenset()  # what to read of it
+    hidden: frozenset[str] = frozenset()
+    late: bool = False  # a lookup that waits for what this run creates
+    blocked: bool = False  # excluded or refused, or behind one that is: the run leaves it alone
+    restores: Live | None = None  # the deleted object that its create brings back
+    problems: tuple[Diagnostic | Finding, ...] = ()
+
+    @property
+    def is_remade(self) -> bool:
+        return self.change is not None and self.change.action in ("create", "replace")
+
+    @property
+    def destroyed(self) -> Found | None:
+        return self.found if self.change and self.change.destroys else None
+
+    @property
+    def referent(self) -> Referent:
+        """Its object as it will be after the run."""
+        found = None if self.is_remade else self.found
+        return Referent(found, self.after, self.restores, self.key, self.version.identity.client, is_awaited=True)

@@ -1,0 +1,35 @@
+"""Decides the head's declarations in dependency order, and between rounds reads what they ask for."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+from graphlib import TopologicalSorter
+
+from gitstate.plan.decision import Decision
+from gitstate.plan.diff.answers import Answers, MovedHere, Unanswered
+from gitstate.plan.diff.decide import Facts, decide
+from gitstate.plan.diff.missing_inputs import MissingInputs
+from gitstate.plan.read.old_objects import OldObjects
+
+
+def diff_head(
+    old: OldObjects, missing: MissingInputs, moved_here: MovedHere, excluded: Collection[str] = ()
+) -> dict[str, Decision]:
+    """By address, in the head's order."""
+    head = old.lineage.head
+    facts = Facts(old, missing, Answers(old.lineage.connections.runtime, moved_here))
+    position = {address: number for number, address in enumerate(head)}
+    order = TopologicalSorter({address: version.declaration.depends_on for address, version in head.items()})
+    order.prepare()
+    asking: list[str] = []
+    while order.is_active():
+        if not (ready := order.get_ready()):
+            facts.answers.fetch()
+            ready, asking = tuple(asking), []
+        for address in sorted(ready, key=position.__getitem__):
+            try:
+                facts.decided[address] = decide(head[address], facts, excluded=address in excluded)
+                order.done(address)
+            except Unanswered:
+                asking.append(address)
+    return {address: facts.decided[address] for address in head}

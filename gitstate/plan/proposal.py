@@ -1,0 +1,140 @@
+"""Describes a native plan to the guards, in the terms that they share with Terraform's."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
+
+from gitstate.changes.deletion_policy import matches_any
+from gitstate.config import Tree, load
+from gitstate.diagnostics import Failure
+from gitstate.history.files import Files
+from gitstate.history.stores import CommitStore
+from gitstate.live.found import Found, ObjectId
+from gitstate.plan.decision import Decision
+from gitstate.plan.diff.inline_parts import parts_and_wholes
+from gitstate.plan.read.lineage import Lineage, Version, is_managed
+from gitstate.plan.read.old_objects import OldObjects
+from gitstate.plan.remove.users import Users
+from gitstate.project.headers import sample_environments
+from gitstate.project.project import Project
+from gitstate.safety.ownership import counts_as_ours
+from gitstate.safety.proposal import Doomed, Keyed, PastDeclaration, Proposal, Survivor
+from gitstate.sdk import is_known
+from gitstate.values.compare import forces_replace, same
+from gitstate.values.keys import key_can_change, key_text, whole_parts
+
+
+def propose(
+    project: Project,
+    old: OldObjects,
+    decisions: Mapping[str, Decision],
+    removals: Sequence[Decision],
+    users: Users,
+    just_made: Collection[ObjectId],
+    unread: Iterable[set[ObjectId]],
+) -> Proposal:
+    """`unread` gives the objects of ours that the plan has not read, in batches."""
+    head, past = old.lineage.snapshots[0].tree, _PastAddresses(project, old.lineage)
+    doomed = [
+        Doomed(each.change, found, _past(old, each, found), is_undo=found.id in just_made)
+        for each in (*decisions.values(), *removals)
+        if each.change and (found := each.destroyed)
+    ]
+    going = {each.found.id for each in doomed if each.found}
+    parts, wholes = parts_and_wholes(decisions.values())
+    return Proposal(
+        owner=head.owner,
+        head=head.commit,
+        config=project.where,
+        declared=head.resources.keys(),
+        doomed=doomed,
+        survivors=[_survivor(old, users, found) for id, found in users.objects.items() if going and id not in going],
+        lets_go=users.lets_go,
+        keyed=_keyed(decisions),
+        parts=parts,
+        wholes=wholes,
+        new_removed={pattern: policy for pattern, policy in head.removed.items() if past.lacking(pattern)},
+        declared_before=past.addresses_for,
+        owned=_owned(old, decisions, going, unread),
+    )
+
+
+def _past(old: OldObjects, decision: Decision, found: Found) -> list[PastDeclaration]:
+    def could_have_made(version: Version) -> bool:
+        specs, live = found.type.properties, found.live.properties
+        differing = [
+            (n, value) for n, value in old.values_of(version).items() if not same(specs[n], live.get(n), value)
+        ]
+        return not any(forces_replace(specs[name], live.get(name), value) for name, value in differing)
+
+    return [
+        PastDeclaration(
+            version.address,
+            version.snapshot.tree.commit or "",
+            version.declaration.deletion,
+            version.snapshot.applied_elsewhere,
+            could_have_made(version),
+        )
+        for version in (old.versions(found) if decision.is_remade else ())
+    ]
+
+
+def _survivor(old: OldObjects, users: Users, found: Found) -> Survivor:
+    kept = users.kept.get(found.id)
+    return Survivor(kept.version.address if kept else old.versions(found)[0].subject(found.key), found)
+
+
+def _keyed(decisions: Mapping[str, Decision]) -> Iterator[Keyed]:
+    for each in decisions.values():
+        declaration, kind = each.version.declaration, each.version.declaration.type
+        if key_can_change(kind) and not declaration.lookup:
+            parent = whole_parts(kind, each.key)
+            # Parents that are still to be made are told apart by their addresses.
+            place = each.version.client.scope, key_text(parent) if is_known(parent) else declaration.parents
+            entries = {
+                name: None if each.blocked else each.after.get(name) or (each.found and each.found.attribute(name))
+                for name, spec in kind.key.items()
+                if spec.entries
+            }
+            yield Keyed(each.version.subject(each.key), kind, place, each.key, entries)
+
+
+def _owned(
+    old: OldObjects, decisions: Mapping[str, Decision], going: set[ObjectId], unread: Iterable[set[ObjectId]]
+) -> Iterator[int]:
+    owners, managed = old.lineage.owners, (each for each in decisions.values() if is_managed(each.version))
+    owned = going | {each.found.id for each in managed if each.found and counts_as_ours(each.found, owners)}
+    for found_id, each in old.by_id.items():
+        # What this range releases still counts on a second attempt, when it no longer has our mark.
+        is_released = any(last.recent and old.lineage.deletion(last).policy == "keep" for last in each.managed[:1])
+        if is_released or each.found.live.owner in owners:
+            owned.add(found_id)
+    yield len(owned)
+    for batch in unread:
+        owned |= batch
+        yield len(owned)
+
+
+class _PastAddresses:
+    def __init__(self, project: Project, lineage: Lineage) -> None:
+        self._project, self._past = project, lineage.snapshots[1:]
+        self._known: set[str] | None = None
+        self._widened: set[Tree] = set()
+
+    def lacking(self, pattern: str) -> Tree | None:
+        """The newest commit without an entry of `removed`. If all in reach have it, its object is merely long gone."""
+        return next((each.tree for each in self._past if each.only is None and pattern not in each.tree.removed), None)
+
+    def addresses_for(self, pattern: str) -> set[str]:
+        """An entry may be meant for another environment, whose addresses cost a load each."""
+        if self._known is None:
+            self._known = {address for snapshot in self._past for address in snapshot.tree.resources}
+        tree = self.lacking(pattern)
+        if tree and tree.commit and tree not in self._widened and not matches_any(pattern, self._known):
+            self._widened.add(tree)
+            for name in sample_environments(tree.header):
+                with suppress(Failure):
+                    files = Files(CommitStore(self._project.repository, tree.commit))
+                    self._known.update(load(files, tree.folder, name, past=True).resources)
+        return self._known

@@ -1,0 +1,81 @@
+"""Guards on one delete or replace: its `deletion`, its data, and whose object it was."""
+
+from __future__ import annotations
+
+from collections.abc import Container, Iterator
+from typing import Literal, NamedTuple
+
+from gitstate.changes.model import Change
+from gitstate.diagnostics import Finding
+from gitstate.live.client import Client
+from gitstate.safety.findings import (
+    HoldsData,
+    KeysSwapped,
+    Lift,
+    Protected,
+    ProtectedWhereApplied,
+    Unchecked,
+    Undeletable,
+)
+from gitstate.safety.proposal import Doomed, Proposal
+from gitstate.sdk import Live, ProviderError, Runtime
+
+
+class Loss(NamedTuple):
+    """The data that a delete would lose."""
+
+    contents: str  # in its type's words; empty if some of that is deleted by the same run
+    ids: tuple[str, ...]
+
+
+def loss_of(client: Client, live: Live, deleted: Container[tuple[str, str]]) -> Loss | None:
+    """`deleted` has the scope and id of each object that the run deletes. Those are no loss."""
+    if not (contents := client.contents(live)):
+        return None
+    ids = client.content_ids(live)
+    staying = tuple(id for id in ids if (client.scope, id) not in deleted)
+    return Loss(contents if len(staying) == len(ids) else "", staying) if staying or not ids else None
+
+
+def obstacles(proposal: Proposal) -> Iterator[Finding]:
+    for doomed in proposal.doomed:
+        if doomed.found and (obstacle := doomed.found.client.obstacle(doomed.found.live)):
+            yield Undeletable(doomed.change, detail=obstacle[0], remedy=obstacle[1])
+
+
+def against_policy(proposal: Proposal, runtime: Runtime) -> Iterator[Finding]:
+    deleted = {doomed.found.scoped_id for doomed in proposal.doomed if doomed.found}
+
+    def check(doomed: Doomed) -> Finding | None:
+        change, found = doomed.change, doomed.found
+        try:
+            loss = loss_of(found.client, found.live, deleted) if found else None
+        except ProviderError as problem:
+            return Unchecked(change, "contents", detail=str(problem), remedy=problem.remedy)
+        lift = lift_for(change, "force" if loss else "if_empty", proposal.head)
+        if change.deletion and change.deletion.policy in ("protect", "keep"):
+            return Protected(change, change.deletion.policy, lift)
+        return HoldsData(change, lift, detail=loss.contents, names=loss.ids) if loss else None
+
+    yield from filter(None, runtime.map(check, [each for each in proposal.doomed if not each.change.is_forced]))
+
+
+def lift_for(change: Change, policy: Literal["if_empty", "force"], head: str | None) -> Lift:
+    """A Terraform resource has no `deletion` of its own, and one that the head has dropped no longer does."""
+    is_at_head = change.action == "replace" or (head is not None and change.origin.location.commit == head)
+    return Lift(policy, "deletion" if is_at_head and change.origin.language == "gitstate" else "removed")
+
+
+def swapped_keys(proposal: Proposal) -> Iterator[Finding]:
+    for doomed in proposal.doomed:
+        maker = next((past.address for past in doomed.past if past.could_have_made), doomed.change.address)
+        if maker != doomed.change.address and maker in proposal.declared:
+            yield KeysSwapped(doomed.change, maker)
+
+
+def protected_where_applied(proposal: Proposal) -> Iterator[Finding]:
+    """The head's own `deletion` governs a replace, but a branch may be older than what was last applied."""
+    for doomed in proposal.doomed:
+        for past in doomed.past:
+            if past.applied_elsewhere and past.policy in ("protect", "keep"):
+                yield ProtectedWhereApplied(doomed.change, past.policy, past.commit)

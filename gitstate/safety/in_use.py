@@ -1,0 +1,51 @@
+"""Guards against deleting an object that another still uses."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from gitstate.diagnostics import Finding
+from gitstate.live.found import Found
+from gitstate.live.holds import Holds
+from gitstate.safety.deletes import lift_for
+from gitstate.safety.findings import InUse, Unchecked, UsedByOutsiders
+from gitstate.safety.proposal import Doomed, Proposal
+from gitstate.sdk import ProviderError, Runtime
+
+
+def by_survivors(proposal: Proposal) -> Iterator[Finding]:
+    """Going by what each really points at, whichever commit made it so."""
+    doomed = {each.found.id: (each.change, each.found) for each in proposal.doomed if each.found}
+    holds = Holds(found for _, found in doomed.values())
+    for survivor in proposal.survivors if doomed else ():
+        for held, field in holds.of(survivor.found).items():
+            change, found = doomed[held]
+            if not proposal.lets_go(survivor.found.id, found):
+                yield InUse(change, survivor.name, field)
+
+
+def by_outsiders(proposal: Proposal, runtime: Runtime) -> Iterator[Finding]:
+    """Going by the API's own list, which has objects that no commit declared."""
+    doomed = [each for each in proposal.doomed if each.found and each.found.client.offers("holders")]
+    going = {each.found.id for each in proposal.doomed if each.found}
+    known = {survivor.found.id: survivor.found for survivor in proposal.survivors} if doomed else {}
+
+    def outsiders(found: Found, force: bool) -> tuple[str, ...]:
+        holders = [(found.client.scope, kind, id) for kind, id in found.client.holders(found.live, force)]
+        holds = Holds([found])
+        unseen = (id for id in holders if id not in going and not (id in known and holds.of(known[id])))
+        return tuple(f"{id[1]} {id[2]}" for id in unseen if not proposal.lets_go(id, found))
+
+    def check(each: Doomed) -> Finding | None:
+        assert each.found
+        force = each.change.is_forced and each.can_force
+        try:
+            if not (names := outsiders(each.found, force)):
+                return None
+            force_helps = each.can_force and not force and not outsiders(each.found, True)
+        except ProviderError as problem:
+            return Unchecked(each.change, "holders", detail=str(problem), remedy=problem.remedy)
+        lift = lift_for(each.change, "force", proposal.head) if force_helps else None
+        return UsedByOutsiders(each.change, lift, names=names)
+
+    yield from filter(None, runtime.map(check, doomed))

@@ -1,0 +1,95 @@
+"""What a planner tells the guards. Nothing here depends on the language that the resources are written in."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from gitstate.changes.deletion_policy import Policy
+from gitstate.changes.model import Change, Subject
+from gitstate.config import Removal
+from gitstate.diagnostics import Location
+from gitstate.live.found import Found, ObjectId
+from gitstate.sdk import ResourceType, Values
+
+
+class PastDeclaration(NamedTuple):
+    """What an earlier commit said of an object."""
+
+    address: str
+    commit: str
+    policy: Policy
+    applied_elsewhere: bool  # its commit is the applied one, and the head's history lacks it
+    could_have_made: bool  # the object has its immutable values
+
+
+@dataclass(frozen=True, eq=False)
+class Doomed:
+    """A delete or a replace."""
+
+    change: Change
+    found: Found | None  # None if none of our types reads it as an object of its own
+    past: Sequence[PastDeclaration] = ()  # for a replace under the same key, newest first
+    can_force: bool = True  # whether its delete takes `force`
+    is_undo: bool = False  # this same run made it, so it is no part of a mass delete
+
+
+class Survivor(NamedTuple):
+    """An object that config or history declares, and that the run doesn't delete."""
+
+    name: str | Subject  # its address at the head, or else what it last was
+    found: Found
+
+
+class Keyed(NamedTuple):
+    """A resource that the head manages."""
+
+    subject: Subject
+    type: type[ResourceType]
+    place: Hashable  # its scope and its parent: where its key must be unique
+    key: Values
+    entries: Values  # for each attribute of the key that is a mapping, all that the object will have of it
+
+
+class Part(NamedTuple):
+    """A resource of the head that a property of another can describe too."""
+
+    subject: Subject
+    whole: Hashable
+    name: str
+
+
+class Whole(NamedTuple):
+    """A resource of the head that declares such a property."""
+
+    address: str
+    location: Location
+
+
+@dataclass(frozen=True)
+class Proposal:
+    """Every field is required, so that no planner can leave a guard without its facts."""
+
+    owner: str
+    head: str | None
+    config: Location
+    declared: Collection[str]  # the head's addresses
+    doomed: Sequence[Doomed]
+
+    survivors: Collection[Survivor]
+    lets_go: Callable[[ObjectId, Found], bool]
+    """Whether the run takes an object off one that uses it, in time for its delete."""
+
+    keyed: Iterable[Keyed]
+    parts: Iterable[Part]
+    wholes: Mapping[tuple[Hashable, str], Sequence[Whole]]  # by what their parts call them, and the property
+
+    new_removed: Mapping[str, Removal]
+    """The entries of the head's `removed` that some commit in reach lacks."""
+
+    declared_before: Callable[[str], Collection[str]]
+    """The addresses that such an entry could be about."""
+
+    owned: Iterable[int]
+    """How many objects the owner has: a count, and then better ones for as long as they are asked for."""

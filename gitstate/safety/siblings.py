@@ -1,0 +1,170 @@
+"""Resources that moved between projects of one repository. Their objects change owner and nothing else."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from typing import Generic, NamedTuple, TypeVar
+
+from gitstate.changes.deletion_policy import DeletionPolicy
+from gitstate.changes.model import Subject
+from gitstate.config import Header, Tree, declares, load
+from gitstate.diagnostics import Failure, Finding
+from gitstate.history.files import Files, Store
+from gitstate.history.stores import CommitStore
+from gitstate.project.headers import config_path, headers, named_environments
+from gitstate.project.project import Project
+from gitstate.safety.findings import HandedOver, SiblingMayHaveTaken, SiblingUnreadable
+from gitstate.sdk import ProviderError
+
+Object = TypeVar("Object", bound=Hashable)  # however a planner knows one
+
+
+@dataclass(frozen=True)
+class Claims(Generic[Object]):
+    """Which of some objects one environment of another project declares."""
+
+    sure: Collection[Object] = ()
+    possible: Collection[Object] = ()
+    why_unsure: str = ""
+
+
+Reader = Callable[[Tree, Collection[Object], Collection[str]], Claims[Object]]
+"""How a planner finds that out. If commits are given, it need not look at what the tree already said in all of them."""
+
+
+class Leaving(NamedTuple, Generic[Object]):
+    """An object that we no longer declare."""
+
+    object: Object
+    subject: Subject
+    deletion: DeletionPolicy
+
+
+@dataclass
+class Destinations(Generic[Object]):
+    owners: dict[Object, str] = field(default_factory=dict)
+    findings: list[Finding] = field(default_factory=list)
+
+
+class Siblings(Generic[Object]):
+    def __init__(self, project: Project, read: Reader[Object], *, reading_runs_code: bool = False) -> None:
+        """With `reading_runs_code`, a merged branch's own commits are not read, since nobody may have reviewed them."""
+        self._project, self._read, self._runs_code = project, read, reading_runs_code
+        self._declared: dict[tuple[str | None, str, frozenset[Object]], Claims[Object] | None] = {}
+
+    def owns(self, owner: str | None) -> bool:
+        name = (owner or "").partition("/")[0]
+        return any(header and header.project == name for header in self._project.siblings.values())
+
+    def destinations(self, leaving: Sequence[Leaving[Object]]) -> Destinations[Object]:
+        """Which of these objects a sibling took."""
+        result = Destinations[Object]()
+        by_commit: dict[str, list[Object]] = defaultdict(list)  # the last that declared each
+        for each in leaving:
+            by_commit[each.subject.origin.commit or ""].append(each.object)
+        for folder, header in self._project.siblings.items() if leaving else ():
+            config = config_path(folder)
+            try:
+                taken, doubts = self._claims(self._project.store, folder, header, by_commit)
+                for commit, objects in by_commit.items():
+                    taken = self._taken_at_first(commit, header, objects) | taken
+            except (Failure, ProviderError) as problem:
+                if self._has_changed(folder, header, by_commit):
+                    first = problem.diagnostics[0] if isinstance(problem, Failure) else None
+                    detail, where = (first.message, first.location) if first else (str(problem), None)
+                    result.findings.append(SiblingUnreadable(config, where, detail=detail))
+                continue
+            commits = {each.subject.origin.commit or "" for each in leaving if each.object in doubts}
+            changed = {commit for commit in commits if self._has_changed(folder, header, [commit])}
+            result.findings += [
+                SiblingMayHaveTaken(each.subject, config, detail=doubts[each.object])
+                for each in leaving
+                if each.object in doubts and each.object not in taken and (each.subject.origin.commit or "") in changed
+                if not each.deletion.named and each.deletion.policy != "keep"
+            ]
+            if taken and not self._has_changed(folder, header, by_commit):
+                result.findings.append(HandedOver(config, severity="warning"))
+            result.owners = taken | result.owners
+        return result
+
+    def moved_here(self, object: Object, owner: str, alike: Collection[Object], before: Iterable[Tree]) -> bool:
+        """Whether its owner declared it until we did, and no longer does.
+
+        `before` are our own trees from when it may still have been theirs. `alike` are all the objects with that
+        owner's mark that we may ask about, so that they are read together.
+        """
+        before = [tree for tree in before if tree.commit]
+        if owner.partition("/")[0] == self._project.header.project or not before:
+            return False
+        try:
+            now = self._declared_by(owner, self._project.store, alike)
+            if now and (object in now.sure or object in now.possible):
+                return False
+            # A project that vanishes as ours appears was renamed, or this is a copy of its repository.
+            stores = (self._store(tree.commit) for tree in before if now or tree.declared)
+            return any((then := self._declared_by(owner, store, alike)) and object in then.sure for store in stores)
+        except (Failure, ProviderError):
+            return False
+
+    def _declared_by(self, owner: str, store: Store, objects: Collection[Object]) -> Claims[Object] | None:
+        """None if there is no such project."""
+        if (question := (store.commit, owner, frozenset(objects))) not in self._declared:
+            tree = tree_of(owner, store)
+            if tree is None and None in dict(headers(store)).values():
+                raise Failure()
+            self._declared[question] = self._read(tree, objects, ()) if tree else None
+        return self._declared[question]
+
+    def _claims(
+        self, store: Store, folder: str, header: Header | None, by_commit: dict[str, list[Object]]
+    ) -> tuple[dict[Object, str], dict[Object, str]]:
+        """The owner that declares each object, and for each that one may declare, why that isn't known."""
+        objects = [each for some in by_commit.values() for each in some]
+        taken, doubts = dict[Object, str](), dict[Object, str]()
+        for environment in self._environments(header):
+            tree = load(Files(store), folder, environment, past=store is not self._project.store)
+            claims = self._read(tree, objects, by_commit.keys())
+            taken = dict.fromkeys(claims.sure, tree.owner) | taken
+            doubts = dict.fromkeys(claims.possible, claims.why_unsure) | doubts
+        return taken, doubts
+
+    def _taken_at_first(self, last: str, header: Header | None, objects: list[Object]) -> dict[Object, str]:
+        """By the commit that dropped them. The sibling may have dropped them too since, under its own `deletion`."""
+        head, taken = self._project.store.commit, dict[Object, str]()
+        steps = self._project.repository.next_steps(last, head or "HEAD", self._project.files.watched)
+        for store in (self._store(commit) for commit in (steps[:1] if self._runs_code else steps) if commit != head):
+            for folder, then in headers(store):
+                if header and then and then.project == header.project:
+                    with suppress(Failure):  # it never loaded
+                        taken |= self._claims(store, folder, then, {last: objects})[0]
+        return taken
+
+    def _has_changed(self, folder: str, header: Header | None, since: Iterable[str]) -> bool:
+        def digest(store: Store) -> str:
+            files = Files(store)
+            for environment in self._environments(header):
+                with suppress(Failure):
+                    load(files, folder, environment, past=True)
+            return files.digest
+
+        now = digest(self._project.store)
+        return any(digest(self._store(commit)) != now for commit in since)
+
+    def _environments(self, header: Header | None) -> list[str]:
+        ours = self._project.environment
+        if header is None:
+            return [ours]
+        return list(dict.fromkeys([*([ours] if declares(header, ours) else []), *named_environments(header)]))
+
+    def _store(self, commit: str | None) -> Store:
+        return CommitStore(self._project.repository, commit) if commit else self._project.store
+
+
+def tree_of(owner: str, store: Store) -> Tree | None:
+    """What an owner declares, wherever its project's folder is. None if there is no such project."""
+    name, _, environment = owner.partition("/")
+    folder = next((folder for folder, header in headers(store) if header and header.project == name), None)
+    return None if folder is None else load(Files(store), folder, environment, past=True)

@@ -1,0 +1,40 @@
+"""Once Terraform applies, nothing can stop one of its deletes. So all are checked together, just before it starts."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from gitstate.changes.model import Change
+from gitstate.diagnostics import Finding
+from gitstate.safety.findings import ChangedSincePlan
+from gitstate.safety.last_check import owner_changed, unsafe_to_delete
+from gitstate.sdk import Runtime
+from gitstate.terraform.planner import Planner
+from gitstate.terraform.rebuild.evaluation import Match
+
+
+def changed_since_plan(planner: Planner, runtime: Runtime) -> list[Finding]:
+    """For each delete, replace and release whose object one of our types can read."""
+    doomed = {i.change: i.placed.match for i in planner.items if i.placed and i.change and i.change.destroys}
+    deleted = {match.found.scoped_id for match in doomed.values() if match.found and not match.is_part}
+    matches, finder = doomed | planner.releases, planner.context.finder
+    finder.read([match.search for match in matches.values()], afresh=True)
+
+    def check(change: Change, match: Match) -> Finding | None:
+        if not (planned := match.found) or not (row := match.search.rule.row):
+            return None
+        now = next((found.live for found in finder.objects(match.search) if found.live.id == match.live.id), None)
+        if now is None:
+            return ChangedSincePlan(match.subject, "key")
+        if not change.destroys:
+            return owner_changed(match.subject, planned.live, now)
+        if match.is_part:  # of its parent, only the properties that describe the part count
+            described = {name: value for name, value in planned.live.properties.items() if name in row.wanted}
+            planned, now = (
+                replace(planned, live=replace(planned.live, properties=described)),
+                replace(now, lingers=None),
+            )
+        force = change.is_forced or match.is_part
+        return unsafe_to_delete(match.subject, planned, now, deleted, has_mark=match.marked, force=force)
+
+    return list(filter(None, runtime.map(lambda change: check(change, matches[change]), matches)))

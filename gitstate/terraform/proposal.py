@@ -1,0 +1,104 @@
+"""Describes Terraform's plan to the guards, in the terms that they share with the native planner."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+from gitstate.changes.deletion_policy import matches_any
+from gitstate.diagnostics import Location
+from gitstate.safety.proposal import Doomed, Keyed, PastDeclaration, Proposal, Survivor
+from gitstate.terraform.changes import PlannedInstance
+from gitstate.terraform.inline_parts import parts_and_wholes
+from gitstate.terraform.pointers import Pointers
+from gitstate.terraform.process.plan_json import block_of
+from gitstate.terraform.rebuild.evaluation import Evaluation
+from gitstate.terraform.rebuild.ownership import agrees
+from gitstate.terraform.rebuild.past import PastObjects, is_within, members
+from gitstate.terraform.rebuild.placement import Placed, Placement, declared_policy
+from gitstate.values.keys import key_text, whole_parts
+
+
+def propose(
+    config: Location,
+    head: Evaluation,
+    past: PastObjects,
+    placement: Placement,
+    items: Sequence[PlannedInstance],
+    identifiers: Sequence[str],
+) -> Proposal:
+    doomed = [_doomed(item, item.placed, past) for item in items if item.placed and _is_ours_and_destroyed(item)]
+    going = {each.found.id for each in doomed if each.found}
+    survivors = {s.found.id: s for s in _survivors(head, placement) if going and s.found.id not in going}
+    parts, wholes = parts_and_wholes(head, items, identifiers)
+    return Proposal(
+        owner=head.tree.owner,
+        head=head.tree.commit,
+        config=config,
+        declared=head.instances.keys(),
+        doomed=doomed,
+        survivors=survivors.values(),
+        lets_go=Pointers(head.code, items, survivors).lets_go,
+        keyed=_keyed(head),
+        parts=parts,
+        wholes=wholes,
+        new_removed={
+            pattern: policy
+            for pattern, policy in head.tree.removed.items()
+            if any(pattern not in tree.removed for tree in past.trees)
+        },
+        declared_before=lambda pattern: _past_addresses(pattern, head, past),
+        owned=[len(placement.placed) + len(placement.released)],
+    )
+
+
+def _is_ours_and_destroyed(item: PlannedInstance) -> bool:
+    """One that is still to be adopted is refused for that alone."""
+    return bool(item.change and item.change.destroys and not item.change.ground)
+
+
+def _doomed(item: PlannedInstance, placed: Placed, past: PastObjects) -> Doomed:
+    assert item.change
+    match, before = placed.match, item.instance.before or {}
+    fixed = [name for name, delta in item.change.diff.items() if delta.forces_replace]
+    declarations = [
+        PastDeclaration(
+            old.match.address,
+            old.match.evaluation.tree.commit or "",
+            declared_policy(old.match),
+            old.applied_elsewhere,
+            all(
+                agrees(value, before.get(name))
+                for name, value in old.match.instance.attributes.items()
+                if name in fixed
+            ),
+        )
+        for old in (() if placed.old else past.objects.get(match.identity, ()))
+    ]
+    row = match.search.rule.row
+    return Doomed(item.change, None if match.is_part else match.found, declarations, can_force=bool(row and row.force))
+
+
+def _survivors(head: Evaluation, placement: Placement) -> Iterator[Survivor]:
+    """A part stands for its parent, unless that has a declaration of its own, which comes later and wins."""
+    matches = [*(old.match for old in placement.olds), *head.matches.values()]
+    for match in sorted(matches, key=lambda match: not match.is_part):
+        if match.found:
+            yield Survivor(match.address if match.evaluation is head else match.subject, match.found)
+
+
+def _keyed(head: Evaluation) -> Iterator[Keyed]:
+    for address, search in head.searches.items():
+        if search.rule.is_tag_keyed and (row := search.rule.row):
+            instance, key = head.instances[address], search.query.key
+            entries = {name: instance.attributes.get(name) for name, spec in row.native.key.items() if spec.entries}
+            place = search.scope, key_text(whole_parts(row.native, key))
+            yield Keyed(head.subject(instance, search.naming), row.native, place, key, entries)
+
+
+def _past_addresses(pattern: str, head: Evaluation, past: PastObjects) -> set[str]:
+    """Most commits are never evaluated, so of those only the blocks are known."""
+    blocks = {name for tree in past.trees if tree.terraform for name in members(tree.terraform.code)}
+    known = blocks | past.addresses | set(map(block_of, past.addresses))
+    known |= {address for address in head.instances if any(is_within(block_of(address), name) for name in blocks)}
+    covers = not matches_any(pattern, known) and any(is_within(address, pattern) for address in known)
+    return known | {pattern} if covers else known
