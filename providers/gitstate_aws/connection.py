@@ -15,7 +15,7 @@ from botocore.exceptions import BotoCoreError, ProfileNotFound
 from gitstate.sdk import Connection, ProviderError, ResourceType, Runtime, Values
 from gitstate_aws import models
 from gitstate_aws.client import Client
-from gitstate_aws.resource import scope_of
+from gitstate_aws.scopes import scope_of
 from gitstate_aws.transport import Transport
 
 _FIRST_CONTACT_SECONDS = 1  # an endpoint that never answered is more likely wrong than briefly down

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from gitstate.sdk import Connection, Field, Provider, ResourceType, Runtime, TerraformProvider, Values
 from gitstate_aws import catalog, tags
 from gitstate_aws.fields import matching, number, record, text
-from gitstate_aws.resource import scope_of
+from gitstate_aws.scopes import scope_of
 
 _LARGEST_POLICY = 6144  # characters in a managed policy, without white space
 _ROLE_ARN = r"^arn:[a-z-]+:iam::\d{12}:role/.+$"

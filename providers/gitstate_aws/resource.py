@@ -182,9 +182,3 @@ class NamedResource(AwsResource):
     def find(self, queries: Sequence[Query]) -> Sequence[Sequence[Live]]:
         found = self.connection.runtime.map(lambda query: self.steadily(self.read, query), queries)
         return [[live] if live else [] for live in found]
-
-
-def scope_of(kind: type[ResourceType], account: str | None, region: str | None) -> str | None:
-    if issubclass(kind, AwsResource) and kind.is_global:
-        return account
-    return f"{account}/{region}" if account and region else None

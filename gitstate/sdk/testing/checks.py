@@ -103,7 +103,7 @@ def ownership(trial: Trial) -> None:
     live = probes.found_by_key(api, desired.key)
     if implements(trial.kind, "scan") and trial.case.discovered:
         probes.scan_finds(api, live)
-    probes.failed_reads_raise(api, desired.key, trial.sweep.outage())
+    probes.failed_reads_raise(api, desired.key, trial.witness.outage())
     trial.audit("scan")
 
     if trial.is_marked:

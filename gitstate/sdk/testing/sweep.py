@@ -1,21 +1,19 @@
-"""The class that an author fills in."""
+"""The class that an author subclasses. `witness.py` has the methods to fill in."""
 
 from __future__ import annotations
 
 import os
 import tempfile
-from abc import ABC, abstractmethod
-from collections.abc import Sequence, Set
-from contextlib import AbstractContextManager
+from collections.abc import Sequence
 from pathlib import Path
 from typing import ClassVar
 from unittest import mock
 
-from gitstate.sdk import Provider, ResourceType, Values
 from gitstate.sdk.testing import checks, metadata
 from gitstate.sdk.testing.case import case_from
 from gitstate.sdk.testing.project import require
 from gitstate.sdk.testing.trial import Trial
+from gitstate.sdk.testing.witness import Witness
 
 _GIT = {
     "GIT_CONFIG_GLOBAL": os.devnull,
@@ -28,34 +26,13 @@ _GIT = {
 }
 
 
-class Sweep(ABC):
+class Sweep(Witness):
     """Takes one type through its life with the real command line. A subclass is the separate client that checks it.
 
     Give each check an empty server that can be thrown away: what it makes there, it leaves.
     """
 
     CHECKS: ClassVar[Sequence[str]] = ("metadata", *checks.BY_NAME)
-
-    def __init__(
-        self, provider: type[Provider], kind: type[ResourceType], case: Values, settings: Values | None = None
-    ) -> None:
-        self.provider, self.kind, self.case, self.settings = provider, kind, case, settings or {}
-
-    @abstractmethod
-    def owners(self) -> Sequence[str | None]:
-        """The owner mark of each object under the case's key, with `None` for one that has none."""
-
-    @abstractmethod
-    def see(self, expected: Values) -> None:
-        """Assert that the server shows what a `see` of the case says. What its names mean is yours to choose."""
-
-    @abstractmethod
-    def outage(self) -> AbstractContextManager[object]:
-        """Meanwhile, every read fails on a connection that is already open."""
-
-    def audit(self, allowed: Set[str], writes: bool) -> None:
-        """Assert that the calls since the last audit needed only these `permissions`, and wrote only if `writes`."""
-        return
 
     def run(self, check: str) -> None:
         """Run one of `CHECKS`, and raise `AssertionError` if it fails. Only `metadata` needs no server."""

@@ -5,19 +5,17 @@ from __future__ import annotations
 import json
 from collections.abc import Callable, Collection, Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from gitstate.sdk import Marking, ResourceType, Values
 from gitstate.sdk.testing.case import Case
 from gitstate.sdk.testing.project import Project, Result, require
-
-if TYPE_CHECKING:
-    from gitstate.sdk.testing.sweep import Sweep
+from gitstate.sdk.testing.witness import Witness
 
 
 class Trial:
-    def __init__(self, sweep: Sweep, case: Case, folder: Path) -> None:
-        self.sweep, self.case, self.kind = sweep, case, sweep.kind
+    def __init__(self, witness: Witness, case: Case, folder: Path) -> None:
+        self.witness, self.case, self.kind = witness, case, witness.kind
         self.is_marked = self.kind.marking is not Marking.NEVER
         self.given = case.given
         self.doing = "at the start"
@@ -25,21 +23,21 @@ class Trial:
         self.name_project("shop")
 
     def name_project(self, name: str) -> None:
-        providers = json.dumps({self.sweep.provider.name: self.sweep.settings}, default=str)
+        providers = json.dumps({self.witness.provider.name: self.witness.settings}, default=str)
         self.project.header = f"version: 1\nproject: {name}\nproviders: {providers}\n"
         self._owner = f"{name}/default"
 
     @property
     def kinds(self) -> list[type[ResourceType]]:
         names = {self.kind.name, *(resource["type"] for resource in self.given.values())}
-        return [kind for kind in self.sweep.provider.types if kind.name in names]
+        return [kind for kind in self.witness.provider.types if kind.name in names]
 
     def audit(self, *uses: str) -> None:
         """`uses` are the fields of `Permissions` that were needed, beyond `read`."""
         allowed = {
             action for kind in self.kinds for use in ("read", *uses) for action in getattr(kind.permissions, use)
         }
-        self.sweep.audit(allowed, "write" in uses)
+        self.witness.audit(allowed, "write" in uses)
 
     def declare(self, properties: Values, *, status: int = 0, **options: Any) -> Result:
         it = {"type": self.kind.name, "key": self.case.key, "properties": {**self.case.base, **properties}}
@@ -69,11 +67,11 @@ class Trial:
         self.audit()
 
     def see(self, expected: Values) -> None:
-        see: Callable[[Values], object] = self.sweep.see
+        see: Callable[[Values], object] = self.witness.see
         require(not expected or see(expected) is None, "`see` must assert, and return nothing.")
 
     def expect_owners(self, *wanted: str | None) -> None:
-        owners = list(self.sweep.owners())
+        owners = list(self.witness.owners())
         require(owners == list(wanted), f"`owners` should give {list(wanted)}, and gives {owners}.")
 
     def expect_ours(self) -> None:
