@@ -1,5 +1,6 @@
 import gc
 import os
+from pathlib import Path
 
 import pytest
 
@@ -16,17 +17,20 @@ pytest_plugins = [
 # The emulator's service models are millions of objects, which each collection would search in vain.
 gc.set_threshold(200_000, 20, 1000)
 
-SERVERS = {"aws_bench", "control_plane", "postgres_server", "tofu_bench"}
+PROGRAMS = {"control_plane", "postgres_server", "tofu_bench"}  # the fixtures that start one
+PROVIDERS = Path(__file__).with_name("providers")
 
 
 def pytest_configure(config):
-    config.addinivalue_line("markers", "slow: needs a server, a program other than git, or many seconds")
+    config.addinivalue_line("markers", "slow: needs a program other than Python and git, or many seconds")
 
 
 @pytest.hookimpl(tryfirst=True)  # before `-m` selects
 def pytest_collection_modifyitems(items):
+    """Moto is only Python, but the providers' tests on it are too many for `make test`."""
     for item in items:
-        if SERVERS.intersection(item.fixturenames):
+        fixtures = set(item.fixturenames)
+        if fixtures & PROGRAMS or ("aws" in fixtures and item.path.is_relative_to(PROVIDERS)):
             item.add_marker("slow")
 
 

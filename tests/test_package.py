@@ -22,6 +22,7 @@ def call(*arguments, **options):
     return done.stdout
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("source", ["wheel", "git"])
 def test_installed_outside_the_checkout_it_runs_the_same_job(project, aws, tmp_path, source):
     copy = Project.init(tmp_path / "source")

@@ -86,7 +86,6 @@ def names_in(resources):
     return sorted((type, key.get("name") or key["tags"]["Name"], OURS) for type, key in keys)
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(
     ("before", "after", "fewest_writes"),
     [({}, FIRST, 10), (FIRST, REKEYED, 9), (FIRST, {}, 7)],

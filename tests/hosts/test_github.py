@@ -17,6 +17,8 @@ from tests.support.programs import require
 from tests.support.project import HEADER
 from tests.support.resources import queue_names, queue_url
 
+pytestmark = pytest.mark.slow
+
 
 def succeeded(jobs):
     (job,) = jobs
@@ -24,7 +26,6 @@ def succeeded(jobs):
     return job
 
 
-@pytest.mark.slow
 def test_the_workflows_and_the_action_pass_actionlint(project):
     actionlint = require("actionlint")
     # It reads an action, and checks the inputs and outputs that a workflow uses, only by a local path.
@@ -67,7 +68,6 @@ def test_from_a_pull_request_to_prod_and_its_drift(project, forge, aws):
     assert queue_names(aws) == ["jobs-dev", "jobs-prod", "mail-dev"]
 
 
-@pytest.mark.slow
 def test_a_fork_gets_a_diff_from_an_action_that_installs_itself_and_runs_none_of_its_files(project, forge, tmp_path):
     def install(home):
         """The dependencies are borrowed from this environment, so that pip needs no index."""

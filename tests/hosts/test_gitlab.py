@@ -2,9 +2,13 @@
 
 import json
 
+import pytest
+
 from tests.support.hosts.pipelines import Pipeline
 from tests.support.hosts.shop import commit_queues
 from tests.support.resources import queue_names
+
+pytestmark = pytest.mark.slow
 
 REQUEST = "merge_request_event"
 

@@ -98,6 +98,7 @@ def test_it_agrees_with_a_plan_of_the_real_objects_over_random_histories(project
     assert min(seen[kind] for kind in ("create", "update", "replace", "delete", "release", "protected", "in_use")) > 1
 
 
+@pytest.mark.slow
 def test_it_agrees_with_reconcile_over_the_platform_fixture(aws, project, monkeypatch):
     monkeypatch.setenv("GITSTATE_SECRET_PAYMENT_KEY", "pk-live-51f0c2")
     for version in sorted((FIXTURES / "platform").iterdir())[:4]:

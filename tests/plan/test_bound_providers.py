@@ -2,16 +2,13 @@
 
 import pytest
 
+from tests.support.memory.resources import box
 from tests.support.resources import OURS, ref
 
 
 def header(host="server", password=None):
     password = f", password: '{password}'" if password else ""
     return f"version: 1\nproject: shop\nproviders:\n  inner: {{type: memory, host: '{ref(host)}'{password}}}\n"
-
-
-def box(name, **properties):
-    return {"type": "memory.box", "key": {"name": name}, "properties": properties}
 
 
 def inner(name, **more):

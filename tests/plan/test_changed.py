@@ -3,13 +3,10 @@
 import pytest
 
 from tests.support.memory.provider import Box, Kind
+from tests.support.memory.resources import box
 from tests.support.resources import OURS, ref
 
 HEADER = "version: 1\nproject: shop\n"
-
-
-def box(name, **properties):
-    return {"type": "memory.box", "key": {"name": name}, "properties": properties}
 
 
 def net(note="", **tags):

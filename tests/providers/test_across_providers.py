@@ -8,11 +8,11 @@ from pathlib import Path
 import pytest
 
 from tests.providers.aws.conftest import short_waits  # noqa: F401
+from tests.providers.aws.test_stories import commit_version
 from tests.support.aws.conduct import EDITS
 from tests.support.kubernetes.cluster import MARK
 from tests.support.postgres.server import ADMIN, ADMIN_PASSWORD
 from tests.support.resources import queue_names
-from tests.test_stories import commit_version
 
 STORY = Path(__file__).parents[2] / "fixtures/queue-worker"
 OURS, WORKER, PASSWORD = "worker/default", "deployments/orders/worker", "correct horse"

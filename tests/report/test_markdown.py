@@ -4,6 +4,7 @@ import pytest
 
 from gitstate.sdk import ProviderError
 from tests.report.rendering import Rendered
+from tests.support.memory.resources import box
 
 HEADER = "version: 1\nproject: shop\nproviders: {memory: {}}\n"
 MARKER = "<!-- gitstate: shop/default -->\n"
@@ -19,10 +20,6 @@ HOSTILE = [
 
 
 pytestmark = pytest.mark.usefixtures("cloud")
-
-
-def box(name, **properties):
-    return {"type": "memory.box", "key": {"name": name}, "properties": properties}
 
 
 def comment(project, *arguments, status=0):

@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 
 from tests.providers.aws.scenario import named, tagged
+from tests.providers.aws.test_stories import commit_version
 from tests.support.aws.server import Reply, Server
-from tests.test_stories import commit_version
 
 PAGE = b"<html lang='en'>\n<title>Out of\n  order</title>\n<p>" + b"Try again later. " * 50 + b"</p></html>"
 

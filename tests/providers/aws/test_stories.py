@@ -9,11 +9,10 @@ from pathlib import Path
 
 import pytest
 
-from tests.providers.aws.conftest import short_waits  # noqa: F401
 from tests.support.aws.conduct import actions
 from tests.support.project import HEADER, Project
 
-STORIES = sorted(file.parent for file in (Path(__file__).parents[1] / "fixtures").glob("*/expected.json"))
+STORIES = sorted(file.parent for file in (Path(__file__).parents[3] / "fixtures").glob("*/expected.json"))
 
 
 def commit_version(project, source):
