@@ -154,13 +154,6 @@ class Repository:
             return False
         return True
 
-    def is_on_mainline(self, commit: str, tip: str) -> bool:
-        """Whether first parents alone lead from `tip` to `commit`, as they don't to a merged branch's own commits."""
-        if commit == tip:
-            return True
-        following = self._following(commit, tip)
-        return following is not None and self.first_parent(following) == commit
-
     def _following(self, commit: str, tip: str) -> str | None:
         """The oldest commit on the tip's first-parent line that `commit` lacks."""
         return next(reversed(self.run("rev-list", "--first-parent", tip, f"^{commit}", "--").split()), None)

@@ -19,7 +19,7 @@ from gitstate.plan.remove.users import Users
 from gitstate.project.headers import sample_environments
 from gitstate.project.project import Project
 from gitstate.safety.ownership import counts_as_ours
-from gitstate.safety.proposal import Doomed, Keyed, PastDeclaration, Proposal, Survivor
+from gitstate.safety.proposal import Doomed, PastDeclaration, Proposal, Survivor, TagKeyed
 from gitstate.sdk import is_known
 from gitstate.values.compare import forces_replace, same
 from gitstate.values.keys import key_can_change, key_text, whole_parts
@@ -51,7 +51,7 @@ def propose(
         doomed=doomed,
         survivors=[_survivor(old, users, found) for id, found in users.objects.items() if going and id not in going],
         lets_go=users.lets_go,
-        keyed=_keyed(decisions),
+        tag_keyed=_tag_keyed(decisions),
         parts=parts,
         wholes=wholes,
         new_removed={pattern: policy for pattern, policy in head.removed.items() if past.lacking(pattern)},
@@ -85,7 +85,7 @@ def _survivor(old: OldObjects, users: Users, found: Found) -> Survivor:
     return Survivor(kept.version.address if kept else old.versions(found)[0].subject(found.key), found)
 
 
-def _keyed(decisions: Mapping[str, Decision]) -> Iterator[Keyed]:
+def _tag_keyed(decisions: Mapping[str, Decision]) -> Iterator[TagKeyed]:
     for each in decisions.values():
         declaration, kind = each.version.declaration, each.version.declaration.type
         if key_can_change(kind) and not declaration.lookup:
@@ -97,7 +97,7 @@ def _keyed(decisions: Mapping[str, Decision]) -> Iterator[Keyed]:
                 for name, spec in kind.key.items()
                 if spec.entries
             }
-            yield Keyed(each.version.subject(each.key), kind, place, each.key, entries)
+            yield TagKeyed(each.version.subject(each.key), kind, place, each.key, entries)
 
 
 def _owned(

@@ -16,7 +16,7 @@ def overlapping_keys(proposal: Proposal) -> Iterator[Finding]:
     """A key of tags that would also match another of our objects leaves every later run unable to choose."""
     having: dict[Hashable, set[str]] = defaultdict(set)
     needs = []
-    for each in proposal.keyed:
+    for each in proposal.tag_keyed:
         for name, entries in each.entries.items():
             place, wanted = (each.type.name, each.place, name), each.key.get(name)
             for pair in entries.items() if isinstance(entries, dict) else ():

@@ -42,8 +42,8 @@ class Survivor(NamedTuple):
     found: Found
 
 
-class Keyed(NamedTuple):
-    """A resource that the head manages."""
+class TagKeyed(NamedTuple):
+    """A resource that the head manages, whose key is some of its tags."""
 
     subject: Subject
     type: type[ResourceType]
@@ -81,7 +81,7 @@ class Proposal:
     lets_go: Callable[[ObjectId, Found], bool]
     """Whether the run takes an object off one that uses it, in time for its delete."""
 
-    keyed: Iterable[Keyed]
+    tag_keyed: Iterable[TagKeyed]
     parts: Iterable[Part]
     wholes: Mapping[tuple[Hashable, str], Sequence[Whole]]  # by what their parts call them, and the property
 

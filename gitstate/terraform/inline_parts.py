@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Hashable, Sequence
 
+from gitstate.config.terraform.syntax import Block
 from gitstate.safety.proposal import Part, Whole
 from gitstate.sdk import is_known
 from gitstate.terraform.changes import PlannedInstance
@@ -41,10 +42,14 @@ def parts_and_wholes(
         naming = rule.naming(instance.after)
         for parent in parents if len(parents) == 1 else ():
             address, definition = parent.instance.address, head.code.definitions[parent.instance.block]
-            ignored = definition.block.lifecycle("ignore_changes") or ""
             for inlined in inlined_names(rule, naming, head.instances[address], definition):
                 is_changing = item.change or (parent.change and inlined in parent.change.diff)
-                if is_changing and ignored != "all" and inlined not in ignored:
+                if is_changing and not _ignores(definition.block, inlined):
                     parts.append(Part(head.subject(instance, naming), address, inlined))
                     wholes[address, inlined] = [Whole(address, definition.location)]
     return parts, wholes
+
+
+def _ignores(block: Block, attribute: str) -> bool:
+    lists = (each.expressions.get("ignore_changes") for each in block.nested("lifecycle"))
+    return any(each.reads("all") or each.reads(attribute) for each in lists if each)

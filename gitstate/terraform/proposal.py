@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from gitstate.changes.deletion_policy import matches_any
 from gitstate.diagnostics import Location
-from gitstate.safety.proposal import Doomed, Keyed, PastDeclaration, Proposal, Survivor
+from gitstate.safety.proposal import Doomed, PastDeclaration, Proposal, Survivor, TagKeyed
 from gitstate.terraform.changes import PlannedInstance
 from gitstate.terraform.inline_parts import parts_and_wholes
 from gitstate.terraform.pointers import Pointers
@@ -38,7 +38,7 @@ def propose(
         doomed=doomed,
         survivors=survivors.values(),
         lets_go=Pointers(head.code, items, survivors).lets_go,
-        keyed=_keyed(head),
+        tag_keyed=_tag_keyed(head),
         parts=parts,
         wholes=wholes,
         new_removed={
@@ -86,13 +86,13 @@ def _survivors(head: Evaluation, placement: Placement) -> Iterator[Survivor]:
             yield Survivor(match.address if match.evaluation is head else match.subject, match.found)
 
 
-def _keyed(head: Evaluation) -> Iterator[Keyed]:
+def _tag_keyed(head: Evaluation) -> Iterator[TagKeyed]:
     for address, search in head.searches.items():
         if search.rule.is_tag_keyed and (row := search.rule.row):
             instance, key = head.instances[address], search.query.key
             entries = {name: instance.attributes.get(name) for name, spec in row.native.key.items() if spec.entries}
             place = search.scope, key_text(whole_parts(row.native, key))
-            yield Keyed(head.subject(instance, search.naming), row.native, place, key, entries)
+            yield TagKeyed(head.subject(instance, search.naming), row.native, place, key, entries)
 
 
 def _past_addresses(pattern: str, head: Evaluation, past: PastObjects) -> set[str]:

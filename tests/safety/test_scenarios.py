@@ -21,10 +21,10 @@ What is expected. Each is empty if left out:
 - `changes`: the plan, unless it is refused. The order doesn't count.
 - `warnings`: each as "CODE" or "CODE ADDRESS". Those of Terraform itself don't count.
 - `after`: each object that is new, has another owner or is `gone`, by its name. All others must be as they were.
-- `terraform`: the `changes` of `tf apply`, where the manual gives it others, and `because`, which says where.
+- `terraform`: what is expected of `tf apply` instead, where the manual says so, and `because`, which says where.
 """
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import pytest
@@ -41,12 +41,6 @@ class Refusal:
     address: str = ""
     says: str = ""
     never_says: str = ""
-
-
-@dataclass(frozen=True)
-class Difference:
-    because: str
-    changes: list
 
 
 @dataclass(frozen=True)
@@ -74,16 +68,17 @@ SCENARIOS = [
 
 @pytest.mark.parametrize("scenario", SCENARIOS)
 def test_native(scenario, project, aws, monkeypatch):
-    check(scenario, scenario.changes, (Native, Terraform), project, aws, monkeypatch)
+    check(scenario, (Native, Terraform), project, aws, monkeypatch)
 
 
 @pytest.mark.parametrize("scenario", SCENARIOS)
 def test_terraform(scenario, project, aws, warm, monkeypatch):
-    changes = Difference(**scenario.terraform).changes if scenario.terraform else scenario.changes
-    check(scenario, changes, (Terraform, Native), project, aws, monkeypatch)
+    instead = dict(scenario.terraform or {})
+    assert not instead or instead.pop("because")
+    check(replace(scenario, **instead), (Terraform, Native), project, aws, monkeypatch)
 
 
-def check(scenario, changes, spellings, project, aws, monkeypatch):
+def check(scenario, spellings, project, aws, monkeypatch):
     objects = Objects(aws)
     for address, attributes in scenario.before.items():
         objects.plant(address, attributes)
@@ -110,7 +105,7 @@ def check(scenario, changes, spellings, project, aws, monkeypatch):
     if not scenario.stopped:
         check_refusals(result, [Refusal(**each) for each in scenario.refused], ours)
     if not scenario.refused:
-        assert sorted(result.changes) == sorted(map(ours.text, changes))
+        assert sorted(result.changes) == sorted(map(ours.text, scenario.changes))
     warnings = [heading for heading, _ in diagnostics(result, "warning") if heading.split()[0] != "terraform"]
     assert warnings == sorted(map(ours.text, scenario.warnings))
     if scenario.refused or scenario.stopped:

@@ -82,9 +82,6 @@ class Code(Modules):
         templates = (template for each in self.expressions(name, None) for template in each.all(Template))
         return {template.literal for template in templates if template.literal is not None}
 
-    def text(self, name: str, attributes: frozenset[str] | None) -> str:
-        return "\n".join(sorted(each.text for each in self.expressions(name, attributes)))
-
     def signature(
         self, name: str, identifying: Identifying = lambda type: None, identifiers: Collection[str] = ()
     ) -> str:

@@ -10,7 +10,7 @@ from gitstate.sdk import Values
 
 
 @dataclass(frozen=True)
-class Step:
+class CaseStep:
     set: Values
     see: Values
     replace: bool = False
@@ -29,7 +29,7 @@ class Case:
     key: Values
     base: Values = field(default_factory=dict)
     given: Values = field(default_factory=dict)
-    steps: Sequence[Step] = ()
+    steps: Sequence[CaseStep] = ()
     dropped: Values = field(default_factory=dict)
     keep: Sequence[str] = ()
     variants: Sequence[Variant] = ()
@@ -43,7 +43,7 @@ class Case:
 def case_from(data: Values) -> Case:
     try:
         lists: dict[str, Any] = {
-            "steps": [Step(**step) for step in data.get("steps", ())],
+            "steps": [CaseStep(**step) for step in data.get("steps", ())],
             "variants": [Variant(**variant) for variant in data.get("variants", ())],
         }
         return Case(**{**data, **lists})

@@ -36,7 +36,7 @@ class _SiblingReader:
         fresh = self._fresh(tree, since).intersection(related) if since else set(related)
         # A block with an object's name in it may have been added there first, and the object removed here later.
         names = {name for match in matches for name in texts(match.search.naming)}
-        blocks = [name for name in related if name in fresh or any(f'"{n}"' in code.text(name, None) for n in names)]
+        blocks = [name for name in related if name in fresh or not names.isdisjoint(code.strings(name))]
         try:
             declared = self._declared(tree, blocks)
         except (Failure, ProviderError) as problem:

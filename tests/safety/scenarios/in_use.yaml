@@ -80,6 +80,10 @@
     - removed: {policy.reader: force}
   changes: [delete policy.reader]
   after: {policy.reader: gone}
+  terraform:
+    because: '"How a run works": Terraform has no forced delete for a policy'
+    refused: [{code: in_use, address: policy.reader, says: Take it off, never_says: force}]
+    after: {}
 
 - name: a group in use is not replaced
   before: &groups

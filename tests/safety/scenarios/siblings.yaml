@@ -77,6 +77,11 @@
     - {log_group.audit: {}, depot: {other_planner: true}}
     - {depot: {other_planner: true, log_group.audit: {}}}
   refused: [{code: sibling_unreadable, address: log_group.audit, says: "`keep`"}]
+  terraform: &handed_to_config
+    because: '"How a run works": gitstate can read config, so `tf apply` hands the object over'
+    refused: []
+    changes: [release log_group.audit]
+    after: {log_group.audit: depot/default}
 
 - name: keep lets it go to a project of the other planner
   before: {log_group.audit: {}}
@@ -85,3 +90,4 @@
     - {removed: {log_group.audit: keep}, depot: {other_planner: true, log_group.audit: {}}}
   changes: [release log_group.audit]
   after: {log_group.audit: nobody}
+  terraform: *handed_to_config

@@ -8,22 +8,6 @@ import gitstate
 from gitstate.history.repository import Repository
 
 
-def test_a_merged_branch_is_not_on_the_mainline(project):
-    root = project.commit_files({"a": "1"})
-    project.git("switch", "--quiet", "--create", "topic")
-    merged = project.commit_files({"b": "1"})
-    project.git("switch", "--quiet", "main")
-    before = project.commit_files({"a": "2"})
-    project.git("merge", "--quiet", "--no-edit", "topic")
-    tip = project.commit_files({"a": "3"})
-    later = project.commit_files({"a": "4"})
-    project.git("switch", "--quiet", "topic")
-    unmerged = project.commit_files({"b": "2"})
-    with closing(Repository(project.path)) as repository:
-        commits = [root, merged, before, tip, later, unmerged]
-        assert [commit for commit in commits if repository.is_on_mainline(commit, tip)] == [root, before, tip]
-
-
 def test_an_ignored_file_is_untracked_and_a_name_is_no_glob(project):
     project.commit_files({".gitignore": "ignored\n", "app/committed": ""})
     project.write({"app/ignored": "", "app/new": ""})
