@@ -82,3 +82,14 @@ def test_an_object_that_becomes_a_lookup_is_released(cloud, project):
     assert project.apply({}).changes == []
     assert cloud.inventory() == [("memory.queue", "orders", None)]
     assert project.apply({"q": queue()}, status=1).codes() == ["conflict"]
+
+
+def test_the_order_of_deletes_carries_through_one(cloud, project):
+    def built_in_part(call):
+        if str(call) == "create shop":
+            cloud.plant("memory.part", {"name": "default", "parent": cloud.named("shop").id}, {"note": "built in"})
+
+    cloud.after = built_in_part
+    project.apply(under_a_new_network("default"))
+    plan = project.run("destroy", "--dry-run", "--format", "json")
+    assert plan.change("delete", "network")["after"] == [plan.change("delete", "p")["id"]]

@@ -8,9 +8,11 @@ from typing import Literal
 
 from gitstate.changes.model import LAST, Step
 from gitstate.diagnostics import Finding
+from gitstate.graphs import reachable
 from gitstate.live.found import Found
 from gitstate.live.holds import Holds
 from gitstate.plan.decision import Decision
+from gitstate.plan.read.lineage import Version
 from gitstate.plan.read.old_objects import OldObjects
 from gitstate.plan.remove.users import Users
 from gitstate.safety.findings import Cycle, InUse
@@ -104,7 +106,7 @@ class Order:
             kept = self._users.kept.get(found_id)
             step = self._removes.get(found_id) or (kept and kept.change and self._makes[kept.version.address])
             for version in old.versions if step else ():
-                for address in sorted(version.declaration.depends_on & version.peers.keys()):
+                for address in sorted(_needed(version)):
                     for parent in self._old.of(version.peers[address].identity):
                         if step and parent.id in self._removes and parent.id != found_id:
                             edges.setdefault((step, self._removes[parent.id]), version.age)
@@ -116,6 +118,16 @@ class Order:
             for heir in followers(remove):
                 needs = self._decisions[heir.address].version.declaration.depends_on if heir.kind == "make" else ()
                 yield from ((self._makes[other], remove) for other in sorted(needs))
+
+
+def _needed(version: Version) -> set[str]:
+    """What it depended on, and what the lookups among those did, which have no step to pass the order on."""
+
+    def through(address: str) -> Iterable[str]:
+        declaration = version.peers[address].declaration
+        return declaration.depends_on & version.peers.keys() if declaration.lookup else ()
+
+    return reachable(version.declaration.depends_on & version.peers.keys(), through)
 
 
 def _step(kind: Literal["make", "remove", "release"], decision: Decision) -> Step:
