@@ -106,7 +106,9 @@ class Files:
         """Of a file, or of all that is below a folder. Empty, and not watched, for a path that is neither."""
         try:
             entry = self._resolve(path)[1]
-            paths = [f"{path}/{name}" for name in self.walk(path)] if entry and entry.kind == "folder" else [path]
+            paths = (
+                [posixpath.join(path, name) for name in self.walk(path)] if entry and entry.kind == "folder" else [path]
+            )
         except FileError:
             return ""
         digest = hashlib.sha256()

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Hashable, Sequence
 
-from gitstate.config.terraform.syntax import Block
+from gitstate.config.terraform.syntax import Block, Expression, Template
 from gitstate.safety.proposal import Part, Whole
 from gitstate.sdk import is_known
 from gitstate.terraform.changes import PlannedInstance
@@ -52,4 +52,9 @@ def parts_and_wholes(
 
 def _ignores(block: Block, attribute: str) -> bool:
     lists = (each.expressions.get("ignore_changes") for each in block.nested("lifecycle"))
-    return any(each.reads("all") or each.reads(attribute) for each in lists if each)
+    return any(each.reads("all") or each.reads(attribute) or _quotes(each, attribute) for each in lists if each)
+
+
+def _quotes(expression: Expression, attribute: str) -> bool:
+    """The old spelling, `["route"]`, still works."""
+    return any(template.literal == attribute for template in expression.all(Template))

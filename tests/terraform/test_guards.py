@@ -253,3 +253,32 @@ def test_a_signal_in_mid_apply_leaves_no_file_no_duplicate_and_no_orphan(project
     aws.heal()
     apply(project)
     assert aws.inventory() == [("aws.security_group", "db", OWNER), ("aws.vpc", "main", OWNER)]
+
+
+def test_two_types_under_keys_may_have_one_name(project, warm, aws):
+    top = 'terraform:\n  keys: {aws_iam_user: "{name}", aws_iam_group: "{name}"}'
+    commit(project, resource("aws_iam_user", "ci", name="ci") + resource("aws_iam_group", "ci", name="ci"), top)
+    assert sorted(plan(project).changes) == ["create aws_iam_group.ci", "create aws_iam_user.ci"]
+
+
+def test_a_parent_may_ignore_what_its_parts_describe(project, warm, aws):
+    def code(*lines):
+        inline = 'route {\ncidr_block = "0.0.0.0/0"\ngateway_id = aws_internet_gateway.g.id\n}'
+        return (
+            resource("aws_vpc", "v", 'tags = { Name = "v" }', cidr_block="10.0.0.0/16")
+            + resource("aws_internet_gateway", "g", "vpc_id = aws_vpc.v.id", 'tags = { Name = "g" }')
+            + resource("aws_route_table", "t", "vpc_id = aws_vpc.v.id", 'tags = { Name = "t" }', inline, *lines)
+            + resource(
+                "aws_route",
+                "r",
+                "route_table_id = aws_route_table.t.id",
+                "gateway_id = aws_internet_gateway.g.id",
+                destination_cidr_block="192.0.2.0/24",
+            )
+        )
+
+    commit(project, code())
+    assert problems(plan(project, status=1)) == [("clash", "aws_route.r")]
+    commit(project, code("lifecycle { ignore_changes = [route] }"))
+    apply(project)
+    assert plan(project).changes == []  # with the route's unset destinations read back as ""

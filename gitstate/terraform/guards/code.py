@@ -36,7 +36,7 @@ def beyond_the_commit(project: Project) -> Iterator[Diagnostic]:
             )
     is_blind = not tree.terraform.workspaces and tree.environment != "default"
     for user in code.definitions.values() if is_blind else ():
-        if any(value.reads("terraform", "workspace") for _, value in user.block.walk()):
+        if any(value.reads(name, "workspace") for _, value in user.block.walk() for name in ("terraform", "tofu")):
             message = "`terraform.workspace` would be `default` in every environment."
             remedy = "Set `workspaces: true` in the `terraform` section, or use `var.gitstate_environment`."
             yield error("workspace", message, remedy, user.location)

@@ -49,7 +49,7 @@ class Match:
 
     @cached_property
     def identity(self) -> str:
-        return self.search.identity(self.live.id if self.search.rule.row else [self.instance.type, self.live.id])
+        return self.search.identity(self.live.id)
 
     @property
     def address(self) -> str:
@@ -163,9 +163,11 @@ class Evaluation:
         if (naming := naming_of(instance, rule, self.code)) is None:
             return None
         if not (client := self._client(instance, rule)) or not rule.row:
-            return Search(rule, naming, self.scope(instance, rule), None, Query({}, id=rule.id(naming)))
+            return Search(instance.type, rule, naming, self.scope(instance, rule), None, Query({}, id=rule.id(naming)))
         id = dig(naming, rule.row.by_id) if rule.row.by_id else None
-        return Search(rule, naming, client.scope, client, Query(rule.native_key(naming), rule.row.wanted, id))
+        return Search(
+            instance.type, rule, naming, client.scope, client, Query(rule.native_key(naming), rule.row.wanted, id)
+        )
 
     def rule_of(self, instance: Instance) -> KeyRule:
         return self._context.rules.of(instance, self.checkout.settings.keys)

@@ -231,7 +231,7 @@ def _stand_in_values(code: Code, rules: KeyRules) -> dict[str, str | None]:
     deciding: set[str] = set()
     for name, each in code.named("resource").items() if variables else ():
         naming |= code.sources(name, LOOPS | {n.partition(".")[0] for n in rules.deciding(each.type)})
-        provider = each.block.arguments.get("provider") or each.type.partition("_")[0]
+        provider = next(iter(each.block.providers), each.type.partition("_")[0])
         deciding |= deciding_sources(code, rules, name, f"provider.{provider}")
     for name in (*code.named("provider"), *code.closed) if required else ():
         naming |= code.sources(name, None)

@@ -22,6 +22,7 @@ from gitstate.values.keys import canonical_key
 class Search:
     """What an instance's key comes to."""
 
+    type: str
     rule: KeyRule
     naming: Values
     scope: str
@@ -37,7 +38,7 @@ class Search:
     def identity(self, which: object) -> str:
         row = self.rule.row
         part = [row.part, [dig(self.naming, name) for name in row.also]] if row and row.part else None
-        return json.dumps([self.scope, row.native.name if row else None, which, part], sort_keys=True)
+        return json.dumps([self.scope, row.native.name if row else self.type, which, part], sort_keys=True)
 
 
 class Finder:
