@@ -4,7 +4,9 @@ import ast
 import pickle
 import pickletools
 from contextlib import closing
+from importlib import import_module
 from pathlib import Path
+from pkgutil import iter_modules
 
 import gitstate
 from gitstate.diagnostics import Finding
@@ -13,7 +15,7 @@ from gitstate.history.repository import Repository
 from gitstate.plan.planner import make_plan
 from gitstate.plan.request import Request
 from gitstate.project.project import Project
-from gitstate.report import findings as wording
+from gitstate.report.findings.wording import words
 from gitstate.safety import findings
 from gitstate.sdk import Runtime
 from gitstate.values.inputs import Inputs
@@ -39,8 +41,12 @@ def test_no_class_is_built_at_run_time():
 
 
 def test_every_finding_has_its_words():
-    kinds = {each for each in vars(findings).values() if isinstance(each, type) and issubclass(each, Finding)}
-    assert {kind for kind in kinds if hasattr(kind, "code")} == wording._words.registry.keys() - {object}
+    kinds = set()
+    for topic in (each.name for each in iter_modules(findings.__path__) if each.name != "about"):
+        import_module(f"gitstate.report.findings.{topic}")
+        members = vars(import_module(f"gitstate.safety.findings.{topic}")).values()
+        kinds |= {each for each in members if isinstance(each, type) and issubclass(each, Finding)}
+    assert {kind for kind in kinds if hasattr(kind, "code")} == words.registry.keys() - {object}
 
 
 def test_a_plan_is_plain_data(project, cloud):
@@ -60,5 +66,5 @@ def test_a_plan_is_plain_data(project, cloud):
         "gitstate.changes.deletion_policy",
         "gitstate.changes.model",
         "gitstate.diagnostics",
-        "gitstate.safety.findings",
+        "gitstate.safety.findings.deletes",
     }

@@ -8,7 +8,7 @@ from gitstate.apply.handle import Handle
 from gitstate.diagnostics import Refused
 from gitstate.live.found import Found, ObjectId, progress_of
 from gitstate.plan.read.lineage import Version, is_managed, parents_are_ours
-from gitstate.safety.findings import Conflict
+from gitstate.safety.findings.ownership import Conflict
 from gitstate.safety.ownership import Evidence, ground_to_adopt, may_change_unmarked, the_match
 from gitstate.sdk import AlreadyExists, Desired, Live, Marking, NotYet, ProviderError, State, Uncertain, Unfinished
 from gitstate.values.compare import differences, fits, forces_replace

@@ -14,7 +14,8 @@ from gitstate.changes.model import Change, Plan, Step
 from gitstate.diagnostics import Diagnostic, Failure, Finding, Refused, error
 from gitstate.live.found import ObjectId
 from gitstate.plan.planner import Planned
-from gitstate.safety.findings import ChangedSincePlan, ChangeFailed
+from gitstate.safety.findings.ownership import ChangedSincePlan
+from gitstate.safety.findings.runs import ChangeFailed
 from gitstate.sdk import ProviderError, Runtime, Stopped
 from gitstate.values.inputs import Inputs
 

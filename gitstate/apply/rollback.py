@@ -16,7 +16,8 @@ from gitstate.plan.planner import Planned, plan_trees
 from gitstate.plan.request import Request
 from gitstate.project.project import Project
 from gitstate.project.snapshots import Past, Snapshot
-from gitstate.safety.findings import LeftAlone, NotRestored
+from gitstate.safety.findings.ownership import LeftAlone
+from gitstate.safety.findings.runs import NotRestored
 from gitstate.sdk import Runtime
 
 

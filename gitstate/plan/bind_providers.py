@@ -19,7 +19,7 @@ from gitstate.plan.decision import Decision
 from gitstate.plan.find import FoundObjects, only
 from gitstate.plan.read.provider_settings import bound_to
 from gitstate.project.snapshots import Snapshot
-from gitstate.safety.findings import HostsProvider
+from gitstate.safety.findings.deletes import HostsProvider
 from gitstate.sdk import ProviderError
 from gitstate.values.inputs import Inputs
 

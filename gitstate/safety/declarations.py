@@ -8,7 +8,7 @@ from collections.abc import Hashable, Iterator
 
 from gitstate.changes.deletion_policy import matches_any
 from gitstate.diagnostics import Finding
-from gitstate.safety.findings import DeclaredTwice, OverlappingKey, RemovedMatchesNothing
+from gitstate.safety.findings.declarations import DeclaredTwice, OverlappingKey, RemovedMatchesNothing
 from gitstate.safety.proposal import Proposal
 
 

@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 from gitstate.changes.model import Change
 from gitstate.diagnostics import Finding
 from gitstate.live.client import Client
-from gitstate.safety.findings import (
+from gitstate.safety.findings.deletes import (
     HoldsData,
     KeysSwapped,
     Lift,

@@ -8,7 +8,7 @@ from gitstate.diagnostics import Finding
 from gitstate.live.found import Found
 from gitstate.live.holds import Holds
 from gitstate.safety.deletes import lift_for
-from gitstate.safety.findings import InUse, Unchecked, UsedByOutsiders
+from gitstate.safety.findings.deletes import InUse, Unchecked, UsedByOutsiders
 from gitstate.safety.proposal import Doomed, Proposal
 from gitstate.sdk import ProviderError, Runtime
 

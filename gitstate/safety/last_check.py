@@ -8,7 +8,7 @@ from gitstate.changes.model import Subject
 from gitstate.diagnostics import some
 from gitstate.live.found import Found
 from gitstate.safety.deletes import loss_of
-from gitstate.safety.findings import ChangedSincePlan
+from gitstate.safety.findings.ownership import ChangedSincePlan
 from gitstate.sdk import Live, Values
 from gitstate.values.compare import fits
 

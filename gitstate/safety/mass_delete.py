@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from gitstate.diagnostics import Finding
-from gitstate.safety.findings import MassDelete
+from gitstate.safety.findings.deletes import MassDelete
 from gitstate.safety.proposal import Proposal
 
 _COUNT = 10

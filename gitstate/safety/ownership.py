@@ -10,7 +10,7 @@ from gitstate.changes.deletion_policy import Policy
 from gitstate.changes.model import Existing, Ground, Subject
 from gitstate.diagnostics import Refused
 from gitstate.live.found import Found, ObjectId
-from gitstate.safety.findings import AmbiguousKey, Conflict, LeftAlone
+from gitstate.safety.findings.ownership import AmbiguousKey, Conflict, LeftAlone
 from gitstate.sdk import Live, Marking
 
 

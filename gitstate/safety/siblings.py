@@ -16,7 +16,7 @@ from gitstate.history.files import Files, Store
 from gitstate.history.stores import CommitStore
 from gitstate.project.headers import config_path, headers, named_environments
 from gitstate.project.project import Project
-from gitstate.safety.findings import HandedOver, SiblingMayHaveTaken, SiblingUnreadable
+from gitstate.safety.findings.siblings import HandedOver, SiblingMayHaveTaken, SiblingUnreadable
 from gitstate.sdk import ProviderError
 
 Object = TypeVar("Object", bound=Hashable)  # however a planner knows one

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from gitstate.changes.model import Change
 from gitstate.diagnostics import Finding
-from gitstate.safety.findings import ChangedSincePlan
+from gitstate.safety.findings.ownership import ChangedSincePlan
 from gitstate.safety.last_check import owner_changed, unsafe_to_delete
 from gitstate.sdk import Runtime
 from gitstate.terraform.planner import Planner

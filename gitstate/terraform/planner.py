@@ -11,7 +11,7 @@ from gitstate.changes.model import Change, Plan, Reason
 from gitstate.diagnostics import Diagnostic, Failure, Finding, error
 from gitstate.plan.request import Request
 from gitstate.project.project import Project
-from gitstate.safety.findings import AdoptWouldReplace, Conflict
+from gitstate.safety.findings.ownership import AdoptWouldReplace, Conflict
 from gitstate.safety.guards import findings_of
 from gitstate.safety.ownership import Evidence, may_change_unmarked
 from gitstate.sdk import Runtime, Values

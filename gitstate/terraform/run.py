@@ -15,7 +15,8 @@ from gitstate.apply.handle import Handle
 from gitstate.apply.run import Result, Run
 from gitstate.changes.model import Change, Plan, Step
 from gitstate.diagnostics import Diagnostic, Finding, Refused, error
-from gitstate.safety.findings import ChangedSincePlan, ChangeFailed
+from gitstate.safety.findings.ownership import ChangedSincePlan
+from gitstate.safety.findings.runs import ChangeFailed
 from gitstate.sdk import ProviderError, Stopped
 from gitstate.terraform.last_check import changed_since_plan
 from gitstate.terraform.planner import Planner, planner_for

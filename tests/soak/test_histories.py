@@ -3,7 +3,7 @@ import pytest
 from gitstate.apply.creation import Creation
 from gitstate.changes.deletion_policy import deletion_of
 from gitstate.history.lookback import LookBack
-from gitstate.plan.diff import decide
+from gitstate.plan.diff import ownership
 from gitstate.plan.order.edges import Order
 from gitstate.plan.read import lineage
 from tests.soak.machine import explore
@@ -33,7 +33,7 @@ def deletion_ends_with_its_block(patch):
 
 
 def any_object_with_the_key_is_ours(patch):
-    patch.setattr(decide, "ground_to_adopt", lambda *_: "unowned")
+    patch.setattr(ownership, "ground_to_adopt", lambda *_: "unowned")
 
 
 def creates_are_resent_blindly(patch):

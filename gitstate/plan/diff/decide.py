@@ -13,32 +13,18 @@ from gitstate.diagnostics import Diagnostic, Failure, Finding, Refused, warning
 from gitstate.live.found import Found, progress_of
 from gitstate.live.resolver import Referent
 from gitstate.plan.decision import Decision
-from gitstate.plan.diff.answers import Answers
-from gitstate.plan.diff.inline_parts import declared_apart
-from gitstate.plan.diff.matching import Matching, nothing_to_look_up, refusal
-from gitstate.plan.diff.missing_inputs import MissingInputs
+from gitstate.plan.diff.facts import Facts
+from gitstate.plan.diff.matching import nothing_to_look_up, refusal
+from gitstate.plan.diff.ownership import ground_for, may_change
+from gitstate.plan.diff.properties import differing, forcing_replace
 from gitstate.plan.diff.reasons import reason_for
-from gitstate.plan.diff.secrecy import Secrecy
-from gitstate.plan.read.lineage import Version, is_managed, parents_are_ours
-from gitstate.plan.read.old_objects import OldObjects
-from gitstate.safety.findings import AdoptWouldReplace, NotOurs
-from gitstate.safety.ownership import Evidence, counts_as_ours, ground_to_adopt, may_change_unmarked
+from gitstate.plan.read.lineage import Version
+from gitstate.safety.findings.ownership import AdoptWouldReplace, NotOurs
+from gitstate.safety.ownership import counts_as_ours
 from gitstate.sdk import UNKNOWN, Desired, Live, Marking, Preview, ProviderError, State, Values, is_known
-from gitstate.values.compare import Dropped, canonical, differences, droppable, forces_replace, still_declared
+from gitstate.values.compare import Dropped, canonical, differences
 from gitstate.values.keep_live import inherited, over_live
 from gitstate.values.keys import whole_parts
-
-
-class Facts:
-    """All that was read, and what has been decided so far."""
-
-    def __init__(self, old: OldObjects, missing: MissingInputs, answers: Answers) -> None:
-        self.old, self.missing, self.answers = old, missing, answers
-        self.decided: dict[str, Decision] = {}
-        self.matching = Matching(old, self.decided)
-        self.secrecy = Secrecy(old, self.decided, missing.inputs)
-        managed = (version.identity for version in old.lineage.head.values() if is_managed(version))
-        self.apart = declared_apart(found for identity in managed for found in old.observation.reachable(identity))
 
 
 def decide(version: Version, facts: Facts, *, excluded: bool) -> Decision:
@@ -87,7 +73,7 @@ class _Deciding:
         decision = Decision(version, key, found, hidden=self._facts.secrecy.hidden(version, found, declared))
         if blocked:
             if found and not counts_as_ours(found, self._owners):
-                self._ground(found)
+                ground_for(self._version, self._facts, found)
             return decision
         self.problems += self._missing.unset_secrets(declaration)
         return self._existing(decision, found, declared) if found else self._new(decision, "create", declared)
@@ -104,7 +90,9 @@ class _Deciding:
             return None
         wanted = masked(over_live(self._declaration, key, declared, found.live.properties))
         moved = not is_known(key) or whole_parts(found.type, key) != whole_parts(found.type, found.key)
-        if moved or self._forcing(found, self._differences(found, declared, wanted)[0]):
+        if moved or forcing_replace(
+            self._version, self._facts, found, differing(self._version, self._facts, found, declared, wanted)[0]
+        ):
             return None
         self._facts.matching.claim(self._version, found.id)
         return found
@@ -118,17 +106,17 @@ class _Deciding:
         if preview := self._preview(decision, found.live, Desired(decision.key, wanted, self._owners[0], ignored)):
             after, forcing = preview.changes, list(preview.forcing)
         else:
-            after, dropped = self._differences(found, declared, wanted)
-            forcing = self._forcing(found, after)
+            after, dropped = differing(self._version, self._facts, found, declared, wanted)
+            forcing = forcing_replace(self._version, self._facts, found, after)
         forcing += [name for name, value in decision.key.items() if not is_known(value)]
 
         ground: Ground | None = None if owner in (self._owners[0], None) else "taken_over"
         if found.type.marking is Marking.NEVER:
-            if (after or forcing) and not may_change_unmarked(declaration.adopt, self._evidence(found)):
+            if (after or forcing) and not may_change(self._version, self._facts, found):
                 self.problems.append(NotOurs(self._version.subject(found.key), severity="warning"))
                 return decision
         elif owner not in self._owners:
-            ground = self._ground(found)
+            ground = ground_for(self._version, self._facts, found)
             if forcing:
                 now = "" if forcing[0] in decision.hidden else str(found.attribute(forcing[0]))
                 raise Refused(AdoptWouldReplace(self._version.subject(found.key), forcing[0], detail=now))
@@ -215,25 +203,6 @@ class _Deciding:
         self.problems += problems
         return properties
 
-    def _differences(self, found: Found, declared: Values, wanted: Values) -> tuple[Values, Dropped]:
-        live = found.live
-        kept = {*found.type.hidden({**found.key, **live.properties}), *self._facts.apart.get(found.id, ())}
-        candidates = droppable(found.type, live, declared, [*self._declaration.ignore, *((name,) for name in kept)])
-        dropped = still_declared(found.type, live, candidates, self._old.declared_values(found))
-        return differences(found.type, live, wanted, dropped), dropped
-
-    def _forcing(self, found: Found, after: Values) -> list[str]:
-        """A dry run that lacks a secret can't tell whether it changed, and doesn't cry replace."""
-        return [
-            name
-            for name, value in after.items()
-            if forces_replace(found.type.properties[name], found.live.properties.get(name), value)
-            if not self._missing.secrets_of(self._declaration.properties.get(name))
-        ]
-
-    def _evidence(self, found: Found) -> Evidence:
-        return Evidence(lambda: parents_are_ours(self._version, is_managed), lambda: self._old.is_as_declared(found))
-
     def _preview(self, decision: Decision, live: Live | None, desired: Desired) -> Preview | None:
         if not (self._version.client.offers("preview") and is_known(decision.key)):
             return None
@@ -242,7 +211,7 @@ class _Deciding:
             return self._facts.answers.preview(self._version, live, desired, pending)
         except ProviderError as problem:
             if decision.found and decision.found.live.owner not in self._owners:
-                self._ground(decision.found)  # that it is another's matters more
+                ground_for(self._version, self._facts, decision.found)  # that it is another's matters more
             raise refusal(self._declaration, "rejected", str(problem), problem.remedy) from None
 
     def _restorable(self, desired: Desired) -> Live | None:
@@ -250,19 +219,5 @@ class _Deciding:
             return None
         try:
             return self._facts.answers.restorable(self._version, desired)
-        except ProviderError as problem:
-            raise refusal(self._declaration, "unreadable", str(problem), problem.remedy) from None
-
-    def _ground(self, found: Found) -> Ground:
-        version, answers = self._version, self._facts.answers
-        try:
-            return ground_to_adopt(
-                version.subject(found.key),
-                found.existing,
-                found.type.marking,
-                self._declaration.adopt,
-                lambda: answers.is_blank(version, found),
-                lambda: answers.moved_here(version, found),
-            )
         except ProviderError as problem:
             raise refusal(self._declaration, "unreadable", str(problem), problem.remedy) from None

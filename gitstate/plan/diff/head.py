@@ -7,7 +7,8 @@ from graphlib import TopologicalSorter
 
 from gitstate.plan.decision import Decision
 from gitstate.plan.diff.answers import Answers, MovedHere, Unanswered
-from gitstate.plan.diff.decide import Facts, decide
+from gitstate.plan.diff.decide import decide
+from gitstate.plan.diff.facts import Facts
 from gitstate.plan.diff.missing_inputs import MissingInputs
 from gitstate.plan.read.old_objects import OldObjects
 

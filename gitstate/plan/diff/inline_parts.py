@@ -11,7 +11,7 @@ from gitstate.live.found import Found, ObjectId
 from gitstate.plan.decision import Decision
 from gitstate.plan.read.lineage import Identity, Lineage, Version, is_managed
 from gitstate.plan.read.observe import written_key
-from gitstate.safety.findings import Clash
+from gitstate.safety.findings.declarations import Clash
 from gitstate.safety.proposal import Part, Whole
 from gitstate.sdk import is_known
 

@@ -15,7 +15,7 @@ from gitstate.plan.decision import Decision
 from gitstate.plan.read.lineage import Version
 from gitstate.plan.read.old_objects import OldObjects
 from gitstate.plan.remove.users import Users
-from gitstate.safety.findings import Cycle, InUse
+from gitstate.safety.findings.deletes import Cycle, InUse
 from gitstate.sdk import Span
 
 _Edge = tuple[Step, Step]  # the first must finish before the second starts

@@ -13,7 +13,7 @@ from gitstate.live.holds import Holds
 from gitstate.plan.decision import Decision
 from gitstate.plan.read.lineage import Identity, Version, live_parents
 from gitstate.plan.read.old_objects import OldObjects
-from gitstate.safety.findings import AmbiguousKey, LeftAlone
+from gitstate.safety.findings.ownership import AmbiguousKey, LeftAlone
 
 
 class Postponed:

@@ -15,7 +15,7 @@ from gitstate.plan.decision import Decision
 from gitstate.plan.diff.inline_parts import is_inline
 from gitstate.plan.read.lineage import Version, parents_are_ours
 from gitstate.plan.read.old_objects import OldObject, OldObjects
-from gitstate.safety.findings import LeftAlone
+from gitstate.safety.findings.ownership import LeftAlone
 from gitstate.safety.ownership import Evidence, Undeclared, what_becomes_of
 from gitstate.safety.siblings import Leaving, Siblings
 from gitstate.sdk import Marking

@@ -16,7 +16,7 @@ from gitstate.diagnostics import Diagnostic, Failure, Finding, error, some, warn
 from gitstate.history.ranges import Range
 from gitstate.project.project import Project
 from gitstate.project.snapshots import Snapshot, read_past
-from gitstate.safety.findings import AmbiguousKey
+from gitstate.safety.findings.ownership import AmbiguousKey
 from gitstate.sdk import ProviderError
 from gitstate.terraform.process.checkout import Checkout
 from gitstate.terraform.process.plan_json import Instance, block_of

@@ -13,7 +13,7 @@ from gitstate.config import Removal
 from gitstate.config.terraform.code import Definition
 from gitstate.diagnostics import Diagnostic, Finding, Refused, error
 from gitstate.live.holds import Holds
-from gitstate.safety.findings import LeftAlone
+from gitstate.safety.findings.ownership import LeftAlone
 from gitstate.safety.ownership import Evidence, Undeclared, ground_to_adopt, what_becomes_of
 from gitstate.safety.siblings import Leaving, Siblings
 from gitstate.sdk import Marking, Values

@@ -1,0 +1,22 @@
+"""All that was read, and what has been decided so far."""
+
+from __future__ import annotations
+
+from gitstate.plan.decision import Decision
+from gitstate.plan.diff.answers import Answers
+from gitstate.plan.diff.inline_parts import declared_apart
+from gitstate.plan.diff.matching import Matching
+from gitstate.plan.diff.missing_inputs import MissingInputs
+from gitstate.plan.diff.secrecy import Secrecy
+from gitstate.plan.read.lineage import is_managed
+from gitstate.plan.read.old_objects import OldObjects
+
+
+class Facts:
+    def __init__(self, old: OldObjects, missing: MissingInputs, answers: Answers) -> None:
+        self.old, self.missing, self.answers = old, missing, answers
+        self.decided: dict[str, Decision] = {}
+        self.matching = Matching(old, self.decided)
+        self.secrecy = Secrecy(old, self.decided, missing.inputs)
+        managed = (version.identity for version in old.lineage.head.values() if is_managed(version))
+        self.apart = declared_apart(found for identity in managed for found in old.observation.reachable(identity))

@@ -1,0 +1,55 @@
+"""Findings about whose an object is."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Literal
+
+from gitstate.safety.findings.about import AboutResource
+
+
+@dataclass(frozen=True, eq=False)
+class Conflict(AboutResource):
+    code = "conflict"
+    scope: str
+    owner: str | None
+    can_be_marked: bool = True
+
+
+@dataclass(frozen=True, eq=False)
+class AmbiguousKey(AboutResource):
+    """`names` are the objects' ids."""
+
+    code = "ambiguous_key"
+    is_removed: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class AdoptWouldReplace(AboutResource):
+    """`detail` is the property's present value, unless that is hidden."""
+
+    code = "adopt_would_replace"
+    name: str
+
+
+@dataclass(frozen=True, eq=False)
+class NotOurs(AboutResource):
+    """It differs from config and can carry no mark, and nothing else says that it is ours."""
+
+    code = "not_ours"
+
+
+@dataclass(frozen=True, eq=False)
+class LeftAlone(AboutResource):
+    """It is no longer declared, and is not deleted. `detail` is its owner, or its type's account of why it lingers."""
+
+    code = "left_alone"
+    why: Literal["unmarked", "anothers", "edited", "strange_parent", "lingers", "forgotten_parent"]
+
+
+@dataclass(frozen=True, eq=False)
+class ChangedSincePlan(AboutResource):
+    """`detail` is its new owner, why it lingers, or its contents."""
+
+    code = "changed_hands"
+    what: Literal["owner", "properties", "lingers", "contents", "key"]

@@ -1,0 +1,31 @@
+"""Findings about the other projects of the repository."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from gitstate.diagnostics import Finding, Location
+from gitstate.safety.findings.about import AboutResource
+
+
+@dataclass(frozen=True, eq=False)
+class SiblingUnreadable(Finding):
+    """`detail` is its error."""
+
+    code = "sibling_unreadable"
+    config: str
+    location: Location | None
+
+
+@dataclass(frozen=True, eq=False)
+class SiblingMayHaveTaken(AboutResource):
+    """`detail` is the error that kept us from knowing, if there was one."""
+
+    code = "sibling_unreadable"
+    config: str
+
+
+@dataclass(frozen=True, eq=False)
+class HandedOver(Finding):
+    code = "handed_over"
+    config: str
