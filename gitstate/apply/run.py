@@ -18,6 +18,7 @@ from gitstate.diagnostics import Diagnostic, Failure, Finding, error, errors_in,
 from gitstate.plan.planner import Planned, make_plan
 from gitstate.plan.request import Request
 from gitstate.project.project import Project
+from gitstate.project.record import Record
 from gitstate.sdk import Runtime, Stopped
 
 Stale = Literal["fail", "skip", "apply"]
@@ -126,6 +127,8 @@ class Run:
         return result.noting(*self._bookmark.move(plan.head))
 
     def _plan(self) -> Plan:
+        applied = self._bookmark.commit
+        self._project.record = Record(applied, (), bool(applied), self._lock.refs is not None)
         with self._signals.abortable():
             plan = self._if_stale() or self._make_plan()
         objections = self._options.saved.objections(plan) if self._options.saved else ()

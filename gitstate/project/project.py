@@ -16,9 +16,12 @@ from gitstate.project.headers import (
     header_in,
     headers,
 )
+from gitstate.project.record import Record
 
 
 class Project:
+    record = Record()  # until a run has read it
+
     def __init__(
         self,
         repository: Repository,

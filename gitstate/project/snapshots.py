@@ -14,6 +14,7 @@ from gitstate.history.repository import GitError
 from gitstate.history.stores import CommitStore
 from gitstate.project.headers import config_path, headers
 from gitstate.project.project import Project
+from gitstate.project.record import Record
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,12 +35,34 @@ class Snapshot:
     predating: Mapping[str, Removal] = field(default_factory=dict)
     """For a commit that the head lacks: `removed` where the two parted. Those entries are about older objects."""
 
+    is_attempted: bool = False
+    """A run of this commit began writing and didn't finish."""
+
+    on_record: bool = False
+    """It is the applied commit or an attempted one, of our owner or of one that it takes over."""
+
 
 @dataclass(frozen=True)
 class Past:
     snapshots: tuple[Snapshot, ...] = ()  # newest first
     diagnostics: tuple[Diagnostic, ...] = ()
     base_loads: bool = True
+    record: Record = field(default_factory=Record)
+
+    @property
+    def keeps_record(self) -> bool:
+        """False under `lock: none`, and where refs were not read. Then nothing says what was ever applied."""
+        return self.record.is_kept
+
+    @property
+    def has_record(self) -> bool:
+        """If one is kept and there is none, this is a first run, or the refs were lost."""
+        return self.record.exists
+
+    def head(self, tree: Tree) -> Snapshot:
+        """The head's own snapshot."""
+        record = self.record
+        return Snapshot(tree, is_attempted=tree.commit in record.attempted, on_record=tree.commit in record.commits)
 
 
 @dataclass
@@ -73,6 +96,7 @@ class _Reader:
     def read(self, span: Range, bookmark: str | None, depth: int) -> Past:
         walk = LookBack(self._project.repository, self._version_at, depth)
         snapshots, diagnostics = list[Snapshot](), self._still_declared()
+        record = self._project.record
         tip, mainline = span.head or span.base, walk.mainline(span, bookmark)
         branches = walk.branches(tip, mainline)
         elsewhere = walk.beyond(tip, [span.base, bookmark])
@@ -87,13 +111,14 @@ class _Reader:
             for tree in self._trees(commit):
                 applied = commit == bookmark
                 roles = commit == span.base, applied, applied and commit in elsewhere
-                snapshots.append(Snapshot(tree, *roles, predating=predating))
+                known = commit in record.attempted, commit in record.commits
+                snapshots.append(Snapshot(tree, *roles, None, predating, *known))
                 diagnostics += tree.warnings
         snapshots += [snapshot for step in branches.get("", ()) for snapshot in self._branch(step)]
         diagnostics += self._lost_environments(snapshots)
         unique = {(diagnostic.code, diagnostic.message): diagnostic for diagnostic in reversed(diagnostics)}
         base_loads = not span.base_unknown and not (span.base and self._version_at(span.base).problem)
-        return Past(tuple(snapshots), tuple(reversed(unique.values())), base_loads)
+        return Past(tuple(snapshots), tuple(reversed(unique.values())), base_loads, record)
 
     def _trees(self, commit: str) -> list[Tree]:
         """At least one: a commit without our environment has an empty tree, which lacks every address."""
