@@ -80,6 +80,12 @@ class TerraformType:
     that Terraform deletes only what they don't mean, or `None` if that is nothing.
     """
 
+    declares: Callable[[Values], Values] = lambda attributes: {}
+    """The native properties that the attributes give, for `Live.declared`. A part's are its parent's.
+
+    An object's attribute with the name of a native property is taken as that property, unless this says otherwise.
+    """
+
     becomes: str | None = None
     """For `discover --from-terraform`: the parent's native property that describes it, if there is one."""
 
