@@ -73,7 +73,7 @@ class Failure(Exception):
 
 
 class Refused(Exception):
-    """A `Failure` whose problems may be findings that have yet to be worded."""
+    """Like `Failure`, but its problems may be findings that have yet to be worded."""
 
     def __init__(self, *problems: Diagnostic | Finding) -> None:
         self.problems = problems

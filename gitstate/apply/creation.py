@@ -77,7 +77,7 @@ class Creation:
                 lambda: fits(self._kind, live, self._desired.properties),
             )
             if not may_change_unmarked(adopt, evidence):
-                raise Refused(Conflict(subject, found.client.scope, None))
+                raise Refused(Conflict(subject, found.client.scope))
         elif live.owner != self._desired.owner:
             ground_to_adopt(subject, found.existing, self._kind.marking, adopt, lambda: found.client.is_blank(live))
 

@@ -60,7 +60,7 @@ class Survey:
 
     def _observe(self) -> list[Found]:
         bare = only(self.tree, self.tree.resources, keys_only=True)
-        declared, objects = FoundObjects(bare, self.connections, each_may_fail=True), list[Found]()
+        declared, objects = FoundObjects(bare, self.connections, may_fail=bare.resources), list[Found]()
         unread = defaultdict(list)
         for address in bare.resources:
             try:

@@ -17,6 +17,7 @@ from gitstate.plan.diff.missing_inputs import MissingInputs
 from gitstate.plan.read.lineage import Lineage
 from gitstate.plan.read.observe import Observation
 from gitstate.plan.read.old_objects import OldObjects
+from gitstate.plan.read.recall import recall
 from gitstate.project.snapshots import Snapshot
 from gitstate.sdk import ProviderError
 from gitstate.values.inputs import Inputs
@@ -41,11 +42,22 @@ class FoundObjects:
     """What the keys of a tree, and of its `past`, find. Each provider that they use must be bound."""
 
     def __init__(
-        self, tree: Tree, connections: Connections, past: Sequence[Snapshot] = (), *, each_may_fail: bool = False
+        self,
+        tree: Tree,
+        connections: Connections,
+        past: Sequence[Snapshot] = (),
+        *,
+        is_whole: bool = False,
+        may_fail: Collection[str] = (),
     ) -> None:
-        """With `each_may_fail`, one key that can't be read doesn't fail those that were read with it."""
+        """Types are told of the declarations only if the tree `is_whole`, and our own.
+
+        An address that `may_fail` doesn't take along the keys that were read with it.
+        """
         self._lineage = Lineage(tree, past, connections)
-        self._observation = Observation(self._lineage, tree.resources if each_may_fail else ())
+        if is_whole:
+            recall(self._lineage)
+        self._observation = Observation(self._lineage, may_fail)
 
     @cached_property
     def old(self) -> OldObjects:

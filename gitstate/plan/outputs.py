@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 from gitstate.config import masked, references
@@ -12,7 +12,7 @@ from gitstate.history.ranges import resolve_range
 from gitstate.live.connections import Connections
 from gitstate.live.resolver import Referent
 from gitstate.plan.bind_providers import connect
-from gitstate.plan.find import FoundObjects, only
+from gitstate.plan.find import FoundObjects
 from gitstate.plan.remove.moves import Moves
 from gitstate.plan.remove.postponed import Postponed
 from gitstate.plan.request import Request
@@ -37,10 +37,11 @@ def read_outputs(
     if any(ref.attribute in tree[ref.name].type.properties for ref in refs):
         span = resolve_range(project.repository, f"{tree.commit}..{tree.commit}")
         past = read_past(project, span, None, request.lookback)
+    if errors_in(past.diagnostics):
+        raise Failure(*past.diagnostics)
     connections = Connections(runtime)
     tree, snapshots, _ = connect(project.tree, tree, past.snapshots, connections, inputs)
-    needed = replace(only(tree, [ref.name for ref in refs]), outputs=tree.outputs)
-    objects = FoundObjects(needed, connections, snapshots)
+    objects = FoundObjects(tree, connections, snapshots, is_whole=True)
     decisions = objects.decisions(inputs, Moves(project, objects.old, inputs).moved_here)
 
     def referent(address: str) -> Referent:

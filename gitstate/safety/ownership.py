@@ -53,7 +53,7 @@ def ground_to_adopt(
         return "interrupted"
     if existing.owner and moved_here():
         return "moved_here"
-    raise Refused(Conflict(subject, existing.scope, existing.owner))
+    raise Refused(Conflict(subject, existing.scope, detail=existing.owner or ""))
 
 
 @dataclass(frozen=True)

@@ -90,7 +90,7 @@ class Siblings(Generic[Object]):
             result.owners = taken | result.owners
         return result
 
-    def moved_here(self, object: Object, owner: str, alike: Collection[Object], before: Iterable[Tree]) -> bool:
+    def moved_here(self, object: Object, owner: str, alike: frozenset[Object], before: Iterable[Tree]) -> bool:
         """Whether its owner declared it until we did, and no longer does.
 
         `before` are our own trees from when it may still have been theirs. `alike` are all the objects with that
@@ -109,9 +109,9 @@ class Siblings(Generic[Object]):
         except (Failure, ProviderError):
             return False
 
-    def _declared_by(self, owner: str, store: Store, objects: Collection[Object]) -> Claims[Object] | None:
+    def _declared_by(self, owner: str, store: Store, objects: frozenset[Object]) -> Claims[Object] | None:
         """None if there is no such project."""
-        if (question := (store.commit, owner, frozenset(objects))) not in self._declared:
+        if (question := (store.commit, owner, objects)) not in self._declared:
             tree = tree_of(owner, store)
             if tree is None and None in dict(headers(store)).values():
                 raise Failure()

@@ -184,7 +184,7 @@ class Planner:
                     partial(self._was_declared, item.instance, match, None),
                 )
                 if not may_change_unmarked(self.head.checkout.settings.adopt is True, evidence):
-                    yield Conflict(match.subject, match.search.scope, None, can_be_marked=False)
+                    yield Conflict(match.subject, match.search.scope, can_be_marked=False)
 
     def _reason(self, item: PlannedInstance) -> Reason:
         if item.placed and item.placed.old and item.instance.after is None:

@@ -57,3 +57,12 @@ def test_a_saved_plan_bounds_what_a_delete_does(project, backups, tmp_path):
     file.write_text(json.dumps(saved))
     project.run("apply", file, "--yes")
     assert backups["done"] == [{"backup": False}]
+
+
+def test_outputs_tell_a_type_of_the_whole_head(project, cloud, monkeypatch):
+    boxes = {name: {"type": "memory.box", "key": {"name": name}} for name in "ab"}
+    project.apply(boxes, f"outputs: {{id: '{ref('a')}'}}", header=HEADER)
+    heard = []
+    monkeypatch.setattr(Box, "recall", lambda _, head, past: heard.extend(each.key["name"] for each in head))
+    assert project.run("outputs", "id").stdout.strip() == cloud.named("a").id
+    assert heard == ["a", "b"]

@@ -109,3 +109,10 @@ def test_two_projects_with_one_name_are_refused(project, cloud):
     project.commit({}, path="copy/gitstate.yaml")
     assert project.reconcile("-C", "copy", status=1).codes() == ["duplicate_project"]
     assert queue_names(cloud) == ["jobs"]
+
+
+def test_a_conflict_repeats_no_secret(project, cloud, monkeypatch):
+    monkeypatch.setenv("GITSTATE_SECRET_USER", "billing-admin")
+    cloud.plant("memory.box", {"name": "billing-admin"}, {}, "billing-admin/prod")
+    refused = project.apply({"a": {"type": "memory.box", "key": {"name": "billing-admin"}}}, status=1)
+    assert refused.codes() == ["conflict"] and "billing-admin" not in refused.stdout + refused.stderr

@@ -46,7 +46,7 @@ class Answers:
             except ProviderError as problem:
                 return problem
 
-        of_git = [question for question in self._open if question[1] == "moved_here"]  # which takes one at a time
+        of_git = [question for question in self._open if question[1] == "moved_here"]  # not safe in threads
         of_apis = [question for question in self._open if question[1] != "moved_here"]
         self._known.update(zip(of_git, map(read, of_git), strict=True))
         self._known.update(zip(of_apis, self._runtime.map(read, of_apis), strict=True))

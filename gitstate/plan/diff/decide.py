@@ -172,7 +172,7 @@ class _Deciding:
         preview: Preview | None = None,
         **more: Any,
     ) -> Decision:
-        version, declaration, found, specs = self._version, self._declaration, decision.found, self._declaration.type
+        version, declaration, found, kind = self._version, self._declaration, decision.found, self._declaration.type
         shown = after
         if action == "replace" and found:
             shown = {name: decision.key[name] for name in forcing if name in decision.key and name not in after}
@@ -180,7 +180,7 @@ class _Deciding:
             shown |= preview.changes if preview else differences(found.type, found.live, wanted, {})
         diff = {
             name: Delta.of(
-                specs.properties.get(name) or specs.key[name],
+                kind.properties.get(name) or kind.key[name],
                 found and found.attribute(name),
                 value,
                 hidden=name in decision.hidden,
@@ -188,13 +188,13 @@ class _Deciding:
             )
             for name, value in shown.items()
         }
-        changing = {name: value for name, value in shown.items() if name in specs.properties}
+        changing = {name: value for name, value in shown.items() if name in kind.properties}
         remade = (other.change for other in self.upstream if other.is_remade)
         causes = [change.reason for change in remade if change and not is_known([shown, decision.key])]
         if self._missing.secrets_of([declaration.properties.get(name) for name in shown]):
             causes.append("config")  # nothing was compared, so nothing is known to have drifted
         reason = reason_for(self._old, version, found, changing, causes)
-        place = version.address, specs.name, version.client.scope, decision.key, version.origin
+        place = version.address, kind.name, version.client.scope, decision.key, version.origin
         change = Change(action, reason, *place, found.existing if found else None, diff, **more)
         return replace(decision, change=change, after=after)
 

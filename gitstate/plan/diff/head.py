@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Collection
 from graphlib import TopologicalSorter
+from heapq import heappop, heappush
 
 from gitstate.plan.decision import Decision
 from gitstate.plan.diff.answers import Answers, MovedHere, Unanswered
@@ -22,15 +23,17 @@ def diff_head(
     position = {address: number for number, address in enumerate(head)}
     order = TopologicalSorter({address: version.declaration.depends_on for address, version in head.items()})
     order.prepare()
-    asking: list[str] = []
+    addresses, ready, asking = list(head), list[int](), list[int]()  # both hold positions
     while order.is_active():
-        if not (ready := order.get_ready()):
+        for address in order.get_ready():
+            heappush(ready, position[address])
+        if not ready:
             facts.answers.fetch()
-            ready, asking = tuple(asking), []
-        for address in sorted(ready, key=position.__getitem__):
-            try:
-                facts.decided[address] = decide(head[address], facts, excluded=address in excluded)
-                order.done(address)
-            except Unanswered:
-                asking.append(address)
+            ready, asking = sorted(asking), []
+        address = addresses[heappop(ready)]
+        try:
+            facts.decided[address] = decide(head[address], facts, excluded=address in excluded)
+            order.done(address)
+        except Unanswered:
+            asking.append(position[address])
     return {address: facts.decided[address] for address in head}

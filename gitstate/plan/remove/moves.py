@@ -25,13 +25,14 @@ class Moves:
         for version in self._lineage.head.values():
             for found in old.observation.direct(version.identity):
                 self._by_owner.setdefault(found.live.owner, {})[found.id] = found
+        self._ids_by_owner = {owner: frozenset(objects) for owner, objects in self._by_owner.items()}
 
     def moved_here(self, version: Version, found: Found) -> bool:
         ages = {other.age for identity in version.identity.line for other in identity.versions}
         mainline = ((age, s.tree) for age, s in enumerate(self._lineage.snapshots) if s.only is None)
         before = [tree for age, tree in mainline if age not in ages][:1]
-        alike = self._by_owner.get(found.live.owner, {})
-        return self.siblings.moved_here(found.id, found.live.owner or "", alike.keys(), before)
+        alike = self._ids_by_owner.get(found.live.owner, frozenset())
+        return self.siblings.moved_here(found.id, found.live.owner or "", alike, before)
 
     def _claims(self, tree: Tree, ids: Collection[ObjectId], since: Collection[str]) -> Claims[ObjectId]:
         known = {id: old.found for id, old in self._old.by_id.items()}

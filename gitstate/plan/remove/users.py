@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from functools import cached_property
 
 from gitstate.live.found import Found, ObjectId
 from gitstate.live.holds import Holds
@@ -17,8 +18,16 @@ class Users:
         # Not lookups: one may be part of its parent and go with it, as a network's built-in firewall does.
         self.objects = {found_id: each.found for found_id, each in old.by_id.items() if each.managed}
         self.objects |= {d.found.id: d.found for d in decisions.values() if d.found and is_managed(d.version)}
+        self._dropped: dict[ObjectId, set[ObjectId]] = {}
 
     def lets_go(self, user: ObjectId, held: Found) -> bool:
         """Whether an update points it elsewhere."""
-        holds, decision, found = Holds([held]), self.kept.get(user), self.objects.get(user)
-        return bool(decision and found and holds.of(found) and not holds.of(found, decision.after))
+        if user not in self._dropped:
+            decision, found = self.kept.get(user), self.objects.get(user)
+            dropped = self._holds.of(found).keys() - self._holds.of(found, decision.after) if decision and found else ()
+            self._dropped[user] = set(dropped)
+        return held.id in self._dropped[user]
+
+    @cached_property
+    def _holds(self) -> Holds:
+        return Holds(self.objects.values())

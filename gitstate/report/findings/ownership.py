@@ -13,7 +13,7 @@ _AGAIN = "Run again to plan from what exists now."
 
 @words.register
 def _conflict(it: found.Conflict) -> Diagnostic:
-    owner, origin = it.owner, it.subject.origin
+    owner, origin = it.detail, it.subject.origin
     whose = "with no owner mark" if it.can_be_marked else "and is not as any commit declared it"
     message = f"{object_of(it.subject)} already exists in {it.scope}, {f'and belongs to {owner}' if owner else whose}."
     where = "gitstate.yaml for one run" if origin.language == "terraform" else it.address

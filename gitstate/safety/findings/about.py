@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from typing import Any, Self
 
 from gitstate.changes.model import Change, Subject
 from gitstate.diagnostics import Finding
@@ -15,6 +17,14 @@ class AboutResource(Finding):
     @property
     def address(self) -> str:
         return self.subject.address
+
+    def scrubbed(self, scrub: Callable[[str], str]) -> Self:
+        def cleaned(value: Any) -> Any:
+            if isinstance(value, Mapping):
+                return {name: cleaned(item) for name, item in value.items()}
+            return scrub(value) if isinstance(value, str) else value
+
+        return replace(super().scrubbed(scrub), subject=self.subject._replace(key=cleaned(self.subject.key)))
 
 
 @dataclass(frozen=True, eq=False)

@@ -10,9 +10,10 @@ from gitstate.safety.findings.about import AboutResource
 
 @dataclass(frozen=True, eq=False)
 class Conflict(AboutResource):
+    """`detail` is the object's owner, if it has one."""
+
     code = "conflict"
     scope: str
-    owner: str | None
     can_be_marked: bool = True
 
 

@@ -141,7 +141,7 @@ class Placement:
 
     def _ground(self, match: Match) -> Ground:
         found, adopt = match.found, self._head.checkout.settings.adopt
-        alike = [each for each in self._head.matches.values() if each.live.owner == match.live.owner]
+        alike = frozenset(each for each in self._head.matches.values() if each.live.owner == match.live.owner)
         return ground_to_adopt(
             match.subject,
             match.existing,
