@@ -6,7 +6,8 @@ behind a `Client`.
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 
 from gitstate.sdk import Desired, Live, Preview, Query, ResourceType, Span, Values
 from gitstate.values.symbols import without_symbols
@@ -44,6 +45,7 @@ class Client:
 
     def __init__(self, kind: type[ResourceType], scope: str, api: ResourceType) -> None:
         self.type, self.scope, self._api = kind, scope, api
+        self._recalled: dict[str, tuple[Sequence[Values], bool]] = {}
 
     def offers(self, hook: str) -> bool:
         return implements(type(self._api), hook)
@@ -55,6 +57,10 @@ class Client:
 
     def recall(self, head: Sequence[Desired], past: Sequence[Desired]) -> None:
         self._api.recall(head, past)
+
+    def recall_object(self, id: str, declared: Sequence[Values], is_new: bool) -> None:
+        """From now on, these are the object's `Live.declared` and `Live.is_new`, however often it is read again."""
+        self._recalled[id] = declared, is_new
 
     def obstacle(self, live: Live) -> tuple[str, str] | None:
         return self._api.obstacle(live)
@@ -86,7 +92,14 @@ class Client:
         return self._api.is_still_marked(live)
 
     def contents(self, live: Live) -> str | None:
-        return self._api.contents(live)
+        return self._api.contents(self._as_recalled(live))
+
+    def parts(self, live: Live) -> Mapping[str, str]:
+        return self._api.parts(self._as_recalled(live))
+
+    def _as_recalled(self, live: Live) -> Live:
+        declared, is_new = self._recalled.get(live.id, ((), False))
+        return replace(live, declared=declared, is_new=is_new)
 
     def content_ids(self, live: Live) -> Sequence[str]:
         return self._api.content_ids(live)

@@ -6,7 +6,7 @@ from collections.abc import Container, Iterator
 from typing import Literal, NamedTuple
 
 from gitstate.changes.model import Change
-from gitstate.diagnostics import Finding
+from gitstate.diagnostics import Finding, some
 from gitstate.live.client import Client
 from gitstate.safety.findings.deletes import (
     HoldsData,
@@ -24,12 +24,20 @@ from gitstate.sdk import Live, ProviderError, Runtime
 class Loss(NamedTuple):
     """The data that a delete would lose."""
 
-    contents: str  # in its type's words; empty if some of that is deleted by the same run
-    ids: tuple[str, ...]
+    contents: str  # in its type's words; empty if `ids` are all that can be said
+    ids: tuple[str, ...] = ()
 
 
 def loss_of(client: Client, live: Live, deleted: Container[tuple[str, str]]) -> Loss | None:
     """`deleted` has the scope and id of each object that the run deletes. Those are no loss."""
+    own = _own_loss(client, live, deleted)
+    parts = [words for id, words in client.parts(live).items() if (client.scope, id) not in deleted]
+    if not parts:
+        return own
+    return Loss(", ".join([*([own.contents or some(list(own.ids))] if own else []), some(parts)]))
+
+
+def _own_loss(client: Client, live: Live, deleted: Container[tuple[str, str]]) -> Loss | None:
     if not (contents := client.contents(live)):
         return None
     ids = client.content_ids(live)

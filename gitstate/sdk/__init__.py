@@ -1,5 +1,6 @@
 """Everything a provider imports. These names keep working in every later release."""
 
+from gitstate.sdk.contents import holds_nothing
 from gitstate.sdk.errors import AlreadyExists, NotYet, ProviderError, Stopped, Uncertain, Unfinished
 from gitstate.sdk.fields import NO_DEFAULT, UNKNOWN, Field, OpenFields, Output, Permissions, Values, is_known
 from gitstate.sdk.files import Declared, Files, Mistake
@@ -39,5 +40,6 @@ __all__ = [
     "Uncertain",
     "Unfinished",
     "Values",
+    "holds_nothing",
     "is_known",
 ]

@@ -74,6 +74,15 @@ class Live:
     The plan shows it, and `delete` gets the plan's value, whatever a later read says.
     """
 
+    declared: Sequence[Values] = ()
+    """Given to `contents` and `parts`: the properties that each of its declarations has, at the head and in history.
+
+    What only a run can know is `UNKNOWN`, and a value may fit no schema.
+    """
+
+    is_new: bool = False
+    """Given to `contents` and `parts`: a rollback undoes the run that made it, so what it was born with is no loss."""
+
 
 @dataclass(frozen=True)
 class Desired:
@@ -240,6 +249,13 @@ class ResourceType(ABC):
     def content_ids(self, live: Live) -> Sequence[str]:
         """If all of its `contents` are objects of other types, their ids. Those that a run deletes don't count."""
         return ()
+
+    def parts(self, live: Live) -> Mapping[str, str]:
+        """What else a delete would take along, by id, each in a few words such as "the alias live".
+
+        Leave out what `live.declared` describes. One that has the id of an object that the run deletes doesn't count.
+        """
+        return {}
 
     def is_blank(self, live: Live) -> bool:
         """Whether an unmarked object is exactly as a bare create call leaves it."""

@@ -84,6 +84,7 @@ class TerraformType:
     """The native properties that the attributes give, for `Live.declared`. A part's are its parent's.
 
     An object's attribute with the name of a native property is taken as that property, unless this says otherwise.
+    Here, an attribute that is written but not known yet is `UNKNOWN`.
     """
 
     becomes: str | None = None

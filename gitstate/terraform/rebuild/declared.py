@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 
 from gitstate.live.found import ObjectId
-from gitstate.sdk import Values
+from gitstate.sdk import UNKNOWN, Values
 from gitstate.terraform.rebuild.evaluation import Match
 
 
@@ -15,7 +15,14 @@ def declared_values(matches: Iterable[Match]) -> dict[ObjectId, list[Values]]:
     declared = defaultdict[ObjectId, list[Values]](list)
     for match in matches:
         if (found := match.found) and (row := match.search.rule.row):
-            attributes = match.instance.attributes
+            attributes = _written(match)
             own = {} if match.is_part else {n: value for n, value in attributes.items() if n in found.type.properties}
             declared[found.id].append({**own, **row.declares(attributes)})
     return declared
+
+
+def _written(match: Match) -> Values:
+    """What the block sets, even if its value is not known yet. What only the provider fills in is unknown too."""
+    written = match.definition.block.written
+    after = (match.instance.after or {}).items()
+    return {name: value for name, value in after if value is not None and (value is not UNKNOWN or name in written)}

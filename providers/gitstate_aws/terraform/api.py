@@ -19,6 +19,7 @@ def _http_only(key: Values, attributes: Values) -> Values:
 def _part(noun: str, id_member: str, members: Mapping[str, str], becomes: str) -> TerraformType:
     """`members` has the attributes that say which one is meant, each with its name in the API."""
     call = f"Get{noun}s"
+    named_by = next((name for name in ("name", "route_key") if name in members), None)
 
     def ids(attributes: Values, api: Live) -> list[str]:
         meant = [attributes.get(name) or None for name in members]
@@ -36,6 +37,7 @@ def _part(noun: str, id_member: str, members: Mapping[str, str], becomes: str) -
         exists=lambda attributes, api: bool(ids(attributes, api)),
         seed=lambda attributes, api: {"id": ids(attributes, api)[0]},
         remainder=unless_same(ids),
+        declares=lambda attributes: {becomes: {attributes[named_by]: {}}} if named_by else {},
         becomes=becomes,
     )
 

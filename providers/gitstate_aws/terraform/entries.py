@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
-from gitstate.sdk import Live, ResourceType, TerraformType, Values
+from gitstate.sdk import UNKNOWN, Live, ResourceType, TerraformType, Values
 
 Seed = Callable[[Values, Live], Values]
 
@@ -40,6 +40,7 @@ def setting(native: type[ResourceType], key: Mapping[str, str], name: str, **opt
     if "lingers" not in options:
         options["exists"] = lambda attributes, parent: bool(parent.properties[name])
     described = name if name in native.properties else None
+    options["declares"] = lambda attributes: {name: attributes.get(name, UNKNOWN)}
     return TerraformType(native, key, part=name, wanted=frozenset({name}), becomes=described, **options)
 
 

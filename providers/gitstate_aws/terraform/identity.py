@@ -27,6 +27,11 @@ def _has_inline(attributes: Values, role: Live) -> bool:
     return attributes["name"].lower() in map(str.lower, role.properties["inline_policies"])
 
 
+def _inline(policies: object) -> Values:
+    known = [each for each in policies if isinstance(each, dict)] if isinstance(policies, list) else []
+    return {"inline_policies": {each.get("name"): each.get("policy") for each in known}}
+
+
 def _only_delegates(key: Live) -> bool:
     """Terraform's delete leaves a policy that gives an account everything, as KMS's first one does."""
     statements = policy.normalize(key.properties["policy"])["Statement"]
@@ -54,7 +59,7 @@ def _version(attributes: Values, secret: Live) -> Values:
 TYPES = {
     "aws_iam_instance_profile": named(InstanceProfile),
     "aws_iam_policy": named(Policy),
-    "aws_iam_role": named(Role),
+    "aws_iam_role": named(Role, declares=lambda attributes: _inline(attributes.get("inline_policy"))),
     "aws_iam_role_policy": TerraformType(
         Role,
         {"name": "role"},
@@ -66,6 +71,7 @@ TYPES = {
         remainder=unless_same(lambda attributes, role: attributes["name"].lower()),
         seed=lambda attributes, role: {"id": f"{attributes['role']}:{attributes['name']}"},
         inlined_as=("inline_policy",),
+        declares=lambda attributes: _inline([attributes]),
         becomes="inline_policies",
     ),
     "aws_iam_role_policy_attachment": TerraformType(
@@ -77,6 +83,7 @@ TYPES = {
         exists=lambda attributes, role: attributes["policy_arn"] in role.properties["managed_policy_arns"],
         seed=lambda attributes, role: {"id": f"{role.id}/{attributes['policy_arn']}"},
         inlined_as=("managed_policy_arns",),
+        declares=lambda attributes: {"managed_policy_arns": [attributes["policy_arn"]]},
         becomes="managed_policy_arns",
     ),
     "aws_kms_alias": TerraformType(
