@@ -20,7 +20,7 @@ from gitstate.project.headers import sample_environments
 from gitstate.project.project import Project
 from gitstate.safety.ownership import counts_as_ours
 from gitstate.safety.proposal import Doomed, PastDeclaration, Proposal, Survivor, TagKeyed
-from gitstate.sdk import is_known
+from gitstate.sdk import Values, is_known
 from gitstate.values.compare import forces_replace, same
 from gitstate.values.keys import key_can_change, key_text, whole_parts
 
@@ -37,7 +37,13 @@ def propose(
     """`unread` gives the objects of ours that the plan has not read, in batches."""
     head, past = old.lineage.snapshots[0].tree, _PastAddresses(project, old.lineage)
     doomed = [
-        Doomed(each.change, found, _past(old, each, found), is_undo=found.id in just_made)
+        Doomed(
+            each.change,
+            found,
+            _past(old, each, found),
+            is_undo=found.id in just_made,
+            declared=_declared(old, each, found),
+        )
         for each in (*decisions.values(), *removals)
         if each.change and (found := each.destroyed)
     ]
@@ -58,6 +64,16 @@ def propose(
         declared_before=past.addresses_for,
         owned=_owned(old, decisions, going, unread),
     )
+
+
+def _declared(old: OldObjects, decision: Decision, found: Found) -> list[Values]:
+    """An unknown value that is ignored says nothing of what the object has now."""
+    versions = [*([decision.version] if decision.is_remade else []), *old.versions(found)]
+    return [
+        {n: value for n, value in old.values_of(each).items() if is_known(value) or (n,) not in each.declaration.ignore}
+        for each in versions
+        if not each.declaration.lookup
+    ]
 
 
 def _past(old: OldObjects, decision: Decision, found: Found) -> list[PastDeclaration]:

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Container, Iterator
+from collections import defaultdict
+from collections.abc import Container, Iterator, Sequence
 from typing import Literal, NamedTuple
 
 from gitstate.changes.model import Change
 from gitstate.diagnostics import Finding, some
 from gitstate.live.client import Client
+from gitstate.live.found import ObjectId
 from gitstate.safety.findings.deletes import (
     HoldsData,
     KeysSwapped,
@@ -18,7 +20,7 @@ from gitstate.safety.findings.deletes import (
     Undeletable,
 )
 from gitstate.safety.proposal import Doomed, Proposal
-from gitstate.sdk import Live, ProviderError, Runtime
+from gitstate.sdk import Live, ProviderError, Runtime, Values
 
 
 class Loss(NamedTuple):
@@ -54,6 +56,8 @@ def obstacles(proposal: Proposal) -> Iterator[Finding]:
 def against_policy(proposal: Proposal, runtime: Runtime) -> Iterator[Finding]:
     deleted = {doomed.found.scoped_id for doomed in proposal.doomed if doomed.found}
 
+    _recall(proposal.doomed)
+
     def check(doomed: Doomed) -> Finding | None:
         change, found = doomed.change, doomed.found
         try:
@@ -66,6 +70,18 @@ def against_policy(proposal: Proposal, runtime: Runtime) -> Iterator[Finding]:
         return HoldsData(change, lift, detail=loss.contents, names=loss.ids) if loss else None
 
     yield from filter(None, runtime.map(check, [each for each in proposal.doomed if not each.change.is_forced]))
+
+
+def _recall(doomed: Sequence[Doomed]) -> None:
+    """Tell each client what was declared. A property may have been declared apart, as an object that goes too."""
+    apart = defaultdict[ObjectId, list[Values]](list)
+    for found in (each.found for each in doomed if each.found):
+        if part_of := found.type.part_of:
+            kind, name = part_of
+            apart[found.client.scope, kind, found.live.id].append({name: found.live.properties.get(name)})
+    for each in doomed:
+        if found := each.found:
+            found.client.recall_object(found.live.id, [*each.declared, *apart[found.id]], each.is_undo)
 
 
 def lift_for(change: Change, policy: Literal["if_empty", "force"], head: str | None) -> Lift:

@@ -33,6 +33,8 @@ class Doomed:
     past: Sequence[PastDeclaration] = ()  # for a replace under the same key, newest first
     can_force: bool = True  # whether its delete takes `force`
     is_undo: bool = False  # this same run made it, so it is no part of a mass delete
+    declared: Sequence[Values] = ()  # its `Live.declared`
+    is_part: bool = False  # it is a setting of another object, and has no data of its own
 
 
 class Survivor(NamedTuple):

@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from gitstate.changes.deletion_policy import matches_any
 from gitstate.diagnostics import Location
+from gitstate.live.found import ObjectId
 from gitstate.safety.proposal import Doomed, PastDeclaration, Proposal, Survivor, TagKeyed
+from gitstate.sdk import Values
 from gitstate.terraform.changes import PlannedInstance
 from gitstate.terraform.inline_parts import parts_and_wholes
 from gitstate.terraform.pointers import Pointers
 from gitstate.terraform.process.plan_json import block_of
+from gitstate.terraform.rebuild.declared import declared_values
 from gitstate.terraform.rebuild.evaluation import Evaluation
 from gitstate.terraform.rebuild.ownership import agrees
 from gitstate.terraform.rebuild.past import PastObjects, is_within, members
@@ -26,7 +29,11 @@ def propose(
     items: Sequence[PlannedInstance],
     identifiers: Sequence[str],
 ) -> Proposal:
-    doomed = [_doomed(item, item.placed, past) for item in items if item.placed and _is_ours_and_destroyed(item)]
+    olds = (old.match for versions in past.objects.values() for old in versions)
+    declared = declared_values([*head.matches.values(), *olds])
+    doomed = [
+        _doomed(item, item.placed, past, declared) for item in items if item.placed and _is_ours_and_destroyed(item)
+    ]
     going = {each.found.id for each in doomed if each.found}
     survivors = {s.found.id: s for s in _survivors(head, placement) if going and s.found.id not in going}
     parts, wholes = parts_and_wholes(head, items, identifiers)
@@ -56,7 +63,9 @@ def _is_ours_and_destroyed(item: PlannedInstance) -> bool:
     return bool(item.change and item.change.destroys and not item.change.ground)
 
 
-def _doomed(item: PlannedInstance, placed: Placed, past: PastObjects) -> Doomed:
+def _doomed(
+    item: PlannedInstance, placed: Placed, past: PastObjects, declared: Mapping[ObjectId, Sequence[Values]]
+) -> Doomed:
     assert item.change
     match, before = placed.match, item.instance.before or {}
     fixed = [name for name, delta in item.change.diff.items() if delta.forces_replace]
@@ -75,7 +84,14 @@ def _doomed(item: PlannedInstance, placed: Placed, past: PastObjects) -> Doomed:
         for old in (() if placed.old else past.objects.get(match.identity, ()))
     ]
     row = match.search.rule.row
-    return Doomed(item.change, None if match.is_part else match.found, declarations, can_force=bool(row and row.force))
+    return Doomed(
+        item.change,
+        None if match.is_part else match.found,
+        declarations,
+        can_force=bool(row and row.force),
+        declared=declared.get(match.found.id, ()) if match.found else (),
+        is_part=match.is_part,
+    )
 
 
 def _survivors(head: Evaluation, placement: Placement) -> Iterator[Survivor]:
