@@ -69,7 +69,7 @@ def plan_trees(project: Project, head: Tree, past: Past, request: Request, conne
     if errors_in(past.diagnostics):
         raise Failure(*past.diagnostics)
     head, snapshots, notes = connect(project.tree, head, past.snapshots, connections, request.inputs)
-    lineage = Lineage(head, snapshots, connections)
+    lineage = Lineage(head, snapshots, connections, past.record)
     recall(lineage)
     excluded = _excluded(lineage, request.exclude)
     if request.changed:

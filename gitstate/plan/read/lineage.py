@@ -15,6 +15,7 @@ from gitstate.diagnostics import Failure
 from gitstate.live.client import Client
 from gitstate.live.connections import Connections
 from gitstate.live.resolver import Referent, Resolver
+from gitstate.project.record import Record
 from gitstate.project.snapshots import Snapshot
 from gitstate.sdk import Marking, ProviderError, ResourceType, Values
 from gitstate.values.inputs import Inputs
@@ -80,8 +81,10 @@ class Version:
 
 
 class Lineage:
-    def __init__(self, head: Tree, past: Sequence[Snapshot], connections: Connections) -> None:
-        self.connections = connections
+    def __init__(
+        self, head: Tree, past: Sequence[Snapshot], connections: Connections, record: Record | None = None
+    ) -> None:
+        self.connections, self.record = connections, record or Record()
         self.snapshots = [Snapshot(head), *past]
         self.owners = head.owners
         self.has_bookmark = any(snapshot.is_bookmark for snapshot in past)
