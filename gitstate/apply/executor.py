@@ -13,6 +13,7 @@ from gitstate.apply.steps import Steps
 from gitstate.changes.model import Change, Plan, Step
 from gitstate.diagnostics import Diagnostic, Failure, Finding, Refused, error
 from gitstate.live.found import ObjectId
+from gitstate.plan.decision import Decision
 from gitstate.plan.planner import Planned
 from gitstate.safety.findings.ownership import ChangedSincePlan
 from gitstate.safety.findings.runs import ChangeFailed
@@ -96,12 +97,16 @@ def _outcome(
     return Outcome(statuses, tuple(diagnostics), frozenset(steps.made), frozenset(steps.removed))
 
 
+def _errand(decision: Decision) -> str:
+    return "lookup" if decision.late else "resend" if decision.sends else "wait"
+
+
 def _failure(planned: Planned, step: Step, problem: Exception, inputs: Inputs) -> Diagnostic | Finding:
     if isinstance(problem, Failure | Refused):
         first = inputs.scrubbed(problem.diagnostics[0] if isinstance(problem, Failure) else problem.problems[0])
         return ChangeFailed(step.change, first) if step.change and isinstance(first, ChangedSincePlan) else first
     location = (step.change or planned.decisions[step.address].version).origin.location
-    action = step.change.action if step.change else "lookup"
+    action = step.change.action if step.change else _errand(planned.decisions[step.address])
     if isinstance(problem, Stopped):
         text, remedy = f"{action} was cut short: {problem}", ""
     elif isinstance(problem, ProviderError):

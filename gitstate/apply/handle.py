@@ -109,8 +109,12 @@ class Handle:
         *,
         fresh: bool,
         is_new: bool = False,
+        sends: Collection[str] = (),
     ) -> Live:
-        """Bring the properties into line. `desire` gives the whole object, and the properties that may be changed."""
+        """Bring the properties into line. `desire` gives the whole object, and the properties that may be changed.
+
+        `sends` names write-only ones to send even if their version is the same.
+        """
         known = [start] if fresh and start.state in _WRITABLE else []
 
         def attempt() -> tuple[Live, Values]:
@@ -124,6 +128,7 @@ class Handle:
                 message = f"`{preview.forcing[0]}` turns out to need a new object"
                 raise ProviderError(message, "Run again to plan from what exists now.")
             changes = preview.changes if preview else differences(self.client.type, live, properties, dropped)
+            changes = {**changes, **{name: desired.properties[name] for name in sends if name in desired.properties}}
             if changes or (preview and preview.note):
                 self.runtime.before_write()
                 self.client.update(live, desired, changes)

@@ -21,7 +21,7 @@ from gitstate.plan.diff.matching import nothing_to_look_up
 from gitstate.plan.planner import Planned
 from gitstate.safety.last_check import own_properties, unsafe_to_delete
 from gitstate.safety.ownership import the_match
-from gitstate.sdk import Desired, Live, Marking, ProviderError, Runtime, Values, is_known
+from gitstate.sdk import Desired, Live, Marking, ProviderError, Runtime, State, Values, is_known
 from gitstate.values.inputs import Inputs
 from gitstate.values.keep_live import inherited, lacks_value, over_live
 
@@ -54,7 +54,10 @@ class Steps:
             resolver = self._planned.lineage.resolver(version, lambda a: Referent(self.objects[a]), self._inputs)
             key = resolver.key(version.declaration)
             resolver = resolver.with_itself(version.address, Referent(key=key, client=client))
-            live = self._make(decision, handle(client, key, decision.wanted), resolver)
+            new = handle(client, key, decision.wanted)
+            live = self._make(decision, new, resolver)
+            if decision.awaited and not (change and live.state is State.READY):
+                live = new.persist(partial(new.ready, live.id))
             self.objects[step.address] = found = Found(client, key, live)
             self._declared[found.id] = step.address
             return
@@ -74,32 +77,33 @@ class Steps:
 
     def _make(self, decision: Decision, handle: Handle, resolver: Resolver) -> Live:
         change, declaration, found = decision.change, decision.version.declaration, decision.found
-        if change is None:
+        if decision.late:
             return self._look_up(declaration, handle)
+        if found and not (change or decision.sends):
+            return found.live
         declared = resolver.checked_properties(declaration, handle.key)
         if not is_known([handle.key, declared]):
             raise ProviderError("a value that it refers to is still unknown")
-        if decision.is_remade:
+        if change and decision.is_remade:
             replaced = found.live.properties if found else {}
             desired = self._desired(handle.key, inherited(declaration, handle.key, declared, replaced))
             creation = Creation(handle, decision.version, desired, self.removed)
             live = creation.run(key_was_unknown=not is_known(change.key))
             self.made.add(Found(handle.client, handle.key, live).id)
             made = handle.converge(live, lambda _: (desired, desired.properties), {}, fresh=True, is_new=True)
-            if unseen := self._referred_to[declaration.address] - made.properties.keys():
-                read = handle.persist(lambda: handle.ready(made.id)).properties
-                made = replace(made, properties={**made.properties, **{name: read.get(name) for name in unseen}})
-            return made
+            return _with_read(handle, made, self._referred_to[declaration.address] - made.properties.keys())
 
         def desire(live: Live) -> tuple[Desired, Values]:
             # Drift that came after the plan was shown is the next plan's business.
             properties = over_live(declaration, handle.key, declared, live.properties)
-            planned = {name: value for name, value in properties.items() if name in change.diff}
+            planned = {name: value for name, value in properties.items() if change and name in change.diff}
             return replace(self._desired(handle.key, properties), ignored=declaration.ignore), planned
 
         assert found
-        live = handle.mark(found.live, change.new_owner) if change.action == "adopt" else found.live
-        return handle.converge(live, desire, decision.dropped, fresh=change.action == "adopt")
+        adopts = change is not None and change.action == "adopt"
+        live = handle.mark(found.live, change.new_owner) if change and adopts else found.live
+        live = handle.converge(live, desire, decision.dropped, fresh=adopts, sends=decision.sends)
+        return _with_read(handle, live, self._referred_to[declaration.address] & decision.overwritten)
 
     def _desired(self, key: Values, properties: Values) -> Desired:
         if lacks_value(properties):
@@ -111,3 +115,11 @@ class Steps:
             if found := the_match(handle.subject, handle.matches(), ()):
                 return found.live
         raise Failure(nothing_to_look_up(declaration, handle.key, handle.client.scope))
+
+
+def _with_read(handle: Handle, live: Live, names: set[str]) -> Live:
+    """With these properties read afresh."""
+    if not names:
+        return live
+    read = handle.persist(lambda: handle.ready(live.id)).properties
+    return replace(live, properties={**live.properties, **{name: read.get(name) for name in names}})

@@ -135,7 +135,7 @@ class Plan:
     head: str | None
     diagnostics: tuple[Diagnostic | Finding, ...] = ()
     waits_for: Mapping[Step, tuple[Step, ...]] = field(default_factory=dict)  # in an order in which they can run
-    late_lookups: frozenset[str] = frozenset()  # the addresses whose objects the run itself may bring
+    errands: frozenset[str] = frozenset()  # addresses with work that is no change: a late lookup, a wait or a resend
     compared: bool = False  # so having no changes means that none is needed
     destroy: bool = False
     partial: bool = False  # it leaves something out, so even once it is done the head is not applied in full
@@ -158,4 +158,4 @@ class Plan:
         return bool(errors_in(self.diagnostics))
 
     def has_work(self, step: Step) -> bool:
-        return step.change is not None or (step.kind == "make" and step.address in self.late_lookups)
+        return step.change is not None or (step.kind == "make" and step.address in self.errands)

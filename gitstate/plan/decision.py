@@ -9,7 +9,7 @@ from gitstate.diagnostics import Diagnostic, Finding
 from gitstate.live.found import Found
 from gitstate.live.resolver import Referent
 from gitstate.plan.read.lineage import Version
-from gitstate.sdk import Live, Values
+from gitstate.sdk import UNKNOWN, Live, Values
 from gitstate.values.compare import Dropped
 
 
@@ -24,6 +24,9 @@ class Decision:
     wanted: frozenset[str] = frozenset()  # what to read of it
     hidden: frozenset[str] = frozenset()
     late: bool = False  # a lookup that waits for what this run creates
+    write_only: frozenset[str] = frozenset()  # those properties of its existing object, if the run may send them
+    sends: frozenset[str] = frozenset()  # those of them that it sends though their version is the same
+    awaited: bool = False  # its object isn't ready, and no run is known to have seen it work
     blocked: bool = False  # excluded or refused, or behind one that is: the run leaves it alone
     restores: Live | None = None  # the deleted object that its create brings back
     problems: tuple[Diagnostic | Finding, ...] = ()
@@ -33,6 +36,17 @@ class Decision:
         return self.change is not None and self.change.action in ("create", "replace")
 
     @property
+    def has_errand(self) -> bool:
+        """Whether its step has work, even with no change."""
+        return self.late or self.awaited or bool(self.sends)
+
+    @property
+    def overwritten(self) -> frozenset[str]:
+        """The properties in which a write-only value that the change sends may turn up."""
+        sends = not self.write_only.isdisjoint(self.after)
+        return self.hidden.difference(self.version.declaration.properties) if sends else frozenset()
+
+    @property
     def destroyed(self) -> Found | None:
         return self.found if self.change and self.change.destroys else None
 
@@ -40,4 +54,5 @@ class Decision:
     def referent(self) -> Referent:
         """Its object as it will be after the run."""
         found = None if self.is_remade else self.found
-        return Referent(found, self.after, self.restores, self.key, self.version.identity.client, is_awaited=True)
+        after = dict.fromkeys(self.overwritten, UNKNOWN) | dict(self.after)
+        return Referent(found, after, self.restores, self.key, self.version.identity.client, is_awaited=True)

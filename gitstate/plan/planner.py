@@ -19,6 +19,7 @@ from gitstate.plan.decision import Decision
 from gitstate.plan.diff.head import diff_head
 from gitstate.plan.diff.inline_parts import clashes
 from gitstate.plan.diff.missing_inputs import MissingInputs
+from gitstate.plan.diff.readiness import with_waits
 from gitstate.plan.order.edges import Order
 from gitstate.plan.proposal import propose
 from gitstate.plan.read.lineage import Lineage
@@ -109,6 +110,7 @@ def _plan(
 
     order = Order(decisions, removals, old, users)
     waits_for = order.waits_for()
+    decisions = with_waits(lineage, decisions, removals)
     plan = Plan(
         project=head.header.project,
         environment=head.environment,
@@ -116,7 +118,7 @@ def _plan(
         head=request.shown_head,
         diagnostics=(*problems, *order.findings),
         waits_for=waits_for,
-        late_lookups=frozenset(address for address, decision in decisions.items() if decision.late),
+        errands=frozenset(address for address, each in decisions.items() if each.has_errand and not sweeping),
         compared=True,
         destroy=request.destroy,
         partial=bool(request.exclude) or postponed.leaves_work or sweeping,

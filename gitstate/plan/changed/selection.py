@@ -13,6 +13,7 @@ from gitstate.live.found import ObjectId
 from gitstate.plan.changed.guard_reads import GuardReads, needs
 from gitstate.plan.decision import Decision
 from gitstate.plan.diff.inline_parts import counterparts
+from gitstate.plan.diff.write_only import in_doubt, write_only
 from gitstate.plan.read.lineage import Identity, Lineage, Version
 from gitstate.plan.read.observe import Reads
 
@@ -40,6 +41,7 @@ class Selection:
         """Take in what a plan affects, and what its guards must see. If there is any, it must be made again."""
         before, changing = len(self._chosen), [each for each in decisions.values() if each.change]
         causes = [*(each.version.identity for each in changing), *self._using(self._rotated(changing))]
+        causes += self._sharing_write_only(decisions.values())
         self._choose([*self._with_dependents(causes), *self._guard_reads.concerned(decisions, removals, self._chosen)])
         return len(self._chosen) > before
 
@@ -77,6 +79,19 @@ class Selection:
                 for pattern, _ in set(head.removed.items()) ^ set(snapshot.tree.removed.items()):
                     yield from (i for i in whole.identities if any(matches(pattern, e.address) for e in i.versions))
         yield from self._using({Ref("parameter", name) for name in parameters})
+        yield from (whole.head[address].identity for address, _ in in_doubt(whole))
+
+    def _sharing_write_only(self, decisions: Iterable[Decision]) -> Iterator[Identity]:
+        """Every user of a source that is sent, if it is write-only for any of them. All must get the same value."""
+        sent = {
+            ref
+            for each in decisions
+            for ref in references([each.version.declaration.properties.get(n) for n in (*each.after, *each.sends)])
+            if ref.kind == "secret" or ref.hidden
+        }
+        declarations = (version.declaration for version in self._whole.head.values() if sent)
+        unread = references([each.properties[name] for each in declarations for name in write_only(each)])
+        return self._using(sent.intersection(unread))
 
     def _rotated(self, changing: Sequence[Decision]) -> set[Ref]:
         """The secrets of the properties that are to change although their text has not."""
@@ -130,8 +145,10 @@ def _unsettled(lineage: Lineage, lookback: int) -> tuple[int, str]:
         depth, base = len(past), next((index for index, snapshot in enumerate(past) if snapshot.is_base), 0)
         if len({snapshot.tree.commit for snapshot in past[base:] if snapshot.only is None}) <= lookback:
             return 0, "`lock: none` keeps no record of what is applied, and the look-back reaches the first commit"
+    elif lineage.record.applied in lineage.record.attempted:
+        return 0, "a run of the applied commit didn't finish"
     elif any(snapshot.is_bookmark for snapshot in past):
-        depth = max(age for age, snapshot in enumerate(past, 1) if snapshot.is_bookmark or snapshot.is_base)
+        depth = max(age for age, s in enumerate(past, 1) if s.is_bookmark or s.is_base or s.is_attempted)
     else:
         return 0, "no applied commit is on record"
     if any((s.tree.owner, s.tree.takes_over) != (head.owner, head.takes_over) for s in past[:depth]):

@@ -18,6 +18,7 @@ from gitstate.plan.diff.matching import nothing_to_look_up, refusal
 from gitstate.plan.diff.ownership import ground_for, may_change
 from gitstate.plan.diff.properties import differing, forcing_replace
 from gitstate.plan.diff.reasons import reason_for
+from gitstate.plan.diff.write_only import is_due, write_only
 from gitstate.plan.read.lineage import Version
 from gitstate.safety.findings.ownership import AdoptWouldReplace, NotOurs
 from gitstate.safety.ownership import counts_as_ours
@@ -109,6 +110,8 @@ class _Deciding:
             after, dropped = differing(self._version, self._facts, found, declared, wanted)
             forcing = forcing_replace(self._version, self._facts, found, after)
         forcing += [name for name, value in decision.key.items() if not is_known(value)]
+        decision = self._with_sends(decision, found, wanted)
+        after = {**after, **{name: wanted[name] for name in sorted(decision.sends)}}
 
         ground: Ground | None = None if owner in (self._owners[0], None) else "taken_over"
         if found.type.marking is Marking.NEVER:
@@ -132,6 +135,14 @@ class _Deciding:
             self.problems.append(warning("not_ready", message, "", declaration.location, declaration.address))
         return decision
 
+    def _with_sends(self, decision: Decision, found: Found, wanted: Values) -> Decision:
+        version, facts = self._version, self._facts
+        names = [name for name in write_only(self._declaration) if name in wanted]
+        if not names or (found.type.marking is Marking.NEVER and not may_change(version, facts, found)):
+            return decision
+        due = (name for name in names if is_due(self._old.lineage, facts.decided, facts.sent, version, name))
+        return replace(decision, write_only=frozenset(names), sends=frozenset(due))
+
     def _new(
         self,
         decision: Decision,
@@ -141,6 +152,7 @@ class _Deciding:
         preview: Preview | None = None,
     ) -> Decision:
         declaration, found = self._declaration, decision.found
+        decision = replace(decision, write_only=frozenset(), sends=frozenset())  # a create sends them all
         after = inherited(declaration, decision.key, declared, found.live.properties if found else {})
         after = self._completed(after, is_new=True)
         if found is None:

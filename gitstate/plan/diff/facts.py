@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection
+
+from gitstate.config import Ref
 from gitstate.plan.decision import Decision
 from gitstate.plan.diff.answers import Answers
 from gitstate.plan.diff.inline_parts import declared_apart
@@ -13,8 +16,9 @@ from gitstate.plan.read.old_objects import OldObjects
 
 
 class Facts:
-    def __init__(self, old: OldObjects, missing: MissingInputs, answers: Answers) -> None:
-        self.old, self.missing, self.answers = old, missing, answers
+    def __init__(self, old: OldObjects, missing: MissingInputs, answers: Answers, sent: Collection[Ref]) -> None:
+        """`sent` has the secrets that the run is known to send, which each write-only user of them must then get."""
+        self.old, self.missing, self.answers, self.sent = old, missing, answers, sent
         self.decided: dict[str, Decision] = {}
         self.matching = Matching(old, self.decided)
         self.secrecy = Secrecy(old, self.decided, missing.inputs)

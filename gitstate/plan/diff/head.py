@@ -6,11 +6,13 @@ from collections.abc import Collection
 from graphlib import TopologicalSorter
 from heapq import heappop, heappush
 
+from gitstate.config import Ref
 from gitstate.plan.decision import Decision
 from gitstate.plan.diff.answers import Answers, MovedHere, Unanswered
 from gitstate.plan.diff.decide import decide
 from gitstate.plan.diff.facts import Facts
 from gitstate.plan.diff.missing_inputs import MissingInputs
+from gitstate.plan.diff.write_only import secrets_to_pass_on, with_resends
 from gitstate.plan.read.old_objects import OldObjects
 
 
@@ -18,8 +20,17 @@ def diff_head(
     old: OldObjects, missing: MissingInputs, moved_here: MovedHere, excluded: Collection[str] = ()
 ) -> dict[str, Decision]:
     """By address, in the head's order."""
-    head = old.lineage.head
-    facts = Facts(old, missing, Answers(old.lineage.connections.runtime, moved_here))
+    sent: set[Ref] = set()
+    while True:  # the users of one secret are in no order, so one may be decided before another is known to get it
+        facts = Facts(old, missing, Answers(old.lineage.connections.runtime, moved_here), sent)
+        decisions = _decide_all(facts, excluded)
+        if not (more := secrets_to_pass_on(decisions) - sent):
+            return with_resends(old.lineage, decisions)
+        sent |= more
+
+
+def _decide_all(facts: Facts, excluded: Collection[str]) -> dict[str, Decision]:
+    head = facts.old.lineage.head
     position = {address: number for number, address in enumerate(head)}
     order = TopologicalSorter({address: version.declaration.depends_on for address, version in head.items()})
     order.prepare()

@@ -178,7 +178,9 @@ def test_a_write_only_password_takes_the_place_of_the_managed_one(aws, project):
     assert "hunter" not in failed.stdout + failed.stderr + done.stdout + done.stderr
     assert "MasterUserSecret" not in described(aws)
     project.apply(config(password_wo="hunter-two", password_wo_version=2))
-    assert [each["MasterUserPassword"] for each in sent(aws, "ModifyDBInstance")[1:]] == ["hunter-one", "hunter-two"]
+    project.apply(config(password_wo="hunter-three", password_wo_version=2))
+    passwords = [each["MasterUserPassword"] for each in sent(aws, "ModifyDBInstance")[1:]]
+    assert passwords == ["hunter-one", "hunter-two", "hunter-three"]
     assert aws.refusals == []
 
 

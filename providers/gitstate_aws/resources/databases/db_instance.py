@@ -196,7 +196,7 @@ the tests' own layer plays those.
                 " then delete it and run again.",
             )
         request = db_settings.modification(live.properties, desired.properties, changes)
-        if changes.keys() & {_PASSWORD.version, "manage_master_user_password"} and _PASSWORD.write_only in wanted:
+        if changes.keys() & {_PASSWORD.write_only, "manage_master_user_password"} and _PASSWORD.write_only in wanted:
             request["MasterUserPassword"] = wanted[_PASSWORD.write_only]
         if "engine_version" in changes:
             request["AllowMajorVersionUpgrade"] = wanted["allow_major_version_upgrade"]
