@@ -9,7 +9,7 @@ from enum import Enum, auto
 
 from gitstate.sdk import NotYet, ProviderError
 
-_DENIED = {"403", "AccessDenied", "AccessDeniedException", "AuthorizationError", "UnauthorizedOperation"}
+DENIED = {"403", "AccessDenied", "AccessDeniedException", "AuthorizationError", "UnauthorizedOperation"}
 _BAD_CREDENTIALS = {
     "AuthFailure",
     "ExpiredToken",
@@ -61,7 +61,7 @@ class Failure:
             return "Renew the AWS credentials, and check that the region is enabled for the account."
         if self.fault is Fault.SETUP:
             return "Check the AWS_* variables and the profile. For single sign-on, run `aws sso login`."
-        if self.code in _DENIED:
+        if self.code in DENIED:
             return "Allow this call for the credentials. `gitstate types TYPE` lists what each type needs."
         return {
             Fault.THROTTLED: "Run again, with a lower --parallelism if it keeps happening.",

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import secrets
 import string
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from gitstate.sdk import Field, Values, is_known
+from gitstate.sdk import Field, Live, Values, is_known
 from gitstate_aws.fields import BOOLEAN, integer, matching, number, record
 from gitstate_aws.resource import Problems
 from gitstate_aws.tags import Tags
@@ -44,7 +45,7 @@ class SecretValue:
         fields = {
             self.write_only: Field(
                 schema,
-                f"A value that is never read back. It is sent at creation and when `{self.version}` changes.",
+                f"A value that no plan reads. It is sent at creation, and when `{self.version}` or its source changes.",
                 sensitive=True,
                 sent_with=self.version,
             ),
@@ -82,6 +83,30 @@ class SecretValue:
             value: str | None = properties.get(self.write_only, changes.get(self.name))
             return value
         return changes.get(self.name)
+
+    def is_resend(self, changes: Values) -> bool:
+        """Whether the value comes only in case it differs, so that an equal one must not be written."""
+        return self.write_only in changes and self.version not in changes
+
+    def is_declared(self, properties: Values) -> bool:
+        return self.name in properties or self.write_only in properties
+
+    def loss(self, live: Live, read: Callable[[], str | None], *, is_ours: bool | None, is_first: bool) -> str | None:
+        """The `contents` of an object that has a value: nothing if a commit can make that again.
+
+        `is_ours` says whether it was last written from a declaration, if the object has any sign either way.
+        """
+        values = [each.get(self.name, each.get(self.write_only)) for each in live.declared]
+        generated = any("generate" in each for each in live.declared)
+        if generated and live.is_new:
+            return None
+        if is_ours is None:  # a value that every run compares is put right by it
+            is_ours = all(self.name in each for each in live.declared) or (is_first and None not in values)
+        if is_ours and not is_known(values):
+            return None
+        if (known := [value for value in values if isinstance(value, str)]) and read() in known:
+            return None
+        return "a generated value" if generated else "a value that no commit is known to give"
 
     def version_tag(self, values: Values) -> dict[str, Any]:
         """The tag edit that records the version among these values. Send it with the value or after it."""

@@ -13,7 +13,7 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 from gitstate.sdk import Desired, Live, Marking, Permissions, ProviderError, Values, is_known
-from gitstate_postgres import fields, privileges
+from gitstate_postgres import declared_grants, fields, privileges
 from gitstate_postgres.privileges import Rights
 from gitstate_postgres.resource import Keyed, PostgresType, key_of
 from gitstate_postgres.statements import Part, Sql
@@ -89,6 +89,7 @@ class Granting(PostgresType):
             versions = earlier[self.predict(desired.key)["id"]]
             versions += [] if desired in versions else [desired]
         self._head, self._past, self._by_role = current, earlier, by_role
+        declared_grants.remember(self.connection, self.name, filter(_has_key, [*head, *past]))
 
     def predict(self, key: Values) -> Values:
         parts = [grantee(key["role"]), *(key.get(name, "") for name in ("owner", "schema") if name in self.key)]

@@ -51,6 +51,10 @@ def _unread(attributes: Values, name: str) -> Values:
     return {f"has_{name}_wo": True, name: None} if f"{name}_wo_version" in attributes else {}
 
 
+def _given(attributes: Values, name: str, native: str) -> Values:
+    return {native: attributes[name]} if name in attributes else {}
+
+
 def _version(attributes: Values, secret: Live) -> Values:
     version = secret.properties["version_id"]
     return {"id": f"{attributes['secret_id']}|{version}", "version_id": version, **_unread(attributes, "secret_string")}
@@ -107,11 +111,13 @@ TYPES = {
         exists=lambda attributes, secret: secret.properties["version_id"] is not None,
         lingers=lambda secret: True,
         seed=_version,
+        declares=lambda attributes: _given(attributes, "secret_string", "secret_string"),
         becomes="secret_string",
     ),
     "aws_ssm_parameter": TerraformType(
         Parameter,
         NAME,
         seed=lambda attributes, live: {**outputs("arn")(attributes, live), **_unread(attributes, "value")},
+        declares=lambda attributes: _given(attributes, "insecure_value", "value"),
     ),
 }

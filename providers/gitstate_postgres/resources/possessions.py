@@ -14,12 +14,12 @@ if TYPE_CHECKING:
     from gitstate_postgres.connection import PostgresConnection
     from gitstate_postgres.session import Session
 
-_OF_ROLE = "s.refclassid = 'pg_authid'::regclass AND s.refobjid = (SELECT oid FROM pg_roles WHERE rolname = %(role)s)"
-_HERE = "s.dbid IN (0, (SELECT oid FROM pg_database WHERE datname = current_database()))"
+OF_ROLE = "s.refclassid = 'pg_authid'::regclass AND s.refobjid = (SELECT oid FROM pg_roles WHERE rolname = %(role)s)"
+HERE = "s.dbid IN (0, (SELECT oid FROM pg_database WHERE datname = current_database()))"
 # What belongs to the whole server, such as a database, is in no database. It can be seen from any.
 _PLACES = f"""
     SELECT DISTINCT d.datname FROM pg_shdepend s LEFT JOIN pg_database d ON d.oid = s.dbid
-    WHERE {_OF_ROLE} ORDER BY 1 NULLS FIRST
+    WHERE {OF_ROLE} ORDER BY 1 NULLS FIRST
 """
 # With the policies that name it, and from version 16 the memberships that it gave to others, which would go with it.
 _OWNED = f"""
@@ -29,7 +29,7 @@ _OWNED = f"""
             WHEN 'schema' THEN obj_description(s.objid, 'pg_namespace') END AS comment
     FROM pg_shdepend s CROSS JOIN pg_identify_object(s.classid, s.objid, 0) o
         LEFT JOIN pg_namespace n ON quote_ident(n.nspname) = o.schema
-    WHERE {_OF_ROLE} AND {_HERE} AND s.classid <> 'pg_default_acl'::regclass AND (s.deptype IN ('o', 'r') OR EXISTS (
+    WHERE {OF_ROLE} AND {HERE} AND s.classid <> 'pg_default_acl'::regclass AND (s.deptype IN ('o', 'r') OR EXISTS (
         SELECT FROM pg_auth_members m
         WHERE m.tableoid = s.classid AND to_jsonb(m) ->> 'oid' = s.objid::text AND m.member <> s.refobjid))
 """
@@ -37,7 +37,7 @@ _OWNED = f"""
 _GRANTORS = f"""
     SELECT DISTINCT pg_get_userbyid(o.refobjid) AS name
     FROM pg_shdepend s JOIN pg_shdepend o ON (o.dbid, o.classid, o.objid, o.deptype) = (s.dbid, s.classid, s.objid, 'o')
-    WHERE {_OF_ROLE} AND {_HERE}
+    WHERE {OF_ROLE} AND {HERE}
 """
 
 
@@ -56,12 +56,12 @@ def holdings(connection: PostgresConnection, role: Live) -> list[Holding]:
             if row["shared"] == (database is None) and Comment.parse(row["comment"]).owner != role.owner
         ]
 
-    return [each for found in connection.read_each(_places(connection, role.id), read).values() for each in found]
+    return [each for found in connection.read_each(places(connection, role.id), read).values() for each in found]
 
 
 def give_up(connection: PostgresConnection, role: str, force: bool) -> None:
     """Revoke its privileges, and with `force` take over what it owns. Nothing that it owns is ever dropped."""
-    for database in _places(connection, role):
+    for database in places(connection, role):
         with connection.writing(database) as session:
             grantors = [row["name"] for row in session.rows(_GRANTORS, role=role)]
             with session.acting_for([role, session.database_owner, *grantors]):
@@ -73,6 +73,6 @@ def give_up(connection: PostgresConnection, role: str, force: bool) -> None:
                 session.run("DROP OWNED BY {}", role)
 
 
-def _places(connection: PostgresConnection, role: str) -> list[str | None]:
+def places(connection: PostgresConnection, role: str) -> list[str | None]:
     with connection.reading() as session:
         return [row["datname"] for row in session.rows(_PLACES, role=role)]

@@ -1,7 +1,6 @@
 from __future__ import annotations
 
-import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import UTC, datetime
 from typing import TYPE_CHECKING
 
@@ -9,7 +8,7 @@ from gitstate.sdk import Desired, Field, Live, Permissions, Values
 from gitstate_postgres import fields
 from gitstate_postgres.comments import COMMENT
 from gitstate_postgres.holdings import Holder, Holding
-from gitstate_postgres.resources import memberships, possessions, role_settings
+from gitstate_postgres.resources import memberships, passwords, possessions, role_settings, role_uses
 from gitstate_postgres.statements import Row, Sql, Value
 
 if TYPE_CHECKING:
@@ -24,7 +23,6 @@ _FLAGS = {
     "replication": "REPLICATION",
     "bypass_row_level_security": "BYPASSRLS",
 }
-_VERIFIER = re.compile(r"SCRAM-SHA-256\$\d+:[A-Za-z0-9+/=]+\$[A-Za-z0-9+/]{43}=:[A-Za-z0-9+/]{43}=")
 
 
 def _moment(text: str) -> str:
@@ -50,14 +48,16 @@ app:
   properties:
     login: true
     password: ${{ secrets.APP_PASSWORD }}
+    password_version: 1
     roles: ["${{ resources.readers.name }}"]
 """
     notes = (
         "The password is hashed here, and the server gets only its SCRAM-SHA-256 verifier. It can't be read back, so "
-        "raise `password_version` to send a new one.\n\n"
+        "every run sends it, unless it has a `password_version`.\n\n"
         "A role holds data while it owns anything, a row security policy names it, or (from PostgreSQL 16) another "
-        "role has a membership that it granted. `deletion: force` gives what it owns to the provider's user, and drops "
-        "no table. Its privileges, and those that it passed on, go with it in either case."
+        "role has a membership that it granted. So it does while it has an open session, or a privilege, member or "
+        "membership that no commit declared. `deletion: force` gives what it owns to the provider's user, and drops no "
+        "table. Its privileges, and those that it passed on, go with it."
     )
     key = {"name": fields.name("The role's name.", required=True)}
     properties = {
@@ -65,7 +65,7 @@ app:
         "password": fields.text("Its password, or a SCRAM verifier.", sensitive=True, sent_with="password_version"),
         "password_version": Field(
             {"type": "integer", "minimum": 0, "default": 1},
-            "Change this number to send `password` again. A `password` without it has version 1.",
+            "With it, `password` is sent only when this number or the password's source changes.",
             default=None,
         ),
         "roles": Field(
@@ -112,7 +112,8 @@ app:
         # Only a superuser may so much as mention some attributes.
         wanted = {name: v for name, v in desired.properties.items() if v != self.properties[name].default}
         with self.connection.writing() as session:
-            session.run("CREATE ROLE {} {}", desired.key["name"], Sql.spaced(_attributes(session, wanted)))
+            session.run("CREATE ROLE {} {}", desired.key["name"], Sql.spaced(_attributes(wanted)))
+            self._write_password(session, desired.key["name"], wanted)
             role_settings.write(session, desired.key["name"], wanted)
             memberships.write(session, desired.key["name"], wanted)
             return self.marked(session, desired, password_version=wanted.get("password_version"))
@@ -124,10 +125,15 @@ app:
         return ()
 
     def alter(self, session: Session, row: Row, changes: Values) -> None:
-        if attributes := _attributes(session, changes):
+        if attributes := _attributes(changes):
             session.run("ALTER ROLE {} {}", row["name"], Sql.spaced(attributes))
         role_settings.write(session, row["name"], changes)
         memberships.write(session, row["name"], changes)
+        self._write_password(session, row["name"], changes)
+
+    def _write_password(self, session: Session, name: str, values: Values) -> None:
+        if password := values.get("password"):
+            passwords.write(session, self.connection.scope(type(self)), name, password)
 
     def delete(self, live: Live, force: bool) -> None:
         possessions.give_up(self.connection, live.id, force)
@@ -142,6 +148,9 @@ app:
     def holdings(self, live: Live) -> Sequence[Holding]:
         return possessions.holdings(self.connection, live)
 
+    def parts(self, live: Live) -> Mapping[str, str]:
+        return role_uses.uses(self.connection, live)
+
     @classmethod
     def check(cls, key: Values, properties: Values) -> Iterator[tuple[str, str]]:
         yield from super().check(key, properties)
@@ -151,14 +160,10 @@ app:
             yield "roles", "a role can't be a member of itself"
 
 
-def _attributes(session: Session, values: Values) -> list[Sql]:
+def _attributes(values: Values) -> list[Sql]:
     parts = [Sql(word if values[name] else f"NO{word}") for name, word in _FLAGS.items() if name in values]
     if "connection_limit" in values:
         parts.append(Sql("CONNECTION LIMIT {}", Value(values["connection_limit"])))
     if "valid_until" in values:
         parts.append(Sql("VALID UNTIL {}", Value(_moment(values["valid_until"]))))
-    if password := values.get("password"):
-        parts.append(
-            Sql("PASSWORD {}", Value(password if _VERIFIER.fullmatch(password) else session.verifier(password)))
-        )
     return parts

@@ -43,7 +43,8 @@ def test_a_whole_stack_comes_and_goes(project, postgres, monkeypatch, odd):
         assert project.run("drift", "--format", "json").changes == []
 
         refused = apply(project, {}, status=1)
-        assert refused.codes() == ["holds_data"] * 2
+        assert refused.codes() == ["holds_data"] * 3
+        assert "holds 1 open session" in refused.stdout
         assert "holds 1 dependent table column" in refused.stdout
         session.execute("DROP TABLE invoices")
     offline = project.run("diff", "HEAD~1..HEAD", "--format", "json", status=None)

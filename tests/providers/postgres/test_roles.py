@@ -1,9 +1,10 @@
 import psycopg
 import pytest
 
-from tests.providers.postgres.config import HEADER, MARK, apply, database, grant, messages, role, schema
+from tests.providers.postgres.config import HEADER, MARK, apply, database, defaults, grant, messages, role, schema
 
 SECRET = "${{ secrets.APP }}"
+VERIFIER = "SELECT rolpassword FROM pg_authid WHERE rolname = 'app'"
 GROUPS = """
     SELECT pg_get_userbyid(roleid), pg_has_role(member, roleid, 'USAGE')
     FROM pg_auth_members WHERE member = 'app'::regrole ORDER BY 1
@@ -14,7 +15,7 @@ ATTRIBUTES = """
 """
 
 
-def test_a_password_is_sent_as_a_verifier_and_again_only_for_a_new_version(project, postgres, monkeypatch):
+def test_a_password_is_sent_as_a_verifier_by_each_run_or_for_a_new_version(project, postgres, monkeypatch):
     def send(password, status=0, **properties):
         monkeypatch.setenv("GITSTATE_SECRET_APP", password)
         result = apply(project, {"app": role("app", login=True, password=SECRET, **properties)}, status=status)
@@ -23,20 +24,64 @@ def test_a_password_is_sent_as_a_verifier_and_again_only_for_a_new_version(proje
         return result.changes
 
     apply(project, {"app": role("app", login=True)})
-    assert send("first ﬁ\u00a0secret") == ["update app"]  # which SASLprep changes
+    assert send("zeroth secret") == ["update app"]
+    assert send("first ﬁ\u00a0secret") == []  # which SASLprep changes
+    verifier = postgres.value(VERIFIER)
+    assert send("first ﬁ\u00a0secret") == []
+    assert postgres.value(VERIFIER) == verifier
     assert "PASSWORD 'SCRAM-SHA-256$4096:" in postgres.log()
-    assert send("second secret") == []
+    assert send("second secret", password_version=1) == []
     assert send("second secret", status=1, password_version=2, superuser=True) == ["update app"]
     postgres.connect(user="app", password="first ﬁ\u00a0secret").close()
     assert send("second secret", password_version=2) == ["update app"]
     with pytest.raises(psycopg.OperationalError, match="password authentication failed"):
         postgres.connect(user="app", password="first ﬁ\u00a0secret")
 
-    monkeypatch.setenv("GITSTATE_SECRET_APP", postgres.value("SELECT rolpassword FROM pg_authid WHERE rolname = 'app'"))
+    monkeypatch.setenv("GITSTATE_SECRET_APP", postgres.value(VERIFIER))
     apply(project, {"app": role("app", login=True), "copy": role("copy", login=True, password=SECRET)})
     assert postgres.roles()["app"] == MARK
     for user in ("app", "copy"):
         postgres.connect(user=user, password="second secret").close()
+
+
+def test_a_password_that_can_be_seen_to_be_equal_is_not_written(project, postgres, monkeypatch):
+    monkeypatch.setenv("GITSTATE_SECRET_APP", "the secret")
+    apply(project, {"app": role("app", login=True, password=SECRET)})
+    postgres.sql("ALTER ROLE app PASSWORD 'the secret'; ALTER ROLE admin SUPERUSER")
+    try:
+        verifier = postgres.value(VERIFIER)
+        project.reconcile()
+        assert postgres.value(VERIFIER) == verifier
+    finally:
+        postgres.sql("ALTER ROLE admin NOSUPERUSER")
+
+
+def test_what_others_gave_a_role_or_use_it_for_is_data(project, postgres, monkeypatch):
+    monkeypatch.setenv("GITSTATE_SECRET_APP", "the secret")
+    staying = {"owner": role("owner"), "team": role("team"), "shop": database("shop", owner="owner")}
+    staying["billing"] = schema("billing", owner="owner")
+    given = {
+        "app": role("app", login=True, password=SECRET, roles=["team"]),
+        "connect": grant("app", "database", "CONNECT"),
+        "use": grant("app", "schema", "USAGE", schema="billing"),
+        "read": defaults("app", "owner", "table", "SELECT", schema="billing"),
+    }
+    apply(project, staying | given)
+    postgres.sql("SET ROLE owner; CREATE TABLE billing.invoices (id int); RESET ROLE; CREATE ROLE x", database="shop")
+    project.commit(staying, header=HEADER)
+    for give, take, words in [
+        ("GRANT INSERT ON billing.invoices TO app", "REVOKE INSERT ON billing.invoices FROM app", "privileges on 1"),
+        ("GRANT UPDATE (id) ON billing.invoices TO app", "REVOKE UPDATE ON billing.invoices FROM app", "privileges on"),
+        ("GRANT TEMP ON DATABASE shop TO app", "REVOKE TEMP ON DATABASE shop FROM app", "in the database shop"),
+        ("GRANT app TO x", "REVOKE app FROM x", "the member x"),
+        ("GRANT x TO app", "REVOKE x FROM app", "a membership in x"),
+    ]:
+        postgres.sql(give, database="shop")
+        assert words in messages(project.reconcile(status=1))
+        postgres.sql(take, database="shop")
+    with postgres.connect(user="app", password="the secret"):
+        assert "holds 1 open session" in messages(project.reconcile(status=1))
+    assert "delete app" in project.reconcile().changes
 
 
 def test_attributes_and_memberships_are_set_repaired_and_reset(project, postgres):
@@ -81,12 +126,13 @@ def test_a_role_that_owns_tables_holds_data_and_force_drops_none(project, postgr
         database="shop",
     )
     refused = apply(project, stack("third"), status=1)
-    assert refused.codes() == ["holds_data"]
+    assert refused.codes() == ["holds_data"] * 2
+    assert "name=guest would be deleted, and holds privileges on " in messages(refused)
     assert "name=second would be deleted, and holds 1 sequence in" in messages(refused)
     postgres.sql("CREATE ROLE team; GRANT team TO second WITH ADMIN OPTION; GRANT team TO admin GRANTED BY second")
     assert ("1 role membership" in messages(project.plan(status=1))) == (postgres.version >= 16)
     postgres.sql("DROP ROLE team")
-    apply(project, stack("third"), "removed: {owner: force}")
+    apply(project, stack("third"), "removed: {owner: force, guest: force}")
     assert list(postgres.roles()) == ["third"]
     assert postgres.sql("SELECT tableowner FROM pg_tables WHERE tablename = 'invoices'", database="shop") == [
         ("admin",)

@@ -2,7 +2,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from gitstate.sdk import Desired, Field, Live, Output, Permissions, Query, Values
+from gitstate.sdk import Desired, Field, Live, Output, Permissions, Query, Values, holds_nothing
 from gitstate_aws import tags
 from gitstate_aws.client import Reply
 from gitstate_aws.fields import TEXT, TEXTS, allow, text, unordered
@@ -64,6 +64,8 @@ new name.
         write="CreateDBSubnetGroup ModifyDBSubnetGroup DeleteDBSubnetGroup AddTagsToResource RemoveTagsFromResource",
         also=Permissions(write=("iam:CreateServiceLinkedRole",)),
     )
+
+    contents = holds_nothing
 
     service = "rds"
     tagging = TAGGING

@@ -2,7 +2,18 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 
-from gitstate.sdk import AlreadyExists, Desired, Live, Marking, NotYet, Output, ProviderError, Query, Values
+from gitstate.sdk import (
+    AlreadyExists,
+    Desired,
+    Live,
+    Marking,
+    NotYet,
+    Output,
+    ProviderError,
+    Query,
+    Values,
+    holds_nothing,
+)
 from gitstate_aws.fields import allow, key_id, text
 from gitstate_aws.resource import AwsResource
 from gitstate_aws.resources.secrets import key_search
@@ -37,6 +48,7 @@ name under `alias/aws/` gives the key that AWS has made for a service.
     }
     permissions = allow("kms", read="ListAliases", write="CreateAlias UpdateAlias DeleteAlias DescribeKey")
     marking = Marking.NEVER
+    contents = holds_nothing
 
     service = "kms"
     absent = ("NotFoundException",)

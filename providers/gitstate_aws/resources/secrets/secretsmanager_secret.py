@@ -1,10 +1,12 @@
 from __future__ import annotations
 
-from collections.abc import Iterable
+import secrets
+from collections.abc import Iterable, Mapping
 
 from gitstate.sdk import AlreadyExists, Desired, Field, Live, Output, Permissions, ProviderError, Query, Values
 from gitstate_aws import policy, tags
 from gitstate_aws.client import Reply
+from gitstate_aws.errors import DENIED
 from gitstate_aws.fields import TEXT, allow, text
 from gitstate_aws.resource import NamedResource, Problems
 from gitstate_aws.secret_values import VERSION_TAG, SecretValue
@@ -12,11 +14,17 @@ from gitstate_aws.tags import Tagging
 
 _VALUE = SecretValue("secret_string")
 _VALUE_SCHEMA = {**TEXT, "minLength": 1, "maxLength": 65536}
+_DECLARED = "gitstate-"  # starts the id of each version whose value came from config
 
 
 def _own_key(key: str) -> str | None:
     """DescribeSecret leaves out the default key, even if it was named."""
     return None if key.rpartition(":")[2] == "alias/aws/secretsmanager" else key
+
+
+def _version_id(properties: Values) -> Values:
+    """Random, so it says nothing of the value."""
+    return {"ClientRequestToken": _DECLARED + secrets.token_hex(16)} if _VALUE.is_declared(properties) else {}
 
 
 class Secret(NamedResource):
@@ -32,8 +40,11 @@ database_password:
 """
     notes = """\
 Give at most one of `secret_string`, `secret_string_wo` and `generate`; with none, the value is left to others.
-`secret_string` is read and compared on every run. With the other two, gitstate never reads the value;
+`secret_string` is read and compared on every run. With the other two, a plan doesn't compare the value;
 `secret_string_wo_version` is kept in the tag `gitstate:value-version`.
+
+It holds data while its value is generated, or was set by anyone else, and while it has a policy that no commit
+declared. The id of a version that config gave starts with `gitstate-`.
 
 A deleted secret can be recovered for 30 days, also with `deletion: force`, and meanwhile counts as absent. Declared
 again, it is restored and given the declared value and settings; with `generate` it keeps the value it had. One that
@@ -82,10 +93,13 @@ moto can't clear a `description`, so that is tested only with botocore's Stubber
         arn, tagged = item["ARN"], tags.from_pairs(item.get("Tags"))
         properties = {"description": item.get("Description", ""), "kms_key_id": item.get("KmsKeyId") or None}
         if "secret_string" in wanted:  # a secret with no value yet gives the same code as a missing one
-            properties["secret_string"] = self.api.get("GetSecretValue", SecretId=arn).get("SecretString")
+            properties["secret_string"] = self._value(arn)
         if "policy" in wanted:
             properties["policy"] = policy.read(self.api.read("GetResourcePolicy", SecretId=arn).get("ResourcePolicy"))
         return self.live(arn, tagged, {**properties, **_VALUE.recorded(tagged)}, {"arn": arn})
+
+    def _value(self, arn: str, *unless: str) -> str | None:
+        return self.api.read("GetSecretValue", unless=[*self.absent, *unless], SecretId=arn).get("SecretString")
 
     def create(self, desired: Desired) -> Live:
         wanted, name = desired.properties, desired.key["name"]
@@ -97,6 +111,7 @@ moto can't clear a `description`, so that is tested only with botocore's Stubber
             taken=["ResourceExistsException"],
             Name=name,
             SecretString=_VALUE.initial(wanted),
+            **_version_id(wanted),
             Description=wanted.get("description"),
             KmsKeyId=wanted.get("kms_key_id"),
             Tags=tags.to_pairs(tagged),
@@ -136,9 +151,26 @@ moto can't clear a `description`, so that is tested only with botocore's Stubber
             self.api.write("PutResourcePolicy", SecretId=live.id, ResourcePolicy=policy.render(changes["policy"]))
         elif "policy" in changes:
             self.api.write("DeleteResourcePolicy", SecretId=live.id)
-        if (value := _VALUE.changed(desired.properties, changes)) is not None:
-            self.api.write("PutSecretValue", SecretId=live.id, SecretString=value)
+        value = _VALUE.changed(desired.properties, changes)
+        # Credentials that may write a value and not read it send it unseen.
+        if value is not None and not (_VALUE.is_resend(changes) and value == self._value(live.id, *DENIED)):
+            self.api.write("PutSecretValue", SecretId=live.id, SecretString=value, **_version_id(desired.properties))
         self.retag(live, _VALUE.version_tag(changes))
+
+    def contents(self, live: Live) -> str | None:
+        versions = self.api.get("DescribeSecret", SecretId=live.id).get("VersionIdsToStages", {})
+        if not versions:
+            return None
+        in_use = [id for id, stages in versions.items() if stages != ["AWSPREVIOUS"]]
+        has_sign = any(id.startswith(_DECLARED) for id in versions)
+        is_ours = all(id.startswith(_DECLARED) for id in in_use) if has_sign else None
+        return _VALUE.loss(live, lambda: self._value(live.id), is_ours=is_ours, is_first=len(versions) == 1)
+
+    def parts(self, live: Live) -> Mapping[str, str]:
+        if any("policy" in each for each in live.declared):
+            return {}
+        has_policy = self.api.get("GetResourcePolicy", SecretId=live.id).get("ResourcePolicy")
+        return {"policy": "a policy that no commit declared"} if has_policy else {}
 
     def remove(self, live: Live, force: bool) -> None:
         gone = ["InvalidRequestException:marked for deletion", "InvalidRequestException:marked deleted"]

@@ -7,7 +7,7 @@ from typing import Any
 from gitstate.sdk import Desired, Field, Live, Output, Permissions, Query, Unfinished, Values
 from gitstate_aws import emulator, tags
 from gitstate_aws.client import WORTH_A_PAGE, Reply, batches
-from gitstate_aws.errors import Absent
+from gitstate_aws.errors import DENIED, Absent
 from gitstate_aws.fields import TEXT, allow, one_of, present, text
 from gitstate_aws.resource import AwsResource, Problems
 from gitstate_aws.secret_values import SecretValue
@@ -17,6 +17,7 @@ _VALUE = SecretValue("value")
 _VALUE_SCHEMA = {**TEXT, "minLength": 1, "maxLength": 8192}
 _DETAILS = {"description": "Description", "tier": "Tier", "key_id": "KeyId", "allowed_pattern": "AllowedPattern"}
 _DEFAULT_KEY = "alias/aws/ssm"
+_DECLARED_TAG = "gitstate:declared-at"  # the `version` at which a secret value last came from config
 _PUBLIC = "/aws/service/"  # AWS's own parameters, which are in no account and have no tags
 
 
@@ -41,6 +42,9 @@ Give exactly one of `value`, `value_wo` and `generate`. A `SecureString`'s value
 `value` is read and compared on every run, so drift is repaired and planning needs `kms:Decrypt` for a key of your own.
 With `value_wo` or `generate`, a plan never decrypts it; `value_wo_version` is kept in the tag `gitstate:value-version`.
 SSM can't change any setting without a value, so such an update reads the current value and writes it back.
+
+It holds data while its value is generated, or was set by anyone else. To tell, a `SecureString` or a parameter with
+`value_wo` has the tag `gitstate:declared-at`, with the last `version` that config gave.
 
 `name` and `/name` are one parameter. A replacement waits 30 seconds between the delete and the create, as SSM asks.
 With `lookup: true`, a name under `/aws/service/` reads one of AWS's public parameters, such as an image's id.
@@ -151,12 +155,15 @@ With `lookup: true`, a name under `/aws/service/` reads one of AWS's public para
         reply = self.api.read("ListTagsForResource", ResourceType="Parameter", ResourceId=name)
         return tags.from_pairs(reply.get("TagList"))
 
-    def _get(self, names: Iterable[str], decrypt: bool) -> dict[str, Reply]:
+    def _get(self, names: Iterable[str], decrypt: bool, *unless: str) -> dict[str, Reply]:
         replies = self.connection.runtime.map(
-            lambda batch: self.api.read("GetParameters", Names=batch, WithDecryption=decrypt),
+            lambda batch: self.api.read("GetParameters", unless=unless, Names=batch, WithDecryption=decrypt),
             batches(sorted(names), 10),
         )
-        return {_path(item["Name"]): item for reply in replies for item in reply["Parameters"]}
+        return {_path(item["Name"]): item for reply in replies for item in reply.get("Parameters", ())}
+
+    def _value(self, name: str, *unless: str) -> str | None:
+        return self._get([name], True, *unless).get(_path(name), {}).get("Value")
 
     def _details(self, names: set[str]) -> dict[str, Values]:
         details: dict[str, Values] = {}
@@ -174,6 +181,7 @@ With `lookup: true`, a name under `/aws/service/` reads one of AWS's public para
         if self.connection.runtime.now() < self._blocked_until.get(_path(name), -math.inf):
             raise Unfinished("the deleted parameter's name to be free")
         tagged = tags.at_creation(desired) | _VALUE.version_tag(wanted)
+        tagged |= {_DECLARED_TAG: "1"} if _is_tracked(wanted) else {}
         reply = self._put(
             name, _VALUE.initial(wanted), wanted, taken=["ParameterAlreadyExists"], Tags=tags.to_pairs(tagged)
         )
@@ -181,7 +189,10 @@ With `lookup: true`, a name under `/aws/service/` reads one of AWS's public para
         return self.live(name, tagged, properties, {**self.predict(desired.key), "version": reply["Version"]})
 
     def change(self, live: Live, desired: Desired, changes: Values) -> None:
-        value = _VALUE.changed(desired.properties, changes)
+        value, edits = _VALUE.changed(desired.properties, changes), _VALUE.version_tag(changes)
+        # Credentials that may write a value and not read it send it unseen.
+        if _VALUE.is_resend(changes) and value == self._value(live.id, *DENIED):
+            value = None
         if value is not None or changes.keys() & {"type", *_DETAILS}:
             # An overwrite forgets what it is not given, the KMS key above all.
             path = _path(live.id)
@@ -189,8 +200,27 @@ With `lookup: true`, a name under `/aws/service/` reads one of AWS's public para
             if current is None:
                 raise Absent(f"ssm:GetParameters does not list {live.id}")
             wanted = {"type": current["Type"], **self._details({live.id})[path], **changes}
-            self._put(live.id, value or current["Value"], wanted, Overwrite=True, DataType=current.get("DataType"))
-        self.retag(live, _VALUE.version_tag(changes))
+            is_ours = _is_tracked({**wanted, **desired.properties}) and (
+                value is not None
+                or "value" in desired.properties
+                or self._tags(live.id).get(_DECLARED_TAG) == str(current["Version"])
+            )
+            value = value or current["Value"]
+            reply = self._put(live.id, value, wanted, Overwrite=True, DataType=current.get("DataType"))
+            edits |= {_DECLARED_TAG: str(reply["Version"])} if is_ours else {}
+        self.retag(live, edits)
+
+    def contents(self, live: Live) -> str | None:
+        if (item := self._get([live.id], False).get(_path(live.id))) is None:
+            return None
+        is_plain = item["Type"] != "SecureString"
+        declared_at = self._tags(live.id).get(_DECLARED_TAG)
+        return _VALUE.loss(
+            live,
+            lambda: item["Value"] if is_plain else self._value(live.id),
+            is_ours=declared_at == str(item["Version"]) if declared_at else None,
+            is_first=item["Version"] == 1,
+        )
 
     def _put(self, name: str, value: str | None, wanted: Values, **more: Any) -> Reply:
         details: dict[str, Any] = {member: wanted.get(each) for each, member in _DETAILS.items()}
@@ -220,6 +250,11 @@ With `lookup: true`, a name under `/aws/service/` reads one of AWS's public para
     def hidden(cls, properties: Values) -> Iterable[str]:
         plain = properties.get("type") in ("String", "StringList")
         return [*super().hidden(properties), *(() if plain else ("value",))]
+
+
+def _is_tracked(properties: Values) -> bool:
+    """Whether config gives it a value that the run which deletes it may have nothing to compare with."""
+    return _VALUE.write_only in properties or ("value" in properties and properties["type"] == "SecureString")
 
 
 def _named(names: Sequence[str]) -> Values:
