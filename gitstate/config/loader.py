@@ -23,6 +23,7 @@ from gitstate.config.expand.terraform_section import is_terraform, read_terrafor
 from gitstate.config.expressions.cells import Cell
 from gitstate.config.expressions.deferred import Ref, references
 from gitstate.config.expressions.evaluator import Evaluator
+from gitstate.config.expressions.file_functions import FileFunctions
 from gitstate.config.incremental.reuse import InDoubt, Remembered, Reuse
 from gitstate.config.problems import Problem, Problems
 from gitstate.config.schemas import grammar
@@ -69,7 +70,7 @@ class Series:
     def old(self, files: Files, folder: str) -> Tree:
         try:
             with files.trial():
-                tree = _checked(files, folder, self._environment, True, reuse := Reuse(self._last))
+                tree = _attempt(files, folder, self._environment, True, reuse := Reuse(self._last))
         except (Failure, InDoubt):
             tree = _checked(files, folder, self._environment, True, reuse := Reuse(None))
         self._last = reuse.remembered
@@ -77,17 +78,29 @@ class Series:
 
 
 def _checked(files: Files, folder: str, environment: str, past: bool, reuse: Reuse) -> Tree:
+    try:
+        return _attempt(files, folder, environment, past, reuse)
+    except Failure:
+        if not (past and files.linked and files.globs_enter_links):
+            raise
+    # An old commit stays loadable if it was valid while `**` passed over linked folders.
+    files.globs_enter_links = False
+    return _attempt(files, folder, environment, past, Reuse(None))
+
+
+def _attempt(files: Files, folder: str, environment: str, past: bool, reuse: Reuse) -> Tree:
     problems, budget = Problems(), limits.Budget()
     sources = Sources(files, problems, budget)
     root = sources.root(folder)
     with problems.noting(root.location), _without_collection():
         try:
-            tree = _load(files, sources, root, Evaluator(files, problems, budget), folder, environment, past, reuse)
+            evaluator = Evaluator(FileFunctions(files, budget, past), problems, budget)
+            tree = _load(files, sources, root, evaluator, folder, environment, past, reuse)
         except RecursionError:
             remedy = "Flatten the most deeply nested values and expressions."
             raise Problem("limit", "This config is nested too deeply to work out.", remedy) from None
     problems.raise_any()
-    return tree
+    return replace(tree, files=files.paths)
 
 
 @contextmanager

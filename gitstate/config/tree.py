@@ -105,6 +105,7 @@ class Tree:
     takes_over: tuple[str, ...] = ()  # the project's and the environment's
     warnings: tuple[Diagnostic, ...] = ()
     names: frozenset[str] = frozenset()  # of the top level's resources and modules, even those that are switched off
+    files: frozenset[str] = frozenset()  # all that it was read from
     terraform: RootModule | None = None  # for a root module, which then has no resources
 
     @property

@@ -1,11 +1,22 @@
-"""A copy of a commit, or of the working tree, for a program that needs real files."""
+"""A copy of a commit, or of what a commit of the working tree would hold, for a program that needs real files."""
 
 from __future__ import annotations
 
-import shutil
 from pathlib import Path
 
 from gitstate.history.repository import Repository
+from gitstate.history.staging import private_index, stage
+
+# A commit's own .gitattributes still count. This machine's taste in line endings does not.
+_CHECK_OUT = [
+    "-c",
+    "core.autocrlf=false",
+    "-c",
+    "core.eol=lf",
+    "checkout-index",
+    "--all",
+    "--ignore-skip-worktree-bits",
+]
 
 
 def export(repository: Repository, commit: str | None, target: Path) -> None:
@@ -14,10 +25,14 @@ def export(repository: Repository, commit: str | None, target: Path) -> None:
     if commit:
         private = {"GIT_INDEX_FILE": f"{target}.index"}
         repository.run("-c", "core.splitIndex=false", "read-tree", "--no-sparse-checkout", commit, env=private)
-        repository.run("checkout-index", "--all", f"--prefix={target}/", env=private)
+        repository.run(*_CHECK_OUT, f"--prefix={target}/", env=private)
         return
-    for path in set(repository.paths("ls-files", "--cached", "--others", "--exclude-standard", "-z")):
-        source = repository.root / path
-        if (source.is_symlink() or source.is_file()) and "/.terraform/" not in f"/{path}":
-            (target / path).parent.mkdir(parents=True, exist_ok=True)
-            shutil.copy(source, target / path, follow_symlinks=False)
+    changed = repository.paths("ls-files", "--modified", "--others", "--exclude-standard", "-z")
+    with private_index(repository) as private:
+        objects = Path(private["GIT_INDEX_FILE"]).with_name("objects")  # so that no untracked file ends up in .git
+        (objects / "info").mkdir(parents=True)
+        (objects / "info/alternates").write_bytes(bytes(repository.git_directory / "objects"))
+        private["GIT_OBJECT_DIRECTORY"] = str(objects)
+        files = {path for path in changed if not path.endswith("/") and "/.terraform/" not in f"/{path}"}
+        stage(repository, sorted(files), private)
+        repository.run(*_CHECK_OUT, f"--prefix={target}/", env=private)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import posixpath
+import re
 import sys
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
@@ -13,6 +14,9 @@ from fnmatch import fnmatchcase
 from typing import Literal
 
 MAX_LINKS = 16
+MAX_LINKED_PATHS = 100_000  # below one folder: a few links to folders that hold more of them multiply
+
+_LFS_POINTER = re.compile(rb"version https://\S+\r?\n(?:ext-.*\n)*oid sha256:[0-9a-f]{64}\r?\nsize \d+\s*")
 
 
 class MissingObject(Exception):
@@ -31,6 +35,11 @@ class FileTooLarge(FileError):
 class PathInfo:
     kind: Literal["file", "folder", "link", "submodule"]
     executable: bool = False
+
+
+def is_lfs_pointer(data: bytes) -> bool:
+    """Whether it is what a commit holds in place of a file that Git LFS stores."""
+    return _LFS_POINTER.fullmatch(data) is not None
 
 
 class Store(ABC):
@@ -64,14 +73,23 @@ class Files:
         self.commit = store.commit
         self.may_grow = may_grow  # `include` may name a file that is about to be written
         self.watched: set[str] = set()  # git pathspecs: a change to any may change the config
+        self.globs_enter_links = True  # for `**`
+        self.linked: set[str] = set()  # the links to folders that `**` has entered
+        self.closed: set[str] = set()  # the submodules, and links that lead nowhere, that a glob could not enter
         self._store = store
         self._hashes: dict[str, str] = {}
+        self._real: dict[str, str] = {}
 
     @property
     def digest(self) -> str:
         """Equal for two loads that read the same content, whatever their commits. Saved plans store it."""
         listing = "".join(f"{path}\0{content}\0" for path, content in sorted(self._hashes.items()))
         return hashlib.sha256(listing.encode(errors="surrogateescape")).hexdigest()
+
+    @property
+    def paths(self) -> frozenset[str]:
+        """The files that were read, by their real paths."""
+        return frozenset(self._real[path] for path in self._hashes)
 
     @contextmanager
     def trial(self) -> Iterator[None]:
@@ -100,7 +118,23 @@ class Files:
             raise FileTooLarge(f"{real} has {size:,} bytes, and the limit is {limit:,}")
         data = self._store.content(real)
         self._hashes[posixpath.normpath(path)] = hashlib.sha256(data).hexdigest() + ("x" if entry.executable else "")
+        self._real[posixpath.normpath(path)] = real
         return data
+
+    def real(self, path: str) -> str:
+        """The same path with no link in it."""
+        return self._resolve(path)[0]
+
+    def is_closed(self, path: str) -> bool:
+        """Whether it is a submodule, or a link to something that is not here."""
+        folder, _, name = path.rpartition("/")
+        try:
+            entry = self._store.entries(self._folder(folder)).get(name)
+        except FileError:
+            return False
+        if entry is not None and entry.kind == "link":
+            self._linked_folder(path)
+        return path in self.closed or (entry is not None and entry.kind == "submodule")
 
     def content_digest(self, path: str) -> str:
         """Of a file, or of all that is below a folder. Empty, and not watched, for a path that is neither."""
@@ -113,7 +147,7 @@ class Files:
             return ""
         digest = hashlib.sha256()
         for each in paths if entry else ():
-            with suppress(FileError):  # a submodule, or a link to a folder
+            with suppress(FileError):  # a submodule, or a link that can't be followed
                 digest.update(ascii([each, hashlib.sha256(self.read(each, sys.maxsize)).digest()]).encode())
         return digest.hexdigest() if entry else ""
 
@@ -122,19 +156,32 @@ class Files:
         return entry is not None and entry.executable
 
     def walk(self, folder: str) -> list[str]:
-        """Every file below a folder, sorted, relative to it. A link to a folder is listed, not entered."""
-        real, entry = self._resolve(folder)
-        self._watch(real)
-        if entry is None or entry.kind != "folder":
-            raise FileError(f"{real} is not a folder" + (" in this commit" if self.commit else ""))
-        return sorted(self._below(real, ""))
+        """Every file below a folder, sorted, relative to it. A link that can't be entered is listed."""
+        self._watch(self.real(folder))
+        found, linked = [], 0
+        pending: list[tuple[str, str, tuple[str, ...]]] = [(self._folder(folder), "", ())]
+        for real, prefix, above in pending:  # `above` are the folders that hold the links on the way
+            entries = self._store.entries(real)
+            if (linked := linked + (len(entries) if above else 0)) > MAX_LINKED_PATHS:
+                raise FileTooLarge(f"The links in {folder} lead to more than {MAX_LINKED_PATHS:,} files and folders")
+            for name, entry in entries.items():
+                path = posixpath.join(real, name)
+                target = self._linked_folder(path) if entry.kind == "link" else None
+                if entry.kind == "folder":
+                    pending.append((path, f"{prefix}{name}/", above))
+                elif target and not any(f"{each}/".startswith(f"{target}/") for each in (*above, real)):
+                    self._watch(target)
+                    pending.append((target, f"{prefix}{name}/", (*above, real)))
+                else:
+                    found.append(prefix + name)
+        return sorted(found)
 
     def glob(self, folder: str, pattern: str) -> list[str]:
         """The files that match a pattern relative to a folder, sorted. `**` stands for any number of folders."""
         if pattern.startswith("/"):
             raise FileError(f"{pattern} is outside the repository")
         parts = [part for part in pattern.split("/") if part not in ("", ".")]
-        return sorted(set(self._match(self._resolve(folder)[0], parts))) if parts else []
+        return sorted(set(self._match(self._folder(folder), parts))) if parts else []
 
     def _match(self, start: str, parts: list[str]) -> Iterator[str]:
         pending, seen = [(start, 0)], set()
@@ -149,7 +196,7 @@ class Files:
                 self._watch_glob(folder, parts[index:])
                 entries = self._store.entries(folder)
                 if part == "**":
-                    pending += [(posixpath.join(folder, n), index) for n, e in entries.items() if e.kind == "folder"]
+                    pending += [(each, index) for each in self._subfolders(folder)]
                     if not last:
                         pending.append((folder, index + 1))
                         continue
@@ -162,13 +209,40 @@ class Files:
                     yield posixpath.normpath(path)
                 elif entry is not None and not last and entry.kind == "folder":
                     pending.append((real, index + 1))
+                elif entry is not None and not last and entry.kind == "submodule":
+                    self.closed.add(real)
 
-    def _below(self, folder: str, prefix: str) -> Iterator[str]:
+    def _subfolders(self, folder: str) -> Iterator[str]:
+        """A link to a folder above would only bring in what the glob was written to leave out."""
         for name, entry in self._store.entries(folder).items():
+            path = posixpath.join(folder, name)
             if entry.kind == "folder":
-                yield from self._below(posixpath.join(folder, name), f"{prefix}{name}/")
-            else:
-                yield prefix + name
+                yield path
+            elif entry.kind == "submodule":
+                self.closed.add(path)
+            elif entry.kind == "link" and self.globs_enter_links:
+                target = self._linked_folder(path)
+                if target and not path.startswith(f"{target}/"):
+                    self.linked.add(path)
+                    yield target
+
+    def _linked_folder(self, link: str) -> str | None:
+        try:
+            real, entry = self._resolve(link)
+        except FileError:
+            real, entry = link, None
+        if entry is None or entry.kind == "submodule":
+            self.closed.add(link)
+        return real if entry and entry.kind == "folder" else None
+
+    def _folder(self, path: str) -> str:
+        real, entry = self._resolve(path)
+        if entry is not None and entry.kind == "folder":
+            return real
+        self._watch(real)
+        if entry is not None and entry.kind == "submodule":
+            raise FileError(f"{real} is a submodule, whose files are not part of this repository's commits")
+        raise FileError(f"{real} is not a folder" + (" in this commit" if self.commit else ""))
 
     def _resolve(self, path: str) -> tuple[str, PathInfo | None]:
         if path.startswith("/"):

@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 import os
+import posixpath
 import stat
+from contextlib import suppress
 
 from gitstate.history.files import FileError, PathInfo, Store
 from gitstate.history.repository import Repository
+from gitstate.history.staging import Staging
 
 _SUBMODULE = 0o160000
 
@@ -93,33 +96,74 @@ class IndexStore(_ListedStore):
 
 
 class WorkingStore(_ListedStore):
-    """What `git add --all` would stage: the files on disk that git tracks or does not ignore."""
+    """What `git add --all` would stage: the files on disk that git tracks or does not ignore, as git would store them.
+
+    What a sparse checkout leaves off the disk comes from the index.
+    """
 
     def __init__(self, repository: Repository) -> None:
         super().__init__()
-        self._root = repository.root
+        self._repository, self._root = repository, repository.root
+        self._staging = Staging(repository)
         self._entries: dict[str, dict[str, PathInfo]] = {}
-        for path in repository.paths("ls-files", "--cached", "--others", "--exclude-standard", "-z"):
-            self._add(path.rstrip("/"), PathInfo("submodule"))
+        self._objects: dict[str, str] = {}
+        self._sparse: set[str] = set()  # files, and the folders that lead to them
+        for line in repository.paths("ls-files", "--cached", "--others", "--exclude-standard", "--stage", "-t", "-z"):
+            if line.startswith("?"):
+                self._add(line[2:].rstrip("/"), PathInfo("submodule"))  # if it is a folder, it is a repository
+                continue
+            details, _, path = line.partition("\t")
+            tag, mode, self._objects[path], _ = details.split()
+            self._add(path, _entry(int(mode, 8)))
+            while tag == "S" and path and path not in self._sparse:
+                self._sparse.add(path)
+                path = path.rpartition("/")[0]
 
     def folders_with(self, name: str) -> list[str]:
-        return [folder for folder in super().folders_with(name) if (self._root / folder / name).exists()]
+        paths = ((folder, posixpath.join(folder, name)) for folder in super().folders_with(name))
+        return [folder for folder, path in paths if path in self._sparse or (self._root / path).exists()]
 
     def entries(self, folder: str) -> dict[str, PathInfo]:
         if folder not in self._entries:
             # The disk says what each name is now: a tracked folder may have become a link that leads outside.
-            listed = super().entries(folder)
-            with os.scandir(self._root / folder) as found:
+            listed, modes = super().entries(folder), {}
+            with suppress(FileNotFoundError), os.scandir(self._root / folder) as found:
                 modes = {item.name: item.stat(follow_symlinks=False).st_mode for item in found if item.name in listed}
-            self._entries[folder] = {n: listed[n] if stat.S_ISDIR(mode) else _entry(mode) for n, mode in modes.items()}
+            entries = {name: entry for name, entry in listed.items() if posixpath.join(folder, name) in self._sparse}
+            for name, mode in modes.items():
+                if not stat.S_ISDIR(mode):
+                    entries[name] = self._as_staged(_entry(mode), listed[name])
+                elif listed[name].kind in ("folder", "submodule"):
+                    entries[name] = listed[name]
+            self._entries[folder] = entries
         return self._entries[folder]
 
     def size(self, path: str) -> int:
+        if self._is_off_disk(path):
+            return self._repository.size(self._objects[path])
         return (self._root / path).stat().st_size
 
     def content(self, path: str) -> bytes:
+        if self._is_off_disk(path):
+            return self._repository.content(self._objects[path])
         file = self._root / path
         try:
-            return os.fsencode(file.readlink()) if file.is_symlink() else file.read_bytes()
+            if file.is_symlink():
+                return os.fsencode(file.readlink())
+            data = file.read_bytes()
         except OSError as problem:
             raise FileError(f"{path} can't be read: {problem.strerror}") from problem
+        return self._staging.stored(path, data, self._objects.get(path))
+
+    def _is_off_disk(self, path: str) -> bool:
+        return path in self._sparse and path in self._objects and not os.path.lexists(self._root / path)
+
+    def _as_staged(self, on_disk: PathInfo, indexed: PathInfo) -> PathInfo:
+        """Where the file system has no execute bits or no links, git keeps what the index says."""
+        if on_disk == indexed or on_disk.kind != "file" or indexed.kind == "folder":
+            return on_disk
+        if indexed.kind == "link":
+            return on_disk if self._staging.is_on("core.symlinks") else indexed
+        if on_disk.executable == indexed.executable or self._staging.is_on("core.filemode"):
+            return on_disk
+        return PathInfo("file", indexed.executable)

@@ -105,7 +105,7 @@ def _plan(
     problems += [*removing.findings, *clashes(diff, removals), *lost_servers(decisions)]
 
     users, unread = Users(old, decisions), selection.owned_elsewhere() if selection else ()
-    proposal = propose(project, old, decisions, removals, users, request.just_made, unread)
+    proposal = propose(project, old, decisions, removals, users, request, unread)
     problems += findings_of(proposal, lineage.connections.runtime, allow_mass_delete=request.may_delete_all)
 
     order = Order(decisions, removals, old, users)

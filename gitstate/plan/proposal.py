@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 
-from gitstate.changes.deletion_policy import matches_any
-from gitstate.config import Tree, load
+from gitstate.changes.deletion_policy import Policy, deletion_of, matches_any
+from gitstate.changes.model import Subject
+from gitstate.config import Tree, load, masked
 from gitstate.diagnostics import Failure
 from gitstate.history.files import Files
 from gitstate.history.stores import CommitStore
@@ -16,10 +17,11 @@ from gitstate.plan.diff.inline_parts import parts_and_wholes
 from gitstate.plan.read.lineage import Lineage, Version, is_managed
 from gitstate.plan.read.old_objects import OldObjects
 from gitstate.plan.remove.users import Users
+from gitstate.plan.request import Request
 from gitstate.project.headers import sample_environments
 from gitstate.project.project import Project
 from gitstate.safety.ownership import counts_as_ours
-from gitstate.safety.proposal import Doomed, PastDeclaration, Proposal, Survivor, TagKeyed
+from gitstate.safety.proposal import Doomed, History, PastDeclaration, Proposal, Survivor, TagKeyed
 from gitstate.sdk import Values, is_known
 from gitstate.values.compare import forces_replace, same
 from gitstate.values.keys import key_can_change, key_text, whole_parts
@@ -31,7 +33,7 @@ def propose(
     decisions: Mapping[str, Decision],
     removals: Sequence[Decision],
     users: Users,
-    just_made: Collection[ObjectId],
+    request: Request,
     unread: Iterable[set[ObjectId]],
 ) -> Proposal:
     """`unread` gives the objects of ours that the plan has not read, in batches."""
@@ -40,8 +42,9 @@ def propose(
         Doomed(
             each.change,
             found,
+            each.version.snapshot.tree,
             _past(old, each, found),
-            is_undo=found.id in just_made,
+            is_undo=found.id in request.just_made,
             declared=_declared(old, each, found),
         )
         for each in (*decisions.values(), *removals)
@@ -55,6 +58,15 @@ def propose(
         config=project.where,
         declared=head.resources.keys(),
         doomed=doomed,
+        history=History(
+            project,
+            tip=request.span.head or request.span.base,
+            follows_config=not request.destroy and head.declared and head.commit == project.store.commit,
+            counted={each.tree.commit for each in old.lineage.snapshots if each.tree.commit},
+            invalid=(),
+            reads_branches=True,
+        ),
+        spared_by_branch=list(_spared_by_branch(old, decisions, removals)) if request.span.merging else (),
         survivors=[_survivor(old, users, found) for id, found in users.objects.items() if going and id not in going],
         lets_go=users.lets_go,
         tag_keyed=_tag_keyed(decisions),
@@ -94,6 +106,29 @@ def _past(old: OldObjects, decision: Decision, found: Found) -> list[PastDeclara
         )
         for version in (old.versions(found) if decision.is_remade else ())
     ]
+
+
+def _spared_by_branch(
+    old: OldObjects, decisions: Mapping[str, Decision], removals: Sequence[Decision]
+) -> Iterator[tuple[Subject, Policy]]:
+    """The head is a merge, and its branch's steps are the snapshots between it and the mainline."""
+    lineage = old.lineage
+    mainline = next((age for age, each in enumerate(lineage.snapshots) if age and each.only is None), 0)
+    settled = {each.found.id for each in decisions.values() if each.found}
+    settled |= {
+        each.found.id for each in removals if each.found and each.change and (each.destroyed or each.change.new_owner)
+    }
+    for identity in lineage.identities if mainline > 1 else ():
+        last = next((version for version in identity.versions if version.age >= mainline), None)
+        if last is None or identity.newest.age == 0:
+            continue
+        later = [each.tree.removed for each in (lineage.snapshots[0], *lineage.snapshots[mainline : last.age])]
+        squashed = deletion_of(last.address, last.declaration.deletion, later, is_lookup=last.declaration.lookup)
+        merged = (lineage.deletion(version).policy for version in identity.versions if version.age <= last.age)
+        policy = next((each for each in merged if each in ("keep", "forget")), None)
+        objects = [found for found in old.of(identity) if found.id not in settled]
+        if policy and squashed.policy in ("force", "if_empty") and (objects or identity in old.observation.forgotten):
+            yield last.subject(masked(last.declaration.key)), policy
 
 
 def _survivor(old: OldObjects, users: Users, found: Found) -> Survivor:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from gitstate.diagnostics import Finding
-from gitstate.safety import declarations, deletes, in_use, mass_delete
+from gitstate.safety import declarations, deletes, in_use, mass_delete, out_of_sight, skipped_commits
 from gitstate.safety.proposal import Proposal
 from gitstate.sdk import Runtime
 
@@ -16,6 +16,9 @@ def findings_of(proposal: Proposal, runtime: Runtime, *, allow_mass_delete: bool
         *deletes.swapped_keys(proposal),
         *declarations.unmatched_removed(proposal),
         *deletes.protected_where_applied(proposal),
+        *out_of_sight.still_declared(proposal),
+        *skipped_commits.unheeded(proposal),
+        *skipped_commits.lost_by_squash(proposal),
         *deletes.obstacles(proposal),
         *deletes.against_policy(proposal, runtime),
         *in_use.by_outsiders(proposal, runtime),

@@ -8,9 +8,10 @@ from typing import NamedTuple
 
 from gitstate.changes.deletion_policy import Policy
 from gitstate.changes.model import Change, Subject
-from gitstate.config import Removal
+from gitstate.config import Removal, Tree
 from gitstate.diagnostics import Location
 from gitstate.live.found import Found, ObjectId
+from gitstate.project.project import Project
 from gitstate.sdk import ResourceType, Values
 
 
@@ -30,11 +31,30 @@ class Doomed:
 
     change: Change
     found: Found | None  # None if none of our types reads it as an object of its own
+    tree: Tree  # whose declaration governs it
     past: Sequence[PastDeclaration] = ()  # for a replace under the same key, newest first
     can_force: bool = True  # whether its delete takes `force`
     is_undo: bool = False  # this same run made it, so it is no part of a mass delete
     declared: Sequence[Values] = ()  # its `Live.declared`
     is_part: bool = False  # it is a setting of another object, and has no data of its own
+
+    @property
+    def is_plain_delete(self) -> bool:
+        """Whether a declaration's absence is all that speaks for it, and its `deletion` doesn't refuse it already."""
+        deletion = self.change.deletion
+        is_settled = deletion is not None and (deletion.named or deletion.policy == "protect")
+        return self.change.action == "delete" and not is_settled and not self.is_undo
+
+
+class History(NamedTuple):
+    """Where a plan's config came from."""
+
+    project: Project
+    tip: str | None  # the newest commit: the head, or the one below the working tree
+    follows_config: bool  # the plan is for what the project's files say, unlike a destroy or a rollback
+    counted: Collection[str]  # the commits whose every word the planner has heeded
+    invalid: Collection[str]  # those that load, and that it had to skip all the same
+    reads_branches: bool  # whether a merged branch's steps can spare an object
 
 
 class Survivor(NamedTuple):
@@ -78,6 +98,10 @@ class Proposal:
     config: Location
     declared: Collection[str]  # the head's addresses
     doomed: Sequence[Doomed]
+    history: History
+
+    spared_by_branch: Collection[tuple[Subject, Policy]]
+    """For `A...B`: the objects that would be deleted but for B's earlier commits, and what those say."""
 
     survivors: Collection[Survivor]
     lets_go: Callable[[ObjectId, Found], bool]

@@ -164,7 +164,7 @@ class Planner:
         found += code.unmarked(head, [item.instance for item in items], context)
         found += self._not_ours(items, placement)
         identifiers = [name for table in context.rules.tables.values() for name in table.identifiers]
-        proposal = propose(self._project.where, head, self._past, placement, items, identifiers)
+        proposal = propose(self._project, request, head, self._past, placement, items, identifiers)
         found += findings_of(proposal, self._runtime, allow_mass_delete=request.may_delete_all)
         steps = steps_of(items, self.releases, head, placement.seeds())
         return self._noting(replace(plan, waits_for=steps, compared=True), found)

@@ -5,9 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping, Sequence
 
 from gitstate.changes.deletion_policy import matches_any
-from gitstate.diagnostics import Location
+from gitstate.diagnostics import Diagnostic
 from gitstate.live.found import ObjectId
-from gitstate.safety.proposal import Doomed, PastDeclaration, Proposal, Survivor, TagKeyed
+from gitstate.plan.request import Request
+from gitstate.project.project import Project
+from gitstate.safety.proposal import Doomed, History, PastDeclaration, Proposal, Survivor, TagKeyed
 from gitstate.sdk import Values
 from gitstate.terraform.changes import PlannedInstance
 from gitstate.terraform.inline_parts import parts_and_wholes
@@ -22,7 +24,8 @@ from gitstate.values.keys import key_text, whole_parts
 
 
 def propose(
-    config: Location,
+    project: Project,
+    request: Request,
     head: Evaluation,
     past: PastObjects,
     placement: Placement,
@@ -40,9 +43,11 @@ def propose(
     return Proposal(
         owner=head.tree.owner,
         head=head.tree.commit,
-        config=config,
+        config=project.where,
         declared=head.instances.keys(),
         doomed=doomed,
+        history=_history(project, request, past),
+        spared_by_branch=(),  # its steps spare nothing, so what they say is refused as a skipped commit's is
         survivors=survivors.values(),
         lets_go=Pointers(head.code, items, survivors).lets_go,
         tag_keyed=_tag_keyed(head),
@@ -55,6 +60,21 @@ def propose(
         },
         declared_before=lambda pattern: _past_addresses(pattern, head, past),
         owned=[len(placement.placed) + len(placement.released)],
+    )
+
+
+def _history(project: Project, request: Request, past: PastObjects) -> History:
+    skipped = (
+        each.location for each in past.diagnostics if isinstance(each, Diagnostic) and each.code == "commit_skipped"
+    )
+    invalid = {location.commit for location in skipped if location and location.commit}
+    return History(
+        project,
+        tip=request.span.head or request.span.base,
+        follows_config=not request.destroy,
+        counted={tree.commit for tree in (project.tree, *past.trees) if tree.commit} - invalid,
+        invalid=invalid,
+        reads_branches=False,
     )
 
 
@@ -87,6 +107,7 @@ def _doomed(
     return Doomed(
         item.change,
         None if match.is_part else match.found,
+        match.evaluation.tree,
         declarations,
         can_force=bool(row and row.force),
         declared=declared.get(match.found.id, ()) if match.found else (),

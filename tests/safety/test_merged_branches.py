@@ -52,7 +52,7 @@ def test_a_policy_that_a_merged_branch_set_on_its_way_counts(project, cloud, ste
     project.commit(queues("stays"))
     project.git("switch", "--quiet", "main")
     expected = ["protected"] if "protect" in str(step) else []
-    assert project.plan("main...feature", status=len(expected)).codes() == expected
+    assert project.plan("main...feature", status=1).codes() == (expected or ["squash_would_delete"])
     project.git("merge", "--quiet", "--no-ff", "--no-edit", "feature")
     project.commit(queues("stays", "unrelated"))
     assert project.reconcile(status=len(expected)).codes() == expected

@@ -17,7 +17,6 @@ from gitstate.config.expressions.syntax import Expression
 from gitstate.config.problems import Absent, Problem, Problems, Reported
 from gitstate.config.values import Deferred, View, as_text, not_a_value, settled
 from gitstate.config.yaml.document import Node
-from gitstate.history.files import Files
 
 Names = Mapping[str, Any]
 
@@ -52,11 +51,11 @@ class _Context:
 
 
 class Evaluator:
-    def __init__(self, files: Files, problems: Problems, budget: limits.Budget) -> None:
+    def __init__(self, file_functions: FileFunctions, problems: Problems, budget: limits.Budget) -> None:
         self.problems = problems
         self.budget = budget
         self.cells = Cells(problems, budget)
-        self._file_functions = FileFunctions(files, budget)
+        self._file_functions = file_functions
         self._paid: set[str] = set()
         self.paid_once = 0  # steps
 

@@ -12,7 +12,7 @@ from contextlib import contextmanager
 
 from gitstate.config import limits
 from gitstate.config.problems import Problem
-from gitstate.history.files import FileError, Files, FileTooLarge
+from gitstate.history.files import FileError, Files, FileTooLarge, is_lfs_pointer
 
 _STEPS_PER_FILE = 50
 
@@ -34,8 +34,9 @@ def reading() -> Iterator[None]:
 
 
 class FileFunctions:
-    def __init__(self, files: Files, budget: limits.Budget) -> None:
+    def __init__(self, files: Files, budget: limits.Budget, past: bool) -> None:
         self._files = files
+        self._past = past
         self._budget = budget
         self._texts: dict[str, str] = {}
         self._archives: dict[str, str] = {}
@@ -76,4 +77,8 @@ class FileFunctions:
         with reading():
             data = self._files.read(path, limit)
         self._budget.spend(_STEPS_PER_FILE, len(data))
+        if not self._past and is_lfs_pointer(data):
+            message = f"{path} is stored in Git LFS, so a commit holds only a pointer to its content."
+            remedy = "Take it out of LFS in .gitattributes, and run `git add --renormalize` on it. Or upload it in CI."
+            raise Problem("lfs_pointer", message, remedy)
         return data

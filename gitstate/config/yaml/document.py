@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import re
+from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
@@ -87,6 +88,11 @@ def parse(data: bytes, file: str, commit: str | None) -> tuple[Node, int]:
         malformed.problem.location = Location(file, malformed.line, commit)
         raise malformed.problem from None
     return Node(value, file, 1, commit), count
+
+
+def decoded(data: bytes) -> str:
+    """The text of a file that need not be YAML, or even be text."""
+    return data.decode("utf-16" if data.startswith((BOM_UTF16_LE, BOM_UTF16_BE)) else "utf-8-sig", "replace")
 
 
 def parse_start(text: str) -> dict[str, Any]:

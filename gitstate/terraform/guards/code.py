@@ -4,11 +4,15 @@ from __future__ import annotations
 
 import posixpath
 import re
+import sys
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from gitstate.diagnostics import Diagnostic, error, some, warning
-from gitstate.history.files import Files
+from gitstate.history.export import export
+from gitstate.history.files import Files, is_lfs_pointer
 from gitstate.project.project import Project
 from gitstate.sdk import UNKNOWN
 from gitstate.terraform.guards.unstable_keys import keys_from_outside
@@ -46,6 +50,18 @@ def beyond_the_commit(project: Project) -> Iterator[Diagnostic]:
         if not files.exists(path) and repository.is_untracked(path):
             message = f"Terraform would read {path} by itself, but git doesn't have it, so this run would not."
             yield error("uncommitted_values", message, "Commit it, or move it away. Pass secrets as TF_VAR_ variables.")
+    yield from _lfs_pointers(project, files)
+
+
+def _lfs_pointers(project: Project, files: Files) -> Iterator[Diagnostic]:
+    """Where Git LFS is set up, a checkout has the content in place of each pointer."""
+    if pointers := [path for path in project.tree.files if is_lfs_pointer(files.read(path, sys.maxsize))]:
+        with TemporaryDirectory(prefix="gitstate-") as folder:
+            export(project.repository, project.tree.commit, copy := Path(folder) / "copy")
+            pointers = sorted(path for path in pointers if is_lfs_pointer((copy / path).read_bytes()))
+    if pointers:
+        message = f"The code may read {some(pointers)}, and would get a Git LFS pointer in place of the content."
+        yield error("lfs_pointer", message, "Run `git lfs install` and `git lfs pull` here.", project.where)
 
 
 def unfindable(head: Evaluation, rules: KeyRules) -> Iterator[Diagnostic]:

@@ -1,0 +1,113 @@
+"""The blocks that config writes, and where: before loops and `when`, and whatever the language."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from typing import NamedTuple
+
+from gitstate.config import limits
+from gitstate.config.expand.includes import Body, Sources
+from gitstate.config.expressions.file_functions import beside
+from gitstate.config.problems import Problem, Problems
+from gitstate.config.terraform.syntax import Malformed, TooDeep
+from gitstate.config.tree import ProviderConfig, Tree
+from gitstate.config.yaml import document
+from gitstate.history.files import Files
+from gitstate.sdk import Declared
+
+_INSTANCE = re.compile(r'\["(?:[^"\\]|\\.)*"\]|\[[^\]]*\]')
+_HEADING = re.compile(
+    r"""(?:resources|modules)["']? *:|^[ \t\ufeff]*(?:resource|module)[ \t]+["\w].*\{""", re.MULTILINE
+)
+
+
+class Written(NamedTuple):
+    """A resource's block, a module's call, or an object in a provider's file."""
+
+    name: str  # as its own file has it, without the modules around it
+    file: str
+    source: str | None = None  # of a call
+    reader: ProviderConfig | None = None  # of a provider's file
+
+
+class Outline:
+    def __init__(self, tree: Tree, files: Files) -> None:
+        """`files` are those of the tree's commit."""
+        self._tree = tree
+        self._code = tree.terraform and tree.terraform.code
+        if not self._code:
+            sources = Sources(files, Problems(), limits.Budget())
+            sources.read_modules(body := sources.project(sources.root(tree.folder)))
+            self._body = body
+        self._names: dict[tuple[bytes, str], set[str]] = {}
+
+    def __getitem__(self, block: str) -> Written | None:
+        if self._code:
+            if (found := self._code.definitions.get(block)) is None:
+                return None
+            source = found.block.literal("source") if found.block.kind == "module" else None
+            return Written(block.removeprefix(found.module.prefix), found.location.file, source)
+        *calls, name = block.split(".")
+        body = self._body
+        for call in calls:
+            body = body.called.get(call, Body())
+        if node := body["modules"].get(name):
+            return Written(name, node.file, beside(node.file, str(node["source"].value)))
+        return Written(name, node.file) if (node := body["resources"].get(name)) else None
+
+    def path_to(self, address: str) -> dict[str, Written]:
+        """The blocks that an address of the tree needs: its modules' calls from the outermost, and then its own."""
+        steps = block_of(address).split(".")
+        starts = (".".join(steps[:length]) for length in range(1, len(steps) + 1))
+        if path := {block: written for block in starts if (written := self[block])}:
+            return path
+        if (declaration := self._tree.resources.get(address)) is None:
+            return {}
+        return {address: Written(address, declaration.location.file, reader=declaration.provider)}
+
+    def names_in(self, data: bytes, like: Written) -> set[str]:
+        """What a file would declare, if it were read as the one with a given block is."""
+        slot = data, like.reader.name if like.reader else ""
+        if slot not in self._names:
+            self._names[slot] = set()
+            with suppress(Problem, Malformed, TooDeep, RecursionError):
+                self._names[slot] = set(self._read(data, like))
+        return self._names[slot]
+
+    def _read(self, data: bytes, like: Written) -> Iterator[str]:
+        if config := like.reader:
+            items = config.provider.declared(config.settings, _OneFile(like.file, data))
+            yield from (f"{config.name}[{item.name}]" for item in items if isinstance(item, Declared))
+        elif not _HEADING.search(text := document.decoded(data)):
+            return  # most files of a repository, which would be slow to parse
+        elif self._code:
+            from gitstate.config.terraform import hcl
+
+            file = hcl.parse(data)
+            yield from (".".join(block.labels) for block in file.nested("resource"))
+            yield from (".".join(["module", *block.labels]) for block in file.nested("module"))
+        else:
+            top = document.parse_start(text)
+            for section in (top.get("resources"), top.get("modules")):
+                entries = section.items() if isinstance(section, dict) else ()
+                yield from (name for name, it in entries if isinstance(it, dict) and it.keys() & {"type", "source"})
+
+
+def block_of(address: str) -> str:
+    """An address without the names of instances."""
+    return _INSTANCE.sub("", address)
+
+
+class _OneFile:
+    """Whatever a provider asks for, it gets this."""
+
+    def __init__(self, path: str, data: bytes) -> None:
+        self._path, self._data = path, data
+
+    def glob(self, pattern: str) -> Sequence[str]:
+        return [self._path]
+
+    def read(self, path: str) -> bytes:
+        return self._data

@@ -1,0 +1,195 @@
+"""The guard against deleting an object whose declaration is still there, where the head doesn't read it."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from functools import cached_property
+
+from gitstate.changes.model import Change
+from gitstate.config import Tree, limits, load
+from gitstate.config.outline import Outline, Written
+from gitstate.config.yaml.document import decoded
+from gitstate.diagnostics import Failure, Finding
+from gitstate.history.differences import changed_paths, ignored_paths, uncommitted_paths
+from gitstate.history.files import FileError, Files, Store
+from gitstate.history.stores import CommitStore
+from gitstate.project.headers import is_below, sample_environments
+from gitstate.project.project import Project
+from gitstate.safety.findings.unseen import Hiding, OutOfSight
+from gitstate.safety.proposal import Proposal
+
+_Place = tuple[Hiding, str]
+_Declaring = dict[str, dict[str, set[str]]]  # for each name, the files that declare it, with all that they declare
+_Search = tuple[_Declaring, _Declaring, _Declaring]
+
+_SAYS_NOTHING = re.compile(r"\s*(?:(?:---|\.\.\.|null)\s*)?(?:(?:#|//).*)?")
+_TERRAFORMS_OWN = ".terraform"  # it has copies of modules
+
+
+def still_declared(proposal: Proposal) -> Iterator[Finding]:
+    if not proposal.history.follows_config:
+        return
+    head, since = _Head(proposal.history.project), dict[Tree, _Since]()
+    hidden: dict[_Place, list[Change]] = defaultdict(list)
+    for doomed in proposal.doomed:
+        if doomed.is_plain_delete and doomed.change.address not in proposal.declared:
+            if doomed.tree not in since:
+                since[doomed.tree] = _Since(doomed.tree, head)
+            if place := since[doomed.tree].place_of(doomed.change.address):
+                hidden[place].append(doomed.change)
+    yield from (OutOfSight(tuple(changes), *place) for place, changes in hidden.items())
+
+
+class _Contents:
+    """A store's files. One that is absent or can't be read has `None`."""
+
+    def __init__(self, store: Store) -> None:
+        self.files = Files(store)
+        self._data: dict[str, bytes | None] = {}
+
+    def __getitem__(self, path: str) -> bytes | None:
+        if path not in self._data:
+            self._data[path] = None
+            with suppress(FileError):
+                self._data[path] = self.files.read(path, limits.ARCHIVE_BYTES)
+        return self._data[path]
+
+
+class _Head:
+    def __init__(self, project: Project) -> None:
+        self.project, self.contents = project, _Contents(project.store)
+
+    @cached_property
+    def outline(self) -> Outline:
+        return Outline(self.project.tree, self.contents.files)
+
+    @cached_property
+    def uncommitted(self) -> set[str]:
+        return uncommitted_paths(self.project.repository)
+
+    def reads(self, path: str) -> bool:
+        with suppress(FileError):
+            path = self.contents.files.real(path)
+        return path in self.project.tree.files
+
+    @cached_property
+    def read_by_others(self) -> set[str]:
+        """By any environment of any project: a declaration that moved there is in plain sight."""
+        project, read = self.project, set[str]()
+        for folder, header in {**project.siblings, project.repository.folder: project.header}.items():
+            for environment in sample_environments(header) if header else ():
+                with suppress(Failure):
+                    read |= load(Files(project.store), folder, environment).files
+        return read
+
+    def on_disk(self, paths: Iterable[str]) -> Iterator[tuple[str, bytes]]:
+        """The files at these paths, and in those that are checked-out repositories."""
+        root = self.project.repository.root
+        for path in sorted(paths):
+            inside = os.walk(root / path) if (root / path / ".git").exists() else ()
+            files = [root / path, *(root / folder / name for folder, _, names in inside for name in names)]
+            for file in files:
+                with suppress(OSError):
+                    is_ours = {".git", _TERRAFORMS_OWN}.isdisjoint(file.relative_to(root).parts)
+                    if is_ours and file.is_file() and file.stat().st_size <= limits.ARCHIVE_BYTES:
+                        yield file.relative_to(root).as_posix(), file.read_bytes()
+
+
+class _Since:
+    """What has become of the text of an earlier commit."""
+
+    def __init__(self, tree: Tree, head: _Head) -> None:
+        assert tree.commit
+        repository = head.project.repository
+        self._tree, self._head = tree, head
+        self._then, self._now = _Contents(CommitStore(repository, tree.commit)), head.contents
+        self._outline = Outline(tree, self._then.files)
+        self._changed = changed_paths(repository, tree.commit, head.project.store)
+        self._searches: dict[str, _Search] = {}
+
+    def place_of(self, address: str) -> _Place | None:
+        """Where the first block that the address needs, and the head lacks, is hidden."""
+        for name, block in self._outline.path_to(address).items():
+            if (now := self._head.outline[name]) is None:
+                return self._hiding(block)
+            if now.source != block.source:
+                return None  # the call asks for another module
+        return self._lost_values
+
+    def _hiding(self, block: Written) -> _Place | None:
+        file, head = self._then.files.real(block.file), self._head
+        if file in self._emptied:
+            return "emptied", file
+        for path in self._closed:
+            if path in head.project.files.closed or is_below(file, path):
+                return "closed", path
+        if (language := block.reader.name if block.reader else "") not in self._searches:
+            self._searches[language] = self._search(block)
+        now, before, on_disk = self._searches[language]
+        # A copy, such as an editor's backup, also has what stayed in the file.
+        stayed = self._names(self._now[block.file], block) if head.reads(block.file) else set()
+        if len(now[block.name]) > len(before[block.name]):
+            for path in sorted(now[block.name], key=lambda path: (path in before[block.name], path)):
+                if stayed.isdisjoint(now[block.name][path]) and path not in head.read_by_others:
+                    return "unread", path
+        for path, names in on_disk[block.name].items():
+            was_there = self._now[path] is not None and block.name in self._names(self._then[path], block)
+            is_seen = block.name in self._names(self._now[path], block) and path in head.read_by_others
+            if stayed.isdisjoint(names) and not was_there and not is_seen:
+                return "uncommitted", path
+        return None
+
+    def _search(self, like: Written) -> _Search:
+        """The files out of sight that declare each name: now, then, and on disk. Most were there all along."""
+        head, read = self._head, self._tree.files
+
+        def declaring(files: Iterable[tuple[str, bytes | None]]) -> _Declaring:
+            found: _Declaring = defaultdict(dict)
+            for path, data in files:
+                for name in (names := self._names(data, like)):
+                    found[name][path] = names
+            return found
+
+        ignored = ignored_paths(head.project.repository, head.project.files.watched, read)
+        submodules = set(filter(self._now.files.is_closed, self._changed))
+        return (
+            declaring((path, self._now[path]) for path in self._changed | read if not head.reads(path)),
+            declaring((path, self._then[path]) for path in self._changed - read),
+            declaring(head.on_disk(head.uncommitted | ignored | submodules)),
+        )
+
+    @cached_property
+    def _closed(self) -> list[str]:
+        """The submodules, and the links that can't be followed, that are new."""
+        candidates = self._changed | self._head.project.files.closed
+        return sorted(p for p in candidates if self._now.files.is_closed(p) and not self._then.files.is_closed(p))
+
+    @cached_property
+    def _emptied(self) -> set[str]:
+        return set(filter(self._is_emptied, self._tree.files & self._head.project.tree.files & self._changed))
+
+    @cached_property
+    def _lost_values(self) -> _Place | None:
+        """For blocks that are all still there: a file that may have fed their loop or their condition."""
+        if self._emptied:
+            return "emptied", min(self._emptied)
+        gone = {self._then[path] for path in self._tree.files & self._changed if self._now[path] is None} - {None, b""}
+        renamed = (path for path in sorted(self._changed) if gone and self._now[path] in gone)
+        return next((("unread", path) for path in renamed if not self._head.reads(path)), None)
+
+    def _names(self, data: bytes | None, like: Written) -> set[str]:
+        return self._outline.names_in(data, like) if data else set()
+
+    def _is_emptied(self, path: str) -> bool:
+        """To comment a file's text out is to remove it on purpose."""
+        if (now := self._now[path]) is None or (then := self._then[path]) is None:
+            return False
+        text = decoded(now)
+        if not all(map(_SAYS_NOTHING.fullmatch, text.splitlines())):
+            return False
+        said = {line.strip() for line in decoded(then).splitlines() if not _SAYS_NOTHING.fullmatch(line)}
+        return bool(said) and said.isdisjoint(line.lstrip("#/ \t").rstrip() for line in text.splitlines())
