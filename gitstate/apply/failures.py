@@ -22,7 +22,5 @@ def as_failure() -> Iterator[None]:
     except MissingObject as missing:
         remedy = "A partial clone needs its remote in reach. Otherwise, run `git fsck`."
         raise Failure(error("git", f"The git object {missing} can't be read.", remedy)) from None
-    except BrokenPipeError:  # nobody is left to tell
-        raise
     except OSError as problem:
         raise Failure(error("os", str(problem))) from None

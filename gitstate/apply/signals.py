@@ -6,7 +6,7 @@ import os
 import signal
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from types import FrameType
 
 from gitstate.sdk import Runtime, Stopped
@@ -48,4 +48,5 @@ class Signals:
         self._runtime.stop(f"it was interrupted by {signal.Signals(number).name}")
         if self._abortable:
             raise Stopped(self._runtime.stop_reason)
-        os.write(2, _NOTICE)
+        with suppress(OSError):
+            os.write(2, _NOTICE)

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import atexit
 import gc
-import io
 import sys
 
+from gitstate.cli.errors import after_flushing
 from gitstate.cli.parser import run
+from gitstate.report.streams import guard_streams
 
 __all__ = ["main", "run"]
 
@@ -16,6 +17,5 @@ def main() -> None:
     # Imports and trees live until the end, and searching them for garbage would be a sixth of a short command.
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")  # as standard error has it
-    sys.exit(run(sys.argv[1:]))
+    guard_streams()
+    sys.exit(after_flushing(run(sys.argv[1:])))

@@ -10,9 +10,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from gitstate.apply.failures import as_failure
-from gitstate.diagnostics import Diagnostic, Failure, Refused
+from gitstate.diagnostics import Diagnostic, Failure, Refused, error
 from gitstate.report.document import document
 from gitstate.report.problems import problem_lines
+from gitstate.report.streams import write_problem
 from gitstate.report.style import emit
 
 if TYPE_CHECKING:
@@ -56,6 +57,14 @@ def failed(failure: Failure) -> Ending:
     """Print its problems."""
     emit(problem_lines(failure.diagnostics), sys.stderr)
     return Ending(1, failure.diagnostics)
+
+
+def after_flushing(status: int) -> int:
+    """A command's status, or 1 if some of its output is lost."""
+    if problem := write_problem(sys.stdout):
+        remedy = "What it would have shown is lost. Any change that the command made stands."
+        status = failed(Failure(error("output", f"Standard output can't be written: {problem}.", remedy))).status
+    return 1 if write_problem(sys.stderr) else status
 
 
 def likely_owner(directory: Path, environment: str | None) -> str:

@@ -14,6 +14,7 @@ from gitstate.report.document import result_document
 from gitstate.report.findings import worded
 from gitstate.report.markdown import result_comment
 from gitstate.report.problems import problem_lines
+from gitstate.report.streams import write_problem
 from gitstate.report.style import emit, paint, safe
 from gitstate.report.text import plan_lines, summary_lines
 
@@ -48,6 +49,8 @@ class Terminal(RunListener):
     def approves(self, plan: Plan) -> bool:
         if self._output != "text":
             emit(plan_lines(plan), sys.stderr)
+        if write_problem(sys.stdout):  # nobody has seen the plan
+            return False
         expected = plan.owner if plan.destroy else "yes"
         print(
             f"\nType `{expected}` to {'destroy these' if plan.destroy else 'apply this'}: ",
