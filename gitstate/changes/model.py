@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
 from gitstate.changes.deletion_policy import DeletionPolicy
+from gitstate.changes.uncompared import Uncompared
 from gitstate.diagnostics import Diagnostic, Finding, Location, errors_in
 from gitstate.sdk import Field, Values, is_known
 from gitstate.values.compare import comparable
@@ -143,7 +144,8 @@ class Plan:
     staged: bool = False  # its head is the index
     purpose: Purpose = "range"
     undeclared: tuple[Existing, ...] = ()  # for `orphans`: what has our mark, and no declaration in any commit
-    complete: bool = True  # for `orphans`: nothing was unreadable
+    complete: bool = True  # for `orphans` and `drift`: nothing was skipped
+    uncompared: tuple[Uncompared, ...] = ()  # for `drift`
     changes: tuple[Change, ...] = field(init=False)  # in an order in which they can finish
 
     def __post_init__(self) -> None:

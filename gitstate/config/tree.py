@@ -47,7 +47,7 @@ class Declaration:
     """One object, as one commit declares it.
 
     Values are JSON data whose leaves may be deferred (see `deferred.py`). What is not deferred already has the type
-    that its schema wants, and nulls are dropped.
+    that its schema wants, and nulls are dropped, except in free-form data.
     """
 
     address: str

@@ -107,12 +107,12 @@ def fingerprint(value: Any, spelled: bool = False) -> Hashable:
     return (bool, value) if isinstance(value, bool) else value
 
 
-def settled(value: Any) -> Any:
-    """A value as it leaves the expression language: no views, and no nulls in mappings."""
+def settled(value: Any, keep_nulls: bool = False) -> Any:
+    """A value as it leaves the expression language: no views, and unless asked, no nulls in mappings."""
     if isinstance(value, dict):
-        return {name: settled(item) for name, item in value.items() if item is not None}
+        return {name: settled(item, keep_nulls) for name, item in value.items() if keep_nulls or item is not None}
     if isinstance(value, list):
-        return [settled(item) for item in value]
+        return [settled(item, keep_nulls) for item in value]
     if isinstance(value, View):
         raise not_a_value(value)
     return value

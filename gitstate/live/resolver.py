@@ -4,14 +4,19 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any
 
 from gitstate.config import KEEP, Declaration, Ref, conform, masked, references, resolve
-from gitstate.diagnostics import Diagnostic, Failure, error
+from gitstate.config.expressions.deferred import LiveNull
+from gitstate.config.schemas.places import as_declared
+from gitstate.config.values import settled
+from gitstate.diagnostics import Diagnostic, Failure, error, some
 from gitstate.live.client import Client
 from gitstate.live.found import Found
 from gitstate.sdk import UNKNOWN, Field, Live, ProviderError, Values, is_known
 from gitstate.values.inputs import Inputs
+from gitstate.values.keep_live import sparing_secrets
 from gitstate.values.symbols import is_symbolic, resolve_over_symbols, symbol, without_symbols
 
 
@@ -59,14 +64,15 @@ class Resolver:
         self._referent, self._provider_attribute = referent, provider_attribute
         self._inputs, self._offline = inputs or Inputs({}, {}), offline
 
-    def value(self, value: Any, *, is_tied: bool = False) -> Any:
+    def value(self, value: Any, spec: Field | None = None, *, is_tied: bool = False, needed: bool = False) -> Any:
         def worth(ref: Ref) -> Any:
             if ref.kind == "resource":
                 return self._referent(ref.name).attribute(ref.attribute, is_tied=is_tied)
             return self._provider_attribute(ref) if ref.kind == "provider" else self._inputs.value(ref)
 
-        how = resolve_over_symbols if self._offline else resolve
-        return how(value, worth, self._inputs.hide, self._inputs.is_hidden)
+        how = resolve_over_symbols if self._offline else partial(resolve, keep_nulls=True, needed=needed)
+        result = how(value, worth, self._inputs.hide, self._inputs.is_hidden)
+        return as_declared(result, spec) if spec else settled(result)
 
     def with_itself(self, address: str, itself: Referent) -> Resolver:
         """Once its key is known, a declaration's properties may refer to the outputs that follow from it."""
@@ -76,13 +82,13 @@ class Resolver:
 
         return Resolver(referent, self._provider_attribute, self._inputs, self._offline)
 
-    def key(self, declaration: Declaration) -> Values:
-        return self._conformed(declaration, declaration.key, declaration.type.key)
+    def key(self, declaration: Declaration, *, needed: bool = True) -> Values:
+        return self._conformed(declaration, declaration.key, declaration.type.key, needed)
 
-    def properties(self, declaration: Declaration, key: Values) -> Values:
+    def properties(self, declaration: Declaration, key: Values, *, needed: bool = False) -> Values:
         """With what the provider's settings and the key add to them. Leaves may be `UNKNOWN` or `KEEP`."""
         kind = declaration.type
-        own = self._conformed(declaration, declaration.properties, kind.properties)
+        own = self._conformed(declaration, sparing_secrets(declaration, self._inputs), kind.properties, needed)
         implied = declaration.provider.provider.implied(declaration.provider.settings, kind)
         from_key = {name: value for name, value in key.items() if kind.key[name].entries}
         partners = {name: kind.properties[name].schema for name in (kind.properties[n].sent_with for n in own) if name}
@@ -95,8 +101,11 @@ class Resolver:
         return properties
 
     def checked_properties(self, declaration: Declaration, key: Values) -> Values:
-        """The same, held to the type's rules across fields, which loading could not apply to deferred values."""
-        properties = self.properties(declaration, key)
+        """The same, held to the type's rules across fields, which loading could not apply to deferred values.
+
+        A null from a live attribute is refused. In an old commit it is still an omission, as it was when that ran.
+        """
+        properties = self.properties(declaration, key, needed=True)
         if references([declaration.key, declaration.properties]):
             seen = [key, masked(properties)]
             found = declaration.type.check(*(without_symbols(seen) if self._offline else seen))
@@ -107,17 +116,22 @@ class Resolver:
     def past_properties(self, declaration: Declaration, key: Values | None = None) -> Values:
         """An old commit's. If some can't be worked out, they would have stopped its run, so those are unknown."""
         try:
-            return self.properties(declaration, self.key(declaration) if key is None else key)
+            return self.properties(declaration, self.key(declaration, needed=False) if key is None else key)
         except (Failure, ProviderError):
             return self.properties(replace(declaration, properties=masked(declaration.properties)), key or {})
 
-    def _conformed(self, declaration: Declaration, values: Values, fields: Mapping[str, Field]) -> Values:
+    def _conformed(self, declaration: Declaration, values: Values, fields: Mapping[str, Field], needed: bool) -> Values:
         result, problems = {}, list[Diagnostic]()
         for name, value in values.items():
             if references(value):
                 spec = fields[name]
                 is_tied = values is declaration.key or bool(spec.holds and spec.immutable is True)
-                if (value := self.value(value, is_tied=is_tied)) is None and spec.required:
+                try:
+                    value = self.value(value, spec, is_tied=is_tied, needed=needed)
+                except LiveNull as null:
+                    problems.append(_null(declaration, name, null.sources))
+                    continue
+                if value is None and spec.required:
                     problems.append(_invalid(declaration, name, "it is required, and its expression gave null"))
                 elif value is not None and not (self._offline and is_symbolic(value)):
                     value, faults = conform(spec, value)
@@ -132,6 +146,14 @@ class Resolver:
 def _invalid(declaration: Declaration, name: str, text: str) -> Diagnostic:
     message = f"{declaration.address}: `{name}` is not valid once its expressions are resolved: {text}"
     return error("invalid_value", message, location=declaration.where(name), address=declaration.address)
+
+
+def _null(declaration: Declaration, name: str, sources: list[str]) -> Diagnostic:
+    message = (
+        f"{declaration.address}: `{name}` needs a value from {some([f'`{each}`' for each in sources])}, and got null."
+    )
+    remedy = "Use another attribute, or add `| default(...)`. To do without it, write `| default(null)`."
+    return error("null_attribute", message, remedy, declaration.where(name), declaration.address)
 
 
 def _merged(under: Any, over: Any) -> Any:

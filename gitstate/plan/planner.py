@@ -18,8 +18,10 @@ from gitstate.plan.changed.selection import Selection
 from gitstate.plan.decision import Decision
 from gitstate.plan.diff.head import diff_head
 from gitstate.plan.diff.inline_parts import clashes
+from gitstate.plan.diff.lost_edits import lost_edits
 from gitstate.plan.diff.missing_inputs import MissingInputs
 from gitstate.plan.diff.readiness import with_waits
+from gitstate.plan.diff.uncompared import uncompared
 from gitstate.plan.order.edges import Order
 from gitstate.plan.proposal import propose
 from gitstate.plan.read.lineage import Lineage
@@ -103,6 +105,8 @@ def _plan(
     problems = [problem for decision in decisions.values() for problem in decision.problems]
     problems += [*(orphans.waiting(unclaimed, removals) if sweeping else ()), *postponed.diagnostics()]
     problems += [*removing.findings, *clashes(diff, removals), *lost_servers(decisions)]
+    problems += () if sweeping else lost_edits(old, decisions)
+    skipped = tuple(uncompared(old, decisions, missing, excluded) if request.purpose == "drift" else ())
 
     users, unread = Users(old, decisions), selection.owned_elsewhere() if selection else ()
     proposal = propose(project, old, decisions, removals, users, request, unread)
@@ -123,6 +127,8 @@ def _plan(
         destroy=request.destroy,
         partial=bool(request.exclude) or postponed.leaves_work or sweeping,
         purpose=request.purpose,
+        complete=not any(each.is_gap for each in skipped),
+        uncompared=skipped,
     )
     return Planned(orphans.with_undeclared(plan, old) if sweeping else plan, lineage, decisions, removals)
 

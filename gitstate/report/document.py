@@ -29,7 +29,9 @@ def result_document(result: Result) -> dict[str, Any]:
     undeclared = [
         {"type": each.type, "scope": each.scope, "key": each.key, "object_id": each.id} for each in plan.undeclared
     ]
-    scanned = {"undeclared": undeclared, "complete": plan.complete} if plan.purpose == "orphans" else {}
+    uncompared = [each._asdict() for each in plan.uncompared]
+    gaps = {"orphans": {"undeclared": undeclared}, "drift": {"not_compared": uncompared}}.get(plan.purpose)
+    scanned = {**gaps, "complete": plan.complete} if gaps else {}
     return document(worded(result.diagnostics), **fields, changes=_changes(result), **rollback, **scanned)
 
 

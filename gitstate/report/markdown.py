@@ -14,6 +14,7 @@ from gitstate.report.style import counted, unpainted
 from gitstate.report.text import (
     ACTIONS,
     FROM_GIT,
+    closing_lines,
     detail_lines,
     heading,
     nothing_text,
@@ -21,7 +22,6 @@ from gitstate.report.text import (
     shown_key,
     span_text,
     title_of,
-    undeclared_lines,
 )
 
 _REASONS: dict[Reason, tuple[str, str]] = {  # a section's title, and the words for one change outside it
@@ -90,7 +90,7 @@ class _Section:
 def result_comment(result: Result, limit: int = LIMIT) -> str:
     """Room goes first to problems, then to what is destroyed, then to the other lists, and last to details."""
     opening, sections = _opening(result), _sections(result)
-    if more := [[unpainted(line)] for line in undeclared_lines(result.plan) if line]:
+    if more := [[unpainted(line)] for line in closing_lines(result.plan) if line]:
         opening = joined([opening, block("text", more, len(more), limit // 6)])
     trouble = problems(worded(result.diagnostics), limit // 6 if sections else limit - size(opening))
     room = limit - size(opening, trouble) - 2 * _LEAST * len(sections)

@@ -7,6 +7,7 @@ from collections import Counter
 from typing import TYPE_CHECKING
 
 from gitstate.changes.model import Action, Change, Ground, Plan
+from gitstate.changes.uncompared import Cause
 from gitstate.report.style import counted, paint
 from gitstate.report.values import delta_lines
 from gitstate.values.keys import key_text
@@ -33,6 +34,14 @@ _GROUNDS: dict[Ground, str] = {
     "lookup": "now a lookup",
     "moved_away": "handed over to {new}",
 }
+_CAUSES: dict[Cause, str] = {
+    "secret_missing": "a secret is not set",
+    "excluded": "it is excluded, or depends on what is",
+    "unreadable": "an error stops it, or what it depends on",
+    "withheld": "the API doesn't show this in the object's present state",
+    "not_ours": "it differs, but is not ours to change",
+    "write_only": "write-only, so it can never be read",
+}
 FROM_GIT = "From git alone: nothing live was read, so drift, conflicts and data at risk are not shown."
 
 
@@ -43,10 +52,25 @@ def title_of(plan: Plan) -> str:
 def nothing_text(plan: Plan) -> str:
     if plan.purpose == "orphans":
         return "Nothing that history declared is left behind" + ("." if plan.complete else ", of what could be read.")
-    return "No drift." if plan.purpose == "drift" else "No changes."
+    if plan.purpose == "drift":
+        return "No drift." if plan.complete else "INCOMPLETE: nothing differs in what could be compared."
+    return "No changes."
 
 
-def undeclared_lines(plan: Plan) -> list[str]:
+def closing_lines(plan: Plan) -> list[str]:
+    return _undeclared_lines(plan) if plan.purpose == "orphans" else _uncompared_lines(plan)
+
+
+def _uncompared_lines(plan: Plan) -> list[str]:
+    """What `drift` adds to its plan."""
+    lines = [
+        paint(f"  ? {'  '.join(filter(None, [each.address, ', '.join(each.properties)]))}: {_CAUSES[each.cause]}")
+        for each in plan.uncompared
+    ]
+    return ["", paint("Not compared:", None if plan.complete else "yellow", bold=True), *lines] if lines else []
+
+
+def _undeclared_lines(plan: Plan) -> list[str]:
     """What `orphans` adds to its plan."""
     lines = [paint(f"  ? {each.type}  {each.id}  {key_text(each.key)}  in {each.scope}") for each in plan.undeclared]
     heading = (
@@ -57,7 +81,7 @@ def undeclared_lines(plan: Plan) -> list[str]:
 
 
 def plan_lines(plan: Plan, title: str | None = None) -> list[str]:
-    return [*_change_lines(plan, title or title_of(plan)), *undeclared_lines(plan)]
+    return [*_change_lines(plan, title or title_of(plan)), *closing_lines(plan)]
 
 
 def _change_lines(plan: Plan, title: str) -> list[str]:
@@ -66,7 +90,8 @@ def _change_lines(plan: Plan, title: str) -> list[str]:
     for change in plan.changes:
         lines += [heading(change, "" if place is not None else f"  in {change.scope}"), *detail_lines(plan, change), ""]
     if not plan.changes:
-        return [] if plan.refused or not plan.compared else [*lines, paint(nothing_text(plan), "green", bold=True)]
+        verdict = paint(nothing_text(plan), "green" if plan.complete else "yellow", bold=True)
+        return [] if plan.refused or not plan.compared else [*lines, verdict]
     if destroyed := [change for change in plan.changes if change.destroys]:
         verb = "Repairing it would DESTROY" if plan.purpose == "drift" else "This DESTROYS"
         lines.append(paint(f"{verb} {counted(len(destroyed), 'object')}:", "red", bold=True))

@@ -73,7 +73,7 @@ class Field:
     """
 
     create_only: bool = False
-    """An instruction for the create call that is never read or compared."""
+    """An instruction for the create call that is never read or compared. An edit to it is refused once it exists."""
 
     satisfies: Callable[[Any, Any], bool] | None = None
     """Whether a live value meets another, declared one, as a disk that grew by itself does. Both are normalized."""
@@ -92,6 +92,9 @@ class Field:
 
     within: bool = False
     """For a key attribute: it is the id of an object whose delete takes this one along, so a replace spreads to it."""
+
+    procedural: bool = False
+    """With `create_only`: it says how to go about the call, and the object is the same either way. Edits are free."""
 
     def canonical(self, value: Any) -> Any:
         """The value as it is compared."""

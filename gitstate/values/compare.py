@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
+from functools import partial
 from typing import Any
 
+from gitstate.config.values import settled
 from gitstate.sdk import NO_DEFAULT, Field, Live, ResourceType, Values, is_known
+from gitstate.values.remainder import remainder
 from gitstate.values.symbols import is_symbolic
 
 _MISSHAPEN = (ValueError, TypeError, KeyError, AttributeError)
-Dropped = Mapping[str, frozenset[str]]  # a property to reset -> which entries, if it has `entries`
+Dropped = Mapping[str, Collection[Any]]  # a property -> the values that history gave it, or with `entries` their names
 
 
 def canonical(spec: Field, value: Any) -> Any:
@@ -38,13 +41,23 @@ def differences(kind: type[ResourceType], live: Live, properties: Values, droppe
         spec, before = kind.properties[name], live.properties.get(name)
         if spec.create_only or spec.sent_with or name in live.withheld:
             continue
-        after = properties.get(name, spec.default if name in dropped else before)
+        after = properties.get(name, before)
+        if name in dropped and name not in properties:
+            after = spec.default if spec.entries else without(spec, before, dropped[name])
         if spec.entries and isinstance(declared := properties.get(name, {}), dict):
             before = before or {}
             after = {entry: value for entry, value in before.items() if entry not in dropped.get(name, ())} | declared
         if name in live.unfinished or not (same(spec, before, after) or _satisfied(spec, before, after)):
             changes[name] = after
     return changes | {name: value for name, value in properties.items() if kind.properties[name].sent_with in changes}
+
+
+def without(spec: Field, live: Any, declared: Collection[Any]) -> Any:
+    """A live value, less what these declared: what others have added to it, or else the default."""
+    if any(same(spec, live, each) for each in declared):
+        return spec.default
+    left = remainder(live, [*declared], spec.schema, partial(comparable, spec))
+    return spec.default if left is None else left
 
 
 def _satisfied(spec: Field, live: Any, declared: Any) -> bool:
@@ -79,12 +92,18 @@ def comparable(spec: Field, value: Any) -> Any:
 
 def fits(kind: type[ResourceType], live: Live, version: Values) -> bool:
     """Whether a live object equals one declared version of it."""
-    return not differences(kind, live, version, {})
+    return any(not differences(kind, live, reading, {}) for reading in _readings(version))
+
+
+def _readings(version: Values) -> list[Values]:
+    """Earlier releases left nulls out of free-form data too, and a commit doesn't say which one applied it."""
+    bare = {name: settled(value) for name, value in version.items()}
+    return [version] if bare == version else [version, bare]
 
 
 def droppable(kind: type[ResourceType], live: Live, properties: Values, ignored: Iterable[tuple[Any, ...]]) -> Dropped:
     """What the object has beyond its declaration and the defaults, and could lose without being replaced."""
-    ignored, candidates = set(ignored), dict[str, frozenset[str]]()
+    ignored, candidates = set(ignored), dict[str, Collection[Any]]()
     for name, before in live.properties.items():
         spec = kind.properties.get(name)
         if spec is None or spec.default is NO_DEFAULT or (name,) in ignored or spec.sensitive:
@@ -96,7 +115,7 @@ def droppable(kind: type[ResourceType], live: Live, properties: Values, ignored:
                 )
                 candidates |= {name: extra} if extra else {}
         elif name not in properties and _can_reset(spec, before):
-            candidates[name] = frozenset()
+            candidates[name] = ()
     return candidates
 
 
@@ -105,13 +124,23 @@ def _can_reset(spec: Field, value: Any) -> bool:
 
 
 def still_declared(kind: type[ResourceType], live: Live, candidates: Dropped, versions: Iterable[Values]) -> Dropped:
-    """Those of the candidates that still have a value that history declared."""
-    dropped: dict[str, frozenset[str]] = {}
+    """Those of the candidates that still have a value, or an item, that history declared."""
+    history: dict[str, dict[str, Any]] = {name: {} for name in candidates}
     for version in versions if candidates else ():
-        for name in candidates.keys() & version.keys():
-            spec, before, declared = kind.properties[name], live.properties[name], version[name]
-            if not spec.entries:
-                dropped |= {name: frozenset()} if same(spec, before, declared) else {}
-            elif isinstance(declared, dict) and (ours := {e for e in candidates[name] if declared.get(e) == before[e]}):
-                dropped[name] = dropped.get(name, frozenset()) | ours
+        for reading in _readings({name: version[name] for name in candidates.keys() & version.keys()}):
+            for name, value in reading.items():
+                history[name][repr(value)] = value
+    dropped: dict[str, Collection[Any]] = {}
+    for name, values in history.items():
+        spec, before, declared = kind.properties[name], live.properties[name], [*values.values()]
+        if spec.entries:
+            mappings = [each for each in declared if isinstance(each, dict)]
+            if ours := frozenset(e for e in candidates[name] if any(each.get(e) == before[e] for each in mappings)):
+                dropped[name] = ours
+        elif (
+            declared
+            and (after := without(spec, before, declared)) != before
+            and not forces_replace(spec, before, after)
+        ):
+            dropped[name] = declared
     return dropped

@@ -6,15 +6,16 @@ name, or else by the rest of its content, and is never given another item's valu
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from functools import partial
+from functools import partial, reduce
 from itertools import combinations, islice, product
 from typing import Any
 
-from gitstate.config import KEEP, Declaration, leaves
-from gitstate.sdk import Field, Values, is_known
+from gitstate.config import KEEP, Declaration, leaves, masked, references
+from gitstate.sdk import UNKNOWN, Field, Values, is_known
 from gitstate.values.compare import same
+from gitstate.values.inputs import Inputs
 
 _LABELS = ("name", "id", "Sid")
 _MOST_READINGS = 100
@@ -54,6 +55,36 @@ def inherited(declaration: Declaration, key: Values, properties: Values, live: V
     return result
 
 
+def sparing_secrets(declaration: Declaration, inputs: Inputs) -> Values:
+    """Its properties, in which an ignored value whose secret isn't set is `KEEP`: only a new object needs that."""
+
+    def spared(value: Any, path: Sequence[str | int]) -> Any:
+        if not path:
+            is_unset = any(ref.kind == "secret" and inputs.value(ref) is UNKNOWN for ref in references(value))
+            return KEEP if is_unset else value
+        step, *rest = path
+        if isinstance(value, dict) and str(step) in value:
+            return value | {str(step): spared(value[str(step)], rest)}
+        if isinstance(value, list) and isinstance(step, int) and step < len(value):
+            return [*value[:step], spared(value[step], rest), *value[step + 1 :]]
+        return value
+
+    return reduce(spared, declaration.ignore, declaration.properties)
+
+
+def as_last_given(spec: Field, declared: Any, live: Any) -> Any:
+    """An old declaration's value, taking what is there now for what its secrets and parameters gave."""
+
+    def kept(value: Any) -> Any:
+        if isinstance(value, dict):
+            return {name: kept(item) for name, item in value.items()}
+        return [kept(item) for item in value] if isinstance(value, list) else KEEP if value is UNKNOWN else value
+
+    if declared is UNKNOWN and isinstance(live, list):  # nothing tells its items from those that others added
+        return declared
+    return masked(_filled(spec, kept(declared), live))
+
+
 def lacks_value(value: Any) -> bool:
     return any(leaf is KEEP for leaf in leaves(value))
 
@@ -71,7 +102,8 @@ def _ignoring(value: Any, path: list[str | int]) -> Any:
 
 def _as_declared(value: Any) -> Any:
     if isinstance(value, dict):
-        return {name: plain for name, item in value.items() if (plain := _as_declared(item)) is not None}
+        entries = ((name, item, _as_declared(item)) for name, item in value.items())
+        return {name: plain for name, item, plain in entries if plain is not None or item is None}
     if isinstance(value, list):
         return [_as_declared(item) for item in value]
     return value.declared if isinstance(value, _Ignored) else value

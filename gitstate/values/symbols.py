@@ -34,17 +34,16 @@ def without_symbols(value: Any) -> Any:
 
 
 def resolve_over_symbols(value: Any, lookup: Callable[[Ref], Any], *hiding: Any) -> Any:
-    """Like `resolve`. An expression that needs to look inside a symbol gives a new symbol."""
+    """Like `resolve` with `keep_nulls`. An expression that needs to look inside a symbol gives a new symbol."""
     if isinstance(value, dict):
-        items = ((name, resolve_over_symbols(item, lookup, *hiding)) for name, item in value.items())
-        return {name: item for name, item in items if item is not None}
+        return {name: resolve_over_symbols(item, lookup, *hiding) for name, item in value.items()}
     if isinstance(value, list):
         return [resolve_over_symbols(item, lookup, *hiding) for item in value]
     sources = [lookup(ref) for ref in references(value)]
     if not is_symbolic(sources):
-        return resolve(value, lookup, *hiding)
+        return resolve(value, lookup, *hiding, keep_nulls=True)
     try:
-        if is_symbolic(result := resolve(value, lookup, *hiding)):
+        if is_symbolic(result := resolve(value, lookup, *hiding, keep_nulls=True)):
             return result
     except Failure:
         pass

@@ -32,7 +32,17 @@ def parse(value: Any) -> dict[str, Any]:
             raise ValueError("the JSON is nested too deeply") from None
     if not isinstance(value, dict):
         raise ValueError("expected a mapping, or the JSON text of one")
-    return value
+    document: dict[str, Any] = _stated(value)
+    if isinstance(statements := document.get("Statement"), list):
+        return document | {"Statement": [_stated(statement) for statement in statements]}
+    return document | ({"Statement": _stated(statements)} if statements else {})
+
+
+def _stated(part: Any) -> Any:
+    """A policy's own elements are optional, and IAM takes no null for one. A condition's null stays, to be refused."""
+    if not isinstance(part, dict):
+        return part
+    return {name: _stated(item) if name in _PRINCIPALS else item for name, item in part.items() if item is not None}
 
 
 def read(text: str | None) -> dict[str, Any] | None:
@@ -109,6 +119,8 @@ def _set(value: Any, spell: Callable[[str], str] = str) -> str | list[str]:
     items = _listed(value)
     if any(isinstance(item, dict | list) for item in items):
         raise ValueError("a statement has a list or a mapping where text belongs")
+    if None in items:
+        raise ValueError("a statement has a null where text belongs")
     members = sorted({spell(item if isinstance(item, str) else json.dumps(item)) for item in items})
     return members[0] if len(members) == 1 else members
 

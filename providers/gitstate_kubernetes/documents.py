@@ -78,7 +78,7 @@ def _json_documents(text: str) -> Iterator[Document]:
     def refuse(name: str) -> None:
         raise ValueError(name)
 
-    decoder = json.JSONDecoder(object_hook=_without_nulls, parse_float=_number, parse_constant=refuse)
+    decoder = json.JSONDecoder(parse_float=_number, parse_constant=refuse)
     position = 0
     while start := re.compile(r"\S").search(text, position):
         value, position = decoder.raw_decode(text, start.start())
@@ -127,7 +127,7 @@ class _Builder:
                     mapping |= source
             else:
                 mapping[name if isinstance(name := _scalar(key), str) else json.dumps(name)] = value
-        return _without_nulls(mapping)
+        return mapping
 
 
 def _scalar(node: yaml.ScalarNode) -> Any:
@@ -154,10 +154,6 @@ def _number(text: str) -> int | float:
     if not math.isfinite(number := float(text)):
         raise ValueError(text)
     return int(number) if number.is_integer() and abs(number) < 1e21 else number
-
-
-def _without_nulls(mapping: dict[str, Any]) -> dict[str, Any]:
-    return {name: value for name, value in mapping.items() if value is not None}
 
 
 def _line(node: yaml.Node) -> int:

@@ -21,7 +21,7 @@ from gitstate_kubernetes.names import (
     path_of,
 )
 from gitstate_kubernetes.object import NAMESPACE, Object
-from gitstate_kubernetes.shapes import NOT_PROPERTIES, properties_of
+from gitstate_kubernetes.shapes import NOT_PROPERTIES, properties_of, without_idle_nulls
 
 _TEXT = {"type": "string", "minLength": 1}
 _TEXTS = {"type": ["array", "string"], "items": _TEXT}
@@ -79,7 +79,9 @@ def _manifest_files(files: Files, pattern: str) -> list[str]:
 
 def _objects(document: Document, path: str, defaults: Values, typed: Values) -> Iterator[Declared | Mistake]:
     """`typed` is what a list such as `PodList` says of its items."""
-    value = {**typed, **document.value} if isinstance(document.value, dict) else document.value
+    value = document.value
+    if isinstance(value, dict):
+        value = without_idle_nulls({**typed, **{name: part for name, part in value.items() if part is not None}})
     if value in (None, {}):
         return
     kind = at(value, "kind") if isinstance(value, dict) else None

@@ -176,7 +176,7 @@ def _without_unknown(value: Any, live: Any) -> Any:
     if isinstance(value, dict):
         present = live if isinstance(live, dict) else {}
         items = ((name, _without_unknown(item, present.get(name))) for name, item in value.items())
-        return {name: item for name, item in items if item is not None}
+        return {name: item for name, item in items if item is not None or value[name] is None}
     if isinstance(value, list):
         others = [*(live if isinstance(live, list) else ()), *[None] * len(value)]
         pairs = zip(value, others, strict=False)

@@ -8,7 +8,7 @@ from typing import Any
 
 from gitstate.sdk import UNKNOWN, Desired, Values
 from gitstate_kubernetes.managed_fields import our_fields, owned_part, wrote_mark
-from gitstate_kubernetes.names import LAST_APPLIED, MARK, at, key_of, kind_of
+from gitstate_kubernetes.names import LAST_APPLIED, MARK, at, is_custom, key_of, kind_of
 
 NOT_PROPERTIES = ("api_version", "apiVersion", "kind", "name", "namespace", "id", "uid", "status", "within")
 NOT_DECLARED = (
@@ -49,9 +49,22 @@ def live_properties(document: Values) -> dict[str, Any]:
     return properties_of(shown) | ({"stringData": texts} if texts else {})
 
 
+def without_idle_nulls(document: Values) -> dict[str, Any]:
+    """A null is data in a custom object's own fields. Anywhere else it means that the entry is not declared."""
+
+    def bare(value: Any) -> Any:
+        if isinstance(value, dict):
+            return {name: bare(item) for name, item in value.items() if item is not None}
+        return [bare(item) for item in value] if isinstance(value, list) else value
+
+    kind = kind_of({"api_version": document.get("apiVersion"), "kind": document.get("kind")})
+    return {name: part if is_custom(kind) and name != "metadata" else bare(part) for name, part in document.items()}
+
+
 def body_of(desired: Desired, namespace: str | None, stored: Values | None) -> dict[str, Any]:
     """What an apply leaves out is removed, so an ignored property is sent as we last left it."""
-    key, body = desired.key, dict(desired.properties)
+    key = desired.key
+    body = without_idle_nulls({**desired.properties, "apiVersion": key["api_version"], "kind": key["kind"]})
     kept = owned_part(stored, our_fields(stored)) if stored and our_fields(stored) else {}
     ignored = {str(path[0]) for path in desired.ignored if len(path) == 1}
     if kind_of(key) == "secret":
@@ -65,7 +78,7 @@ def body_of(desired: Desired, namespace: str | None, stored: Values | None) -> d
     annotations = metadata.get("annotations")
     metadata["annotations"] = {**(annotations if isinstance(annotations, dict) else {}), MARK: desired.owner}
     metadata |= {"name": key["name"]} | ({"namespace": namespace} if namespace else {})
-    return body | {"apiVersion": key["api_version"], "kind": key["kind"], "metadata": metadata}
+    return body | {"metadata": metadata}
 
 
 def _fold_string_data(body: dict[str, Any], kept: Values) -> None:

@@ -1,3 +1,7 @@
+from dataclasses import replace
+
+from gitstate.sdk import Field
+from tests.support.memory.provider import TEXT, Box, Kind
 from tests.support.memory.resources import (
     box,
     parameter,
@@ -47,7 +51,7 @@ def test_it_follows_a_folder_that_moved_after_the_applied_commit(project, cloud)
     assert drift(project, "-C", "infra").changes == ["update jobs"]
 
 
-def test_a_secret_or_parameter_that_the_job_lacks_is_no_drift(project, cloud, monkeypatch):
+def test_a_secret_or_parameter_that_the_job_lacks_is_not_compared(project, cloud, monkeypatch):
     resources = {
         "token": parameter("token", "${{ secrets.TOKEN }}", secure=True),
         "alerts": box("alerts", note="${{ parameters.title }}", uses=[ref("token")]),
@@ -56,8 +60,12 @@ def test_a_secret_or_parameter_that_the_job_lacks_is_no_drift(project, cloud, mo
     monkeypatch.setenv("GITSTATE_SECRET_TOKEN", "first-value")
     project.reconcile("--set", "title=Shop")
     monkeypatch.delenv("GITSTATE_SECRET_TOKEN")
-    result = drift(project, "--detailed-exitcode")
-    assert (result.changes, result.codes("warning")) == ([], ["secret_missing"])
+    result = drift(project, "--detailed-exitcode", status=1)
+    assert (result.changes, result.codes("warning"), result.document["complete"]) == ([], ["secret_missing"], False)
+    assert result.document["not_compared"] == [{"address": "token", "cause": "secret_missing", "properties": ["value"]}]
+    for output in ("text", "markdown"):
+        shown = project.run("drift", "--format", output).stdout
+        assert "No drift" not in shown and "token  value: a secret is not set" in shown
 
     cloud.edit("token", value="changed-by-hand")
     monkeypatch.setenv("GITSTATE_SECRET_TOKEN", "first-value")
@@ -65,6 +73,28 @@ def test_a_secret_or_parameter_that_the_job_lacks_is_no_drift(project, cloud, mo
     assert result.changes == ["update token"]
     assert "first-value" not in result.stdout
     assert "by-hand" not in result.stdout
+
+
+def not_compared(project, *arguments, status):
+    listed = drift(project, "--detailed-exitcode", *arguments, status=status).document["not_compared"]
+    return [(each["address"], each["cause"], *each["properties"]) for each in listed]
+
+
+def test_what_is_excluded_or_withheld_is_not_compared(project, cloud, monkeypatch):
+    project.apply({"jobs": queue("jobs"), "app": box("app", note="x", uses=[ref("jobs")]), "mail": queue("mail")})
+    assert not_compared(project, "--exclude", "jobs", status=1) == [("jobs", "excluded"), ("app", "excluded")]
+    monkeypatch.setattr(Box, "_live", lambda *args: replace(Kind._live(*args), withheld=frozenset(["note", "size"])))
+    assert not_compared(project, status=1) == [("app", "withheld", "note")]
+    cloud.remove("mail")
+    assert not_compared(project, status=2) == [("app", "withheld", "note")]
+
+
+def test_a_write_only_value_is_named_and_fails_nothing(project, cloud, monkeypatch):
+    fields = {"pin": Field(TEXT, "", sent_with="note")}
+    monkeypatch.setattr(Box, "properties", Box.properties | fields)
+    project.apply({"app": box("app", note="1", pin="1234")})
+    assert not_compared(project, status=0) == [("app", "write_only", "pin")]
+    assert "app  pin: write-only" in project.run("drift").stdout
 
 
 def test_a_failed_read_is_an_error_and_not_a_clean_bill(project, cloud):

@@ -88,8 +88,11 @@ def test_the_old_value_of_a_copy(cloud, project, set_secret):
 def test_a_dropped_secret_stays_hidden_on_the_object(cloud, project, set_secret):
     project.apply({"q": queue(tags={"Token": TOKEN})})
     set_secret("")
-    assert project.apply({"q": queue()}).changes == []
-    project.commit({"q": queue(tags={"Team": "web"}), "p": parameter("p", expression("resources.q.tags | to_json"))})
+    ignoring = {"ignore": ["tags.Token"]}
+    assert project.apply({"q": queue() | ignoring}).changes == []
+    project.commit(
+        {"q": queue(tags={"Team": "web"}) | ignoring, "p": parameter("p", expression("resources.q.tags | to_json"))}
+    )
     assert_hidden(everything_shown(project))
     assert cloud.value("orders", "tags") == {"Token": "hunter-one", "Team": "web"}
 

@@ -9,6 +9,7 @@ from typing import Any
 
 from gitstate.config import limits
 from gitstate.config.expand import options
+from gitstate.config.expand.ignore_paths import unmatchable
 from gitstate.config.expressions.evaluator import Evaluator
 from gitstate.config.expressions.file_functions import reading
 from gitstate.config.problems import Problem, Reported, unknown
@@ -94,6 +95,8 @@ class ProviderFiles:
         lines = {name: Location(item.file, line, self._files.commit) for name, line in item.lines.items()}
         for name, complaint in () if self._past else kind.check(key, item.properties):
             problems.add(options.invalid_value(name, complaint), lines.get(name, node.location), address)
+        for problem in () if self._past else unmatchable(kind, chosen["ignore"], item.properties):
+            problems.add(problem, node.location, address)
         needed = {other for written in chosen.get("depends_on", ()) for other in find(written)}
         adopt, deletion = options.policies(chosen, defaults)
         return Declaration(

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 from gitstate.config.expand import options
+from gitstate.config.expand.ignore_paths import unmatchable
 from gitstate.config.expand.providers import Providers
 from gitstate.config.expressions.attributes import may_be_in_key
 from gitstate.config.expressions.cells import BROKEN, Cell
@@ -234,6 +235,9 @@ class ResourceInstance:
                     Problem("invalid_option", "A lookup is never written to, so it takes no properties.", remedy),
                 )
         elif not self._past:
+            for problem in unmatchable(self.kind, chosen["ignore"], properties):
+                problem.location = self.node["ignore"].location
+                yield "", problem
             sound = not any(leaf is BROKEN for leaf in leaves([key, properties]))
             for name in properties:
                 partner = self.kind.properties[name].sent_with

@@ -20,6 +20,16 @@ class _Keep(Enum):
 
 
 KEEP = _Keep.KEEP  # stands for an unset parameter, and for whatever is computed from one
+_TAKE_NULLS = (
+    "default",
+    "==",
+    "!=",
+    "in",
+    "contains",
+    "compact",
+    "chosen",
+    "map",
+)  # and are how config provides for one
 
 
 @dataclass(frozen=True, slots=True)
@@ -67,6 +77,13 @@ class Computed(Deferred):
         return hash((self.operation, self.refs))
 
 
+class LiveNull(Exception):
+    """An attribute of a real object has no value. Leaving out what it stands for could widen a policy."""
+
+    def __init__(self, sources: list[str]) -> None:
+        self.sources = sources
+
+
 def leaves(value: Any) -> Iterator[Any]:
     pending = [value]
     while pending:
@@ -105,18 +122,31 @@ def resolve(
     lookup: Callable[[Ref], Any],
     seen: Callable[[Any], None] | None = None,
     is_hidden: Callable[[Ref], bool] = lambda ref: ref.hidden or ref.kind == "secret",
+    *,
+    keep_nulls: bool = False,
+    needed: bool = False,
 ) -> Any:
     """Work out the deferred leaves. `lookup` gives data, `UNKNOWN` or `KEEP`, and those two spread to results.
 
     `seen` gets every hidden value, and every result that is computed from one. No error repeats any of them.
+    If the value is `needed`, one from a live attribute that no expression provides for raises `LiveNull`.
     """
-    return settled(_Resolver(lookup, seen, is_hidden).value(value, {}))
+    return settled(_Resolver(lookup, seen, is_hidden).value(value, {}, needed), keep_nulls)
 
 
 def _gap(value: Any) -> Any:
     """`KEEP` or `UNKNOWN` if a value holds one, else None."""
     gaps = [leaf for leaf in leaves(value) if leaf is KEEP or leaf is UNKNOWN]
     return KEEP if KEEP in gaps else UNKNOWN if gaps else None
+
+
+def _live_sources(value: Deferred) -> list[str]:
+    """The attributes that a value is, or is a part of. Any other expression that gives null was written to."""
+    if isinstance(value, Computed):
+        if value.operation != "index" or not isinstance(value.operands[0], Deferred):
+            return []
+        value = value.operands[0]
+    return sorted(str(ref) for ref in references(value) if ref.kind in ("resource", "provider"))
 
 
 class _Resolver:
@@ -128,28 +158,30 @@ class _Resolver:
         self._is_hidden = is_hidden
         self._budget = Budget()
 
-    def value(self, value: Any, items: Mapping[int, Any]) -> Any:
+    def value(self, value: Any, items: Mapping[int, Any], needed: bool) -> Any:
         if isinstance(value, dict):
-            return {name: self.value(item, items) for name, item in value.items()}
+            return {name: self.value(item, items, needed) for name, item in value.items()}
         if isinstance(value, list):
-            return [self.value(item, items) for item in value]
+            return [self.value(item, items, needed) for item in value]
         if isinstance(value, Ref):
             result, hidden = self._lookup(value), self._is_hidden(value)
         elif isinstance(value, LoopItem):
             result, hidden = items[value.level], any(map(self._is_hidden, value.refs))
         elif isinstance(value, Computed):
             hidden = any(map(self._is_hidden, value.refs))
-            result = self._computed(value, items, hidden)
+            result = self._computed(value, items, hidden, needed)
         else:
             return value
+        if result is None and needed and (sources := _live_sources(value)):
+            raise LiveNull(sources)
         if hidden and self._seen and _gap(result) is None:
             self._seen(result)
         return result
 
-    def _computed(self, node: Computed, items: Mapping[int, Any], hidden: bool) -> Any:
+    def _computed(self, node: Computed, items: Mapping[int, Any], hidden: bool, needed: bool) -> Any:
         try:
             self._budget.spend(node.size.values)
-            return self._operate(node.operation, node.operands, items)
+            return self._operate(node.operation, node.operands, items, needed)
         except Problem as problem:
             found = problem
         message, remedy = found.message, found.remedy
@@ -159,20 +191,20 @@ class _Resolver:
         # Raised outside the handler, so that the exception carries no context that holds a value.
         raise Failure(error(found.code, f"{message} It is computed from {sources}.", remedy, node.location))
 
-    def _operate(self, name: str, operands: list[Any], items: Mapping[int, Any]) -> Any:
-        first = self.value(operands[0], items)
+    def _operate(self, name: str, operands: list[Any], items: Mapping[int, Any], needed: bool) -> Any:
+        first = self.value(operands[0], items, needed and name not in _TAKE_NULLS)
         if name in ("if", "default", "map") and (first is KEEP or first is UNKNOWN):
             return first
         if name == "if":
-            return self.value(operands[1 if condition("if", first) else 2], items)
+            return self.value(operands[1 if condition("if", first) else 2], items, needed)
         if name == "default":
-            return self.value(operands[1], items) if first is None else first
+            return self.value(operands[1], items, needed) if first is None else first
         if name == "map":
             if not isinstance(first, list):
                 raise not_a_list(first)
             self._budget.spend(len(first) * self._budget.measure(operands[2]).values)
-            return [self.value(operands[2], {**items, operands[1]: item}) for item in first]
-        known = [first, *self.value(operands[1:], items)]
+            return [self.value(operands[2], {**items, operands[1]: item}, needed) for item in first]
+        known = [first, *self.value(operands[1:], items, needed and name not in _TAKE_NULLS)]
         self._budget.measure(known)
         return _gap(known) or OPERATIONS[name].run(OPERATIONS[name].accept(name, known), self._budget)
 

@@ -9,8 +9,9 @@ from gitstate.config.expressions.cells import BROKEN
 from gitstate.config.expressions.deferred import masked
 from gitstate.config.problems import Problem, Problems, Reported, unknown
 from gitstate.config.schemas.coercion import coerce
+from gitstate.config.schemas.places import as_declared
 from gitstate.config.schemas.validation import Violation, field_violations
-from gitstate.config.values import describe, settled
+from gitstate.config.values import describe
 from gitstate.config.yaml.document import Node
 from gitstate.sdk import Field
 
@@ -55,7 +56,7 @@ def conform_fields(
         elif item is not None:
             result[name] = BROKEN
             try:
-                item = coerce(settled(item), fields[name].schema)
+                item = coerce(as_declared(item, fields[name]), fields[name].schema)
             except Problem as refusal:
                 problems.add(refusal, node[name].location, address)
                 continue

@@ -9,7 +9,7 @@ from gitstate.config import Declaration, masked, references
 from gitstate.diagnostics import Diagnostic, error, warning
 from gitstate.sdk import UNKNOWN, Values
 from gitstate.values.inputs import SECRET_PREFIX, Inputs
-from gitstate.values.keep_live import lacks_value
+from gitstate.values.keep_live import lacks_value, sparing_secrets
 
 
 class MissingInputs:
@@ -20,20 +20,20 @@ class MissingInputs:
         self._only_compares = only_compares
 
     def comparable(self, declaration: Declaration, properties: Values) -> Values:
-        unknown = {
-            name for name, value in declaration.properties.items() if self._only_compares and self.secrets_of(value)
-        }
+        unknown = self.lacking(declaration) if self._only_compares else ()
         return {name: value for name, value in properties.items() if name not in unknown}
+
+    def lacking(self, declaration: Declaration) -> dict[str, list[str]]:
+        """Each property that needs secrets which aren't set, even if its object exists."""
+        properties = sparing_secrets(declaration, self.inputs)
+        return {name: secrets for name, value in properties.items() if (secrets := self.secrets_of(value))}
 
     def secrets_of(self, value: Any) -> list[str]:
         return sorted(r.name for r in references(value) if r.kind == "secret" and self.inputs.value(r) is UNKNOWN)
 
     def unset_secrets(self, declaration: Declaration) -> Iterator[Diagnostic]:
-        for name, value in declaration.properties.items():
-            for secret in self.secrets_of(value):
-                message = f"`{name}` needs the secret {secret}, which is not set."
-                remedy = f"Set the variable {SECRET_PREFIX}{secret}."
-                yield self._problem(declaration, name, "secret_missing", message, remedy)
+        for name, secrets in self.lacking(declaration).items():
+            yield from (self._unset_secret(declaration, name, secret) for secret in secrets)
 
     def with_parameters(
         self, declaration: Declaration, properties: Values, is_new: bool
@@ -42,11 +42,17 @@ class MissingInputs:
         lacking, problems = [name for name, value in properties.items() if lacks_value(value)], []
         why = "a new object has no value to keep" if is_new else "the object has no one value at that place to keep"
         for name in lacking:
+            secrets = self.secrets_of(declaration.properties[name])
+            problems += [self._unset_secret(declaration, name, secret) for secret in secrets]
             used = {ref.name for ref in references(declaration.properties[name]) if ref.kind == "parameter"}
             for unset in sorted(used - self.inputs.parameters.keys()):
                 message, remedy = f"`{name}` needs the parameter {unset}, and {why}.", f"Pass --set {unset}=VALUE."
                 problems.append(self._problem(declaration, name, "parameter_unset", message, remedy))
         return {**properties, **{name: masked(properties[name]) for name in lacking}}, problems
+
+    def _unset_secret(self, declaration: Declaration, name: str, secret: str) -> Diagnostic:
+        message = f"`{name}` needs the secret {secret}, which is not set."
+        return self._problem(declaration, name, "secret_missing", message, f"Set the variable {SECRET_PREFIX}{secret}.")
 
     def _problem(self, declaration: Declaration, name: str, code: str, message: str, remedy: str) -> Diagnostic:
         address = declaration.address

@@ -2,11 +2,17 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection, Iterator
+
+from gitstate.config import references
 from gitstate.live.found import Found
 from gitstate.plan.diff.facts import Facts
+from gitstate.plan.diff.lost_edits import last_applied
 from gitstate.plan.read.lineage import Version
+from gitstate.plan.read.old_objects import OldObjects
 from gitstate.sdk import Values
 from gitstate.values.compare import Dropped, differences, droppable, forces_replace, still_declared
+from gitstate.values.keep_live import as_last_given
 
 
 def differing(version: Version, facts: Facts, found: Found, declared: Values, wanted: Values) -> tuple[Values, Dropped]:
@@ -14,8 +20,17 @@ def differing(version: Version, facts: Facts, found: Found, declared: Values, wa
     live = found.live
     kept = {*found.type.hidden({**found.key, **live.properties}), *facts.apart.get(found.id, ())}
     candidates = droppable(found.type, live, declared, [*version.declaration.ignore, *((name,) for name in kept)])
-    dropped = still_declared(found.type, live, candidates, facts.old.declared_values(found))
+    dropped = still_declared(found.type, live, candidates, _history(facts.old, found, candidates))
     return differences(found.type, live, wanted, dropped), dropped
+
+
+def _history(old: OldObjects, found: Found, names: Collection[str]) -> Iterator[Values]:
+    """No commit has what a secret or a parameter gave, so what the last run sent is taken to be there still."""
+    yield from old.declared_values(found)
+    if last := last_applied(old, found):
+        specs, values, written = found.type.properties, old.values_of(last), last.declaration.properties
+        given = (n for n in names if any(ref.kind in ("secret", "parameter") for ref in references(written.get(n))))
+        yield {name: as_last_given(specs[name], values.get(name), found.live.properties[name]) for name in given}
 
 
 def forcing_replace(version: Version, facts: Facts, found: Found, after: Values) -> list[str]:
@@ -24,5 +39,5 @@ def forcing_replace(version: Version, facts: Facts, found: Found, after: Values)
         name
         for name, value in after.items()
         if forces_replace(found.type.properties[name], found.live.properties.get(name), value)
-        if not facts.missing.secrets_of(version.declaration.properties.get(name))
+        if name not in facts.missing.lacking(version.declaration)
     ]

@@ -56,7 +56,10 @@ citext:
         "schema": fields.name("The schema for its objects. At first, usually `public`.", immutable=True),
         "version": fields.text("Its version. At first, the server's default, and then left alone."),
         "create_cascade": Field(
-            {"type": "boolean"}, "Also create the extensions that it needs, with no mark.", create_only=True
+            {"type": "boolean"},
+            "Also create the extensions that it needs, with no mark.",
+            create_only=True,
+            procedural=True,
         ),
         "comment": COMMENT,
     }

@@ -68,7 +68,11 @@ no tasks, so deployments have run only against a simulation of their states. To 
     }
     properties = {
         **service_settings.FIELDS,
-        _WAIT: flag("Whether a create or an update waits for its deployment. Off unless given.", create_only=True),
+        _WAIT: flag(
+            "Whether a create or an update waits for its deployment. Off unless given.",
+            create_only=True,
+            procedural=True,
+        ),
         "tags": tags.PROPERTY,
     }
     outputs = {"arn": Output("The service's ARN.", identifies=True)}

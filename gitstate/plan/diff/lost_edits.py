@@ -1,0 +1,90 @@
+"""Edits that an existing object can't take. No read shows them, so history does."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from functools import partial
+
+from gitstate.config.schemas.places import forms_of
+from gitstate.diagnostics import Finding
+from gitstate.live.found import Found
+from gitstate.plan.decision import Decision
+from gitstate.plan.read.lineage import Version
+from gitstate.plan.read.old_objects import OldObjects
+from gitstate.safety.findings.edits import DroppedButStays, FixedAtCreation
+from gitstate.sdk import OpenFields, is_known
+from gitstate.values.compare import comparable, same
+from gitstate.values.remainder import is_collection, remainder
+
+
+def lost_edits(old: OldObjects, decisions: Mapping[str, Decision]) -> Iterator[Finding]:
+    for decision in decisions.values():
+        version, found = decision.version, decision.found
+        if not found or decision.blocked or decision.is_remade or version.declaration.lookup:
+            continue
+        is_new_to_us = decision.change and decision.change.ground in ("unowned", "taken")
+        if not is_new_to_us and (last := last_applied(old, found)):
+            yield from _fixed(old, decision, found, last)
+            yield from _dropped(old, decision, found, last)
+
+
+def last_applied(old: OldObjects, found: Found) -> Version | None:
+    """Its declaration in the applied commit, or else in the base."""
+    recent = [each for each in old.versions(found) if each.recent and not each.declaration.lookup]
+    return max(recent, key=lambda each: each.snapshot.is_bookmark, default=None)
+
+
+def _fixed(old: OldObjects, decision: Decision, found: Found, last: Version) -> Iterator[Finding]:
+    head = decision.version
+    now, before = head.declaration.properties, last.declaration.properties
+    # One that is dropped for another property, as `generate` is for a value, has had its say.
+    for name in now if now.keys() - before.keys() else {**before, **now}:
+        spec = found.type.properties[name]
+        is_unseen = spec.create_only or (spec.immutable is True and name in found.live.withheld and name in now)
+        if is_unseen and not spec.procedural and (name,) not in head.declaration.ignore:
+            maker = last if last.snapshot.is_bookmark else _likely_maker(old, head, found, name)
+            if _differ(old, maker, head, name):
+                yield FixedAtCreation(head.subject(found.key), name)
+
+
+def _likely_maker(old: OldObjects, head: Version, found: Found, name: str) -> Version:
+    """With no applied commit, the oldest declaration since the last edit that would have made the object anew.
+
+    So a refusal outlasts an unrelated commit, and a revert lifts it.
+    """
+    by_age, maker = {each.age: each for each in old.versions(found)}, head
+    fixed = [n for n in head.declaration.properties if n != name and found.type.properties[n].immutable is True]
+    for age, snapshot in enumerate(old.lineage.snapshots):
+        if age == 0 or snapshot.only is not None:
+            continue
+        if (version := by_age.get(age)) is None or version.declaration.lookup:
+            break
+        if any(each in version.declaration.properties and _differ(old, version, head, each) for each in fixed):
+            break
+        maker = version
+    return maker
+
+
+def _differ(old: OldObjects, first: Version, second: Version, name: str) -> bool:
+    if first.declaration.properties.get(name) == second.declaration.properties.get(name):
+        return False
+    spec = second.declaration.type.properties[name]
+    return not same(spec, old.values_of(first).get(name), old.values_of(second).get(name))
+
+
+def _dropped(old: OldObjects, decision: Decision, found: Found, last: Version) -> Iterator[Finding]:
+    head = decision.version.declaration
+    if isinstance(found.type.properties, OpenFields):  # its API decides what a dropped property becomes
+        return
+    for name in (name for name in last.declaration.properties if name not in head.properties):
+        spec, live = found.type.properties[name], found.live.properties.get(name)
+        if name in decision.after or (name,) in head.ignore or name in head.key or spec.entries or live is None:
+            continue
+        declared = old.values_of(last).get(name)
+        if same(spec, live, spec.default):
+            continue
+        if is_collection(live, forms_of(spec.schema)):
+            if not is_known(declared) or remainder(live, [declared], spec.schema, partial(comparable, spec)) != live:
+                yield DroppedButStays(decision.version.subject(found.key), name)
+        elif spec.immutable and same(spec, live, declared):
+            yield DroppedButStays(decision.version.subject(found.key), name, severity="warning")

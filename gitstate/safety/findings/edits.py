@@ -1,0 +1,23 @@
+"""Findings about edits that an existing object can't take."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from gitstate.safety.findings.about import AboutResource
+
+
+@dataclass(frozen=True, eq=False)
+class FixedAtCreation(AboutResource):
+    """A value that only the create call takes has been changed, added or dropped."""
+
+    code = "fixed_at_creation"
+    name: str
+
+
+@dataclass(frozen=True, eq=False)
+class DroppedButStays(AboutResource):
+    """Config has dropped a property that no update can take off the object."""
+
+    code = "dropped_but_stays"
+    name: str
