@@ -100,7 +100,7 @@ def _attempt(files: Files, folder: str, environment: str, past: bool, reuse: Reu
             remedy = "Flatten the most deeply nested values and expressions."
             raise Problem("limit", "This config is nested too deeply to work out.", remedy) from None
     problems.raise_any()
-    return replace(tree, files=files.paths)
+    return replace(tree, files=files.paths, sources=files.sources)
 
 
 @contextmanager

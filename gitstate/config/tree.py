@@ -106,6 +106,7 @@ class Tree:
     warnings: tuple[Diagnostic, ...] = ()
     names: frozenset[str] = frozenset()  # of the top level's resources and modules, even those that are switched off
     files: frozenset[str] = frozenset()  # all that it was read from
+    sources: frozenset[str] = frozenset()  # those that are config or code, and not data such as an archive's
     terraform: RootModule | None = None  # for a root module, which then has no resources
 
     @property

@@ -78,7 +78,7 @@ class Files:
         self.closed: set[str] = set()  # the submodules, and links that lead nowhere, that a glob could not enter
         self._store = store
         self._hashes: dict[str, str] = {}
-        self._real: dict[str, str] = {}
+        self._reads: set[tuple[str, bool]] = set()  # real paths, and whether each was read only as data
 
     @property
     def digest(self) -> str:
@@ -89,16 +89,21 @@ class Files:
     @property
     def paths(self) -> frozenset[str]:
         """The files that were read, by their real paths."""
-        return frozenset(self._real[path] for path in self._hashes)
+        return frozenset(path for path, _ in self._reads)
+
+    @property
+    def sources(self) -> frozenset[str]:
+        """Those that were read as config or code."""
+        return frozenset(path for path, is_data in self._reads if not is_data)
 
     @contextmanager
     def trial(self) -> Iterator[None]:
         """Forgets what the block has read, if it raises."""
-        watched, hashes = set(self.watched), dict(self._hashes)
+        watched, hashes, reads = set(self.watched), dict(self._hashes), set(self._reads)
         try:
             yield
         except Exception:
-            self.watched, self._hashes = watched, hashes
+            self.watched, self._hashes, self._reads = watched, hashes, reads
             raise
 
     def exists(self, path: str) -> bool:
@@ -106,7 +111,7 @@ class Files:
         self._watch(real)
         return entry is not None and entry.kind == "file"
 
-    def read(self, path: str, limit: int) -> bytes:
+    def read(self, path: str, limit: int, *, is_data: bool = False) -> bytes:
         """A file's bytes. One of more than `limit` bytes is refused unread."""
         real, entry = self._resolve(path)
         self._watch(real)
@@ -118,7 +123,7 @@ class Files:
             raise FileTooLarge(f"{real} has {size:,} bytes, and the limit is {limit:,}")
         data = self._store.content(real)
         self._hashes[posixpath.normpath(path)] = hashlib.sha256(data).hexdigest() + ("x" if entry.executable else "")
-        self._real[posixpath.normpath(path)] = real
+        self._reads.add((real, is_data))
         return data
 
     def real(self, path: str) -> str:
@@ -148,7 +153,8 @@ class Files:
         digest = hashlib.sha256()
         for each in paths if entry else ():
             with suppress(FileError):  # a submodule, or a link that can't be followed
-                digest.update(ascii([each, hashlib.sha256(self.read(each, sys.maxsize)).digest()]).encode())
+                data = self.read(each, sys.maxsize, is_data=True)
+                digest.update(ascii([each, hashlib.sha256(data).digest()]).encode())
         return digest.hexdigest() if entry else ""
 
     def is_executable(self, path: str) -> bool:

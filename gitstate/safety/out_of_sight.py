@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from functools import cached_property
 
@@ -17,14 +17,14 @@ from gitstate.diagnostics import Failure, Finding
 from gitstate.history.differences import changed_paths, ignored_paths, uncommitted_paths
 from gitstate.history.files import FileError, Files, Store
 from gitstate.history.stores import CommitStore
-from gitstate.project.headers import is_below, sample_environments
+from gitstate.project.headers import config_path, is_below, sample_environments
 from gitstate.project.project import Project
 from gitstate.safety.findings.unseen import Hiding, OutOfSight
 from gitstate.safety.proposal import Proposal
 
 _Place = tuple[Hiding, str]
 _Declaring = dict[str, dict[str, set[str]]]  # for each name, the files that declare it, with all that they declare
-_Search = tuple[_Declaring, _Declaring, _Declaring]
+_Files = Callable[[], Iterable[tuple[str, bytes | None]]]
 
 _SAYS_NOTHING = re.compile(r"\s*(?:(?:---|\.\.\.|null)\s*)?(?:(?:#|//).*)?")
 _TERRAFORMS_OWN = ".terraform"  # it has copies of modules
@@ -74,16 +74,18 @@ class _Head:
     def reads(self, path: str) -> bool:
         with suppress(FileError):
             path = self.contents.files.real(path)
-        return path in self.project.tree.files
+        return path in self.project.tree.sources
 
     @cached_property
     def read_by_others(self) -> set[str]:
-        """By any environment of any project: a declaration that moved there is in plain sight."""
-        project, read = self.project, set[str]()
+        """By any environment of any project, even one that doesn't load: what moved there is in plain sight."""
+        project, read = self.project, set(map(config_path, self.project.siblings))
         for folder, header in {**project.siblings, project.repository.folder: project.header}.items():
             for environment in sample_environments(header) if header else ():
+                files = Files(project.store)
                 with suppress(Failure):
-                    read |= load(Files(project.store), folder, environment).files
+                    load(files, folder, environment)
+                read |= files.sources
         return read
 
     def on_disk(self, paths: Iterable[str]) -> Iterator[tuple[str, bytes]]:
@@ -109,7 +111,7 @@ class _Since:
         self._then, self._now = _Contents(CommitStore(repository, tree.commit)), head.contents
         self._outline = Outline(tree, self._then.files)
         self._changed = changed_paths(repository, tree.commit, head.project.store)
-        self._searches: dict[str, _Search] = {}
+        self._searches: dict[tuple[_Files, str], _Declaring] = {}
 
     def place_of(self, address: str) -> _Place | None:
         """Where the first block that the address needs, and the head lacks, is hidden."""
@@ -127,40 +129,41 @@ class _Since:
         for path in self._closed:
             if path in head.project.files.closed or is_below(file, path):
                 return "closed", path
-        if (language := block.reader.name if block.reader else "") not in self._searches:
-            self._searches[language] = self._search(block)
-        now, before, on_disk = self._searches[language]
         # A copy, such as an editor's backup, also has what stayed in the file.
         stayed = self._names(self._now[block.file], block) if head.reads(block.file) else set()
-        if len(now[block.name]) > len(before[block.name]):
-            for path in sorted(now[block.name], key=lambda path: (path in before[block.name], path)):
-                if stayed.isdisjoint(now[block.name][path]) and path not in head.read_by_others:
+        now = self._declaring(block, self._unread_now)
+        before = self._declaring(block, self._unread_then) if now else {}
+        if len(now) > len(before):  # otherwise an example or the like was only edited or moved
+            for path in sorted(now, key=lambda path: (path in before, path)):
+                if stayed.isdisjoint(now[path]) and path not in head.read_by_others:
                     return "unread", path
-        for path, names in on_disk[block.name].items():
+        for path, names in self._declaring(block, self._on_disk).items():
             was_there = self._now[path] is not None and block.name in self._names(self._then[path], block)
             is_seen = block.name in self._names(self._now[path], block) and path in head.read_by_others
             if stayed.isdisjoint(names) and not was_there and not is_seen:
                 return "uncommitted", path
         return None
 
-    def _search(self, like: Written) -> _Search:
-        """The files out of sight that declare each name: now, then, and on disk. Most were there all along."""
-        head, read = self._head, self._tree.files
-
-        def declaring(files: Iterable[tuple[str, bytes | None]]) -> _Declaring:
-            found: _Declaring = defaultdict(dict)
-            for path, data in files:
-                for name in (names := self._names(data, like)):
+    def _declaring(self, block: Written, files: _Files) -> dict[str, set[str]]:
+        """Those that have a block of the same name, each with all the names that it has."""
+        if (slot := (files, block.reader.name if block.reader else "")) not in self._searches:
+            found = self._searches[slot] = defaultdict(dict)
+            for path, data in files():
+                for name in (names := self._names(data, block)):
                     found[name][path] = names
-            return found
+        return self._searches[slot][block.name]
 
-        ignored = ignored_paths(head.project.repository, head.project.files.watched, read)
+    def _unread_now(self) -> Iterator[tuple[str, bytes | None]]:
+        return ((path, self._now[path]) for path in self._changed | self._tree.sources if not self._head.reads(path))
+
+    def _unread_then(self) -> Iterator[tuple[str, bytes | None]]:
+        return ((path, self._then[path]) for path in self._changed - self._tree.sources)
+
+    def _on_disk(self) -> Iterator[tuple[str, bytes]]:
+        project = self._head.project
+        ignored = ignored_paths(project.repository, project.files.watched, self._tree.sources)
         submodules = set(filter(self._now.files.is_closed, self._changed))
-        return (
-            declaring((path, self._now[path]) for path in self._changed | read if not head.reads(path)),
-            declaring((path, self._then[path]) for path in self._changed - read),
-            declaring(head.on_disk(head.uncommitted | ignored | submodules)),
-        )
+        return self._head.on_disk(self._head.uncommitted | ignored | submodules)
 
     @cached_property
     def _closed(self) -> list[str]:
@@ -177,7 +180,10 @@ class _Since:
         """For blocks that are all still there: a file that may have fed their loop or their condition."""
         if self._emptied:
             return "emptied", min(self._emptied)
-        gone = {self._then[path] for path in self._tree.files & self._changed if self._now[path] is None} - {None, b""}
+        gone = {self._then[path] for path in self._tree.sources & self._changed if self._now[path] is None} - {
+            None,
+            b"",
+        }
         renamed = (path for path in sorted(self._changed) if gone and self._now[path] in gone)
         return next((("unread", path) for path in renamed if not self._head.reads(path)), None)
 

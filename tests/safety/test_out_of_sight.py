@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support.memory.resources import HEADER, queue, queue_names, queues
+from tests.support.memory.resources import HEADER, parameter, queue, queue_names, queues
 
 ALL = ["jobs", "mail", "stays"]
 MAIL = "resources:\n  mail:\n    type: memory.queue\n    key: {name: mail}\n"
@@ -60,6 +60,12 @@ def test_it_is_refused_until_removed_names_it(shop, cloud, name):
     assert sorted(shop.reconcile().changes) == ["create more", "delete mail"]
     shop.commit_files({"services/a/removed.yaml": None})
     assert shop.reconcile().changes == []
+
+
+def test_a_file_that_is_read_only_as_data_is_out_of_sight(shop):
+    code = {"resources": {"code": parameter("code", "${{ archive('.') }}")}}
+    shop.commit_files({"services/b/mail.yaml": None, "services/b/mail.yml": MAIL, "services/b/code.yaml": code})
+    assert "services/b/mail.yml still" in refusal(shop)
 
 
 def test_deleting_the_hidden_file_lifts_it(shop):

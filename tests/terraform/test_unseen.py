@@ -61,6 +61,17 @@ def test_a_commit_that_does_not_count_can_still_protect(project, warm, aws):
     assert problems(result) == [("caution_skipped", f"aws_sns_topic.{n}") for n in ("branch", "invalid", "unparsed")]
 
 
+def test_a_branch_that_keeps_one_object_and_removes_its_neighbour(project, warm, aws):
+    commit(project, topic("stays") + topic("alerts1") + topic("alerts2"))
+    plant(aws, "stays", "alerts1", "alerts2")
+    project.git("switch", "--quiet", "--create", "work")
+    kept = "removed {\n  from = aws_sns_topic.alerts1\n  lifecycle { destroy = false }\n}\n"
+    commit(project, topic("stays") + kept, top="deletion: protect")
+    project.git("switch", "--quiet", "main")
+    changes = plan(project, "main...work").changes
+    assert sorted(changes) == ["delete aws_sns_topic.alerts2", "release aws_sns_topic.alerts1"]
+
+
 @pytest.mark.parametrize(
     ("code", "expected"),
     [

@@ -75,7 +75,7 @@ class FileFunctions:
 
     def _read(self, path: str, limit: int) -> bytes:
         with reading():
-            data = self._files.read(path, limit)
+            data = self._files.read(path, limit, is_data=True)
         self._budget.spend(_STEPS_PER_FILE, len(data))
         if not self._past and is_lfs_pointer(data):
             message = f"{path} is stored in Git LFS, so a commit holds only a pointer to its content."
