@@ -3,27 +3,20 @@
 from __future__ import annotations
 
 import difflib
-import re
 from collections.abc import Iterator
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from gitstate.config.schemas.grammar import ROOT_FIELDS
+from gitstate.config.statements import Statement, Words, documents_in
 from gitstate.config.tree import CONFIG_NAME
 
-Words = tuple[str, ...]
 Scope = Literal["all", "environment", "block", "object", "removed"]
 
 _OPTIONS = ("deletion", "gitstate/deletion", "prevent_destroy")
 _SPARING = ("keep", "protect", "forget")
 _DELETING = frozenset({"force", "if_empty"})
 _SPELLED_RIGHT = frozenset({"project", "selection", "retention", "description", "deletion_protection"})
-_DEEPEST = 8  # of the headings that are remembered
-_COMMENT = re.compile(r"(?:^|\s)(?:#|//).*")
-_EXPRESSION = re.compile(r"\$\{\{.*?\}\}|\$\{.*?\}")
-_PIECE = re.compile(r"([^{},]*)([{},]|$)")
-_WORD = re.compile(r"(?:\[[^\[\]\s]+\]|[^\s:=])+")
-_NO_QUOTES = str.maketrans("", "", "\"'")
 
 
 class Caution(NamedTuple):
@@ -33,16 +26,10 @@ class Caution(NamedTuple):
     is_exact: bool  # it is the option itself, spelled right
 
 
-class _Statement(NamedTuple):
-    above: tuple[Words, ...]  # the headings that it is under, by indentation and braces
-    words: Words
-    line: int
-
-
 def cautions_in(path: str, text: str) -> Iterator[tuple[Caution, int]]:
     """Each with its line."""
     is_code, is_root = path.endswith((".tf", ".tofu", ".tfvars")), path.rpartition("/")[2] == CONFIG_NAME
-    for statements in _documents(text):
+    for statements in documents_in(text):
         is_config = is_code or is_root or any(not each.above and each.words[0] in ROOT_FIELDS for each in statements)
         names = () if is_config else {each.words[-1] for each in statements if each.words[0] == "name"}
         for index, (above, words, line) in enumerate(statements):
@@ -76,7 +63,7 @@ def _is_cautious(words: Words) -> bool:
     return len(words) <= 2 and any(_is_like(word, _SPARING) for word in words)
 
 
-def _destroys(statements: list[_Statement], index: int) -> bool:
+def _destroys(statements: list[Statement], index: int) -> bool:
     """Whether the top-level block around a statement says `destroy = true`."""
     while statements[index].above and index:
         index -= 1
@@ -89,27 +76,3 @@ def _destroys(statements: list[_Statement], index: int) -> bool:
 @lru_cache(maxsize=4096)
 def _is_like(word: str, right: Words) -> bool:
     return word not in _SPELLED_RIGHT and bool(difflib.get_close_matches(word.lower()[:40], right, n=1, cutoff=0.75))
-
-
-def _documents(text: str) -> Iterator[list[_Statement]]:
-    statements: list[_Statement] = []
-    headings: list[tuple[int, tuple[Words, ...]]] = []  # each indentation that is open, and all that is above it
-    for number, written in enumerate(text.splitlines(), 1):
-        if written.startswith("---"):
-            yield statements
-            statements, headings, written = [], [], written[3:]
-        line = _EXPRESSION.sub("$", _COMMENT.sub("", written)).translate(_NO_QUOTES).expandtabs()
-        if not (content := line.lstrip(" -\xa0")):
-            continue
-        while headings and headings[-1][0] >= len(line) - len(content):
-            headings.pop()
-        outer, inner, words = headings[-1][1] if headings else (), list[Words](), Words()
-        for piece, mark in _PIECE.findall(content)[:-1]:
-            if words := tuple(_WORD.findall(piece)):
-                statements.append(_Statement((*outer, *filter(None, inner))[:_DEEPEST], words, number))
-            if mark == "{" and len(inner) < _DEEPEST:
-                inner.append(words)
-            elif mark == "}" and inner:
-                inner.pop()
-        headings.append((len(line) - len(content), (*outer, *filter(None, inner or [words]))[:_DEEPEST]))
-    yield statements

@@ -5,15 +5,16 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from itertools import chain
 from typing import NamedTuple
 
 from gitstate.config import limits
 from gitstate.config.expand.includes import Body, Sources
 from gitstate.config.expressions.file_functions import beside
-from gitstate.config.problems import Problem, Problems
-from gitstate.config.terraform.syntax import Malformed, TooDeep
+from gitstate.config.problems import Problems
+from gitstate.config.statements import documents_in
 from gitstate.config.tree import ProviderConfig, Tree
-from gitstate.config.yaml import document
+from gitstate.config.yaml.document import decoded
 from gitstate.history.files import Files
 from gitstate.sdk import Declared
 
@@ -68,11 +69,11 @@ class Outline:
         return {address: Written(address, declaration.location.file, reader=declaration.provider)}
 
     def names_in(self, data: bytes, like: Written) -> set[str]:
-        """What a file would declare, if it were read as the one with a given block is."""
+        """What a file would declare, if it were read as a given block's is. It may have mistakes."""
         slot = data, like.reader.name if like.reader else ""
         if slot not in self._names:
             self._names[slot] = set()
-            with suppress(Problem, Malformed, TooDeep, RecursionError):
+            with suppress(RecursionError):
                 self._names[slot] = set(self._read(data, like))
         return self._names[slot]
 
@@ -80,19 +81,15 @@ class Outline:
         if config := like.reader:
             items = config.provider.declared(config.settings, _OneFile(like.file, data))
             yield from (f"{config.name}[{item.name}]" for item in items if isinstance(item, Declared))
-        elif not _HEADING.search(text := document.decoded(data)):
-            return  # most files of a repository, which would be slow to parse
-        elif self._code:
-            from gitstate.config.terraform import hcl
-
-            file = hcl.parse(data)
-            yield from (".".join(block.labels) for block in file.nested("resource"))
-            yield from (".".join(["module", *block.labels]) for block in file.nested("module"))
-        else:
-            top = document.parse_start(text)
-            for section in (top.get("resources"), top.get("modules")):
-                entries = section.items() if isinstance(section, dict) else ()
-                yield from (name for name, it in entries if isinstance(it, dict) and it.keys() & {"type", "source"})
+        elif _HEADING.search(text := decoded(data)):  # most files of a repository have none
+            for above, words, _ in chain.from_iterable(documents_in(text)):
+                match above, words:
+                    case (), ("resource", type, name):
+                        yield f"{type}.{name}"
+                    case (), ("module", name):
+                        yield f"module.{name}"
+                    case (("resources" | "modules",), (name, *_)), ("type" | "source" | "<<", *_):
+                        yield name
 
 
 def block_of(address: str) -> str:

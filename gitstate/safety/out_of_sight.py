@@ -27,6 +27,7 @@ _Declaring = dict[str, dict[str, set[str]]]  # for each name, the files that dec
 _Files = Callable[[], Iterable[tuple[str, bytes | None]]]
 
 _SAYS_NOTHING = re.compile(r"\s*(?:(?:---|\.\.\.|null)\s*)?(?:(?:#|//).*)?")
+_PROSE = (".md", ".rst", ".adoc")  # which may quote a block
 _TERRAFORMS_OWN = ".terraform"  # it has copies of modules
 
 
@@ -148,7 +149,7 @@ class _Since:
         """Those that have a block of the same name, each with all the names that it has."""
         if (slot := (files, block.reader.name if block.reader else "")) not in self._searches:
             found = self._searches[slot] = defaultdict(dict)
-            for path, data in files():
+            for path, data in (each for each in files() if not each[0].endswith(_PROSE)):
                 for name in (names := self._names(data, block)):
                     found[name][path] = names
         return self._searches[slot][block.name]

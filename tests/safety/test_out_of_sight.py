@@ -37,6 +37,7 @@ HIDINGS = {
     "another ending": ({"services/b/mail.yaml": None, "services/b/mail.yml": MAIL}, "services/b/mail.yml still"),
     "another folder, edited": ({"services/b/mail.yaml": None, "old/x.txt": f"# old\n{MAIL}"}, "old/x.txt still"),
     "in UTF-16": ({"services/b/mail.yaml": None, "mail.yaml": MAIL.encode("utf-16")}, "mail.yaml still"),
+    "with a mistake": ({"services/b/mail.yaml": None, "x.yml": MAIL.replace("  ", "\t")}, "x.yml still"),
     "a narrower glob": (root("services/a/*.yaml"), "services/b/mail.yaml still"),
     "emptied": ({"services/b/mail.yaml": ""}, "services/b/mail.yaml has become empty"),
     "only a mark": ({"services/b/mail.yaml": "\r\n".encode("utf-16")}, "has become empty"),
@@ -81,6 +82,7 @@ REMOVALS = {
     "commented out": {"services/b/mail.yaml": "".join(f"# {line}\n" for line in MAIL.splitlines())},
     "the glob with its file": root("services/a/*.yaml") | {"services/b/mail.yaml": None},
     "with a moved example": {"services/b/mail.yaml": None, "examples/mail.yaml": None, "docs/mail.yaml": MAIL},
+    "with a note that quotes it": {"services/b/mail.yaml": None, "CHANGES.md": f"```\n{MAIL}```\n"},
     "with an unrelated empty file": {"services/b/mail.yaml": None, "services/a/empty.yaml": ""},
     "while another project takes the address": {
         "services/b/mail.yaml": None,
