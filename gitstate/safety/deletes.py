@@ -14,6 +14,7 @@ from gitstate.safety.findings.deletes import (
     HoldsData,
     KeysSwapped,
     Lift,
+    MayHoldData,
     Protected,
     ProtectedWhereApplied,
     Unchecked,
@@ -60,13 +61,16 @@ def against_policy(proposal: Proposal, runtime: Runtime) -> Iterator[Finding]:
 
     def check(doomed: Doomed) -> Finding | None:
         change, found = doomed.change, doomed.found
+        is_opaque = not (found or doomed.is_part)
         try:
             loss = loss_of(found.client, found.live, deleted) if found else None
         except ProviderError as problem:
             return Unchecked(change, "contents", detail=str(problem), remedy=problem.remedy)
-        lift = lift_for(change, "force" if loss else "if_empty", proposal.head)
+        lift = lift_for(change, "force" if loss or is_opaque else "if_empty", proposal.head)
         if change.deletion and change.deletion.policy in ("protect", "keep"):
             return Protected(change, change.deletion.policy, lift)
+        if is_opaque:
+            return MayHoldData(change, lift)
         return HoldsData(change, lift, detail=loss.contents, names=loss.ids) if loss else None
 
     yield from filter(None, runtime.map(check, [each for each in proposal.doomed if not each.change.is_forced]))
@@ -80,8 +84,8 @@ def _recall(doomed: Sequence[Doomed]) -> None:
             kind, name = part_of
             apart[found.client.scope, kind, found.live.id].append({name: found.live.properties.get(name)})
     for each in doomed:
-        if found := each.found:
-            found.client.recall_object(found.live.id, [*each.declared, *apart[found.id]], each.is_undo)
+        if each.found:
+            each.found.client.recall_object(each.found.live.id, [*each.declared, *apart[each.found.id]], each.is_undo)
 
 
 def lift_for(change: Change, policy: Literal["if_empty", "force"], head: str | None) -> Lift:

@@ -219,7 +219,9 @@ def test_a_type_of_the_project_s_own_with_values_for_an_environment(project, war
     for name, path in {"same": "/", "dropped": "/", "edited": "/theirs/"}.items():
         iam.create_group(GroupName=f"prod-{name}", Path=path)
     project.commit_files({"prod.tfvars": 'groups = { same = "/", new = "/" }'})
-    result = apply(project, "--env", "prod")
+    assert problems(apply(project, "--env", "prod", status=1)) == [("holds_data", 'aws_iam_group.this["dropped"]')]
+    project.commit_files({"gitstate.yaml": CONFIG + top + "removed: {aws_iam_group.this: force}\n"})
+    result = apply(project, "HEAD~2..HEAD", "--env", "prod")
     assert result.changes == ['delete aws_iam_group.this["dropped"]', 'create aws_iam_group.this["new"]']
     assert problems(result, "warning") == [("left_alone", 'aws_iam_group.this["edited"]')]
     assert sorted(group["GroupName"] for group in iam.list_groups()["Groups"]) == [

@@ -67,6 +67,12 @@ def _holds_data(it: found.HoldsData) -> Diagnostic:
 
 
 @words.register
+def _may_hold_data(it: found.MayHoldData) -> Diagnostic:
+    message = f"{would_go(it.change)}, and gitstate can't tell whether a type under `keys` holds data."
+    return said(it, message, how_to_allow(it.change, it.lift))
+
+
+@words.register
 def _in_use(it: found.InUse) -> Diagnostic:
     change, user = it.change, it.user if isinstance(it.user, str) else object_of(it.user)
     message = (

@@ -58,6 +58,14 @@ class HoldsData(AboutChange):
 
 
 @dataclass(frozen=True, eq=False)
+class MayHoldData(AboutChange):
+    """None of our types can read it."""
+
+    code = "holds_data"
+    lift: Lift
+
+
+@dataclass(frozen=True, eq=False)
 class InUse(AboutChange):
     """By an object that config or history declares: its address, if the head has one for it."""
 
