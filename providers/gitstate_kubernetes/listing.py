@@ -74,16 +74,18 @@ def of_definition(cluster: Cluster, definition: Values) -> list[str]:
     return [served.id(key_of(document)) for document in _documents(cluster, served, None)]
 
 
-def claims_of(cluster: Cluster, owner: Values) -> list[str]:
-    """The ids of the volume claims that the garbage collector would delete after it, as with an operator's database."""
+def stateful_of(cluster: Cluster, owner: Values, only_claims: bool) -> list[str]:
+    """The ids of the claims and StatefulSets that would be collected after it, as with an operator's database."""
     namespace, owners = owner["metadata"].get("namespace"), {owner["metadata"].get("uid")}
 
     def owned(served: Served) -> list[Values]:
         documents = _documents(cluster, served, namespace)
         return [each for each in documents if not owners.isdisjoint(each_at(each, "metadata.ownerReferences.uid"))]
 
-    owners.update(each["metadata"]["uid"] for each in owned(_STATEFUL_SETS))
-    return [_CLAIMS.id(key_of(claim)) for claim in owned(_CLAIMS)]
+    sets = owned(_STATEFUL_SETS)
+    owners.update(each["metadata"]["uid"] for each in sets)
+    claims = [_CLAIMS.id(key_of(claim)) for claim in owned(_CLAIMS)]
+    return claims if only_claims else [*claims, *(_STATEFUL_SETS.id(key_of(each)) for each in sets)]
 
 
 def _listed(cluster: Cluster, kinds: Sequence[Served], namespace: str | None) -> list[tuple[Served, Values]]:

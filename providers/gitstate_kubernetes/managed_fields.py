@@ -40,6 +40,13 @@ def wrote_mark(document: Values) -> bool:
     return any(e.get("manager") == MANAGER and _MARK in _paths(e.get("fieldsV1") or {}) for e in _entries(document))
 
 
+def is_set_by_others(document: Values, name: str) -> bool:
+    """Whether an entry of a Secret or a ConfigMap has a value that we did not write."""
+    paths = {("f:data", f"f:{name}"), ("f:binaryData", f"f:{name}")}
+    ours = (entry for entry in _entries(document) if entry.get("manager") == MANAGER)
+    return all(paths.isdisjoint(_paths(entry.get("fieldsV1") or {})) for entry in ours)
+
+
 def rivals(document: Values, without: Collection[str] = ()) -> dict[int, Values]:
     """By position, the records that share a field with ours. Not a controller's that applies, which needs its own."""
     paths = our_paths(document, without)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import base64
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -21,11 +22,15 @@ from gitstate.sdk import (
     Preview,
     Query,
     ResourceType,
+    Span,
     Values,
+    is_known,
 )
 from gitstate_kubernetes import listing
+from gitstate_kubernetes.allocations import allocations
 from gitstate_kubernetes.catalog import Served
 from gitstate_kubernetes.connection import Cluster
+from gitstate_kubernetes.contents import losses
 from gitstate_kubernetes.declarable import without_assigned
 from gitstate_kubernetes.links import links_of
 from gitstate_kubernetes.managed_fields import takeover_patch
@@ -34,7 +39,6 @@ from gitstate_kubernetes.names import (
     DEFAULT_NAMESPACE,
     MARK,
     WORKLOADS,
-    at,
     group_of,
     is_custom,
     is_global,
@@ -61,7 +65,6 @@ _MOST_NAMED = 5
 class Stored(Live):
     served: Served
     document: Values = field(repr=False)
-    listed: dict[str, list[str]] = field(default_factory=dict, compare=False)  # what it holds, once that was asked
 
 
 class Object(ResourceType):
@@ -122,6 +125,11 @@ class Object(ResourceType):
 
     connection: Cluster
 
+    def __init__(self, connection: Any) -> None:
+        super().__init__(connection)
+        self._ids = defaultdict[str, set[str]](set)  # by UID: a cluster may serve one object under two API groups
+        self._leaving: Sequence[Values] = ()
+
     def find(self, queries: Sequence[Query]) -> Sequence[Sequence[Live]]:
         answers = self.connection.api.runtime.map(self.connection.read, [query.key for query in queries])
         return [[self._live(*answer)] if answer else [] for answer in answers]
@@ -130,7 +138,16 @@ class Object(ResourceType):
         return [Query(key) for key in listing.scanned(self.connection)]
 
     def preview(self, live: Live | None, desired: Desired, pending: Sequence[Values]) -> Preview:
-        return DryRun(self.connection, _stored(live).document if live else None, desired, pending).preview()
+        stored = _stored(live).document if live else None
+        return DryRun(self.connection, stored, desired, pending, self._leaving).preview()
+
+    def recall(self, head: Sequence[Desired], past: Sequence[Desired]) -> None:
+        def services(declarations: Sequence[Desired]) -> dict[tuple[str, str], Values]:
+            keys = (each.key for each in declarations if kind_of(each.key) == "service" and is_known(each.key))
+            return {(key.get("namespace", DEFAULT_NAMESPACE), key["name"]): key for key in keys}
+
+        staying = services(head)
+        self._leaving = [key for name, key in services(past).items() if name not in staying]
 
     def create(self, desired: Desired) -> Live:
         """Not an apply, which would take over an object that has appeared since the plan."""
@@ -179,30 +196,30 @@ class Object(ResourceType):
                 raise refusal.of_write() from None
 
     def contents(self, live: Live) -> str | None:
-        kind, document = _stored(live).served.name, _stored(live).document
-        if kind in ("persistentvolumeclaim", "persistentvolume"):
-            return "a volume's data"
-        drops_claims = at(document, "spec.persistentVolumeClaimRetentionPolicy.whenDeleted") == "Delete"
-        if kind == "statefulset.apps" and drops_claims and at(document, "spec.volumeClaimTemplates"):
-            return "volume claims that go with it"
-        ids = self.content_ids(live)
-        more = f" and {len(ids) - _MOST_NAMED} more" if len(ids) > _MOST_NAMED else ""
-        return ", ".join(ids[:_MOST_NAMED]) + more or None
+        found = list(losses(_stored(live).served.name, _stored(live).document, live))
+        more = f" and {len(found) - _MOST_NAMED} more" if len(found) > _MOST_NAMED else ""
+        return ", ".join(found[:_MOST_NAMED]) + more or None
 
-    def content_ids(self, live: Live) -> Sequence[str]:
-        stored = _stored(live)
-        if not stored.listed and stored.served.name == "namespace":
-            stored.listed["ids"] = listing.in_namespace(self.connection, stored.document["metadata"]["name"])
-        elif not stored.listed and stored.served.name == CRD:
-            stored.listed["ids"] = listing.of_definition(self.connection, stored.document)
-        elif not stored.listed and is_custom(stored.served.name):
-            stored.listed["ids"] = listing.claims_of(self.connection, stored.document)
-        return stored.listed.get("ids", ())
+    def parts(self, live: Live) -> dict[str, str]:
+        kind, document = _stored(live).served.name, _stored(live).document
+        if kind == "namespace":
+            ids = listing.in_namespace(self.connection, document["metadata"]["name"])
+        elif kind == CRD:
+            ids = listing.of_definition(self.connection, document)
+        else:
+            ids = listing.stateful_of(self.connection, document, live.is_new) if is_custom(kind) else []
+        return {id: id for id in ids}
 
     def obstacle(self, live: Live) -> tuple[str, str] | None:
         if live.id in _PERMANENT:
             return "Kubernetes never deletes this namespace", "Release it instead, with `keep` under `removed`."
+        if others := self._ids[live.outputs["uid"]] - {live.id}:
+            return f"it is the same object as {min(others)}", "Name its old address under `removed`, with `forget`."
         return None
+
+    @classmethod
+    def occupies(cls, values: Values) -> Iterable[Span]:
+        return allocations(values) if kind_of(values) == "service" else ()
 
     @classmethod
     def links(cls, key: Values, properties: Values) -> Links:
@@ -240,12 +257,14 @@ class Object(ResourceType):
         namespace = served.namespace(key)
         within = [namespace and path_of("namespace", None, namespace), served.definition]
         state, progress = state_of(served.name, document, self.connection.waits_for_rollouts)
+        if uid := document["metadata"].get("uid"):
+            self._ids[uid].add(served.id(key))
         return Stored(
             served.id(key),
             owner_of(document),
             live_properties(document),
             {
-                "uid": document["metadata"].get("uid"),
+                "uid": uid,
                 "status": document.get("status"),
                 "within": [*filter(None, within)],
             },

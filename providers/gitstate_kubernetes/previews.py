@@ -9,11 +9,12 @@ from typing import Any
 
 from gitstate.sdk import UNKNOWN, Desired, NotYet, Preview, ProviderError, Values, is_known
 from gitstate_kubernetes import managed_fields
+from gitstate_kubernetes.allocations import allocations
 from gitstate_kubernetes.catalog import Served
 from gitstate_kubernetes.connection import Cluster
 from gitstate_kubernetes.names import CRD, DEFAULT_NAMESPACE, MANAGER, at, group_of, is_custom, kind_of
 from gitstate_kubernetes.refusals import Refusal
-from gitstate_kubernetes.shapes import SECRET_PARTS, body_of, live_properties, properties_of
+from gitstate_kubernetes.shapes import SECRET_PARTS, body_of, live_properties, owner_of, properties_of
 
 _NO_DEFAULTS = ("f:metadata", "f:data", "f:binaryData")
 _UNAUTHORIZED = re.compile(r"cannot \w+ resource")
@@ -56,7 +57,16 @@ def _is_autoscaled(cluster: Cluster, served: Served, body: Values, stored: Value
 
 
 class DryRun:
-    def __init__(self, cluster: Cluster, stored: Values | None, desired: Desired, pending: Sequence[Values]) -> None:
+    def __init__(
+        self,
+        cluster: Cluster,
+        stored: Values | None,
+        desired: Desired,
+        pending: Sequence[Values],
+        leaving: Sequence[Values],
+    ) -> None:
+        """`leaving` has the keys of the Services that config no longer declares."""
+        self._leaving = leaving
         self._cluster, self._stored, self._desired, self._key = cluster, stored, desired, desired.key
         self._pending = {kind_of(key) for key in pending}
         self._is_custom = is_custom(kind_of(desired.key))
@@ -77,7 +87,7 @@ class DryRun:
         except Refusal as refusal:
             if refusal.immutable and self._stored:
                 return self._replacement(served, body, refusal.immutable)
-            if self._may_pass(refusal, body):
+            if self._may_pass(refusal, body) or self._is_freed_first(refusal, body):
                 return self._supposed(body)
             raise refusal.of_write(self._is_custom) from None
 
@@ -90,6 +100,14 @@ class DryRun:
         if refusal.status == 403 and _UNAUTHORIZED.search(refusal.text):
             return any(kind == "namespace" or kind.endswith(".rbac.authorization.k8s.io") for kind in self._pending)
         return not is_known(body) if refusal.is_invalid else bool(self._pending)
+
+    def _is_freed_first(self, refusal: Refusal, body: Values) -> bool:
+        """Whether it lacks only ports and addresses of our Services that the run deletes."""
+        if not _is_about_allocations(refusal):
+            return False
+        olds = (answer[1] for key in self._leaving if (answer := self._cluster.read(key)))
+        freed = {span for old in olds if owner_of(old) == self._desired.owner for span in allocations(old)}
+        return not freed.isdisjoint(allocations(body))
 
     def _compared(self, served: Served, body: Values) -> Preview:
         what, path, stored = served.id(self._key), served.path(self._key), self._stored
@@ -136,7 +154,7 @@ class DryRun:
             self._cluster.api.create(served.id(self._key), collection, known, dry_run=True)
         except Refusal as refusal:
             is_taken = refusal.status == 409 or "exceeded quota" in refusal.text
-            is_taken |= bool(refusal.causes) and all("already allocated" in message for _, message in refusal.causes)
+            is_taken |= _is_about_allocations(refusal)
             is_curable = not refusal.is_invalid and "not found" in refusal.text and self._may_pass(refusal, body)
             if refusal.is_invalid and self._may_pass(refusal, body):
                 refusal.remedy += " If it needs something else that this run makes, commit that first."
@@ -165,6 +183,10 @@ class DryRun:
         return changes | {
             name: value for name, value in declared if not is_known(value) and is_known(changes.get(name))
         }
+
+
+def _is_about_allocations(refusal: Refusal) -> bool:
+    return bool(refusal.causes) and all("already allocated" in message for _, message in refusal.causes)
 
 
 def _revision(document: Values) -> tuple[str, str | None]:
