@@ -5,10 +5,13 @@ from __future__ import annotations
 from abc import abstractmethod
 from collections import Counter
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from gitstate.sdk import Live
 from gitstate_postgres.resource import Commented
+
+if TYPE_CHECKING:
+    from gitstate_postgres.session import Session
 
 USER_SCHEMA = "n.nspname !~ '^pg_' AND n.nspname <> 'information_schema'"
 IN_SCHEMAS = f"""
@@ -19,12 +22,27 @@ IN_SCHEMAS = f"""
         AND (%(schema)s::text IS NULL OR n.nspname = %(schema)s)
         AND NOT EXISTS (SELECT FROM pg_depend e WHERE (e.classid, e.objid, e.deptype) = (d.classid, d.objid, 'e'))
 """
+# An extension lists the tables of its own that users write to, each with the clause that leaves out its own rows.
+_USERS_TABLES = """
+    SELECT c.oid::regclass::text AS name, t.condition
+    FROM pg_extension, unnest(extconfig, extcondition) t(oid, condition) JOIN pg_class c ON c.oid = t.oid
+    WHERE relkind IN ('r', 'p') AND (%(extension)s::text IS NULL OR extname = %(extension)s)
+"""
 
 
 class Holding(NamedTuple):
     kind: str  # such as "table"
     place: str = ""
     goes_with: str | None = None  # the id of an object whose delete comes first, and removes it
+
+
+def filled_tables(session: Session, extension: str | None) -> list[Holding]:
+    """The tables of an extension, or of any, that have rows of users."""
+    return [
+        Holding("filled extension table")
+        for table in session.rows(_USERS_TABLES, extension=extension)
+        if session.rows(f"SELECT 1 FROM {table['name']} {table['condition']} LIMIT 1")
+    ]
 
 
 class Holder(Commented):

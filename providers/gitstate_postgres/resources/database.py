@@ -8,8 +8,9 @@ from gitstate.sdk import Desired, Live, Marking, NotYet, Permissions, Values
 from gitstate_postgres import fields
 from gitstate_postgres.comments import COMMENT, Comment
 from gitstate_postgres.databases import HALF_DROPPED, NEWBORN, SERVICE_DATABASES
-from gitstate_postgres.holdings import IN_SCHEMAS, Holder, Holding
+from gitstate_postgres.holdings import IN_SCHEMAS, Holder, Holding, filled_tables
 from gitstate_postgres.resource import key_of
+from gitstate_postgres.resources.given import given_in
 from gitstate_postgres.statements import Row, Sql, Value
 
 if TYPE_CHECKING:
@@ -25,6 +26,14 @@ _ENCODINGS = re.compile(
 )
 _SESSIONS = "SELECT DISTINCT usename FROM pg_stat_activity WHERE datname = %(name)s AND usename IS NOT NULL ORDER BY 1"
 _SCHEMAS = "SELECT nspname AS name, obj_description(oid, 'pg_namespace') AS comment FROM pg_namespace"
+_OUTSIDE_SCHEMAS = """
+    SELECT kind FROM (
+        SELECT tableoid, oid, 'publication' FROM pg_publication
+        UNION ALL
+        SELECT tableoid, oid, 'foreign server' FROM pg_foreign_server
+    ) o(classid, objid, kind)
+    WHERE NOT EXISTS (SELECT FROM pg_depend e WHERE (e.classid, e.objid, e.deptype) = (o.classid, o.objid, 'e'))
+"""
 
 
 def _encoding(name: str) -> str:
@@ -52,8 +61,10 @@ shop:
     owner: ${{ resources.app.name }}
 """
     notes = (
-        "It holds data while it has tables, views, sequences, functions, types or large objects, other than an "
-        "extension's, or a schema of another owner. A delete waits for other sessions to leave, and with "
+        "It holds data while it has tables, views, sequences, functions, types, large objects, publications or "
+        "foreign servers, other than an extension's; users' rows in an extension's tables; a schema of another owner; "
+        "or grants and default privileges that the run doesn't revoke. "
+        "A delete waits for other sessions to leave, and with "
         "`deletion: force` ends them. A new `owner` gets the database, and not the tables in it."
     )
     key = {"name": fields.name("The database's name.", required=True)}
@@ -131,6 +142,9 @@ shop:
             return "the provider connects to it", "Set the provider's `database` to another, such as postgres."
         return None
 
+    def parts(self, live: Live) -> dict[str, str]:
+        return {} if live.properties["connection_limit"] == HALF_DROPPED else given_in(self.connection, live.id)
+
     def holdings(self, live: Live) -> Sequence[Holding]:
         if live.properties["connection_limit"] == HALF_DROPPED:
             return ()
@@ -138,9 +152,12 @@ shop:
             owners = {row["name"]: Comment.parse(row["comment"]).owner for row in session.rows(_SCHEMAS)}
             rows = session.rows(IN_SCHEMAS, schema=None)
             (large,) = session.rows("SELECT count(*) FROM pg_largeobject_metadata")
+            rest = [Holding(row["kind"]) for row in session.rows(_OUTSIDE_SCHEMAS)]
+            rest += filled_tables(session, None)
         ours = {name: fields.id_in(live.id, "schema", name) for name, owner in owners.items() if owner == live.owner}
         return [
             *(Holding(row["kind"], goes_with=ours.get(row["schema"])) for row in rows if not row["extension"]),
             *(Holding("schema", f"use by {owner}") for owner in owners.values() if owner not in (None, live.owner)),
             *[Holding("large object")] * large["count"],
+            *rest,
         ]

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 from gitstate.sdk import Desired, Field, Live, Output, Permissions, Values
 from gitstate_postgres import fields
 from gitstate_postgres.comments import COMMENT, Comment
-from gitstate_postgres.holdings import Holder, Holding
+from gitstate_postgres.holdings import Holder, Holding, filled_tables
 from gitstate_postgres.resource import key_of
 from gitstate_postgres.statements import Row, Sql, Value
 
@@ -47,8 +47,8 @@ citext:
 """
     notes = (
         "Without a superuser, the server allows only trusted extensions. It holds data while anything depends on it, "
-        "such as a column of its type, and `deletion: force` drops those too. Rows in the extension's own tables don't "
-        "count. A new `schema` replaces it, since only a superuser can move one.\n\n"
+        "such as a column of its type, and `deletion: force` drops those too. So do the rows of its own tables "
+        "that `pg_dump` would save. A new `schema` replaces it, since only a superuser can move one.\n\n"
         "If it belongs to a role that the provider's user can't act for, its mark is kept in the database's comment."
     )
     key = {"database": fields.DATABASE, "name": fields.name("The extension's name.", required=True)}
@@ -131,10 +131,12 @@ citext:
         key = key_of(live)
         with self.connection.reading(key["database"]) as session:
             rows = session.rows(_DEPENDENTS, name=key["name"])
+            filled = filled_tables(session, key["name"])
         others = {fields.id_in(key["database"], "extension", row["extension"]) for row in rows if row["extension"]}
         return [
             *(Holding("dependent extension", goes_with=other) for other in others),
             *(Holding(f"dependent {row['kind']}") for row in rows if not row["extension"]),
+            *filled,
         ]
 
     @classmethod

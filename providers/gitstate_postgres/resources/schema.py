@@ -8,6 +8,7 @@ from gitstate_postgres import fields
 from gitstate_postgres.comments import COMMENT
 from gitstate_postgres.holdings import IN_SCHEMAS, USER_SCHEMA, Holder, Holding
 from gitstate_postgres.resource import key_of
+from gitstate_postgres.resources.given import given_in
 from gitstate_postgres.statements import Row, Sql
 
 if TYPE_CHECKING:
@@ -28,7 +29,8 @@ billing:
     name: billing
 """
     notes = (
-        "It holds data while anything is in it. `deletion: force` drops it with CASCADE, which also removes what "
+        "It holds data while anything is in it, or it has grants or default privileges that the run doesn't revoke. "
+        "`deletion: force` drops it with CASCADE, which also removes what "
         "depends on its objects from other schemas, such as views. Every database is born with `public`: grants can "
         "name it without declaring it, and declaring it takes `adopt: true`."
     )
@@ -65,6 +67,9 @@ billing:
         key = key_of(live)
         with self.connection.writing(key["database"]) as session, session.acting_for([live.properties["owner"]]):
             session.run("DROP SCHEMA IF EXISTS {} {}", key["name"], Sql("CASCADE" if force else "RESTRICT"))
+
+    def parts(self, live: Live) -> dict[str, str]:
+        return given_in(self.connection, key_of(live)["database"], key_of(live)["name"])
 
     def holdings(self, live: Live) -> Sequence[Holding]:
         key = key_of(live)
