@@ -78,6 +78,9 @@ class Field:
     satisfies: Callable[[Any, Any], bool] | None = None
     """Whether a live value meets another, declared one, as a disk that grew by itself does. Both are normalized."""
 
+    ignored_with: tuple[str, ...] = ()
+    """For a list of mappings: properties whose `ignore` also covers the member of the same name in each item."""
+
     set_once: bool = False
     """With `immutable`: an object that has no value yet can be given one in place, as a second call attaches it."""
 

@@ -6,7 +6,7 @@ name, or else by the rest of its content, and is never given another item's valu
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import partial, reduce
 from itertools import combinations, islice, product
@@ -31,7 +31,7 @@ class _Ignored:
 def over_live(declaration: Declaration, key: Values, properties: Values, live: Values) -> Values:
     """What an existing object should have. A property that can't be completed still holds `KEEP`."""
     result = dict(properties)
-    for name, *path in declaration.ignore:
+    for name, *path in (*declaration.ignore, *_ignored_in_items(declaration, properties)):
         if not path:
             result.pop(str(name), None)
         elif str(name) in result:
@@ -83,6 +83,15 @@ def as_last_given(spec: Field, declared: Any, live: Any) -> Any:
     if declared is UNKNOWN and isinstance(live, list):  # nothing tells its items from those that others added
         return declared
     return masked(_filled(spec, kept(declared), live))
+
+
+def _ignored_in_items(declaration: Declaration, properties: Values) -> Iterator[tuple[str, int, str]]:
+    for name, items in properties.items():
+        for member in declaration.type.properties[name].ignored_with:
+            if (member,) in declaration.ignore and isinstance(items, list):
+                yield from (
+                    (name, i, member) for i, item in enumerate(items) if isinstance(item, dict) and member in item
+                )
 
 
 def lacks_value(value: Any) -> bool:

@@ -90,7 +90,12 @@ TYPES = {
     ),
     "aws_ecs_task_definition": TerraformType(TaskDefinition, same("family"), seed=_task_definition),
     "aws_lambda_event_source_mapping": TerraformType(EventSourceMapping, same(*EventSourceMapping.key)),
-    "aws_lambda_function": TerraformType(Function, {"name": "function_name"}, seed=outputs("arn", "invoke_arn")),
+    "aws_lambda_function": TerraformType(
+        Function,
+        {"name": "function_name"},
+        seed=outputs("arn", "invoke_arn"),
+        declares=lambda attributes: {"code": attributes.get("filename"), "publish": attributes.get("publish")},
+    ),
     "aws_lambda_permission": TerraformType(
         Permission,
         same(*Permission.key),

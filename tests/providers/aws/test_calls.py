@@ -76,7 +76,7 @@ def test_other_peoples_objects_add_no_calls_to_a_life_cycle(aws, project, others
         aws.clear()
         project.run(command, "--yes")
         counts.append(len(aws.calls))
-    assert counts == [32, 17, 45]
+    assert counts == [32, 17, 75]
 
 
 @pytest.mark.parametrize("meddling", ["takes", "deletes"])
@@ -109,12 +109,12 @@ def test_a_read_of_the_mark_alone_still_guards_a_delete(aws, project, meddling):
     assert (statuses, len(aws.inventory())) == (({"failed"}, 6) if meddling == "takes" else ({"done"}, 1))
 
 
-def test_a_role_with_an_undeclared_policy_is_still_deleted(aws, project):
+def test_a_role_with_an_undeclared_policy_is_deleted_with_force(aws, project):
     project.apply({"it": named("iam_role", "shop", assume_role_policy=TRUST)})
     document = '{"Version": "2012-10-17", "Statement": [{"Effect": "Allow", "Action": "s3:*", "Resource": "*"}]}'
     aws.client("iam").put_role_policy(RoleName="shop", PolicyName="by-hand", PolicyDocument=document)
     aws.clear()
-    project.apply({})
+    project.apply({}, "removed: {it: force}")
     assert (aws.writes, aws.inventory()) == (["DeleteRole", "DeleteRolePolicy", "DeleteRole"], [])
 
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from gitstate.sdk import Desired, Field, Live, Output, Permissions, Query, State, Unfinished, Values, is_known
-from gitstate_aws import tags
+from gitstate_aws import additions, tags
 from gitstate_aws.client import Reply
 from gitstate_aws.fields import (
     BOOLEAN,
@@ -59,16 +59,17 @@ orders:
     point_in_time_recovery: true
 """
     notes = """\
-A table with items is deleted or replaced only with `deletion: force`. gitstate scans for one, since DynamoDB's own
-count is hours old. It never lifts `deletion_protection_enabled`, and refuses the plan: first apply it as `false`.
+A table with items, or with a global index that no commit declared, is deleted or replaced only with `deletion: force`.
+gitstate scans for an item, since DynamoDB's own count is hours old. It never lifts `deletion_protection_enabled`, and
+refuses the plan: first apply it as `false`.
 
 DynamoDB takes one change at a time, and gitstate waits for each; building an index on a large table may need a longer
 `timeout`. An index whose keys or projection change is deleted and built again. To change the type of an attribute that
 only an index uses without replacing the table, remove both in one commit and add them back in the next.
 
 AWS refuses a second change to `ttl` within an hour, so moving it to another attribute takes two runs. With auto
-scaling, list `read_capacity` and `write_capacity` under `ignore`. The `kms:` permissions are needed only with a key of
-your own.
+scaling, list `read_capacity` and `write_capacity` under `ignore`, which covers those of the indexes too. The `kms:`
+permissions are needed only with a key of your own.
 
 moto ignores changes to `table_class` and `server_side_encryption`, and refuses a table's second stream, so these are
 tested only with botocore's Stubber.
@@ -94,6 +95,7 @@ tested only with botocore's Stubber.
             "Global indexes. `projection_type` defaults to `ALL`.",
             default=[],
             normalize=indexes.normalize,
+            ignored_with=tuple(indexes.CAPACITY),
         ),
         _LOCAL: Field(indexes.LOCAL, "Local indexes.", default=[], immutable=True, normalize=indexes.normalize),
         "stream_enabled": flag("Whether changes go to a stream.", default=False),
@@ -245,6 +247,10 @@ tested only with botocore's Stubber.
         while (page := self.api.get("Scan", **request)) and not page["Count"] and "LastEvaluatedKey" in page:
             request["ExclusiveStartKey"] = page["LastEvaluatedKey"]
         return "items" if page.get("Count") else None
+
+    def parts(self, live: Live) -> dict[str, str]:
+        names = additions.undeclared(live, (index["name"] for index in live.properties[_GLOBAL]), _GLOBAL, "name")
+        return {f"{live.id}/index/{name}": f"the index {name}" for name in names}
 
     def remove(self, live: Live, force: bool) -> None:
         self.api.write("DeleteTable", TableName=live.id)

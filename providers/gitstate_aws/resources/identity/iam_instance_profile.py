@@ -2,16 +2,17 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from gitstate.sdk import Desired, Live, Output, Query, Values
-from gitstate_aws import tags
+from gitstate.sdk import Desired, Live, Output, Permissions, Query, Values
+from gitstate_aws import additions, tags
 from gitstate_aws.client import Reply
 from gitstate_aws.fields import allow, text
 from gitstate_aws.resource import NamedResource
+from gitstate_aws.resources.identity.iam import IamResource
 from gitstate_aws.resources.identity.iam_role import NAME, PATH
 from gitstate_aws.tags import Tagging
 
 
-class InstanceProfile(NamedResource):
+class InstanceProfile(IamResource, NamedResource):
     name = "aws.iam_instance_profile"
     doc = "Gives a role to EC2 instances. Its `id` is its name."
     example = """\
@@ -34,7 +35,8 @@ server_profile:
     notes = """\
 Profiles belong to the account, not to a region. EC2 sees a new one only after some seconds, which `aws.instance` waits
 out. A profile holds one role, so a change takes the old one out first, and running instances may keep the old role's
-credentials for up to an hour. IAM lets a profile be deleted or replaced while instances use it; they lose the role.
+credentials for up to an hour. A profile that others' instances in the provider's region use, or that has a role
+which no commit gave it, is deleted or replaced only with `deletion: force`.
 """
     key = {"name": text("The profile's name. IAM ignores its case.", NAME, required=True, normalize=str.lower)}
     properties = {
@@ -52,12 +54,10 @@ credentials for up to an hour. IAM lets a profile be deleted or replaced while i
         write="CreateInstanceProfile DeleteInstanceProfile AddRoleToInstanceProfile RemoveRoleFromInstanceProfile"
         " PassRole TagInstanceProfile UntagInstanceProfile",
         scan="ListInstanceProfiles",
+        also=Permissions(read=("ec2:DescribeInstances",)),
     )
 
-    service = "iam"
-    is_global = True
     tagging = Tagging("TagInstanceProfile", "UntagInstanceProfile", "InstanceProfileName")
-    absent = ("NoSuchEntity",)
     passing = {"ConcurrentModification": 1, "DeleteConflict": 1, "LimitExceeded:InstanceSessionsPerInstanceProfile": 1}
 
     def predict(self, key: Values) -> Values:
@@ -97,6 +97,25 @@ credentials for up to an hour. IAM lets a profile be deleted or replaced while i
             self.api.write(
                 "RemoveRoleFromInstanceProfile", unless=self.absent, InstanceProfileName=live.id, RoleName=role
             )
+
+    def parts(self, live: Live) -> dict[str, str]:
+        role = live.properties["role"]
+        is_ours = not role or role.lower() in map(str.lower, additions.declared(live, "role"))
+        return {} if is_ours else {role: f"the role {role}"}
+
+    def holders(self, live: Live, force: bool) -> list[tuple[str, str]]:
+        """IAM would delete it all the same, and they would lose their credentials. Ours go by config."""
+        if force:
+            return []
+        filters = [{"Name": "instance-state-name", "Values": ["pending", "running", "stopping", "stopped"]}]
+        reservations = self.connection.client("ec2").items("DescribeInstances", "Reservations", Filters=filters)
+        return [
+            ("aws.instance", each["InstanceId"])
+            for reservation in reservations
+            for each in reservation["Instances"]
+            if each.get("IamInstanceProfile", {}).get("Arn") == live.outputs["arn"]
+            if tags.from_pairs(each.get("Tags")).get(tags.OWNER) != live.owner
+        ]
 
     def remove(self, live: Live, force: bool) -> None:
         self._empty(live)

@@ -7,14 +7,14 @@ from gitstate.sdk import Desired, Field, Live, NotYet, Output, Query, Values
 from gitstate_aws import policy, tags
 from gitstate_aws.client import Reply
 from gitstate_aws.fields import TEXT, allow, text
-from gitstate_aws.resource import AwsResource
+from gitstate_aws.resources.identity.iam import IamResource
 from gitstate_aws.resources.identity.iam_role import NAME, PATH
 from gitstate_aws.tags import Tagging
 
 _KINDS = ("Role", "User", "Group")
 
 
-class Policy(AwsResource):
+class Policy(IamResource):
     name = "aws.iam_policy"
     doc = "A managed policy, which several roles can share. Its `id` is its ARN."
     example = """\
@@ -56,10 +56,7 @@ checked in the plan, and again just before the delete.
         " DetachRolePolicy DetachUserPolicy DetachGroupPolicy TagPolicy UntagPolicy",
     )
 
-    service = "iam"
-    is_global = True
     tagging = Tagging("TagPolicy", "UntagPolicy", "PolicyArn")
-    absent = ("NoSuchEntity",)
     passing = {"ConcurrentModification": 1, "DeleteConflict": 1}
 
     def find(self, queries: Sequence[Query]) -> Sequence[Sequence[Live]]:

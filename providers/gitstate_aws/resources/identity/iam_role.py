@@ -1,15 +1,17 @@
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+import re
+from collections.abc import Iterable
 from dataclasses import replace
 from functools import cache, partial
 from typing import Any
 
 from gitstate.sdk import Desired, Field, Live, NotYet, Output, Query, Values
-from gitstate_aws import policy, tags
+from gitstate_aws import additions, policy, tags
 from gitstate_aws.client import Reply
 from gitstate_aws.fields import TEXT, allow, integer, list_of, matching, text, unordered
 from gitstate_aws.resource import NamedResource
+from gitstate_aws.resources.identity.iam import IamResource
 from gitstate_aws.tags import Tagging, Tags
 
 NAME = r"^[a-zA-Z0-9_+=,.@-]{1,128}$"
@@ -20,7 +22,7 @@ _BUILT_IN_PATHS = ("/aws-service-role/", "/aws-reserved/")  # service-linked rol
 _BUILT_IN_NAMES = ("OrganizationAccountAccessRole", "AWSControlTowerExecution")
 
 
-class Role(NamedResource):
+class Role(IamResource, NamedResource):
     name = "aws.iam_role"
     doc = "An identity that services, people or other accounts can assume. Its `id` is its name."
     example = """\
@@ -45,7 +47,10 @@ Roles belong to the account, not to a region. The ARN includes `path`, so a new 
 
 A declared `managed_policy_arns` or `inline_policies` is the whole set: other policies are taken off the role, after the
 declared ones are put on it, or before if IAM's quotas leave no room for both. Deleting a role removes its policies
-first. A role that is in an instance profile may be in use by instances, so it is taken out only with `deletion: force`.
+first, and needs `deletion: force` if it has one that no commit declared. A role that is in an instance profile may be
+in use by instances, so that takes `deletion: force` too.
+
+IAM refuses a principal that doesn't exist yet. So a role that trusts itself is made trusting nobody, and then updated.
 """
     key = {"name": text("The role's name. IAM ignores its case.", r"^[a-zA-Z0-9_+=,.@-]{1,64}$", required=True)}
     properties = {
@@ -77,17 +82,14 @@ first. A role that is in an instance profile may be in use by instances, so it i
     }
     permissions = allow(
         "iam",
-        read="GetRole ListAttachedRolePolicies ListRolePolicies GetRolePolicy",
+        read="GetRole ListAttachedRolePolicies ListRolePolicies GetRolePolicy ListInstanceProfilesForRole",
         write="CreateRole DeleteRole UpdateRole UpdateAssumeRolePolicy AttachRolePolicy DetachRolePolicy PutRolePolicy"
-        " DeleteRolePolicy PutRolePermissionsBoundary DeleteRolePermissionsBoundary ListInstanceProfilesForRole"
+        " DeleteRolePolicy PutRolePermissionsBoundary DeleteRolePermissionsBoundary"
         " RemoveRoleFromInstanceProfile TagRole UntagRole",
         scan="ListRoles",
     )
 
-    service = "iam"
-    is_global = True
     tagging = Tagging("TagRole", "UntagRole", "RoleName")
-    absent = ("NoSuchEntity",)
     passing = {"MalformedPolicyDocument:Invalid principal": 2, "ConcurrentModification": 1, "DeleteConflict": 1}
 
     def predict(self, key: Values) -> Values:
@@ -127,9 +129,13 @@ first. A role that is in an instance profile may be in use by instances, so it i
 
     def create(self, desired: Desired) -> Live:
         wanted = desired.properties
+        trust = wanted["assume_role_policy"]
+        if _trusts(trust, self.connection.account_id, desired.key["name"]):
+            nobody = {"Effect": "Deny", "Principal": {"AWS": self.connection.account_id}, "Action": "sts:AssumeRole"}
+            trust = {"Version": "2012-10-17", "Statement": [nobody]}
         request = {
             "RoleName": desired.key["name"],
-            "AssumeRolePolicyDocument": policy.render(wanted["assume_role_policy"]),
+            "AssumeRolePolicyDocument": policy.render(trust),
             "Path": wanted.get("path"),
             "Description": wanted.get("description"),
             "MaxSessionDuration": wanted.get("max_session_duration"),
@@ -184,18 +190,28 @@ first. A role that is in an instance profile may be in use by instances, so it i
                 add("PutRolePolicy", PolicyName=name, PolicyDocument=policy.render(document))
         strip()
 
-    def retag(self, live: Live, edits: Mapping[str, str | None]) -> None:
-        """IAM ignores the case of a tag's name, so removing `team` last would remove a new `Team`."""
-        super().retag(live, {name: value for name, value in edits.items() if value is None})
-        super().retag(live, {name: value for name, value in edits.items() if value is not None})
-
     def fresh_tags(self, live: Live) -> Tags:
         return tags.from_pairs(self.api.read("GetRole", RoleName=live.id)["Role"].get("Tags"))
 
+    def parts(self, live: Live) -> dict[str, str]:
+        inline = set(map(str.lower, additions.declared(live, "inline_policies")))
+        attached = additions.undeclared(live, self._attached(live.id), "managed_policy_arns")
+        return {arn: f"the attached policy {arn}" for arn in attached} | {
+            f"{live.id}:{name}": f"the inline policy {name}"
+            for name in self._inline(live.id)
+            if name.lower() not in inline
+        }
+
+    def holders(self, live: Live, force: bool) -> list[tuple[str, str]]:
+        return [] if force else [("aws.iam_instance_profile", name) for name in self._profiles(live.id)]
+
+    def _profiles(self, role: str) -> list[str]:
+        profiles = self.api.items("ListInstanceProfilesForRole", "InstanceProfiles", RoleName=role)
+        return [profile["InstanceProfileName"] for profile in profiles]
+
     def remove(self, live: Live, force: bool) -> None:
         role = live.id
-        for profile in self.api.items("ListInstanceProfilesForRole", "InstanceProfiles", RoleName=role):
-            name = profile["InstanceProfileName"]
+        for name in self._profiles(role):
             if not force:
                 raise NotYet(f"the role is in the instance profile {name}", "Take it out, or set `deletion: force`.")
             self.api.write("RemoveRoleFromInstanceProfile", unless=self.absent, RoleName=role, InstanceProfileName=name)
@@ -219,3 +235,12 @@ first. A role that is in an instance profile may be in use by instances, so it i
 
     def _inline(self, role: str) -> list[str]:
         return self.api.items("ListRolePolicies", "PolicyNames", RoleName=role)
+
+
+def _trusts(document: Any, account: str, role: str) -> bool:
+    """Whether the role, or a session of it, is a principal."""
+    name = re.escape(role)
+    itself = re.compile(rf"arn:[a-z-]+:(iam|sts)::{account}:(role/(.*/)?{name}|assumed-role/{name}/.+)", re.IGNORECASE)
+    principals = (statement.get("Principal") for statement in policy.normalize(document)["Statement"])
+    named = (each.get("AWS", []) for each in principals if isinstance(each, dict))
+    return any(itself.fullmatch(arn) for arns in named for arn in ([arns] if isinstance(arns, str) else arns))

@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterable
 from dataclasses import replace
 
-from gitstate.sdk import Desired, Field, Live, Output, Permissions, Query, Values
+from gitstate.sdk import Desired, Field, Live, Output, Permissions, Query, Values, holds_nothing
 from gitstate_aws import policy, tags
 from gitstate_aws.casing import from_api, to_api
 from gitstate_aws.fields import TEXT, allow, one_of, present, text
@@ -60,6 +60,7 @@ AWS service manages are left out by `discover`, and EventBridge refuses to chang
         also=Permissions(write=("iam:PassRole",)),
     )
     create_overwrites = True
+    contents = holds_nothing
 
     service = "events"
     tagging = Tagging("TagResource", "UntagResource", "ResourceARN", by_arn=True)
@@ -101,11 +102,9 @@ AWS service manages are left out by `discover`, and EventBridge refuses to chang
             settings["event_pattern"] = json.dumps(policy.parse(settings["event_pattern"]), separators=(",", ":"))
         self.api.write("PutRule", Name=name, EventBusName=bus, Tags=tags.to_pairs(tagged), **to_api(settings))
 
-    def content_ids(self, live: Live) -> list[str]:
-        return [f"{live.id}/{target['Id']}" for target in targets_of(self.api, live.id)]
-
-    def contents(self, live: Live) -> str | None:
-        return ", ".join(self.content_ids(live)) or None
+    def parts(self, live: Live) -> dict[str, str]:
+        ids = (f"{live.id}/{target['Id']}" for target in targets_of(self.api, live.id))
+        return {id: id for id in ids}
 
     def remove(self, live: Live, force: bool) -> None:
         if force and (ids := [target["Id"] for target in targets_of(self.api, live.id)]):

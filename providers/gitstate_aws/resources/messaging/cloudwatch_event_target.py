@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterable
 from typing import Any
 
-from gitstate.sdk import Desired, Field, Live, Permissions, Query, Values
+from gitstate.sdk import Desired, Field, Live, Permissions, Query, Values, holds_nothing
 from gitstate_aws.casing import from_api, to_api
 from gitstate_aws.client import Reply
 from gitstate_aws.errors import Absent
@@ -126,6 +126,7 @@ targets. Settings that have no property here are kept, unless `arn` moves to ano
         also=Permissions(write=("iam:PassRole",)),
     )
     create_overwrites = True
+    contents = holds_nothing
 
     service = "events"
     absent = ABSENT

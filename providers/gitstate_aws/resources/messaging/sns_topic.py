@@ -1,19 +1,23 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from typing import Any
+from urllib.parse import urlsplit
 
-from gitstate.sdk import Desired, Field, Live, Output, Query, Values
-from gitstate_aws import policy, tags
+from gitstate.sdk import Desired, Field, Live, Output, Query, Values, holds_nothing
+from gitstate_aws import additions, policy, tags
 from gitstate_aws.attributes import Attributes, fifo_conflicts
 from gitstate_aws.fields import TEXT, allow, flag, integer, one_of, present, text
 from gitstate_aws.resource import NamedResource, Problems
+from gitstate_aws.resources.messaging.sns_topic_subscription import Subscription
 from gitstate_aws.tags import Tagging, Tags
 
 _OWNER_ACTIONS = (
     "GetTopicAttributes SetTopicAttributes AddPermission RemovePermission DeleteTopic Subscribe"
     " ListSubscriptionsByTopic Publish"
 )
+_OLDER_ACTIONS = ((), ("Receive",))  # what a default policy may allow besides, by the topic's age
 
 _RETRY_DEFAULTS = {
     "numNoDelayRetries": 0,
@@ -85,8 +89,11 @@ alerts:
   properties: {display_name: Shop alerts}
 """
     notes = """\
-Deleting a topic deletes its subscriptions. A topic always has a policy: dropping `policy` restores the one that admits
-only the topic's own account. In a `delivery_policy`, a setting that is left out equals its default.
+A topic is deleted only with `deletion: force` while it has a confirmed subscription that the run doesn't delete, or a
+statement in its policy that no commit declared.
+
+A topic always has a policy: dropping `policy` restores the one that admits only the topic's own account.
+In a `delivery_policy`, a setting that is left out equals its default.
 
 moto does not return `signature_version` or `tracing_config`, so they are tested only with botocore's Stubber.
 """
@@ -101,11 +108,12 @@ moto does not return `signature_version` or `tracing_config`, so they are tested
     outputs = {"arn": Output("The topic's ARN.", identifies=True, from_key=True)}
     permissions = allow(
         "sns",
-        read="GetTopicAttributes ListTagsForResource",
+        read="GetTopicAttributes ListTagsForResource ListSubscriptionsByTopic",
         write="CreateTopic DeleteTopic SetTopicAttributes TagResource UntagResource",
         scan="ListTopics",
     )
     create_overwrites = True
+    contents = holds_nothing
 
     service = "sns"
     tagging = Tagging("TagResource", "UntagResource", "ResourceArn")
@@ -165,6 +173,19 @@ moto does not return `signature_version` or `tracing_config`, so they are tested
         for name, value in _ATTRIBUTES.render(changes).items():
             self.api.write("SetTopicAttributes", TopicArn=live.id, AttributeName=name, AttributeValue=value)
 
+    def parts(self, live: Live) -> dict[str, str]:
+        subscriptions = Subscription(self.connection)
+        confirmed = (key for key, item in subscriptions.children(live.id) if item["SubscriptionArn"].startswith("arn:"))
+        # A URL can have a token in it, so only its host is shown.
+        parts = {
+            subscriptions.identity({"topic_arn": live.id, **key}): "the subscription of "
+            + (urlsplit(key["endpoint"]).netloc or key["endpoint"])
+            for key in confirmed
+        }
+        attributes = self.api.get("GetTopicAttributes", TopicArn=live.id).get("Attributes", {})
+        born = [{"policy": _default_policy(live.id, *more)} for more in _OLDER_ACTIONS]
+        return parts | additions.in_policy(replace(live, declared=[*live.declared, *born]), attributes.get("Policy"))
+
     def remove(self, live: Live, force: bool) -> None:
         self.api.write("DeleteTopic", TopicArn=live.id)
 
@@ -173,7 +194,7 @@ moto does not return `signature_version` or `tracing_config`, so they are tested
         document = policy.normalize(properties.get("policy") or {})
         for statement in document["Statement"][:1]:
             arn = str(statement.get("Resource"))
-            defaults = (_default_policy(arn, *more) for more in ((), ("Receive",)))  # older topics have the second
+            defaults = (_default_policy(arn, *more) for more in _OLDER_ACTIONS)
             if arn.split(":")[5:] == [key["name"]] and document in map(policy.normalize, defaults):
                 return {**properties, "policy": None}
         return properties

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from typing import Any
 from urllib.parse import quote
 
-from gitstate.sdk import Desired, Field, Live, Output, Permissions, Query, Values
+from gitstate.sdk import Desired, Field, Live, Output, Permissions, Query, Values, holds_nothing
 from gitstate_aws import policy
 from gitstate_aws.attributes import Attributes
 from gitstate_aws.client import Reply
@@ -98,6 +98,7 @@ plays the wait.
         also=Permissions(write=("iam:PassRole",)),
     )
     create_overwrites = True
+    contents = holds_nothing
 
     service = "sns"
     absent = ("NotFound",)

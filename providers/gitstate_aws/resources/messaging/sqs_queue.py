@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from gitstate.sdk import Desired, Field, Live, Output, Query, Values
-from gitstate_aws import emulator, policy, tags
+from gitstate_aws import additions, emulator, policy, tags
 from gitstate_aws.attributes import Attributes, fifo_conflicts
 from gitstate_aws.fields import TEXT, TEXTS, allow, flag, integer, number, one_of, present, record, text, unordered
 from gitstate_aws.resource import NamedResource, Problems
@@ -108,9 +108,9 @@ orders:
       maxReceiveCount: 5
 """
     notes = """\
-A queue with messages, including delayed ones and those in flight, is deleted only with `deletion: force`. SQS's counts
-can trail by a minute, and so can a changed attribute. A deleted queue's name is blocked for 60 seconds, which gitstate
-waits out.
+A queue with messages, including delayed ones and those in flight, is deleted only with `deletion: force`. So is one
+whose policy has a statement that no commit declared. SQS's counts can trail by a minute, and so can a changed
+attribute. A deleted queue's name is blocked for 60 seconds, which gitstate waits out.
 
 moto does not return `redrive_allow_policy`, so that property is tested only with botocore's Stubber.
 """
@@ -190,6 +190,10 @@ moto does not return `redrive_allow_policy`, so that property is tested only wit
         counts = self.api.get("GetQueueAttributes", QueueUrl=live.id, AttributeNames=_COUNTS).get("Attributes", {})
         total = sum(int(counts.get(name, 0)) for name in _COUNTS)
         return f"{total} message{'s' * (total > 1)}" if total else None
+
+    def parts(self, live: Live) -> dict[str, str]:
+        reply = self.api.get("GetQueueAttributes", QueueUrl=live.id, AttributeNames=["Policy"])
+        return additions.in_policy(live, reply.get("Attributes", {}).get("Policy"))
 
     def remove(self, live: Live, force: bool) -> None:
         self.api.write("DeleteQueue", QueueUrl=live.id)

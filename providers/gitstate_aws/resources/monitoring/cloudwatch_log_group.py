@@ -23,9 +23,9 @@ logs:
   properties: {retention_in_days: 30}
 """
     notes = """\
-A group that has a log stream holds data, so deleting it needs `deletion: force`. Lambda makes a function's group by
-itself at the first call: have the function depend on the group, or adopt it. An account-wide retention policy overrides
-`retention_in_days`, so leave the property out under one.
+Deleting a group that has a log stream, a subscription filter or a metric filter needs `deletion: force`.
+Lambda makes a function's group by itself at the first call: have the function depend on the group, or adopt it. An
+account-wide retention policy overrides `retention_in_days`, so leave the property out under one.
 
 gitstate never lifts `deletion_protection_enabled`, and refuses the plan: first apply it as `false`.
 
@@ -49,7 +49,8 @@ moto lacks the calls that change that and `kms_key_id`, and forgets `log_group_c
     outputs = {"arn": Output("The group's ARN, without `:*` at its end.", identifies=True, from_key=True)}
     permissions = allow(
         "logs",
-        read="DescribeLogGroups ListTagsForResource DescribeLogStreams",
+        read="DescribeLogGroups ListTagsForResource DescribeLogStreams DescribeSubscriptionFilters"
+        " DescribeMetricFilters",
         write="CreateLogGroup DeleteLogGroup PutRetentionPolicy DeleteRetentionPolicy AssociateKmsKey"
         " DisassociateKmsKey PutLogGroupDeletionProtection TagResource UntagResource",
         also=Permissions(write=("kms:DescribeKey",)),
@@ -119,6 +120,15 @@ moto lacks the calls that change that and `kms_key_id`, and forgets `log_group_c
         # `storedBytes` trails by hours, so any stream counts.
         streams = self.api.get("DescribeLogStreams", logGroupName=live.id, limit=1).get("logStreams")
         return "log streams" if streams else None
+
+    def parts(self, live: Live) -> dict[str, str]:
+        return {
+            f"{live.id}:{kind}:{item['filterName']}": f"the {kind} filter {item['filterName']}"
+            for kind in ("subscription", "metric")
+            for item in self.api.items(
+                f"Describe{kind.title()}Filters", f"{kind}Filters", unless=self.absent, logGroupName=live.id
+            )
+        }
 
     def remove(self, live: Live, force: bool) -> None:
         self.api.write("DeleteLogGroup", logGroupName=live.id)

@@ -3,7 +3,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
-from gitstate.sdk import Desired, Field, Live, Output, Permissions, Query, Values
+from gitstate.sdk import Desired, Field, Live, Output, Permissions, Query, Values, holds_nothing
 from gitstate_aws import tags
 from gitstate_aws.casing import pascal
 from gitstate_aws.client import Reply
@@ -156,6 +156,7 @@ doesn't declare. `discover` leaves out the alarms of target tracking policies, a
         also=Permissions(write=("iam:CreateServiceLinkedRole",)),  # for actions on instances and in Systems Manager
     )
     create_overwrites = True
+    contents = holds_nothing
 
     service = "cloudwatch"
     tagging = Tagging("TagResource", "UntagResource", "ResourceARN", by_arn=True)

@@ -3,8 +3,8 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-from gitstate.sdk import Desired, Field, Live, Output, Permissions, Query, Values
-from gitstate_aws import tags
+from gitstate.sdk import Desired, Field, Live, Output, Permissions, Query, Values, holds_nothing
+from gitstate_aws import additions, tags
 from gitstate_aws.casing import from_api, pascal, to_api
 from gitstate_aws.client import Reply
 from gitstate_aws.fields import BOOLEAN, TEXT, TEXTS, allow, flag, number, present, record, text, unordered
@@ -73,6 +73,8 @@ A function that a route or an authorizer calls needs an `aws.lambda_permission` 
 API Gateway can't take a throttling limit off a stage. One that config drops is set to the usual quota of an account:
 10,000 requests a second, in bursts of 5,000.
 
+An API with a route, an authorizer or a stage that no commit declared is deleted only with `deletion: force`.
+
 APIs can't be listed by tag, so a plan lists all of the region's. WebSocket APIs and custom domains are not covered.
 
 moto can't list authorizers, update a stage or clear a route's scopes, so the tests' own layer plays those parts, and
@@ -93,6 +95,7 @@ that don't change, and `discover` leaves it out with a warning.
         also=Permissions(write=("iam:PassRole", *(f"logs:{name}" for name in _LOG_DELIVERY.split()))),
     )
     unique = False
+    contents = holds_nothing
 
     service = "apigatewayv2"
     tagging = Tagging("TagResource", "UntagResource", "ResourceArn", by_arn=True, as_mapping=True)
@@ -154,6 +157,14 @@ that don't change, and `discover` leaves it out with a warning.
             Routing(self.api, live.id).update(changes)
         if "stages" in changes:  # last, so that a new API serves nothing until it is whole
             api_stages.update(self.api, live.id, live.properties.get("stages", {}), changes["stages"])
+
+    def parts(self, live: Live) -> dict[str, str]:
+        parts = {}
+        for noun, member in (("route", "RouteKey"), ("stage", "StageName"), ("authorizer", "Name")):
+            items = self.api.items(f"Get{noun.title()}s", "Items", unless=self.absent, ApiId=live.id)
+            names = additions.undeclared(live, (item[member] for item in items), f"{noun}s")
+            parts |= {f"{live.id}/{noun}s/{name}": f"the {noun} {name}" for name in names}
+        return parts
 
     def remove(self, live: Live, force: bool) -> None:
         self.api.write("DeleteApi", ApiId=live.id)

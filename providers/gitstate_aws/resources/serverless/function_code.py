@@ -13,7 +13,7 @@ from gitstate_aws.resource import Problems
 from gitstate_aws.tags import Tags
 
 _HASHED = "sha256:"
-_SOURCES = ("code", "s3_key", "image_uri")
+SOURCES = ("code", "s3_key", "image_uri")
 _S3 = {"s3_bucket": "S3Bucket", "s3_key": "S3Key", "s3_object_version": "S3ObjectVersion"}
 _TAGS = {name: f"gitstate:{name.replace('_', '-')}" for name in (*_S3, "source_code_hash")}
 _UNREADABLE = ("AccessDenied", "NoSuchBucket", "NoSuchKey", "NoSuchVersion")
@@ -101,7 +101,7 @@ def origin(properties: Values, digest: str) -> Tags:
 
 
 def conflicts(properties: Values) -> Problems:
-    given = [name for name in _SOURCES if name in properties]
+    given = [name for name in SOURCES if name in properties]
     if len(given) > 1:
         yield given[1], "give only one of `code`, `s3_key` and `image_uri`"
     for name in ("s3_bucket", "s3_object_version", "source_code_hash"):

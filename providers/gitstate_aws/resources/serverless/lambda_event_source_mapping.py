@@ -110,8 +110,8 @@ worker_takes_jobs:
 """
     notes = """\
 For a table, the key has the table's ARN, and `stream_arn` has `${{ resources.TABLE.stream_arn }}`. A new stream then
-replaces the mapping. A mapping that is replaced starts again from `starting_position`. Kafka, MQ and DocumentDB sources
-are not covered.
+replaces the mapping. A new mapping starts from `starting_position`, so one that has read from a stream is deleted or
+replaced only with `deletion: force`. Kafka, MQ and DocumentDB sources are not covered.
 
 A `batch_size` that config drops stays as it is, except that a queue's returns to 10 when its batching window goes.
 """
@@ -219,6 +219,12 @@ A `batch_size` that config drops stays as it is, except that a queue's returns t
         if changes.get(_WINDOW) == 0 and ":sqs:" in desired.key["event_source_arn"]:
             changes = {"batch_size": min(live.properties["batch_size"], 10), **changes}  # more needs a window
         self.api.write("UpdateEventSourceMapping", UUID=live.id, **_render(changes))
+
+    def contents(self, live: Live) -> str | None:
+        if live.is_new or not live.properties["starting_position"]:
+            return None
+        result = self.api.get("GetEventSourceMapping", UUID=live.id).get("LastProcessingResult")
+        return "its place in the stream" if result and result != "No records processed" else None
 
     def remove(self, live: Live, force: bool) -> None:
         self.api.write("DeleteEventSourceMapping", UUID=live.id)

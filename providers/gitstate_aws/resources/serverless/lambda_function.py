@@ -5,13 +5,14 @@ from dataclasses import replace
 from typing import Any
 
 from gitstate.sdk import Desired, Live, Output, Permissions, ProviderError, Query, State, Unfinished, Values, is_known
-from gitstate_aws import tags
+from gitstate_aws import additions, tags
 from gitstate_aws.client import Reply
 from gitstate_aws.fields import allow, integer, present, text
 from gitstate_aws.resource import NamedResource, Problems
 from gitstate_aws.resources.serverless import function_code as code
 from gitstate_aws.resources.serverless import function_settings as settings
 from gitstate_aws.resources.serverless.lambda_calls import ABSENT, PASSING, TAGGING, TAKEN, invoke_arn
+from gitstate_aws.resources.serverless.lambda_permission import Permission
 
 _RESERVED = "reserved_concurrent_executions"
 _ZIP_KEY = "SourceKMSKeyArn"  # config can't say it, and new code without it would get AWS's own key
@@ -58,7 +59,10 @@ The code is one of:
 With none, the code is left to others, and the function can be adopted and changed but not created. Going from a zip to
 an image or back replaces the function, and with it the permissions that refer to it. Settings are changed first and the
 code next, each once the last has finished. An update that Lambda fails is an error, and the next run tries again.
-Versions, aliases and function URLs are not managed, and are deleted with the function.
+
+A function is deleted or replaced only with `deletion: force` while it has code or an environment variable that no
+commit declared, a permission that the run doesn't delete, or a version, an alias or a URL, which gitstate doesn't
+manage.
 
 A plan hides `environment` when a secret flows into it, and when the function has a value that no commit declared.
 `discover` leaves it out, as it does the code.
@@ -83,7 +87,7 @@ request against botocore's service model. Plain moto never returns `logging_conf
     }
     permissions = allow(
         "lambda",
-        read="GetFunction ListTags",
+        read="GetFunction ListTags GetPolicy ListAliases ListVersionsByFunction GetFunctionUrlConfig",
         write="CreateFunction DeleteFunction UpdateFunctionCode UpdateFunctionConfiguration PutFunctionConcurrency"
         " DeleteFunctionConcurrency GetLayerVersion TagResource UntagResource",
         scan="ListFunctions",
@@ -197,6 +201,26 @@ request against botocore's service model. Plain moto never returns `logging_conf
         self._awaited.add(item["FunctionName"])
         if "S3Key" in source:
             self._loaded[item["FunctionName"]] = (source, item["CodeSha256"])
+
+    def contents(self, live: Live) -> str | None:
+        variables = (live.properties["environment"] or {}).get("variables", {})
+        names = additions.undeclared(live, variables, "environment", "variables")
+        lost = [] if additions.is_declared(live, *code.SOURCES) else ["code that no commit declared"]
+        return ", ".join([*lost, *(f"the variable {name}" for name in names)]) or None
+
+    def parts(self, live: Live) -> dict[str, str]:
+        permissions, asked = Permission(self.connection), {"unless": self.absent, "FunctionName": live.id}
+        parts = {
+            permissions.identity({"function_name": live.id, **key}): f"the permission {key['statement_id']}"
+            for key, _ in permissions.children(live.id)
+        }
+        for alias in self.api.items("ListAliases", "Aliases", **asked):
+            parts[alias["AliasArn"]] = f"the alias {alias['Name']}"
+        if not additions.is_declared(live, "publish"):  # with which Terraform makes a version of each commit's code
+            versions = self.api.items("ListVersionsByFunction", "Versions", **asked)
+            parts |= {v["FunctionArn"]: f"the version {v['Version']}" for v in versions if v["Version"] != "$LATEST"}
+        url = self.api.get("GetFunctionUrlConfig", FunctionName=live.id).get("FunctionUrl")
+        return parts | ({url: "a URL"} if url else {})
 
     def remove(self, live: Live, force: bool) -> None:
         self.api.write("DeleteFunction", FunctionName=live.id)

@@ -6,7 +6,7 @@ import threading
 from collections.abc import Iterable
 from typing import Any
 
-from gitstate.sdk import Desired, Field, Live, Query, Values
+from gitstate.sdk import Desired, Field, Live, Query, Values, holds_nothing
 from gitstate_aws.client import Reply
 from gitstate_aws.fields import allow, flag, one_of, text
 from gitstate_aws.listed import ListedResource
@@ -83,6 +83,7 @@ A permission goes with its function. Refer to the function in the key, and both 
         "invoked_via_function_url": flag("Whether only calls through its URL count.", default=False, immutable=True),
     }
     permissions = allow("lambda", read="GetPolicy", write="AddPermission RemovePermission", scan="ListFunctions")
+    contents = holds_nothing
 
     service = "lambda"
     absent = ABSENT

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from gitstate.sdk import Desired, Live, Marking, Output, ProviderError, Query, Unfinished, Values
-from gitstate_aws import emulator, tags
+from gitstate_aws import additions, emulator, tags
 from gitstate_aws.client import Client, Reply
 from gitstate_aws.errors import Absent
 from gitstate_aws.fields import allow, present, text
@@ -58,7 +58,7 @@ Bucket names are global, so a bucket belongs to the account and `region` is a pr
 region, replaces the bucket, and S3 may take an hour to free the name for another region.
 
 A bucket with objects, old versions or delete markers is deleted or replaced only with `deletion: force`, which empties
-it first.
+it first. So is one with an event notification or a policy statement that no commit declared.
 
 The mark goes into the create call, and is set again if the endpoint dropped it, as moto does. On a loopback
 endpoint, an unmarked bucket with no tags, contents or settings is taken for such a create that was cut short, and
@@ -203,6 +203,13 @@ turned on.
         found = ", ".join(f"{count} {noun}{'s' * (count > 1)}" for noun, count in counts.items() if count)
         return f"at least {found or '1 object'}" if page.get("IsTruncated") else found or None
 
+    def parts(self, live: Live) -> dict[str, str]:
+        calls = self._calls_for(live)
+        parts = additions.in_policy(live, SETTINGS["policy"].parse(calls.setting("policy")))
+        if not additions.is_declared(live, "notification") and _notifies(calls):
+            parts[f"{live.id} notification"] = "event notifications"
+        return parts
+
     @classmethod
     def declarable(cls, key: Values, properties: Values) -> Values:
         """A policy often names what depends on the bucket, so it is written apart, where that makes no cycle."""
@@ -216,13 +223,17 @@ turned on.
             reply = calls.setting(name)
             if reply and (setting.parse(reply) != setting.field.default or reply.get("Status") == "Suspended"):
                 return False
-        return calls.read("GetBucketNotificationConfiguration").keys() <= {"ResponseMetadata"}
+        return not _notifies(calls)
 
     def remove(self, live: Live, force: bool) -> None:
         calls = self._calls_for(live)
         if force:
             _empty(calls)
         calls.write("DeleteBucket")
+
+
+def _notifies(calls: _Calls) -> bool:
+    return bool(calls.read("GetBucketNotificationConfiguration").keys() - {"ResponseMetadata"})
 
 
 def _empty(calls: _Calls) -> None:

@@ -3,7 +3,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from dataclasses import replace
 
-from gitstate.sdk import Desired, Live, Marking, ProviderError, Query, Values
+from gitstate.sdk import Desired, Live, Marking, ProviderError, Query, Values, holds_nothing
 from gitstate_aws import policy
 from gitstate_aws.errors import Absent
 from gitstate_aws.fields import allow
@@ -50,6 +50,7 @@ origin access identity, as an ARN: write the ARN, or every run sees a change.
     marking = Marking.NEVER
     create_overwrites = True
     part_of = (Bucket.name, "policy")
+    contents = holds_nothing
 
     service = "s3"
     is_global = True
