@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from gitstate.config import Tree
@@ -12,6 +12,7 @@ from gitstate.discover.addresses import addresses_for
 from gitstate.discover.drafts import Draft, Unwritable, draft_of
 from gitstate.discover.keys import choose_keys
 from gitstate.discover.references import References, escaped
+from gitstate.discover.secrets import Sieve
 from gitstate.discover.survey import Survey
 from gitstate.live.found import ObjectId
 from gitstate.sdk import Runtime, Values
@@ -25,23 +26,26 @@ class Discovery:
     resources: Mapping[str, Values]  # as config spells them
     diagnostics: tuple[Diagnostic, ...]  # those about one of `resources` have its address
     complete: bool
+    not_looked_for: tuple[str, ...] = ()  # kinds of object, in words
     sources: Mapping[str, str] = field(default_factory=dict)  # another tool's address -> the resource that has it
     untranslated: Mapping[str, str] = field(default_factory=dict)  # another tool's address -> why none has
 
 
-def discover(tree: Tree, types: Collection[str], inputs: Inputs, runtime: Runtime) -> Discovery:
+def discover(tree: Tree, types: Collection[str], inputs: Inputs, runtime: Runtime, all_values: bool) -> Discovery:
     survey = Survey(tree, types, inputs, runtime)
-    drafts, unwritable = drafts_of(survey, inputs, {})
-    return written(survey, addresses_for(drafts, survey, {}), unwritable.values(), inputs)
+    drafts, unwritable = drafts_of(survey, inputs, {}, all_values)
+    found = written(survey, addresses_for(drafts, survey, {}), unwritable.values(), inputs)
+    return replace(found, not_looked_for=tuple(survey.not_looked_for(types)))
 
 
 def drafts_of(
-    survey: Survey, inputs: Inputs, withheld: Mapping[ObjectId, Collection[str]]
+    survey: Survey, inputs: Inputs, withheld: Mapping[ObjectId, Collection[str]], all_values: bool
 ) -> tuple[list[Draft], dict[ObjectId, Unwritable]]:
     drafts, unwritable = [], {}
     for found, key, adopt_id in choose_keys(survey, inputs):
+        sieve = Sieve(found.type, inputs, all_values)
         try:
-            drafts.append(draft_of(found, survey.config_of(found), key, adopt_id, inputs, withheld.get(found.id, ())))
+            drafts.append(draft_of(found, survey.config_of(found), key, adopt_id, sieve, withheld.get(found.id, ())))
         except Unwritable as problem:
             unwritable[found.id] = problem
     return drafts, unwritable

@@ -7,14 +7,16 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
-from gitstate.config import Declaration, ProviderConfig, conform
+from gitstate.config import Declaration, ProviderConfig, conform, leaves
+from gitstate.config.schemas.places import as_declared
+from gitstate.config.values import settled
 from gitstate.diagnostics import Diagnostic, warning
-from gitstate.discover.secrets import Path, looks_secret, without_secrets
+from gitstate.discover.secrets import Path, Sieve
 from gitstate.discover.survey import described
 from gitstate.live.found import Found
-from gitstate.sdk import UNKNOWN, Values
+from gitstate.sdk import UNKNOWN, OpenFields, Values, is_known
 from gitstate.values.compare import differences, same
-from gitstate.values.inputs import SECRET_PREFIX, Inputs
+from gitstate.values.inputs import SECRET_PREFIX
 from gitstate.values.keep_live import over_live
 
 _PLAIN_STEP = re.compile(r"[\w-]+")
@@ -43,12 +45,14 @@ class Draft:
         def note(code: str, message: str, remedy: str = "") -> Diagnostic:
             return warning(code, f"{address}: {message}", remedy, address=address)
 
-        needed = [name for name, value in self.properties.items() if value is UNKNOWN]
+        needed = [name for name, value in self.properties.items() if not is_known(value)]
         if names := [f"`{_spelled(path)}`" for path in self.secret if path[0] not in needed]:
             yield note("secret_left_out", f"left out what may hold a secret, and stays as it is: {', '.join(names)}.")
         for name in needed:
             message = f"`{name}` is required and may be a secret. It stays as it is while `ignore` names it."
-            yield note("secret_needed", message, f"Set the variable {SECRET_PREFIX}{secret_name(address, name)}.")
+            blanks = sum(leaf is UNKNOWN for leaf in leaves(self.properties[name]))
+            variables = [SECRET_PREFIX + secret_name(address, name, number) for number in range(blanks)]
+            yield note("secret_needed", message, f"Only to make it anew would a run need {', '.join(variables)}.")
         for name, why in self.refused.items():
             yield note("property_left_out", f"left out `{name}`, which stays as it is: {why.rstrip('.')}.")
 
@@ -61,7 +65,7 @@ class Draft:
             for fault in conform(spec, self.properties.get(name))[1]:
                 yield name, f"`{name}` {fault}"
         yield from kind.check(self.key, self.properties)
-        if self.found.client.offers("preview"):  # only its API can compare, and `declarable` answers for the result
+        if isinstance(kind.properties, OpenFields):  # only its API can compare, and `declarable` answers for the result
             return
         nothing, gaps = frozenset[str](), self._gaps()
         declaration = Declaration("", kind, self.config, {}, {}, nothing, nothing, self.config.location, ignore=gaps)
@@ -72,23 +76,24 @@ class Draft:
     def _gaps(self) -> tuple[Path, ...]:
         """Leaving a value out is not enough: it would be reset if part of a larger one, or once declared here."""
         live, specs = self.found.live.properties, self.found.type.properties.values()
-        needed = [name for name, value in self.properties.items() if value is UNKNOWN]
+        needed = [name for name, value in self.properties.items() if not is_known(value)]
         versions = [spec.sent_with for spec in specs if spec.sent_with and live.get(spec.sent_with) is not None]
         whole = [(name,) for name in (*needed, *self.refused, *versions)]
         return tuple(dict.fromkeys([*self.secret, *whole]))
 
 
 def draft_of(
-    found: Found, config: ProviderConfig, key: Values, adopt_id: str | None, inputs: Inputs, withheld: Collection[str]
+    found: Found, config: ProviderConfig, key: Values, adopt_id: str | None, sieve: Sieve, withheld: Collection[str]
 ) -> Draft:
     """`withheld` are properties that are known to hold a secret."""
-    kind, key = found.type, _without_nulls(key)
-    if any(looks_secret(value, inputs) for value in key.values()):
+    kind, key = found.type, settled(_listed(dict(key)))
+    if not sieve.passes_key(key):
         raise Unwritable(f"a {kind.name}", "its key may hold a secret")
     for name, value in key.items():
         for fault in conform(kind.key[name], value)[1]:
             raise Unwritable(described(found), f"its `{name}` {fault}")
-    properties, secret = without_secrets(_worth_writing(found, config, key), key, inputs)
+    read = _worth_writing(found, config, key)
+    properties, secret = sieve.without_secrets(read, key)
     for name, spec in kind.properties.items():
         is_guarded = spec.guarded and not spec.required and found.live.properties.get(name)
         if is_guarded or (name in withheld and name in properties):
@@ -108,15 +113,17 @@ def draft_of(
             else:
                 draft.refused[name] = why
         elif name in secretive - tried:
-            properties[name] = UNKNOWN
+            blanked = sieve.with_blanks(name, read[name], key) if name in read and name not in withheld else UNKNOWN
+            properties[name] = UNKNOWN if is_known(blanked) else blanked
             tried.add(name)
         else:
             raise Unwritable(described(found), next(iter(draft.refused.values()), why))
     return draft
 
 
-def secret_name(address: str, name: str) -> str:
-    return f"{address}_{name}".upper()
+def secret_name(address: str, name: str, number: int) -> str:
+    """For each blank in a property, counted from 0."""
+    return f"{address}_{name}{f'_{number + 1}' if number else ''}".upper()
 
 
 def _worth_writing(found: Found, config: ProviderConfig, key: Values) -> Values:
@@ -127,7 +134,7 @@ def _worth_writing(found: Found, config: ProviderConfig, key: Values) -> Values:
     properties = {}
     for name in dict.fromkeys([*kind.properties, *(name for name in read if name in kind.properties)]):
         spec = kind.properties[name]
-        if name in unwritten or (value := _without_nulls(read.get(name))) is None:
+        if name in unwritten or (value := as_declared(_listed(read.get(name)), spec)) is None:
             continue
         if spec.entries:
             given = implied.get(name, {})
@@ -137,10 +144,10 @@ def _worth_writing(found: Found, config: ProviderConfig, key: Values) -> Values:
     return properties
 
 
-def _without_nulls(value: Any) -> Any:
+def _listed(value: Any) -> Any:
     if isinstance(value, dict):
-        return {name: _without_nulls(item) for name, item in value.items() if item is not None}
-    return [_without_nulls(item) for item in value] if isinstance(value, list | tuple) else value
+        return {name: _listed(item) for name, item in value.items()}
+    return [_listed(item) for item in value] if isinstance(value, list | tuple) else value
 
 
 def _spelled(path: Path) -> str:

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from itertools import combinations
 from typing import Any, NamedTuple
 
-from gitstate.discover.secrets import without_secrets
+from gitstate.discover.secrets import Sieve
 from gitstate.discover.survey import Survey
 from gitstate.live.client import Client
 from gitstate.live.found import Found
@@ -45,9 +45,9 @@ def _choose(objects: list[Found], survey: Survey, inputs: Inputs) -> list[Keyed]
             if isinstance(value, str):
                 having[entry, value].add(who)
     implied = config.provider.implied(config.settings, kind).get(name, {})  # every adopted object will have these
-    keys = {}
+    keys, sieve = {}, Sieve(kind, inputs, all_values=False)
     for found in objects:
-        entries = without_secrets({name: found.live.properties.get(name) or {}}, {}, inputs)[0].get(name, {})
+        entries = sieve.without_secrets({name: found.live.properties.get(name) or {}}, found.key)[0].get(name, {})
         pairs = [(entry, value) for entry, value in entries.items() if value and implied.get(entry) != value]
         if smallest := _smallest(pairs, having):
             keys[found.live.id] = {**found.key, name: dict(smallest)}

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from functools import partial
+from itertools import count
 from typing import Any
 
 import networkx as nx
@@ -33,12 +35,11 @@ class References:
         ]
         # Where a cycle leaves room for only one of two references, the one that orders creation must get it.
         for address, values, name, spec, in_key in sorted(places, key=lambda place: _rank(*place[3:])):
-            if values[name] is UNKNOWN:
-                values[name] = f"${{{{ secrets.{secret_name(address, name)} }}}}"
-            elif in_key and spec.entries:
+            if in_key and spec.entries:
                 values[name] = {escaped(entry): escaped(text) for entry, text in values[name].items()}
             else:
-                values[name] = self._spelled(address, values[name], label(name, spec), spec.schema, in_key)
+                spelled = self._spelled(address, values[name], label(name, spec), spec.schema, in_key)
+                values[name] = _with_secrets(spelled, map(partial(secret_name, address, name), count()))
 
     def _spelled(self, address: str, value: Any, field: str, schema: Values, in_key: bool) -> Any:
         if isinstance(value, list):
@@ -76,6 +77,14 @@ class References:
             self._graph.add_edge(address, target)
         item = "['" + re.sub(r"['\\]", r"\\\g<0>", parts[2]) + "']" if parts[2] else ""
         return f"${{{{ resources.{parts[1]}{item}.{attribute} }}}}"
+
+
+def _with_secrets(value: Any, names: Iterator[str]) -> Any:
+    if isinstance(value, dict):
+        return {name: _with_secrets(item, names) for name, item in value.items()}
+    if isinstance(value, list):
+        return [_with_secrets(item, names) for item in value]
+    return f"${{{{ secrets.{next(names)} }}}}" if value is UNKNOWN else value
 
 
 def escaped(text: str) -> str:

@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from dataclasses import replace
 
 from gitstate.config import ProviderConfig, Tree
 from gitstate.diagnostics import Failure, did_you_mean, error, some, warning
 from gitstate.discover.mentions import Mentions
 from gitstate.discover.parents import Parents, is_described_by
-from gitstate.discover.secrets import SECRET_TEXT
+from gitstate.discover.secrets import SECRET_TEXT, is_plain_key
 from gitstate.live.connections import Connections
 from gitstate.live.found import Found, ObjectId
 from gitstate.live.scan import scan
@@ -49,6 +49,13 @@ class Survey:
     @property
     def complete(self) -> bool:
         return all(diagnostic.code != "scan_incomplete" for diagnostic in self.diagnostics)
+
+    def not_looked_for(self, types: Collection[str]) -> Iterator[str]:
+        """Kinds of object, in words."""
+        for provider in dict.fromkeys(config.provider for config in self._configs):
+            if skipped := [kind.name for kind in provider.types if types and kind.name not in types]:
+                yield f"{provider.name}: the types that --type leaves out ({some(sorted(skipped))})"
+            yield f"{provider.name}: {provider.not_scanned}"
 
     def config_of(self, found: Found) -> ProviderConfig:
         able = (config for config in self._configs if found.type in config.provider.types)
@@ -121,7 +128,8 @@ class Survey:
 
 def described(found: Found) -> str:
     which = found.live.id if key_can_change(found.type) else key_text(found.key)
-    return f"{found.type.name} {HIDDEN if SECRET_TEXT.search(which) else which}"
+    is_shown = is_plain_key(found.type, found.key) and not SECRET_TEXT.search(which)
+    return f"{found.type.name} {which if is_shown else HIDDEN}"
 
 
 def _without(found: Found, names: Collection[str]) -> Found:

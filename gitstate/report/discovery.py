@@ -37,19 +37,23 @@ class _Dumper(yaml.SafeDumper):
 _Dumper.add_representer(str, _Dumper.represent_text)
 
 
-def summary(discovery: Discovery) -> str:
+def summary_lines(discovery: Discovery, all_values: bool) -> list[str]:
     found = f"{counted(len(discovery.resources), 'object')} for {discovery.project}/{discovery.environment} to adopt"
-    return f"Found {found}." if discovery.complete else f"INCOMPLETE: found {found}, and there may be more."
+    lines = [f"Found {found}." if discovery.complete else f"INCOMPLETE: found {found}, and there may be more."]
+    if not all_values and any(each.code in ("secret_left_out", "secret_needed") for each in discovery.diagnostics):
+        lines.append("Text that may be a secret is left out. --all-values writes all that doesn't look like one.")
+    return [*lines, "Not looked for:", *(f"  {kinds}" for kinds in discovery.not_looked_for)]
 
 
-def config_lines(discovery: Discovery) -> list[str]:
+def config_lines(discovery: Discovery, all_values: bool) -> list[str]:
     about: dict[str | None, list[Diagnostic]] = defaultdict(list)
     for diagnostic in discovery.diagnostics:
         about[diagnostic.address].append(diagnostic)
     sources = defaultdict(list)
     for source, address in discovery.sources.items():
         sources[address].append(f"# from {source}")
-    lines = ["# Written by `gitstate discover`. Read it before you commit it.", f"# {summary(discovery)}"]
+    lines = ["# Written by `gitstate discover`. Read it before you commit it."]
+    lines += [f"# {line}" for line in summary_lines(discovery, all_values)]
     lines += [*_comments(about[None]), "resources:" if discovery.resources else "resources: {}"]
     for position, (address, resource) in enumerate(discovery.resources.items()):
         text = yaml.dump({address: resource}, Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=math.inf)

@@ -14,7 +14,9 @@ from gitstate.diagnostics import Diagnostic, Finding
 from gitstate.report.document import FORMAT_VERSION, result_document
 from gitstate.report.findings import worded
 from gitstate.report.problems import problem_record
+from gitstate.report.streams import write_problem
 from gitstate.report.style import counted, emit, paint
+from gitstate.sdk import Stopped
 
 
 class WatchLog(WatchListener):
@@ -62,6 +64,8 @@ class WatchLog(WatchListener):
             print(json.dumps({"format_version": FORMAT_VERSION, "time": now, "event": event, **fields}), flush=True)
         else:
             emit([paint(f"{now} {event} {' '.join(text.split())}".rstrip())], sys.stdout)
+        if event != "stopped" and write_problem(sys.stdout):  # or it would go on changing things with nobody told
+            raise Stopped("its log can't be written")
 
 
 def _text(problem: Diagnostic) -> str:

@@ -42,6 +42,9 @@ class Provider(ABC):
     A `sensitive` setting may come from a secret or from any attribute. It is a credential, and must not move the scope.
     """
 
+    not_scanned: ClassVar[str] = "whatever it has no type for"
+    """The kinds of object that none of its types lists, in a few words, for `discover` to pass on."""
+
     @classmethod
     @abstractmethod
     def connect(cls, settings: Values, runtime: Runtime) -> Connection:
@@ -66,6 +69,15 @@ class Provider(ABC):
     def declared(cls, settings: Values, files: Files) -> Iterable[Declared | Mistake]:
         """More resources, from files that the settings name. No calls. An old commit's settings may fit no schema."""
         return ()
+
+    @classmethod
+    def is_plain(cls, kind: type[ResourceType], key: Values, path: Sequence[str]) -> bool:
+        """Whether a value is of a sort that holds no secret, so that `discover` may write it unasked.
+
+        `path` has the names that lead to it, from its property or key attribute on, with no positions in lists.
+        Booleans, and what the schema makes a number or a choice, are plain without asking.
+        """
+        return path[0] in kind.key
 
     @classmethod
     def abbreviated(cls, text: str) -> str:

@@ -7,7 +7,7 @@ import re
 from collections.abc import Sequence
 
 from gitstate.sdk import Connection, Field, Provider, ResourceType, Runtime, TerraformProvider, Values
-from gitstate_aws import catalog, tags
+from gitstate_aws import catalog, plain, tags
 from gitstate_aws.fields import matching, number, record, text
 from gitstate_aws.scopes import scope_of
 
@@ -26,6 +26,10 @@ _ASSUME_ROLE = record(
 class AwsProvider(Provider):
     name = "aws"
     attributes = ("account_id", "region")
+    not_scanned = (
+        "other regions and accounts, what AWS makes by itself, and whatever `gitstate types` doesn't list, such as IAM"
+        " users and groups, EBS volumes, Auto Scaling groups and EKS clusters"
+    )
     settings = {
         "region": text("The region. Without it, the one that the AWS SDK finds.", r"^[a-z]+(-[a-z]+)+-\d+$"),
         "account_id": text("Refuse to run with credentials for any other account.", r"^\d{12}$"),
@@ -49,6 +53,10 @@ class AwsProvider(Provider):
         from gitstate_aws.connection import AwsConnection  # botocore takes a quarter of a second to import
 
         return AwsConnection(settings, runtime)
+
+    @classmethod
+    def is_plain(cls, kind: type[ResourceType], key: Values, path: Sequence[str]) -> bool:
+        return plain.is_plain(kind.name, key, path)
 
     @classmethod
     def pinned_scope(cls, settings: Values, kind: type[ResourceType]) -> str | None:

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from gitstate.sdk import Declared, Field, Files, Mistake, Provider, ProviderError, ResourceType, Runtime, Values
-from gitstate_kubernetes import manifests
+from gitstate_kubernetes import manifests, plain
 from gitstate_kubernetes.connection import Cluster
 from gitstate_kubernetes.object import NAMESPACE, Object
 
@@ -17,6 +17,7 @@ class KubernetesProvider(Provider):
     types = (Object,)
     attributes = ("cluster_id",)
     endpoints = ("host",)
+    not_scanned = "what the control plane or a controller makes, and the `kube-*` namespaces"
     settings = {
         "manifests": Field(manifests.SCHEMA, "Globs or folders of manifests, each by itself or as a mapping's `path`."),
         "namespace": Field(NAMESPACE, "The namespace of manifests that name none. Without it, `default`."),
@@ -37,6 +38,10 @@ class KubernetesProvider(Provider):
             remedy = 'In your clone of gitstate, run: pip install ".[kubernetes]"'
             raise ProviderError(f"it needs the Kubernetes client, which can't be imported: {error}", remedy) from None
         return Cluster(Api(configuration_for(settings), runtime), settings)
+
+    @classmethod
+    def is_plain(cls, kind: type[ResourceType], key: Values, path: Sequence[str]) -> bool:
+        return plain.is_plain(key, path)
 
     @classmethod
     def pinned_scope(cls, settings: Values, kind: type[ResourceType]) -> str | None:

@@ -2,10 +2,16 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from gitstate.sdk import Connection, Field, Provider, ProviderError, ResourceType, Runtime, Values
 from gitstate_postgres.fields import text
 from gitstate_postgres.resources import TYPES
 
+_PLAIN = {
+    *("owner", "encoding", "lc_collate", "lc_ctype", "comment", "privileges"),
+    *("schema", "version", "roles", "valid_until", "search_path"),
+}
 _SSL_MODES = ["disable", "allow", "prefer", "require", "verify-ca", "verify-full"]
 
 
@@ -13,6 +19,7 @@ class PostgresProvider(Provider):
     name = "postgres"
     attributes = ("server_id",)
     endpoints = ("host", "port")
+    not_scanned = "built-in roles and schemas, and tables, views, functions and all else inside a schema"
     settings = {
         "host": text("A host name, `HOST:PORT`, or the folder of a socket. Without it, PGHOST."),
         "port": Field({"type": "integer", "minimum": 1, "maximum": 65535}, "Without it, PGPORT or 5432."),
@@ -35,6 +42,10 @@ class PostgresProvider(Provider):
             remedy = 'In your clone of gitstate, run: pip install ".[postgres]"'
             raise ProviderError(f"it needs psycopg, which can't be imported: {error}", remedy) from None
         return PostgresConnection(settings, runtime)
+
+    @classmethod
+    def is_plain(cls, kind: type[ResourceType], key: Values, path: Sequence[str]) -> bool:
+        return path[0] in kind.key or path[0] in _PLAIN
 
     @classmethod
     def pinned_scope(cls, settings: Values, kind: type[ResourceType]) -> str | None:

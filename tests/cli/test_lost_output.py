@@ -46,7 +46,7 @@ def test_a_run_finishes_and_frees_its_lock(project, cloud, remote, how, name, ou
     assert (queue_names(cloud), "gitstate/applied" in refs, "gitstate/locks" in refs) == (["a", "b"], True, False)
 
 
-@pytest.mark.parametrize("arguments", [["--help"], ["--version"], ["schema"]])
+@pytest.mark.parametrize("arguments", [["--help"], ["--version"], ["schema"], ["watch", "--yes"]])
 def test_other_commands_end_in_a_message(project, cloud, arguments):
     project.commit(queues("a"))
     with broken("pipe", "stdout") as options:

@@ -5,10 +5,8 @@ from dataclasses import replace
 import pytest
 import yaml
 
-from gitstate.discover.secrets import without_secrets
-from gitstate.sdk import Field, ProviderError, ResourceType
-from gitstate.values.inputs import Inputs
-from tests.support.memory.provider import TEXT, Box, Part, Pin
+from gitstate.sdk import Field, Provider, ProviderError, ResourceType
+from tests.support.memory.provider import TEXT, Box, MemoryProvider, Part, Pin
 from tests.support.resources import OURS, ref
 
 MEMORY = "version: 1\nproject: shop\nproviders: {memory: {}}\ninclude: found.yaml\n"
@@ -147,7 +145,6 @@ def test_secrets_and_what_config_cannot_say(project, plant, monkeypatch):
     assert "hunter2" not in result.stdout + result.stderr
     expected = ["object_left_out"] * 4 + ["secret_left_out", "secret_needed", "property_left_out"]
     assert result.codes("warning") == ["ours_not_declared", *expected]
-    monkeypatch.setenv("GITSTATE_SECRET_BOX_APP_PIN", "never sent")
     found, changed = adopt(project)
     assert ([*found], changed) == (["box_app"], {})
     assert found["box_app"]["properties"] == {
@@ -176,5 +173,49 @@ def test_secrets_in_plain_values_are_told_by_their_names_and_forms(project, plan
     assert [each["properties"]["note"] for each in found if "properties" in each] == plain
 
     names = ["/app/SECRET_KEY_BASE", "/app/password/prod", "db_pass", "SECRET_ARN", "/app/tokenizer", "compass"]
-    kept = [without_secrets({"value": "x"}, {"name": name}, Inputs({}, {}))[0] for name in names]
-    assert kept == [{}] * 3 + [{"value": "x"}] * 3
+    for name in names:
+        plant("parameter", name, value="x", secure=False)
+    found = discover(project, "--type=memory.parameter", "--all-values").document["resources"].values()
+    assert {each["key"]["name"] for each in found if "value" in each["properties"]} == set(names[3:])
+
+
+def test_a_value_is_out_unless_its_provider_says_that_it_is_plain(project, plant, cloud, monkeypatch):
+    def is_plain(kind, key, path):
+        return Provider.is_plain(kind, key, path) or path[-1] in ("name", "Effect")
+
+    header = {"type": "object", "properties": {"port": {"type": "integer"}}, "required": ["name", "is"]}
+    fields = {
+        "tasks": Field({"type": "array"}, "Free-form.", default=[]),
+        "policy": Field({"type": ["object", "string"]}, "A document.", default=None),
+        "headers": Field({"type": "array", "items": header}, "", required=True),
+    }
+    monkeypatch.setattr(Box, "properties", Box.properties | fields)
+    monkeypatch.setattr(MemoryProvider, "is_plain", is_plain)
+    values = {
+        "note": "hunter2",
+        "tasks": [{"name": "web", "args": ["hunter2"], "pin": 90210, "on": True}],
+        "policy": {"Effect": "Allow", "Condition": "hunter2"},
+        "headers": [{"name": "X-From", "is": ["hunter2-a", "hunter2-b"], "port": 80}],
+    }
+    plant("box", "app", size=3, **values)
+    project.write({"gitstate.yaml": MEMORY})
+    assert discover(project, "--all-values").document["resources"]["box_app"]["properties"] == values | {"size": 3}
+
+    result = project.run("discover")
+    assert "hunter2" not in result.stdout + result.stderr and "--all-values" in result.stderr
+    found, changed = adopt(project)
+    blanks = ["${{ secrets.BOX_APP_HEADERS }}", "${{ secrets.BOX_APP_HEADERS_2 }}"]
+    assert found["box_app"]["properties"] == {
+        "size": 3,
+        "tasks": [{"name": "web", "on": True}],
+        "headers": [{"name": "X-From", "is": blanks, "port": 80}],
+    }
+    assert changed == {} and values.items() <= cloud.named("app").properties.items()
+
+
+def test_it_says_what_it_did_not_look_for(project, cloud):
+    project.write({"gitstate.yaml": MEMORY})
+    assert discover(project).document["not_looked_for"] == ["memory: whatever it has no type for"]
+    result = project.run("discover", "--type=memory.box")
+    for text in (result.stdout, result.stderr):
+        assert "Not looked for:" in text and "--type leaves out (memory.bin, memory.firewall" in text

@@ -28,6 +28,9 @@ Types = Annotated[list[str] | None, typer.Option("--type", metavar="TYPE", help=
 FromTerraform = Annotated[
     str | None, typer.Option(metavar="FILE", help="Only the objects in this output of `terraform show -json`, or `-`.")
 ]
+AllValues = Annotated[
+    bool, typer.Option("--all-values", help="Also write free text, such as a parameter's value. It may hold secrets.")
+]
 
 
 def discover(
@@ -36,34 +39,36 @@ def discover(
     output: OutputFormat = Format.text,
     types: Types = None,
     from_terraform: FromTerraform = None,
+    all_values: AllValues = False,
     parallelism: Parallelism = PARALLELISM,
 ) -> Ending:
     """Print config that adopts what nobody manages. Exits with 1 if part of the scan failed."""
     from gitstate.discover import discovery
     from gitstate.discover.working_tree import working_tree
-    from gitstate.report.discovery import config_lines, summary
+    from gitstate.report.discovery import config_lines, summary_lines
     from gitstate.values.inputs import Inputs
 
     with repository_at(directory) as repository:
         tree, runtime = working_tree(repository, environment), runtime_with(parallelism)
         if from_terraform is None:
-            found = discovery.discover(tree, types or (), Inputs({}, os.environ), runtime)
+            found = discovery.discover(tree, types or (), Inputs({}, os.environ), runtime, all_values)
         else:
             from gitstate.terraform.adopt.state_json import read_shown
             from gitstate.terraform.adopt.translate import translate
 
-            found = translate(tree, read_shown(from_terraform), types or (), os.environ, runtime)
+            found = translate(tree, read_shown(from_terraform), types or (), os.environ, runtime, all_values)
     if output is Format.json:
         origins = {"terraform": {"translated": found.sources, "not_translated": found.untranslated}}
         print_json(
             project=found.project,
             environment=found.environment,
             complete=found.complete,
+            not_looked_for=found.not_looked_for,
             resources=found.resources,
             diagnostics=[problem_record(diagnostic) for diagnostic in found.diagnostics],
             **(origins if from_terraform else {}),
         )
     else:
-        emit(config_lines(found), sys.stdout)
-    emit([*problem_lines(found.diagnostics), paint(summary(found))], sys.stderr)
+        emit(config_lines(found, all_values), sys.stdout)
+    emit([*problem_lines(found.diagnostics), *map(paint, summary_lines(found, all_values))], sys.stderr)
     return Ending(0 if found.complete else 1)

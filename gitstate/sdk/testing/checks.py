@@ -45,7 +45,7 @@ def _discover(trial: Trial) -> None:
     trial.project.write({"gitstate.yaml": f"{trial.project.header}include: found.yaml\n"})
     result = trial.project.run("discover", *(f"--type={kind.name}" for kind in trial.kinds))
     trial.audit("scan")
-    warnings = [line for line in result.stderr.splitlines()[:-1] if "may hold a secret" not in line]
+    warnings = [line for line in result.stderr.splitlines() if line.startswith("warning:") and " a secret" not in line]
     require(not warnings, f"`discover` had trouble:\n{result.stderr}")
     found = yaml.safe_load(result.stdout)["resources"]
     is_found = any(each["type"] == trial.kind.name for each in found.values())

@@ -24,7 +24,7 @@ _MODULE_WORD = re.compile(r'("(?:\\.|[^"\\])*")|(?<![\w-])module\.(?=[\w-]+[.\[]
 
 
 def translate(
-    tree: Tree, shown: Shown, types: Collection[str], environ: Mapping[str, str], runtime: Runtime
+    tree: Tree, shown: Shown, types: Collection[str], environ: Mapping[str, str], runtime: Runtime, all_values: bool
 ) -> Discovery:
     check_types(tree, types)
     rules, reasons = KeyRules({}), dict(shown.absent)
@@ -46,15 +46,21 @@ def translate(
     discovery = Discovery(tree.header.project, tree.environment, {}, (), True)
     inputs = KnowingInputs(environ, shown, rules.tables.values())
     if entries:
-        discovery = _Translation(StateSurvey(tree, entries, rules, inputs, runtime), entries, inputs).result()
+        discovery = _Translation(
+            StateSurvey(tree, entries, rules, inputs, runtime), entries, inputs, all_values
+        ).result()
     reasons |= discovery.untranslated
     reasons = {address: inputs.scrub(reasons[address].rstrip(".")) for address in sorted(reasons)}
     notes = (warning("not_translated", f"Left out {address}: {why}.") for address, why in reasons.items())
-    return replace(discovery, diagnostics=(*discovery.diagnostics, *notes), untranslated=reasons)
+    unsought = ("whatever is not in the state", *(["the types that --type leaves out"] if types else ()))
+    diagnostics = (*discovery.diagnostics, *notes)
+    return replace(discovery, diagnostics=diagnostics, not_looked_for=unsought, untranslated=reasons)
 
 
 class _Translation:
-    def __init__(self, survey: StateSurvey, entries: Mapping[Recorded, TerraformType], inputs: KnowingInputs) -> None:
+    def __init__(
+        self, survey: StateSurvey, entries: Mapping[Recorded, TerraformType], inputs: KnowingInputs, all_values: bool
+    ) -> None:
         self._survey, self._entries, self._inputs = survey, entries, inputs
         wishes: dict[ObjectId, str] = {}
         secret: dict[ObjectId, set[str]] = defaultdict(set)
@@ -63,7 +69,7 @@ class _Translation:
                 secret[place.id] |= withheld(instance, entries[instance])
                 if not entries[instance].part:
                     wishes.setdefault(place.id, _address(instance))
-        drafts, self._unwritable = drafts_of(survey, inputs, secret)
+        drafts, self._unwritable = drafts_of(survey, inputs, secret, all_values)
         self._named = addresses_for(drafts, survey, wishes)
         self._addresses = {draft.found.id: address for address, draft in self._named.items()}
 

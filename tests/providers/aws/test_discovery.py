@@ -71,13 +71,36 @@ def test_from_init_to_an_adopted_account(project, aws):
         "sns_topic_news": None,
         "sqs_queue_jobs": {"tags": {"bucket": "jobs"}},
         "ssm_parameter_shop_key": {"type": "SecureString", "generate": {}},
-        "ssm_parameter_shop_network": {"type": "String", "value": ref(network)},
+        "ssm_parameter_shop_network": {"type": "String", "value": "${{ secrets.SSM_PARAMETER_SHOP_NETWORK_VALUE }}"},
     }
     text = (project.path / "found.yaml").read_text()
     assert "hunter2" not in text and "managed by Auto Scaling" in text
     assert not any(call.params.get("WithDecryption") and "/shop/key" in call.params["Names"] for call in aws.calls)
     assert ssm.get_parameter(Name="/shop/key", WithDecryption=True)["Parameter"]["Value"] == "hunter2"
     assert (queue_owner(aws, "jobs"), queue_owner(aws, "theirs")) == (OURS, "other/prod")
+
+
+def test_free_text_is_written_only_when_asked_for(project, aws):
+    aws.client("ssm").put_parameter(Name="/app/signing", Value="hunter2-a", Type="String")
+    aws.client("events").put_rule(Name="nightly", ScheduleExpression="rate(1 day)")
+    target = {"Id": "job", "Arn": "arn:aws:sqs:us-east-1:123456789012:jobs", "Input": '{"k": "hunter2-b"}'}
+    aws.client("events").put_targets(Rule="nightly", Targets=[target])
+    container = {"name": "web", "image": "nginx", "memory": 128, "command": ["serve", "-p", "hunter2-c"]}
+    aws.client("ecs").register_task_definition(family="web", containerDefinitions=[container])
+    statement = {"Effect": "Allow", "Principal": {"AWS": "111122223333"}, "Action": "sts:AssumeRole"}
+    trust = {"Statement": [statement | {"Condition": {"StringEquals": {"sts:ExternalId": "hunter2-d"}}}]}
+    aws.client("iam").create_role(RoleName="vendor", AssumeRolePolicyDocument=json.dumps(trust))
+    topic = aws.client("sns").create_topic(Name="alarms")["TopicArn"]
+    aws.client("sns").subscribe(TopicArn=topic, Protocol="https", Endpoint="https://pager.example/hunter2-e/enqueue")
+    project.write({"gitstate.yaml": f"{HEADER}include: found.yaml\n"})
+
+    asked = project.run("discover", "--all-values").stdout
+    assert [letter for letter in "abcde" if f"hunter2-{letter}" in asked] == list("abcde")
+    found, changed = adopt(project)
+    text = (project.path / "found.yaml").read_text()
+    assert (changed, "hunter2" in text, "nginx" in text, "sts:AssumeRole" in text) == ({}, False, True, True)
+    assert "IAM users" in text and len(found) == 6
+    assert aws.client("ssm").get_parameter(Name="/app/signing")["Parameter"]["Value"] == "hunter2-a"
 
 
 def test_providers_default_tags_and_denied_calls(project, aws):

@@ -285,6 +285,10 @@ class MemoryProvider(Provider):
         return MemoryConnection(cls.cloud if scope == ACCOUNT else cls.cloud.at(scope), scope, account)
 
     @classmethod
+    def is_plain(cls, kind, key, path):
+        return path[0] != "value"
+
+    @classmethod
     def pinned_scope(cls, settings, kind):
         return _scope(settings["account"], settings) if "account" in settings else None
 
