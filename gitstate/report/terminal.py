@@ -108,7 +108,7 @@ class Terminal(RunListener):
 
 
 def _name(step: Step) -> str:
-    action = step.change.action if step.change else "look up"
+    action = step.change.action if step.change else "check"
     half = {"remove": " (delete)", "make": " (create)"}[step.kind] if action == "replace" else ""
     return f"{action} {step.address}{half}"
 

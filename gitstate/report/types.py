@@ -89,7 +89,7 @@ def _rows(fields: Mapping[str, Field]) -> Iterator[_Row]:
             "forces replacement": spec.immutable is True,
             "some changes force replacement": callable(spec.immutable),
             "sensitive": spec.sensitive,
-            f"write-only, sent when `{spec.sent_with}` changes": spec.sent_with,
+            f"write-only, sent when `{spec.sent_with}` or its source changes": spec.sent_with,
             "at creation only": spec.create_only,
         }
         default = [] if spec.default in (NO_DEFAULT, None, {}, []) else [f"default `{json.dumps(spec.default)}`"]

@@ -67,9 +67,10 @@ class Field:
     sensitive: bool = False
 
     sent_with: str | None = None
-    """Makes the property write-only: it is never read, and is sent at creation and when the named property changes.
+    """Makes the property write-only: no plan reads it. It is sent at creation, and when the named property changes.
 
-    Config must declare that one too, unless its schema has a `default`, which it then takes.
+    `update` also gets it alone whenever its source may have changed, and must leave an equal value as it is. Config
+    must declare the named property too, unless its schema has a `default`: without it, every applying run sends it.
     """
 
     create_only: bool = False

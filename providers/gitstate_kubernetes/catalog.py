@@ -86,6 +86,14 @@ class Catalog:
         }
         return kinds
 
+    def schema(self, served: Served) -> Values:
+        """As the server publishes it, which needs no permission. Empty for a moment after a definition is made."""
+        published = self._optional(served.api_version, f"/openapi/v3{_root(served.api_version)}")
+        group, _, version = served.api_version.rpartition("/")
+        name = {"group": group, "version": version, "kind": served.kind}
+        schemas = published.get("components", {}).get("schemas", {}).values()
+        return next((each for each in schemas if name in each.get("x-kubernetes-group-version-kind", ())), {})
+
     def forget(self) -> None:
         self._known.clear()
 

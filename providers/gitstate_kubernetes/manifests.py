@@ -20,8 +20,9 @@ from gitstate_kubernetes.names import (
     kind_of,
     path_of,
 )
+from gitstate_kubernetes.nulls import without_idle_nulls
 from gitstate_kubernetes.object import NAMESPACE, Object
-from gitstate_kubernetes.shapes import NOT_PROPERTIES, properties_of, without_idle_nulls
+from gitstate_kubernetes.shapes import NOT_PROPERTIES, properties_of
 
 _TEXT = {"type": "string", "minLength": 1}
 _TEXTS = {"type": ["array", "string"], "items": _TEXT}

@@ -13,6 +13,7 @@ from gitstate_kubernetes.allocations import allocations
 from gitstate_kubernetes.catalog import Served
 from gitstate_kubernetes.connection import Cluster
 from gitstate_kubernetes.names import CRD, DEFAULT_NAMESPACE, MANAGER, at, group_of, is_custom, kind_of
+from gitstate_kubernetes.nulls import has_nulls, storable
 from gitstate_kubernetes.refusals import Refusal
 from gitstate_kubernetes.shapes import SECRET_PARTS, body_of, live_properties, owner_of, properties_of
 
@@ -36,6 +37,8 @@ def served_as_declared(cluster: Cluster, key: Values) -> Served:
 
 def body_to_send(cluster: Cluster, served: Served, desired: Desired, stored: Values | None) -> dict[str, Any]:
     body = body_of(desired, served.namespace(desired.key), stored)
+    if has_nulls(body):
+        body = storable(body, cluster.catalog.schema(served))
     if stored and _is_autoscaled(cluster, served, body, stored):
         body["spec"] = {name: value for name, value in body["spec"].items() if name != "replicas"}
     return body

@@ -8,7 +8,8 @@ from typing import Any
 
 from gitstate.sdk import UNKNOWN, Desired, Values
 from gitstate_kubernetes.managed_fields import our_fields, owned_part, wrote_mark
-from gitstate_kubernetes.names import LAST_APPLIED, MARK, at, is_custom, key_of, kind_of
+from gitstate_kubernetes.names import LAST_APPLIED, MARK, at, key_of, kind_of
+from gitstate_kubernetes.nulls import without_idle_nulls
 
 NOT_PROPERTIES = ("api_version", "apiVersion", "kind", "name", "namespace", "id", "uid", "status", "within")
 NOT_DECLARED = (
@@ -47,18 +48,6 @@ def live_properties(document: Values) -> dict[str, Any]:
             texts[name] = base64.b64decode(data or "").decode()
     shown = {**document, "metadata": {**metadata, "annotations": annotations}}
     return properties_of(shown) | ({"stringData": texts} if texts else {})
-
-
-def without_idle_nulls(document: Values) -> dict[str, Any]:
-    """A null is data in a custom object's own fields. Anywhere else it means that the entry is not declared."""
-
-    def bare(value: Any) -> Any:
-        if isinstance(value, dict):
-            return {name: bare(item) for name, item in value.items() if item is not None}
-        return [bare(item) for item in value] if isinstance(value, list) else value
-
-    kind = kind_of({"api_version": document.get("apiVersion"), "kind": document.get("kind")})
-    return {name: part if is_custom(kind) and name != "metadata" else bare(part) for name, part in document.items()}
 
 
 def body_of(desired: Desired, namespace: str | None, stored: Values | None) -> dict[str, Any]:

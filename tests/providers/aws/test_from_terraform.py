@@ -139,15 +139,15 @@ def test_what_terraform_hides_is_not_written(aws, translate):
     values = {"greeting": "good morning", "link": arn, "seed": "hush-random-1"}
     for name, value in values.items():
         aws.client("ssm").put_parameter(Name=name, Value=value, Type="String")
-    result = translate(
-        state(
-            instance("random_password.seed", ["result"], result="hush-random-1"),
-            instance("aws_sns_topic.events", {"tags": {"Pin": True}}, name="events", arn=arn, tags=tags),
-            instance("aws_sns_topic_policy.events", ["policy"], arn=arn, policy=policy),
-            instance("aws_secretsmanager_secret_version.link", ["secret_string"], secret_id="x", secret_string=arn),
-            *(instance(f"aws_ssm_parameter.{n}", ["value"], name=n, type="String", value=v) for n, v in values.items()),
-        )
+    shown = state(
+        instance("random_password.seed", ["result"], result="hush-random-1"),
+        instance("aws_sns_topic.events", {"tags": {"Pin": True}}, name="events", arn=arn, tags=tags),
+        instance("aws_sns_topic_policy.events", ["policy"], arn=arn, policy=policy),
+        instance("aws_secretsmanager_secret_version.link", ["secret_string"], secret_id="x", secret_string=arn),
+        *(instance(f"aws_ssm_parameter.{n}", ["value"], name=n, type="String", value=v) for n, v in values.items()),
     )
+    assert "good morning" not in translate(shown).stdout
+    result = translate(shown, "--all-values")
     assert "hush" not in result.stdout + result.stderr
     resources = yaml.safe_load(result.stdout)["resources"]
     assert resources["sns_topic_events"]["properties"] == {"tags": {"Team": "shop"}}

@@ -550,6 +550,38 @@ def test_discovered_config_plans_adoptions_and_nothing_else(project, cluster):
     assert stray["object_id"] == "configmap/found/stray"
 
 
+def test_a_custom_object_keeps_its_nulls_and_discover_leaves_its_text_out(project, cluster):
+    group, widgets = "nulls.example.com", "/apis/nulls.example.com/v1/widgets"
+    kind = definition(group, scope="Cluster")
+    free = {"type": "object", "x-kubernetes-preserve-unknown-fields": True}
+    spec = {"type": "object", "properties": {"size": {"type": "integer"}, "values": free}}
+    kind["spec"]["versions"][0]["schema"] = {"openAPIV3Schema": {"type": "object", "properties": {"spec": spec}}}
+    values = {"limits": None, "word": "nulls-s3cret"}
+    widget = manifest(f"{group}/v1", "Widget", "ours", spec={"size": 1, "values": values})
+    settings = config_map("nulls", {"a": "1", "b": None})
+    apply(project, kind, widget, settings)
+    assert cluster.get(f"{widgets}/ours")["spec"]["values"] == values
+    assert cluster.get("configmaps/default/nulls")["data"] == {"a": "1"}
+    assert project.plan("HEAD..HEAD").changes == []
+    widget["spec"]["size"] = None
+    apply(project, kind, widget, settings)
+    assert cluster.get(f"{widgets}/ours")["spec"] == {"values": values}
+    assert project.plan("HEAD..HEAD").changes == []
+
+    as_kubectl_applies(cluster, widgets, manifest(f"{group}/v1", "Widget", "found", spec={"size": 2, "values": values}))
+    finder = type(project).init(project.path.parent / "finder")
+    own = HEADER.replace("shop", "finder")
+    finder.commit(header=own)
+    printed = finder.run("discover").stdout
+    assert "nulls-s3cret" not in printed
+    found = {a: each for a, each in yaml.safe_load(printed)["resources"].items() if each["key"]["kind"] == "Widget"}
+    assert [(c["action"], c["diff"]) for c in finder.apply(found, header=own).document["changes"]] == [("adopt", {})]
+    next(iter(found.values()))["properties"] = {"metadata": {"labels": {"a": "b"}}}
+    for _ in range(2):
+        finder.apply(found, header=own)
+    assert cluster.get(f"{widgets}/found")["spec"] == {"size": 2, "values": values}
+
+
 def test_credentials_come_from_a_context_the_settings_or_the_pod(project, cluster, monkeypatch, tmp_path):
     def plan(status=0, **settings):
         commit(project, config_map("credentials"), **settings)
