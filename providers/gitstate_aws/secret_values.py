@@ -91,17 +91,20 @@ class SecretValue:
     def is_declared(self, properties: Values) -> bool:
         return self.name in properties or self.write_only in properties
 
-    def loss(self, live: Live, read: Callable[[], str | None], *, is_ours: bool | None, is_first: bool) -> str | None:
+    def loss(
+        self, live: Live, read: Callable[[], str | None], *, is_ours: bool | None, is_accounted_for: bool
+    ) -> str | None:
         """The `contents` of an object that has a value: nothing if a commit can make that again.
 
-        `is_ours` says whether it was last written from a declaration, if the object has any sign either way.
+        `is_ours` says whether it was last written from a declaration, if the object has any sign either way. Failing
+        that, `is_accounted_for` says that it has had no more writes than its declarations explain.
         """
         values = [each.get(self.name, each.get(self.write_only)) for each in live.declared]
         generated = any("generate" in each for each in live.declared)
         if generated and live.is_new:
             return None
         if is_ours is None:  # a value that every run compares is put right by it
-            is_ours = all(self.name in each for each in live.declared) or (is_first and None not in values)
+            is_ours = all(self.name in each for each in live.declared) or (is_accounted_for and None not in values)
         if is_ours and not is_known(values):
             return None
         if (known := [value for value in values if isinstance(value, str)]) and read() in known:

@@ -8,6 +8,7 @@ from collections.abc import Iterable
 from gitstate.live.found import ObjectId
 from gitstate.sdk import UNKNOWN, Values
 from gitstate.terraform.rebuild.evaluation import Match
+from gitstate.terraform.rebuild.write_only import VERSION, arguments, is_made_up, origins
 
 
 def declared_values(matches: Iterable[Match]) -> dict[ObjectId, list[Values]]:
@@ -25,4 +26,7 @@ def _written(match: Match) -> Values:
     """What the block sets, even if its value is not known yet. What only the provider fills in is unknown too."""
     written = match.definition.block.written
     after = (match.instance.after or {}).items()
-    return {name: value for name, value in after if value is not None and (value is not UNKNOWN or name in written)}
+    shown = {name: value for name, value in after if value is not None and (value is not UNKNOWN or name in written)}
+    code, block = match.evaluation.code, match.instance.block
+    unread = (name for name in arguments(code, block) if name + VERSION in shown)
+    return shown | {name: UNKNOWN for name in unread if not is_made_up(code, origins(code, block, name))}

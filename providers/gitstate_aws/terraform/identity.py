@@ -51,8 +51,9 @@ def _unread(attributes: Values, name: str) -> Values:
     return {f"has_{name}_wo": True, name: None} if f"{name}_wo_version" in attributes else {}
 
 
-def _given(attributes: Values, name: str, native: str) -> Values:
-    return {native: attributes[name]} if name in attributes else {}
+def _given(attributes: Values, native: str, *names: str) -> Values:
+    """Any of the attributes, as the native property."""
+    return next(({native: attributes[name]} for name in names if name in attributes), {})
 
 
 def _version(attributes: Values, secret: Live) -> Values:
@@ -111,13 +112,13 @@ TYPES = {
         exists=lambda attributes, secret: secret.properties["version_id"] is not None,
         lingers=lambda secret: True,
         seed=_version,
-        declares=lambda attributes: _given(attributes, "secret_string", "secret_string"),
+        declares=lambda attributes: _given(attributes, "secret_string", "secret_string", "secret_string_wo"),
         becomes="secret_string",
     ),
     "aws_ssm_parameter": TerraformType(
         Parameter,
         NAME,
         seed=lambda attributes, live: {**outputs("arn")(attributes, live), **_unread(attributes, "value")},
-        declares=lambda attributes: _given(attributes, "insecure_value", "value"),
+        declares=lambda attributes: _given(attributes, "value", "insecure_value"),
     ),
 }

@@ -15,6 +15,7 @@ from gitstate_aws.tags import Tagging
 _VALUE = SecretValue("secret_string")
 _VALUE_SCHEMA = {**TEXT, "minLength": 1, "maxLength": 65536}
 _DECLARED = "gitstate-"  # starts the id of each version whose value came from config
+_FROM_CODE = (_DECLARED, "terraform-")
 
 
 def _own_key(key: str) -> str | None:
@@ -162,9 +163,9 @@ moto can't clear a `description`, so that is tested only with botocore's Stubber
         if not versions:
             return None
         in_use = [id for id, stages in versions.items() if stages != ["AWSPREVIOUS"]]
-        has_sign = any(id.startswith(_DECLARED) for id in versions)
-        is_ours = all(id.startswith(_DECLARED) for id in in_use) if has_sign else None
-        return _VALUE.loss(live, lambda: self._value(live.id), is_ours=is_ours, is_first=len(versions) == 1)
+        has_sign = any(id.startswith(_FROM_CODE) for id in versions)
+        is_ours = all(id.startswith(_FROM_CODE) for id in in_use) if has_sign else None
+        return _VALUE.loss(live, lambda: self._value(live.id), is_ours=is_ours, is_accounted_for=len(versions) == 1)
 
     def parts(self, live: Live) -> Mapping[str, str]:
         if any("policy" in each for each in live.declared):

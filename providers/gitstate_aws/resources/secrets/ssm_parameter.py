@@ -219,7 +219,7 @@ With `lookup: true`, a name under `/aws/service/` reads one of AWS's public para
             live,
             lambda: item["Value"] if is_plain else self._value(live.id),
             is_ours=declared_at == str(item["Version"]) if declared_at else None,
-            is_first=item["Version"] == 1,
+            is_accounted_for=item["Version"] in (1, *(each.get(_VALUE.version) for each in live.declared)),
         )
 
     def _put(self, name: str, value: str | None, wanted: Values, **more: Any) -> Reply:
