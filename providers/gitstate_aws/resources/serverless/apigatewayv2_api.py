@@ -159,7 +159,7 @@ that don't change, and `discover` leaves it out with a warning.
             api_stages.update(self.api, live.id, live.properties.get("stages", {}), changes["stages"])
 
     def parts(self, live: Live) -> dict[str, str]:
-        parts = {}
+        parts: dict[str, str] = {}
         for noun, member in (("route", "RouteKey"), ("stage", "StageName"), ("authorizer", "Name")):
             items = self.api.items(f"Get{noun.title()}s", "Items", unless=self.absent, ApiId=live.id)
             names = additions.undeclared(live, (item[member] for item in items), f"{noun}s")
