@@ -1,4 +1,4 @@
-"""One run from start to end: lock, plan, approve, execute, roll back or move the bookmark."""
+"""One run from start to end: lock, plan, approve, execute, roll back, and keep the record."""
 
 from __future__ import annotations
 
@@ -8,17 +8,21 @@ from typing import Literal
 
 from gitstate.apply.executor import Outcome, Progress, execute
 from gitstate.apply.rollback import base_tree, plan_rollback
+from gitstate.apply.route import route_of
 from gitstate.apply.saved_plan import SavedPlan
 from gitstate.apply.signals import Signals
 from gitstate.changes.model import Plan
 from gitstate.config import Tree
-from gitstate.coordination.bookmark import Bookmark, standing
 from gitstate.coordination.locks import LEASE_SECONDS, lock_for
+from gitstate.coordination.record import Scopes
+from gitstate.coordination.records import Records, unseen
+from gitstate.coordination.scopes import Route, moves, scopes_of
+from gitstate.coordination.standing import Lacked, lacked
 from gitstate.diagnostics import Diagnostic, Failure, Finding, error, errors_in, warning
+from gitstate.history.lookback import ALL_HISTORY
 from gitstate.plan.planner import Planned, make_plan
 from gitstate.plan.request import Request
 from gitstate.project.project import Project
-from gitstate.project.record import Record
 from gitstate.sdk import Runtime, Stopped
 
 Stale = Literal["fail", "skip", "apply"]
@@ -77,7 +81,8 @@ class Run:
         self._project, self._request, self._options = project, request, options
         self._runtime, self._listener = runtime, listener
         self._lock = lock_for(project.repository, project.header, project.environment, options.lease_seconds)
-        self._bookmark = Bookmark(self._lock)
+        self._records = Records(self._lock, project.tree.takes_over)
+        self._scopes: Scopes = {}  # where the plan goes
         self._signals = Signals(runtime)
         is_checked_out = request.span.head and not request.span.merging and request.purpose in ("range", "orphans")
         self._notes = [*options.notes, *(project.uncommitted() if is_checked_out else ())]
@@ -95,14 +100,14 @@ class Run:
             if self._request.dry_run or self._options.approval == "unavailable":
                 return self._without_writing()
             with self._lock.held(self._runtime, self._options.lock_timeout, self._listener.notify):
-                self._bookmark.read()
+                self._records.read()
                 return self._under_lock()
 
     def _without_writing(self) -> Result:
         try:
-            self._bookmark.read()
+            self._records.read()
         except Failure as failure:
-            self._notes.append(warning("bookmark_unreadable", f"Planning without the bookmark. {failure}"))
+            self._notes.append(warning("bookmark_unreadable", f"Planning without the record. {failure}"))
         plan = self._plan()
         if self._request.dry_run or plan.refused or not plan.changes:
             return Result(plan)
@@ -119,18 +124,26 @@ class Run:
         with self._signals.abortable():
             if plan.changes and self._options.approval == "ask" and not self._listener.approves(plan):
                 return Result(plan).noting(error("not_approved", "Nothing was changed: the plan was not approved."))
+        if plan.changes and self._request.purpose != "orphans":
+            self._records.attempt(plan.head, self._scopes)
         result = Result(plan, self._execute())
         if result.failed:
             return self._roll_back(result, base) if base and not self._runtime.stop_reason else result
         if plan.partial or not self._runtime.may_write():
             return result
-        return result.noting(*self._bookmark.move(plan.head))
+        return result.noting(*self._records.complete(plan.head, self._scopes))
 
     def _plan(self) -> Plan:
-        applied = self._bookmark.commit
-        self._project.record = Record(applied, (), bool(applied), self._lock.refs is not None)
+        record = self._records.record
+        # Drift is what differs from the applied commit alone.
+        self._project.record = (
+            replace(record, attempted=(), inherited=()) if self._request.purpose == "drift" else record
+        )
+        if record.applied is None and not self._request.bounded:
+            self._request = replace(self._request, lookback=ALL_HISTORY)
+        self._notes += self._records.warnings
         with self._signals.abortable():
-            plan = self._if_stale() or self._make_plan()
+            plan = self._if_not_next() or self._in_scope(self._make_plan())
         objections = self._options.saved.objections(plan) if self._options.saved else ()
         plan = replace(plan, diagnostics=(*self._notes, *plan.diagnostics, *objections))
         self._listener.planned(plan)
@@ -141,47 +154,67 @@ class Run:
             message = f"{self._project.header.project} is a Terraform project, which this command doesn't run."
             remedy = "Use `gitstate tf plan`, `tf apply` or `tf destroy`. If it isn't one, write `resources: {}`."
             raise Failure(error("terraform_project", message, remedy, self._project.where))
-        self._planned = make_plan(self._project, self._request, self._bookmark.commit, self._runtime)
+        self._planned = make_plan(self._project, self._request, self._project.record.applied, self._runtime)
         return self._planned.plan
+
+    def _route(self) -> Route:
+        return route_of(self._planned, is_whole=not (self._request.changed or self._request.exclude))
+
+    def _in_scope(self, plan: Plan) -> Plan:
+        route, recorded = self._route(), self._records.scopes
+        self._scopes = scopes_of(route, recorded)
+        return replace(plan, diagnostics=(*moves(route, recorded, plan.owner, plan.destroy), *plan.diagnostics))
 
     def _execute(self) -> Outcome:
         return execute(self._planned, self._request.inputs, self._runtime, self._listener)
 
-    def _if_stale(self) -> Plan | None:
-        """A plan with no changes, if this head is not to be applied."""
-        span, applied = self._request.span, self._bookmark.commit
-        if applied is None and self._request.purpose == "orphans":
+    def _if_not_next(self) -> Plan | None:
+        """A plan with no changes, if this head is not to follow the commits on record."""
+        project, request, span = self._project, self._request, self._request.span
+        sweeping = request.purpose == "orphans"
+        if sweeping and project.record.applied is None:
             message = "No applied commit is on record, so whatever HEAD doesn't declare counts as left behind."
             self._notes.append(warning("no_bookmark", message, "Run this on the branch that is applied, and pull."))
-        position = standing(self._project.repository, span, applied)
-        if position == "follows" or applied is None:
+        insists = span.head is None or bool(span.merging) or self._options.stale == "apply"
+        problems = [unseen(project.tree.owner, commit) for commit in self._records.missing[:1]]
+        if insists or (sweeping and request.dry_run):
+            self._notes += [replace(problem, severity="warning") for problem in problems]
+            problems = []
+        if not problems and (found := lacked(project, span, self._records.places, may_undo=insists or request.destroy)):
+            if sweeping:
+                message = f"A run wrote for {found.commit[:7]}, which is not in this history, so nothing is searched."
+                raise Failure(error("stale", message, "Check out the branch that is applied, and pull."))
+            self._skipped = found.kind == "stale" and self._options.stale == "skip"
+            (self._notes if found.kind == "diverged" else problems).append(self._about(found))
+        if not problems:
             return None
-        if self._request.purpose == "orphans":
-            message = f"The last applied commit, {applied[:7]}, is not in this history, so nothing is searched."
-            raise Failure(error("stale", message, "Check out the branch that is applied, and pull."))
-        if position == "diverged" or span.head is None or self._request.destroy or self._options.stale == "apply":
-            message = (
-                f"The last applied commit, {applied[:7]}, is not in this history, so this undoes what only it has."
-            )
+        return Plan(project.header.project, project.environment, span.base, span.head, tuple(problems))
+
+    def _about(self, found: Lacked) -> Diagnostic:
+        commit, head = found.commit[:7], (self._request.span.head or "")[:7]
+        applied = "applied in part" if found.commit in self._project.record.attempted else "applied"
+        if found.kind == "diverged":
+            message = f"{commit} was {applied} and is not in this history, so this undoes what only it has."
             remedy = "That is right after an amend or a force-push. On a branch, merge or rebase first."
-            self._notes.append(warning("bookmark_diverged", message, remedy))
-            return None
-        message = f"This run is stale: {applied[:7]}, which comes after {span.head[:7]}, is already applied."
-        remedy = (
-            f"Pass --stale skip to succeed without changes. To go back on purpose, use {applied[:7]}..{span.head[:7]}."
-        )
-        self._skipped = self._options.stale == "skip"
-        note = warning("stale", f"{message} Skipped.") if self._skipped else error("stale", message, remedy)
-        return Plan(self._project.header.project, self._project.environment, span.base, span.head, (note,))
+            return warning("bookmark_diverged", message, remedy)
+        if found.kind == "other_branch":
+            message = f"{commit}, on the branch {found.branch}, is already {applied}, and {head} lacks it."
+            remedy = f"Merge or rebase first. To undo what only that branch has, use the range {commit}..{head}."
+            return error("other_branch", message, remedy)
+        message = f"This run is stale: {commit}, which comes after {head}, is already {applied}."
+        remedy = f"Pass --stale skip to succeed without changes. To go back on purpose, use {commit}..{head}."
+        return warning("stale", f"{message} Skipped.") if self._skipped else error("stale", message, remedy)
 
     def _roll_back(self, failed: Result, base: Tree) -> Result:
-        span, applied = self._request.span, self._bookmark.commit
+        span, applied = self._request.span, self._project.record.applied
         if applied == span.head:
             message = "Nothing is rolled back: an earlier run applied this commit in full."
             return failed.noting(warning("not_rolled_back", message, "To go back all the same, run the reverse range."))
         try:
             with self._signals.abortable():
                 back = plan_rollback(self._project, base, self._planned, failed.outcome, self._request, self._runtime)
+            if back.plan.changes and not back.plan.refused:
+                self._records.attempt(span.base, {})
         except (Failure, Stopped) as problem:
             return failed.noting(error("rollback_failed", f"Nothing was rolled back: {problem}"))
         plan = back.plan
@@ -191,5 +224,5 @@ class Run:
         inputs = self._request.inputs.without_parameters()
         undone = Result(plan, execute(back, inputs, self._runtime, self._listener))
         if applied and not undone.diagnostics and not self._request.exclude:
-            undone = undone.noting(*self._bookmark.move(span.base))
+            undone = undone.noting(*self._records.complete(span.base, scopes_of(route_of(back, False), self._scopes)))
         return replace(failed, rollback=undone)

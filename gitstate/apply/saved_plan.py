@@ -65,6 +65,7 @@ def save(path: Path, document: dict[str, Any], project: Project, request: Reques
         "planned_from": None if request.span.merging else current_commit(project.repository),
         "parameters": dict(request.inputs.parameters),
         "lookback": request.lookback,
+        "bounded": request.bounded,
         "exclude": list(request.exclude),
         "allow_mass_delete": request.allow_mass_delete,
     } | ({"changed": True} if request.changed else {})

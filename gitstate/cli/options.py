@@ -52,7 +52,10 @@ DryRun = Annotated[bool, typer.Option("--dry-run", help="Only plan. Takes no loc
 Yes = Annotated[bool, typer.Option("--yes", "-y", help="Apply without asking.")]
 Exclude = Annotated[list[str] | None, typer.Option(metavar="ADDRESS", help="Leave this and its dependents alone.")]
 Rollback = Annotated[bool, typer.Option("--rollback", help="After a failure, converge back to the base.")]
-Lookback = Annotated[int, typer.Option(min=0, metavar="N", help="Earlier config-changing commits to take in.")]
+Lookback = Annotated[
+    int | None,
+    typer.Option(min=0, metavar="N", help="Earlier config-changing commits to take in: 50, or all on a first run."),
+]
 MassDelete = Annotated[bool, typer.Option("--allow-mass-delete", help="Lift the guard on deleting many objects.")]
 Changed = Annotated[bool, typer.Option("--changed", help="Read only what config has changed; repair no other drift.")]
 OnStale = Annotated[Stale, typer.Option(help="What to do if a later commit is already applied.")]

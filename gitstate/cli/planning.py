@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from gitstate.cli.errors import Ending
-from gitstate.cli.options import PlanFormat, runtime_with, seconds, seconds_from_environment
+from gitstate.cli.options import LOOKBACK, PlanFormat, runtime_with, seconds, seconds_from_environment
 
 if TYPE_CHECKING:
     from gitstate.apply.run import Result, Run, RunOptions
@@ -22,6 +22,8 @@ def request_for(span: Range, parameters: dict[str, str], exclude: list[str] | No
     from gitstate.plan.request import Request
     from gitstate.values.inputs import Inputs
 
+    if more.get("lookback", 0) is None:
+        more |= {"lookback": LOOKBACK, "bounded": False}
     return Request(span, Inputs(parameters, os.environ), exclude=tuple(exclude or ()), **more)
 
 

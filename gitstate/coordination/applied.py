@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from gitstate.coordination.bookmark import Bookmark
 from gitstate.coordination.locks import lock_for
-from gitstate.diagnostics import Diagnostic, warning
+from gitstate.coordination.records import Records, unseen
+from gitstate.diagnostics import Diagnostic, Failure, warning
 from gitstate.history.ranges import current_commit, deepen
 from gitstate.history.repository import Repository
 from gitstate.history.stores import CommitStore
@@ -13,20 +13,25 @@ from gitstate.project.project import Project
 
 
 def applied_project(repository: Repository, environment: str | None) -> tuple[Project, list[Diagnostic]]:
-    """Without a bookmark, as of HEAD. The project is followed if its folder has moved since."""
+    """With none on record, as of HEAD. The project is followed if its folder has moved since."""
     head = current_commit(repository)
     deepen(repository)
     header = header_at(repository, head)
     name = choose_environment(header, environment)
     lock = lock_for(repository, header, name)
-    bookmark = Bookmark(lock)
-    bookmark.read()
-    notes = []
+    records = Records(lock)
+    records.read()
+    record, notes = records.record, []
+    if record.applied is None and records.missing:
+        raise Failure(unseen(lock.owner, records.missing[-1]))
+    if record.attempted:
+        message = f"A run of {record.attempted[0][:7]} didn't finish, so its work may show as drift."
+        notes.append(warning("run_unfinished", message))
     if lease := lock.holder():
         notes.append(warning("run_in_progress", f"{lease.describe()} holds the lock, so its work may show as drift."))
-    if bookmark.commit is None:
+    if record.applied is None:
         message = f"No applied commit is on record for {lock.owner}, so this compares with HEAD."
         return Project.at(repository, head, name), [*notes, warning("no_bookmark", message)]
-    store = CommitStore(repository, bookmark.commit)
+    store = CommitStore(repository, record.applied)
     folders = [folder for folder, then in headers(store) if then and then.project == header.project]
     return Project(repository.at(folders[0]) if folders else repository, store, name), notes

@@ -9,9 +9,10 @@ from typing import Literal
 from gitstate.config import Header, declares, load
 from gitstate.coordination.lease import Lease
 from gitstate.coordination.locks import lock_for
+from gitstate.coordination.record import StoredRecord
 from gitstate.diagnostics import Failure
 from gitstate.history.files import Files
-from gitstate.history.refs import BOOKMARKS, LOCKS
+from gitstate.history.refs import BOOKMARKS, LOCKS, RUNS
 from gitstate.history.repository import Repository
 from gitstate.history.stores import CommitStore
 from gitstate.project.headers import named_environments
@@ -24,19 +25,28 @@ class EnvironmentStatus:
     name: str
     state: Position
     applied: str | None
+    attempted: tuple[str, ...]  # newest first
     pending: list[tuple[str, str]]  # the commits that change its config, with their subjects, oldest first
     lock: Lease | None
 
 
 def statuses(repository: Repository, header: Header, head: str, only: str | None) -> list[EnvironmentStatus]:
     refs = lock_for(repository, header, "").refs
-    bookmarks, locks = (refs.below(f"{kind}{header.project}/") if refs else {} for kind in (BOOKMARKS, LOCKS))
-    in_refs = sorted(name.rpartition("/")[2] for name in [*bookmarks, *locks])
+    in_refs = refs.listed(*(f"{kind}{header.project}/*" for kind in (BOOKMARKS, RUNS, LOCKS))) if refs else {}
+    others = sorted(name.rpartition("/")[2] for name in in_refs)
     result = []
-    for name in [only] if only else dict.fromkeys([*named_environments(header), *in_refs]):
-        applied = bookmarks.get(f"{BOOKMARKS}{header.project}/{name}")
-        state, pending = _compare(repository, name, applied, head) if declares(header, name) else _UNDECLARED
-        result.append(EnvironmentStatus(name, state, applied, pending, lock_for(repository, header, name).holder()))
+    for name in [only] if only else dict.fromkeys([*named_environments(header), *others]):
+        lock = lock_for(repository, header, name)
+        stored = StoredRecord.read(refs, lock.owner) if refs and name in others else None
+        applied, attempted = (stored.applied, stored.attempted) if stored else (None, ())
+        if not declares(header, name):
+            state, pending = _UNDECLARED
+        elif refs and applied and not refs.obtain(applied):
+            state, pending = "diverged", []
+        else:
+            state, pending = _compare(repository, name, applied, head)
+        state = "pending" if attempted and state == "applied" else state
+        result.append(EnvironmentStatus(name, state, applied, attempted, pending, lock.holder()))
     return result
 
 

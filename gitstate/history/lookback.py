@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from collections import defaultdict, deque
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Sequence
 from itertools import islice
 from typing import Protocol
 
 from gitstate.history.ranges import Range
 from gitstate.history.repository import Repository
+
+ALL_HISTORY = 10**9  # as a depth
 
 _BATCH = 64
 _STEPS_PER_VERSION = 20  # bounds a walk that must watch every project's config because one of ours is absent
@@ -50,6 +52,22 @@ class LookBack:
                 commits += self._between(bookmark, [start])
         if oldest := start or bookmark:
             commits += self._before(oldest)
+        return commits
+
+    def joined(self, mainline: list[str], span: Range, recorded: Sequence[str]) -> list[str]:
+        """With the commits on record, which come newest first, and the versions that only their histories have."""
+        tip, commits = span.head or span.base, list(mainline)
+        known = [commit for commit in (tip, span.base, *(each for each in recorded if each in commits)) if commit]
+        for commit in reversed(recorded):
+            if commit in commits or commit == span.head:
+                continue
+            later = set(self._list(*known, f"^{commit}")) if known else set()
+            line = self._between(commit, [*known])
+            if line:  # a rewritten commit replaced those beside it
+                later -= self.beyond(tip, [*known]) - set(self._list("--ancestry-path", *known, f"^{commit}"))
+            place = next((index for index, each in enumerate(commits) if each not in later), len(commits))
+            commits[place:place] = line or [commit]
+            known.append(commit)
         return commits
 
     def branches(self, tip: str | None, mainline: list[str]) -> dict[str, list[str]]:

@@ -6,10 +6,13 @@ import re
 from dataclasses import dataclass
 
 from gitstate.diagnostics import Failure, error
+from gitstate.history.refs import LocalRefs
 from gitstate.history.repository import GitError, Repository
 
-_SHA = re.compile(r"[0-9a-f]{40}|[0-9a-f]{64}")
+SHA = re.compile(r"[0-9a-f]{40}|[0-9a-f]{64}")
 _STEP_BACK = re.compile(r"(?P<start>.+?)(?:~(?P<count>\d{0,9})|\^1?)")
+_NAME_ENDS = re.compile(r"[~^:]|@\{")
+_SHORT_SHA = re.compile(r"[0-9a-f]{4,39}")
 _FORMS = "Write it as BASE..HEAD, such as `HEAD~1..HEAD`."
 
 
@@ -28,8 +31,10 @@ def resolve_range(repository: Repository, text: str) -> Range:
         raise Failure(error("bad_range", f"`{text}` is not a range of commits.", _FORMS))
     current_commit(repository)
     deepen(repository)
+    for revision in (left, right):
+        _require_unambiguous(repository, revision)
     head = _commit(repository, right or "HEAD")
-    if _SHA.fullmatch(left) and not left.strip("0"):
+    if SHA.fullmatch(left) and not left.strip("0"):
         return Range(None, head, base_unknown=True)
     if dots == "...":
         base = _commit(repository, left)
@@ -55,7 +60,7 @@ def current_commit(repository: Repository) -> str:
 
 def fetch_commit(repository: Repository, sha: str) -> str | None:
     """A commit by its full SHA, from the remote if need be."""
-    if not _SHA.fullmatch(sha):
+    if not SHA.fullmatch(sha):
         return None
     if repository.commit(sha) is None:
         try:
@@ -95,9 +100,23 @@ def _cut_edges(repository: Repository) -> list[str]:
 def _commit(repository: Repository, revision: str) -> str:
     commit = repository.commit(revision) or fetch_commit(repository, revision)
     if commit is None:
-        where = "in this clone or on its remote" if _SHA.fullmatch(revision) else "in this clone"
+        where = "in this clone or on its remote" if SHA.fullmatch(revision) else "in this clone"
         raise Failure(error("bad_range", f"`{revision}` names no commit {where}.", f"Check it, or fetch it. {_FORMS}"))
     return commit
+
+
+def _require_unambiguous(repository: Repository, revision: str) -> None:
+    """git would take a tag before the branch of the same name, and either before a commit whose id starts so."""
+    name = _NAME_ENDS.split(revision)[0]
+    if name in ("", "HEAD") or SHA.fullmatch(name):
+        return
+    forms = [f"refs/{kind}{name}" for kind in ("", "tags/", "heads/", "remotes/")] + [f"refs/remotes/{name}/HEAD"]
+    meanings = [ref for ref in LocalRefs(repository).listed(*forms) if ref in forms]
+    if meanings and _SHORT_SHA.fullmatch(name):
+        meanings += filter(repository.commit, repository.run("rev-parse", f"--disambiguate={name}").split())
+    if len(meanings) > 1 and len(set(map(repository.commit, meanings))) > 1:
+        message = f"`{name}` is ambiguous: it can mean {' or '.join(meanings)}."
+        raise Failure(error("bad_range", message, "Write the one that you mean in full."))
 
 
 def _is_before_root(repository: Repository, revision: str) -> bool:

@@ -1,14 +1,20 @@
-"""The two refs that gitstate keeps, the lock and the bookmark, changed only by compare-and-swap."""
+"""The refs that gitstate keeps, on a remote or in the clone, changed only by compare-and-swap."""
 
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
+from collections.abc import Collection
+from contextlib import suppress
+from fnmatch import fnmatchcase
 
 from gitstate.diagnostics import Failure, error
 from gitstate.history.repository import GitError, Repository
 
 BOOKMARKS = "refs/gitstate/applied/"
 LOCKS = "refs/gitstate/locks/"
+RUNS = "refs/gitstate/runs/"
+KEPT = "refs/gitstate/kept/"
+_BRANCHES = "refs/heads/"
 
 _PUSH_SECONDS = 120
 _GRANT = (
@@ -23,25 +29,42 @@ class Refs(ABC):
         self.repository = repository
 
     @abstractmethod
-    def below(self, prefix: str) -> dict[str, str]:
-        """Name -> commit for each ref whose name starts with `prefix`. The commits are then in this clone."""
+    def listed(self, *patterns: str) -> dict[str, str]:
+        """Name -> commit for each ref that has one of these names, or starts like one that ends in `/*`."""
 
-    @abstractmethod
+    def read_all(self, *patterns: str) -> dict[str, str]:
+        """The same, and the commits are then in this clone."""
+        return self.listed(*patterns)
+
     def read(self, name: str) -> str | None:
-        """The ref's commit, which is then in this clone."""
+        return self.read_all(name).get(name)
 
     @abstractmethod
     def swap(self, name: str, old: str | None, new: str | None) -> bool:
         """Change a ref if it still points at `old`. None stands for no such ref."""
 
+    def has(self, commit: str) -> bool:
+        """Whether a ref to a commit of this clone would upload nothing."""
+        return True
+
+    def obtain(self, commit: str) -> bool:
+        """Whether a commit is in this clone, from here if need be."""
+        return self.repository.commit(commit) is not None
+
+    def keep(self, prefix: str, commits: Collection[str]) -> None:
+        """Leave one ref below `prefix` for each of these commits that is here already, and no other."""
+        kept = self.listed(f"{prefix}*")
+        for commit in commits:
+            if kept.pop(prefix + commit, None) is None and self.has(commit):
+                self.swap(prefix + commit, None, commit)
+        for name, commit in kept.items():
+            self.swap(name, commit, None)
+
 
 class LocalRefs(Refs):
-    def below(self, prefix: str) -> dict[str, str]:
-        lines = self.repository.run("for-each-ref", "--format=%(refname) %(objectname)", prefix).splitlines()
-        return dict(map(str.split, lines))
-
-    def read(self, name: str) -> str | None:
-        return self.below(name).get(name)
+    def listed(self, *patterns: str) -> dict[str, str]:
+        starts = (pattern.removesuffix("*") for pattern in patterns)
+        return _matching(self.repository.run("for-each-ref", "--format=%(objectname) %(refname)", *starts), patterns)
 
     def swap(self, name: str, old: str | None, new: str | None) -> bool:
         try:
@@ -58,11 +81,48 @@ class RemoteRefs(Refs):
         super().__init__(repository)
         self.remote = remote
 
-    def below(self, prefix: str) -> dict[str, str]:
-        return self._fetched(f"{prefix}*")
+    def listed(self, *patterns: str) -> dict[str, str]:
+        try:
+            lines = self.repository.run("ls-remote", "--refs", "--", self.remote, *patterns, timeout=_PUSH_SECONDS)
+        except GitError as problem:
+            raise self._unreachable(problem.detail) from None
+        return _matching(lines, patterns)
 
-    def read(self, name: str) -> str | None:
-        return self._fetched(name).get(name)
+    def read_all(self, *patterns: str) -> dict[str, str]:
+        problem = None
+        for _ in range(3):  # a lock can be renewed or freed between listing it and fetching it
+            refs = self.listed(*patterns)
+            try:
+                if missing := self._lacking(refs):
+                    self.repository.fetch(*missing, remote=self.remote, timeout=_PUSH_SECONDS)
+            except GitError as failed:
+                problem = failed
+            if not missing or not self._lacking(refs):
+                return refs
+        raise self._unreachable(problem.detail if problem else f"{patterns[0]} keeps changing")
+
+    def branches(self) -> dict[str, str]:
+        """REMOTE/NAME -> its tip, which is then in this clone."""
+        tips = self.read_all(f"{_BRANCHES}*")
+        return {f"{self.remote}/{name.removeprefix(_BRANCHES)}": tip for name, tip in tips.items()}
+
+    def has(self, commit: str) -> bool:
+        """By the remote's own word: a tracking branch may still hold what a force-push has withdrawn."""
+
+        def is_within(tips: Collection[str]) -> bool:
+            return commit in tips or not self.repository.walk([commit, *(f"^{tip}" for tip in tips)], "-1")
+
+        refs = self.listed("refs/*")
+        ours = [tip for name, tip in refs.items() if name.startswith((_BRANCHES, "refs/tags/", "refs/gitstate/"))]
+        return commit in refs.values() or is_within(ours) or is_within(self.branches().values())
+
+    def obtain(self, commit: str) -> bool:
+        if not super().obtain(commit):
+            with suppress(GitError):
+                self.repository.fetch(commit, remote=self.remote)
+        if not super().obtain(commit):  # some servers give out only the tips of refs
+            self.read_all(f"{_BRANCHES}*", f"{KEPT}*")
+        return super().obtain(commit)
 
     def swap(self, name: str, old: str | None, new: str | None) -> bool:
         # The user's pre-push hook, signing and tag settings are about their branches.
@@ -72,7 +132,7 @@ class RemoteRefs(Refs):
             self.repository.run(*push, timeout=_PUSH_SECONDS)
         except GitError as problem:
             # Hosts word a lost race in many ways, and a push can succeed yet lose its reply: the ref itself tells.
-            current = self._listed(name).get(name)
+            current = self.listed(name).get(name)
             if current == new:
                 return True
             if current != old or any(sign in problem.detail for sign in ("stale info", "cannot lock ref")):
@@ -81,28 +141,16 @@ class RemoteRefs(Refs):
             raise Failure(error("push_refused", message, _GRANT)) from None
         return True
 
-    def _fetched(self, pattern: str) -> dict[str, str]:
-        problem = None
-        for _ in range(3):  # a lock can be renewed or freed between listing it and fetching it
-            refs = self._listed(pattern)
-            try:
-                if missing := [name for name, commit in refs.items() if not self.repository.commit(commit)]:
-                    self.repository.fetch(*missing, timeout=_PUSH_SECONDS)
-            except GitError as failed:
-                problem = failed
-            if all(self.repository.commit(refs[name]) for name in missing):
-                return refs
-        raise self._unreachable(problem.detail if problem else f"{pattern} keeps changing")
-
-    def _listed(self, pattern: str) -> dict[str, str]:
-        try:
-            lines = self.repository.run("ls-remote", "--refs", "--", self.remote, pattern, timeout=_PUSH_SECONDS)
-        except GitError as problem:
-            raise self._unreachable(problem.detail) from None
-        return {
-            name: commit for commit, name in map(str.split, lines.splitlines()) if name.startswith("refs/gitstate/")
-        }
+    def _lacking(self, refs: dict[str, str]) -> list[str]:
+        here = set(self.repository.walk(refs.values(), "--no-walk")) if refs else set()
+        return [name for name, commit in refs.items() if commit not in here]
 
     def _unreachable(self, detail: str) -> Failure:
-        message = f"The remote `{self.remote}`, which keeps the lock and the bookmark, can't be read: {detail}"
+        message = f"The remote `{self.remote}`, which is asked for locks and records, can't be read: {detail}"
         return Failure(error("remote_unreachable", message, "Check the network and this clone's git credentials."))
+
+
+def _matching(lines: str, patterns: Collection[str]) -> dict[str, str]:
+    """git also lists the refs that only start or end like a pattern."""
+    refs = (line.replace("\t", " ").split(" ") for line in lines.split("\n") if line)
+    return {name: commit for commit, name in refs if any(fnmatchcase(name, pattern) for pattern in patterns)}

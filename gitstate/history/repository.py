@@ -6,10 +6,12 @@ import copy
 import math
 import os
 import re
-from collections.abc import Iterable, Iterator
+import tempfile
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property, lru_cache
 from pathlib import Path
+from typing import BinaryIO, cast
 
 from gitstate.diagnostics import Failure, error
 from gitstate.history.files import MissingObject
@@ -79,7 +81,13 @@ class Repository:
     def close(self) -> None:
         self._git.clear_cache()
 
-    def run(self, *arguments: str, env: dict[str, str] | None = None, timeout: float | None = None) -> str:
+    def run(
+        self,
+        *arguments: str,
+        env: dict[str, str] | None = None,
+        timeout: float | None = None,
+        stdin: BinaryIO | None = None,
+    ) -> str:
         """Run git in a process of its own. Unlike the object readers, this may be called from any thread.
 
         This and `paths` are for `gitstate.history` alone. Other code asks for an operation by its name.
@@ -89,6 +97,7 @@ class Repository:
             with_extended_output=True,
             with_exceptions=False,
             env=env,
+            istream=stdin,
             kill_after_timeout=None if os.name == "nt" else timeout,
         )
         if status:
@@ -153,6 +162,20 @@ class Repository:
                 raise
             return False
         return True
+
+    def independent(self, commits: Sequence[str]) -> list[str]:
+        """Those that no other of them descends from, in the same order."""
+        if len(commits) < 2:
+            return list(commits)
+        tips = set(self.run("merge-base", "--independent", *commits).split())
+        return [commit for commit in commits if commit in tips]
+
+    def walk(self, revisions: Iterable[str], *options: str) -> list[str]:
+        """`git rev-list` for any number of revisions, passing over those that this clone lacks."""
+        with tempfile.TemporaryFile() as file:
+            file.write("".join(f"{revision}\n" for revision in revisions).encode())
+            file.seek(0)
+            return self.run("rev-list", "--ignore-missing", *options, "--stdin", stdin=cast(BinaryIO, file)).split()
 
     def _following(self, commit: str, tip: str) -> str | None:
         """The oldest commit on the tip's first-parent line that `commit` lacks."""
@@ -223,17 +246,23 @@ class Repository:
         return self.root / self.run("rev-parse", "--git-common-dir")
 
     @cached_property
+    def remotes(self) -> list[str]:
+        return self.run("remote").splitlines()
+
+    @cached_property
     def remote(self) -> str | None:
         """`origin`, or else the only remote."""
-        names = self.run("remote").splitlines()
+        names = self.remotes
         if len(names) > 1 and "origin" not in names:
             message = f"This clone has several remotes ({', '.join(names)}), and none is named origin."
             raise Failure(error("no_remote", message, "Rename the shared one: `git remote rename NAME origin`."))
         return "origin" if "origin" in names else next(iter(names), None)
 
-    def fetch(self, *wanted: str, unshallow: bool = False, timeout: float = _FETCH_SECONDS) -> None:
+    def fetch(
+        self, *wanted: str, remote: str | None = None, unshallow: bool = False, timeout: float = _FETCH_SECONDS
+    ) -> None:
         """Get commits by SHA or by ref name, changing no ref."""
-        if self.remote is None:
+        if (remote := remote or self.remote) is None:
             raise GitError("fetch", "this clone has no remote")
         quiet = ["--quiet", "--no-tags", "--no-write-fetch-head", "--refmap=", "--recurse-submodules=no"]
-        self.run("fetch", *quiet, *(["--unshallow"] if unshallow else []), "--", self.remote, *wanted, timeout=timeout)
+        self.run("fetch", *quiet, *(["--unshallow"] if unshallow else []), "--", remote, *wanted, timeout=timeout)

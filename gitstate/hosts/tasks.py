@@ -76,7 +76,7 @@ class TaskChooser:
         if task.command == "drift":
             project, notes = applied_project(self._repository, task.environment)
             self._notes += notes
-            task = replace(task, span=f"{project.store.commit}..{project.store.commit}")
+            task = replace(task, span=f"{project.store.commit}..{project.store.commit}", stale="apply")
         return replace(task, terraform=True)
 
     def _native(self, job: JobName) -> Task:

@@ -15,6 +15,7 @@ from gitstate.sdk import UNKNOWN, Connection, ProviderError, ResourceType, Runti
 from gitstate.values.inputs import Inputs
 
 _UNBOUND = ProviderError("its settings come from secrets or objects that this command does not read")
+_UNPIN = "Use the credentials that lead there, or change the setting."
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -42,9 +43,13 @@ class Connections:
         self._connections: dict[str, Connection | ProviderError] = {}
         self._current: dict[str, ProviderConfig] = {}
         self._clients: dict[tuple[str, type[ResourceType]], Client] = {}
+        self.opened: dict[str, ProviderConfig] = {}  # the head's, by name
+        self.asked: dict[tuple[str, str, type[ResourceType]], ProviderConfig] = {}  # by name, settings and type
 
     def open(self, configs: Iterable[ProviderConfig]) -> list[Diagnostic]:
         """Connect the head's providers, and return their warnings."""
+        configs = list(configs)
+        self.opened = {config.name: config for config in configs} | self.opened
         wanted = {_fingerprint(config): config for config in configs if not _is_pending(config)}
         self._current |= wanted
         errors, warnings = [], []
@@ -74,6 +79,7 @@ class Connections:
     def client(self, config: ProviderConfig, kind: type[ResourceType]) -> Client:
         """Old settings use the head's credentials for the same scope: a profile or role of their time may be gone."""
         fingerprint = _fingerprint(config)
+        self.asked[config.name, fingerprint, kind] = config
         if (fingerprint, kind) not in self._clients:
             if _is_pending(config):
                 client = Client(kind, pending_scope(config), NoObjects())
@@ -99,7 +105,10 @@ class Connections:
 
     def _own(self, config: ProviderConfig, kind: type[ResourceType]) -> Client:
         connection = self.connection(config)
-        return Client(kind, connection.scope(kind), kind(connection))
+        scope = connection.scope(kind)
+        if (pinned := config.provider.pinned_scope(config.settings, kind)) not in (None, scope):
+            raise ProviderError(f"the provider {config.name} leads to {scope}, and config pins {pinned}", _UNPIN)
+        return Client(kind, scope, kind(connection))
 
     def _connect(self, config: ProviderConfig) -> Connection | ProviderError:
         if config.deferred and (problem := config.problem if isinstance(config, Bound) else _UNBOUND):
@@ -107,10 +116,19 @@ class Connections:
         fingerprint = _fingerprint(config)
         if fingerprint not in self._connections:
             try:
-                self._connections[fingerprint] = config.provider.connect(config.settings, self.runtime)
+                self._connections[fingerprint] = _within_pins(
+                    config, config.provider.connect(config.settings, self.runtime)
+                )
             except ProviderError as problem:
                 self._connections[fingerprint] = problem
         return self._connections[fingerprint]
+
+
+def _within_pins(config: ProviderConfig, connection: Connection) -> Connection:
+    for name in config.provider.attributes:
+        if name in config.settings and str(found := connection.attributes[name]) != str(config.settings[name]):
+            raise ProviderError(f"its `{name}` is {found}, and config pins {config.settings[name]}", _UNPIN)
+    return connection
 
 
 def pending_scope(config: ProviderConfig) -> str:

@@ -13,8 +13,6 @@ from gitstate.plan.decision import Decision
 from gitstate.plan.read.old_objects import OldObjects
 from gitstate.values.keys import key_text
 
-ALL_HISTORY = 10**9  # as a look-back
-
 
 def unchanged(decisions: Mapping[str, Decision]) -> dict[str, Decision]:
     """One that has a change pending counts as excluded, so whatever it still needs stays."""

@@ -20,6 +20,7 @@ class Request:
     dry_run: bool = False
     purpose: Purpose = "range"
     lookback: int = 0
+    bounded: bool = True  # or else all history is read while no applied commit is on record
     exclude: tuple[str, ...] = ()  # addresses, in which `*` is special
     allow_mass_delete: bool = False
     changed: bool = False  # read only what config has changed

@@ -24,7 +24,7 @@ class Snapshot:
     is_bookmark: bool = False
 
     applied_elsewhere: bool = False
-    """It is the bookmark, and not in the head's history. Nothing says which of the two is newer."""
+    """It is on record, and not in the head's history. Nothing says which of the two is newer."""
 
     only: Mapping[str, Deletion | None] | None = None
     """For a commit of a merged branch: the addresses that it changed, each with the `deletion` that it had before.
@@ -99,8 +99,8 @@ class _Reader:
         record = self._project.record
         tip, mainline = span.head or span.base, walk.mainline(span, bookmark)
         branches = walk.branches(tip, mainline)
-        elsewhere = walk.beyond(tip, [span.base, bookmark])
-        for commit in mainline:
+        elsewhere = walk.beyond(tip, [span.base, bookmark, *record.commits])
+        for commit in walk.joined(mainline, span, record.commits):
             snapshots += [snapshot for step in branches.get(commit, ()) for snapshot in self._branch(step)]
             version = self._version_at(commit)
             if version.problem:
@@ -109,9 +109,8 @@ class _Reader:
                 continue
             predating = self._removed_at_parting(commit, tip) if tip and commit in elsewhere else {}
             for tree in self._trees(commit):
-                applied = commit == bookmark
-                roles = commit == span.base, applied, applied and commit in elsewhere
                 known = commit in record.attempted, commit in record.commits
+                roles = commit == span.base, commit == bookmark, known[1] and commit in elsewhere
                 snapshots.append(Snapshot(tree, *roles, None, predating, *known))
                 diagnostics += tree.warnings
         snapshots += [snapshot for step in branches.get("", ()) for snapshot in self._branch(step)]

@@ -12,9 +12,10 @@ _MOST_COMMITS = 10
 
 
 def status_lines(project: str, status: EnvironmentStatus) -> list[str]:
+    waiting = f"{counted(len(status.pending), 'commit')} pending" if status.pending else "a run didn't finish"
     state, colour = {
         "applied": ("up to date", "green"),
-        "pending": (f"{counted(len(status.pending), 'commit')} pending", "yellow"),
+        "pending": (waiting, "yellow"),
         "ahead": ("a later commit than HEAD is applied", "yellow"),
         "diverged": ("the applied commit is not in HEAD's history", "yellow"),
         "undeclared": (f"not in the config; `gitstate destroy --env {status.name}` removes it", "yellow"),
@@ -22,6 +23,7 @@ def status_lines(project: str, status: EnvironmentStatus) -> list[str]:
     }[status.state]
     lines = [f"{paint(f'{project}/{status.name}', bold=True)}: {paint(state, colour)}"]
     lines += [f"  applied  {status.applied[:7]}"] if status.applied else []
+    lines += [f"  tried    {commit[:7]}" for commit in status.attempted[:_MOST_COMMITS]]
     lines += [paint(f"  pending  {commit[:7]} {subject}") for commit, subject in status.pending[-_MOST_COMMITS:]]
     lock = status.lock
     held = lock and f"{'abandoned' if lock.is_abandoned() else 'held'} by {lock.describe()}"
@@ -33,6 +35,7 @@ def status_record(status: EnvironmentStatus) -> dict[str, Any]:
         "name": status.name,
         "state": status.state,
         "applied": status.applied,
+        "attempted": list(status.attempted),
         "pending": [{"commit": commit, "subject": subject} for commit, subject in status.pending],
         "lock": lease_record(status.lock),
     }

@@ -1,4 +1,4 @@
-"""The core's run, with Terraform to plan and to apply: the lock, the approval and the bookmark are the same."""
+"""The core's run, with Terraform to plan and to apply: the lock, the approval and the record are the same."""
 
 from __future__ import annotations
 
@@ -6,6 +6,7 @@ import os
 import signal
 import threading
 import time
+from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -14,10 +15,11 @@ from gitstate.apply.executor import Outcome, Status
 from gitstate.apply.handle import Handle
 from gitstate.apply.run import Result, Run
 from gitstate.changes.model import Change, Plan, Step
+from gitstate.coordination.scopes import Route
 from gitstate.diagnostics import Diagnostic, Finding, Refused, error
 from gitstate.safety.findings.ownership import ChangedSincePlan
 from gitstate.safety.findings.runs import ChangeFailed
-from gitstate.sdk import ProviderError, Stopped
+from gitstate.sdk import ProviderError, ResourceType, Stopped
 from gitstate.terraform.last_check import changed_since_plan
 from gitstate.terraform.planner import Planner, planner_for
 from gitstate.terraform.process import program
@@ -34,9 +36,10 @@ class TerraformRun(Run):
         """The rebuilt state goes to `state_file`, unless the plan is refused: Terraform alone would have no guards."""
         super().__init__(*arguments)
         self._state_file = state_file
+        self._checkouts = ExitStack()
 
     def result(self) -> Result:
-        with planner_for(self._project, self._request, self._runtime) as self._planner:
+        with self._checkouts:
             result = super().result()
             if self._state_file and not result.failed:
                 with open(self._state_file, "xb", opener=lambda path, flags: os.open(path, flags, 0o600)) as file:
@@ -44,8 +47,20 @@ class TerraformRun(Run):
             return result
 
     def _make_plan(self) -> Plan:
-        self._terraform_plan = self._planner.plan(self._bookmark.commit)
+        self._planner = self._checkouts.enter_context(planner_for(self._project, self._request, self._runtime))
+        self._terraform_plan = self._planner.plan(self._project.record.applied)
         return self._terraform_plan
+
+    def _route(self) -> Route:
+        connections, head = self._planner.context.finder.connections, self._planner.head
+        kinds: dict[str, list[type[ResourceType]]] = {name: [] for name in connections.opened}
+        for name, _, kind in connections.asked:
+            kinds.get(name, []).append(kind)
+        earlier = list(connections.asked.values())
+        now = {config.name: config for config in reversed(connections.asked.values())} | connections.opened
+        found = head.matches or any(change.existing for change in self._terraform_plan.changes)
+        vacant = self._project.record.applied and head.searches and not found and not self._terraform_plan.refused
+        return Route(connections, now, earlier, kinds, kinds.keys() if vacant else (), can_pin=False)
 
     def _execute(self) -> Outcome:
         plan = self._terraform_plan

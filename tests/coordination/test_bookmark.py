@@ -8,6 +8,7 @@ from tests.support.memory.resources import (
 )
 
 BOOKMARK = "refs/gitstate/applied/shop/default"
+RECORD = "refs/gitstate/runs/shop/default"
 
 
 def bookmark(repository):
@@ -18,24 +19,26 @@ def test_it_moves_only_after_a_complete_run(project, cloud, remote):
     first = project.commit(queues("jobs"))
     project.plan()
     assert remote.git("for-each-ref") == ""
+    project.git("push", "--quiet", "origin", "main")
     project.reconcile()
     cloud.fail("create", "memory.queue")
     project.apply(queues("jobs", "mail", "more"), status=1)
     cloud.heal()
     project.reconcile("--exclude", "more")
     assert (bookmark(remote), queue_names(cloud)) == (first, ["jobs", "mail"])
+    project.git("push", "--quiet", "origin", "main")
     project.reconcile()
-    assert (
-        remote.git("for-each-ref", "--format=%(refname) %(objectname)")
-        == f"{BOOKMARK} {project.git('rev-parse', 'HEAD')}"
-    )
+    assert bookmark(remote) == project.git("rev-parse", "HEAD")
+    assert remote.git("for-each-ref", "--format=%(refname)", "refs/gitstate").split() == [BOOKMARK, RECORD]
     project.run("destroy", "--yes")
-    assert remote.git("for-each-ref") == ""
+    assert remote.git("for-each-ref", "refs/gitstate") == project.git("for-each-ref", "refs/gitstate") == ""
 
 
 def test_it_covers_an_amend_and_a_force_push_from_a_fresh_clone(project, cloud, remote, tmp_path):
     project.commit(queues("stays"))
-    project.apply(queues("stays", "mistake"))
+    project.commit(queues("stays", "mistake"))
+    project.git("push", "--quiet", "origin", "main")
+    project.reconcile()
     project.git("reset", "--quiet", "--soft", "HEAD~1")
     project.commit(queues("stays", "meant"))
     project.git("push", "--quiet", "--force", "origin", "main")
@@ -46,6 +49,7 @@ def test_it_covers_an_amend_and_a_force_push_from_a_fresh_clone(project, cloud, 
 def test_it_covers_a_history_that_was_rewritten_from_the_root(project, cloud):
     project.apply(queues("stays", "old"))
     project.git("checkout", "--quiet", "--orphan", "fresh")
+    project.git("branch", "--delete", "--force", "main")
     assert project.apply(queues("stays")).changes == ["delete old"]
 
 
@@ -117,14 +121,15 @@ def test_a_branch_that_lacks_the_applied_protection_does_not_lift_it(project, cl
     project.git("switch", "--quiet", "older")
     project.commit_files({"README": "its own commit"})
     project.commit(resources)
+    project.git("branch", "--delete", "--force", "main")
     result = project.run(command, "--yes", "--format", "json", status=1)
     assert (result.codes(), result.codes("warning")) == (["protected"], ["bookmark_diverged"])
 
 
-def test_a_reverse_range_that_the_bookmark_has_passed_is_warned_of(project, cloud):
+def test_a_reverse_range_that_the_bookmark_has_passed_is_stale(project, cloud):
     for names in (["a"], ["a", "b"], ["a", "b", "c"]):
         project.apply(queues(*names))
-    assert project.plan("HEAD~1..HEAD~2").codes("warning") == ["bookmark_diverged"]
+    assert project.plan("HEAD~1..HEAD~2", status=1).codes() == ["stale"]
 
 
 def test_status_counts_a_revert_as_pending(project, cloud):
@@ -141,14 +146,17 @@ def test_going_back_to_an_old_removed_entry_does_not_lift_a_newer_protection(pro
     assert project.reconcile("HEAD..HEAD~1", status=1).codes() == ["protected"]
     project.git("switch", "--quiet", "--create", "older", "HEAD~1")
     project.commit_files({"README": "its own commit"})
-    assert project.reconcile(status=1).codes() == ["protected"]
+    assert project.reconcile("main..older", status=1).codes() == ["protected"]
 
 
 def test_a_bookmark_that_the_remote_refuses_is_only_a_warning(project, cloud, remote):
     remote.write({"hooks/pre-receive": "#!/bin/sh\n! grep -q refs/gitstate/applied\n"})
     (remote.path / "hooks/pre-receive").chmod(0o755)
-    assert project.apply(queues("jobs")).codes("warning") == ["bookmark_not_moved"]
-    assert (queue_names(cloud), remote.git("for-each-ref")) == (["jobs"], "")
+    head = project.commit(queues("jobs"))
+    project.git("push", "--quiet", "origin", "main")
+    assert project.reconcile().codes("warning") == ["bookmark_not_moved"]
+    assert (queue_names(cloud), bookmark(remote)) == (["jobs"], None)
+    assert project.run("status", "--format", "json").document["environments"][0]["applied"] == head
 
 
 def test_it_does_not_move_past_a_delete_that_a_failed_read_skipped(project, cloud):

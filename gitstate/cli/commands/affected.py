@@ -28,7 +28,7 @@ def affected(
     environment: AnyEnvironment = None,
     output: OutputFormat = Format.json,
     pending: Annotated[
-        bool, typer.Option("--pending", help="Also those that lag behind the head. Reads the bookmarks.")
+        bool, typer.Option("--pending", help="Also those that lag behind the head. Reads the records.")
     ] = False,
 ) -> Ending:
     """List the projects and environments that a range changes, as a CI matrix."""
@@ -40,12 +40,12 @@ def affected(
     with repository_at(directory or HERE) as repository:
 
         def lags(place: Place, header: Header) -> bool:
-            from gitstate.coordination.bookmark import Bookmark
             from gitstate.coordination.locks import lock_for
+            from gitstate.coordination.records import Records
 
-            lock = lock_for(repository, header, place.environment)
-            (bookmark := Bookmark(lock)).read()
-            return lock.refs is not None and lags_behind(repository, head, place, bookmark.commit)
+            (records := Records(lock_for(repository, header, place.environment))).read()
+            record = records.record
+            return record.is_kept and (bool(record.attempted) or lags_behind(repository, head, place, record.applied))
 
         commits = resolve_range(repository, span)
         base, head = commits.base and CommitStore(repository, commits.base), CommitStore(repository, commits.head or "")

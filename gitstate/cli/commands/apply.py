@@ -10,6 +10,7 @@ import typer
 from gitstate.cli.errors import Ending
 from gitstate.cli.options import (
     HERE,
+    LOOKBACK,
     PARALLELISM,
     Directory,
     Environment,
@@ -44,6 +45,7 @@ def apply(
         saved = SavedPlan.read(file)
         project, commits = saved.locate(repository, environment)
         limits = {name: saved.options[name] for name in ("lookback", "allow_mass_delete")}
+        limits["bounded"] = saved.options.get("bounded", limits["lookback"] != LOOKBACK) is True
         limits["changed"] = saved.options.get("changed") is True
         request = request_for(commits, saved.options["parameters"], saved.options["exclude"], **limits)
         result = run_shown(

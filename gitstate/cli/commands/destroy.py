@@ -5,7 +5,6 @@ from __future__ import annotations
 from gitstate.cli.errors import Ending
 from gitstate.cli.options import (
     HERE,
-    LOOKBACK,
     PARALLELISM,
     Detailed,
     Directory,
@@ -30,7 +29,7 @@ def destroy(
     dry_run: DryRun = False,
     yes: Yes = False,
     exclude: Exclude = None,
-    lookback: Lookback = LOOKBACK,
+    lookback: Lookback = None,
     parallelism: Parallelism = PARALLELISM,
     lock_timeout: LockTimeout = "0s",
     detailed: Detailed = False,

@@ -5,7 +5,6 @@ from __future__ import annotations
 from gitstate.cli.errors import Ending
 from gitstate.cli.options import (
     HERE,
-    LOOKBACK,
     PARALLELISM,
     Detailed,
     Directory,
@@ -28,7 +27,7 @@ def drift(
     output: PlanOutput = PlanFormat.text,
     settings: Settings = None,
     exclude: Exclude = None,
-    lookback: Lookback = LOOKBACK,
+    lookback: Lookback = None,
     parallelism: Parallelism = PARALLELISM,
     detailed: Detailed = False,
 ) -> Ending:

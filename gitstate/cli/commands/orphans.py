@@ -38,9 +38,9 @@ def orphans(
     detailed: Detailed = False,
 ) -> Ending:
     """Search all history for objects that were left behind, and the providers for ours that nothing declares."""
+    from gitstate.history.lookback import ALL_HISTORY
     from gitstate.history.ranges import resolve_range
     from gitstate.history.stores import CommitStore
-    from gitstate.plan.orphans import ALL_HISTORY
     from gitstate.project.project import Project
 
     with repository_at(directory) as repository:

@@ -10,7 +10,6 @@ import typer
 from gitstate.cli.errors import Ending
 from gitstate.cli.options import (
     HERE,
-    LOOKBACK,
     PARALLELISM,
     Changed,
     Detailed,
@@ -41,7 +40,7 @@ def plan(
     settings: Settings = None,
     changed: Changed = False,
     exclude: Exclude = None,
-    lookback: Lookback = LOOKBACK,
+    lookback: Lookback = None,
     parallelism: Parallelism = PARALLELISM,
     allow_mass_delete: MassDelete = False,
     stale: OnStale = Stale.fail,

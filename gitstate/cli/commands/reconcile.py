@@ -9,7 +9,6 @@ import typer
 from gitstate.cli.errors import Ending
 from gitstate.cli.options import (
     HERE,
-    LOOKBACK,
     PARALLELISM,
     Changed,
     Detailed,
@@ -45,7 +44,7 @@ def reconcile(
     changed: Changed = False,
     exclude: Exclude = None,
     rollback: Rollback = False,
-    lookback: Lookback = LOOKBACK,
+    lookback: Lookback = None,
     parallelism: Parallelism = PARALLELISM,
     allow_mass_delete: MassDelete = False,
     stale: OnStale = Stale.fail,

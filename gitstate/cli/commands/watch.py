@@ -8,7 +8,6 @@ import typer
 
 from gitstate.cli.options import (
     HERE,
-    LOOKBACK,
     PARALLELISM,
     Directory,
     Environment,
@@ -36,7 +35,7 @@ def watch(
     yes: Annotated[bool, typer.Option("--yes", "-y", help="Apply. This or --dry-run is required.")] = False,
     settings: Settings = None,
     exclude: Exclude = None,
-    lookback: Lookback = LOOKBACK,
+    lookback: Lookback = None,
     parallelism: Parallelism = PARALLELISM,
 ) -> None:
     """Follow a branch: fetch, reconcile and repeat, until it is stopped."""

@@ -10,7 +10,6 @@ from gitstate.cli.commands.tf.common import PARALLELISM, run_terraform
 from gitstate.cli.errors import Ending
 from gitstate.cli.options import (
     HERE,
-    LOOKBACK,
     Detailed,
     Directory,
     DryRun,
@@ -34,7 +33,7 @@ def apply(
     output: PlanOutput = PlanFormat.text,
     dry_run: DryRun = False,
     yes: Yes = False,
-    lookback: Lookback = LOOKBACK,
+    lookback: Lookback = None,
     parallelism: Parallelism = PARALLELISM,
     allow_mass_delete: MassDelete = False,
     stale: OnStale = Stale.fail,

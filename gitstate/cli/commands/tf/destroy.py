@@ -6,7 +6,6 @@ from gitstate.cli.commands.tf.common import PARALLELISM, run_terraform
 from gitstate.cli.errors import Ending
 from gitstate.cli.options import (
     HERE,
-    LOOKBACK,
     Detailed,
     Directory,
     DryRun,
@@ -26,7 +25,7 @@ def destroy(
     output: PlanOutput = PlanFormat.text,
     dry_run: DryRun = False,
     yes: Yes = False,
-    lookback: Lookback = LOOKBACK,
+    lookback: Lookback = None,
     parallelism: Parallelism = PARALLELISM,
     lock_timeout: LockTimeout = "0s",
     detailed: Detailed = False,

@@ -6,7 +6,6 @@ from gitstate.cli.commands.tf.common import PARALLELISM, RangeOrWorkingTree, run
 from gitstate.cli.errors import Ending
 from gitstate.cli.options import (
     HERE,
-    LOOKBACK,
     Detailed,
     Directory,
     Environment,
@@ -25,7 +24,7 @@ def plan(
     directory: Directory = HERE,
     environment: Environment = None,
     output: PlanOutput = PlanFormat.text,
-    lookback: Lookback = LOOKBACK,
+    lookback: Lookback = None,
     parallelism: Parallelism = PARALLELISM,
     allow_mass_delete: MassDelete = False,
     stale: OnStale = Stale.fail,

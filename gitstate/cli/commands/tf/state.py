@@ -11,7 +11,6 @@ from gitstate.cli.commands.tf.common import PARALLELISM, RangeOrWorkingTree, run
 from gitstate.cli.errors import Ending
 from gitstate.cli.options import (
     HERE,
-    LOOKBACK,
     Directory,
     Environment,
     Lookback,
@@ -28,7 +27,7 @@ def state(
     directory: Directory = HERE,
     environment: Environment = None,
     output: PlanOutput = PlanFormat.text,
-    lookback: Lookback = LOOKBACK,
+    lookback: Lookback = None,
     parallelism: Parallelism = PARALLELISM,
     allow_mass_delete: MassDelete = False,
 ) -> Ending:

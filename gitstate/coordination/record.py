@@ -1,0 +1,105 @@
+"""One owner's record and bookmark, as one remote or the clone stores them."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+
+from gitstate.diagnostics import Failure, error
+from gitstate.history.ranges import SHA
+from gitstate.history.refs import BOOKMARKS, KEPT, RUNS, LocalRefs, Refs
+
+FORMAT_VERSION = 1
+
+Scopes = Mapping[str, Mapping[str, str]]
+"""For each provider's name, the scopes that it led to, each under the name of one type that has it."""
+
+
+@dataclass(frozen=True)
+class StoredRecord:
+    refs: Refs
+    owner: str
+    at: str | None = None  # the commit whose message is the record
+    bookmark: str | None = None
+    applied: str | None = None
+    attempted: tuple[str, ...] = ()  # newest first
+    scopes: Scopes = field(default_factory=dict)
+
+    @classmethod
+    def read(cls, refs: Refs, owner: str) -> StoredRecord:
+        """The commits that it names may not be in this clone."""
+        found = refs.read_all(RUNS + owner, BOOKMARKS + owner)
+        at, bookmark = found.get(RUNS + owner), found.get(BOOKMARKS + owner)
+        if at is None:
+            return cls(refs, owner, None, bookmark, bookmark)
+        applied, attempted, last_bookmark, scopes = _parsed(refs.repository.message(at), owner)
+        if bookmark != last_bookmark:
+            # Whoever moved or removed only the bookmark ran later, and knew nothing of these commits.
+            earlier = dict.fromkeys(filter(None, [*attempted, applied]))
+            seen = {each for each in earlier if bookmark and _has(refs, bookmark, each)}
+            applied, attempted = bookmark, tuple(each for each in earlier if each not in seen)
+        return cls(refs, owner, at, bookmark, applied, attempted, scopes)
+
+    @property
+    def exists(self) -> bool:
+        return bool(self.at or self.bookmark)
+
+    @property
+    def commits(self) -> tuple[str, ...]:
+        """Newest first."""
+        return tuple(dict.fromkeys(filter(None, [*self.attempted, self.applied])))
+
+    def written(self) -> StoredRecord:
+        """Store it in place of the one that was read."""
+        content = {"applied": self.applied, "attempted": self.attempted, "bookmark": self.bookmark}
+        text = json.dumps({"format_version": FORMAT_VERSION, **content, "scopes": self.scopes}, sort_keys=True)
+        if self.at and self.refs.repository.message(self.at).strip() == text:
+            return self
+        at = self.refs.repository.make_empty_commit(text)
+        _swap(self.refs, RUNS + self.owner, self.at, at)
+        return replace(self, at=at)
+
+    def bookmarked(self, commit: str) -> StoredRecord:
+        """Move the bookmark, unless that would upload the commit."""
+        if commit == self.bookmark or not self.refs.has(commit):
+            return self
+        _swap(self.refs, BOOKMARKS + self.owner, self.bookmark, commit)
+        return replace(self, bookmark=commit)
+
+
+def recorded_owners(refs: Refs) -> list[str]:
+    names = refs.listed(f"{RUNS}*", f"{BOOKMARKS}*")
+    return sorted({name.removeprefix(RUNS).removeprefix(BOOKMARKS) for name in names if name.count("/") == 4})
+
+
+def erase(refs: Refs, owner: str) -> bool:
+    """Remove an owner's refs, without reading what they say. Returns whether it had any."""
+    found = refs.listed(BOOKMARKS + owner, RUNS + owner, f"{KEPT}{owner}/*")
+    for name, commit in found.items():
+        _swap(refs, name, commit, None)
+    LocalRefs(refs.repository).keep(f"{KEPT}{owner}/", [])
+    return bool(found)
+
+
+def _swap(refs: Refs, name: str, old: str | None, new: str | None) -> None:
+    if not refs.swap(name, old, new):
+        raise Failure(error("record_changed", f"Another run has changed {name}.", "Run again."))
+
+
+def _has(refs: Refs, tip: str, commit: str) -> bool:
+    return refs.repository.commit(commit) is not None and refs.repository.is_ancestor(commit, tip)
+
+
+def _parsed(text: str, owner: str) -> tuple[str | None, tuple[str, ...], str | None, Scopes]:
+    try:
+        data = json.loads(text)
+        applied, attempted = data["applied"], tuple(data["attempted"])
+        scopes = {name: {kind: str(scope) for kind, scope in each.items()} for name, each in data["scopes"].items()}
+        commits = attempted if applied is None else (applied, *attempted)
+        if data["format_version"] == FORMAT_VERSION and all(map(SHA.fullmatch, commits)):
+            return applied, attempted, data["bookmark"], scopes
+    except (ValueError, TypeError, KeyError, AttributeError, RecursionError):
+        pass
+    remedy = f"Upgrade gitstate. If the ref is damaged, remove it with `gitstate forget {owner}`."
+    raise Failure(error("record_unreadable", f"{RUNS}{owner} is not a record that this release can read.", remedy))

@@ -1,0 +1,125 @@
+"""The records that bear on one run: its owner's, which it writes, and the others that it must know of."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+
+from gitstate.coordination.locks import Lock
+from gitstate.coordination.record import Scopes, StoredRecord, erase
+from gitstate.diagnostics import Diagnostic, Failure, error, warning
+from gitstate.history.refs import KEPT, LocalRefs, Refs, RemoteRefs
+from gitstate.project.record import Record
+
+_MOST_ATTEMPTED = 100  # beyond it, a commit is left out if a later one has it in its history
+
+
+class Records:
+    """Empty until it is read, and always under `lock: none`."""
+
+    def __init__(self, lock: Lock, takes_over: Sequence[str] = ()) -> None:
+        self._refs, self._owners = lock.refs, list(dict.fromkeys([lock.owner, *takes_over]))
+        self._own: StoredRecord | None = None
+        self._others: list[StoredRecord] = []
+        self.places: list[Refs] = []  # those that answered
+        self.missing: list[str] = []  # the commits on record that this clone can't get
+        self.warnings: list[Diagnostic] = []
+
+    def read(self) -> None:
+        if self._refs is None:
+            return
+        own, *others = (StoredRecord.read(self._refs, owner) for owner in self._owners)
+        self.places = [self._refs]
+        for place in _other_places(self._refs):
+            try:
+                others += [StoredRecord.read(place, owner) for owner in self._owners]
+                self.places.append(place)
+            except Failure as failure:
+                self.warnings.append(warning("remote_not_asked", f"Another remote may have a record. {failure}"))
+        self._own, self._others = own, [other for other in others if other.exists]
+        named = [(commit, each.refs) for each in (own, *self._others) for commit in each.commits]
+        obtained = {commit for commit, refs in named if refs.obtain(commit)}
+        self.missing = list(dict.fromkeys(commit for commit, _ in named if commit not in obtained))
+
+    @property
+    def record(self) -> Record:
+        """With only the commits that this clone has."""
+        if (own := self._own) is None:
+            return Record()
+        inherited = [commit for other in self._others for commit in other.commits if commit not in own.commits]
+        applied = None if own.applied in self.missing else own.applied
+        exists = own.exists or bool(self._others)
+        return Record(applied, self._present(own.attempted), exists, True, self._present(inherited))
+
+    @property
+    def scopes(self) -> Scopes:
+        return next((each.scopes for each in (self._own, *self._others) if each and each.scopes), {})
+
+    def attempt(self, commit: str | None, scopes: Scopes) -> None:
+        """Before the first write. Without a commit, the run only deletes, and leaves the applied one in part."""
+        if (own := self._own) is None:
+            return
+        attempted = list(dict.fromkeys(filter(None, [commit or own.applied, *own.attempted])))
+        if len(attempted) > _MOST_ATTEMPTED:
+            tips = {*own.refs.repository.independent(self._present(attempted)), *self.missing}
+            attempted[_MOST_ATTEMPTED:] = [each for each in attempted[_MOST_ATTEMPTED:] if each in tips]
+        self._own = replace(own, attempted=tuple(attempted), scopes={**own.scopes, **scopes}).written()
+        self._keep(self._own)
+
+    def complete(self, commit: str | None, scopes: Scopes) -> list[Diagnostic]:
+        """Without a commit, nothing is left. The objects are right whether or not this works, so it only warns."""
+        if (own := self._own) is None:
+            return []
+        problems = []
+        try:
+            own = own.bookmarked(commit) if commit else own
+        except Failure as failure:
+            problems.append(warning("bookmark_not_moved", f"The bookmark of {own.owner} was not moved: {failure}"))
+        try:
+            if commit:
+                own = self._own = replace(own, applied=commit, attempted=(), scopes=scopes).written()
+            # What the others name has been seen to. Another remote is not ours to write.
+            done = [each for each in self._others if each.refs is own.refs or isinstance(each.refs, LocalRefs)]
+            for each in done if commit else [own, *done]:
+                erase(each.refs, each.owner)
+            if commit:
+                self._keep(own)
+        except Failure as failure:
+            problems.append(warning("record_not_written", f"This run is not on record as complete: {failure}"))
+        return problems
+
+    def _keep(self, own: StoredRecord) -> None:
+        """Refs that hold the record's commits through an amend and `git gc`."""
+        repository, prefix = own.refs.repository, f"{KEPT}{own.owner}/"
+        tips = repository.independent(self._present(own.commits))
+        if isinstance(own.refs, RemoteRefs):
+            LocalRefs(repository).keep(prefix, tips)
+        with suppress(Failure):  # a host may refuse a ref at a commit with files, which a branch then holds anyway
+            own.refs.keep(prefix, [tip for tip in tips if tip != own.bookmark and tip in own.attempted])
+
+    def _present(self, commits: Sequence[str]) -> tuple[str, ...]:
+        return tuple(commit for commit in dict.fromkeys(commits) if commit not in self.missing)
+
+
+def unseen(owner: str, commit: str) -> Diagnostic:
+    message = (
+        f"A run of {owner} wrote for {commit[:7]}, which this clone can't fetch, so what it made or protected is "
+        "unknown. It was probably never pushed."
+    )
+    remedy = (
+        "Push that commit to any branch, or run once from the clone that has it. If it is lost, "
+        f"`gitstate forget {owner}` lets the next run go on without it, and `gitstate orphans` lists what it made."
+    )
+    return error("commit_unseen", message, remedy)
+
+
+def _other_places(refs: Refs) -> list[Refs]:
+    """`origin` may be a fork, and the clone may have kept the record before it had a remote."""
+    if not isinstance(refs, RemoteRefs):
+        return []
+    repository = refs.repository
+    return [
+        LocalRefs(repository),
+        *(RemoteRefs(repository, name) for name in repository.remotes if name != refs.remote),
+    ]
