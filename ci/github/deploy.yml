@@ -6,7 +6,7 @@ on:
     branches: [main]
   workflow_dispatch:
 permissions:
-  contents: write # for the lock and the bookmark
+  contents: write # for the lock and the record
   id-token: write
 jobs:
   dev:

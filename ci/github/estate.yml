@@ -49,7 +49,8 @@ jobs:
 
   reconcile:
     needs: affected
-    if: needs.affected.outputs.any == 'true' && github.event_name == 'push'
+    # `affected` fails while an environment that has left the config still has a record. The others need not wait.
+    if: ${{ !cancelled() && needs.affected.outputs.any == 'true' && github.event_name == 'push' }}
     environment: ${{ matrix.environment }}
     permissions:
       contents: write

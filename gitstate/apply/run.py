@@ -13,15 +13,17 @@ from gitstate.apply.saved_plan import SavedPlan
 from gitstate.apply.signals import Signals
 from gitstate.changes.model import Plan
 from gitstate.config import Tree
+from gitstate.coordination.gone import gone_owners, left_config, renamed
 from gitstate.coordination.locks import LEASE_SECONDS, lock_for
 from gitstate.coordination.record import Scopes
 from gitstate.coordination.records import Records, unseen
 from gitstate.coordination.scopes import Route, moves, scopes_of
 from gitstate.coordination.standing import Lacked, lacked
-from gitstate.diagnostics import Diagnostic, Failure, Finding, error, errors_in, warning
+from gitstate.diagnostics import Diagnostic, Failure, Finding, Severity, error, errors_in, warning
 from gitstate.history.lookback import ALL_HISTORY
 from gitstate.plan.planner import Planned, make_plan
 from gitstate.plan.request import Request
+from gitstate.project.headers import headers, named_environments
 from gitstate.project.project import Project
 from gitstate.sdk import Runtime, Stopped
 
@@ -87,6 +89,7 @@ class Run:
         is_checked_out = request.span.head and not request.span.merging and request.purpose in ("range", "orphans")
         self._notes = [*options.notes, *(project.uncommitted() if is_checked_out else ())]
         self._skipped = False
+        self._gone: list[Diagnostic] = []  # told after the run's own work
 
     @property
     def interrupted(self) -> bool:
@@ -98,10 +101,10 @@ class Run:
             raise Failure(error("bad_range", message, "Add --dry-run, or merge and then use `A..B`."))
         with self._signals.caught():
             if self._request.dry_run or self._options.approval == "unavailable":
-                return self._without_writing()
+                return self._without_writing().noting(*self._gone)
             with self._lock.held(self._runtime, self._options.lock_timeout, self._listener.notify):
                 self._records.read()
-                return self._under_lock()
+                return self._under_lock().noting(*self._gone)
 
     def _without_writing(self) -> Result:
         try:
@@ -143,7 +146,7 @@ class Run:
             self._request = replace(self._request, lookback=ALL_HISTORY)
         self._notes += self._records.warnings
         with self._signals.abortable():
-            plan = self._if_not_next() or self._in_scope(self._make_plan())
+            plan = self._if_not_next() or self._if_renamed() or self._in_scope(self._make_plan())
         objections = self._options.saved.objections(plan) if self._options.saved else ()
         plan = replace(plan, diagnostics=(*self._notes, *plan.diagnostics, *objections))
         self._listener.planned(plan)
@@ -186,9 +189,28 @@ class Run:
                 raise Failure(error("stale", message, "Check out the branch that is applied, and pull."))
             self._skipped = found.kind == "stale" and self._options.stale == "skip"
             (self._notes if found.kind == "diverged" else problems).append(self._about(found))
-        if not problems:
+        return self._empty_plan(problems)
+
+    def _if_renamed(self) -> Plan | None:
+        """A plan with no changes, if the project had another name. Also notes each owner that has left the config."""
+        project, request = self._project, self._request
+        if not (tip := project.store.commit or request.span.base) or request.purpose == "drift":
             return None
-        return Plan(project.header.project, project.environment, span.base, span.head, tuple(problems))
+        now = dict(headers(project.store)) if request.destroy else {project.repository.folder: project.header}
+        found = gone_owners(self._records.ours, project.store, tip, now | project.siblings, project.header.project)
+        gone = [each for each in found if each.owner != project.tree.owner]
+        if not request.destroy and (refusals := list(renamed(project, gone))):
+            return self._empty_plan(refusals)
+        # A preview's commit is not merged, and a `destroy` may be one of several that put this right.
+        is_preview = project.environment not in named_environments(project.header)
+        severity: Severity = "warning" if request.dry_run or request.destroy or is_preview else "error"
+        self._gone = [replace(left_config(project.repository, each), severity=severity) for each in gone]
+        return None
+
+    def _empty_plan(self, problems: Sequence[Diagnostic]) -> Plan | None:
+        project, span = self._project, self._request.span
+        plan = Plan(project.header.project, project.environment, span.base, span.head, tuple(problems))
+        return plan if problems else None
 
     def _about(self, found: Lacked) -> Diagnostic:
         commit, head = found.commit[:7], (self._request.span.head or "")[:7]

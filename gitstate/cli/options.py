@@ -44,6 +44,9 @@ AnyEnvironment = Annotated[
     str | None,
     typer.Option("--env", envvar="GITSTATE_ENV", metavar="NAME", help="By default, each that the config names."),
 ]
+ProjectName = Annotated[
+    str | None, typer.Option("--project", metavar="NAME", help="By default, the one that the folder has or last had.")
+]
 OutputFormat = Annotated[Format, typer.Option("--format", help="How to print the result.")]
 PlanOutput = Annotated[PlanFormat, typer.Option("--format", help="How to print the result.")]
 Settings = Annotated[list[str] | None, typer.Option("--set", metavar="NAME=VALUE", help="A parameter's value.")]
@@ -70,6 +73,16 @@ def repository_at(directory: Path) -> closing[Repository]:
     from gitstate.history.repository import Repository
 
     return closing(Repository(directory))
+
+
+def repository_that_had(directory: Path) -> closing[Repository]:
+    """The folder may be gone."""
+    from gitstate.history.repository import Repository
+
+    wanted = directory.resolve()
+    nearest = next(each for each in (wanted, *wanted.parents) if each.exists())
+    repository = Repository(nearest)
+    return closing(repository.at("/".join(filter(None, [repository.folder, *wanted.relative_to(nearest).parts]))))
 
 
 def pairs(settings: Sequence[str] | None) -> dict[str, str]:

@@ -18,7 +18,7 @@ _COMMANDS = (
     *("reconcile", "plan", "apply", "destroy"),
     *("diff", "affected", "log"),
     *("drift", "orphans", "watch", "discover"),
-    *("status", "unlock", "outputs"),
+    *("status", "unlock", "forget", "outputs"),
     *("validate", "graph", "types", "schema", "init"),
     *("ci", "tf"),
 )

@@ -1,1 +1,1 @@
-"""What runs tell each other through refs: the lock and the bookmark."""
+"""What runs tell each other through refs: the lock, the record and the bookmark."""

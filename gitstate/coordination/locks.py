@@ -25,7 +25,7 @@ _TRUSTED = 2 / 3  # of the lease. The rest covers calls in flight and the differ
 
 
 class Lock:
-    """This one is `lock: none`. `refs` is where the bookmark is kept: beside the lock, and so here nowhere."""
+    """This one is `lock: none`. `refs` is where the record is kept: beside the lock, and so here nowhere."""
 
     refs: Refs | None = None
 
@@ -191,3 +191,8 @@ def lock_for(repository: Repository, header: Header, environment: str, seconds: 
             error("no_remote", "`lock: git` needs a remote, and this clone has none.", "Add one as `origin`.")
         )
     return GitLock(owner, RemoteRefs(repository, repository.remote), seconds)
+
+
+def lock_beside(refs: Refs, owner: str) -> Lock:
+    """The one that guards a record, for an owner whose config is not at hand."""
+    return GitLock(owner, refs, LEASE_SECONDS) if isinstance(refs, RemoteRefs) else LocalLock(owner, refs.repository)

@@ -73,13 +73,11 @@ def recorded_owners(refs: Refs) -> list[str]:
     return sorted({name.removeprefix(RUNS).removeprefix(BOOKMARKS) for name in names if name.count("/") == 4})
 
 
-def erase(refs: Refs, owner: str) -> bool:
-    """Remove an owner's refs, without reading what they say. Returns whether it had any."""
-    found = refs.listed(BOOKMARKS + owner, RUNS + owner, f"{KEPT}{owner}/*")
-    for name, commit in found.items():
+def erase(refs: Refs, owner: str) -> None:
+    """Remove an owner's refs, without reading what they say."""
+    for name, commit in refs.listed(BOOKMARKS + owner, RUNS + owner, f"{KEPT}{owner}/*").items():
         _swap(refs, name, commit, None)
     LocalRefs(refs.repository).keep(f"{KEPT}{owner}/", [])
-    return bool(found)
 
 
 def _swap(refs: Refs, name: str, old: str | None, new: str | None) -> None:

@@ -53,6 +53,11 @@ class Records:
         return Record(applied, self._present(own.attempted), exists, True, self._present(inherited))
 
     @property
+    def ours(self) -> list[Refs]:
+        """The places that this clone's runs write to."""
+        return [refs for refs in self.places if refs is self._refs or isinstance(refs, LocalRefs)]
+
+    @property
     def scopes(self) -> Scopes:
         return next((each.scopes for each in (self._own, *self._others) if each and each.scopes), {})
 
@@ -80,7 +85,7 @@ class Records:
             if commit:
                 own = self._own = replace(own, applied=commit, attempted=(), scopes=scopes).written()
             # What the others name has been seen to. Another remote is not ours to write.
-            done = [each for each in self._others if each.refs is own.refs or isinstance(each.refs, LocalRefs)]
+            done = [each for each in self._others if each.refs in self.ours]
             for each in done if commit else [own, *done]:
                 erase(each.refs, each.owner)
             if commit:

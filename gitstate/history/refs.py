@@ -150,6 +150,11 @@ class RemoteRefs(Refs):
         return Failure(error("remote_unreachable", message, "Check the network and this clone's git credentials."))
 
 
+def places_in(repository: Repository) -> list[Refs]:
+    """Where this clone's runs may have left refs, whatever their `lock`."""
+    return [*([RemoteRefs(repository, repository.remote)] if repository.remote else []), LocalRefs(repository)]
+
+
 def _matching(lines: str, patterns: Collection[str]) -> dict[str, str]:
     """git also lists the refs that only start or end like a pattern."""
     refs = (line.replace("\t", " ").split(" ") for line in lines.split("\n") if line)

@@ -200,6 +200,12 @@ class Repository:
             return bool(self.run("diff-tree", "-r", "--name-only", "--diff-filter=D", f"-S{word}", commits[-1], tip))
         return True
 
+    def edits(self, tip: str, since: Iterable[str], paths: Iterable[str], word: str | None = None) -> list[str]:
+        """The first-parent commits that change some paths, or only a line with a word in them, newest first."""
+        plain = ["--no-patch", "--no-show-signature", "--no-renames", "--no-textconv", "--no-follow", "--format=%H"]
+        chosen = ["--first-parent", *([f"-G{word}"] if word else []), tip, *(f"^{commit}" for commit in since)]
+        return self.run("log", *plain, *chosen, "--", *paths).split()
+
     def merge_base(self, first: str, second: str) -> str | None:
         try:
             return self.run("merge-base", first, second)

@@ -10,6 +10,8 @@ from typing import Literal
 from gitstate.config import Header
 from gitstate.config.loader import is_root_module
 from gitstate.coordination.applied import applied_project
+from gitstate.coordination.locks import lock_for
+from gitstate.coordination.records import Records
 from gitstate.diagnostics import Diagnostic, Failure, error, warning
 from gitstate.history.branches import branch_tip
 from gitstate.history.files import Files
@@ -123,7 +125,20 @@ class TaskChooser:
         if state and state.head != self._event.head:
             raise Skipped("The request has newer commits, whose own run updates the preview.")
         # A head that is known to be the latest may be an ancestor of the last one, after a force-push.
-        return Task("reconcile", environment, f"{_UNKNOWN}..{self._event.head}", stale="apply" if state else "skip")
+        base = _UNKNOWN if state else self._replaced(environment)
+        return Task("reconcile", environment, f"{base}..{self._event.head}", stale="apply" if state else "skip")
+
+    def _replaced(self, environment: str) -> str:
+        """The commit that a force-push took from the request. Another branch may hold it, such as one stacked on it."""
+        repository = self._repository
+        with suppress(Failure):  # the command itself says what is wrong
+            deepen(repository)
+            head = fetch_commit(repository, self._event.head) or current_commit(repository)
+            (records := Records(lock_for(repository, header_at(repository, head), environment))).read()
+            for commit in repository.independent(records.record.commits):
+                if repository.merge_base(commit, head) not in (commit, head):
+                    return commit
+        return _UNKNOWN
 
     def _check_merged(self, command: str) -> None:
         if self._event.request or self._event.queued:
@@ -141,7 +156,7 @@ class TaskChooser:
         base = event.base or event.head
         if not event.queued and base != _UNKNOWN and not fetch_commit(self._repository, base):
             message = f"The commit before this push, {base[:7]}, can't be fetched, as happens after a force-push."
-            self._notes.append(warning("base_gone", message, "The bookmark and the look-back stand in for it."))
+            self._notes.append(warning("base_gone", message, "The record and the look-back stand in for it."))
             base = _UNKNOWN
         return f"{base}..{event.head}"
 

@@ -151,6 +151,6 @@ def _left(
     for name in _environments(old, asked):
         if f"{old.project}/{name}" not in taken and not (new and declares(new, name)):
             message = f"{old.project}/{name} has left the config. Nothing deletes its objects by itself."
-            command = f"`gitstate destroy --env {name}`{'' if new else ' from a commit that has the project'}"
+            command = f"`gitstate destroy {'' if new else f'--project {old.project} '}--env {name}`"
             remedy = f"Run {command}, or name it in the `takes_over` of what replaces it."
             yield warning("environment_removed", message, remedy, Location(config_path(folder)))

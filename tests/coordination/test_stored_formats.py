@@ -85,3 +85,17 @@ def test_an_owner_mark(project, aws):
     aws.client("sqs").create_queue(QueueName="jobs", tags={"gitstate:owner": "shop/default"})
     project.commit_files({"gitstate.yaml": CONFIG})
     assert (project.apply({}).changes, queue_names(aws)) == (["delete jobs"], [])
+
+
+def test_a_record_of_format_1(project, aws):
+    head = project.commit_files({"gitstate.yaml": CONFIG})
+    text = (
+        f'{{"applied": "{head}", "attempted": [], "bookmark": "{head}", "format_version": 1, '
+        '"scopes": {"aws": {"aws.sqs_queue": "123456789012/us-east-1"}}}'
+    )
+    project.reconcile("--set", "delay=8")
+    assert project.git("log", "--format=%B", "refs/gitstate/runs/shop/default") == text
+    empty = project.git("hash-object", "-wt", "tree", "/dev/null")
+    elsewhere = project.git("commit-tree", "-m", text.replace("123456789012", "210987654321"), empty)
+    project.git("update-ref", "refs/gitstate/runs/shop/default", elsewhere)
+    assert project.reconcile("--set", "delay=8", status=1).codes() == ["scope_changed"]

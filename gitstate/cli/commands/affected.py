@@ -11,12 +11,14 @@ import typer
 
 from gitstate.cli.errors import Ending
 from gitstate.cli.options import HERE, AnyEnvironment, Format, OutputFormat, repository_at
-from gitstate.diagnostics import Failure
+from gitstate.diagnostics import Diagnostic, Failure
 from gitstate.report.problems import problem_lines
 from gitstate.report.style import emit, paint
 
 if TYPE_CHECKING:
     from gitstate.config import Header
+    from gitstate.history.repository import Repository
+    from gitstate.history.stores import CommitStore
     from gitstate.project.affected import Place
 
 
@@ -53,6 +55,7 @@ def affected(
         found = find(top, base or None, head, environment, lags if pending else None)
         if any(diagnostic.severity == "error" for diagnostic in found.diagnostics):
             raise Failure(*found.diagnostics)
+        gone = _gone(top, head) if pending else []
     jobs = [
         {"project": place.project, "environment": place.environment, "directory": place.folder or "."}
         for place in found.places
@@ -61,5 +64,17 @@ def affected(
         print(json.dumps({"include": jobs}))  # on one line, as a step's output must be
     else:
         emit([paint("{project}/{environment}  {directory}".format(**job)) for job in jobs], sys.stdout)
-    emit(problem_lines(found.diagnostics), sys.stderr)
-    return Ending(0, found.diagnostics, matrix=jobs)
+    problems = [*found.diagnostics, *gone]
+    emit(problem_lines(problems), sys.stderr)
+    return Ending(1 if gone else 0, problems, matrix=jobs)
+
+
+def _gone(top: Repository, head: CommitStore) -> list[Diagnostic]:
+    from gitstate.coordination.gone import gone_owners, left_config
+    from gitstate.history.refs import LocalRefs, places_in
+    from gitstate.project.headers import headers, is_below
+
+    now = dict(headers(head))
+    stays_local = now and all(header and header.lock in ("file", "none") for header in now.values())
+    gone = gone_owners([LocalRefs(top)] if stays_local else places_in(top), head, head.commit or "", now)
+    return [left_config(top, each) for each in gone if is_below(each.place, top.folder)]

@@ -104,8 +104,8 @@ def _words(job: Job, task: Task, arguments: str) -> list[str]:
 
 def _check_allowed(task: Task, settings: list[str], words: list[str]) -> None:
     options = {word.partition("=")[0] for word in words}
-    if "--env" in options:  # the event's checks would be for another one
-        message = "The arguments may not choose the environment."
+    if options & {"--env", "--project"}:  # the event's checks would be for another one
+        message = f"The arguments may not choose the {'environment' if '--env' in options else 'project'}."
         raise Failure(error("usage", message, "Use the action's `environment`, or GITSTATE_ENV."))
     if task.terraform and (settings or options & {"--set", "--out"}):
         message = "This is a Terraform project, which has neither parameters nor saved plans."

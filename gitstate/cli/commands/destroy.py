@@ -16,8 +16,9 @@ from gitstate.cli.options import (
     Parallelism,
     PlanFormat,
     PlanOutput,
+    ProjectName,
     Yes,
-    repository_at,
+    repository_that_had,
 )
 from gitstate.cli.planning import ending_of, request_for, run_shown
 
@@ -25,6 +26,7 @@ from gitstate.cli.planning import ending_of, request_for, run_shown
 def destroy(
     directory: Directory = HERE,
     environment: Environment = None,
+    name: ProjectName = None,
     output: PlanOutput = PlanFormat.text,
     dry_run: DryRun = False,
     yes: Yes = False,
@@ -35,13 +37,10 @@ def destroy(
     detailed: Detailed = False,
 ) -> Ending:
     """Delete everything that an environment owns, even one that has left the config."""
-    from gitstate.history.ranges import resolve_range
-    from gitstate.history.stores import CommitStore
-    from gitstate.project.project import Project
+    from gitstate.coordination.to_destroy import project_to_destroy
 
-    with repository_at(directory) as repository:
-        commits = resolve_range(repository, "HEAD..HEAD")
-        project = Project(repository, CommitStore(repository, commits.head or ""), environment, may_be_gone=True)
+    with repository_that_had(directory) as repository:
+        project, commits = project_to_destroy(repository, name, environment)
         request = request_for(commits, {}, exclude, dry_run=dry_run, lookback=lookback, destroy=True)
         result = run_shown(project, request, output, parallelism, yes, lock_timeout)
     return ending_of(result, detailed)
