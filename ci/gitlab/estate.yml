@@ -7,6 +7,7 @@ affected:
 
 each:
   needs: [affected]
+  when: always # `affected` fails while an environment that has left the config still has a record
   rules: !reference [.gitstate-affected, rules]
   inherit:
     variables: false
