@@ -50,7 +50,7 @@ jobs:
   reconcile:
     needs: affected
     # `affected` fails while an environment that has left the config still has a record. The others need not wait.
-    if: ${{ !cancelled() && needs.affected.outputs.any == 'true' && github.event_name == 'push' }}
+    if: needs.affected.outputs.any == 'true' && github.event_name == 'push' && !cancelled()
     environment: ${{ matrix.environment }}
     permissions:
       contents: write

@@ -88,7 +88,9 @@ def _destroy(repository: Repository, gone: Gone) -> str:
 def _departure(refs: Refs, tip: str, name: str, environment: str, folder: str | None) -> Sighting | None:
     """None for one that the tip has yet to get, from a later commit or another branch."""
     repository = refs.repository
-    commits = [each for each in StoredRecord.read(refs, f"{name}/{environment}").commits if refs.obtain(each)]
+    if (stored := StoredRecord.read(refs, f"{name}/{environment}")).lost_bookmark:
+        return None
+    commits = [each for each in stored.commits if refs.obtain(each)]
     if last := last_seen(repository, tip, name, environment, folder, commits):
         return last
     last = seen_in(repository, commits[:1], name, environment)

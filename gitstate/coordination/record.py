@@ -25,6 +25,7 @@ class StoredRecord:
     applied: str | None = None
     attempted: tuple[str, ...] = ()  # newest first
     scopes: Scopes = field(default_factory=dict)
+    lost_bookmark: bool = False  # as after the `destroy` of a release that keeps no record
 
     @classmethod
     def read(cls, refs: Refs, owner: str) -> StoredRecord:
@@ -39,7 +40,7 @@ class StoredRecord:
             earlier = dict.fromkeys(filter(None, [*attempted, applied]))
             seen = {each for each in earlier if bookmark and _has(refs, bookmark, each)}
             applied, attempted = bookmark, tuple(each for each in earlier if each not in seen)
-        return cls(refs, owner, at, bookmark, applied, attempted, scopes)
+        return cls(refs, owner, at, bookmark, applied, attempted, scopes, bool(last_bookmark and not bookmark))
 
     @property
     def exists(self) -> bool:

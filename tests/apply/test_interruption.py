@@ -94,9 +94,10 @@ def names_in(resources):
 def test_after_a_kill_at_any_write_the_same_command_converges(project, cloud, remote, before, after, fewest_writes):
     command = ["reconcile", "HEAD~1..HEAD", "--yes", "--allow-mass-delete", "--parallelism", "1"]
     base, head = project.commit(before), project.commit(after)
+    project.git("push", "--quiet", "origin", "main")
     for fatal in itertools.count(1):
         cloud.things.clear()
-        remote.git("update-ref", "-d", "refs/gitstate/applied/shop/default")
+        remote.lose_refs()
         project.reconcile(f"{base}..{base}")
         cloud.clear()
         process = project.spawn(*command)

@@ -94,3 +94,11 @@ def test_what_another_branch_added_or_a_broken_config_hides_has_not_left(project
 def test_forgetting_a_misspelled_owner_is_an_error(project, cloud):
     project.apply(NAMED)
     assert "shop/default" in project.run("forget", "shpo/default", status=1).stderr
+
+
+def test_one_that_was_destroyed_by_a_client_that_keeps_no_record_is_not_reported(project, cloud):
+    project.commit(NAMED, "environments: {dev: {}, prod: {}}")
+    project.reconcile("--env", "dev")
+    project.git("update-ref", "-d", "refs/gitstate/applied/shop/dev")
+    project.commit(NAMED, "environments: {prod: {}}")
+    assert project.reconcile("--env", "prod").changes == ["create jobs"]

@@ -170,8 +170,7 @@ def test_the_clones_own_record_moves_to_its_first_remote(project, cloud, tmp_pat
 def test_with_no_record_all_history_is_read_unless_it_is_bounded(project, cloud, monkeypatch, tmp_path, top):
     monkeypatch.setattr("gitstate.cli.planning.LOOKBACK", 1)
     project.apply(queues("jobs", "old"), top)
-    for ref in (RECORD, BOOKMARK):
-        project.git("update-ref", "-d", ref)
+    project.lose_refs()
     for number in range(4):
         project.commit({"jobs": queue("jobs", delay_seconds=number)}, top)
     assert project.plan("--lookback", "1").changes == ["update jobs"]

@@ -18,7 +18,7 @@ def leave_behind(project, before, after):
     project.apply(before)
     project.commit(after)
     project.commit(after, "# and a later commit")
-    project.git("update-ref", "-d", f"refs/gitstate/applied/{OURS}")
+    project.lose_refs()
     assert "delete" not in project.reconcile("--lookback", "0").stdout
 
 
@@ -30,8 +30,8 @@ def test_it_finds_what_the_look_back_misses_and_deletes_only_that_in_order(proje
     project.apply(stack())
     for number in range(53):
         project.commit({"jobs": queue("jobs", delay_seconds=number)})
-    project.git("update-ref", "-d", f"refs/gitstate/applied/{OURS}")
-    assert project.reconcile().changes == ["update jobs"]
+    project.lose_refs()
+    assert project.reconcile("--lookback", "50").changes == ["update jobs"]
     applied = project.git("rev-parse", "HEAD")
     project.commit({"jobs": queue("jobs"), "new": queue("new")})
     cloud.plant("memory.queue", {"name": "copy"}, {}, OURS)

@@ -129,7 +129,7 @@ def test_a_value_that_was_applied_from_a_branch_and_then_dropped_is_reset(projec
     project.reconcile()
     declare(project, JOBS)
     project.git("switch", "--quiet", "main")
-    project.git("update-ref", "-d", "refs/gitstate/applied/shop/default")
+    project.lose_refs()
     merge(project)
     for _ in range(later):
         project.commit_files({"README": "unrelated"})

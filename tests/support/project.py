@@ -16,6 +16,11 @@ class Project(project.Project):
         self.git("clone", "--quiet", *options, self.path.as_uri(), str(path))
         return type(self)(path)
 
+    def lose_refs(self):
+        """As a move to another host would."""
+        for name in self.git("for-each-ref", "--format=%(refname)", "refs/gitstate").split():
+            self.git("update-ref", "-d", name)
+
     def spawn(self, *arguments, **options):
         """Start the command line as a process of its own."""
         pipes = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}

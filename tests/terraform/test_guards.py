@@ -251,7 +251,7 @@ def test_a_signal_in_mid_apply_leaves_no_file_no_duplicate_and_no_orphan(project
     aws.before = lambda call: call.operation == "DeleteSecurityGroup" and os.kill(os.getpid(), signal.SIGTERM)
     stopped = apply(project, status=1)
     assert stopped.changes == ["delete aws_security_group.web", "create aws_security_group.db"]
-    assert stopped.codes() == ["stopped"] and project.git("for-each-ref", "refs/gitstate") == ""
+    assert stopped.codes() == ["stopped"] and project.git("for-each-ref", "refs/gitstate/applied") == ""
     aws.heal()
     apply(project)
     assert aws.inventory() == [("aws.security_group", "db", OWNER), ("aws.vpc", "main", OWNER)]

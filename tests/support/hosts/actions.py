@@ -14,7 +14,7 @@ import yaml
 
 from tests.support.hosts.forge import ROOT, TOKEN, bash
 
-_PART = re.compile(r"'[^']*'|fromJSON\(|[a-z][\w.-]*|&&|\|\|")
+_PART = re.compile(r"'[^']*'|!cancelled\(\)|fromJSON\(|[a-z][\w.-]*|&&|\|\|")
 
 
 @dataclass
@@ -48,7 +48,7 @@ def evaluate(expression, contexts):
         return value
 
     def translate(part):
-        fixed = {"&&": "and", "||": "or", "fromJSON(": "loads("}
+        fixed = {"&&": "and", "||": "or", "fromJSON(": "loads(", "!cancelled()": "True"}
         return fixed.get(part[0]) or (part[0] if part[0][0] == "'" else repr(lookup(part[0])))
 
     return eval(_PART.sub(translate, expression), {"loads": json.loads})
