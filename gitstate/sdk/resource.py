@@ -125,9 +125,10 @@ class Links:
 class Span:
     """A range that only one object can have at a time, such as addresses within a network."""
 
-    space: str
+    space: str  # all the types in a scope share a space of one name
     first: int = 0
     last: int = 0
+    sharers: str | None = None  # objects that give the same text here can have it together
 
 
 class ResourceType(ABC):

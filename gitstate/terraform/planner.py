@@ -17,6 +17,7 @@ from gitstate.safety.ownership import Evidence, may_change_unmarked
 from gitstate.sdk import Runtime, Values
 from gitstate.terraform.changes import PlannedInstance, items_of, release_of, steps_of
 from gitstate.terraform.guards import code
+from gitstate.terraform.guards.rejected import rejected
 from gitstate.terraform.guards.surprises import surprises
 from gitstate.terraform.guards.write_only import left_behind
 from gitstate.terraform.process import program
@@ -163,6 +164,7 @@ class Planner:
         self.releases = {release_of(each, self._old_reason(each.old)): each.old.match for each in placement.released}
         found += surprises(items, planned, placement, head, context)
         found += left_behind(items, head)
+        found += rejected(items, head.tree.owner)
         found += code.unmarked(head, [item.instance for item in items], context)
         found += self._not_ours(items, placement)
         identifiers = [name for table in context.rules.tables.values() for name in table.identifiers]

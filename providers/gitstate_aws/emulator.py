@@ -55,3 +55,9 @@ def record_creation_detour(api: Client, record: Reply) -> list[tuple[str, Reply]
 def garbles_cleared_user_data(api: Client) -> bool:
     """Once an instance's user data has been cleared, moto answers with text that is not base64."""
     return _is_emulated(api)
+
+
+def runs_no_tasks(api: Client, service: Reply) -> bool:
+    """moto leaves a deployment in progress for ever, and has no event to tell of it."""
+    states = {each.get("rolloutState") for each in service.get("deployments", ())}
+    return _is_emulated(api) and not service.get("events") and "FAILED" not in states

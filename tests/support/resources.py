@@ -54,7 +54,7 @@ def group(name, network="net", **more):
 def instance(name, subnet="web", groups=("firewall",), **more):
     more = {"ami": "ami-12c6146b", "instance_type": "t3.micro", "subnet_id": ref(subnet)} | more
     more["vpc_security_group_ids"] = [ref(address) for address in groups]
-    return declaration("aws.instance", {"tags": {"Name": name}}, *split(more))
+    return {"deletion": "force"} | declaration("aws.instance", {"tags": {"Name": name}}, *split(more))
 
 
 def stack(**changes):

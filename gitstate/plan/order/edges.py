@@ -62,7 +62,7 @@ class Order:
                 yield self._removes[decision.found.id], make
 
     def _freeing(self) -> Iterator[_Edge]:
-        """A create or an update waits for the deletes of whatever occupies its range."""
+        """A create or an update waits for the deletes of whatever occupies its range, of any type."""
         return self._needing((self._removes[id], f, span) for id, f in self._doomed.items() for span in _spans(f))
 
     def _vacating(self) -> list[_Edge]:
@@ -78,16 +78,14 @@ class Order:
         )
 
     def _needing(self, freed: Iterable[tuple[Step, Found, Span]]) -> Iterator[_Edge]:
-        occupied: dict[tuple[str, str, str], list[tuple[Span, Step]]] = defaultdict(list)
+        occupied: dict[tuple[str, str], list[tuple[Span, Step]]] = defaultdict(list)
         for step, found, span in freed:
-            occupied[found.client.scope, found.type.name, span.space].append((span, step))
+            occupied[found.client.scope, span.space].append((span, step))
         for make in self._makes.values() if occupied else ():
             if change := make.change:
                 for span in _spans_after(self._decisions[make.address]):
-                    rivals = occupied.get((change.scope, change.type, span.space), ())
-                    yield from (
-                        (step, make) for other, step in rivals if other.first <= span.last and span.first <= other.last
-                    )
+                    rivals = occupied.get((change.scope, span.space), ())
+                    yield from ((step, make) for other, step in rivals if _collide(span, other))
 
     def _holding(self) -> Iterator[_Edge]:
         """A delete waits for whatever really points at its object. The guards refuse what would go on doing so."""
@@ -132,6 +130,11 @@ def _needed(version: Version) -> set[str]:
 
 def _step(kind: Literal["make", "remove", "release"], decision: Decision) -> Step:
     return Step(kind, decision.version.address, decision.change)
+
+
+def _collide(one: Span, other: Span) -> bool:
+    are_sharers = one.sharers is not None and one.sharers == other.sharers
+    return one.first <= other.last and other.first <= one.last and not are_sharers
 
 
 def _spans(found: Found) -> list[Span]:

@@ -8,7 +8,10 @@ from typing import Any
 
 from gitstate.sdk import Live, Query
 from gitstate_aws.client import Reply
+from gitstate_aws.resources.balancing.lb_listener import Listener
+from gitstate_aws.resources.balancing.lb_listener_rule import ListenerRule
 from gitstate_aws.resources.balancing.lb_target_group import TargetGroup
+from gitstate_aws.resources.balancing.targets import registered
 from gitstate_aws.resources.edge import dns
 from gitstate_aws.resources.edge.route53_record import Record
 from gitstate_aws.resources.secrets.secretsmanager_secret import Secret
@@ -22,7 +25,6 @@ _BUCKET_CALLS = {
     "notification": "GetBucketNotificationConfiguration",
 }
 _API_CALLS = ("GetAuthorizers", "GetIntegrations", "GetRoutes", "GetStages")
-_LEAVING = ("Target.NotRegistered", "Target.DeregistrationInProgress")
 
 
 def _with(live: Live, **more: Any) -> Live:
@@ -54,13 +56,20 @@ class SecretWithVersion(Secret):
 
 class GroupWithTargets(TargetGroup):
     def parse(self, item: Reply, tagged: Tags, wanted: frozenset[str]) -> Live:
-        reply = self.api.read("DescribeTargetHealth", TargetGroupArn=item["TargetGroupArn"])
         targets = [
             {"target_id": each["Target"]["Id"], "port": each["Target"].get("Port")}
-            for each in reply["TargetHealthDescriptions"]
-            if each["TargetHealth"].get("Reason") not in _LEAVING
+            for each in registered(self.api, item["TargetGroupArn"])
         ]
         return _with(super().parse(item, tagged, wanted), targets=targets)
+
+
+class AbruptListener(Listener):
+    create_overwrites = False  # while its key is unknown, its balancer is yet to be made
+    can_wait = False
+
+
+class AbruptRule(ListenerRule):
+    can_wait = False
 
 
 class RelativeRecord(Record):

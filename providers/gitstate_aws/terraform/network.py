@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import zlib
+from functools import partial
 
-from gitstate.sdk import Live, TerraformType, Values
+from gitstate.sdk import UNKNOWN, Live, TerraformType, Values
 from gitstate_aws.resources.balancing.lb import LoadBalancer
 from gitstate_aws.resources.balancing.lb_listener import Listener
-from gitstate_aws.resources.balancing.lb_listener_rule import ListenerRule
 from gitstate_aws.resources.balancing.lb_target_group import TargetGroup
 from gitstate_aws.resources.compute.instance import Instance
 from gitstate_aws.resources.network.eip import ElasticIp
@@ -19,12 +19,20 @@ from gitstate_aws.resources.network.route_table_association import RouteTableAss
 from gitstate_aws.resources.network.subnet import Subnet
 from gitstate_aws.resources.network.vpc import Vpc
 from gitstate_aws.terraform.entries import NAME_TAG, named, outputs, same, tagged, unless_same
-from gitstate_aws.terraform.lookups import GroupWithTargets
+from gitstate_aws.terraform.lookups import AbruptListener, AbruptRule, GroupWithTargets
 
 
 def _route(attributes: Values, live: Live) -> Values:
     table, _, destination = live.id.partition("_")
     return {"id": f"r-{table}{zlib.crc32(destination.encode())}"}
+
+
+def _inline_routes(attributes: Values) -> Values:
+    routes = attributes.get("route", ())
+    if routes is UNKNOWN or UNKNOWN in routes:
+        return {"destinations": [UNKNOWN]}
+    places = ("cidr_block", "ipv6_cidr_block", "destination_prefix_list_id")
+    return {"destinations": [route[name] for route in routes for name in places if route.get(name)]}
 
 
 def _association(attributes: Values, live: Live) -> Values:
@@ -35,6 +43,18 @@ def _is_associated(attributes: Values, address: Live) -> bool:
     now = {"instance_id": address.properties["instance"], **address.outputs}
     declared = (name for name in ("instance_id", "network_interface_id") if attributes.get(name))
     return bool(now["association_id"]) and all(attributes[name] == now[name] for name in declared)
+
+
+def _forwarding(name: str, attributes: Values) -> Values:
+    """Of the actions, only the one that forwards."""
+    blocks = attributes.get(name)
+    for action in blocks if isinstance(blocks, list) else ():
+        if isinstance(action, dict) and action.get("type") == "forward":
+            if arn := action.get("target_group_arn"):
+                return {name: [{"type": "forward", "target_group_arn": arn}]}
+            if isinstance(weighted := action.get("forward"), list) and weighted:
+                return {name: [{"type": "forward", "forward": weighted[0]}]}
+    return {}
 
 
 def _group_name(key: Values, attributes: Values) -> Values:
@@ -52,8 +72,12 @@ def _has_target(attributes: Values, group: Live) -> bool:
 
 _BALANCING = {
     "": named(LoadBalancer, "arn_suffix", "dns_name", "zone_id"),
-    "_listener": TerraformType(Listener, same(*Listener.key), seed=outputs("arn")),
-    "_listener_rule": TerraformType(ListenerRule, same("listener_arn") | NAME_TAG, seed=outputs("arn")),
+    "_listener": TerraformType(
+        AbruptListener, same(*Listener.key), seed=outputs("arn"), declares=partial(_forwarding, "default_action")
+    ),
+    "_listener_rule": TerraformType(
+        AbruptRule, same("listener_arn") | NAME_TAG, seed=outputs("arn"), declares=partial(_forwarding, "action")
+    ),
     "_target_group": named(TargetGroup, "arn_suffix"),
     "_target_group_attachment": TerraformType(
         GroupWithTargets,
@@ -63,6 +87,7 @@ _BALANCING = {
         also=("target_id", "port"),
         wanted=frozenset({"targets"}),
         exists=_has_target,
+        declares=lambda attributes: {"target": attributes},
         remainder=unless_same(_target),
         seed=lambda attributes, group: {"id": f"{group.id},{attributes['target_id']}"},
     ),
@@ -102,7 +127,7 @@ TYPES = {
         parent=("route_table_id", RouteTable),
         inlined_as=("route",),
     ),
-    "aws_route_table": tagged(RouteTable),
+    "aws_route_table": tagged(RouteTable, declares=_inline_routes),
     "aws_route_table_association": TerraformType(
         RouteTableAssociation, same("subnet_id"), seed=_association, marked=False, parent=("subnet_id", Subnet)
     ),

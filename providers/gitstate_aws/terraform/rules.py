@@ -39,11 +39,15 @@ def _source(attributes: Values) -> str:
     return str(attributes.get("security_group_id" if attributes.get("self") else "source_security_group_id", ""))
 
 
-def _grants(attributes: Values) -> Collection[group_rules.Grant]:
+def _as_listed(attributes: Values) -> Values:
     source = _source(attributes)
     is_self = source == attributes["security_group_id"]
     peers = {"self": is_self, "security_groups": [source] if source and not is_self else []}
-    return group_rules.grants([{name: attributes.get(name) for name in _TRAFFIC} | peers])
+    return {name: attributes.get(name) for name in _TRAFFIC} | peers
+
+
+def _grants(attributes: Values) -> Collection[group_rules.Grant]:
+    return group_rules.grants([_as_listed(attributes)])
 
 
 def _allows(attributes: Values, group: Live) -> bool:
@@ -79,6 +83,7 @@ TYPES = {
         exists=_allows,
         seed=_hashed,
         remainder=_remainder,
+        declares=lambda attributes: {attributes["type"]: [_as_listed(attributes)]},
         inlined_as=_DIRECTIONS,
         becomes="ingress",
     ),

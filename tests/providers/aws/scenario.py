@@ -1,6 +1,7 @@
 """Pieces of config, and checks, that the AWS tests share."""
 
 OURS = "shop/default"
+DISPOSABLE = {"deletion": "force"}
 
 TRUST = {
     "Version": "2012-10-17",
@@ -29,8 +30,9 @@ def group(name, **properties):
 
 
 def server(*groups, **properties):
+    """It keeps nothing on its disk."""
     placed = {"subnet_id": ref("web.id"), "vpc_security_group_ids": [ref(f"{each}.id") for each in groups]}
-    return tagged(
+    return DISPOSABLE | tagged(
         "instance",
         "server",
         **{"ami": "ami-12c6146b", "instance_type": "t3.micro"} | (placed if groups else {}) | properties,

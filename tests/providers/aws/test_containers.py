@@ -64,7 +64,7 @@ def test_a_release_is_a_parameter_and_survives_faults(aws, project):
     aws.drop_reply("RegisterTaskDefinition")
     aws.fail("UpdateService", times=1)
     release(project, "2", status=1)
-    assert (running(aws), revisions(aws)) == (("web:1", 7, False), [1, 2])
+    assert (running(aws), revisions(aws)) == (("web:1", 7, True), [1, 2])
     assert project.reconcile().changes == ["update web"]
     assert running(aws) == ("web:2", 7, False)
 

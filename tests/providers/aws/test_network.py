@@ -44,7 +44,7 @@ def test_reused_range(aws, project):
 def test_a_whole_network_comes_down_in_order(aws, project):
     rule = {"protocol": "all", "self": True, "security_groups": [ref("a.id")]}
     project.apply(PLACE | {"a": group("a"), "b": group("b", egress=[rule]), "server": server("a", "b")})
-    assert len(project.apply({}, top='removed: {"*": if_empty}').changes) == 5
+    assert len(project.apply({}, top='removed: {"*": if_empty, server: force}').changes) == 5
     assert aws.inventory() == []
     assert_settled(aws, project)
 

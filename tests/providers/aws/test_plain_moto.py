@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.providers.aws.scenario import named, tagged
+from tests.providers.aws.scenario import DISPOSABLE, named, tagged
 from tests.providers.aws.test_stories import commit_version
 from tests.support.aws.server import Reply, Server
 
@@ -19,7 +19,7 @@ def plain(aws, monkeypatch):
 
 def test_an_address_is_released_only_once_its_gateway_is_gone(plain, aws, project, monkeypatch):
     monkeypatch.setenv("GITSTATE_LAG_SECONDS", "0")
-    project.apply({"outbound": tagged("eip", "outbound")})
+    project.apply({"outbound": tagged("eip", "outbound") | DISPOSABLE})
     ec2 = aws.client("ec2")
     (address,), subnet = ec2.describe_addresses()["Addresses"], ec2.describe_subnets()["Subnets"][0]["SubnetId"]
     other = ec2.create_nat_gateway(SubnetId=subnet, AllocationId=ec2.allocate_address()["AllocationId"])

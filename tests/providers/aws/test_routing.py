@@ -10,11 +10,11 @@ from gitstate_aws.resources.network.eip import ElasticIp
 from gitstate_aws.resources.network.nat_gateway import NatGateway
 from gitstate_aws.resources.network.route import Route
 from gitstate_aws.resources.network.route_table_association import RouteTableAssociation
-from tests.providers.aws.scenario import NETWORK, OURS, assert_settled, group, ref, subnet, tagged
+from tests.providers.aws.scenario import DISPOSABLE, NETWORK, OURS, assert_settled, group, ref, subnet, tagged
 from tests.providers.aws.test_stubbed import stubbed  # noqa: F401
 from tests.support.project import HEADER
 
-EVERYTHING = 'removed: {"*": if_empty}'
+EVERYTHING = 'removed: {"*": if_empty, address: force}'
 SSH = {"protocol": "tcp", "from_port": 22, "cidr_blocks": ["10.0.0.0/8"]}
 
 
@@ -31,7 +31,7 @@ def rule(owner, direction="ingress", port=5432, **peer):
 # No `depends_on`, and the NAT gateway comes before the internet gateway.
 WAY_OUT = NETWORK | {
     "web": subnet("web"),
-    "address": tagged("eip", "address"),
+    "address": tagged("eip", "address") | DISPOSABLE,
     "nat": tagged("nat_gateway", "nat", subnet_id=ref("web.id"), allocation_id=ref("address.id")),
     "door": tagged("internet_gateway", "door", vpc_id=ref("network.id")),
     "table": tagged("route_table", "table", vpc_id=ref("network.id")),
@@ -167,6 +167,7 @@ def test_a_rule_moves_out_of_its_list_and_back_without_a_gap(aws, project):
     ssh = {"ssh": rule("a", port=22, cidr_block="10.0.0.0/8") | {"adopt": True, "deletion": "if_empty"}}
     aws.fail("DescribeSecurityGroupRules", "UnauthorizedOperation")  # lists alone don't need it
     project.apply(listed)
+    assert "DescribeSecurityGroupRules" in problems(project.apply(bare, status=1))  # but a rule may be another's
     aws.heal()
     before = rules(aws)
     aws.clear()

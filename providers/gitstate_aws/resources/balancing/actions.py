@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
+from fractions import Fraction
 from typing import Any
 
-from gitstate.sdk import UNKNOWN, Field, ProviderError, Span, Values
+from gitstate.sdk import UNKNOWN, Field, ProviderError, Span, Values, is_known
 from gitstate_aws.casing import from_api, pascal, to_api
 from gitstate_aws.client import Reply
 from gitstate_aws.fields import BOOLEAN, TEXT, list_of, matching, number, one_of, present, record
@@ -15,6 +16,10 @@ NOTES = """\
 An action's `type` is `forward`, with `target_group_arn` or a weighted `forward`; `redirect`; or `fixed-response`.
 Authentication can't be set up, but one that exists is kept as it is by naming only its type before the last action:
 `authenticate-oidc`, `authenticate-cognito` or `jwt-validation`.
+
+Traffic leaves a target group that serves it only for one with a healthy target. A group whose targets are yet to be
+checked is first attached with the weight 0, and gets its traffic once one is healthy. A move to a group that is new,
+empty or failing is refused; `aws.lb_target_group` has the steps.
 """
 
 _BLOCKS = {"forward": "forward", "redirect": "redirect", "fixed-response": "fixed_response"}
@@ -115,12 +120,35 @@ def _kept(kind: str, current: Iterable[Reply]) -> Reply:
     )
 
 
-def claims(actions: Any, parent: Any, place: Any) -> Iterable[Span]:
-    """A target group serves one balancer at a time, so what a new parent's child is to forward to must be let go."""
-    first, last = (place, place) if isinstance(place, int) and parent is not UNKNOWN else (0, 65535)
-    for arn in _texts(actions):
-        if ":targetgroup/" in arn:
-            yield Span(f"listeners of {arn}", first, last)
+def shares(actions: Any) -> dict[Any, Fraction]:
+    """Each group's part of the traffic, by its ARN or `UNKNOWN`. Empty if nothing is forwarded, or that is unknown."""
+    groups = _groups(actions[-1]) if isinstance(actions, list) and actions else []
+    weights = [1 if len(groups) == 1 else group.get("weight", 1) for group in groups]
+    result: dict[Any, Fraction] = {}
+    for group, weight in zip(groups, weights, strict=True) if is_known(weights) else ():
+        result[group["arn"]] = result.get(group["arn"], 0) + Fraction(weight, sum(weights) or 1)
+    return result
+
+
+def with_idle_groups(actions: Sequence[Values], arns: Iterable[str]) -> list[Values]:
+    *gates, last = actions
+    groups = [*_groups(last), *({"arn": arn, "weight": 0} for arn in arns)]
+    return [*gates, {"type": "forward", "forward": {**last.get("forward", {}), "target_group": groups}}]
+
+
+def _groups(action: Any) -> list[Values]:
+    if not isinstance(action, dict):
+        return []
+    if "target_group_arn" in action:
+        return [{"arn": action["target_group_arn"]}]
+    groups = forward.get("target_group") if isinstance(forward := action.get("forward"), dict) else None
+    return groups if isinstance(groups, list) and UNKNOWN not in groups else []
+
+
+def claims(actions: Any, parent: Any) -> Iterable[Span]:
+    """A target group serves one balancer at a time. `parent` is the ARN of a balancer, or of one of its listeners."""
+    balancer = "/".join(parent.split("/")[1:4]) if isinstance(parent, str) else None
+    return [Span(f"balancer of {arn}", sharers=balancer) for arn in _texts(actions) if ":targetgroup/" in arn]
 
 
 def _texts(value: Any) -> Iterable[str]:

@@ -71,7 +71,11 @@ class Elbv2Resource(AwsResource):
 
     def under(self, place: str) -> list[Reply]:
         # One name to a call, since a single missing one fails it for all.
-        return self.listed(self.noun, **{self.parent[1]: place} if self.parent else {"Names": [place]})
+        if not self.parent:
+            named = self.listed(self.noun, Names=[place])
+            return [item for item in named if item[f"{self.noun}Name"].lower() == place.lower()]
+        member = self.parent[1]  # which a rule doesn't repeat
+        return [item for item in self.listed(self.noun, **{member: place}) if item.get(member, place) == place]
 
     def tags_of(self, arns: Iterable[str]) -> dict[str, Tags]:
         replies = self.connection.runtime.map(
@@ -92,7 +96,10 @@ class Elbv2Resource(AwsResource):
     def item(self, live: Live) -> Reply:
         """A fresh description, for an update that needs more than `Live` holds."""
         reply = self.api.read(f"Describe{self.noun}s", **self._naming([live.id], "s"))
-        return dict(reply[f"{self.noun}s"][0])
+        for item in reply[f"{self.noun}s"]:
+            if item[f"{self.noun}Arn"] == live.id:
+                return dict(item)
+        raise Absent(f"elbv2:Describe{self.noun}s does not list {live.id}")
 
     def attributes(self, arn: str) -> dict[str, str]:
         return tags.from_pairs(self.api.read(f"Describe{self.noun}Attributes", **self._naming(arn))["Attributes"])

@@ -1,6 +1,6 @@
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from gitstate.sdk import UNKNOWN, Desired, Field, Live, Output, Query, Span, Values
@@ -9,7 +9,8 @@ from gitstate_aws.client import Reply
 from gitstate_aws.fields import integer, one_of, text
 from gitstate_aws.resource import Problems
 from gitstate_aws.resources.balancing import actions
-from gitstate_aws.resources.balancing.elbv2 import PROTOCOLS, Elbv2Resource, permitting
+from gitstate_aws.resources.balancing.elbv2 import PROTOCOLS, permitting
+from gitstate_aws.resources.balancing.forwarding import Forwarder
 from gitstate_aws.resources.balancing.lb import LoadBalancer
 from gitstate_aws.tags import Tags
 
@@ -25,7 +26,7 @@ def _request(properties: Values) -> dict[str, Any]:
     }
 
 
-class Listener(Elbv2Resource):
+class Listener(Forwarder):
     name = "aws.lb_listener"
     doc = "A port on which a load balancer takes connections. Its `id` is its ARN."
     example = f"""\
@@ -47,7 +48,7 @@ A target group serves one balancer at a time. When a balancer gets a new name, i
 deleted once the new balancer is ready, and clients that still have the old address fail until DNS tells them the new.
 
 A delete takes all its rules with it, so it needs `deletion: force` if any lacks our mark. Certificates other than the
-default one are left alone.
+default one are left alone, and count as contents too.
 """
     key = {
         "load_balancer_arn": text("The balancer.", "^arn:", required=True, holds=True),
@@ -62,7 +63,7 @@ default one are left alone.
     }
     outputs = {"arn": Output("The listener's ARN.", identifies=True)}
     permissions = permitting(
-        read="DescribeListeners DescribeRules",
+        read="DescribeListeners DescribeRules DescribeTargetHealth DescribeListenerCertificates",
         write="CreateListener DeleteListener ModifyListener",
         scan="DescribeLoadBalancers",
     )
@@ -71,6 +72,7 @@ default one are left alone.
     noun = "Listener"
     parent = ("load_balancer_arn", "LoadBalancerArn")
     child = "Rule"
+    acting = ("default_action", "DefaultActions")
     absent = ("ListenerNotFound", "LoadBalancerNotFound", "RuleNotFound")
     passing = {**actions.PASSING, "CertificateNotFound": 4}
 
@@ -108,15 +110,18 @@ default one are left alone.
         )
 
     def change(self, live: Live, desired: Desired, changes: Values) -> None:
-        request = _request(changes)
-        if "default_action" in changes:
-            rendered = actions.render(changes["default_action"], lambda: self.item(live)["DefaultActions"])
-            request["DefaultActions"] = rendered
-        self.send("ModifyListener", live, **request)
+        self.send("ModifyListener", live, **_request(changes), **self.new_actions(live, changes))
+
+    def parts(self, live: Live) -> Mapping[str, str]:
+        if live.properties["protocol"] not in _SECURE:
+            return {}
+        own = [each.get("certificate_arn") for each in (live.properties, *live.declared)]
+        listed = self.api.items("DescribeListenerCertificates", "Certificates", ListenerArn=live.id)
+        return {arn: f"the certificate {arn}" for each in listed if (arn := each["CertificateArn"]) not in own}
 
     @classmethod
     def occupies(cls, values: Values) -> Iterable[Span]:
-        return actions.claims(values.get("default_action"), values.get("load_balancer_arn"), values.get("port"))
+        return actions.claims(values.get("default_action"), values.get("load_balancer_arn"))
 
     @classmethod
     def conflicts(cls, key: Values, properties: Values) -> Problems:

@@ -4,17 +4,18 @@ import threading
 from collections.abc import Iterable
 from typing import Any
 
-from gitstate.sdk import Desired, Live, NotYet, Output, Query, Span, Values
+from gitstate.sdk import Desired, Live, NotYet, Output, Query, Span, Values, holds_nothing
 from gitstate_aws import tags
 from gitstate_aws.client import Reply
 from gitstate_aws.fields import integer, text
 from gitstate_aws.resources.balancing import actions, conditions
-from gitstate_aws.resources.balancing.elbv2 import Elbv2Resource, permitting
+from gitstate_aws.resources.balancing.elbv2 import permitting
+from gitstate_aws.resources.balancing.forwarding import Forwarder
 from gitstate_aws.resources.balancing.lb_listener import Listener
 from gitstate_aws.tags import Tags
 
 
-class ListenerRule(Elbv2Resource):
+class ListenerRule(Forwarder):
     name = "aws.lb_listener_rule"
     doc = "What a listener does with the requests that match some conditions. Its `id` is its ARN."
     example = f"""\
@@ -49,7 +50,7 @@ Transforms are left alone.
     }
     outputs = {"arn": Output("The rule's ARN.", identifies=True)}
     permissions = permitting(
-        read="DescribeRules",
+        read="DescribeRules DescribeTargetHealth",
         write="CreateRule DeleteRule ModifyRule SetRulePriorities",
         scan="DescribeLoadBalancers DescribeListeners",
     )
@@ -57,6 +58,7 @@ Transforms are left alone.
 
     noun = "Rule"
     parent = ("listener_arn", "ListenerArn")
+    acting = ("action", "Actions")
     absent = ("RuleNotFound", "ListenerNotFound")
     passing = {**actions.PASSING, "PriorityInUse": 1}
 
@@ -97,14 +99,12 @@ Transforms are left alone.
         )
 
     def change(self, live: Live, desired: Desired, changes: Values) -> None:
+        request = self.new_actions(live, changes)
         if "priority" in changes:
             with self._moving:
                 self._move(live.id, desired.key["listener_arn"], changes["priority"])
-        request = {}
         if "condition" in changes:
             request["Conditions"] = conditions.render(changes["condition"])
-        if "action" in changes:
-            request["Actions"] = actions.render(changes["action"], lambda: self.item(live)["Actions"])
         if request:
             self.send("ModifyRule", live, **request)
 
@@ -123,9 +123,11 @@ Transforms are left alone.
         for moved in moves:
             del self._bound_for[moved]
 
+    contents = holds_nothing  # its target groups stay
+
     @classmethod
     def occupies(cls, values: Values) -> Iterable[Span]:
         listener, priority = values.get("listener_arn"), values.get("priority")
         if isinstance(listener, str) and isinstance(priority, int):
             yield Span(f"priorities of {listener}", priority, priority)
-        yield from actions.claims(values.get("action"), listener, priority)
+        yield from actions.claims(values.get("action"), listener)

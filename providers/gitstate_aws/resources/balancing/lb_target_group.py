@@ -10,6 +10,7 @@ from gitstate_aws.casing import pascal
 from gitstate_aws.client import Reply
 from gitstate_aws.fields import BOOLEAN, TEXT, flag, integer, matching, number, one_of, present, record, text
 from gitstate_aws.resource import Problems
+from gitstate_aws.resources.balancing import targets
 from gitstate_aws.resources.balancing.elbv2 import NAME, PROTOCOLS, Elbv2Resource, permitting
 from gitstate_aws.tags import Tags
 
@@ -97,13 +98,16 @@ web:
     health_check: {path: /healthz, matcher: 200-299}
 """
     notes = """\
-AWS won't delete a group that a listener or rule forwards to. To change an immutable property of one in use, give it a
-new name in the same commit: the new group is made, its users are moved, and the old one is deleted. The balancer then
-answers 503 until the new group has targets. To avoid that, first add the new group to a weighted `forward` with the
-weight 0 and to the service, and take the old one out in a later commit.
+AWS won't delete a group that a listener or rule forwards to. A change to an immutable property of one in use therefore
+needs a new name too. While the group serves traffic, that takes two commits, and one that does it all is refused:
+
+1. Declare the new group beside the old one. Add it to the ECS service's `load_balancer`, and to a weighted `forward`
+   with the weight 0.
+2. Once it has a healthy target, take the old group out of all three places.
 
 The defaults of `health_check` depend on the protocol, so a setting that config drops keeps its value. Targets are left
-to whatever registers them, such as an ECS service.
+to whatever registers them, such as an ECS service. They count as contents, save for as many as the project's own
+services have tasks.
 """
     key = {"name": text("The name, of up to 32 characters.", f"^{NAME}", required=True)}
     properties = {
@@ -144,7 +148,7 @@ to whatever registers them, such as an ECS service.
     }
     for_endpoints = ("port",)
     permissions = permitting(
-        read="DescribeTargetGroups DescribeTargetGroupAttributes",
+        read="DescribeTargetGroups DescribeTargetGroupAttributes DescribeTargetHealth",
         write="CreateTargetGroup DeleteTargetGroup ModifyTargetGroup ModifyTargetGroupAttributes",
         also=Permissions(write=("ec2:DescribeInternetGateways", "ec2:DescribeVpcs")),
     )
@@ -190,6 +194,15 @@ to whatever registers them, such as an ECS service.
         elif "stickiness" in changes:
             attributes["stickiness.enabled"] = "false"
         self.set_attributes(live, attributes)
+
+    def contents(self, live: Live) -> str | None:
+        """Only Terraform can declare a target."""
+        port, attached = live.properties["port"], [each["target"] for each in live.declared if "target" in each]
+        declared = {(each.get("target_id"), each.get("port") or port) for each in attached}
+        found = [each["Target"] for each in self.steadily(targets.registered, self.api, live.id)]
+        undeclared = sum((each["Id"], each.get("Port") or port) not in declared for each in found)
+        others = undeclared - targets.of_own_services(self.connection.runtime, live)
+        return f"{others} target{'s' * (others > 1)} that no service of ours registered" if others > 0 else None
 
     @classmethod
     def conflicts(cls, key: Values, properties: Values) -> Problems:

@@ -6,13 +6,14 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
-from gitstate.sdk import Desired, Field, Live, Output, Permissions, ProviderError, State, Unfinished, Values
+from gitstate.sdk import Desired, Field, Live, Output, Permissions, ProviderError, Span, State, Unfinished, Values
 from gitstate_aws import emulator, tags
 from gitstate_aws.casing import from_api, to_api
 from gitstate_aws.client import Reply
 from gitstate_aws.ec2 import Ec2Resource, attribute
 from gitstate_aws.fields import KEY_ACTIONS, TEXT, TEXTS, allow, flag, number, one_of, present, record, text, unordered
 from gitstate_aws.resources.compute import root_volume
+from gitstate_aws.resources.network import private_addresses
 
 _RESTART_TAG = "gitstate:restart"
 _WHILE_STOPPED = ("instance_type", "user_data", "ebs_optimized")
@@ -43,6 +44,10 @@ server:
 A change to `instance_type`, `user_data` or `ebs_optimized` stops the instance and starts it again, which gives it a new
 public address. Meanwhile it has the tag `gitstate:restart`, so that a run that is cut short is finished by the next.
 An instance that was already stopped stays stopped. Most images run `user_data` only on their first boot.
+
+The disks that AWS deletes with it count as contents, so a new `ami` is refused. Give an instance that keeps nothing on
+them `deletion: force`. Or keep the disk, with `delete_on_termination: false` under `root_block_device` in an earlier
+commit. A public address that AWS picked doesn't count: an `aws.eip` is one that lasts.
 
 gitstate never lifts `disable_api_termination` to delete an instance: set it to `false` in an earlier commit.
 
@@ -276,8 +281,22 @@ Stubber.
                 "ModifyNetworkInterfaceAttribute", NetworkInterfaceId=primary["NetworkInterfaceId"], **change
             )
 
+    def contents(self, live: Live) -> str | None:
+        """An address that AWS picked doesn't count: any stop gives it up."""
+        if live.is_new or live.state is State.GOING:
+            return None
+        item = self.steadily(self.item, live.id)
+        volumes = {each["DeviceName"]: each["Ebs"] for each in item.get("BlockDeviceMappings", ()) if "Ebs" in each}
+        disks = [f"the disk {each['VolumeId']}" for each in volumes.values() if each.get("DeleteOnTermination", True)]
+        # A root disk that isn't listed is on the host, or too new to show.
+        return ", ".join(disks if item.get("RootDeviceName") in volumes else ["its root disk", *disks]) or None
+
     def remove(self, live: Live, force: bool) -> None:
         self.api.write("TerminateInstances", InstanceIds=[live.id])
+
+    @classmethod
+    def occupies(cls, values: Values) -> Iterable[Span]:
+        return private_addresses.claimed(values)
 
     @classmethod
     def declarable(cls, key: Values, properties: Values) -> Values:

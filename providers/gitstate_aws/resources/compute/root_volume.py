@@ -39,7 +39,7 @@ FIELD = Field(
 
 
 def mappings(api: Client, image: str, wanted: Values) -> list[Values]:
-    images = api.read("DescribeImages", ImageIds=[image])["Images"]
+    images = [each for each in api.read("DescribeImages", ImageIds=[image])["Images"] if each["ImageId"] == image]
     if not images:
         raise ProviderError(f"ec2:DescribeImages does not list {image}", "Check `ami`: each region has its own ids.")
     return [{"DeviceName": images[0]["RootDeviceName"], "Ebs": to_api(wanted)}]

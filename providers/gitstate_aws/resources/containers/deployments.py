@@ -15,6 +15,14 @@ def has_failed(deployment: Reply) -> bool:
     return deployment.get("rolloutState") == "FAILED"
 
 
+def most_tasks(service: Reply) -> int:
+    return int(max(service.get("runningCount", 0) + service.get("pendingCount", 0), service.get("desiredCount", 0)))
+
+
+def progress(service: Reply) -> str:
+    return f"{(primary(service) or service).get('runningCount', 0)} of {service.get('desiredCount', 0)} tasks running"
+
+
 def require_steady(service: Reply, started: Reply) -> None:
     """Raise unless the deployment `started` runs alone and in full."""
     current, deployments = primary(service), service.get("deployments", ())
@@ -34,4 +42,4 @@ def require_steady(service: Reply, started: Reply) -> None:
         )
     running, wanted = (current or service).get("runningCount", 0), service["desiredCount"]
     if running != wanted or len(deployments) > 1 or current.get("rolloutState") == "IN_PROGRESS":
-        raise Unfinished(f"the deployment, with {running} of {wanted} tasks running.{news}")
+        raise Unfinished(f"the deployment, with {progress(service)}.{news}")

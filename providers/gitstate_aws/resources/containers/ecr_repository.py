@@ -1,7 +1,7 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from operator import itemgetter
 from typing import Any
 
@@ -64,8 +64,8 @@ images:
 """
     notes = """\
 Images, archived ones too, count as contents: a repository that has any is deleted or replaced only with
-`deletion: force`. `policy` and `lifecycle_policy` are Terraform's `aws_ecr_repository_policy` and
-`aws_ecr_lifecycle_policy`.
+`deletion: force`. So does a policy that no commit declared. `policy` and `lifecycle_policy` are Terraform's
+`aws_ecr_repository_policy` and `aws_ecr_lifecycle_policy`.
 """
     key = {"name": text("The name, such as `team/app`.", r"^[a-z0-9][a-z0-9._/-]{0,254}[a-z0-9]$", required=True)}
     properties = {
@@ -131,9 +131,10 @@ Images, archived ones too, count as contents: a repository that has any is delet
     def read(self, query: Query) -> Live | None:
         name = query.key["name"]
         reply = self.api.get("DescribeRepositories", repositoryNames=[name])
-        if not reply:
+        item = next((each for each in reply.get("repositories", ()) if each["repositoryName"] == name), None)
+        if item is None:
             return None
-        item, documents = reply["repositories"][0], {}
+        documents = {}
         pairs = self.api.read("ListTagsForResource", resourceArn=item["repositoryArn"]).get("tags")
         for each in _DOCUMENTS.keys() & query.wanted:
             _, noun, member = _DOCUMENTS[each]
@@ -177,6 +178,13 @@ Images, archived ones too, count as contents: a repository that has any is delet
     def contents(self, live: Live) -> str | None:
         pages = self.api.pages("ListImages", repositoryName=live.id, filter={"imageStatus": "ANY"})
         return "images" if any(page.get("imageIds") for page in pages) else None
+
+    def parts(self, live: Live) -> Mapping[str, str]:
+        if any("policy" in each for each in live.declared):
+            return {}
+        unless = ["RepositoryPolicyNotFoundException"]
+        has_policy = self.api.read("GetRepositoryPolicy", unless=unless, repositoryName=live.id)
+        return {f"{live.id}:policy": "a policy that no commit declared"} if has_policy else {}
 
     def remove(self, live: Live, force: bool) -> None:
         self.api.write("DeleteRepository", repositoryName=live.id, force=force)

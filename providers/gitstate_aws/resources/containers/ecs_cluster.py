@@ -2,13 +2,14 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 
-from gitstate.sdk import Desired, Field, Live, Output, Permissions, Query, State, Values, is_known
+from gitstate.sdk import Desired, Field, Live, Output, Permissions, Query, State, Values, holds_nothing, is_known
 from gitstate_aws import tags
 from gitstate_aws.casing import from_api, to_camel
 from gitstate_aws.client import Reply
 from gitstate_aws.fields import TEXTS, allow, list_of, one_of, record, text, unordered
 from gitstate_aws.resource import Problems
 from gitstate_aws.resources.containers.ecs import NAME, EcsResource, last_part, strategy_field, tags_in, to_pairs
+from gitstate_aws.resources.containers.ecs_service import Service
 
 _PROVIDERS, _STRATEGY = "capacity_providers", "default_capacity_provider_strategy"
 _SETTING = record("name", "value", name=one_of("containerInsights"), value=one_of("enabled", "enhanced", "disabled"))
@@ -30,7 +31,8 @@ cluster:
 """
     notes = """\
 A deleted cluster stays visible as `INACTIVE`, and counts as absent. AWS refuses to delete a cluster that still has
-services, tasks or instances, and gitstate removes none that config did not declare, also with `deletion: force`.
+services, tasks or instances, and gitstate removes none that config did not declare, also with `deletion: force`. A plan
+that would leave a service in it is refused.
 """
     key = {"name": text("The cluster's name.", NAME, required=True)}
     properties = {
@@ -46,7 +48,7 @@ services, tasks or instances, and gitstate removes none that config did not decl
     outputs = {"arn": Output("The cluster's ARN.", identifies=True, from_key=True)}
     permissions = allow(
         "ecs",
-        read="DescribeClusters ListTagsForResource",
+        read="DescribeClusters ListServices ListTagsForResource",
         write="CreateCluster DeleteCluster UpdateCluster PutClusterCapacityProviders TagResource UntagResource",
         scan="ListClusters",
         also=Permissions(write=("iam:CreateServiceLinkedRole",)),
@@ -102,6 +104,15 @@ services, tasks or instances, and gitstate removes none that config did not decl
         if changes.keys() & {_PROVIDERS, _STRATEGY}:
             both = {name: changes.get(name, live.properties[name]) for name in (_PROVIDERS, _STRATEGY)}
             self.api.write("PutClusterCapacityProviders", cluster=live.id, **to_camel(both))
+
+    contents = holds_nothing  # a delete takes nothing along: `holders` stop it
+
+    def holders(self, live: Live, force: bool) -> list[tuple[str, str]]:
+        # Without the permission nothing is lost: AWS refuses the delete.
+        unless = ["AccessDeniedException", *self.absent]
+        return [
+            (Service.name, arn) for arn in self.api.items("ListServices", "serviceArns", unless=unless, cluster=live.id)
+        ]
 
     def remove(self, live: Live, force: bool) -> None:
         self.api.write("DeleteCluster", cluster=live.id)

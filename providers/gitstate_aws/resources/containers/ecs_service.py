@@ -5,12 +5,13 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Any
 
-from gitstate.sdk import Desired, Live, NotYet, Output, Permissions, ProviderError, Query, State, Values
-from gitstate_aws import tags
+from gitstate.sdk import Desired, Live, NotYet, Output, Permissions, ProviderError, Query, State, Values, holds_nothing
+from gitstate_aws import emulator, tags
 from gitstate_aws.client import Reply, batches
 from gitstate_aws.errors import Absent
 from gitstate_aws.fields import allow, flag, text
 from gitstate_aws.resource import Problems
+from gitstate_aws.resources.balancing import targets
 from gitstate_aws.resources.containers import deployments, service_settings
 from gitstate_aws.resources.containers.ecs import NAME, EcsResource, last_part, tags_in, to_pairs
 
@@ -49,18 +50,17 @@ worker:
 ECS takes a target group only once a balancer forwards to it, so name that listener or rule in `depends_on`. Where an
 autoscaler owns the count, add `ignore: [desired_count]`: it is then sent only at creation.
 
-With `wait_for_steady_state`, a change is done when the new tasks run and the old ones are gone, and fails if the
-deployment fails or is rolled back. Until then the service has the tag `gitstate:deploying`, so the next run takes up
-the wait, or deploys again. Without it, a subnet or security group that the same run deletes may still be in use by old
-tasks. Prefer it wherever the image exists before the service does.
+A change is done when the new tasks run and the old ones are gone, and fails if the deployment fails or is rolled back.
+Until then the service has the tag `gitstate:deploying`, so the next run takes up the wait, or deploys again, and holds
+back the deletes. For a service that is made before its image exists, set `wait_for_steady_state: false`.
 
 A service can go from `launch_type` to `capacity_provider_strategy` in place. The way back is a replace, which stops its
 tasks first: give it a new name too, or keep a strategy.
 
 A delete stops the tasks, and waits until they have drained and stopped. An `INACTIVE` service counts as absent. Only
 rolling deployments and target groups are supported; other settings, such as Service Connect, are left alone. moto runs
-no tasks, so deployments have run only against a simulation of their states. To wait on plain moto, start it with
-`MOTO_ECS_SERVICE_RUNNING` set to the count.
+no tasks, so deployments have run only against a simulation of their states. On plain moto a run waits only with
+`wait_for_steady_state: true`: start it with `MOTO_ECS_SERVICE_RUNNING` set to the count.
 """
     key = {
         "cluster": text("The cluster's ARN or name.", required=True, normalize=last_part, holds=True),
@@ -69,7 +69,7 @@ no tasks, so deployments have run only against a simulation of their states. To 
     properties = {
         **service_settings.FIELDS,
         _WAIT: flag(
-            "Whether a create or an update waits for its deployment. Off unless given.",
+            "Whether a create or an update waits for its deployment. On unless given.",
             create_only=True,
             procedural=True,
         ),
@@ -153,23 +153,29 @@ no tasks, so deployments have run only against a simulation of their states. To 
         live = self.live(
             arn, tagged, properties, {"arn": arn}, State.READY if item["status"] == "ACTIVE" else State.GOING
         )
-        deploying = _DEPLOYING in tagged or arn in self._awaited
-        return replace(live, unfinished=frozenset({"task_definition"})) if deploying else live
+        targets.note_service(self.connection.runtime, live, deployments.most_tasks(item))
+        if _DEPLOYING not in tagged and arn not in self._awaited:
+            return live
+        state = State.UNSETTLED if live.state is State.READY else live.state
+        return replace(
+            live, unfinished=frozenset({"task_definition"}), state=state, progress=deployments.progress(item)
+        )
 
     def create(self, desired: Desired) -> Live:
         wanted = dict(desired.properties)
         if wanted.get("scheduling_strategy") != "DAEMON":
             wanted.setdefault("desired_count", 1)
-        pairs = to_pairs(tags.at_creation(desired) | ({_DEPLOYING: "true"} if wanted.get(_WAIT) else {}))
+        pairs = to_pairs(tags.at_creation(desired) | ({_DEPLOYING: "true"} if wanted.get(_WAIT, True) else {}))
         request = service_settings.render(wanted, {}) | {"serviceName": desired.key["name"], "tags": pairs}
         taken = ["InvalidParameterException:not idempotent"]
         return self._parse(self._write("CreateService", desired, taken=taken, **request) | {"tags": pairs})
 
     def change(self, live: Live, desired: Desired, changes: Values) -> None:
-        cluster, name, waits = desired.key["cluster"], desired.key["name"], desired.properties.get(_WAIT)
+        cluster, name = desired.key["cluster"], desired.key["name"]
         item = self._describe({cluster: [name]}).get((cluster, name))
         if item is None:
             raise Absent(f"ecs:DescribeServices does not list {name}")
+        waits = desired.properties.get(_WAIT, not emulator.runs_no_tasks(self.api, item))
         if live.id not in self._awaited or self._awaited[live.id][0] != desired.properties:
             if waits and not live.unfinished:
                 self.add_tags(live, {_DEPLOYING: "true"})
@@ -201,6 +207,8 @@ no tasks, so deployments have run only against a simulation of their states. To 
             if _UNATTACHED in str(refusal):
                 refusal.remedy = "Forward to the target group from a listener or rule, and name that in `depends_on`."
             raise
+
+    contents = holds_nothing  # ECS may replace any of its tasks at any time
 
     def remove(self, live: Live, force: bool) -> None:
         # ECS's `force` only spares scaling to zero first, which an autoscaler would undo.

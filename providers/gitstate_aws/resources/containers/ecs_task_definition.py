@@ -4,7 +4,19 @@ from collections.abc import Iterable, Iterator
 from functools import partial
 from itertools import islice
 
-from gitstate.sdk import UNKNOWN, Desired, Field, Live, Output, Permissions, ProviderError, Query, Unfinished, Values
+from gitstate.sdk import (
+    UNKNOWN,
+    Desired,
+    Field,
+    Live,
+    Output,
+    Permissions,
+    ProviderError,
+    Query,
+    Unfinished,
+    Values,
+    holds_nothing,
+)
 from gitstate_aws import tags
 from gitstate_aws.casing import camel, from_api, to_camel
 from gitstate_aws.client import Reply
@@ -187,6 +199,8 @@ may read the revision, so give a container its passwords through `secrets`.
     def mark(self, live: Live, owner: str | None) -> None:
         for revision in [*self._earlier(live), live]:
             super().mark(revision, owner)
+
+    contents = holds_nothing  # a delete leaves the revisions that others registered
 
     def remove(self, live: Live, force: bool) -> None:
         earlier = list(islice(self._earlier(live), _DEREGISTERED_AT_ONCE))

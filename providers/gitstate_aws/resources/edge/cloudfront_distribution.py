@@ -1,9 +1,9 @@
 from __future__ import annotations
 
 import uuid
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
-from gitstate.sdk import Desired, Live, Output, Permissions, Span, State, Unfinished, Values, is_known
+from gitstate.sdk import Desired, Live, Output, Permissions, Span, State, Unfinished, Values, holds_nothing, is_known
 from gitstate_aws import tags
 from gitstate_aws.client import Reply
 from gitstate_aws.fields import allow
@@ -47,6 +47,7 @@ default; `viewer_protocol_policy` is `redirect-to-https`, and `minimum_protocol_
 Only one distribution can have an alias, so the one that has it lets go first, and the name is not served in between.
 CloudFront also refuses an alias whose DNS record points at another distribution: delete that record in an earlier
 commit. Or move the alias and its record by hand, with `aws cloudfront associate-alias`, and then make config agree.
+An alias that no commit declared counts as contents.
 
 `types --policy` leaves out the actions in WAF, S3 and Lambda that CloudFront may ask of the caller for `web_acl_id`,
 `logging_config` and `lambda_function_association`.
@@ -116,6 +117,17 @@ an `aws.s3_bucket_policy`. That policy follows the deployment, so declare a new 
         config = MEMBERS.changed(current["DistributionConfig"], changes)
         self.api.write("UpdateDistribution", Id=id, IfMatch=current["ETag"], DistributionConfig=config)
 
+    contents = holds_nothing  # its origins have all that it caches
+
+    def parts(self, live: Live) -> Mapping[str, str]:
+        lists = [each.get("aliases") for each in live.declared]
+        if not is_known(lists):
+            return {}
+        declared = [str(alias) for aliases in lists if isinstance(aliases, list) for alias in aliases]
+        spelled = self.properties["aliases"].canonical
+        others = set(spelled(live.properties.get("aliases") or [])) - set(spelled(declared))
+        return {f"{live.id}/{alias}": f"the alias {alias}" for alias in sorted(others)}
+
     def remove(self, live: Live, force: bool) -> None:
         current = self.api.read("GetDistributionConfig", Id=live.id)
         if current["DistributionConfig"]["Enabled"]:
@@ -133,7 +145,7 @@ an `aws.s3_bucket_policy`. That policy follows the deployment, so declare a new 
     def occupies(cls, values: Values) -> Iterable[Span]:
         aliases = values.get("aliases")
         known = [alias for alias in aliases if isinstance(alias, str)] if isinstance(aliases, list) else []
-        return map(Span, cls.properties["aliases"].canonical(known))
+        return [Span(f"CloudFront alias {alias}") for alias in cls.properties["aliases"].canonical(known)]
 
     @classmethod
     def conflicts(cls, key: Values, properties: Values) -> Problems:

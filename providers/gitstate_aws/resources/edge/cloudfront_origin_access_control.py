@@ -3,7 +3,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Sequence
 
-from gitstate.sdk import Desired, Field, Live, Query, Values
+from gitstate.sdk import Desired, Field, Live, Query, Values, holds_nothing
 from gitstate_aws.casing import from_api, to_api
 from gitstate_aws.client import Reply
 from gitstate_aws.fields import TEXT, allow, one_of, text
@@ -86,6 +86,8 @@ that ending is a conflict until it is adopted again.
         current = reply["OriginAccessControl"]["OriginAccessControlConfig"]
         config = current | _config({**self._control(live.id, current).properties, **changes}, owner)
         self.api.write("UpdateOriginAccessControl", Id=live.id, IfMatch=reply["ETag"], OriginAccessControlConfig=config)
+
+    contents = holds_nothing  # its declaration says all of it
 
     def remove(self, live: Live, force: bool) -> None:
         etag = self.api.read("GetOriginAccessControl", Id=live.id)["ETag"]

@@ -20,7 +20,7 @@ outbound:
 """
     notes = """\
 Its `id` is the allocation id, which `aws.nat_gateway` takes. A deleted address goes back to AWS and may become someone
-else's, so give one that others rely on `deletion: protect`.
+else's, so it counts as contents. Give `deletion: force` to one that nobody relies on.
 
 A delete takes the address off its instance. It never takes it off anything else, such as a NAT gateway or a load
 balancer: it waits three minutes for that to let go, then fails.
@@ -106,6 +106,9 @@ moto ignores `public_ipv4_pool` and `network_border_group`, so they are tested o
             self.api.write("AssociateAddress", AllocationId=live.id, InstanceId=instance, AllowReassociation=moving)
         elif "instance" in changes:
             self._take_off_instance(live)
+
+    def contents(self, live: Live) -> str | None:
+        return None if live.is_new else f"the public address {live.outputs['public_ip']}"
 
     def remove(self, live: Live, force: bool) -> None:
         if live.outputs["association_id"] and not live.properties["instance"] and not self._outlived_gateway(live):

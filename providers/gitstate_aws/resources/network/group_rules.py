@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Container, Iterable, Mapping
+from contextlib import suppress
 from typing import Any, NamedTuple
 
-from gitstate.sdk import Values
+from gitstate.sdk import UNKNOWN, Values, is_known
 from gitstate_aws.fields import BOOLEAN, TEXTS, ipv4_range, ipv6_range, list_of, matching, number, present, record
 
 PROTOCOL: Values = {"type": ["string", "integer"]}
@@ -44,8 +45,45 @@ class Grant(NamedTuple):
     kind: str
     peer: str
 
+    def __str__(self) -> str:
+        ports = "-".join(map(str, dict.fromkeys(self.ports)))
+        return " ".join(filter(None, [self.protocol, ports, self.peer or self.kind]))
+
 
 Grants = Mapping[Grant, str]  # each with its description
+
+
+class Declared:
+    """The grants that some lists of rules may have meant. What is `UNKNOWN` in them may have been anything."""
+
+    def __init__(self, lists: Iterable[Any], group: str) -> None:
+        self._group = group
+        self._patterns: set[tuple[Any, ...]] = set()  # the protocol and ports, the kind and the peer
+        for rules in lists:
+            for rule in rules if isinstance(rules, list) else [rules]:
+                with suppress(ValueError, TypeError, KeyError, AttributeError):  # an old commit's may fit no schema
+                    self._add(dict.fromkeys(("protocol", *_PEERS), UNKNOWN) if rule is UNKNOWN else rule)
+
+    def _add(self, rule: Values) -> None:
+        traffic: Any = [rule["protocol"], rule.get("from_port"), rule.get("to_port")]
+        if is_known(traffic):
+            protocol = protocol_name(traffic[0])
+            traffic = protocol, _ports(protocol, *traffic[1:])
+        else:
+            traffic = UNKNOWN
+        for kind in _PEERS:
+            for peer in [UNKNOWN] if rule.get(kind) is UNKNOWN else rule.get(kind) or ():
+                self._patterns.add((traffic, kind, peer if peer is UNKNOWN else _SPELLINGS.get(kind, str)(peer)))
+        if rule.get("self"):
+            self._patterns.add((traffic, "security_groups", self._group))
+
+    def __contains__(self, grant: Grant) -> bool:
+        kind, named = ("security_groups", self._group) if grant.kind == "self" else (grant.kind, grant.peer)
+        return any(
+            (traffic, kind, peer) in self._patterns
+            for traffic in ((grant.protocol, grant.ports), UNKNOWN)
+            for peer in (named, UNKNOWN)
+        )
 
 
 def normalize(rules: Iterable[Values]) -> list[dict[str, Any]]:

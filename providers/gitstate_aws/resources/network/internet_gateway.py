@@ -2,7 +2,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from gitstate.sdk import Desired, Live, Output, Query, Span, State, Values
+from gitstate.sdk import Desired, Live, Output, Query, Span, State, Values, holds_nothing
 from gitstate_aws import tags
 from gitstate_aws.client import Client, Reply
 from gitstate_aws.ec2 import Ec2Resource, having, owned
@@ -83,6 +83,8 @@ minutes while they go.
     def change(self, live: Live, desired: Desired, changes: Values) -> None:
         self.api.write("AttachInternetGateway", InternetGatewayId=live.id, VpcId=changes["vpc_id"])
 
+    contents = holds_nothing  # AWS refuses while its VPC has a public address
+
     def remove(self, live: Live, force: bool) -> None:
         if vpc := live.properties["vpc_id"]:
             self.api.write(
@@ -93,7 +95,7 @@ minutes while they go.
     @classmethod
     def occupies(cls, values: Values) -> Iterable[Span]:
         if isinstance(vpc := values.get("vpc_id"), str):
-            yield Span(vpc)
+            yield Span(f"internet gateway of {vpc}")
 
 
 def gateways_of(api: Client, vpcs: Iterable[str]) -> dict[str, str]:

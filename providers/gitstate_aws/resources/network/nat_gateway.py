@@ -10,6 +10,7 @@ from gitstate_aws.client import Reply
 from gitstate_aws.ec2 import Ec2Resource, having
 from gitstate_aws.fields import allow, one_of, text
 from gitstate_aws.resource import Problems
+from gitstate_aws.resources.network import private_addresses
 from gitstate_aws.resources.network.eip import addresses
 from gitstate_aws.resources.network.internet_gateway import gateways_of
 from gitstate_aws.resources.network.subnet import Subnet
@@ -60,7 +61,8 @@ A gateway that fails is an error with AWS's reason. Failed and deleted gateways 
 and count as absent: the next run makes a new one and repoints its routes.
 
 A replace cuts off the traffic until the new gateway is ready. With a new key and a new `aws.eip`, the new gateway is
-made first. Regional gateways and secondary addresses are not supported.
+made first. The public address is the `aws.eip`'s, and outlives the gateway. Regional gateways and secondary addresses
+are not supported.
 
 moto ignores `private_ip`, so it is tested only against the API's model. It never frees a deleted gateway's address, so
 on plain moto a replace needs a new `aws.eip`.
@@ -179,15 +181,19 @@ on plain moto a replace needs a new `aws.eip`.
     def change(self, live: Live, desired: Desired, changes: Values) -> None:
         """Only its tags can change."""
 
+    def contents(self, live: Live) -> str | None:
+        """An address outlives its gateway, unless AWS chose it for a regional one, which only Terraform can declare."""
+        is_regional = live.properties["subnet_id"] is None
+        return "public addresses" if is_regional and live.outputs["public_ip"] and not live.is_new else None
+
     def remove(self, live: Live, force: bool) -> None:
         self.api.write("DeleteNatGateway", NatGatewayId=live.id)
 
     @classmethod
     def occupies(cls, values: Values) -> Iterable[Span]:
         if isinstance(allocation := values.get("allocation_id"), str):
-            yield Span(allocation)
-        if isinstance(subnet := values.get("subnet_id"), str) and isinstance(values.get("private_ip"), str):
-            yield Span(f"{values['private_ip']} in {subnet}")
+            yield Span(f"public address {allocation}")
+        yield from private_addresses.claimed(values)
 
     @classmethod
     def conflicts(cls, key: Values, properties: Values) -> Problems:

@@ -2,13 +2,13 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from gitstate.sdk import AlreadyExists, Desired, Live, Marking, Output, Query, Values
+from gitstate.sdk import AlreadyExists, Desired, Live, Marking, Output, Query, Values, holds_nothing
 from gitstate_aws.casing import pascal
 from gitstate_aws.client import Reply
 from gitstate_aws.ec2 import having
 from gitstate_aws.fields import allow, ipv4_range, ipv6_range, text
 from gitstate_aws.resource import AwsResource, Problems
-from gitstate_aws.resources.network.route_table import RouteTable, is_main, is_part_of_vpc, own_tables
+from gitstate_aws.resources.network.route_table import RouteTable, is_main, is_part_of_vpc, own_tables, route_id
 from gitstate_aws.resources.network.vpc import default_vpc
 
 _DESTINATIONS = {
@@ -106,6 +106,8 @@ model.
     def change(self, live: Live, desired: Desired, changes: Values) -> None:
         self.api.write("ReplaceRoute", **_request(desired))
 
+    contents = holds_nothing  # its declaration says all of it
+
     def remove(self, live: Live, force: bool) -> None:
         self.api.write("DeleteRoute", **_place(live.id))
 
@@ -134,7 +136,7 @@ def _routes(table: Reply) -> Iterator[tuple[Values, Live]]:
 
 def _id(key: Values) -> str:
     destinations = [spec.canonical(key[name]) for name, spec in _DESTINATIONS.items() if key.get(name)]
-    return "_".join([key["route_table_id"], *destinations])
+    return route_id(key["route_table_id"], *destinations)
 
 
 def _place(id: str) -> Values:

@@ -1,10 +1,14 @@
 from __future__ import annotations
 
-from gitstate.sdk import Desired, Live, Output, Values
+from collections.abc import Mapping
+
+from gitstate.sdk import UNKNOWN, Desired, Live, Output, Values, holds_nothing
 from gitstate_aws import tags
 from gitstate_aws.client import Client, Reply
 from gitstate_aws.ec2 import Ec2Resource, owned
 from gitstate_aws.fields import allow, text
+
+_DESTINATIONS = ("DestinationCidrBlock", "DestinationIpv6CidrBlock", "DestinationPrefixListId")
 
 
 class RouteTable(Ec2Resource):
@@ -25,7 +29,7 @@ public:
 """
     notes = """\
 Each route is an `aws.route`, and each subnet's use of the table an `aws.route_table_association`. Routes that config
-doesn't declare are left alone, and go when the table does.
+doesn't declare are left alone. A delete would take them along, so they count as contents.
 
 A VPC's main table is AWS's own, and `discover` leaves it out. It can be taken with `adopt` and `adopt_id`, and released
 again, but only its VPC's delete removes it.
@@ -67,8 +71,26 @@ again, but only its VPC's delete removes it.
         remedy = "Release it with `keep` under `removed`, or make another table the main one."
         return ("it is its VPC's main table", remedy) if live.outputs["main"] is True else None
 
+    contents = holds_nothing  # but for its `parts`
+
+    def parts(self, live: Live) -> Mapping[str, str]:
+        """Only Terraform's tables declare routes of their own."""
+        inline = {destination for each in live.declared for destination in each.get("destinations", ())}
+        made = (route for route in self.steadily(self.item, live.id).get("Routes", ()) if _was_added(route))
+        places = (route[name] for route in made for name in _DESTINATIONS if route.get(name))
+        return {route_id(live.id, place): f"the route to {place}" for place in places if not inline & {place, UNKNOWN}}
+
     def remove(self, live: Live, force: bool) -> None:
         self.api.write("DeleteRouteTable", RouteTableId=live.id)
+
+
+def route_id(table: str, *destinations: str) -> str:
+    return "_".join([table, *destinations])
+
+
+def _was_added(route: Reply) -> bool:
+    """By a person or a tool, or for a gateway endpoint, and so neither local nor propagated."""
+    return route.get("Origin") == "CreateRoute" and route.get("GatewayId") != "local"
 
 
 def is_main(table: Reply) -> bool:

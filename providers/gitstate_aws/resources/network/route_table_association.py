@@ -2,7 +2,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 
-from gitstate.sdk import Desired, Live, Marking, Output, Query, State, Values
+from gitstate.sdk import Desired, Live, Marking, Output, Query, State, Values, holds_nothing
 from gitstate_aws.client import Reply
 from gitstate_aws.ec2 import having
 from gitstate_aws.fields import allow, text
@@ -72,6 +72,8 @@ AWS gives the association a new id at each move. That is `association_id`, while
     def change(self, live: Live, desired: Desired, changes: Values) -> None:
         association, table = live.outputs["association_id"], changes["route_table_id"]
         self.api.write("ReplaceRouteTableAssociation", AssociationId=association, RouteTableId=table)
+
+    contents = holds_nothing  # its declaration says all of it
 
     def remove(self, live: Live, force: bool) -> None:
         self.api.write("DisassociateRouteTable", AssociationId=live.outputs["association_id"])

@@ -1,19 +1,20 @@
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import cache
 
-from gitstate.sdk import AlreadyExists, Desired, Field, Live, NotYet, Output, Query, Values
+from gitstate.sdk import AlreadyExists, Desired, Field, Live, NotYet, Output, Query, Span, Values, holds_nothing
 from gitstate_aws import tags
 from gitstate_aws.client import Reply
-from gitstate_aws.ec2 import Ec2Resource, Terms
+from gitstate_aws.ec2 import Ec2Resource, Terms, having
 from gitstate_aws.fields import allow, text
 from gitstate_aws.resources.network import group_rules, standalone_rules
 from gitstate_aws.resources.network.vpc import default_vpc
 
 _CHARACTERS = r"[a-zA-Z0-9 ._\-:/()#,@\[\]+=&;{}!$*]{1,255}$"
 _DIRECTIONS = {"ingress": "IpPermissions", "egress": "IpPermissionsEgress"}
+_BUILT_IN = {"egress": [{"protocol": "all", "cidr_blocks": ["0.0.0.0/0"], "ipv6_cidr_blocks": ["::/0"]}]}
 
 
 class SecurityGroup(Ec2Resource):
@@ -40,7 +41,9 @@ web:
 A declared `ingress` or `egress` is the whole list: other rules in that direction are revoked, after the new ones are
 added, or before if the quota of rules leaves no room for both. Rules are compared by the traffic they allow, however
 they are grouped. Rules that are an `aws.security_group_rule`, whichever project's, are no part of either list. Telling
-them apart takes `ec2:DescribeSecurityGroupRules`: credentials without it plan to revoke another project's too.
+them apart takes `ec2:DescribeSecurityGroupRules`: without it, no rule is revoked.
+
+A delete takes every rule along. Those that no commit declared, and other projects', count as contents.
 
 Unlike Terraform, gitstate leaves AWS's allow-all outbound rule alone unless `egress` is declared. Write `egress: []`
 to remove it.
@@ -48,7 +51,7 @@ to remove it.
 For `icmp` and `icmpv6`, `from_port` is the type and `to_port` the code. For `tcp` and `udp`, `to_port` defaults to
 `from_port`. Other protocols have no ports. Another account's group is written `ACCOUNT/GROUP_ID`.
 
-AWS takes two names that differ only in case for one, so a group can't be renamed by case alone.
+AWS takes two names that differ only in case for one, so a rename by case alone deletes the old group first.
 """
     key = {
         "name": text("The group's name, unique in its VPC.", f"^(?!sg-){_CHARACTERS}", required=True),
@@ -99,7 +102,7 @@ AWS takes two names that differ only in case for one, so a group can't be rename
     def find(self, queries: Sequence[Query]) -> Sequence[Sequence[Live]]:
         found = super().find(queries)
         ids = [live.id for q, lives in zip(queries, found, strict=True) for live in lives if _lists_matter(q, live)]
-        apart = standalone_rules.marked_in(self.api, ids, self.connection.account_id)
+        apart = standalone_rules.marked_in(self.api, ids, self.connection.account_id, unless=["UnauthorizedOperation"])
 
         def listed(live: Live) -> Live:
             lists = {name: group_rules.without(live.properties[name], apart[live.id, name]) for name in _DIRECTIONS}
@@ -142,13 +145,18 @@ AWS takes two names that differ only in case for one, so a group can't be rename
 
     def _change_rules(self, live: Live, name: str, wanted: group_rules.Grants) -> None:
         current, direction = group_rules.grants(live.properties[name]), name.capitalize()
+        dropped = {grant: "" for grant in current if grant not in wanted}
+        if dropped.keys() - group_rules.grants(_BUILT_IN.get(name, ())).keys():
+            # `find` does without this read where it is denied, and then takes other projects' rules for the list's.
+            apart = standalone_rules.marked_in(self.api, [live.id], self.connection.account_id)[live.id, name]
+            dropped = {grant: "" for grant in dropped if grant not in apart}
 
         def request(chosen: group_rules.Grants) -> Values:
             return {"GroupId": live.id, "IpPermissions": group_rules.render(chosen, live.id)}
 
         @cache
         def revoke() -> None:
-            if dropped := {grant: "" for grant in current if grant not in wanted}:
+            if dropped:
                 self.api.write(f"RevokeSecurityGroup{direction}", **request(dropped))
 
         if added := {grant: text for grant, text in wanted.items() if grant not in current}:
@@ -164,8 +172,30 @@ AWS takes two names that differ only in case for one, so a group can't be rename
             self.api.write(f"UpdateSecurityGroupRuleDescriptions{direction}", **request(described))
         revoke()
 
+    contents = holds_nothing  # but for its `parts`
+
+    def parts(self, live: Live) -> Mapping[str, str]:
+        """A rule with a mark is an object of its own, whatever the lists have said."""
+        declared = {
+            name: group_rules.Declared([each[name] for each in (*live.declared, _BUILT_IN) if name in each], live.id)
+            for name in _DIRECTIONS
+        }
+        found = {}
+        for item in having(self.api, standalone_rules.LISTING, "group-id", [live.id]):
+            key = standalone_rules.key_of(item, self.connection.account_id)
+            grant = standalone_rules.grant_of(key)
+            if standalone_rules.is_marked(item) or grant not in declared[key["type"]]:
+                found[item["SecurityGroupRuleId"]] = f"the {key['type']} rule {grant}"
+        return found
+
     def remove(self, live: Live, force: bool) -> None:
         self.api.write("DeleteSecurityGroup", GroupId=live.id)
+
+    @classmethod
+    def occupies(cls, values: Values) -> Iterable[Span]:
+        name, vpc = values.get("name"), values.get("vpc_id")
+        if isinstance(name, str) and isinstance(vpc, str):
+            yield Span(f"security group {name.lower()} in {vpc}")
 
     @classmethod
     def declarable(cls, key: Values, properties: Values) -> Values:

@@ -3,7 +3,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
-from gitstate.sdk import Desired, Field, Live, Output, Query, Values, is_known
+from gitstate.sdk import Desired, Field, Live, Output, Query, Values, holds_nothing, is_known
 from gitstate_aws import tags
 from gitstate_aws.client import Reply
 from gitstate_aws.ec2 import Ec2Resource, having, owned
@@ -150,6 +150,8 @@ own layer plays those parts.
                 present({"SecurityGroupRuleId": live.id, "Description": changes["description"]})
             ],
         )
+
+    contents = holds_nothing  # its declaration says all of it
 
     def remove(self, live: Live, force: bool) -> None:
         group, direction = live.properties["security_group_id"], live.properties["type"].capitalize()

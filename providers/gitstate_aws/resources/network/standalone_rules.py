@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from gitstate.sdk import Values
 from gitstate_aws import tags
@@ -52,10 +52,12 @@ def is_marked(item: Reply) -> bool:
     return tags.OWNER in tags.from_pairs(item.get("Tags"))
 
 
-def marked_in(api: Client, groups: Iterable[str], account: str) -> defaultdict[tuple[str, str], set[Grant]]:
-    """By group and direction. Credentials may be older than these rules, and then every rule is a list's."""
+def marked_in(
+    api: Client, groups: Iterable[str], account: str, unless: Sequence[str] = ()
+) -> defaultdict[tuple[str, str], set[Grant]]:
+    """By group and direction. After a refusal that fits `unless`, every rule is a list's."""
     found = defaultdict(set)
-    for item in filter(is_marked, having(api, LISTING, "group-id", groups, unless=["UnauthorizedOperation"])):
+    for item in filter(is_marked, having(api, LISTING, "group-id", groups, unless)):
         key = key_of(item, account)
         found[key["security_group_id"], key["type"]].add(grant_of(key))
     return found

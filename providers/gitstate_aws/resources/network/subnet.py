@@ -3,7 +3,7 @@ from __future__ import annotations
 import ipaddress
 from collections.abc import Iterable
 
-from gitstate.sdk import Desired, Live, Output, Span, State, Unfinished, Values
+from gitstate.sdk import Desired, Live, Output, Span, State, Unfinished, Values, holds_nothing
 from gitstate_aws import tags
 from gitstate_aws.casing import pascal
 from gitstate_aws.client import Reply
@@ -110,6 +110,8 @@ web:
 
     def _switch(self, live: Live, name: str, value: bool) -> None:
         self.api.write("ModifySubnetAttribute", SubnetId=live.id, **attribute(name, value))
+
+    contents = holds_nothing  # AWS refuses while it has a network interface
 
     def remove(self, live: Live, force: bool) -> None:
         self.api.write("DeleteSubnet", SubnetId=live.id)

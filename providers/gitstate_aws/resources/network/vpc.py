@@ -2,7 +2,7 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from gitstate.sdk import Desired, Field, Live, Output, State, Values
+from gitstate.sdk import Desired, Field, Live, Output, State, Values, holds_nothing
 from gitstate_aws import tags
 from gitstate_aws.casing import pascal
 from gitstate_aws.client import Client, Reply
@@ -95,6 +95,8 @@ network:
             self.api.write("AssociateVpcCidrBlock", VpcId=live.id, AmazonProvidedIpv6CidrBlock=True)
         elif _IPV6 in changes and (association := ipv6_association(self.item(live.id))):
             self.api.write("DisassociateVpcCidrBlock", AssociationId=association["AssociationId"])
+
+    contents = holds_nothing  # AWS refuses while anything is in it, and its built-in parts then govern nothing
 
     def remove(self, live: Live, force: bool) -> None:
         self.api.write("DeleteVpc", VpcId=live.id)

@@ -9,6 +9,7 @@ given:
     properties: {vpc_id: "${{ resources.first.id }}", cidr_block: 10.0.1.0/24, availability_zone: us-east-1b}
   guard: {type: aws.security_group, key: {name: guard, vpc_id: "${{ resources.first.id }}"}}
 key: {tags: {Name: it}}
+deletion: force
 base: {ami: ami-12c6146b, instance_type: t3.micro}
 reads:
   it: [describe_instances, {Filters: [{Name: "tag:Name", Values: [it]}, {Name: instance-state-name, Values: [running]}]}]

@@ -3,7 +3,7 @@ given:
   door: {type: aws.internet_gateway, key: {tags: {Name: door}}, properties: {vpc_id: "${{ resources.first.id }}"}}
   a: {type: aws.subnet, key: {tags: {Name: a}}, properties: {vpc_id: "${{ resources.first.id }}", cidr_block: 10.0.1.0/24}}
   b: {type: aws.subnet, key: {tags: {Name: b}}, properties: {vpc_id: "${{ resources.first.id }}", cidr_block: 10.0.2.0/24}}
-  one: {type: aws.eip, key: {tags: {Name: one}}}
+  one: {type: aws.eip, key: {tags: {Name: one}}, deletion: force}
 key: {tags: {Name: it}}
 base: {subnet_id: "${{ resources.a.id }}", allocation_id: "${{ resources.one.id }}"}
 reads:
