@@ -9,7 +9,7 @@ from tests.support.memory.provider import Box
 from tests.support.memory.resources import box, queue
 from tests.support.resources import expression, ref
 
-RECORD_OR_NONE = pytest.mark.parametrize("top", ["lock: none"])
+RECORD_OR_NONE = pytest.mark.parametrize("top", ["", "lock: none"])
 
 
 @pytest.fixture(params=[State.UNSETTLED, State.BUSY])

@@ -160,7 +160,7 @@ def test_one_that_is_ignored_or_excluded_is_not_sent(project, cloud, rotate):
     assert {cloud.value(name, "password") for name in "ab"} == {"old-password"}
 
 
-@pytest.mark.parametrize("top", ["lock: none"])
+@pytest.mark.parametrize("top", ["", "lock: none"])
 @pytest.mark.parametrize("options", [(), ("--changed",)])
 def test_a_run_that_fails_between_two_users_is_finished_by_the_next(project, cloud, rotate, top, options):
     project.apply({"other": parameter("other", OLD), "user": user()}, top)
