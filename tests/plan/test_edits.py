@@ -106,6 +106,18 @@ def test_a_create_only_value_may_change_with_a_replace(project, cloud, top):
     assert project.reconcile().changes == []
 
 
+def test_a_create_only_value_may_give_way_only_to_what_excludes_it(project, cloud, monkeypatch):
+    def check(key, properties):
+        return [("value", "give one of the two")] if properties.keys() >= {"value", "generate"} else []
+
+    monkeypatch.setattr(Parameter, "check", staticmethod(check))
+    project.apply(secret(True))
+    noted, given = secret(), secret()
+    noted["p"]["properties"]["note"], given["p"]["properties"]["value"] = "x", "x"
+    assert project.apply(noted, status=1).codes() == ["fixed_at_creation"]
+    assert project.apply(given).changes == ["update p"]
+
+
 def test_a_procedural_value_may_change(project, cloud, monkeypatch):
     fields = {"generate": replace(Parameter.properties["generate"], procedural=True)}
     monkeypatch.setattr(Parameter, "properties", Parameter.properties | fields)

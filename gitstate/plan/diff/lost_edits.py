@@ -12,9 +12,10 @@ from gitstate.plan.decision import Decision
 from gitstate.plan.read.lineage import Version
 from gitstate.plan.read.old_objects import OldObjects
 from gitstate.safety.findings.edits import DroppedButStays, FixedAtCreation
-from gitstate.sdk import OpenFields, is_known
+from gitstate.sdk import UNKNOWN, OpenFields, is_known
 from gitstate.values.compare import comparable, same
 from gitstate.values.remainder import is_collection, remainder
+from gitstate.values.symbols import without_symbols
 
 
 def lost_edits(old: OldObjects, decisions: Mapping[str, Decision]) -> Iterator[Finding]:
@@ -37,14 +38,19 @@ def last_applied(old: OldObjects, found: Found) -> Version | None:
 def _fixed(old: OldObjects, decision: Decision, found: Found, last: Version) -> Iterator[Finding]:
     head = decision.version
     now, before = head.declaration.properties, last.declaration.properties
-    # One that is dropped for another property, as `generate` is for a value, has had its say.
-    for name in now if now.keys() - before.keys() else {**before, **now}:
+    for name in {**before, **now}:
         spec = found.type.properties[name]
         is_unseen = spec.create_only or (spec.immutable is True and name in found.live.withheld and name in now)
         if is_unseen and not spec.procedural and (name,) not in head.declaration.ignore:
             maker = last if last.snapshot.is_bookmark else _likely_maker(old, head, found, name)
-            if _differ(old, maker, head, name):
+            if _differ(old, maker, head, name) and (name in now or not _is_superseded(old, head, found, name)):
                 yield FixedAtCreation(head.subject(found.key), name)
+
+
+def _is_superseded(old: OldObjects, head: Version, found: Found, name: str) -> bool:
+    """Whether the head has something in its place that the type won't take with it, as a value is to `generate`."""
+    both = {**old.values_of(head), name: UNKNOWN}
+    return any(found.type.check(found.key, without_symbols(both)))
 
 
 def _likely_maker(old: OldObjects, head: Version, found: Found, name: str) -> Version:

@@ -153,7 +153,7 @@ def drift(project, *arguments, **options):
     return project.run("drift", "--format", "json", *arguments, **options)
 
 
-def test_a_secret_or_parameter_that_the_job_lacks_is_no_drift(project, aws, monkeypatch):
+def test_a_secret_or_parameter_that_the_job_lacks_is_not_compared(project, aws, monkeypatch):
     secret = {"type": "aws.secretsmanager_secret", "key": {"name": "token"}}
     resources = {
         "token": secret | {"properties": {"secret_string": "${{ secrets.TOKEN }}"}},
@@ -163,7 +163,7 @@ def test_a_secret_or_parameter_that_the_job_lacks_is_no_drift(project, aws, monk
     monkeypatch.setenv("GITSTATE_SECRET_TOKEN", "first-value")
     project.reconcile("--set", "title=Shop")
     monkeypatch.delenv("GITSTATE_SECRET_TOKEN")
-    result = drift(project, "--detailed-exitcode")
+    result = drift(project, "--detailed-exitcode", status=1)
     assert (result.changes, result.codes("warning")) == ([], ["secret_missing"])
 
     aws.client("secretsmanager").put_secret_value(SecretId="token", SecretString="changed-by-hand")
