@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Collection
+from dataclasses import replace
 
 from gitstate.apply.handle import Handle
 from gitstate.diagnostics import Refused
 from gitstate.live.found import Found, ObjectId, progress_of
-from gitstate.plan.read.lineage import Version, is_managed, parents_are_ours
+from gitstate.plan.read.lineage import Version
 from gitstate.safety.findings.ownership import Conflict
-from gitstate.safety.ownership import Evidence, ground_to_adopt, may_change_unmarked, the_match
+from gitstate.safety.ownership import ground_to_adopt, shows_owner, the_match
 from gitstate.sdk import AlreadyExists, Desired, Live, Marking, NotYet, ProviderError, State, Uncertain, Unfinished
 from gitstate.values.compare import differences, fits, forces_replace
 
@@ -28,7 +29,8 @@ class Creation:
         """The marked object. Its properties may still need converging."""
         self._look_first |= key_was_unknown
         live = self._handle.persist(self._attempt)
-        if self._kind.marking is not Marking.NEVER and live.owner != self._desired.owner:
+        is_marked = self._kind.marking is not Marking.NEVER or live.owner is not None
+        if is_marked and live.owner != self._desired.owner:
             live = self._handle.mark(live, self._desired.owner, fresh=True)
         return live if self._kind.unique else self._without_twin(live)
 
@@ -37,7 +39,7 @@ class Creation:
             return existing
         try:
             self._handle.runtime.before_write()
-            return self._handle.client.create(self._desired)
+            return replace(self._handle.client.create(self._desired), creator=self._desired.creator)
         except AlreadyExists as taken:
             if existing := self._existing():
                 return existing
@@ -71,13 +73,12 @@ class Creation:
 
     def _require_ours(self, found: Found) -> None:
         subject, adopt, live = self._handle.subject, self._declaration.adopt, found.live
-        if self._kind.marking is Marking.NEVER:
-            evidence = Evidence(
-                lambda: parents_are_ours(self._version, is_managed),
-                lambda: fits(self._kind, live, self._desired.properties),
-            )
-            if not may_change_unmarked(adopt, evidence):
-                raise Refused(Conflict(subject, found.client.scope))
+        if not shows_owner(found):
+            # An earlier send may have made it, by this run or by one whose writes the plan didn't see yet.
+            was_sent = (self._lost_replies or not self._desired.untried) and not self._kind.marks_beside
+            is_ours = not self._desired.under_another or (was_sent and fits(self._kind, live, self._desired.properties))
+            if not (is_ours or adopt):
+                raise Refused(Conflict(subject, found.client.scope, can_be_marked=False))
         elif live.owner != self._desired.owner:
             ground_to_adopt(subject, found.existing, self._kind.marking, adopt, lambda: found.client.is_blank(live))
 

@@ -50,7 +50,8 @@ def plan_rollback(
     }
     adopted = [change for change in failed.plan.changes if change.action == "adopt" and change.ground != "interrupted"]
     older = (replace(snapshot, is_base=False) for snapshot in failed.lineage.snapshots[1:])
-    past = Past((Snapshot(_undoable(project.tree, failed, {c.address for c in adopted}), is_base=True), *older))
+    undone = Snapshot(_undoable(project.tree, failed, {change.address for change in adopted}), is_base=True)
+    past = Past((undone, *older), record=failed.lineage.record.attempting(failed.plan.head, failed.plan.unproven))
     staying = dict(_staying(failed, base))
     span = Range(request.span.head, request.span.base)
     taken = filter(None, (failed.by_change[change].found for change in adopted))
@@ -91,7 +92,7 @@ def _staying(failed: Planned, base: Tree) -> Iterator[tuple[str, str]]:
         declaration, is_new = decision.version.declaration, decision.found is None
         if address in base.resources or declaration.lookup:
             continue
-        if is_new and (declaration.deletion == "keep" or declaration.adopt):
+        if is_new and (declaration.deletion == "keep" or declaration.adopt) and not declaration.created_deletion:
             yield address, "it is never deleted under `deletion: keep` or `adopt`"
         versions = decision.version.identity.versions
         if (
@@ -106,10 +107,11 @@ def _undoable(head: Tree, failed: Planned, adopted: Collection[str]) -> Tree:
     """The failed head, changed so that undoing it deletes nothing adopted, and no data that was there before it."""
 
     def cautious(declaration: Declaration) -> Declaration:
-        if declaration.adopt or declaration.address in adopted:
-            return replace(declaration, deletion="keep")
         decision = failed.decisions.get(declaration.address)  # none for what --changed left unread
         existed = decision is None or decision.found is not None
+        if declaration.adopt or declaration.address in adopted:
+            created = None if existed else declaration.created_deletion
+            return replace(declaration, deletion="keep", created_deletion=created)
         return replace(declaration, deletion="if_empty") if existed and declaration.deletion == "force" else declaration
 
     return replace(head, resources={address: cautious(item) for address, item in head.resources.items()})

@@ -128,13 +128,13 @@ class Run:
             if plan.changes and self._options.approval == "ask" and not self._listener.approves(plan):
                 return Result(plan).noting(error("not_approved", "Nothing was changed: the plan was not approved."))
         if plan.changes and self._request.purpose != "orphans":
-            self._records.attempt(plan.head, self._scopes)
+            self._records.attempt(plan.head, self._scopes, plan.unproven)
         result = Result(plan, self._execute())
         if result.failed:
             return self._roll_back(result, base) if base and not self._runtime.stop_reason else result
         if plan.partial or not self._runtime.may_write():
             return result
-        return result.noting(*self._records.complete(plan.head, self._scopes))
+        return result.noting(*self._records.complete(plan.head, self._scopes, plan.unproven))
 
     def _plan(self) -> Plan:
         record = self._records.record
@@ -236,7 +236,7 @@ class Run:
             with self._signals.abortable():
                 back = plan_rollback(self._project, base, self._planned, failed.outcome, self._request, self._runtime)
             if back.plan.changes and not back.plan.refused:
-                self._records.attempt(span.base, {})
+                self._records.attempt(span.base, {}, back.plan.unproven)
         except (Failure, Stopped) as problem:
             return failed.noting(error("rollback_failed", f"Nothing was rolled back: {problem}"))
         plan = back.plan
@@ -246,5 +246,6 @@ class Run:
         inputs = self._request.inputs.without_parameters()
         undone = Result(plan, execute(back, inputs, self._runtime, self._listener))
         if applied and not undone.diagnostics and not self._request.exclude:
-            undone = undone.noting(*self._records.complete(span.base, scopes_of(route_of(back, False), self._scopes)))
+            scopes = scopes_of(route_of(back, False), self._scopes)
+            undone = undone.noting(*self._records.complete(span.base, scopes, plan.unproven))
         return replace(failed, rollback=undone)

@@ -10,7 +10,7 @@ from functools import partial
 from gitstate.apply.creation import Creation
 from gitstate.apply.handle import Handle
 from gitstate.apply.late_providers import LateProviders
-from gitstate.changes.model import Step
+from gitstate.changes.model import Change, Step
 from gitstate.config import Declaration, references
 from gitstate.diagnostics import Failure
 from gitstate.live.client import Client
@@ -86,7 +86,10 @@ class Steps:
             raise ProviderError("a value that it refers to is still unknown")
         if change and decision.is_remade:
             replaced = found.live.properties if found else {}
-            desired = self._desired(handle.key, inherited(declaration, handle.key, declared, replaced))
+            desired = self._desired(change, handle.key, inherited(declaration, handle.key, declared, replaced))
+            creator = desired.owner if declaration.adopt or declaration.created_deletion else None
+            untried = self._planned.lineage.is_untried(decision.version.identity)
+            desired = replace(desired, creator=creator, untried=untried)
             creation = Creation(handle, decision.version, desired, self.removed)
             live = creation.run(key_was_unknown=not is_known(change.key))
             self.made.add(Found(handle.client, handle.key, live).id)
@@ -97,7 +100,7 @@ class Steps:
             # Drift that came after the plan was shown is the next plan's business.
             properties = over_live(declaration, handle.key, declared, live.properties)
             planned = {name: value for name, value in properties.items() if change and name in change.diff}
-            return replace(self._desired(handle.key, properties), ignored=declaration.ignore), planned
+            return replace(self._desired(change, handle.key, properties), ignored=declaration.ignore), planned
 
         assert found
         adopts = change is not None and change.action == "adopt"
@@ -105,10 +108,10 @@ class Steps:
         live = handle.converge(live, desire, decision.dropped, fresh=adopts, sends=decision.sends)
         return _with_read(handle, live, self._referred_to[declaration.address] & decision.overwritten)
 
-    def _desired(self, key: Values, properties: Values) -> Desired:
+    def _desired(self, change: Change | None, key: Values, properties: Values) -> Desired:
         if lacks_value(properties):
             raise ProviderError("it no longer has the value that an unset parameter was to keep", "Pass it with --set.")
-        return Desired(key, properties, self._planned.plan.owner)
+        return Desired(key, properties, self._planned.plan.owner, under_another=bool(change and change.under_another))
 
     def _look_up(self, declaration: Declaration, handle: Handle) -> Live:
         for _ in self._runtime.attempts(self._runtime.lag):

@@ -94,6 +94,7 @@ class Change:
     ground: Ground | None = None
 
     restores: str | None = None  # the id of the deleted object that a create brings back
+    under_another: bool = False  # it can carry no mark, and its parent isn't ours
 
     @property
     def destroys(self) -> bool:
@@ -140,6 +141,7 @@ class Plan:
     compared: bool = False  # so having no changes means that none is needed
     destroy: bool = False
     partial: bool = False  # it leaves something out, so even once it is done the head is not applied in full
+    unproven: bool = False  # it leaves an unmarked object that may not be ours, so its commit shows nothing to be
     offline: bool = False  # from git alone, against the objects that the base would have left
     staged: bool = False  # its head is the index
     purpose: Purpose = "range"

@@ -59,6 +59,7 @@ class Declaration:
     parents: frozenset[str]  # those of `depends_on` that its key refers to
     location: Location
     deletion: Deletion = "if_empty"  # after the defaults of the environment, the project and `adopt`
+    created_deletion: Deletion | None = None  # a stated default, which `adopt` doesn't overrule for what we created
     adopt: bool | str = False
     adopt_id: str | None = None
     ignore: tuple[tuple[str | int, ...], ...] = ()  # paths: a property, then mapping keys and list indexes
@@ -72,7 +73,11 @@ class Declaration:
         """All of it but where it was written."""
         what = [self.type.name, self.provider.settings, self.provider.deferred, self.key, self.properties]
         options = self.deletion, self.adopt, self.adopt_id, frozenset(self.ignore), self.lookup, self.timeout
-        return fingerprint(what), self.depends_on, options
+        return fingerprint(what), self.depends_on, options, self.created_deletion
+
+    def deletion_for(self, is_created: bool) -> Deletion:
+        """For an object that we did or didn't create."""
+        return self.created_deletion if is_created and self.adopt and self.created_deletion else self.deletion
 
     def where(self, name: str) -> Location:
         return self.lines.get(name, self.location)

@@ -26,6 +26,7 @@ class StoredRecord:
     attempted: tuple[str, ...] = ()  # newest first
     scopes: Scopes = field(default_factory=dict)
     lost_bookmark: bool = False  # as after the `destroy` of a release that keeps no record
+    unproven: frozenset[str] = frozenset()
 
     @classmethod
     def read(cls, refs: Refs, owner: str) -> StoredRecord:
@@ -34,13 +35,15 @@ class StoredRecord:
         at, bookmark = found.get(RUNS + owner), found.get(BOOKMARKS + owner)
         if at is None:
             return cls(refs, owner, None, bookmark, bookmark)
-        applied, attempted, last_bookmark, scopes = _parsed(refs.repository.message(at), owner)
+        applied, attempted, last_bookmark, scopes, unproven = _parsed(refs.repository.message(at), owner)
         if bookmark != last_bookmark:
             # Whoever moved or removed only the bookmark ran later, and knew nothing of these commits.
             earlier = dict.fromkeys(filter(None, [*attempted, applied]))
             seen = {each for each in earlier if bookmark and _has(refs, bookmark, each)}
             applied, attempted = bookmark, tuple(each for each in earlier if each not in seen)
-        return cls(refs, owner, at, bookmark, applied, attempted, scopes, bool(last_bookmark and not bookmark))
+        return cls(
+            refs, owner, at, bookmark, applied, attempted, scopes, bool(last_bookmark and not bookmark), unproven
+        )
 
     @property
     def exists(self) -> bool:
@@ -54,6 +57,8 @@ class StoredRecord:
     def written(self) -> StoredRecord:
         """Store it in place of the one that was read."""
         content = {"applied": self.applied, "attempted": self.attempted, "bookmark": self.bookmark}
+        if unproven := tuple(commit for commit in self.commits if commit in self.unproven):
+            content["unproven"] = unproven
         text = json.dumps({"format_version": FORMAT_VERSION, **content, "scopes": self.scopes}, sort_keys=True)
         if self.at and self.refs.repository.message(self.at).strip() == text:
             return self
@@ -90,14 +95,14 @@ def _has(refs: Refs, tip: str, commit: str) -> bool:
     return refs.repository.commit(commit) is not None and refs.repository.is_ancestor(commit, tip)
 
 
-def _parsed(text: str, owner: str) -> tuple[str | None, tuple[str, ...], str | None, Scopes]:
+def _parsed(text: str, owner: str) -> tuple[str | None, tuple[str, ...], str | None, Scopes, frozenset[str]]:
     try:
         data = json.loads(text)
         applied, attempted = data["applied"], tuple(data["attempted"])
         scopes = {name: {kind: str(scope) for kind, scope in each.items()} for name, each in data["scopes"].items()}
         commits = attempted if applied is None else (applied, *attempted)
         if data["format_version"] == FORMAT_VERSION and all(map(SHA.fullmatch, commits)):
-            return applied, attempted, data["bookmark"], scopes
+            return applied, attempted, data["bookmark"], scopes, frozenset(data.get("unproven", ()))
     except (ValueError, TypeError, KeyError, AttributeError, RecursionError):
         pass
     remedy = f"Upgrade gitstate. If the ref is damaged, remove it with `gitstate forget {owner}`."

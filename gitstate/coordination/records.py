@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
 from gitstate.coordination.locks import Lock
-from gitstate.coordination.record import Scopes, StoredRecord, erase
+from gitstate.coordination.record import Scopes, StoredRecord, erase, recorded_owners
 from gitstate.diagnostics import Diagnostic, Failure, error, warning
 from gitstate.history.refs import KEPT, LocalRefs, Refs, RemoteRefs
-from gitstate.project.record import Record
+from gitstate.project.record import OtherEnvironment, Record, flagged
 
 _MOST_ATTEMPTED = 100  # beyond it, a commit is left out if a later one has it in its history
 
@@ -50,7 +50,16 @@ class Records:
         inherited = [commit for other in self._others for commit in other.commits if commit not in own.commits]
         applied = None if own.applied in self.missing else own.applied
         exists = own.exists or bool(self._others)
-        return Record(applied, self._present(own.attempted), exists, True, self._present(inherited))
+        unproven = own.unproven.union(*(other.unproven for other in self._others))
+        return Record(
+            applied,
+            self._present(own.attempted),
+            exists,
+            True,
+            self._present(inherited),
+            unproven,
+            self._other_environments,
+        )
 
     @property
     def ours(self) -> list[Refs]:
@@ -61,10 +70,11 @@ class Records:
     def scopes(self) -> Scopes:
         return next((each.scopes for each in (self._own, *self._others) if each and each.scopes), {})
 
-    def attempt(self, commit: str | None, scopes: Scopes) -> None:
+    def attempt(self, commit: str | None, scopes: Scopes, unproven: bool) -> None:
         """Before the first write. Without a commit, the run only deletes, and leaves the applied one in part."""
         if (own := self._own) is None:
             return
+        own = replace(own, unproven=flagged(own.unproven, commit, unproven))
         attempted = list(dict.fromkeys(filter(None, [commit or own.applied, *own.attempted])))
         if len(attempted) > _MOST_ATTEMPTED:
             tips = {*own.refs.repository.independent(self._present(attempted)), *self.missing}
@@ -72,13 +82,13 @@ class Records:
         self._own = replace(own, attempted=tuple(attempted), scopes={**own.scopes, **scopes}).written()
         self._keep(self._own)
 
-    def complete(self, commit: str | None, scopes: Scopes) -> list[Diagnostic]:
+    def complete(self, commit: str | None, scopes: Scopes, unproven: bool) -> list[Diagnostic]:
         """Without a commit, nothing is left. The objects are right whether or not this works, so it only warns."""
         if (own := self._own) is None:
             return []
-        problems = []
+        own, problems = replace(own, unproven=flagged(own.unproven, commit, unproven)), []
         try:
-            own = own.bookmarked(commit) if commit else own
+            own = own.bookmarked(commit) if commit and not unproven else own  # a bookmark can't say `unproven`
         except Failure as failure:
             problems.append(warning("bookmark_not_moved", f"The bookmark of {own.owner} was not moved: {failure}"))
         try:
@@ -93,6 +103,16 @@ class Records:
         except Failure as failure:
             problems.append(warning("record_not_written", f"This run is not on record as complete: {failure}"))
         return problems
+
+    def _other_environments(self) -> Iterator[OtherEnvironment]:
+        assert self._refs
+        for owner in recorded_owners(self._refs):
+            if owner.partition("/")[0] == self._owners[0].partition("/")[0] and owner not in self._owners:
+                other = StoredRecord.read(self._refs, owner)
+                commits = [c if self._refs.obtain(c) else None for c in other.commits if c not in other.unproven]
+                yield OtherEnvironment(
+                    owner, commits, {scope for each in other.scopes.values() for scope in each.values()}
+                )
 
     def _keep(self, own: StoredRecord) -> None:
         """Refs that hold the record's commits through an amend and `git gc`."""

@@ -74,7 +74,13 @@ class Client:
     # Reads
 
     def find(self, queries: Sequence[Query]) -> Sequence[Sequence[Live]]:
-        return self._api.find(queries)
+        """Without what a key of entries doesn't match, which an API that ignores a filter lets through."""
+        answers = zip(queries, self._api.find(queries), strict=True)
+        return [[live for live in lives if query.id or self._has_entries(live, query.key)] for query, lives in answers]
+
+    def _has_entries(self, live: Live, key: Values) -> bool:
+        shown = [name for name in key if self.type.key[name].entries and name in live.properties]
+        return all(key[name].items() <= (live.properties[name] or {}).items() for name in shown)
 
     def scan(self) -> Iterable[Query]:
         return self._api.scan()

@@ -20,6 +20,7 @@ from gitstate.plan.diff.head import diff_head
 from gitstate.plan.diff.inline_parts import clashes
 from gitstate.plan.diff.lost_edits import lost_edits
 from gitstate.plan.diff.missing_inputs import MissingInputs
+from gitstate.plan.diff.ownership import is_unproven
 from gitstate.plan.diff.readiness import with_waits
 from gitstate.plan.diff.uncompared import uncompared
 from gitstate.plan.order.edges import Order
@@ -28,9 +29,11 @@ from gitstate.plan.read.lineage import Lineage
 from gitstate.plan.read.observe import Observation
 from gitstate.plan.read.old_objects import OldObjects
 from gitstate.plan.read.recall import recall
+from gitstate.plan.read.standings import Standings
 from gitstate.plan.remove.moves import Moves
 from gitstate.plan.remove.postponed import Postponed
 from gitstate.plan.remove.removals import Removals
+from gitstate.plan.remove.sharing import without_shared
 from gitstate.plan.remove.users import Users
 from gitstate.plan.request import Request
 from gitstate.project.project import Project
@@ -99,12 +102,16 @@ def _plan(
     diff = diff_head(old, missing, moves.moved_here, excluded)
     decisions = orphans.unchanged(diff) if sweeping else diff
 
-    removing, postponed = Removals(old, decisions, moves.siblings), Postponed(old, decisions, excluded)
-    unclaimed = removing.decide(excluded, request.returns)
+    removing, postponed = (
+        Removals(old, decisions, moves.siblings, request.just_made),
+        Postponed(old, decisions, excluded),
+    )
+    standings, unclaimed = Standings(old), removing.decide(excluded, request.returns)
+    unclaimed, shared = without_shared(moves.siblings, standings, decisions.values(), unclaimed)
     removals = postponed.without(orphans.left_behind(unclaimed, old) if sweeping else unclaimed)
     problems = [problem for decision in decisions.values() for problem in decision.problems]
     problems += [*(orphans.waiting(unclaimed, removals) if sweeping else ()), *postponed.diagnostics()]
-    problems += [*removing.findings, *clashes(diff, removals), *lost_servers(decisions)]
+    problems += [*removing.findings, *shared, *clashes(diff, removals), *lost_servers(decisions)]
     problems += () if sweeping else lost_edits(old, decisions)
     skipped = tuple(uncompared(old, decisions, missing, excluded) if request.purpose == "drift" else ())
 
@@ -126,6 +133,7 @@ def _plan(
         compared=True,
         destroy=request.destroy,
         partial=bool(request.exclude) or postponed.leaves_work or sweeping,
+        unproven=is_unproven(diff.values(), lineage, standings) or bool(selection and lineage.record.unproven),
         purpose=request.purpose,
         complete=not any(each.is_gap for each in skipped),
         uncompared=skipped,

@@ -2,7 +2,17 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
+
+
+class OtherEnvironment(NamedTuple):
+    """One of the same project's, as its own record has it."""
+
+    owner: str
+    commits: Sequence[str | None]  # without the unproven ones. None is one that this clone can't get
+    scopes: Collection[str]  # empty if they are unknown
 
 
 @dataclass(frozen=True)
@@ -12,8 +22,22 @@ class Record:
     exists: bool = False
     is_kept: bool = False  # False under `lock: none`, and for a command that doesn't read refs
     inherited: tuple[str, ...] = ()  # on record for an owner that it takes over, or on another remote
+    unproven: frozenset[str] = frozenset()  # those whose runs left an object that they couldn't show to be ours
+    other_environments: Callable[[], Iterable[OtherEnvironment]] = field(default=tuple, compare=False)  # reads refs
 
     @property
     def commits(self) -> tuple[str, ...]:
         """Newest first."""
         return tuple(dict.fromkeys(filter(None, [*self.attempted, self.applied, *self.inherited])))
+
+    def attempting(self, commit: str | None, unproven: bool) -> Record:
+        """As it stands once a run of this commit has begun to write."""
+        if not (self.is_kept and commit):
+            return self
+        attempted = tuple(dict.fromkeys([commit, *self.attempted]))
+        return replace(self, attempted=attempted, exists=True, unproven=flagged(self.unproven, commit, unproven))
+
+
+def flagged(commits: frozenset[str], commit: str | None, unproven: bool) -> frozenset[str]:
+    """The latest run of a commit says whether it is among them."""
+    return commits | {commit} if commit and unproven else commits - {commit}

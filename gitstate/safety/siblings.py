@@ -1,9 +1,9 @@
-"""Resources that moved between projects of one repository. Their objects change owner and nothing else."""
+"""What the repository's other owners declare: resources that moved between projects, and objects that two share."""
 
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Generic, NamedTuple, TypeVar
@@ -94,9 +94,11 @@ class Siblings(Generic[Object]):
         """Whether its owner declared it until we did, and no longer does.
 
         `before` are our own trees from when it may still have been theirs. `alike` are all the objects with that
-        owner's mark that we may ask about, so that they are read together.
+        owner's mark that we may ask about, so that they are read together. With no mark, `owner` is empty.
         """
         before = [tree for tree in before if tree.commit]
+        if not owner:
+            return any(self.moved_here(object, each, alike, before) for each in self._former_owners())
         if owner.partition("/")[0] == self._project.header.project or not before:
             return False
         try:
@@ -108,6 +110,41 @@ class Siblings(Generic[Object]):
             return any((then := self._declared_by(owner, store, alike)) and object in then.sure for store in stores)
         except (Failure, ProviderError):
             return False
+
+    def sharers(self, scopes: Mapping[Object, str | None]) -> dict[Object, str]:
+        """Of objects that only our record speaks for, each with its scope: the environment that has it on record too.
+
+        A preview yields to all, and a named environment only to another, in a scope that is known to be the same.
+        """
+        named, shared = named_environments(self._project.header), dict[Object, str]()
+        is_preview = self._project.environment not in named
+        for other in self._project.record.other_environments() if scopes else ():
+            if not is_preview and other.owner.partition("/")[2] not in named:
+                continue
+            near = [
+                each
+                for each, scope in scopes.items()
+                if (is_preview if scope is None else not other.scopes or scope in other.scopes)
+            ]
+            for commit in other.commits if near else ():
+                try:
+                    claims = self._declared_by(other.owner, self._store(commit), frozenset(near)) or Claims()
+                except (Failure, ProviderError):
+                    claims = Claims(possible=near)
+                shared |= dict.fromkeys([*claims.sure, *(claims.possible if is_preview else ())], other.owner)
+        return shared
+
+    def _former_owners(self) -> list[str]:
+        """Of an object with no mark. A preview takes none, since its namesake may have declared production's."""
+        ours = self._project.environment
+        siblings = filter(
+            None, self._project.siblings.values() if ours in named_environments(self._project.header) else ()
+        )
+        return [
+            f"{header.project}/{name}"
+            for header in siblings
+            for name in ([ours] if declares(header, ours) else named_environments(header))
+        ]
 
     def _declared_by(self, owner: str, store: Store, objects: frozenset[Object]) -> Claims[Object] | None:
         """None if there is no such project."""

@@ -83,6 +83,12 @@ class Live:
     is_new: bool = False
     """Given to `contents` and `parts`: a rollback undoes the run that made it, so what it was born with is no loss."""
 
+    creator: str | None = None
+    """What `Desired.creator` noted on it."""
+
+    accounted_for: bool = False
+    """With no mark: there is nothing to it but what our other declarations made, so it can't be a stranger's."""
+
 
 @dataclass(frozen=True)
 class Desired:
@@ -97,6 +103,15 @@ class Desired:
 
     distant: bool = False
     """For `recall`: only the look-back has this declaration, so earlier runs have most likely dealt with it."""
+
+    untried: bool = False
+    """No run has applied a declaration with this key, so whatever the key finds is not its doing."""
+
+    creator: str | None = None
+    """For `create` to note beside the mark. It tells the object from an adopted one."""
+
+    under_another: bool = False
+    """Its parent is not ours, so a type that `marks_beside` writes the mark in the same call as the object."""
 
 
 @dataclass(frozen=True)
@@ -145,6 +160,15 @@ class ResourceType(ABC):
     outputs: ClassVar[Mapping[str, Output]] = {}
     permissions: ClassVar[Permissions] = Permissions()
     marking: ClassVar[Marking] = Marking.AT_CREATE
+
+    parent_fields: ClassVar[Mapping[str, str | None]] = {}
+    """With `Marking.NEVER`: each attribute that holds the id of a parent, with its type. One of ours makes it ours.
+
+    `None` is any type. With no entry, its parents are the resources that its key refers to, and all must be ours.
+    """
+
+    marks_beside: ClassVar[bool] = False
+    """With `Marking.NEVER`: a mark can be kept next to the object, which `find` reads and `mark` and `delete` write."""
 
     notes: ClassVar[str] = ""
     """Markdown for the reference page: quirks and limits."""
@@ -197,7 +221,7 @@ class ResourceType(ABC):
         """Delete the object, and with `force` its contents. One that is already gone is no error."""
 
     def mark(self, live: Live, owner: str | None) -> None:
-        """Set the owner mark, or remove it."""
+        """Set the owner mark, with `live.creator` if it has one, or remove both."""
         raise NotImplementedError
 
     def scan(self) -> Iterable[Query]:

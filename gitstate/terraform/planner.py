@@ -5,15 +5,15 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from dataclasses import replace
-from functools import partial
+from itertools import islice
 
 from gitstate.changes.model import Change, Plan, Reason
 from gitstate.diagnostics import Diagnostic, Failure, Finding, error
 from gitstate.plan.request import Request
 from gitstate.project.project import Project
-from gitstate.safety.findings.ownership import AdoptWouldReplace, Conflict
+from gitstate.safety.findings.ownership import AdoptWouldReplace, MayBeAdopted, NotOurs, Shared
 from gitstate.safety.guards import findings_of
-from gitstate.safety.ownership import Evidence, may_change_unmarked
+from gitstate.safety.ownership import objection_to_unmarked
 from gitstate.sdk import Runtime, Values
 from gitstate.terraform.changes import PlannedInstance, items_of, release_of, steps_of
 from gitstate.terraform.guards import code
@@ -28,7 +28,7 @@ from gitstate.terraform.proposal import propose
 from gitstate.terraform.rebuild.evaluation import Evaluation, Match, RunContext
 from gitstate.terraform.rebuild.keys import InstanceError, KeyRules
 from gitstate.terraform.rebuild.moves import siblings_of
-from gitstate.terraform.rebuild.ownership import MarkedObjects, has_our_parent, is_as_declared
+from gitstate.terraform.rebuild.ownership import MarkedObjects, has_our_parent, is_as_declared, scopes_of
 from gitstate.terraform.rebuild.past import PastMatch, PastObjects, is_within, signatures
 from gitstate.terraform.rebuild.placement import Placement
 from gitstate.terraform.rebuild.search import Finder
@@ -166,15 +166,18 @@ class Planner:
         found += left_behind(items, head)
         found += rejected(items, head.tree.owner)
         found += code.unmarked(head, [item.instance for item in items], context)
-        found += self._not_ours(items, placement)
+        found += [*self._replaced_at_once(items), *self._kept_by_adopt(placement)]
+        objections = list(self._unmarked(items, placement))
+        unproven = any(isinstance(each, NotOurs) for each in objections)
+        found += [each for each in objections if self._project.record.is_kept or not isinstance(each, NotOurs)]
         identifiers = [name for table in context.rules.tables.values() for name in table.identifiers]
         proposal = propose(self._project, request, head, self._past, placement, items, identifiers)
         found += findings_of(proposal, self._runtime, allow_mass_delete=request.may_delete_all)
         steps = steps_of(items, self.releases, head, placement.seeds())
-        return self._noting(replace(plan, waits_for=steps, compared=True), found)
+        return self._noting(replace(plan, waits_for=steps, compared=True, unproven=unproven), found)
 
-    def _not_ours(self, items: list[PlannedInstance], placement: Placement) -> Iterator[Finding]:
-        """What Terraform would do to objects that are not ours yet, or have nothing to show that they are."""
+    def _replaced_at_once(self, items: list[PlannedInstance]) -> Iterator[Finding]:
+        """The objects that Terraform would replace as they become ours."""
         for item in items:
             if not (item.placed and (change := item.change) and change.existing):
                 continue
@@ -182,13 +185,43 @@ class Planner:
                 name, delta = next((pair for pair in change.diff.items() if pair[1].forces_replace), ("id", None))
                 now = "" if delta is None or delta.sensitive else str(delta.before)
                 yield AdoptWouldReplace(change.subject, name, detail=now)
-            elif (match := self.head.matches.get(item.instance.address)) and not match.marked:
-                evidence = Evidence(
-                    partial(has_our_parent, match, placement.parents, self.context.owners),
-                    partial(self._was_declared, item.instance, match, None),
+
+    def _unmarked(self, items: list[PlannedInstance], placement: Placement) -> Iterator[Finding]:
+        """The objections to the head's objects that have nothing of their own to show whose they are."""
+        unmarked = frozenset(match for match in self.head.matches.values() if not match.shows_owner)
+        changing: list[Match] = []
+        for item in () if self._request.destroy else items:
+            if not item.placed or not (match := self.head.matches.get(item.instance.address)) or match.shows_owner:
+                continue
+            standing = self._past.standing(
+                match,
+                has_our_parent=has_our_parent(match, placement.parents, self.context.owners),
+                is_as_declared=self._was_declared(item.instance, match, None),
+            )
+            adopt = bool(self.head.checkout.settings.adopt) or match.instance.block in placement.imported
+            differs = bool(item.change and item.change.existing)
+            if differs and standing == "on_record" and not adopt:
+                changing.append(match)
+            if (
+                item.instance.before is not None
+                and (
+                    objection := objection_to_unmarked(
+                        match.subject, match.search.scope, standing, differs=differs, adopt=adopt
+                    )
                 )
-                if not may_change_unmarked(self.head.checkout.settings.adopt is True, evidence):
-                    yield Conflict(match.subject, match.search.scope, can_be_marked=False)
+                and not self._siblings.moved_here(match, "", unmarked, self._past.lately)
+            ):
+                yield objection
+        yield from (
+            Shared(match.subject, detail=other) for match, other in self._siblings.sharers(scopes_of(changing)).items()
+        )
+
+    def _kept_by_adopt(self, placement: Placement) -> Iterator[Finding]:
+        """Terraform leaves no sign on what it creates, so a destroy can't tell that from what was adopted."""
+        settings = self.head.checkout.settings
+        if self._request.destroy and settings.adopt and settings.created_deletion:
+            kept = (each for each in placement.released if not (each.to or each.deletion.named))
+            yield from (MayBeAdopted(each.old.match.subject) for each in islice(kept, 1))
 
     def _reason(self, item: PlannedInstance) -> Reason:
         if item.placed and item.placed.old and item.instance.after is None:

@@ -10,6 +10,7 @@ from itertools import islice
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from gitstate.sdk import AlreadyExists, NotYet, ProviderError, Runtime, Uncertain, Values
+from gitstate_aws.ec2_filters import only_matching
 from gitstate_aws.errors import Absent, Failure, Fault
 
 if TYPE_CHECKING:
@@ -46,7 +47,8 @@ class Client:
     def read(self, operation: str, *, unless: Sequence[str] = (), **parameters: Any) -> Reply:
         answer = self._send(operation, parameters, write=False)
         if not isinstance(answer, Failure):
-            return answer
+            filters = self.transport.service == "ec2" and (parameters.get("Filters") or parameters.get("Filter"))
+            return only_matching(answer, filters) if filters else answer
         if answer.match(unless):
             return {}
         raise self._error(operation, answer)

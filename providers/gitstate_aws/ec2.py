@@ -95,7 +95,8 @@ class Ec2Resource(AwsResource):
     def item(self, id: str) -> Reply:
         """A fresh description, for an update that needs more than `Live` holds."""
         for item in self.describe([{"Name": self.identifier[1], "Values": [id]}]):
-            return item
+            if item[self.identifier[0]] == id:
+                return item
         raise Absent(f"ec2:{self.listing[0]} does not list {id}")
 
     def add_tags(self, live: Live, added: Tags) -> None:

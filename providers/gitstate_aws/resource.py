@@ -86,7 +86,7 @@ class AwsResource(ResourceType):
         return None
 
     def mark(self, live: Live, owner: str | None) -> None:
-        self.retag(live, {tags.OWNER: owner})
+        self.retag(live, tags.remarked(live, owner))
 
     def fresh_tags(self, live: Live) -> Tags:
         """Its tags as they are now, for a type that needs nothing else to be fresh before a delete."""
@@ -152,7 +152,8 @@ class AwsResource(ResourceType):
         visible = {name: value for name, value in tagged.items() if not tags.is_reserved(name)}
         outputs = {name: value for name, value in outputs.items() if name != "id"}
         properties = {**properties, "tags": visible}
-        return Live(id, tagged.get(tags.OWNER), properties, outputs, state, managed_by=tags.manager(tagged))
+        owner, creator = tagged.get(tags.OWNER), tagged.get(tags.CREATOR)
+        return Live(id, owner, properties, outputs, state, managed_by=tags.manager(tagged), creator=creator)
 
     @classmethod
     def defaults(cls, *names: str) -> dict[str, Any]:

@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
-from gitstate.sdk import Desired, Field, ProviderError, Values
+from gitstate.sdk import Desired, Field, Live, ProviderError, Values
 
 OWNER = "gitstate:owner"
+CREATOR = "gitstate:created-by"
 
 SCHEMA: Values = {
     "type": "object",
@@ -81,7 +82,16 @@ def declared(tags: Tags | None) -> dict[str, str]:
 
 
 def at_creation(desired: Desired) -> dict[str, str]:
-    return {**declared(desired.properties.get("tags")), **declared(desired.key.get("tags")), OWNER: desired.owner}
+    return declared(desired.properties.get("tags")) | declared(desired.key.get("tags")) | marks(desired)
+
+
+def marks(desired: Desired) -> dict[str, str]:
+    return {OWNER: desired.owner} | ({CREATOR: desired.creator} if desired.creator else {})
+
+
+def remarked(live: Live, owner: str | None) -> dict[str, str | None]:
+    """The edits that give an object to an owner. One that is released can come back only by adoption."""
+    return {OWNER: owner, **({CREATOR: owner and live.creator} if live.creator else {})}
 
 
 def to_pairs(tags: Tags) -> list[dict[str, str]]:

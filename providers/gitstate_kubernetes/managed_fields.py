@@ -11,11 +11,12 @@ from collections.abc import Collection, Iterator
 from typing import Any
 
 from gitstate.sdk import Values
-from gitstate_kubernetes.names import LAST_APPLIED, MANAGER, MARK, at
+from gitstate_kubernetes.names import CREATOR, LAST_APPLIED, MANAGER, MARK, at
 
 _Path = tuple[str, ...]
 
 _MARK = ("f:metadata", "f:annotations", f"f:{MARK}")
+_CREATOR = ("f:metadata", "f:annotations", f"f:{CREATOR}")
 
 
 def ours(document: Values) -> Values:
@@ -29,7 +30,7 @@ def our_fields(document: Values) -> Values:
 
 def our_paths(document: Values, without: Collection[str] = ()) -> set[_Path]:
     """`without` names top-level fields."""
-    return {path for path in _paths(our_fields(document)) if path[0][2:] not in without} - {_MARK}
+    return {path for path in _paths(our_fields(document)) if path[0][2:] not in without} - {_MARK, _CREATOR}
 
 
 def managers(document: Values) -> set[str]:

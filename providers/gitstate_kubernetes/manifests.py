@@ -11,6 +11,7 @@ from gitstate.sdk import Declared, Files, Mistake, Values
 from gitstate_kubernetes.documents import Document, Malformed, documents_in
 from gitstate_kubernetes.names import (
     CRD,
+    CREATOR,
     DEFAULT_NAMESPACE,
     MARK,
     at,
@@ -117,7 +118,7 @@ def _fault(value: Any, file_name: str) -> tuple[str, str] | None:
     if stray := [name for name in value if name in NOT_PROPERTIES and name not in ("apiVersion", "kind", "status")]:
         return f"A manifest can't have `{stray[0]}` at its top level.", "Check its indentation."
     notes = metadata["annotations"] if isinstance(metadata.get("annotations"), dict) else {}
-    if odd := [name for name in notes if name.startswith("gitstate/") and name not in (*_ANNOTATIONS, MARK)]:
+    if odd := [name for name in notes if name.startswith("gitstate/") and name not in (*_ANNOTATIONS, MARK, CREATOR)]:
         return f"There is no annotation `{odd[0]}`.", f"Use one of: {', '.join(_ANNOTATIONS)}."
     return None
 

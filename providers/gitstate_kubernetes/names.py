@@ -10,6 +10,7 @@ from gitstate.sdk import Values
 
 MANAGER = "gitstate"
 MARK = "gitstate/owner"  # an annotation, since a label's value can't hold a slash
+CREATOR = "gitstate/created-by"
 LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration"
 DEFAULT_NAMESPACE = "default"
 

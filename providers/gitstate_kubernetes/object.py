@@ -36,6 +36,7 @@ from gitstate_kubernetes.links import links_of
 from gitstate_kubernetes.managed_fields import takeover_patch
 from gitstate_kubernetes.names import (
     CRD,
+    CREATOR,
     DEFAULT_NAMESPACE,
     MARK,
     WORKLOADS,
@@ -49,7 +50,7 @@ from gitstate_kubernetes.names import (
 from gitstate_kubernetes.previews import DryRun, body_to_send, served_as_declared
 from gitstate_kubernetes.readiness import state_of
 from gitstate_kubernetes.refusals import Refusal
-from gitstate_kubernetes.shapes import NOT_DECLARED, NOT_PROPERTIES, SECRET_PARTS, live_properties, owner_of
+from gitstate_kubernetes.shapes import NOT_DECLARED, NOT_PROPERTIES, SECRET_PARTS, creator_of, live_properties, owner_of
 
 NAMESPACE = {"type": "string", "pattern": "^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$"}
 
@@ -179,7 +180,8 @@ class Object(ResourceType):
             self.connection.catalog.forget()
 
     def mark(self, live: Live, owner: str | None) -> None:
-        patch = {"metadata": {**_preconditions(live), "annotations": {MARK: owner}}}
+        marks = {MARK: owner, CREATOR: owner and live.creator}
+        patch = {"metadata": {**_preconditions(live), "annotations": marks}}
         try:
             self.connection.api.patch(live.id, _path(live), patch)
         except Refusal as refusal:
@@ -271,6 +273,7 @@ class Object(ResourceType):
             state,
             managed_by=listing.other_tool(document),
             progress=progress,
+            creator=creator_of(document),
             served=served,
             document=document,
         )

@@ -8,7 +8,7 @@ from typing import Any
 
 from gitstate.sdk import UNKNOWN, Desired, Values
 from gitstate_kubernetes.managed_fields import our_fields, owned_part, wrote_mark
-from gitstate_kubernetes.names import LAST_APPLIED, MARK, at, key_of, kind_of
+from gitstate_kubernetes.names import CREATOR, LAST_APPLIED, MARK, at, key_of, kind_of
 from gitstate_kubernetes.nulls import without_idle_nulls
 
 NOT_PROPERTIES = ("api_version", "apiVersion", "kind", "name", "namespace", "id", "uid", "status", "within")
@@ -17,13 +17,24 @@ NOT_DECLARED = (
     *("creationTimestamp", "deletionTimestamp", "deletionGracePeriodSeconds"),
 )
 SECRET_PARTS = ("data", "stringData")
-_BOOKKEEPING = (MARK, LAST_APPLIED, "deployment.kubernetes.io/revision", "deprecated.daemonset.template.generation")
+_BOOKKEEPING = (
+    MARK,
+    CREATOR,
+    LAST_APPLIED,
+    "deployment.kubernetes.io/revision",
+    "deprecated.daemonset.template.generation",
+)
 
 
 def owner_of(document: Values) -> str | None:
     """Controllers copy annotations to what they make, as from a Deployment to its ReplicaSets. A copy is no mark."""
     mark: str | None = at(document, "metadata.annotations", {}).get(MARK)
     return None if at(document, "metadata.ownerReferences") and not wrote_mark(document) else mark
+
+
+def creator_of(document: Values) -> str | None:
+    creator: str | None = at(document, "metadata.annotations", {}).get(CREATOR)
+    return creator
 
 
 def properties_of(document: Values) -> dict[str, Any]:
@@ -66,6 +77,8 @@ def body_of(desired: Desired, namespace: str | None, stored: Values | None) -> d
     metadata = dict(body["metadata"]) if isinstance(body.get("metadata"), dict) else {}
     annotations = metadata.get("annotations")
     metadata["annotations"] = {**(annotations if isinstance(annotations, dict) else {}), MARK: desired.owner}
+    if creator := creator_of(stored) if stored else desired.creator:
+        metadata["annotations"][CREATOR] = creator
     metadata |= {"name": key["name"]} | ({"namespace": namespace} if namespace else {})
     return body | {"metadata": metadata}
 

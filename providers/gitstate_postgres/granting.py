@@ -12,7 +12,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
-from gitstate.sdk import Desired, Live, Marking, Permissions, ProviderError, Values, is_known
+from gitstate.sdk import Desired, Live, Marking, Permissions, ProviderError, Values, holds_nothing, is_known
 from gitstate_postgres import declared_grants, fields, privileges
 from gitstate_postgres.privileges import Rights
 from gitstate_postgres.resource import Keyed, PostgresType, key_of
@@ -55,10 +55,19 @@ class Granting(PostgresType):
     outputs = {"schema_id": fields.SCHEMA_ID}
     permissions = Permissions(read=("CONNECT",), write=("CREATEROLE",))
     marking = Marking.NEVER
+    parent_fields = {
+        "database": "postgres.database",
+        "schema": "postgres.schema",
+        "schema_id": "postgres.schema",
+        "role": "postgres.role",
+        "owner": "postgres.role",
+    }
+    contents = holds_nothing
 
     _head: Mapping[str, Desired] = {}
     _past: Mapping[str, Sequence[Desired]] = {}
     _by_role: Mapping[tuple[str, ...], Sequence[Desired]] = {}
+    _tried: Mapping[tuple[str, ...], Sequence[Desired]] = {}
 
     @abstractmethod
     def targets(self, session: Session, keys: Sequence[Values]) -> Sequence[Sequence[Target] | None]:
@@ -85,11 +94,14 @@ class Granting(PostgresType):
         for desired in filter(_has_key, head):
             current[self.predict(desired.key)["id"]] = desired
             by_role[_place(desired.key)].append(desired)
+        tried = defaultdict[tuple[str, ...], list[Desired]](list)
+        for desired in filter(_has_key, [*head, *past]):
+            tried[_place(desired.key)] += [] if desired.untried or desired.distant else [desired]
         for desired in filter(_has_key, past):
             versions = earlier[self.predict(desired.key)["id"]]
             versions += [] if desired in versions else [desired]
-        self._head, self._past, self._by_role = current, earlier, by_role
         declared_grants.remember(self.connection, self.name, filter(_has_key, [*head, *past]))
+        self._head, self._past, self._by_role, self._tried = current, earlier, by_role, tried
 
     def predict(self, key: Values) -> Values:
         parts = [grantee(key["role"]), *(key.get(name, "") for name in ("owner", "schema") if name in self.key)]
@@ -128,9 +140,25 @@ class Granting(PostgresType):
 
     def _found(self, session: Session, key: Values, targets: Sequence[Target]) -> Live | None:
         stale = _NONE.union(*self._stale(session, key, targets))
-        if not (values := self._as_declared(session, key, targets, stale)):
+        values, head = self._as_declared(session, key, targets, stale), self._head.get(self.predict(key)["id"])
+        is_new = head is not None and head.untried
+        before = self._given_by_others(session, head, targets) if head and is_new else _NONE
+        if not (values or before):
             return None
-        return replace(self._live(key, values), on_delete={"revokes": sorted(map(privileges.in_words, stale))})
+        # What only some of the targets have must show too, or the grant's removal would take it from them.
+        live = self._live(key, values or {"privileges": []})
+        revokes = sorted(map(privileges.in_words, stale))
+        return replace(live, on_delete={"revokes": revokes}, accounted_for=is_new and not before)
+
+    def _given_by_others(self, session: Session, new: Desired, targets: Sequence[Target]) -> Rights:
+        """What the role has of a new declaration's rights, though none that a run has applied gives it them."""
+
+        def rights(each: Desired) -> Rights:
+            return privileges.declared(each.properties, each.key["object_type"], session.version)
+
+        ours = self._tried.get(_place(new.key), ())
+        given = (t.revocable.difference(*(rights(each) for each in ours if self.covers(each.key, t))) for t in targets)
+        return rights(new) & _NONE.union(*given)
 
     def _as_declared(self, session: Session, key: Values, targets: Sequence[Target], stale: Rights) -> Values | None:
         """The part of what the role has that is this key's, in the words of the declaration that it matches."""

@@ -117,6 +117,7 @@ class Commented(PostgresType):
             {name: values[name] for name in self.properties if name in values},
             {name: values[name] for name in self.outputs},
             managed_by=None if self.controls(session, row) else "another administrator",
+            creator=comment.creator,
             key=key,
         )
 
@@ -136,7 +137,7 @@ class Commented(PostgresType):
         with self.connection.writing(self.database_of(key)) as session:
             row = self.row(session, key)
             with session.acting_for(self.owners(row)):
-                self.comment(session, row, owner=owner)
+                self.comment(session, row, owner=owner, creator=live.creator)
 
     def update(self, live: Live, desired: Desired, changes: Values) -> None:
         with self.connection.writing(self.database_of(desired.key)) as session:
@@ -166,5 +167,5 @@ class Commented(PostgresType):
         """Finish a create, in its transaction."""
         if "comment" in desired.properties:
             parts["text"] = desired.properties["comment"]
-        self.comment(session, self.row(session, desired.key), owner=desired.owner, **parts)
+        self.comment(session, self.row(session, desired.key), owner=desired.owner, creator=desired.creator, **parts)
         return self.live(session, desired.key, self.row(session, desired.key))

@@ -1,8 +1,10 @@
+from tests.support.memory.provider import Net
 from tests.support.memory.resources import (
     header,
     lookup,
     net,
     parameter,
+    part,
     queue,
 )
 from tests.support.resources import expression
@@ -93,3 +95,29 @@ def test_the_order_of_deletes_carries_through_one(cloud, project):
     project.apply(under_a_new_network("default"))
     plan = project.run("destroy", "--dry-run", "--format", "json")
     assert plan.change("delete", "network")["after"] == [plan.change("delete", "p")["id"]]
+
+
+def test_a_destroy_is_refused_while_a_retagged_lookup_hides_our_objects(cloud, project):
+    network = plant_network(cloud)
+    project.apply({"net": lookup("net", tags={"Name": "company"}), "ours": part("ours"), "jobs": queue()})
+    network.properties["tags"] = {"Name": "core"}
+    refused = project.run("destroy", "--yes", "--format=json", status=1)
+    assert (refused.codes(), cloud.named("ours").id in refused.stderr) == (["lookup_not_found"], True)
+    project.commit({"net": lookup("net", tags={"Name": "core"}), "ours": part("ours"), "jobs": queue()})
+    project.run("destroy", "--yes")
+    assert list(cloud.owners()) == ["core"]
+
+
+def test_a_lookup_that_is_gone_with_all_that_was_in_it_stops_no_destroy(cloud, project):
+    plant_network(cloud)
+    project.apply({"net": lookup("net", tags={"Name": "company"}), "ours": part("ours"), "jobs": queue()})
+    for name in ("ours", "company"):
+        cloud.remove(name)
+    project.run("destroy", "--yes")
+    assert cloud.owners() == {}
+
+
+def test_what_an_api_lists_against_the_key_is_not_found(cloud, project, monkeypatch):
+    plant_network(cloud)
+    monkeypatch.setattr(Net, "_matches", lambda *_: True)
+    assert project.apply({"net": net(adopt=True)}).changes == ["create net"]

@@ -77,12 +77,14 @@ def invalid_value(name: str, complaint: str) -> Problem:
     return Problem("invalid_value", f"{message.rstrip('.')}.", "Correct the value.")
 
 
-def policies(options: dict[str, Any], defaults: dict[str, Any]) -> tuple[Any, Any]:
-    """`adopt` and `deletion`, after the defaults."""
+def policies(options: dict[str, Any], defaults: dict[str, Any]) -> tuple[Any, Any, Any]:
+    """`adopt`, `deletion` and `created_deletion`, after the defaults."""
     if options.get("lookup"):
-        return False, "keep"
+        return False, "keep", None
     adopt = options.get("adopt", defaults.get("adopt", False))
     deletion = defaults.get("deletion", "if_empty")
+    is_stated = defaults.get("deletion") in ("force", "if_empty") and "deletion" not in options
+    created = deletion if is_stated else None
     if adopt and deletion != "protect":
         deletion = "keep"
-    return adopt, options.get("deletion", deletion)
+    return adopt, options.get("deletion", deletion), created

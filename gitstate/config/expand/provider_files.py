@@ -98,7 +98,7 @@ class ProviderFiles:
         for problem in () if self._past else unmatchable(kind, chosen["ignore"], item.properties):
             problems.add(problem, node.location, address)
         needed = {other for written in chosen.get("depends_on", ()) for other in find(written)}
-        adopt, deletion = options.policies(chosen, defaults)
+        adopt, deletion, created_deletion = options.policies(chosen, defaults)
         return Declaration(
             address=address,
             type=kind,
@@ -109,6 +109,7 @@ class ProviderFiles:
             parents=frozenset(),
             location=node.location,
             deletion=deletion,
+            created_deletion=created_deletion,
             adopt=adopt,
             ignore=chosen["ignore"],
             timeout=chosen.get("timeout"),

@@ -161,7 +161,7 @@ class ResourceInstance:
         lines |= {name: self.node["key"][name].location for name in key if name not in lines}
         for name, problem in self._mistakes(key, properties, chosen):
             problems.add(problem, lines.get(name, self.node.location), self.address)
-        adopt, deletion = options.policies(chosen, defaults)
+        adopt, deletion, created_deletion = options.policies(chosen, defaults)
         declaration = Declaration(
             address=self.address,
             type=self.kind,
@@ -172,6 +172,7 @@ class ResourceInstance:
             parents=parents,
             location=self.node.location,
             deletion=deletion,
+            created_deletion=created_deletion,
             adopt=adopt,
             adopt_id=chosen.get("adopt_id"),
             ignore=chosen["ignore"],

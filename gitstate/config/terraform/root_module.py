@@ -26,6 +26,7 @@ class RootModule:
     workspaces: bool
     adopt: bool | str
     deletion: Deletion
+    created_deletion: Deletion | None
 
     def may_declare(self, native: type[ResourceType]) -> bool:
         """Whether it has a resource for objects of this type, or a module that only Terraform can look into."""

@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import Any
 
 from gitstate.changes.deletion_policy import DeletionPolicy, entries_for
-from gitstate.changes.model import Action, Change, Delta, Ground
+from gitstate.changes.model import Action, Change, Delta
 from gitstate.config import masked, references
 from gitstate.diagnostics import Diagnostic, Failure, Finding, Refused, warning
 from gitstate.live.found import Found, progress_of
@@ -15,7 +15,7 @@ from gitstate.live.resolver import Referent
 from gitstate.plan.decision import Decision
 from gitstate.plan.diff.facts import Facts
 from gitstate.plan.diff.matching import nothing_to_look_up, refusal
-from gitstate.plan.diff.ownership import ground_for, may_change
+from gitstate.plan.diff.ownership import claim, ground_for
 from gitstate.plan.diff.properties import differing, forcing_replace
 from gitstate.plan.diff.reasons import reason_for
 from gitstate.plan.diff.write_only import is_due, write_only
@@ -113,16 +113,13 @@ class _Deciding:
         decision = self._with_sends(decision, found, wanted)
         after = {**after, **{name: wanted[name] for name in sorted(decision.sends)}}
 
-        ground: Ground | None = None if owner in (self._owners[0], None) else "taken_over"
-        if found.type.marking is Marking.NEVER:
-            if (after or forcing) and not may_change(self._version, self._facts, found):
-                self.problems.append(NotOurs(self._version.subject(found.key), severity="warning"))
-                return decision
-        elif owner not in self._owners:
-            ground = ground_for(self._version, self._facts, found)
-            if forcing:
-                now = "" if forcing[0] in decision.hidden else str(found.attribute(forcing[0]))
-                raise Refused(AdoptWouldReplace(self._version.subject(found.key), forcing[0], detail=now))
+        ground = claim(self._version, self._facts, found, differs=bool(after or forcing))
+        if isinstance(ground, NotOurs):
+            self.problems += [ground] if self._old.lineage.record.is_kept else []
+            return decision
+        if forcing and ground and owner not in self._owners:
+            now = "" if forcing[0] in decision.hidden else str(found.attribute(forcing[0]))
+            raise Refused(AdoptWouldReplace(self._version.subject(found.key), forcing[0], detail=now))
         if forcing:
             return self._new(decision, "replace", declared, forcing, preview)
         if ground:
@@ -138,7 +135,7 @@ class _Deciding:
     def _with_sends(self, decision: Decision, found: Found, wanted: Values) -> Decision:
         version, facts = self._version, self._facts
         names = [name for name in write_only(self._declaration) if name in wanted]
-        if not names or (found.type.marking is Marking.NEVER and not may_change(version, facts, found)):
+        if not names or facts.standings.is_in_doubt(version, found):
             return decision
         due = (name for name in names if is_due(self._old.lineage, facts.decided, facts.sent, version, name))
         return replace(decision, write_only=frozenset(names), sends=frozenset(due))
@@ -169,7 +166,9 @@ class _Deciding:
             after,
             forcing,
             preview,
-            deletion=DeletionPolicy(declaration.deletion, named),
+            deletion=DeletionPolicy(
+                declaration.deletion_for(self._facts.standings.is_created(self._version, found)), named
+            ),
             on_delete=found.live.on_delete,
             follows=tuple(sorted(remade.intersection(ref.name for ref in causes if ref.kind == "resource"))),
             note=preview.note if preview else "",
@@ -207,6 +206,8 @@ class _Deciding:
             causes.append("config")  # nothing was compared, so nothing is known to have drifted
         reason = reason_for(self._old, version, found, changing, causes)
         place = version.address, kind.name, version.client.scope, decision.key, version.origin
+        if kind.marking is Marking.NEVER:
+            more["under_another"] = not self._facts.standings.has_our_parent(version, decision.key, found)
         change = Change(action, reason, *place, found.existing if found else None, diff, **more)
         return replace(decision, change=change, after=after)
 

@@ -13,6 +13,7 @@ from gitstate.plan.diff.missing_inputs import MissingInputs
 from gitstate.plan.diff.secrecy import Secrecy
 from gitstate.plan.read.lineage import is_managed
 from gitstate.plan.read.old_objects import OldObjects
+from gitstate.plan.read.standings import Standings
 
 
 class Facts:
@@ -20,6 +21,7 @@ class Facts:
         """`sent` has the secrets that the run is known to send, which each write-only user of them must then get."""
         self.old, self.missing, self.answers, self.sent = old, missing, answers, sent
         self.decided: dict[str, Decision] = {}
+        self.standings = Standings(old)
         self.matching = Matching(old, self.decided)
         self.secrecy = Secrecy(old, self.decided, missing.inputs)
         managed = (version.identity for version in old.lineage.head.values() if is_managed(version))

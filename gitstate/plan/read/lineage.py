@@ -17,7 +17,7 @@ from gitstate.live.connections import Connections
 from gitstate.live.resolver import Referent, Resolver
 from gitstate.project.record import Record
 from gitstate.project.snapshots import Snapshot
-from gitstate.sdk import Marking, ProviderError, ResourceType, Values
+from gitstate.sdk import ProviderError, ResourceType, Values
 from gitstate.values.inputs import Inputs
 from gitstate.values.keys import canonical_key
 
@@ -64,7 +64,7 @@ class Version:
     @property
     def recent(self) -> bool:
         """Whether more than the look-back names it."""
-        return self.age == 0 or self.snapshot.is_base or self.snapshot.is_bookmark
+        return self.age == 0 or self.snapshot.is_base or self.snapshot.is_bookmark or self.snapshot.is_attempted
 
     @property
     def client(self) -> Client:
@@ -117,10 +117,17 @@ class Lineage:
         part.head = {address: version for address, version in self.head.items() if version.identity in chosen}
         return part
 
-    def deletion(self, version: Version) -> DeletionPolicy:
+    def deletion(self, version: Version, is_created: bool = False) -> DeletionPolicy:
         later = [removed for age, removed in self._removed if age < version.age]
         later, declaration = [*without_inherited(later, version.snapshot.predating)], version.declaration
-        return deletion_of(version.address, declaration.deletion, later, is_lookup=declaration.lookup)
+        return deletion_of(version.address, declaration.deletion_for(is_created), later, is_lookup=declaration.lookup)
+
+    def is_untried(self, identity: Identity) -> bool:
+        """Whether no run can have applied any of its declarations."""
+        commits = {version.snapshot.tree.commit for version in identity.versions if is_managed(version)}
+        if self.record.exists:
+            return commits.isdisjoint(self.record.commits)
+        return all(version.age == 0 for version in identity.versions)
 
     def resolver(self, version: Version, referent: Callable[[str], Referent], inputs: Inputs | None = None) -> Resolver:
         return self.connections.resolver(version.snapshot.tree, referent, inputs)
@@ -199,17 +206,6 @@ def _line_to_join(newer: Version | None, declaration: Declaration, client: Clien
 def is_managed(version: Version) -> bool:
     """At the head, anything but a lookup is ours, or becomes so before its dependents change."""
     return not version.declaration.lookup
-
-
-def parents_are_ours(version: Version, is_ours: Callable[[Version], bool]) -> bool:
-    """For an object that can carry no mark: whether the nearest ancestors that can are all ours."""
-
-    def ours(parent: Version) -> bool:
-        unmarkable = parent.declaration.type.marking is Marking.NEVER and not parent.declaration.lookup
-        return parents_are_ours(parent, is_ours) if unmarkable else is_ours(parent)
-
-    parents = version.declaration.parents
-    return bool(parents) and all(address in version.peers and ours(version.peers[address]) for address in parents)
 
 
 def live_parents(declaration: Declaration) -> list[str]:

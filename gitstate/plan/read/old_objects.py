@@ -14,7 +14,6 @@ from gitstate.plan.read.lineage import Identity, Version
 from gitstate.plan.read.observe import Observation
 from gitstate.safety.ownership import meant_among
 from gitstate.sdk import Values
-from gitstate.values.compare import fits
 from gitstate.values.keys import key_can_change
 
 
@@ -70,9 +69,6 @@ class OldObjects:
     def declared_values(self, found: Found) -> Iterator[Values]:
         """The properties that each declaration gave it. What came from a secret or a parameter is unknown."""
         return (self.values_of(version) for version in self.versions(found) if not version.declaration.lookup)
-
-    def is_as_declared(self, found: Found) -> bool:
-        return any(fits(found.type, found.live, values) for values in self.declared_values(found))
 
     def values_of(self, version: Version) -> Values:
         if version not in self._values:

@@ -8,12 +8,17 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from gitstate.changes.removed_lines import removed_lines
 from gitstate.diagnostics import Diagnostic, Finding, error, some, warning
 from gitstate.graphs import reachable
-from gitstate.live.found import ObjectId
+from gitstate.live.client import Client
+from gitstate.live.found import Found, ObjectId
 from gitstate.live.holds import Holds
+from gitstate.live.key_index import KeyIndex
 from gitstate.plan.decision import Decision
 from gitstate.plan.read.lineage import Identity, Version, live_parents
 from gitstate.plan.read.old_objects import OldObjects
-from gitstate.safety.findings.ownership import AmbiguousKey, LeftAlone
+from gitstate.safety.findings.ownership import AmbiguousKey, LeftAlone, ParentNotFound
+from gitstate.safety.ownership import counts_as_ours
+from gitstate.sdk import ProviderError
+from gitstate.values.keys import key_can_change
 
 
 class Postponed:
@@ -77,6 +82,42 @@ class Postponed:
                 subject, ids = identity.newest.subject(matches[0].key), tuple(found.live.id for found in matches)
                 yield AmbiguousKey(subject, True, names=ids, severity="error" if identity.recent else "warning")
         yield from self._under_forgotten_parents()
+        yield from self._under_lost_parents()
+
+    def _under_lost_parents(self) -> Iterator[Finding]:
+        """A lookup by tags finds nothing if its object is gone with all that was in it, but also if it was retagged."""
+        scans: dict[Client, list[Found] | None] = {}
+        for identity in self._lineage.identities:
+            version, client = identity.newest, identity.client
+            if version.age == 0 or not (client and identity.recent) or version.address in self._excluded:
+                continue
+            if self._old.of(identity) or self._lineage.deletion(version, True).policy in ("keep", "forget"):
+                continue
+            if lost := next(self._lost_lookups(version), None):
+                if client not in scans:
+                    scans[client] = self._unexplained(client)
+                ids = sorted(id for *_, id in KeyIndex(scans[client] or ()).to(version.declaration, client.scope))
+                if ids or scans[client] is None:
+                    yield ParentNotFound(version.subject({}), detail=lost, names=tuple(ids))
+
+    def _lost_lookups(self, version: Version) -> Iterator[str]:
+        for parent in (version.peers[address] for address in live_parents(version.declaration)):
+            identity = parent.identity
+            if parent.declaration.lookup and not self._old.of(identity) and identity not in self._failures:
+                if key_can_change(identity.type) and identity not in self._observation.forgotten:
+                    yield parent.address
+                yield from self._lost_lookups(parent)
+
+    def _unexplained(self, client: Client) -> list[Found] | None:
+        """The objects of a type that may be ours, and that no key finds. None if they can't be listed."""
+        try:
+            queries = list(client.scan())
+            answers = zip(queries, client.find(queries) if queries else (), strict=True)
+        except (ProviderError, NotImplementedError):
+            return None
+        known = {*self._old.by_id, *(each.found.id for each in self._decisions.values() if each.found)}
+        objects = (Found(client, query.key, live) for query, lives in answers for live in lives)
+        return [found for found in objects if counts_as_ours(found, self._lineage.owners) and found.id not in known]
 
     def _under_forgotten_parents(self) -> Iterator[Finding]:
         forgotten = self._observation.forgotten

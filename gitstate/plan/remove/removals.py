@@ -13,19 +13,27 @@ from gitstate.live.found import ObjectId
 from gitstate.live.key_index import KeyIndex
 from gitstate.plan.decision import Decision
 from gitstate.plan.diff.inline_parts import is_inline
-from gitstate.plan.read.lineage import Version, parents_are_ours
+from gitstate.plan.read.lineage import Version
 from gitstate.plan.read.old_objects import OldObject, OldObjects
+from gitstate.plan.read.standings import Standings
 from gitstate.safety.findings.ownership import LeftAlone
-from gitstate.safety.ownership import Evidence, Undeclared, what_becomes_of
+from gitstate.safety.ownership import Undeclared, is_claimed, shows_owner, what_becomes_of
 from gitstate.safety.siblings import Leaving, Siblings
 from gitstate.sdk import Marking
 
 
 class Removals:
-    def __init__(self, old: OldObjects, decisions: Mapping[str, Decision], siblings: Siblings[ObjectId]) -> None:
+    def __init__(
+        self,
+        old: OldObjects,
+        decisions: Mapping[str, Decision],
+        siblings: Siblings[ObjectId],
+        just_made: Collection[ObjectId],
+    ) -> None:
         self.findings: list[Finding] = []
         self._old, self._observation, self._lineage = old, old.observation, old.lineage
         self._decisions, self._siblings = decisions, siblings
+        self._standings, self._just_made = Standings(old), just_made
         self._claimed = {decision.found.id: decision for decision in decisions.values() if decision.found}
         self._declarations = {found_id: decision.version.declaration for found_id, decision in self._claimed.items()}
         self._unread = self._unread_declarations()
@@ -44,7 +52,7 @@ class Removals:
         )
         self.findings += destinations.findings
         for found_id, owner in {**destinations.owners, **returns}.items():
-            if (removal := removals.get(found_id)) and removal.version.declaration.type.marking is Marking.NEVER:
+            if (removal := removals.get(found_id)) and not shows_owner(self._old.by_id[found_id].found):
                 del removals[found_id]
             elif removal:
                 old = self._old.by_id[found_id]
@@ -72,16 +80,21 @@ class Removals:
         found, (version, deletion) = old.found, self._governing(old)
         if not old.managed or is_inline(found, self._declarations):
             return None
-        evidence = None
-        if found.type.marking is Marking.NEVER:
-            evidence = Evidence(
-                lambda: parents_are_ours(version, self._has_our_mark), lambda: self._old.is_as_declared(found)
-            )
-        is_recent = any(other.recent for other in old.versions)
+        standing = None if shows_owner(found) else self._standings.of(version, found, self._just_made)
+        # A mark beside an object can outlive it, and then stands beside whatever takes its place.
+        is_sure = found.type.marking is not Marking.NEVER or (standing is None and any(e.recent for e in old.versions))
         may_be_anothers = version.declaration.adopt or self._siblings.owns(found.live.owner)
-        should_be_ours = version.snapshot.is_base and not may_be_anothers
+        head = self._lineage.snapshots[0].tree
         undeclared = Undeclared(
-            version.subject(found.key), found.live, deletion.policy, evidence, is_recent, should_be_ours
+            version.subject(found.key),
+            found.live,
+            deletion.policy,
+            standing,
+            lambda: is_sure or self._standings.is_as_declared(found, version),
+            is_claimed(
+                head, version.address, head.removed, was_adopted=version.recent and bool(version.declaration.adopt)
+            ),
+            should_be_ours=version.snapshot.is_base and not may_be_anothers,
         )
         outcome = what_becomes_of(undeclared, self._lineage.owners)
         if isinstance(outcome, LeftAlone):
@@ -91,7 +104,7 @@ class Removals:
             has_successor = bool(successor and successor.version.declaration.type is found.type)
             on_delete = found.live.on_delete
             return _decision(outcome, version, old, deletion=deletion, on_delete=on_delete, has_successor=has_successor)
-        elif outcome == "release" and not evidence:
+        elif outcome == "release" and standing is None:
             return _decision(outcome, version, old, deletion=deletion)
         return None
 
@@ -103,7 +116,8 @@ class Removals:
         rivals += [version for version in self._unread.get(old.found.id, ()) if version.age < newest.age]
         rivals += [version for version in old.versions if version.snapshot.applied_elsewhere]
         rivals += self._unlifted(old) if newest.snapshot.only is not None else []
-        deletions = [(version, self._lineage.deletion(version)) for version in (newest, *rivals)]
+        is_created = self._standings.is_created(newest, old.found)
+        deletions = [(version, self._lineage.deletion(version, is_created)) for version in (newest, *rivals)]
         return max(deletions, key=lambda pair: pair[1].caution)
 
     def _unlifted(self, old: OldObject) -> Iterator[Version]:
@@ -116,9 +130,6 @@ class Removals:
             if version.snapshot.only is None:
                 return
             lifted |= {version.snapshot.only[version.address]} - {version.declaration.deletion}
-
-    def _has_our_mark(self, version: Version) -> bool:
-        return any(found.live.owner in self._lineage.owners for found in self._old.of(version.identity))
 
 
 def _decision(action: Action, version: Version, old: OldObject, **more: Any) -> Decision:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from gitstate.changes.model import Subject
 from gitstate.changes.removed_lines import removed_lines
 from gitstate.diagnostics import Diagnostic, some
 from gitstate.report.findings.wording import object_of, said, words
@@ -14,9 +15,9 @@ _AGAIN = "Run again to plan from what exists now."
 @words.register
 def _conflict(it: found.Conflict) -> Diagnostic:
     owner, origin = it.detail, it.subject.origin
-    whose = "with no owner mark" if it.can_be_marked else "and is not as any commit declared it"
+    whose = "with no owner mark" if it.can_be_marked else "and nothing shows that we made it"
     message = f"{object_of(it.subject)} already exists in {it.scope}, {f'and belongs to {owner}' if owner else whose}."
-    where = "gitstate.yaml for one run" if origin.language == "terraform" else it.address
+    where = _where_to_adopt(it.subject)
     remedy = f"Choose another key, or take the object by adding to {where}:\n  adopt: {owner or 'true'}"
     if owner and "/" not in owner:  # not a gitstate owner, so `adopt` can't name it
         remedy = "Choose another key."
@@ -45,8 +46,33 @@ def _adopt_would_replace(it: found.AdoptWouldReplace) -> Diagnostic:
 
 @words.register
 def _not_ours(it: found.NotOurs) -> Diagnostic:
-    message = "it differs from config, but has no mark and its parent isn't ours, so it stays."
-    return said(it, message, f"To take it, add to {it.address}:\n  adopt: true")
+    message = "it is as declared, but nothing shows that we made it, so it will be neither changed nor deleted."
+    return said(it, message, f"If it is ours, add to {_where_to_adopt(it.subject)}:\n  adopt: true")
+
+
+@words.register
+def _shared(it: found.Shared) -> Diagnostic:
+    message = f"{object_of(it.subject)} has no mark, and {it.detail} has applied it too, so this would change theirs."
+    remedy = f"Declare it in one environment only. To change it all the same, add to {_where_to_adopt(it.subject)}:"
+    return said(it, message, f"{remedy}\n  adopt: true")
+
+
+@words.register
+def _may_be_adopted(it: found.MayBeAdopted) -> Diagnostic:
+    message = "`adopt` would keep it and all the rest, against `deletion`. Nothing shows which of them were adopted."
+    return said(it, message, "To delete them, take `adopt` out. To release them, set:\n  deletion: keep")
+
+
+@words.register
+def _parent_not_found(it: found.ParentNotFound) -> Diagnostic:
+    message = f"the lookup {it.detail} finds nothing now, so this can't be deleted, and may still exist"
+    remedy = f"Commit the key that {it.detail} has now. To leave the object, take {it.address} out and add:"
+    seen = f": {some(list(it.names))}" if it.names else ""
+    return said(it, f"{message}{seen}.", f"{remedy}\n{removed_lines([it.address], 'forget')}")
+
+
+def _where_to_adopt(subject: Subject) -> str:
+    return "gitstate.yaml for one run" if subject.origin.language == "terraform" else subject.address
 
 
 @words.register
@@ -56,11 +82,17 @@ def _left_alone(it: found.LeftAlone) -> Diagnostic:
     why = {
         "unmarked": "has no owner mark",
         "anothers": f"belongs to {it.detail}",
-        "edited": "can carry no mark, and is no longer as any commit declared it",
-        "strange_parent": "can carry no mark, was removed before this range, and its parent isn't ours",
+        "edited": "is no longer as any commit declared it, and may be someone else's by now",
+        "strange_parent": "has no mark, its parent isn't ours, and no run on record made it",
+        "unproven": "has no mark, its parent isn't ours, and no record says who made it",
+        "shared": f"has no mark, and {it.detail} has applied it too",
         "lingers": it.detail,
     }[it.why]
-    return said(it, f"{object_of(it.subject)} is not deleted, because it {why}.")
+    message = f"{object_of(it.subject)} is not deleted, because it {why}."
+    if it.why != "unproven":
+        return said(it, message)
+    remedy = "If it is ours, delete it by hand. With `lock: none`, in a named environment, this does so too:"
+    return said(it, message, f"{remedy}\n{removed_lines([it.address], 'if_empty')}")
 
 
 @words.register

@@ -35,7 +35,7 @@ class AdoptWouldReplace(AboutResource):
 
 @dataclass(frozen=True, eq=False)
 class NotOurs(AboutResource):
-    """It differs from config and can carry no mark, and nothing else says that it is ours."""
+    """It is as declared, but has no mark, and nothing else says whose it is."""
 
     code = "not_ours"
 
@@ -45,7 +45,30 @@ class LeftAlone(AboutResource):
     """It is no longer declared, and is not deleted. `detail` is its owner, or its type's account of why it lingers."""
 
     code = "left_alone"
-    why: Literal["unmarked", "anothers", "edited", "strange_parent", "lingers", "forgotten_parent"]
+    why: Literal[
+        "unmarked", "anothers", "edited", "strange_parent", "unproven", "shared", "lingers", "forgotten_parent"
+    ]
+
+
+@dataclass(frozen=True, eq=False)
+class Shared(AboutResource):
+    """It has no mark, and the environment in `detail` has it on record too."""
+
+    code = "conflict"
+
+
+@dataclass(frozen=True, eq=False)
+class MayBeAdopted(AboutResource):
+    """A destroy would keep it because of `adopt`, against a stated `deletion`, though we may have created it."""
+
+    code = "may_be_adopted"
+
+
+@dataclass(frozen=True, eq=False)
+class ParentNotFound(AboutResource):
+    """It is to be deleted, and can be found only through the lookup in `detail`. `names` are objects that may be it."""
+
+    code = "lookup_not_found"
 
 
 @dataclass(frozen=True, eq=False)

@@ -39,6 +39,11 @@ def has_our_parent(child: Match, ours: MarkedObjects, owners: Collection[str]) -
     return bool(ours.of(child) or (child.is_part and child.live.owner in owners))
 
 
+def scopes_of(matches: Iterable[Match]) -> dict[Match, str | None]:
+    """None where only Terraform knows where its provider leads."""
+    return {match: match.search.scope if match.search.client else None for match in matches}
+
+
 def is_as_declared(real: Values, versions: Iterable[Match], remainder: Values | None = None) -> bool:
     """`real` is the object as Terraform has just read it, or only the `remainder` of it."""
     return any(agrees({**match.instance.attributes, **(remainder or {})}, real) for match in versions)

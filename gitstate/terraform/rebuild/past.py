@@ -17,6 +17,7 @@ from gitstate.history.ranges import Range
 from gitstate.project.project import Project
 from gitstate.project.snapshots import Snapshot, read_past
 from gitstate.safety.findings.ownership import AmbiguousKey
+from gitstate.safety.ownership import Evidence, Standing, standing_of
 from gitstate.sdk import ProviderError
 from gitstate.terraform.process.checkout import Checkout
 from gitstate.terraform.process.plan_json import Instance, block_of
@@ -53,6 +54,8 @@ class PastObjects:
         self.objects: dict[str, list[PastMatch]] = defaultdict(list)  # by identity, newest first
         self.addresses: set[str] = set()
         self._context, self._head, self._repository = context, head, project.repository
+        self._record = project.record
+        self._as_at_head: dict[str, set[str | None]] = defaultdict(set)  # by member, the commits on record
         self._in_head = set(self._signatures(head.tree, False).values())
         self._known = set(self._in_head)  # the signatures that newer versions have answered for
         self._learn(self._signatures(head.tree, True), doubted)
@@ -66,6 +69,28 @@ class PastObjects:
         self.lately = [snapshot.tree for snapshot in past.snapshots if snapshot.is_base or snapshot.is_bookmark]
         self.applied: Tree | None = head.tree if bookmark and bookmark == span.head else None
         self._walk(past.snapshots, [commit for commit in (bookmark, span.base) if commit])
+
+    def standing(self, match: Match, *, has_our_parent: bool, is_as_declared: bool) -> Standing:
+        """Of an object with no mark, which the head or an earlier commit means."""
+        commits = {old.match.evaluation.tree.commit for old in self.objects.get(match.identity, ())}
+        if now := self._at_head.get(match.identity):
+            alike = (each for name, each in self._as_at_head.items() if is_within(now.instance.block, name))
+            commits = commits.union([self._head.tree.commit], *alike)
+        evidence = Evidence(has_our_parent, commits, lambda: is_as_declared, self._is_first_run)
+        return standing_of(evidence, self._record)
+
+    @cached_property
+    def _at_head(self) -> dict[str, Match]:
+        return {match.identity: match for match in self._head.matches.values()}
+
+    @cached_property
+    def _is_first_run(self) -> bool:
+        """Whether the head has objects that would carry our mark, and none does."""
+        head, context = self._head, self._context
+        matches = [*head.matches.values(), *(old.match for olds in self.objects.values() for old in olds)]
+        if any(match.live.owner in context.owners for match in matches):
+            return False
+        return any(context.rules.has_mark(head.instances[name], each.rule) for name, each in head.searches.items())
 
     def _walk(self, snapshots: Sequence[Snapshot], marks: list[str]) -> None:
         """`marks` start with the commit that is taken to be applied. What is no older than all of them is recent."""
@@ -101,8 +126,12 @@ class PastObjects:
         code, is_applied = tree.terraform.code, bool(self.applied and self.applied.commit == tree.commit)
         naming, whole = self._signatures(tree, True), self._signatures(tree, False)
         # Terraform reads some attributes from nowhere but the state, so the applied values count wherever they differ.
-        known = self._in_head if is_applied else self._known
-        doubtful = [name for name in whole if whole[name] not in known and (is_applied or naming[name] not in known)]
+        # A commit on record must answer for itself too, since it is the evidence for objects with no mark.
+        in_full = is_applied or snapshot.on_record
+        known = self._in_head if in_full else self._known
+        doubtful = [name for name in whole if whole[name] not in known and (in_full or naming[name] not in known)]
+        for name in whole.keys() - doubtful if snapshot.on_record else ():
+            self._as_at_head[name].add(tree.commit)
         doubtful = [name for name in doubtful if not self._is_forgotten(name)]
         if not doubtful:
             return True

@@ -14,13 +14,13 @@ from gitstate.config.terraform.code import Definition
 from gitstate.diagnostics import Diagnostic, Finding, Refused, error
 from gitstate.live.holds import Holds
 from gitstate.safety.findings.ownership import LeftAlone
-from gitstate.safety.ownership import Evidence, Undeclared, ground_to_adopt, what_becomes_of
+from gitstate.safety.ownership import Standing, Undeclared, ground_to_adopt, is_claimed, left_to_sharer, what_becomes_of
 from gitstate.safety.siblings import Leaving, Siblings
 from gitstate.sdk import Marking, Values
 from gitstate.terraform.process.plan_json import Instance, block_of
 from gitstate.terraform.process.state_file import Seed
 from gitstate.terraform.rebuild.evaluation import Evaluation, Match, RunContext
-from gitstate.terraform.rebuild.ownership import MarkedObjects, has_our_parent, inlined_names
+from gitstate.terraform.rebuild.ownership import MarkedObjects, has_our_parent, inlined_names, scopes_of
 from gitstate.terraform.rebuild.past import PastMatch, PastObjects, about, removals
 
 
@@ -55,11 +55,12 @@ class Placement:
         self.placed: dict[str, Placed] = {}  # by their addresses in the state
         self.released: list[Released] = []
         self.heirs: dict[str, Match] = {}  # the objects whose tag keys the head changes in place
+        self._standings: dict[Match, Standing] = {}  # of the old objects that have no mark
         self.diagnostics: list[Diagnostic | Finding] = []
         self._context, self._head, self._past, self._siblings = context, head, past, siblings
         self._destroy, self._spared = destroy, spared
         imports = head.checkout.settings.code.unnamed("import")
-        self._imported = {block_of(block.arguments.get("to", "")) for _, block in imports}
+        self.imported = {block_of(block.arguments.get("to", "")) for _, block in imports}
         olds = {identity: _governing(versions, head) for identity, versions in past.objects.items()}
         for match in head.matches.values():
             if destroy:
@@ -79,6 +80,10 @@ class Placement:
         )
         deletions = ((old, _deletion(old.match, old.later, old.match, head)) for old in olds.values())
         leaving = [(old, deletion) for old, deletion in deletions if self._leaves(old, deletion)]
+        deleted = (old.match for old, deletion in leaving if deletion.policy != "keep")
+        shared = siblings.sharers(scopes_of(match for match in deleted if self._standings.get(match) == "on_record"))
+        self.diagnostics += [left_to_sharer(match.subject, other) for match, other in shared.items()]
+        leaving = [(old, deletion) for old, deletion in leaving if old.match not in shared]
         self.remainders = remainders(claimed, [old.match for old, _ in leaving])
         self._dispose([(old, deletion) for old, deletion in leaving if old.match in self.remainders])
 
@@ -122,7 +127,7 @@ class Placement:
     def _claim(self, match: Match) -> None:
         ground = None
         if match.shows_owner and match.live.owner not in self._context.owners:
-            if match.live.owner is None and match.instance.block in self._imported:
+            if match.live.owner is None and match.instance.block in self.imported:
                 return  # Terraform takes it, by the id that the block gives
             try:
                 ground = self._ground(match)
@@ -156,21 +161,34 @@ class Placement:
         match, row, owners = old.match, old.match.search.rule.row, self._context.owners
         if row and row.lingers(match.live):
             return False
-        evidence, is_recent = None, old.recent
+        standing: Standing | None = None
+        as_declared = match.shows_owner or match.identity not in self._spared
         if not match.shows_owner:
             if (parent := self._declared.of(match)) and inlined_names(
                 match.search.rule, match.search.naming, parent.instance, parent.definition
             ):
                 return False
-            parent_is_ours = has_our_parent(match, self.parents, owners)
+            is_ours = has_our_parent(match, self.parents, owners)
+            standing = self._past.standing(match, has_our_parent=is_ours, is_as_declared=as_declared)
             if (parent := self._own_parents[match.evaluation].of(match)) and not self.parents.of(match):
                 # That commit may have taken a stranger's object for its own.
-                parent_is_ours, is_recent = parent.live.owner in owners, False
-            evidence = Evidence(lambda: parent_is_ours, lambda: match.identity not in self._spared)
-        may_be_anothers = match.evaluation.checkout.settings.adopt or self._siblings.owns(match.live.owner)
+                standing = "ours" if parent.live.owner in owners else "anothers"
+            self._standings[match] = standing
+        adopt = match.evaluation.checkout.settings.adopt
+        may_be_anothers = adopt or self._siblings.owns(match.live.owner)
         live = replace(match.live, lingers=None) if match.is_part else match.live  # a part's is its parent
+        head = self._head.tree
+        claimed = is_claimed(
+            head, match.address, about(match.address, head.removed), was_adopted=old.recent and bool(adopt)
+        )
         undeclared = Undeclared(
-            match.subject, live, deletion.policy, evidence, is_recent, old.recent and not may_be_anothers
+            match.subject,
+            live,
+            deletion.policy,
+            standing,
+            lambda: as_declared,
+            claimed,
+            old.recent and not may_be_anothers,
         )
         if isinstance(outcome := what_becomes_of(undeclared, owners), LeftAlone):
             self.diagnostics.append(outcome)

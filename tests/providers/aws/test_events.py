@@ -64,7 +64,7 @@ def test_a_rule_or_a_target_that_is_not_ours_is_never_overwritten(aws, project):
         events.put_targets(Rule=name, Targets=[{"Id": "it", "Arn": f"{QUEUE}-theirs"}])
     assert project.apply(HOURLY, status=1).codes() == ["conflict"]
     theirs = {"hourly": named("cloudwatch_event_rule", "hourly") | {"lookup": True}}
-    assert project.apply(theirs | {"it": target(ref("hourly.arn"))}).codes("warning") == ["not_ours"]
+    assert project.apply(theirs | {"it": target(ref("hourly.arn"))}, status=1).codes() == ["conflict"]
     assert aws.writes == []
     project.commit()
     sns = aws.client("sns")

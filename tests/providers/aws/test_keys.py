@@ -127,11 +127,10 @@ def test_a_new_role_is_waited_for_and_a_lockout_is_never_forced(aws, project):
             call(KeyId=id)
 
 
-def test_an_alias_that_points_elsewhere_is_left_alone_unless_adopted(aws, project):
+def test_an_alias_that_points_elsewhere_is_a_conflict_unless_adopted(aws, project):
     theirs = foreign_key(aws, Name="bank")
     aws.client("kms").create_alias(AliasName="alias/shop", TargetKeyId=theirs)
-    result = project.apply(key() | ALIAS)
-    assert (result.changes, result.codes("warning")) == (["create key"], ["not_ours"])
-    assert project.apply(key()).changes == []
+    assert project.apply(key() | ALIAS, status=1).codes() == ["conflict"]
+    assert project.apply(key()).changes == ["create key"]
     assert project.apply(key() | {"alias": ALIAS["alias"] | {"adopt": True}}).changes == ["update alias"]
     assert aws.client("kms").describe_key(KeyId="alias/shop")["KeyMetadata"]["KeyId"] != theirs

@@ -8,6 +8,7 @@ from botocore.stub import Stubber
 
 from gitstate.sdk import Desired, Live, ProviderError, Query, Runtime, State, Unfinished
 from gitstate_aws import AwsProvider
+from gitstate_aws.ec2 import having
 from gitstate_aws.resources.compute.instance import Instance
 from gitstate_aws.resources.databases.dynamodb_table import Table
 from gitstate_aws.resources.messaging.sns_topic import Topic
@@ -262,3 +263,13 @@ def test_the_sdks_own_refusal_names_the_parameter_and_not_its_value(aws):
     with pytest.raises(ProviderError) as caught:
         client.write("PutParameter", Name="shop", Value=["hunter"])
     assert str(caught.value) == "ssm:PutParameter failed: InvalidParameter: the SDK refused Value"
+
+
+def test_what_ec2_lists_against_a_filter_is_dropped(stubbed):
+    instance, stub = stubbed(Instance)
+    groups = [{"GroupId": id, "VpcId": vpc} for id, vpc in (("sg-theirs", "vpc-2"), ("sg-ours", "vpc-1"))]
+    machines = [{"InstanceId": id, "State": {"Name": "running"}} for id in ("i-theirs", "i-ours")]
+    stub.add_response("describe_security_groups", {"SecurityGroups": groups})
+    stub.add_response("describe_instances", {"Reservations": [{"Instances": machines}]})
+    listed = having(instance.api, ("DescribeSecurityGroups", "SecurityGroups"), "vpc-id", ["vpc-1"])
+    assert (listed, instance.item("i-ours")) == (groups[1:], machines[1])

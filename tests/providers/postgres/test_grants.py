@@ -128,3 +128,21 @@ def test_a_grant_removed_long_ago_takes_nothing_that_default_privileges_gave_sin
     apply(project, kept)
     postgres.sql("SET ROLE app; CREATE TABLE a ()", database="shop")
     assert apply(project, kept).changes == []
+
+
+def test_with_no_parent_of_ours_only_what_we_granted_is_revoked(project, postgres, granting):
+    postgres.sql("SET ROLE app; GRANT INSERT ON a TO guest", database="shop")
+    apply(project, {"app": role("app")}, "removed: {guest: keep, shop: keep}")
+
+    def theirs(*privileges, kind="table", **more):
+        return grant("guest", kind, *privileges, schema="public", **more)
+
+    def step(status=0, **resources):
+        return apply(project, {"app": role("app")} | resources, status=status)
+
+    assert step(1, g=theirs("INSERT")).codes() == ["conflict"]
+    assert step().changes == []
+    assert step(g=theirs("SELECT"), none_yet=theirs("USAGE", kind="sequence")).changes == ["create g"]
+    assert step(g=theirs("SELECT", objects=["a"])).changes == ["delete g"]
+    assert step().changes == ["delete g"]
+    assert dict(postgres.sql(HELD, database="shop")) == {"a": "INSERT"}

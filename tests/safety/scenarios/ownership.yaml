@@ -74,3 +74,33 @@
       rule.https: {security_group_id: !ref group.web, cidr_block: 10.0.0.0/8}
   changes: [create rule.https]
   after: {rule.web ingress 443: shop/default}
+
+- name: an equal object under another's parent is a conflict when it is first declared
+  before: &their_route
+    vpc.main: {owner: other/prod}
+    gateway.out: {owner: other/prod, vpc_id: !ref vpc.main}
+    route_table.main: {owner: other/prod, vpc_id: !ref vpc.main}
+    route.out: {route_table_id: !ref route_table.main, gateway_id: !ref gateway.out}
+    log_group.app: {}
+  commits:
+    - {log_group.app: {}, applied: true}
+    - &with_route
+      log_group.app: {}
+      route.out: {route_table_id: !id route_table.main, gateway_id: !id gateway.out}
+  refused: [{code: conflict, address: route.out, says: "adopt: true"}]
+
+- name: reverting that commit deletes nothing
+  before: *their_route
+  commits: [{log_group.app: {}, applied: true}, *with_route, {log_group.app: {}}]
+  warnings: [left_alone route.out]
+
+- name: with no record it is left as it is
+  before: *their_route
+  commits: [*with_route]
+  warnings: [not_ours route.out]
+
+- name: one that the applied commit declares is deleted
+  before: *their_route
+  commits: [{<<: *with_route, applied: true}, {log_group.app: {}}]
+  changes: [delete route.out]
+  after: {route.main 0.0.0.0/0: gone}

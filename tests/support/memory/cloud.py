@@ -47,6 +47,7 @@ class Thing:
     stranger: bool = False
     busy: bool = False
     inside: object = None  # a cloud of its own
+    creator: str | None = None
 
     @property
     def name(self):
@@ -144,16 +145,15 @@ class Cloud:
 
         return self._call(Call("read", type), act)
 
-    def create(self, type, key, properties, owner, unique, overwrites):
+    def create(self, type, key, properties, owner, unique, overwrites, creator=None):
         def act():
             existing = next((t for t in self.things.values() if unique and (t.type, t.key) == (type, key)), None)
             if existing and not overwrites:
                 raise AlreadyExists(f"{key} exists")
             thing = existing or Thing("", type, key, properties, owner)
             self._require(thing.needs)
-            return self._wrote(
-                "create", existing or self.plant(type, key, properties, owner, visible_at=self.clock + self.lag)
-            )
+            more = {"visible_at": self.clock + self.lag, "creator": creator}
+            return self._wrote("create", existing or self.plant(type, key, properties, owner, **more))
 
         return self._call(Call("create", type, Thing("", type, key, properties, owner).name), act)
 
@@ -166,9 +166,10 @@ class Cloud:
 
         self._call(self._about("update", id), act)
 
-    def mark(self, id, owner):
+    def mark(self, id, owner, creator=None):
         def act():
-            self._wrote("mark", self.things[id]).owner = owner
+            thing = self._wrote("mark", self.things[id])
+            thing.owner, thing.creator = owner, creator
 
         self._call(self._about("mark", id), act)
 

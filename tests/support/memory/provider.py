@@ -58,7 +58,8 @@ class Kind(ResourceType):
         owner = desired.owner if self.marking is Marking.AT_CREATE else None
         key = dict(desired.key) if self.unique else {}
         properties = copy.deepcopy(defaults | fixed)
-        return self._live(self.cloud.create(self.name, key, properties, owner, self.unique, self.create_overwrites))
+        made = self.name, key, properties, owner, self.unique, self.create_overwrites, owner and desired.creator
+        return self._live(self.cloud.create(*made))
 
     def update(self, live, desired, changes):
         self.cloud.update(live.id, dict(changes))
@@ -67,7 +68,7 @@ class Kind(ResourceType):
         self.cloud.delete(live.id, force)
 
     def mark(self, live, owner):
-        self.cloud.mark(live.id, owner)
+        self.cloud.mark(live.id, owner, owner and live.creator)
 
     def contents(self, live):
         return f"{data} rows" if (data := self.cloud.count(live.id)) else None
@@ -84,7 +85,8 @@ class Kind(ResourceType):
 
     def _live(self, thing):
         state = State.BUSY if thing.busy else State.READY
-        return Live(thing.id, thing.owner, copy.deepcopy(thing.properties), self.predict(thing.key), state)
+        properties, outputs = copy.deepcopy(thing.properties), self.predict(thing.key)
+        return Live(thing.id, thing.owner, properties, outputs, state, creator=thing.creator)
 
 
 class Net(Kind):
@@ -130,6 +132,7 @@ class Pin(Kind):
     key = {"name": NAME, "parent": PARENT}
     properties = {"note": NOTE}
     marking = Marking.NEVER
+    parent_fields = {"parent": None}
 
 
 class Sparing(Kind):

@@ -163,7 +163,9 @@ may read the revision, so give a container its passwords through `secrets`.
 
     def change(self, live: Live, desired: Desired, changes: Values) -> None:
         item = self.api.read("DescribeTaskDefinition", taskDefinition=live.outputs["arn"])["taskDefinition"]
-        tagged = tags.declared(changes.get("tags", live.properties["tags"])) | {tags.OWNER: desired.owner}
+        tagged = tags.declared(changes.get("tags", live.properties["tags"])) | present(
+            tags.remarked(live, desired.owner)
+        )
         # As declared where they are, since the host ports that ECS filled in may not suit a new network mode.
         containers = desired.properties.get("container_definitions", live.properties["container_definitions"])
         current = self.api.accepted("RegisterTaskDefinition", item)

@@ -5,11 +5,12 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
+from itertools import islice
 
 from gitstate.sdk import AlreadyExists, ProviderError, Values
 from gitstate_aws import emulator
 from gitstate_aws.client import Client, Reply
-from gitstate_aws.resources.edge import dns
+from gitstate_aws.resources.edge import dns, record_marks
 
 NO_ZONE = "NoSuchHostedZone"
 
@@ -18,6 +19,8 @@ _GONE = "InvalidChangeBatch:but it was not found"
 _CHANGED = "do not match the current values"
 _MOST_VALUES, _MOST_CHARACTERS = 1000, 32000  # in one batch of changes
 _ONE_NAME = "20"  # records to ask for when a single name is wanted
+
+Swap = tuple[Reply | None, Reply | None]  # a record as it is, and as it is to be
 
 
 @dataclass(frozen=True)
@@ -34,38 +37,44 @@ class RecordSets:
 
         Route 53 answers five calls a second, so a page serves all the names that it has whole. A name is absent only
         if a listing that starts at it, or holds the whole zone, says so: nothing rests on how the pages are sorted.
+        So the zone is read from its start for as long as that may be cheaper than a call for each name.
         """
         found: dict[str, list[Reply]] = {}
         alone = len(names) == 1 and not any("*" in name for name in names)
         if names and not alone:
-            found, cut = self._from(None, None)
-            if cut is None:
+            found, is_whole = self._first_pages(len(names))
+            if is_whole:
                 return {name: found.get(name, []) for name in names}
         for name in sorted(names, key=lambda name: name.split(".")[::-1]):
             if name not in found:
-                found |= {name: []} | self._from(name, _ONE_NAME if alone else None)[0]
+                found |= {name: []} | self._from(name, _ONE_NAME if alone else None)
         return {name: found[name] for name in names}
 
-    def _from(self, name: str | None, most: str | None) -> tuple[dict[str, list[Reply]], str | None]:
-        """The names that a listing from this one gives whole, and the name at which it stopped."""
-        found, cut = defaultdict[str, list[Reply]](list), None
-        start = {"StartRecordName": name and dns.api_name(name), "MaxItems": most}
-        for page in self.api.pages("ListResourceRecordSets", HostedZoneId=self.zone, unless=[NO_ZONE], **start):
-            for item in page.get("ResourceRecordSets", ()):
-                found[dns.name(item["Name"])].append(item)
-            cut = dns.name(page["NextRecordName"]) if page.get("IsTruncated") else None
-            if cut != name:
-                break
-        return {each: items for each, items in found.items() if each != cut}, cut
+    def _first_pages(self, most: int) -> tuple[dict[str, list[Reply]], bool]:
+        """The names that they give whole, and whether they are all that the zone has."""
+        pages = self.api.pages("ListResourceRecordSets", HostedZoneId=self.zone, unless=[NO_ZONE])
+        found, cut = _by_name(list(islice(pages, most)))
+        return found, cut is None
 
-    def put(self, old: Reply | None, new: Reply) -> None:
-        """One transaction, which Route 53 refuses unless the record is still exactly `old`, or still absent."""
-        deletes = [("DELETE", old)] if old else []
+    def _from(self, name: str, most: str | None) -> dict[str, list[Reply]]:
+        """The names that a listing from this one gives whole."""
+        start, pages = {"StartRecordName": dns.api_name(name), "MaxItems": most}, []
+        for page in self.api.pages("ListResourceRecordSets", HostedZoneId=self.zone, unless=[NO_ZONE], **start):
+            pages.append(page)
+            if _cut(page) != name:
+                break
+        return _by_name(pages)[0]
+
+    def put(self, old: Reply | None, new: Reply | None, *more: Swap) -> None:
+        """One transaction, which Route 53 refuses unless each record is still exactly as it was, or still absent."""
+        swaps = [(old, new), *more]
+        deletes = [("DELETE", before) for before, _ in swaps if before]
+        made = [after for _, after in swaps if after]
         try:
-            self._send([*deletes, ("CREATE", new)], taken=[_EXISTS])
+            self._send([*deletes, *(("CREATE", after) for after in made)], taken=[_EXISTS])
         except AlreadyExists:
-            detour = emulator.record_creation_detour(self.api, new)
-            if not detour or self._current(new) != old:
+            detour = [change for after in made for change in emulator.record_creation_detour(self.api, after)]
+            if not detour or any(after and self._current(after) != before for before, after in swaps):
                 raise
             self._send([*deletes, *detour], taken=[_EXISTS])
 
@@ -73,9 +82,12 @@ class RecordSets:
         (items,) = self.named([dns.name(like["Name"])]).values()
         return next((item for item in items if record_id(self.zone, item) == record_id(self.zone, like)), None)
 
-    def delete(self, item: Reply) -> None:
+    def delete(self, item: Reply, mark: Reply | None = None) -> None:
         """Refused unless the record is still exactly so."""
-        self._send([("DELETE", item)], unless=[_GONE, NO_ZONE])
+        if mark:  # which of the two is gone, only a new read can tell
+            self._send([("DELETE", item), ("DELETE", mark)], unless=[NO_ZONE])
+        else:
+            self._send([("DELETE", item)], unless=[_GONE, NO_ZONE])
 
     def delete_many(self, items: Sequence[Reply]) -> None:
         batch, values, characters = list[tuple[str, Reply]](), 0, 0
@@ -100,6 +112,18 @@ class RecordSets:
             raise
 
 
+def _cut(page: Reply) -> str | None:
+    return dns.name(page["NextRecordName"]) if page.get("IsTruncated") else None
+
+
+def _by_name(pages: Sequence[Reply]) -> tuple[dict[str, list[Reply]], str | None]:
+    """The names that some pages give whole, and the one at which they stop."""
+    found, cut = defaultdict[str, list[Reply]](list), _cut(pages[-1]) if pages else None
+    for item in (item for page in pages for item in page.get("ResourceRecordSets", ())):
+        found[dns.name(item["Name"])].append(item)
+    return {name: items for name, items in found.items() if name != cut}, cut
+
+
 def record_id(zone: str, item: Values) -> str:
     return "/".join(filter(None, [zone, dns.name(item["Name"]), item["Type"], item.get("SetIdentifier")]))
 
@@ -122,5 +146,5 @@ def is_validation(item: Reply) -> bool:
 
 
 def own_records(items: Sequence[Reply]) -> list[Reply]:
-    """Those that somebody chose to make: not the zone's NS and SOA, nor what validates certificates."""
-    return [item for item in items if not is_built_in(item, items) and not is_validation(item)]
+    """Those that somebody chose to make: not the zone's NS and SOA, marks, or what validates certificates."""
+    return [i for i in items if not (is_built_in(i, items) or is_validation(i) or record_marks.is_mark(i))]

@@ -1,16 +1,27 @@
 from __future__ import annotations
 
+import threading
 import zlib
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
-from gitstate.sdk import Desired, Field, Live, Marking, Output, Query, Span, Values, is_known
+from gitstate.sdk import Desired, Field, Live, Marking, Output, Query, Span, Values, holds_nothing, is_known
+from gitstate_aws import tags
 from gitstate_aws.client import Reply
 from gitstate_aws.fields import TEXT, TEXTS, allow, integer, one_of, present, text, unordered
 from gitstate_aws.resource import AwsResource, Problems
-from gitstate_aws.resources.edge import dns, routing
-from gitstate_aws.resources.edge.record_sets import NO_ZONE, RecordSets, is_built_in, own_records, record_id, values_of
+from gitstate_aws.resources.edge import dns, record_marks, routing
+from gitstate_aws.resources.edge.record_sets import (
+    NO_ZONE,
+    RecordSets,
+    Swap,
+    is_built_in,
+    own_records,
+    record_id,
+    values_of,
+)
 
 _TEXT_TYPES = ("TXT", "SPF")
 _TARGET_TYPES = ("AAAA", "CNAME", "MX", "NS", "PTR", "SRV")
@@ -34,6 +45,7 @@ class _Stored(Live):
 
     zone: str = ""
     item: Reply = field(default_factory=dict)
+    mark: Reply | None = None
     built_in: bool = False
 
 
@@ -57,9 +69,12 @@ senders:
 Write a TXT value bare. gitstate quotes and escapes it, splits it into strings of 255 bytes, and joins them when it
 reads. In host names, case and a final dot make no difference; `dualstack.` before a load balancer's name does.
 
-A record can carry no mark. It is changed in a zone that is ours, while it equals a version that history declared, or
-with `adopt`, and is deleted only while it equals such a version. Each write is one transaction, which fails if the
-record has changed since it was read. gitstate does not wait for a change to reach all of Route 53's servers.
+In a zone that is not ours, a record's owner mark is a TXT record just below it, named `_gitstate-TYPE-DIGEST.NAME`,
+which is written and deleted in the same call. A record that is ours without one gets it with its next update.
+
+Each write is one transaction, which fails if the record has changed since it was read. Records that swap failover
+roles, regions or places, or that take another kind of routing policy, change in one call. gitstate does not wait for a
+change to reach all of Route 53's servers.
 
 A CNAME can't share its name with other types, nor a simple record with one that has a `set_identifier`. When one takes
 the other's place, the old record is deleted once the new one's target is ready. For a moment the name has neither, and
@@ -92,24 +107,44 @@ them out, with the records that validate certificates. Routing that has no prope
         "route53", read="ListResourceRecordSets", write="ChangeResourceRecordSets", scan="ListHostedZones"
     )
     marking = Marking.NEVER
+    parent_fields = {"zone_id": "aws.route53_zone"}
+    marks_beside = True
 
     service = "route53"
     is_global = True
     absent = (NO_ZONE,)
+    contents = holds_nothing
+
+    def __init__(self, connection: Any) -> None:
+        super().__init__(connection)
+        self._declared: Sequence[Desired] = ()
+        self._stray_marks: dict[str, Reply | None] = {}  # by the id of a record that was deleted without its mark
+        self._rerouting = threading.Lock()
+        self._rerouted: dict[str, Swap] = {}  # by id, the records that another's update took along
+
+    def recall(self, head: Sequence[Desired], past: Sequence[Desired]) -> None:
+        self._declared = [desired for desired in head if "set_identifier" in desired.key]
 
     def predict(self, key: Values) -> Values:
         return {"id": record_id(dns.zone_id(key["zone_id"]), _identity(key)), "fqdn": dns.name(key["name"])}
 
     def find(self, queries: Sequence[Query]) -> Sequence[Sequence[Live]]:
-        names = defaultdict[str, set[str]](set)
+        asked = defaultdict[str, list[Reply]](list)
         for query in queries:
-            names[dns.zone_id(query.key["zone_id"])].add(dns.name(query.key["name"]))
+            asked[dns.zone_id(query.key["zone_id"])].append(_identity(query.key))
 
         def read(zone: str) -> list[Live]:
-            named = RecordSets(self.api, zone).named(names[zone])
-            return [_stored(zone, item, is_built_in(item, items)) for items in named.values() for item in items]
+            names = [(each, dns.name(each["Name"]), record_marks.name_for(each)) for each in asked[zone]]
+            named = RecordSets(self.api, zone).named({name for _, *both in names for name in both})
+            items = {record_id(zone, item): item for each in named.values() for item in each}
+            lives = []
+            for identity, name, mark_name in names:
+                id, mark = record_id(zone, identity), next(filter(record_marks.is_mark, named[mark_name]), None)
+                self._stray_marks[id] = None if id in items else mark
+                lives += [_stored(zone, items[id], mark, is_built_in(items[id], named[name]))] if id in items else []
+            return lives
 
-        found = {live.id: [live] for lives in self.connection.runtime.map(read, names) for live in lives}
+        found = {live.id: [live] for lives in self.connection.runtime.map(read, asked) for live in lives}
         return [found.get(self.predict(query.key)["id"], []) for query in queries]
 
     def scan(self) -> Iterable[Query]:
@@ -122,12 +157,55 @@ them out, with the records that validate certificates. Routing that has no prope
 
     def create(self, desired: Desired) -> Live:
         zone, item = dns.zone_id(desired.key["zone_id"]), _changed(_identity(desired.key), desired.properties)
-        RecordSets(self.api, zone).put(None, item)
-        return _stored(zone, item)
+        mark = record_marks.written(item, tags.marks(desired)) if desired.under_another else None
+        RecordSets(self.api, zone).put(None, item, (self._stray_marks.get(record_id(zone, item)), mark))
+        return _stored(zone, item, mark)
 
     def change(self, live: Live, desired: Desired, changes: Values) -> None:
         assert isinstance(live, _Stored)
-        RecordSets(self.api, live.zone).put(live.item, _changed(live.item, changes))
+        records, marking = RecordSets(self.api, live.zone), list[Swap]()
+        if desired.under_another and not live.mark:
+            marking.append((None, record_marks.written(live.item, {tags.OWNER: desired.owner})))
+        if "SetIdentifier" not in live.item:
+            records.put(live.item, _changed(live.item, changes), *marking)
+            return
+        with self._rerouting:
+            before, after = self._rerouted.get(live.id, (None, None))
+            old = after if after and before == live.item else live.item
+            new = _changed(old, changes)
+            others = self._making_way(records, old, new)
+            records.put(old, new, *marking, *others.values())
+            self._rerouted |= others
+
+    def _making_way(self, records: RecordSets, old: Reply, new: Reply) -> dict[str, Swap]:
+        """The declared routing of the records that a new one clashes with. Two can swap roles only in one call."""
+        if routing.place_of(old) == routing.place_of(new):
+            return {}
+        (items,) = records.named([dns.name(old["Name"])]).values()
+        rest = [item for item in items if item["Type"] == old["Type"] and item["SetIdentifier"] != old["SetIdentifier"]]
+        swaps, moved = dict[str, Swap](), [new]
+        for placed in moved:
+            for item in rest:
+                id = record_id(records.zone, item)
+                if id not in swaps and routing.clash(item, placed) and (policy := self._policy_for(records.zone, item)):
+                    moved.append(routing.MEMBERS.changed(item, policy))
+                    swaps[id] = item, moved[-1]
+        return swaps
+
+    def _policy_for(self, zone: str, item: Reply) -> Values | None:
+        """As the head declares it. A zone's id may be unknown there, so then all that could mean it must agree."""
+        policies = [
+            {name: each.properties.get(name) for name in routing.POLICIES}
+            for each in self._declared
+            if is_known(dict(key := {**each.key, "zone_id": zone}))
+            and self.predict(each.key if is_known(each.key["zone_id"]) else key)["id"] == record_id(zone, item)
+        ]
+        return policies[0] if policies and is_known(policies) and all(p == policies[0] for p in policies) else None
+
+    def mark(self, live: Live, owner: str | None) -> None:
+        assert isinstance(live, _Stored)
+        marks = present({**record_marks.read(live.mark), **tags.remarked(live, owner)})
+        RecordSets(self.api, live.zone).put(live.mark, record_marks.written(live.item, marks) if owner else None)
 
     def obstacle(self, live: Live) -> tuple[str, str] | None:
         if isinstance(live, _Stored) and live.built_in:
@@ -136,7 +214,7 @@ them out, with the records that validate certificates. Routing that has no prope
 
     def remove(self, live: Live, force: bool) -> None:
         assert isinstance(live, _Stored)
-        RecordSets(self.api, live.zone).delete(live.item)
+        RecordSets(self.api, live.zone).delete(live.item, live.mark)
 
     @classmethod
     def occupies(cls, values: Values) -> Iterable[Span]:
@@ -145,7 +223,12 @@ them out, with the records that validate certificates. Routing that has no prope
         place, kind = f"{dns.zone_id(values['zone_id'])}/{dns.name(values['name'])}", values["type"]
         one = values.get("set_identifier") and (zlib.crc32(values["set_identifier"].encode()),) * 2
         others = [other for other in _TYPES if other != kind] if kind == "CNAME" else []
-        return [Span(f"{place}/{kind}", *(one or _EVERY_SET)), *(Span(f"{place}/{t}", *_EVERY_SET) for t in others)]
+        spans = [Span(f"{place}/{kind}", *(one or _EVERY_SET)), *(Span(f"{place}/{t}", *_EVERY_SET) for t in others)]
+        if policy := routing.policy_of(values):
+            spans.append(Span(f"{place}/{kind}/routing policy", sharers=policy))
+        if slot := routing.slot_of(values):
+            spans.append(Span(f"{place}/{kind}/{slot}"))
+        return spans
 
     @classmethod
     def declarable(cls, key: Values, properties: Values) -> Values:
@@ -176,12 +259,14 @@ def _identity(key: Values) -> Reply:
     return present({"Name": dns.api_name(key["name"]), "Type": key["type"], "SetIdentifier": key.get("set_identifier")})
 
 
-def _stored(zone: str, item: Reply, built_in: bool = False) -> Live:
+def _stored(zone: str, item: Reply, mark: Reply | None, built_in: bool = False) -> Live:
     spell = dns.unquoted if item["Type"] in _TEXT_TYPES else _Target if item["Type"] in _TARGET_TYPES else str
     properties = {"records": list(map(spell, values_of(item))) or None, "ttl": item.get("TTL")}
     properties |= routing.MEMBERS.properties(item)
     outputs = {"fqdn": dns.name(item["Name"])}
-    return _Stored(record_id(zone, item), None, properties, outputs, zone=zone, item=item, built_in=built_in)
+    owner, creator = map(record_marks.read(mark).get, (tags.OWNER, tags.CREATOR))
+    id = record_id(zone, item)
+    return _Stored(id, owner, properties, outputs, creator=creator, zone=zone, item=item, mark=mark, built_in=built_in)
 
 
 def _changed(old: Reply, changes: Values) -> Reply:

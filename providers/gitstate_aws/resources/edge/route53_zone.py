@@ -144,10 +144,10 @@ records, and those that validate ACM certificates, don't count and go with it. D
                     self.api.write(call, HostedZoneId=live.id, VPC={"VPCId": vpc, "VPCRegion": these[vpc]})
 
     def update_tags(self, live: Live, desired: Desired, wanted: Tags) -> None:
-        super().update_tags(live, desired, ({tags.OWNER: desired.owner} if live.unfinished else {}) | dict(wanted))
+        super().update_tags(live, desired, (tags.marks(desired) if live.unfinished else {}) | dict(wanted))
 
     def mark(self, live: Live, owner: str | None) -> None:
-        self.retag(live, {tags.OWNER: owner, _RELEASED: None if owner else "true"})
+        self.retag(live, {**tags.remarked(live, owner), _RELEASED: None if owner else "true"})
 
     def retag(self, live: Live, edits: Mapping[str, str | None]) -> None:
         for batch in batches(list(edits.items()), _TAGS_AT_ONCE):

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from gitstate.sdk import Values
+import json
+
+from gitstate.sdk import Values, is_known
 from gitstate_aws.client import Reply
 from gitstate_aws.fields import BOOLEAN, TEXT, number, one_of, record
 from gitstate_aws.resources.edge import dns
@@ -49,3 +51,28 @@ MEMBERS = Members(
     health_check_id=("HealthCheckId", Scalar(TEXT), "Answer with this record only while that check passes."),
 )
 POLICIES = [name for name in MEMBERS.fields if name.endswith("_routing_policy")]
+_EXCLUSIVE = ("failover_routing_policy", "latency_routing_policy", "geolocation_routing_policy")
+
+
+def policy_of(properties: Values) -> str | None:
+    """All the records of one name and type have the same."""
+    return next((name for name in POLICIES if properties.get(name) is not None), None)
+
+
+def slot_of(properties: Values) -> str | None:
+    """The role, region or place, which only one record of a name and type can have."""
+    name = policy_of(properties)
+    if name not in _EXCLUSIVE or not is_known(properties[name]):
+        return None
+    return json.dumps(MEMBERS.fields[name].canonical(properties[name]), sort_keys=True)
+
+
+def place_of(item: Reply) -> tuple[str | None, str | None]:
+    properties = MEMBERS.properties(item)
+    return policy_of(properties), slot_of(properties)
+
+
+def clash(first: Reply, second: Reply) -> bool:
+    """Whether Route 53 refuses to have both of these records, which share a name and a type."""
+    (policy, slot), (other_policy, other_slot) = place_of(first), place_of(second)
+    return policy != other_policy or (slot is not None and slot == other_slot)

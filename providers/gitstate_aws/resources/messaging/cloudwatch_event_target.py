@@ -94,6 +94,7 @@ targets. Settings that have no property here are kept, unless `arn` moves to ano
         ),
         "target_id": text("A name for it within the rule.", r"^[a-zA-Z0-9._-]{1,64}$", required=True),
     }
+    parent_fields = {"rule": "aws.cloudwatch_event_rule"}
     properties = {
         "arn": text("What is called.", "^arn:.+$", required=True),
         "role_arn": text("The role that calls it.", "^arn:.+$", default=None),

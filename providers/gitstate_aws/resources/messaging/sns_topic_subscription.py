@@ -84,6 +84,7 @@ plays the wait.
         "protocol": Field(one_of(*_PROTOCOLS), "How messages are delivered.", required=True),
         "endpoint": text("An ARN, a URL, an email address or a number.", r"^\S+$", required=True, normalize=_endpoint),
     }
+    parent_fields = {"topic_arn": "aws.sns_topic"}
     properties = {
         **_ATTRIBUTES.fields,
         _USER: text("For `https`: the user name that SNS logs in with.", r"^[\w.~-]+$", immutable=True),

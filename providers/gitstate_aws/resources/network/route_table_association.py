@@ -47,6 +47,7 @@ AWS gives the association a new id at each move. That is `association_id`, while
         write="AssociateRouteTable ReplaceRouteTableAssociation DisassociateRouteTable",
     )
     marking = Marking.NEVER
+    parent_fields = {"subnet_id": "aws.subnet"}
     settles = True
 
     service = "ec2"

@@ -34,8 +34,7 @@ data_key_name:
     target_key_id: ${{ resources.data_key.id }}
 """
     notes = """\
-An alias can carry no owner mark. So it is changed or deleted only while it points at a key that history declared for
-it; otherwise gitstate warns and leaves it, unless it has `adopt: true`. The look-back alone never deletes one.
+An alias [has no mark](../safety.md#what-may-be-deleted), and its parent is the key that it points at.
 
 KMS can't move an alias to a key of another kind or usage, so it is then deleted and made again. With `lookup: true`, a
 name under `alias/aws/` gives the key that AWS has made for a service.
@@ -49,6 +48,7 @@ name under `alias/aws/` gives the key that AWS has made for a service.
     permissions = allow("kms", read="ListAliases", write="CreateAlias UpdateAlias DeleteAlias DescribeKey")
     marking = Marking.NEVER
     contents = holds_nothing
+    parent_fields = {"target_key_id": "aws.kms_key"}
 
     service = "kms"
     absent = ("NotFoundException",)

@@ -122,31 +122,32 @@ With `lookup: true`, a name under `/aws/service/` reads one of AWS's public para
             if "value" in query.wanted:
                 properties["value"] = item["Value"]
             if name in marks:
-                return [Live(name, marks[name], properties, outputs)]
+                return [Live(name, marks[name][tags.OWNER], properties, outputs, creator=marks[name].get(tags.CREATOR))]
             tagged = {} if name.startswith(_PUBLIC) else self._tags(name)
             return [self.live(name, tagged, {**properties, **_VALUE.recorded(tagged)}, outputs)]
 
         return self.connection.runtime.map(complete, queries)
 
-    def _marks(self, names: list[str]) -> dict[str, str]:
-        """The owner of those that have the first one's. SSM lists no tags, but it does search by them."""
+    def _marks(self, names: list[str]) -> dict[str, dict[str, str]]:
+        """The marks of those that have the first one's. SSM lists no tags, but it does search by them."""
         names = [name for name in names if not name.startswith(_PUBLIC)]
-        owner = self._tags(names[0]).get(tags.OWNER) if len(names) >= WORTH_A_PAGE else None
-        if not owner:
+        first = self._tags(names[0]) if len(names) >= WORTH_A_PAGE else {}
+        marks = {name: first[name] for name in (tags.OWNER, tags.CREATOR) if name in first}
+        if tags.OWNER not in marks:
             return {}
 
         def search(batch: Sequence[str]) -> set[str]:
-            marked = {"Key": f"tag:{tags.OWNER}", "Option": "Equals", "Values": [owner]}
+            marked = ({"Key": f"tag:{name}", "Option": "Equals", "Values": [value]} for name, value in marks.items())
             return self.api.spot(
                 batch,
                 "DescribeParameters",
                 lambda page: (item["Name"] for item in page.get("Parameters", ())),
-                ParameterFilters=[_named(batch), marked],
+                ParameterFilters=[_named(batch), *marked],
                 MaxResults=50,
             )
 
         spotted = self.connection.runtime.map(search, batches(names, 50))
-        return dict.fromkeys(set().union(*spotted), owner)
+        return dict.fromkeys(set().union(*spotted), marks)
 
     def fresh_tags(self, live: Live) -> Tags:
         return self._tags(live.id)

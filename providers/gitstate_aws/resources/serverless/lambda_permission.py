@@ -67,6 +67,7 @@ A permission goes with its function. Refer to the function in the key, and both 
         "function_name": function_key(within=True),
         "statement_id": text("The statement's `Sid`.", r"^[a-zA-Z0-9_.-]{1,100}$", required=True),
     }
+    parent_fields = {"function_name": "aws.lambda_function"}
     properties = {
         "action": text("Such as `lambda:InvokeFunction`.", r"^(lambda:[a-zA-Z*]+|\*)$", required=True, immutable=True),
         "principal": text(

@@ -36,9 +36,8 @@ reports_policy:
 A bucket has one policy, so a project that declares both this and the bucket's own `policy` is refused. One commit can
 move a policy from either place to the other, and the bucket is never without it. `discover` always writes this type.
 
-A policy can carry no mark. It is changed on a bucket that is ours, while it equals a version that history declared, or
-with `adopt`, and is deleted only while it equals such a version. S3 rewrites a `CanonicalUser` principal, such as an
-origin access identity, as an ARN: write the ARN, or every run sees a change.
+A policy [has no mark](../safety.md#what-may-be-deleted), and its parent is the bucket. S3 rewrites a `CanonicalUser`
+principal, such as an origin access identity, as an ARN: write the ARN, or every run sees a change.
 """
     key = {"bucket": replace(Bucket.key["name"], doc="The bucket's name.", within=True)}
     properties = {"policy": policy.field("Who may use the bucket.", required=True)}
@@ -48,6 +47,7 @@ origin access identity, as an ARN: write the ARN, or every run sees a change.
         write="PutBucketPolicy DeleteBucketPolicy",
     )
     marking = Marking.NEVER
+    parent_fields = {"bucket": "aws.s3_bucket"}
     create_overwrites = True
     part_of = (Bucket.name, "policy")
     contents = holds_nothing

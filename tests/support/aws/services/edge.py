@@ -13,6 +13,7 @@ ACTIONS["cloudfront:CreateDistributionWithTags"] = "cloudfront:CreateDistributio
 MOTO_REFUSALS.append("HostedZoneNotEmpty")
 
 _PAGE = 3  # unless `memory["record page"]` says otherwise
+_EXCLUSIVE = ("Failover", "Region", "GeoLocation")
 _TXT = re.compile(r'("(\\[0-7]{3}|\\[^0-9]|[ !#-\[\]-~]){0,255}"( |$))+')
 
 
@@ -87,6 +88,11 @@ def a_batch_of_changes_is_checked_as_a_whole(params, view):
         else:
             _check_record(item, [other for other in records if other[0] == place[0] and other != place])
             records[place] = item
+    routed = [(place[:2], item) for place, item in records.items() if place[2]]
+    slots = [(place, str(item[name])) for place, item in routed for name in _EXCLUSIVE if name in item]
+    policies = {(place, name) for place, item in routed for name in (*_EXCLUSIVE, "Weight") if name in item}
+    if len(set(slots)) < len(slots) or len(dict(policies)) < len(policies):
+        raise Refused("InvalidChangeBatch", "Records of one name and type need one routing policy, and a slot each.")
     if not {(apex, "NS", ""), (apex, "SOA", "")} <= records.keys():
         raise Refused("InvalidChangeBatch", "A HostedZone must contain an NS and an SOA record for the zone itself.")
 
