@@ -20,7 +20,8 @@ from gitstate.offline.planner import offline_plan
 from gitstate.plan.request import Request
 from gitstate.project.project import Project
 from gitstate.values.inputs import Inputs
-from tests.soak.machine import VERBS, Histories, RememberingRepository
+from tests.soak.commits import RememberingRepository
+from tests.soak.machine import VERBS, Histories
 from tests.support.project import HEADER
 from tests.support.resources import (
     bucket,

@@ -1,9 +1,6 @@
 """Random histories of commits, runs and faults, over real git and the in-memory provider."""
 
-import functools
-import hashlib
 import sys
-import zlib
 from collections import Counter
 
 from hypothesis import HealthCheck, Phase, note, seed, settings
@@ -19,11 +16,11 @@ from hypothesis.stateful import (
 
 from gitstate.apply.run import Run, RunListener, RunOptions
 from gitstate.history.ranges import Range
-from gitstate.history.repository import Repository
 from gitstate.plan.request import Request
 from gitstate.project.project import Project
 from gitstate.sdk import Runtime
 from gitstate.values.inputs import Inputs
+from tests.soak.commits import RememberingRepository
 from tests.soak.estate import Estate
 from tests.support.memory.cloud import Cloud, Killed
 from tests.support.memory.provider import MemoryProvider
@@ -55,18 +52,6 @@ class VirtualRuntime(Runtime):
         self._cloud.clock += seconds
 
 
-class RememberingRepository(Repository):
-    """Git's answers about given commits never change, and starting it is most of a run's cost."""
-
-    def __init__(self, folder):
-        self._remembered = functools.lru_cache(1000)(super().run)
-        super().__init__(folder)
-
-    def run(self, *arguments, **options):
-        about_refs = arguments[0] in ("for-each-ref", "update-ref")
-        return (super().run if about_refs else self._remembered)(*arguments, **options)
-
-
 class Histories(RuleBasedStateMachine):
     def __init__(self, repository, tally, merges, narrow=False):
         super().__init__()
@@ -75,7 +60,7 @@ class Histories(RuleBasedStateMachine):
         self.cloud = MemoryProvider.cloud = Cloud(on_delete=self.check_delete)
         self.estate, self.commits = Estate(), []
         self.bookmark = repository.git_directory / "refs/gitstate/applied" / OWNER
-        self.bookmark.unlink(missing_ok=True)
+        self.repository.lose_refs()
         self.kept_by_request = set()
 
     @initialize(
@@ -120,8 +105,8 @@ class Histories(RuleBasedStateMachine):
         self.tally["merges"] += 1
 
     @rule()
-    def drop_the_bookmark(self):
-        self.bookmark.unlink(missing_ok=True)
+    def lose_the_refs(self):
+        self.repository.lose_refs()
 
     @rule(type=TYPES, number=NUMBERS, owner=st.sampled_from([None, "other/default", OWNER]))
     def plant_a_stranger(self, type, number, owner):
@@ -190,25 +175,8 @@ class Histories(RuleBasedStateMachine):
 
     def commit(self, *merged):
         note(f"    # commit {len(self.commits) + 1}: {self.estate.items} removed={self.estate.removed}")
-        blob = self.store("blob", self.estate.text().encode())
-        tree = self.store("tree", b"100644 gitstate.yaml\0" + bytes.fromhex(blob))
-        who = f"test <test@example.invalid> {1_700_000_000 + len(self.estate.versions)} +0000"
-        lines = [
-            f"tree {tree}",
-            *(f"parent {sha}" for sha in (*self.commits[-1:], *merged)),
-            f"author {who}",
-            f"committer {who}",
-        ]
-        self.commits.append(self.store("commit", "\n".join([*lines, "", "Change\n"]).encode()))
-
-    def store(self, kind, content):
-        """As a loose object, which is far quicker than starting git."""
-        data = f"{kind} {len(content)}\0".encode() + content
-        sha = hashlib.sha1(data).hexdigest()
-        path = self.repository.git_directory / "objects" / sha[:2] / sha[2:]
-        path.parent.mkdir(exist_ok=True)
-        path.write_bytes(zlib.compress(data))
-        return sha
+        files, parents = {"gitstate.yaml": self.estate.text()}, (*self.commits[-1:], *merged)
+        self.commits.append(self.repository.store_commit(files, parents, len(self.estate.versions)))
 
     def run(self, fault=None, at_once=False, full=False):
         cloud = self.cloud
