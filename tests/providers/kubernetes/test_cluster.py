@@ -128,6 +128,8 @@ def test_a_folder_goes_up_in_order_changes_and_comes_down_in_reverse(project, cl
     (drift,) = project.run("drift", "--format", "json").document["changes"]
     assert (drift["reason"], drift["diff"]["data"]["after"]["script"]) == ("drift", data["script"])
 
+    project.write({"k8s/a.yaml": None, "k8s/all.yaml": None})
+    cluster.patch("configmaps/life/settings", {"data": {"theirs": None}})
     project.commit(header=HEADER)
     gone = short(project.reconcile("--allow-mass-delete"))
     assert all(gone.index(f"delete {first}") > gone.index(f"delete {second}") for first, second in pairs)
@@ -146,6 +148,9 @@ def test_the_usual_kinds_are_made_and_then_show_no_difference(project, cluster):
     for old, new in {"app:1": "app:2", "value: 10": "value: 20", "tier: slow": "tier: fast", "1Gi": "2Gi"}.items():
         usual = usual.replace(old, new)
     project.write({"usual.yaml": usual})
+    assert project.apply(header=settings, status=1).codes() == ["holds_data"]
+    forced = "kind: StatefulSet\nmetadata: {name: db, annotations: {gitstate/deletion: force}}"
+    project.write({"usual.yaml": usual.replace("kind: StatefulSet\nmetadata: {name: db}", forced)})
     assert sorted(short(project.apply(header=settings))) == [
         "replace priorityclass.scheduling.k8s.io/usual",
         "replace statefulset.apps/db",
@@ -347,7 +352,8 @@ def test_data_that_no_manifest_declares_is_not_lost_with_its_owner(project, clus
 
     refused = messages(apply(project, kind, login | {"type": "example.com/login"}, namespace="owners", status=1))
     assert "would lose values that it doesn't declare" in refused
-    assert "holds persistentvolumeclaim/owners/direct, persistentvolumeclaim/owners/indirect." in refused
+    claims = "persistentvolumeclaim/owners/direct, persistentvolumeclaim/owners/indirect"
+    assert f"holds {claims}, statefulset.apps/owners/db." in refused
 
 
 def test_waits_end_at_the_timeout_and_a_stuck_rollout_can_be_fixed(project, cluster):
@@ -356,7 +362,7 @@ def test_waits_end_at_the_timeout_and_a_stuck_rollout_can_be_fixed(project, clus
     held = config_map("held", annotations=brief)
     stuck = apply(project, deployment("web", 1, annotations=brief), held, namespace="waits", status=1)
     assert "timed out after 2 s: waiting for deployment.apps/waits/web to be ready (" in messages(stuck)
-    assert project.reconcile().codes("warning") == ["not_ready"]
+    assert "timed out after 2 s" in messages(project.reconcile(status=1))
 
     cluster.patch("configmaps/waits/held", {"metadata": {"finalizers": ["example.com/hold"]}})
     lingering = apply(project, deployment("web", 0), namespace="waits", status=1)
