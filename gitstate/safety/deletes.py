@@ -41,11 +41,11 @@ def loss_of(client: Client, live: Live, deleted: Container[tuple[str, str]]) -> 
 
 
 def _own_loss(client: Client, live: Live, deleted: Container[tuple[str, str]]) -> Loss | None:
-    if not (contents := client.contents(live)):
-        return None
-    ids = client.content_ids(live)
+    ids = client.content_ids(live)  # first, or contents that lag behind a delete could no longer be told from a loss
     staying = tuple(id for id in ids if (client.scope, id) not in deleted)
-    return Loss(contents if len(staying) == len(ids) else "", staying) if staying or not ids else None
+    if (ids and not staying) or not (contents := client.contents(live)):
+        return None
+    return Loss(contents if len(staying) == len(ids) else "", staying)
 
 
 def obstacles(proposal: Proposal) -> Iterator[Finding]:
