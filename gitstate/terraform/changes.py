@@ -51,21 +51,25 @@ def steps_of(
     items: list[PlannedInstance], releases: Iterable[Change], head: Evaluation, seeds: Iterable[Seed]
 ) -> dict[Step, tuple[Step, ...]]:
     """In an order in which they can run. Terraform keeps to its own, so this is only for showing."""
-    removes, makes = defaultdict[str, list[Step]](list), defaultdict[str, list[Step]](list)  # by block
-    for block, change in ((item.instance.block, item.change) for item in items if item.change):
-        removes[block] += [Step("remove", change.address, change)] if change.destroys else []
-        makes[block] += [] if change.action == "delete" else [Step("make", change.address, change)]
-    users = defaultdict[str, set[str]](set)
+    users, lasting = defaultdict[str, set[str]](set), set[str]()
     for seed in seeds:
+        lasting |= {seed.instance.block} if seed.create_before_destroy else set()
         for block in seed.dependencies:
             users[block].add(seed.instance.block)
+    removes, makes, late = (defaultdict[str, list[Step]](list) for _ in range(3))  # by block
+    for block, change in ((item.instance.block, item.change) for item in items if item.change):
+        phase = late if change.action == "delete" and block in lasting else removes
+        phase[block] += [Step("remove", change.address, change)] if change.destroys else []
+        makes[block] += [] if change.action == "delete" else [Step("make", change.address, change)]
+    updates = [step for each in makes.values() for step in each if step.change and step.change.action == "update"]
     steps: dict[Step, tuple[Step, ...]] = {}
-    for by_block, earlier in ((removes, users.__getitem__), (makes, head.code.dependencies)):
+    for by_block, earlier in ((removes, users.__getitem__), (makes, head.code.dependencies), (late, users.__getitem__)):
+        first = updates if by_block is late else []
         blocks = [block for block, each in by_block.items() if each]
         for block, before in _in_order({name: [b for b in blocks if b in earlier(name)] for name in blocks}):
             for step in by_block[block]:
                 own = [half] if (half := step._replace(kind="remove")) in steps else []
-                steps[step] = (*own, *(other for name in before for other in by_block[name]))
+                steps[step] = (*own, *first, *(other for name in before for other in by_block[name]))
     return steps | {Step("release", change.address, change): () for change in releases}
 
 

@@ -20,6 +20,7 @@ from gitstate.terraform.guards import code
 from gitstate.terraform.guards.rejected import rejected
 from gitstate.terraform.guards.surprises import surprises
 from gitstate.terraform.guards.write_only import left_behind
+from gitstate.terraform.pointers import to_delete_last
 from gitstate.terraform.process import program
 from gitstate.terraform.process.checkout import Checkout, Toolchain
 from gitstate.terraform.process.plan_json import Instance, ShownPlan
@@ -87,6 +88,7 @@ class Planner:
         self._past = PastObjects(context, self._project, head, doubted, span, bookmark, request.lookback)
         self._siblings = siblings_of(self._project, context)
         self._spared: set[str] = set()
+        self._deleted_last: set[str] = set()
         self._assumed: set[str] = set()
         plan = Plan(
             head.tree.header.project,
@@ -108,7 +110,7 @@ class Planner:
             found += () if request.destroy else code.unmarked(head, head.instances.values(), context)
             if (refused := self._noting(plan, found)).refused:
                 return refused
-            planned = head.checkout.plan(placement.seeds(), request.destroy)
+            planned = head.checkout.plan(placement.seeds(self._deleted_last), request.destroy)
             context.inputs.hide(planned.secrets)
             if planned.errors:
                 return self._noting(plan, [*found, *planned.diagnostics])
@@ -129,7 +131,13 @@ class Planner:
 
     def _learn(self, planned: ShownPlan, placement: Placement) -> bool:
         """Whether the plan shows that the state must change, as when a `moved` block has made a child's key known."""
-        head, before = self.head, (len(self._spared), {match.identity for match in self.head.matches.values()})
+
+        def known() -> object:
+            return len(self._spared), len(self._deleted_last), {match.identity for match in head.matches.values()}
+
+        head = self.head
+        before = known()
+        self._deleted_last |= to_delete_last(planned, placement)
         head.absorb(
             [each for each in planned.instances.values() if "create" in each.actions and self._has_new_key(each)]
         )
@@ -141,7 +149,7 @@ class Planner:
                 remainder = placement.remainders.get(placed.match)
                 if not succeeded and not self._was_declared(instance, placed.match, remainder):
                     self._spared.add(placed.match.identity)
-        return before != (len(self._spared), {match.identity for match in head.matches.values()})
+        return known() != before
 
     def _has_new_key(self, instance: Instance) -> bool:
         try:
@@ -173,7 +181,7 @@ class Planner:
         identifiers = [name for table in context.rules.tables.values() for name in table.identifiers]
         proposal = propose(self._project, request, head, self._past, placement, items, identifiers)
         found += findings_of(proposal, self._runtime, allow_mass_delete=request.may_delete_all)
-        steps = steps_of(items, self.releases, head, placement.seeds())
+        steps = steps_of(items, self.releases, head, placement.seeds(self._deleted_last))
         return self._noting(replace(plan, waits_for=steps, compared=True, unproven=unproven), found)
 
     def _replaced_at_once(self, items: list[PlannedInstance]) -> Iterator[Finding]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 
 from gitstate.changes.deletion_policy import matches_any
@@ -14,13 +15,15 @@ from gitstate.sdk import Values
 from gitstate.terraform.changes import PlannedInstance
 from gitstate.terraform.inline_parts import parts_and_wholes
 from gitstate.terraform.pointers import Pointers
-from gitstate.terraform.process.plan_json import block_of
+from gitstate.terraform.process.plan_json import Instance, block_of
 from gitstate.terraform.rebuild.declared import declared_values
 from gitstate.terraform.rebuild.evaluation import Evaluation
 from gitstate.terraform.rebuild.ownership import agrees
 from gitstate.terraform.rebuild.past import PastObjects, is_within, members
 from gitstate.terraform.rebuild.placement import Placed, Placement, declared_policy
 from gitstate.values.keys import key_text, whole_parts
+
+_COUNT_INDEX = re.compile(r"\[\d+\]")
 
 
 def propose(
@@ -91,7 +94,7 @@ def _doomed(
     fixed = [name for name, delta in item.change.diff.items() if delta.forces_replace]
     declarations = [
         PastDeclaration(
-            old.match.address,
+            item.change.address if _is_same_count(old.match.instance, item.instance) else old.match.address,
             old.match.evaluation.tree.commit or "",
             declared_policy(old.match),
             old.applied_elsewhere,
@@ -103,16 +106,28 @@ def _doomed(
         )
         for old in (() if placed.old else past.objects.get(match.identity, ()))
     ]
-    row = match.search.rule.row
+    row, is_part = match.search.rule.row, match.is_part or _is_new_revision(item, placed)
     return Doomed(
         item.change,
-        None if match.is_part else match.found,
+        None if is_part else match.found,
         match.evaluation.tree,
         declarations,
         can_force=bool(row and row.force),
         declared=declared.get(match.found.id, ()) if match.found else (),
-        is_part=match.is_part,
+        is_part=is_part,
     )
+
+
+def _is_same_count(old: Instance, new: Instance) -> bool:
+    """A position in a `count` says nothing of which object is meant, so a shift is no swap."""
+    return _COUNT_INDEX.sub("", old.address) == _COUNT_INDEX.sub("", new.address)
+
+
+def _is_new_revision(item: PlannedInstance, placed: Placed) -> bool:
+    """Where an update gives an object a new identifier, Terraform calls that a replace, though the object stays."""
+    outputs = placed.match.found.type.outputs.values() if placed.match.found else ()
+    is_same_key = "create" in item.instance.actions and not placed.old
+    return is_same_key and any(output.identifies and output.changes_with for output in outputs)
 
 
 def _survivors(head: Evaluation, placement: Placement) -> Iterator[Survivor]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from gitstate.changes.deletion_policy import DeletionPolicy, Policy, deletion_of
 from gitstate.changes.model import Ground
@@ -12,7 +13,6 @@ from gitstate.changes.removed_lines import removed_lines
 from gitstate.config import Removal
 from gitstate.config.terraform.code import Definition
 from gitstate.diagnostics import Diagnostic, Finding, Refused, error
-from gitstate.live.holds import Holds
 from gitstate.safety.findings.ownership import LeftAlone
 from gitstate.safety.ownership import Standing, Undeclared, ground_to_adopt, is_claimed, left_to_sharer, what_becomes_of
 from gitstate.safety.siblings import Leaving, Siblings
@@ -87,7 +87,9 @@ class Placement:
         self.remainders = remainders(claimed, [old.match for old, _ in leaving])
         self._dispose([(old, deletion) for old, deletion in leaving if old.match in self.remainders])
 
-    def seeds(self) -> list[Seed]:
+    @cached_property
+    def needs(self) -> dict[Placed, set[str]]:
+        """The blocks in the state that each depended on."""
         homes = {placed.match.identity: placed.instance.block for placed in self.placed.values()}
         by_block: dict[tuple[Evaluation, str], set[str]] = defaultdict(set)
         evaluations = {placed.match.evaluation for placed in self.placed.values()}
@@ -95,8 +97,7 @@ class Placement:
             by_block[match.evaluation, match.instance.block] |= (
                 {homes[match.identity]} if match.identity in homes else set()
             )
-        lasting = {evaluation: set(_created_first(evaluation)) for evaluation in evaluations}
-        needs = {
+        return {
             placed: {
                 home
                 for block in placed.match.evaluation.code.dependencies(placed.match.instance.block)
@@ -104,7 +105,13 @@ class Placement:
             }
             for placed in self.placed.values()
         }
-        last = {block for placed in self._still_used() for block in (placed.instance.block, *needs[placed])}
+
+    def seeds(self, deleted_last: Collection[str]) -> list[Seed]:
+        """`deleted_last` are the identities of removed objects that must outlast the updates."""
+        needs, evaluations = self.needs, {placed.match.evaluation for placed in self.placed.values()}
+        lasting = {evaluation: set(_created_first(evaluation)) for evaluation in evaluations}
+        late = (placed for placed in self.placed.values() if placed.match.identity in deleted_last)
+        last = {block for placed in late for block in (placed.instance.block, *needs[placed])}
         seeds = []
         for placed in self.placed.values():
             match, row = placed.match, placed.match.search.rule.row
@@ -114,15 +121,6 @@ class Placement:
             first |= placed.instance.block in last and placed.instance.address not in self._head.instances
             seeds.append(Seed(placed.instance, attributes, needs[placed] - {placed.instance.block}, first))
         return seeds
-
-    def _still_used(self) -> list[Placed]:
-        """The removed objects that one of the head's points at. Terraform would delete them before it updates that."""
-        removed = (each for each in self.placed.values() if each.instance.address not in self._head.instances)
-        wholes = {each: each.match.found for each in removed if each.match.found and not each.match.is_part}
-        holds = Holds(wholes.values())
-        users = (match.found for match in self._head.matches.values() if match.found and not self._destroy)
-        held = {id for user in users for id in holds.of(user)}
-        return [placed for placed, found in wholes.items() if found.id in held]
 
     def _claim(self, match: Match) -> None:
         ground = None
