@@ -5,6 +5,7 @@ from __future__ import annotations
 from gitstate.config import ProviderConfig
 from gitstate.coordination.scopes import Route
 from gitstate.plan.planner import Planned
+from gitstate.safety.findings.ownership import LeftAlone
 from gitstate.sdk import ResourceType
 
 
@@ -19,9 +20,11 @@ def route_of(planned: Planned, is_whole: bool) -> Route:
     kinds: dict[str, dict[type[ResourceType], None]] = {}
     for declaration in trees[0].resources.values() if trees else ():
         kinds.setdefault(declaration.provider.name, {})[declaration.type] = None
-    applied = (each for snapshot in past if snapshot.is_bookmark for each in snapshot.tree.resources.values())
+    applied = [each for snapshot in past if snapshot.is_bookmark for each in snapshot.tree.resources.values()]
     decisions = (*planned.decisions.values(), *planned.removals)
     occupied = {each.version.declaration.provider.name for each in decisions if each.found}
+    spared = {each.address for each in planned.plan.diagnostics if isinstance(each, LeftAlone)}
+    occupied |= {each.provider.name for each in applied if each.address in spared}
     vacant = {each.provider.name for each in applied if not each.lookup} - occupied
     earlier = [config for tree in recorded for config in tree.providers.values()]
     return Route(

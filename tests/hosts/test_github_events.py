@@ -160,3 +160,16 @@ def test_affected_withdraws_a_plan_that_no_longer_holds_and_annotates_its_warnin
     assert ["no longer changes it" in body for body in forge.ours()] == [False, True, False]
     assert [where["title"] for _, where, _ in job.commands] == ["gitstate: environment_removed"]
     assert "1 environment affected" in job.summary and "shop/old has left" in job.summary
+
+
+def test_a_preview_follows_a_force_push_while_a_stacked_branch_holds_its_old_commit(project, forge, cloud):
+    top = 'environments: {"pr-*": {}}'
+    base = commit(project, "a", top)
+    forge.push()
+    commit(project, "ab", top)
+    Event(forge, "pull_request", base, forge.push("topic")[1]).call("preview", GITHUB_TOKEN="")
+    forge.push("stacked")
+    project.git("reset", "--quiet", "--hard", base)
+    commit(project, "ac", top)
+    Event(forge, "pull_request", base, forge.push("topic")[1]).call("preview", GITHUB_TOKEN="")
+    assert existing(cloud) == "ac"

@@ -1,0 +1,32 @@
+"""What the shared run keeps on record, through real OpenTofu."""
+
+import shutil
+
+from tests.terraform.estate import apply, commit, names, topic
+
+RECORD = "refs/gitstate/runs/shop/default"
+
+
+def test_an_attempt_is_undone_a_scope_holds_and_a_gone_folder_is_destroyed(project, warm, aws):
+    project.commit_files({"README": "first"})
+    commit(project, topic("stays") + topic("tpyo"), folder="infra")
+    apply(project, "-C", "infra")
+    text, tree = project.git("log", "--format=%B", RECORD), project.git("rev-parse", f"{RECORD}^{{tree}}")
+
+    def store(record):
+        project.lose_refs()
+        project.git("update-ref", RECORD, project.git("commit-tree", "-m", record, tree))
+
+    head = project.git("rev-parse", "HEAD")
+    unfinished = text.replace(f'"{head}"', "null").replace("[]", f'["{head}"]')
+    project.git("reset", "--quiet", "--soft", "HEAD~1")
+    commit(project, topic("stays"), folder="infra")
+    store(unfinished.replace("123456789012", "210987654321"))
+    refused = apply(project, "-C", "infra", status=1)
+    assert (refused.codes(), refused.changes) == (["scope_changed"], ["delete aws_sns_topic.tpyo"])
+    store(unfinished)
+    shutil.rmtree(project.path / "infra")
+    project.commit_files({})
+    assert "tf destroy --project shop" in project.run("affected", "HEAD..HEAD", "--pending", status=1).stderr
+    project.run("tf", "destroy", "-C", "infra", "--yes")
+    assert (names(aws), project.git("for-each-ref", "refs/gitstate")) == ([], "")
