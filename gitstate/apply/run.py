@@ -18,7 +18,7 @@ from gitstate.coordination.locks import LEASE_SECONDS, lock_for
 from gitstate.coordination.record import Scopes
 from gitstate.coordination.records import Records, unseen
 from gitstate.coordination.scopes import Route, moves, scopes_of
-from gitstate.coordination.standing import Lacked, lacked
+from gitstate.coordination.standing import lacked
 from gitstate.diagnostics import Diagnostic, Failure, Finding, Severity, error, errors_in, warning
 from gitstate.history.lookback import ALL_HISTORY
 from gitstate.plan.planner import Planned, make_plan
@@ -188,7 +188,8 @@ class Run:
                 message = f"A run wrote for {found.commit[:7]}, which is not in this history, so nothing is searched."
                 raise Failure(error("stale", message, "Check out the branch that is applied, and pull."))
             self._skipped = found.kind == "stale" and self._options.stale == "skip"
-            (self._notes if found.kind == "diverged" else problems).append(self._about(found))
+            said = found.diagnostic(project.record, span.head or "", self._skipped)
+            (self._notes if found.kind == "diverged" else problems).append(said)
         return self._empty_plan(problems)
 
     def _if_renamed(self) -> Plan | None:
@@ -212,21 +213,6 @@ class Run:
         plan = Plan(project.header.project, project.environment, span.base, span.head, tuple(problems))
         return plan if problems else None
 
-    def _about(self, found: Lacked) -> Diagnostic:
-        commit, head = found.commit[:7], (self._request.span.head or "")[:7]
-        applied = "applied in part" if found.commit in self._project.record.attempted else "applied"
-        if found.kind == "diverged":
-            message = f"{commit} was {applied} and is not in this history, so this undoes what only it has."
-            remedy = "That is right after an amend or a force-push. On a branch, merge or rebase first."
-            return warning("bookmark_diverged", message, remedy)
-        if found.kind == "other_branch":
-            message = f"{commit}, on the branch {found.branch}, is already {applied}, and {head} lacks it."
-            remedy = f"Merge or rebase first. To undo what only that branch has, use the range {commit}..{head}."
-            return error("other_branch", message, remedy)
-        message = f"This run is stale: {commit}, which comes after {head}, is already {applied}."
-        remedy = f"Pass --stale skip to succeed without changes. To go back on purpose, use {commit}..{head}."
-        return warning("stale", f"{message} Skipped.") if self._skipped else error("stale", message, remedy)
-
     def _roll_back(self, failed: Result, base: Tree) -> Result:
         span, applied = self._request.span, self._project.record.applied
         if applied == span.head:
@@ -243,6 +229,7 @@ class Run:
         self._listener.planned(plan, rolling_back=True)
         if plan.refused:
             return replace(failed, rollback=Result(plan))
+        self._records.leave_others()
         inputs = self._request.inputs.without_parameters()
         undone = Result(plan, execute(back, inputs, self._runtime, self._listener))
         if applied and not undone.diagnostics and not self._request.exclude:

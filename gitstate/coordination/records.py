@@ -114,6 +114,10 @@ class Records:
                     owner, commits, {scope for each in other.scopes.values() for scope in each.values()}
                 )
 
+    def leave_others(self) -> None:
+        """For a rollback, which gives back what the run took over: their records stay when it completes."""
+        self._others = [each for each in self._others if each.owner == self._owners[0]]
+
     def _keep(self, own: StoredRecord) -> None:
         """Refs that hold the record's commits through an amend and `git gc`."""
         repository, prefix = own.refs.repository, f"{KEPT}{own.owner}/"

@@ -22,7 +22,7 @@ class Route:
     earlier: Sequence[ProviderConfig]  # the settings with which it looked for old objects
     kinds: Mapping[str, Collection[type[ResourceType]]]  # for those that the head uses
     vacant: Collection[str]  # those that find none of the objects which the applied commit declares
-    can_pin: bool = True  # whether config writes the providers' own settings
+    can_pin: bool = True  # False where the settings say what the credentials led to, and not what config asks
 
     def connection(self, config: ProviderConfig | None) -> Connection | None:
         """None also for a provider inside another's object: it is wherever that object is, even a new one."""
@@ -30,6 +30,11 @@ class Route:
             return self.connections.connection(config) if config and not config.hosts else None
         except ProviderError:
             return None
+
+    def is_pinned(self, config: ProviderConfig, kind: type[ResourceType]) -> bool:
+        """By the commit itself, and not by a secret or a parameter."""
+        written = {name: value for name, value in config.settings.items() if name not in config.deferred}
+        return self.can_pin and config.provider.pinned_scope(written, kind) is not None
 
 
 def scopes_of(route: Route, recorded: Scopes) -> Scopes:
@@ -68,9 +73,9 @@ def _moved(
         remedy = "Use the credentials, region, context or host of that run."
         if destroying:
             remedy += f" If nothing is left there, run `gitstate forget {owner}`."
-        elif _is_pinned(config, kind):
+        elif route.is_pinned(config, kind):
             if not any(
-                _is_pinned(each, kind) for each in earlier
+                route.is_pinned(each, kind) for each in earlier
             ):  # or else the plan looks there, or says that it can't
                 yield warning("scope_moved", f"{message} Its objects there are not deleted.", "", config.location)
             return
@@ -83,7 +88,7 @@ def _moved(
 def _lost(route: Route, config: ProviderConfig, owner: str) -> Iterator[Diagnostic]:
     """A bookmark by itself names no scope, so only the objects can show that this is the same one."""
     connection = route.connection(config)
-    kind = next((kind for kind in route.kinds.get(config.name, ()) if not _is_pinned(config, kind)), None)
+    kind = next((kind for kind in route.kinds.get(config.name, ()) if not route.is_pinned(config, kind)), None)
     if connection and kind:
         message = (
             f"The provider {config.name} leads to {connection.scope(kind)}, where none of the objects of {owner}'s "
@@ -97,12 +102,6 @@ def _lost(route: Route, config: ProviderConfig, owner: str) -> Iterator[Diagnost
 def _reaches(route: Route, config: ProviderConfig, kind: type[ResourceType], scope: str) -> bool:
     connection = route.connection(config)
     return connection is not None and connection.scope(kind) == scope
-
-
-def _is_pinned(config: ProviderConfig, kind: type[ResourceType]) -> bool:
-    """By the commit itself, and not by a secret or a parameter."""
-    written = {name: value for name, value in config.settings.items() if name not in config.deferred}
-    return config.provider.pinned_scope(written, kind) is not None
 
 
 def _pinning(route: Route, config: ProviderConfig, connection: Connection, owner: str) -> str:

@@ -52,14 +52,25 @@ class TerraformRun(Run):
         return self._terraform_plan
 
     def _route(self) -> Route:
-        connections, head = self._planner.context.finder.connections, self._planner.head
+        planner, plan = self._planner, self._terraform_plan
+        connections, head = planner.context.finder.connections, planner.head
         kinds: dict[str, list[type[ResourceType]]] = {name: [] for name in connections.opened}
         for name, _, kind in connections.asked:
             kinds.get(name, []).append(kind)
-        earlier = list(connections.asked.values())
         now = {config.name: config for config in reversed(connections.asked.values())} | connections.opened
-        found = head.matches or any(change.existing for change in self._terraform_plan.changes)
-        vacant = self._project.record.applied and head.searches and not found and not self._terraform_plan.refused
+        # That a commit of the look-back still leads to the recorded scope doesn't show that this one left it.
+        olds = (item.placed.old for item in planner.items if item.placed and item.placed.old)
+        left = {
+            match.search.scope for match in (*(old.match for old in olds if old.recent), *planner.releases.values())
+        }
+        earlier = [
+            config
+            for (_, _, kind), config in connections.asked.items()
+            if not plan.compared or config.provider.pinned_scope(config.settings, kind) in left
+        ]
+        expected = head.searches if plan.destroy else [change for change in plan.changes if change.reason == "drift"]
+        found = head.matches or any(change.existing for change in plan.changes)
+        vacant = self._project.record.applied and expected and not found and not plan.refused
         return Route(connections, now, earlier, kinds, kinds.keys() if vacant else (), can_pin=False)
 
     def _execute(self) -> Outcome:

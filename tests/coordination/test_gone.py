@@ -2,7 +2,7 @@ import shutil
 
 import pytest
 
-from tests.support.memory.resources import queue, queue_names, queues
+from tests.support.memory.resources import box, queue, queue_names, queues
 
 NAMED = {"jobs": queue("${{ project }}-${{ environment }}")}
 
@@ -102,3 +102,13 @@ def test_one_that_was_destroyed_by_a_client_that_keeps_no_record_is_not_reported
     project.git("update-ref", "-d", "refs/gitstate/applied/shop/dev")
     project.commit(NAMED, "environments: {prod: {}}")
     assert project.reconcile("--env", "prod").changes == ["create jobs"]
+
+
+def test_a_takeover_that_is_rolled_back_leaves_the_old_record(project, cloud):
+    project.commit(NAMED, "environments: {dev: {}, prod: {}}")
+    for name in ("dev", "prod"):
+        project.reconcile("--env", name)
+    project.commit(NAMED | {"late": box("late")}, "environments: {prod: {takes_over: [shop/dev]}}")
+    cloud.fail("create", "memory.box")
+    project.reconcile("--env", "prod", "--rollback", status=1)
+    assert project.git("for-each-ref", "refs/gitstate/runs/shop/dev") != ""

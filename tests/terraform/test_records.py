@@ -2,7 +2,8 @@
 
 import shutil
 
-from tests.terraform.estate import apply, commit, names, topic
+from tests.support.terraform.tofu import provider_block
+from tests.terraform.estate import apply, commit, names, plan, topic
 
 RECORD = "refs/gitstate/runs/shop/default"
 
@@ -30,3 +31,10 @@ def test_an_attempt_is_undone_a_scope_holds_and_a_gone_folder_is_destroyed(proje
     assert "tf destroy --project shop" in project.run("affected", "HEAD..HEAD", "--pending", status=1).stderr
     project.run("tf", "destroy", "-C", "infra", "--yes")
     assert (names(aws), project.git("for-each-ref", "refs/gitstate")) == ([], "")
+
+
+def test_a_commit_may_move_a_provider_block(project, warm, aws):
+    commit(project, topic("moves"))
+    apply(project)
+    project.commit_files({"providers.tf": provider_block(region="us-west-2")})
+    assert "scope_changed" not in plan(project, "HEAD~1..HEAD", status=None).codes()
