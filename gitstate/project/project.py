@@ -33,7 +33,7 @@ class Project:
     ):
         """With `may_be_gone`, the environment need not be one that the config still declares."""
         self.repository = repository
-        self.store = store
+        self.store = self.own_store = store  # they differ only among the siblings of another commit
         self.files = files or Files(store)
         self.header = header_in(repository, self.files)
         self.environment = choose_environment(self.header, environment, self.where)

@@ -90,8 +90,10 @@ class _Reader:
         self._series = {(name, environment): Series(environment) for name, environment in self._owners}
         self._series[project.header.project, project.environment] = project.series
         self._versions: dict[str, _Loaded] = {}
-        if project.store.commit and not project.tree.takes_over:
-            self._versions[project.store.commit] = _Loaded(project.files.watched, project.files.digest, [project.tree])
+        if project.own_store.commit and not project.tree.takes_over:
+            self._versions[project.own_store.commit] = _Loaded(
+                project.files.watched, project.files.digest, [project.tree]
+            )
 
     def read(self, span: Range, bookmark: str | None, depth: int) -> Past:
         walk = LookBack(self._project.repository, self._version_at, depth)

@@ -44,7 +44,7 @@ def beyond_the_commit(project: Project) -> Iterator[Diagnostic]:
             message = "`terraform.workspace` would be `default` in every environment."
             remedy = "Set `workspaces: true` in the `terraform` section, or use `var.gitstate_environment`."
             yield error("workspace", message, remedy, user.location)
-    repository, files = project.repository, Files(project.store)
+    repository, files = project.repository, Files(project.own_store)
     nearby = (posixpath.join(tree.folder, path.name) for path in (repository.root / tree.folder).glob("*"))
     for path in filter(_READ_UNASKED.fullmatch, nearby):
         if not files.exists(path) and repository.is_untracked(path):
