@@ -176,7 +176,9 @@ def test_a_generated_value_is_made_once(aws, project, store):
     assert len(value) == 12 and "@" in value and value == value.lower()
     assert value not in result.stdout + result.stderr
     assert decrypted(aws) == []
-    assert project.apply(store.config(generate={"length": 40}, description="Changed")).changes == ["update it"]
+    longer = store.config(generate={"length": 40}, description="Changed")
+    assert project.apply(longer, status=1).codes() == ["fixed_at_creation"]
+    assert project.apply({"it": longer["it"] | {"ignore": ["generate"]}}).changes == ["update it"]
     assert store.value() == value
 
 
