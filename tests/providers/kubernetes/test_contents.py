@@ -73,3 +73,10 @@ def test_an_object_is_not_deleted_under_its_other_api_group(project, cluster):
     apply(project, KEPT, manifest("v1", "Event", "it", involvedObject=space), **space)
     moved = manifest("events.k8s.io/v1", "Event", "it", regarding=space)
     assert "the same object as event.events.k8s.io/" in messages(apply(project, KEPT, moved, status=1, **space))
+
+
+def test_what_we_create_under_adopt_follows_a_stated_deletion_after_an_update(project, cluster):
+    options = {"namespace": cluster.namespace("created"), "top": "adopt: true\ndeletion: force"}
+    apply(project, KEPT, config_map("made"), **options)
+    apply(project, KEPT, config_map("made", {"a": "2"}), **options)
+    assert [change.split()[0] for change in apply(project, KEPT, **options).changes] == ["delete"]

@@ -51,3 +51,11 @@ def test_a_whole_stack_comes_and_goes(project, postgres, monkeypatch, odd):
     assert sorted(offline.changes) == sorted(f"delete {address}" for address in stack)
     assert set(offline.changes) - set(project.reconcile("--allow-mass-delete").changes) == {"delete tables"}  # on none
     assert postgres.roles() == postgres.databases() == {}
+
+
+def test_what_we_create_under_adopt_says_so_and_follows_a_stated_deletion(project, postgres):
+    top = "adopt: true\ndeletion: force"
+    apply(project, {"app": role("app"), "shop": database("shop")}, top)
+    comments = postgres.sql("SELECT shobj_description(oid, 'pg_authid') FROM pg_roles WHERE rolname = 'app'")
+    assert comments == [(f"{MARK}\ngitstate:created-by=shop/default",)]
+    assert sorted(apply(project, {}, top).changes) == ["delete app", "delete shop"]
