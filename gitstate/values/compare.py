@@ -56,6 +56,8 @@ def without(spec: Field, live: Any, declared: Collection[Any]) -> Any:
     """A live value, less what these declared: what others have added to it, or else the default."""
     if any(same(spec, live, each) for each in declared):
         return spec.default
+    if not live:  # nothing of ours is in it
+        return live
     left = remainder(live, [*declared], spec.schema, partial(comparable, spec))
     return spec.default if left is None else left
 

@@ -44,6 +44,14 @@ def test_dropping_a_collection_removes_what_history_declared(project, cloud, box
     assert project.reconcile().changes == []
 
 
+@pytest.mark.parametrize("live", [None, []])
+def test_a_dropped_value_that_somebody_has_emptied_stays_empty(project, cloud, boxes_have, live):
+    boxes_have(parts=Field({"type": "array"}, "", default=["all"]))
+    project.apply({"b": box("b", parts=["a"])})
+    cloud.edit("b", parts=live)
+    assert project.apply({"b": box("b")}).changes == []
+
+
 def test_dropped_items_are_found_in_what_the_api_merged_and_in_every_commit(project, cloud):
     project.apply({"web": firewall((22, "office"), (443, "all"))})
     project.commit({"web": firewall((443, "all"))})

@@ -89,7 +89,7 @@ def _dropped(old: OldObjects, decision: Decision, found: Found, last: Version) -
         declared = old.values_of(last).get(name)
         if same(spec, live, spec.default):
             continue
-        if is_collection(live, forms_of(spec.schema)):
+        if live and is_collection(live, forms_of(spec.schema)):
             if not is_known(declared) or remainder(live, [declared], spec.schema, partial(comparable, spec)) != live:
                 yield DroppedButStays(decision.version.subject(found.key), name)
         elif spec.immutable and same(spec, live, declared):
