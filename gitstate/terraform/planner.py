@@ -199,7 +199,8 @@ class Planner:
         unmarked = frozenset(match for match in self.head.matches.values() if not match.shows_owner)
         changing: list[Match] = []
         for item in () if self._request.destroy else items:
-            if not item.placed or not (match := self.head.matches.get(item.instance.address)) or match.shows_owner:
+            match = self.head.matches.get(item.instance.address)
+            if match is None or match.shows_owner or not item.placed or item.instance.before is None:
                 continue
             standing = self._past.standing(
                 match,
@@ -210,19 +211,11 @@ class Planner:
             differs = bool(item.change and item.change.existing)
             if differs and standing == "on_record" and not adopt:
                 changing.append(match)
-            if (
-                item.instance.before is not None
-                and (
-                    objection := objection_to_unmarked(
-                        match.subject, match.search.scope, standing, differs=differs, adopt=adopt
-                    )
-                )
-                and not self._siblings.moved_here(match, "", unmarked, self._past.lately)
-            ):
+            objection = objection_to_unmarked(match.subject, match.search.scope, standing, differs=differs, adopt=adopt)
+            if objection and not self._siblings.moved_here(match, "", unmarked, self._past.lately):
                 yield objection
-        yield from (
-            Shared(match.subject, detail=other) for match, other in self._siblings.sharers(scopes_of(changing)).items()
-        )
+        for match, other in self._siblings.sharers(scopes_of(changing)).items():
+            yield Shared(match.subject, detail=other)
 
     def _kept_by_adopt(self, placement: Placement) -> Iterator[Finding]:
         """Terraform leaves no sign on what it creates, so a destroy can't tell that from what was adopted."""

@@ -215,6 +215,7 @@ def test_a_type_of_the_project_s_own_with_values_for_an_environment(project, war
             "prod.tfvars": 'groups = { same = "/", dropped = "/", edited = "/" }',
         }
     )
+    project.git("update-ref", "refs/gitstate/applied/shop/prod", "HEAD")
     iam = aws.client("iam")
     for name, path in {"same": "/", "dropped": "/", "edited": "/theirs/"}.items():
         iam.create_group(GroupName=f"prod-{name}", Path=path)

@@ -37,10 +37,9 @@ class Standings:
 
     def is_in_doubt(self, version: Version, found: Found) -> bool:
         """Whether it has no mark, and is neither shown to be ours nor adopted."""
-        return not (shows_owner(found) or version.declaration.adopt) and self.of(version, found) in (
-            "unproven",
-            "anothers",
-        )
+        if shows_owner(found) or version.declaration.adopt:
+            return False
+        return self.of(version, found) in ("unproven", "anothers")
 
     def is_as_declared(self, found: Found, version: Version) -> bool:
         """A value that came from a parameter or a secret may have been anything, but not since long ago."""
