@@ -69,6 +69,7 @@ class World:
         self.claims = defaultdict(set)  # the pins that each owner set out to make while nobody had them
         self.newest_run = {}  # for each owner, the newest commit of main that it ran, while its refs remember that
         self.lost_refs = False
+        self.in_doubt = set()  # the owners whose record can't vouch for their pins, as a run has said
         self.commit(self.edited({owner: {} for owner in OWNERS}, 5), None)
 
     def play(self):
@@ -225,6 +226,8 @@ class World:
         assert not cloud.breaches, cloud.breaches
         self.tally["writes"] += len(sent)
         self.makers |= dict.fromkeys(cloud.things.keys() - before, owner)
+        if plan and plan.unproven and not plan.refused:
+            self.in_doubt.add(owner)
         if plan and plan.refused:
             assert not sent, "a refused run wrote"
             self.tally["refusals"] += 1
@@ -232,6 +235,10 @@ class World:
             self.claims[owner] |= absent
             if complete:
                 self.claims[owner] &= set() if destroy else commit.declared[owner].keys()
+            if destroy and complete:  # what it leaves, because another declares it, is no longer its own
+                left = [id for id, thing in cloud.things.items() if self.makers.get(id) == owner]
+                self.check_left(owner, left)
+                self.makers |= dict.fromkeys(left, "nobody")
             if destroy or options.get("rollback"):
                 self.newest_run.pop(owner, None)
             elif not is_old:
@@ -259,23 +266,34 @@ class World:
         """Within a call, the executor would take a failed `assert` for a failed change."""
         self.cloud.breaches += [] if holds else [complaint]
 
+    def has_evidence(self, owner):
+        return not self.lost_refs and owner not in self.in_doubt
+
+    def check_left(self, owner, ids):
+        """With every ref lost, an amended commit is out of reach. In doubt, a pin stays."""
+        for thing in map(self.cloud.things.get, ids):
+            is_wanted = any(thing.name in each for each in self.tip.declared.values())
+            may_stay = not self.has_evidence(owner) if thing.type == "memory.pin" else self.lost_refs
+            assert is_wanted or may_stay, f"{owner} left {thing.name} behind"
+
     def converge(self, owner):
-        """A clean run leaves what the tip declares, and nothing else of the owner's. A pin that is refused is given up."""
+        """A clean run leaves what the tip declares, and nothing else of the owner's. A refused pin is given up."""
         while (plan := self.run(owner)) is None or self.problems:
             refused = {problem.address for problem in self.problems if problem.code == "conflict"}
             assert refused and all(name.startswith("pin") for name in refused), "a clean run of the tip fails"
             makers = {self.makers.get(self.cloud.named(name).id) for name in refused}
-            assert self.lost_refs or owner not in makers, "a pin that it made is refused"
+            assert not self.has_evidence(owner) or owner not in makers, "a pin that it made is refused"
             declared = copy.deepcopy(self.tip.declared)
             declared[owner] = {name: note for name, note in declared[owner].items() if name not in refused}
             self.commit(declared, self.tip)
         marks, declared = self.cloud.owners(), self.tip.declared[owner]
         assert declared.keys() <= marks.keys(), f"{owner} lacks {declared.keys() - marks.keys()}"
         assert all(marks[name] == owner for name in declared if name.startswith("box")), marks
-        for thing in self.cloud.things.values() if not self.lost_refs else ():
-            is_its = thing.owner == owner or (thing.type == "memory.pin" and self.makers.get(thing.id) == owner)
-            is_wanted = any(thing.name in each for each in self.tip.declared.values())
-            assert is_wanted or not is_its, f"{owner} left {thing.name} behind"
+        made = {id for id, maker in self.makers.items() if maker == owner}
+        things = self.cloud.things.items()
+        self.check_left(
+            owner, [id for id, it in things if it.owner == owner or (it.type == "memory.pin" and id in made)]
+        )
         if plan.changes:
             assert not self.run(owner).changes, "the second run did something"
         self.tally["convergence checks"] += 1
