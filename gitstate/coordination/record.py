@@ -27,6 +27,7 @@ class StoredRecord:
     scopes: Scopes = field(default_factory=dict)
     lost_bookmark: bool = False  # as after the `destroy` of a release that keeps no record
     unproven: frozenset[str] = frozenset()
+    previous: str | None = None  # the applied commit before this one, which vouches for what was just handed over
 
     @classmethod
     def read(cls, refs: Refs, owner: str) -> StoredRecord:
@@ -35,15 +36,13 @@ class StoredRecord:
         at, bookmark = found.get(RUNS + owner), found.get(BOOKMARKS + owner)
         if at is None:
             return cls(refs, owner, None, bookmark, bookmark)
-        applied, attempted, last_bookmark, scopes, unproven = _parsed(refs.repository.message(at), owner)
-        if bookmark != last_bookmark:
+        stored = _parsed(cls(refs, owner, at), refs.repository.message(at))
+        if bookmark != stored.bookmark:
             # Whoever moved or removed only the bookmark ran later, and knew nothing of these commits.
-            earlier = dict.fromkeys(filter(None, [*attempted, applied]))
-            seen = {each for each in earlier if bookmark and _has(refs, bookmark, each)}
-            applied, attempted = bookmark, tuple(each for each in earlier if each not in seen)
-        return cls(
-            refs, owner, at, bookmark, applied, attempted, scopes, bool(last_bookmark and not bookmark), unproven
-        )
+            seen = {each for each in stored.commits if bookmark and _has(refs, bookmark, each)}
+            attempted = tuple(each for each in stored.commits if each not in seen)
+            return replace(stored, bookmark=bookmark, applied=bookmark, attempted=attempted, lost_bookmark=not bookmark)
+        return stored
 
     @property
     def exists(self) -> bool:
@@ -59,12 +58,19 @@ class StoredRecord:
         content = {"applied": self.applied, "attempted": self.attempted, "bookmark": self.bookmark}
         if unproven := tuple(commit for commit in self.commits if commit in self.unproven):
             content["unproven"] = unproven
+        if self.previous:
+            content["previous"] = self.previous
         text = json.dumps({"format_version": FORMAT_VERSION, **content, "scopes": self.scopes}, sort_keys=True)
         if self.at and self.refs.repository.message(self.at).strip() == text:
             return self
         at = self.refs.repository.make_empty_commit(text)
         _swap(self.refs, RUNS + self.owner, self.at, at)
         return replace(self, at=at)
+
+    def completed(self, commit: str, scopes: Scopes) -> StoredRecord:
+        before = None if self.applied in self.unproven else self.applied
+        previous = self.previous if commit == self.applied else before
+        return replace(self, applied=commit, attempted=(), scopes=scopes, previous=previous)
 
     def bookmarked(self, commit: str) -> StoredRecord:
         """Move the bookmark, unless that would upload the commit."""
@@ -95,14 +101,16 @@ def _has(refs: Refs, tip: str, commit: str) -> bool:
     return refs.repository.commit(commit) is not None and refs.repository.is_ancestor(commit, tip)
 
 
-def _parsed(text: str, owner: str) -> tuple[str | None, tuple[str, ...], str | None, Scopes, frozenset[str]]:
+def _parsed(blank: StoredRecord, text: str) -> StoredRecord:
+    owner = blank.owner
     try:
         data = json.loads(text)
-        applied, attempted = data["applied"], tuple(data["attempted"])
+        applied, attempted, previous = data["applied"], tuple(data["attempted"]), data.get("previous")
         scopes = {name: {kind: str(scope) for kind, scope in each.items()} for name, each in data["scopes"].items()}
-        commits = attempted if applied is None else (applied, *attempted)
+        commits = (*attempted, *(each for each in (applied, previous) if each is not None))
         if data["format_version"] == FORMAT_VERSION and all(map(SHA.fullmatch, commits)):
-            return applied, attempted, data["bookmark"], scopes, frozenset(data.get("unproven", ()))
+            stored = replace(blank, bookmark=data["bookmark"], applied=applied, attempted=attempted, scopes=scopes)
+            return replace(stored, unproven=frozenset(data.get("unproven", ())), previous=previous)
     except (ValueError, TypeError, KeyError, AttributeError, RecursionError):
         pass
     remedy = f"Upgrade gitstate. If the ref is damaged, remove it with `gitstate forget {owner}`."

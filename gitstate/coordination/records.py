@@ -59,6 +59,7 @@ class Records:
             self._present(inherited),
             unproven,
             self._other_environments,
+            self._vouching_for,
         )
 
     @property
@@ -93,7 +94,7 @@ class Records:
             problems.append(warning("bookmark_not_moved", f"The bookmark of {own.owner} was not moved: {failure}"))
         try:
             if commit:
-                own = self._own = replace(own, applied=commit, attempted=(), scopes=scopes).written()
+                own = self._own = own.completed(commit, scopes).written()
             # What the others name has been seen to. Another remote is not ours to write.
             done = [each for each in self._others if each.refs in self.ours]
             for each in done if commit else [own, *done]:
@@ -113,6 +114,12 @@ class Records:
                 yield OtherEnvironment(
                     owner, commits, {scope for each in other.scopes.values() for scope in each.values()}
                 )
+
+    def _vouching_for(self, owner: str) -> list[str]:
+        assert self._refs
+        other = StoredRecord.read(self._refs, owner)
+        commits = filter(None, [*other.commits, other.previous])
+        return [commit for commit in commits if commit not in other.unproven and self._refs.obtain(commit)]
 
     def leave_others(self) -> None:
         """For a rollback, which gives back what the run took over: their records stay when it completes."""

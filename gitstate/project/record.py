@@ -24,6 +24,7 @@ class Record:
     inherited: tuple[str, ...] = ()  # on record for an owner that it takes over, or on another remote
     unproven: frozenset[str] = frozenset()  # those whose runs left an object that they couldn't show to be ours
     other_environments: Callable[[], Iterable[OtherEnvironment]] = field(default=tuple, compare=False)  # reads refs
+    vouching_for: Callable[[str], Sequence[str]] = field(default=lambda owner: (), compare=False)  # another's commits
 
     @property
     def commits(self) -> tuple[str, ...]:

@@ -98,7 +98,8 @@ class Siblings(Generic[Object]):
         """
         before = [tree for tree in before if tree.commit]
         if not owner:
-            return any(self.moved_here(object, each, alike, before) for each in self._former_owners())
+            formers = (each for each in self._former_owners() if self.moved_here(object, each, alike, before))
+            return any(self._had_on_record(former, object, alike) for former in formers)
         if owner.partition("/")[0] == self._project.header.project or not before:
             return False
         try:
@@ -133,6 +134,14 @@ class Siblings(Generic[Object]):
                     claims = Claims(possible=near)
                 shared |= dict.fromkeys([*claims.sure, *(claims.possible if is_preview else ())], other.owner)
         return shared
+
+    def _had_on_record(self, owner: str, object: Object, alike: frozenset[Object]) -> bool:
+        """Declaring an object with no mark shows nothing: that may have been refused as a conflict."""
+        for commit in self._project.record.vouching_for(owner):
+            with suppress(Failure, ProviderError):
+                if (claims := self._declared_by(owner, self._store(commit), alike)) and object in claims.sure:
+                    return True
+        return False
 
     def _former_owners(self) -> list[str]:
         """Of an object with no mark. A preview takes none, since its namesake may have declared production's."""

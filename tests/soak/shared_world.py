@@ -70,6 +70,7 @@ class World:
         self.newest_run = {}  # for each owner, the newest commit of main that it ran, while its refs remember that
         self.lost_refs = False
         self.in_doubt = set()  # the owners whose record can't vouch for their pins, as a run has said
+        self.commits = []
         self.commit(self.edited({owner: {} for owner in OWNERS}, 5), None)
 
     def play(self):
@@ -189,6 +190,7 @@ class World:
         commit = Commit(self.repository.store_commit(files, parents, next(self.numbers), branch), parent, declared)
         self.tip = commit if branch == "main" else self.tip
         self.story.append(f"  commit {commit.sha[:7]} on {branch}, after {parent and parent.sha[:7]}: {declared}")
+        self.commits.append(commit)
         self.tally["commits"] += 1
         return commit
 
@@ -216,6 +218,8 @@ class World:
                 project, request, RunOptions("given", **options), VirtualRuntime(cloud), RunListener()
             ).result()
             plan, problems, complete = result.plan, errors_in(result.diagnostics), not result.failed
+            if any(each and each.plan.unproven and not each.plan.refused for each in (result, result.rollback)):
+                self.in_doubt.add(owner)
         except Failure as failure:
             problems = failure.diagnostics
         except Killed:
@@ -226,8 +230,6 @@ class World:
         assert not cloud.breaches, cloud.breaches
         self.tally["writes"] += len(sent)
         self.makers |= dict.fromkeys(cloud.things.keys() - before, owner)
-        if plan and plan.unproven and not plan.refused:
-            self.in_doubt.add(owner)
         if plan and plan.refused:
             assert not sent, "a refused run wrote"
             self.tally["refusals"] += 1
@@ -235,10 +237,8 @@ class World:
             self.claims[owner] |= absent
             if complete:
                 self.claims[owner] &= set() if destroy else commit.declared[owner].keys()
-            if destroy and complete:  # what it leaves, because another declares it, is no longer its own
-                left = [id for id, thing in cloud.things.items() if self.makers.get(id) == owner]
-                self.check_left(owner, left)
-                self.makers |= dict.fromkeys(left, "nobody")
+            if destroy and complete:
+                self.check_left(owner)
             if destroy or options.get("rollback"):
                 self.newest_run.pop(owner, None)
             elif not is_old:
@@ -254,7 +254,8 @@ class World:
         (owner, commit), thing = self.running, self.cloud.named(call.name)
         if thing.type == "memory.pin":
             maker = self.makers.get(thing.id, owner)  # or this very run has made it
-            self.require(maker == owner or thing.name in self.claims[owner], f"{owner} would {call} of {maker}")
+            is_its = maker == owner or thing.name in self.claims[owner] or self.was_handed(thing, owner)
+            self.require(is_its, f"{owner} would {call} of {maker}")
         else:
             self.require(thing.owner == owner, f"{owner} would {call} of {thing.owner}")
         if call.verb == "delete" and self.is_old and (newest := self.newest_run.get(owner)):
@@ -262,38 +263,47 @@ class World:
         if call.verb == "delete" and thing.type == "memory.box" and not (self.is_old or self.is_undoing):
             self.require(all(call.name not in each for each in commit.declared.values()), f"{call}, which has moved")
 
+    def was_handed(self, pin, owner):
+        """Another project made it, and a commit has since had it in this owner's config and not in the maker's."""
+        maker = self.makers[pin.id]
+        if maker not in OWNERS or maker.partition("/")[0] == owner.partition("/")[0]:
+            return False
+        return any(pin.name in each.declared[owner] and pin.name not in each.declared[maker] for each in self.commits)
+
     def require(self, holds, complaint):
         """Within a call, the executor would take a failed `assert` for a failed change."""
         self.cloud.breaches += [] if holds else [complaint]
 
-    def has_evidence(self, owner):
-        return not self.lost_refs and owner not in self.in_doubt
+    def is_surely_its(self, thing, owner):
+        """With the refs lost, an amended commit is out of reach. A pin stays if in doubt, or if another wants it."""
+        if thing.type != "memory.pin":
+            return thing.owner == owner and not self.lost_refs
+        others = [each for each in OWNERS if each != owner]
+        was_left = any(
+            thing.name in each.declared[other] and (owner == PREVIEW or thing.name not in each.declared[owner])
+            for each in self.commits
+            for other in others
+        )
+        return self.makers.get(thing.id) == owner and not (self.lost_refs or owner in self.in_doubt or was_left)
 
-    def check_left(self, owner, ids):
-        """With every ref lost, an amended commit is out of reach. In doubt, a pin stays."""
-        for thing in map(self.cloud.things.get, ids):
+    def check_left(self, owner):
+        for thing in self.cloud.things.values():
             is_wanted = any(thing.name in each for each in self.tip.declared.values())
-            may_stay = not self.has_evidence(owner) if thing.type == "memory.pin" else self.lost_refs
-            assert is_wanted or may_stay, f"{owner} left {thing.name} behind"
+            assert is_wanted or not self.is_surely_its(thing, owner), f"{owner} left {thing.name} behind"
 
     def converge(self, owner):
         """A clean run leaves what the tip declares, and nothing else of the owner's. A refused pin is given up."""
         while (plan := self.run(owner)) is None or self.problems:
             refused = {problem.address for problem in self.problems if problem.code == "conflict"}
             assert refused and all(name.startswith("pin") for name in refused), "a clean run of the tip fails"
-            makers = {self.makers.get(self.cloud.named(name).id) for name in refused}
-            assert not self.has_evidence(owner) or owner not in makers, "a pin that it made is refused"
+            assert not any(self.is_surely_its(self.cloud.named(name), owner) for name in refused), "its pin is refused"
             declared = copy.deepcopy(self.tip.declared)
             declared[owner] = {name: note for name, note in declared[owner].items() if name not in refused}
             self.commit(declared, self.tip)
         marks, declared = self.cloud.owners(), self.tip.declared[owner]
         assert declared.keys() <= marks.keys(), f"{owner} lacks {declared.keys() - marks.keys()}"
         assert all(marks[name] == owner for name in declared if name.startswith("box")), marks
-        made = {id for id, maker in self.makers.items() if maker == owner}
-        things = self.cloud.things.items()
-        self.check_left(
-            owner, [id for id, it in things if it.owner == owner or (it.type == "memory.pin" and id in made)]
-        )
+        self.check_left(owner)
         if plan.changes:
             assert not self.run(owner).changes, "the second run did something"
         self.tally["convergence checks"] += 1
