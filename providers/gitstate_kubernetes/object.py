@@ -215,7 +215,7 @@ class Object(ResourceType):
     def obstacle(self, live: Live) -> tuple[str, str] | None:
         if live.id in _PERMANENT:
             return "Kubernetes never deletes this namespace", "Release it instead, with `keep` under `removed`."
-        if others := self._ids[live.outputs["uid"]] - {live.id}:
+        if isinstance(live, Stored) and (others := self._ids[live.outputs["uid"]] - {live.id}):
             return f"it is the same object as {min(others)}", "Name its old address under `removed`, with `forget`."
         return None
 

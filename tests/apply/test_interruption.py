@@ -43,7 +43,8 @@ def test_the_first_signal_finishes_calls_in_flight_frees_the_lock_and_reports(pr
     document = json.loads(process.communicate()[0])
     assert (process.returncode, [change["status"] for change in document["changes"]]) == (1, ["done", "skipped"])
     assert "Stopping" in notices[1] and number.name in document["diagnostics"][0]["message"]
-    assert (remote.git("for-each-ref"), queue_names(cloud)) == ("", ["jobs"])
+    refs = remote.git("for-each-ref", "--format=%(refname)").split()
+    assert (refs, queue_names(cloud)) == (["refs/gitstate/runs/shop/default"], ["jobs"])
     assert project.reconcile().changes == ["create mail"]
 
 

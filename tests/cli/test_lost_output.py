@@ -37,6 +37,7 @@ def broken(how, name):
 )
 def test_a_run_finishes_and_frees_its_lock(project, cloud, remote, how, name, output):
     project.commit(queues("a", "b"))
+    project.git("push", "--quiet", "origin", "HEAD:refs/heads/main")
     with broken(how, name) as options:
         run = project.spawn("reconcile", "--yes", "--format", output, **options)
         said = "".join(filter(None, run.communicate()))

@@ -163,6 +163,7 @@ def test_it_does_not_move_past_a_delete_that_a_failed_read_skipped(project, clou
     project.apply(queues("stays"))
     project.commit({"brief": box("brief"), **queues("stays")})
     project.reconcile("--exclude", "stays")
+    project.git("update-ref", "-d", "refs/gitstate/runs/shop/default")  # with that run on record, the read is an error
     project.commit(queues("stays"))
     project.commit(queues("stays", "new"))
     cloud.fail("read", "memory.box")

@@ -10,7 +10,7 @@ the id of its object, written out.
     - `depot`, a sibling project in the same form, which stays as it is until a commit has it again. With `broken: true`
       it doesn't load, and with `other_planner: true` it is written for the planner that `shop` doesn't use;
     - `applied: true`, which points the bookmark at it;
-    - `parent: N`, which makes it on a branch from the Nth commit.
+    - `parent: N`, which first resets the branch to the Nth commit.
 - `run`: `apply` or `destroy`, and its options. `in_project` says where.
 - `during_approval`: what happens to objects once the plan is shown. See `Objects.change`.
 
@@ -120,7 +120,7 @@ def commit_all(project, commits, ours, other):
         shop = dict(commit)
         depot, is_applied = dict(shop.pop("depot", {})), shop.pop("applied", False)
         if "parent" in shop:
-            project.git("switch", "--quiet", "--create", f"branch-{len(made)}", made[shop.pop("parent") - 1])
+            project.git("reset", "--quiet", "--hard", made[shop.pop("parent") - 1])
         files = {f"shop/{path}": text for path, text in ours.files("shop", shop).items()}
         if "depot" in commit:
             spelling = other if depot.pop("other_planner", False) else ours

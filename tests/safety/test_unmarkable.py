@@ -177,3 +177,14 @@ def test_one_moves_to_a_sibling_project(project, cloud, apply, their_zone):
     project.commit_files({"gitstate.yaml": HEADER + "resources: {}\n", "other/gitstate.yaml": json.dumps(other)})
     assert project.reconcile().changes == []
     assert project.reconcile("-C", "other").changes == ["update www"]
+
+
+def test_a_move_does_not_make_a_refused_one_ours(project, cloud, their_zone):
+    by_hand(cloud, their_zone)
+    project.commit({"zone": THEIR_BOX, "www": pin("b")}, header=HEADER)
+    assert project.reconcile(status=1).codes() == ["conflict"]
+    other = {"version": 1, "project": "other", "resources": {"zone": THEIR_BOX, "www": pin("b")}}
+    project.commit_files({"gitstate.yaml": HEADER + "resources: {}\n", "other/gitstate.yaml": json.dumps(other)})
+    assert project.reconcile().changes == []
+    assert project.reconcile("-C", "other", status=1).codes() == ["conflict"]
+    assert cloud.named("www").properties["note"] == "a"

@@ -90,7 +90,7 @@ def what_a_sibling_declared_was_its_own(patch):
         (what_is_equal_is_ours, "would (delete|update) pin"),
         (any_branch_may_run, "a run of an older commit would delete"),
         (attempts_are_forgotten, "behind|its pin is refused"),
-        (what_a_sibling_declared_was_its_own, "would (delete|update) pin"),
+        pytest.param(what_a_sibling_declared_was_its_own, "would (delete|update) pin", marks=pytest.mark.slow),
     ],
 )
 def test_a_broken_rule_for_sharing_is_caught(tmp_path, monkeypatch, sabotage, symptom):

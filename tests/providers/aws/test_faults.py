@@ -55,7 +55,7 @@ def test_lost_replies_to_deletes(aws, project):
     project.apply(EVERYTHING)
     for create, _ in OBJECTS:
         aws.drop_reply(create.replace("Create", "Delete").replace("Put", "Delete").replace("Run", "Terminate"))
-    project.apply({}, top='removed: {"*": if_empty}')
+    project.apply({}, top='removed: {"*": force}')
     assert aws.inventory() == []
 
 

@@ -117,7 +117,7 @@
     - {<<: *both, removed: {log_group.audti: keep}}
   warnings: [removed_matches_nothing]
 
-- name: the applied commit protects from a branch that lacks it
+- name: the applied commit protects from an amend of it
   before: {log_group.audit: {}, log_group.access: {}, log_group.app: {}}
   commits:
     - {log_group.audit: {}, log_group.access: {}, log_group.app: {}}
