@@ -61,3 +61,8 @@ def runs_no_tasks(api: Client, service: Reply) -> bool:
     """moto leaves a deployment in progress for ever, and has no event to tell of it."""
     states = {each.get("rolloutState") for each in service.get("deployments", ())}
     return _is_emulated(api) and not service.get("events") and "FAILED" not in states
+
+
+def cannot_list_authorizers(api: Client, routes: list[Reply]) -> bool:
+    """moto fails that call, so it is made only where a route shows that there is one."""
+    return _is_emulated(api) and not any(route.get("AuthorizerId") for route in routes)

@@ -205,7 +205,9 @@ def test_a_database_holds_its_subnet_group_but_not_a_namesake(aws, project):
     item = described(aws)
     assert item["DBSubnetGroup"]["DBSubnetGroupName"] == "shop"
     assert [each["VpcSecurityGroupId"] for each in item["VpcSecurityGroups"]] == [firewall]
-    assert project.apply(config(db_subnet_group_name="shop"), status=1).codes() == ["in_use"]
+    assert project.apply(config(db_subnet_group_name="shop", vpc_security_group_ids=[firewall]), status=1).codes() == [
+        "in_use"
+    ]
 
     strict = boto3.client("rds", "us-east-1", endpoint_url=aws.url)
     for call, params in [

@@ -148,7 +148,8 @@ def test_a_role_in_an_instance_profile_needs_force(aws, project, monkeypatch):
     aws.client("iam").create_instance_profile(InstanceProfileName="fleet")
     aws.client("iam").add_role_to_instance_profile(InstanceProfileName="fleet", RoleName="shop")
     aws.clear()
-    assert "instance profile fleet" in project.apply({}, status=1).stdout
+    refused = project.apply({}, status=1)
+    assert (refused.codes(), "fleet" in refused.stderr) == (["in_use"], True)
     assert aws.writes == []
     project.apply({}, top="removed: {it: force}")
     assert aws.inventory() == [("aws.iam_instance_profile", "fleet", None)]

@@ -41,9 +41,9 @@ def objects_of(environment, services, dead_letters=False):
 def run(aws, project, monkeypatch):
     monkeypatch.setenv("GITSTATE_SECRET_PAYMENT_KEY", PAYMENT_KEY)
 
-    def run(command, environment, *arguments):
+    def run(command, environment, *arguments, status=0):
         aws.clear()
-        result = project.run(command, "--env", environment, "--yes", "--format", "json", *arguments)
+        result = project.run(command, "--env", environment, "--yes", "--format", "json", *arguments, status=status)
         assert aws.refusals == []
         assert PAYMENT_KEY not in result.stdout + result.stderr
         return result
@@ -101,8 +101,8 @@ def test_its_whole_life(aws, project, run):
 
     # prod is still at the first version.
     commit_version(project, 5)
-    result = run("reconcile", "prod", "--set", "release=v2")
-    assert result.codes("warning") == ["environment_removed"]
+    result = run("reconcile", "prod", "--set", "release=v2", status=1)
+    assert (result.codes(), result.codes("warning")) == (["owner_gone"], ["environment_removed"])
     assert result.change("delete", "service[billing].role")["reason"] == "history"
     prod = objects_of("prod", ORDERS, dead_letters=True)
     assert_exists(dev, prod)
@@ -111,9 +111,9 @@ def test_its_whole_life(aws, project, run):
     assert json.loads(placed["RedrivePolicy"])["deadLetterTargetArn"] == placed["QueueArn"] + "-failed"
     assert json.loads(output("prod", "queues"))[0] == placed["QueueArn"]
     assert parameter_value(aws, "/platform/prod/release") == "v2"
-    assert run("reconcile", "prod").changes == []
 
     run("destroy", "dev")
+    assert run("reconcile", "prod").changes == []
     assert_exists(prod)
     run("destroy", "prod")
     assert_exists()

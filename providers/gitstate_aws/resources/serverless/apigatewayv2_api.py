@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from gitstate.sdk import Desired, Field, Live, Output, Permissions, Query, Values, holds_nothing
-from gitstate_aws import additions, tags
+from gitstate_aws import additions, emulator, tags
 from gitstate_aws.casing import from_api, pascal, to_api
 from gitstate_aws.client import Reply
 from gitstate_aws.fields import BOOLEAN, TEXT, TEXTS, allow, flag, number, present, record, text, unordered
@@ -160,8 +160,13 @@ that don't change, and `discover` leaves it out with a warning.
 
     def parts(self, live: Live) -> dict[str, str]:
         parts: dict[str, str] = {}
-        for noun, member in (("route", "RouteKey"), ("stage", "StageName"), ("authorizer", "Name")):
-            items = self.api.items(f"Get{noun.title()}s", "Items", unless=self.absent, ApiId=live.id)
+        routes = list(self.api.items("GetRoutes", "Items", unless=self.absent, ApiId=live.id))
+        listed = [("route", "RouteKey", routes)]
+        for noun, member in (("stage", "StageName"), ("authorizer", "Name")):
+            if noun == "stage" or not emulator.cannot_list_authorizers(self.api, routes):
+                items = self.api.items(f"Get{noun.title()}s", "Items", unless=self.absent, ApiId=live.id)
+                listed.append((noun, member, list(items)))
+        for noun, member, items in listed:
             names = additions.undeclared(live, (item[member] for item in items), f"{noun}s")
             parts |= {f"{live.id}/{noun}s/{name}": f"the {noun} {name}" for name in names}
         return parts
