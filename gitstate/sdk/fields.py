@@ -39,7 +39,7 @@ class Field:
     required: bool = False
 
     default: Any = NO_DEFAULT
-    """What the property returns to when config drops it; `None` is absent. With no default it is left alone."""
+    """What the property returns to when config drops it; `None` is absent. With none, that edit is refused."""
 
     immutable: bool | Callable[[Any, Any], bool] = False
     """Whether a change needs a new object. A function decides from the normalized values before and after."""
@@ -99,6 +99,9 @@ class Field:
 
     procedural: bool = False
     """With `create_only`: it says how to go about the call, and the object is the same either way. Edits are free."""
+
+    open_ended: bool = False
+    """Config that leaves it out takes any value, as when the API picks one. So dropping it is free, and it stays."""
 
     def canonical(self, value: Any) -> Any:
         """The value as it is compared."""

@@ -89,6 +89,9 @@ class Live:
     accounted_for: bool = False
     """With no mark: there is nothing to it but what our other declarations made, so it can't be a stranger's."""
 
+    defaults: Values = field(default_factory=dict)
+    """What a dropped property returns to in place of its field's `default`, where that depends on the object."""
+
 
 @dataclass(frozen=True)
 class Desired:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Mapping
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -34,11 +35,17 @@ def same(spec: Field, first: Any, second: Any) -> bool:
         return False
 
 
+def field_of(kind: type[ResourceType], live: Live, name: str) -> Field:
+    """With the default that this object has."""
+    spec = kind.properties[name]
+    return replace(spec, default=live.defaults[name]) if name in live.defaults else spec
+
+
 def differences(kind: type[ResourceType], live: Live, properties: Values, dropped: Dropped) -> dict[str, Any]:
     """The value that each differing property should get."""
     changes = {}
     for name in dict.fromkeys([*properties, *dropped, *live.unfinished]):
-        spec, before = kind.properties[name], live.properties.get(name)
+        spec, before = field_of(kind, live, name), live.properties.get(name)
         if spec.create_only or spec.sent_with or name in live.withheld:
             continue
         after = properties.get(name, before)
@@ -107,7 +114,7 @@ def droppable(kind: type[ResourceType], live: Live, properties: Values, ignored:
     """What the object has beyond its declaration and the defaults, and could lose without being replaced."""
     ignored, candidates = set(ignored), dict[str, Collection[Any]]()
     for name, before in live.properties.items():
-        spec = kind.properties.get(name)
+        spec = field_of(kind, live, name) if name in kind.properties else None
         if spec is None or spec.default is NO_DEFAULT or (name,) in ignored or spec.sensitive:
             continue
         if spec.entries:
@@ -134,7 +141,7 @@ def still_declared(kind: type[ResourceType], live: Live, candidates: Dropped, ve
                 history[name][repr(value)] = value
     dropped: dict[str, Collection[Any]] = {}
     for name, values in history.items():
-        spec, before, declared = kind.properties[name], live.properties[name], [*values.values()]
+        spec, before, declared = field_of(kind, live, name), live.properties[name], [*values.values()]
         if spec.entries:
             mappings = [each for each in declared if isinstance(each, dict)]
             if ours := frozenset(e for e in candidates[name] if any(each.get(e) == before[e] for each in mappings)):

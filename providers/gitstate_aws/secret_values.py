@@ -48,6 +48,7 @@ class SecretValue:
                 f"A value that no plan reads. It is sent at creation, and when `{self.version}` or its source changes.",
                 sensitive=True,
                 sent_with=self.version,
+                open_ended=self.generates,
             ),
             self.version: integer(f"Change this number to send `{self.write_only}` again.", 0, default=None),
             "generate": Field(

@@ -85,10 +85,21 @@ def test_a_list_that_cannot_be_reset_is_not_dropped_in_silence(project, cloud, b
     assert cloud.value("b", "zones") == ["a"]
 
 
-def test_a_dropped_immutable_value_stays_and_the_plan_says_so(project, cloud):
-    project.apply({"b": box("b", size=3)})
-    result = project.apply({"b": box("b")})
-    assert (result.changes, result.codes("warning")) == ([], ["dropped_but_stays"])
+@pytest.mark.parametrize("how", [{}, {"default": "", "immutable": True}, {"default": "", "sensitive": True}])
+def test_a_value_that_cannot_be_reset_is_not_dropped_in_silence(project, cloud, boxes_have, how):
+    boxes_have(zone=Field(TEXT, "", **how))
+    project.apply({"b": box("b", zone="a")})
+    assert project.apply({"b": box("b")}, status=1).codes() == ["dropped_but_stays"]
+    assert project.apply({"b": box("b") | {"ignore": ["zone"]}}).changes == []
+    assert project.apply({"b": box("b")}).changes == []
+
+
+@pytest.mark.parametrize(("how", "live"), [({"open_ended": True}, "a"), ({}, "theirs")])
+def test_a_value_that_may_be_anything_or_is_anothers_is_dropped_freely(project, cloud, boxes_have, how, live):
+    boxes_have(zone=Field(TEXT, "", **how))
+    project.apply({"b": box("b", zone="a")})
+    cloud.edit("b", zone=live)
+    assert project.apply({"b": box("b")}).document["diagnostics"] == []
 
 
 @pytest.mark.parametrize("top", ["", NO_LOCK])

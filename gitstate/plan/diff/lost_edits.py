@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
 from functools import partial
+from typing import Any
 
 from gitstate.config.schemas.places import forms_of
 from gitstate.diagnostics import Finding
@@ -12,8 +13,8 @@ from gitstate.plan.decision import Decision
 from gitstate.plan.read.lineage import Version
 from gitstate.plan.read.old_objects import OldObjects
 from gitstate.safety.findings.edits import DroppedButStays, FixedAtCreation
-from gitstate.sdk import UNKNOWN, OpenFields, is_known
-from gitstate.values.compare import comparable, same
+from gitstate.sdk import NO_DEFAULT, UNKNOWN, Field, OpenFields, is_known
+from gitstate.values.compare import comparable, field_of, forces_replace, same
 from gitstate.values.remainder import is_collection, remainder
 from gitstate.values.symbols import without_symbols
 
@@ -47,9 +48,9 @@ def _fixed(old: OldObjects, decision: Decision, found: Found, last: Version) -> 
                 yield FixedAtCreation(head.subject(found.key), name)
 
 
-def _is_superseded(old: OldObjects, head: Version, found: Found, name: str) -> bool:
+def _is_superseded(old: OldObjects, head: Version, found: Found, name: str, value: Any = UNKNOWN) -> bool:
     """Whether the head has something in its place that the type won't take with it, as a value is to `generate`."""
-    both = {**old.values_of(head), name: UNKNOWN}
+    both = {**old.values_of(head), name: value}
     return any(found.type.check(found.key, without_symbols(both)))
 
 
@@ -79,18 +80,51 @@ def _differ(old: OldObjects, first: Version, second: Version, name: str) -> bool
 
 
 def _dropped(old: OldObjects, decision: Decision, found: Found, last: Version) -> Iterator[Finding]:
-    head = decision.version.declaration
+    head = decision.version
     if isinstance(found.type.properties, OpenFields):  # its API decides what a dropped property becomes
         return
-    for name in (name for name in last.declaration.properties if name not in head.properties):
-        spec, live = found.type.properties[name], found.live.properties.get(name)
-        if name in decision.after or (name,) in head.ignore or name in head.key or spec.entries or live is None:
+    for name in last.declaration.properties:
+        spec = field_of(found.type, found.live, name)
+        if spec.open_ended or spec.create_only or (name,) in head.declaration.ignore or name in head.declaration.key:
             continue
-        declared = old.values_of(last).get(name)
-        if same(spec, live, spec.default):
+        if spec.entries and spec.default is NO_DEFAULT:
+            entries = _staying_entries(old, head, found, last, name)
+            yield from (DroppedButStays(head.subject(found.key), f"{name}.{entry}") for entry in entries)
+        elif not (spec.entries or name in head.declaration.properties or name in decision.after):
+            live = found.live.properties.get(name)
+            stays = spec.sent_with or _stays(spec, live, old.values_of(last).get(name))
+            is_implied = stays and name in old.values_of(head)  # by the provider's settings
+            if (
+                stays
+                and not is_implied
+                and not _is_superseded(old, head, found, name, UNKNOWN if live is None else live)
+            ):
+                yield DroppedButStays(head.subject(found.key), name)
+
+
+def _stays(spec: Field, live: Any, declared: Any) -> bool:
+    """Whether a property that the plan doesn't reset still has something that config gave it."""
+    if live is None or same(spec, live, spec.default):
+        return False
+    if is_collection(live, forms_of(spec.schema)):
+        return bool(live) and (
+            not is_known(declared) or remainder(live, [declared], spec.schema, partial(comparable, spec)) != live
+        )
+    if spec.default is NO_DEFAULT or spec.sensitive or forces_replace(spec, live, spec.default):
+        return not is_known(declared) or same(spec, live, declared)
+    return False
+
+
+def _staying_entries(old: OldObjects, head: Version, found: Found, last: Version, name: str) -> Iterator[str]:
+    if head.declaration.properties.get(name) == last.declaration.properties[name]:
+        return
+    spec, live = found.type.properties[name], found.live.properties.get(name) or {}
+    before, now = old.values_of(last).get(name), old.values_of(head).get(name, {})
+    if not (isinstance(before, dict) and isinstance(now, dict)):
+        return
+    for entry, given in before.items():
+        if entry in now or entry not in live or (name, entry) in head.declaration.ignore:
             continue
-        if live and is_collection(live, forms_of(spec.schema)):
-            if not is_known(declared) or remainder(live, [declared], spec.schema, partial(comparable, spec)) != live:
-                yield DroppedButStays(decision.version.subject(found.key), name)
-        elif spec.immutable and same(spec, live, declared):
-            yield DroppedButStays(decision.version.subject(found.key), name, severity="warning")
+        stays = not is_known(given) or same(spec, live, {**live, entry: given})
+        if stays and not _is_superseded(old, head, found, name, {**now, entry: live[entry]}):
+            yield entry

@@ -17,4 +17,5 @@ def _fixed_at_creation(it: found.FixedAtCreation) -> Diagnostic:
 @words.register
 def _dropped_but_stays(it: found.DroppedButStays) -> Diagnostic:
     message = f"`{it.name}` is no longer declared, but {object_of(it.subject)} would keep what it was given."
-    return said(it, message, f"Declare what it should be. To leave it as it is, add:\n  ignore: [{it.name}]")
+    remedy = "Declare what it should be, or start afresh under a new address and key. To leave it as it is, add:"
+    return said(it, message, f"{remedy}\n  ignore: [{it.name}]")

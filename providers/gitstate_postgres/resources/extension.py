@@ -54,7 +54,7 @@ citext:
     key = {"database": fields.DATABASE, "name": fields.name("The extension's name.", required=True)}
     properties = {
         "schema": fields.name("The schema for its objects. At first, usually `public`.", immutable=True),
-        "version": fields.text("Its version. At first, the server's default, and then left alone."),
+        "version": fields.text("Its version. At first, the server's default, and then left alone.", open_ended=True),
         "create_cascade": Field(
             {"type": "boolean"},
             "Also create the extensions that it needs, with no mark.",

@@ -133,8 +133,10 @@ def test_a_stopped_instance_stays_stopped(aws, project):
     assert [(each["InstanceType"], each["State"]["Name"]) for each in instances(aws)] == [("t3.large", "stopped")]
 
 
-def test_what_the_image_chose_for_an_instance_is_left_alone_once_dropped(aws, project):
+def test_an_instances_setting_that_has_no_default_is_not_dropped_in_silence(aws, project):
     project.apply(
         {"server": server(metadata_options={"http_tokens": "required"}, root_block_device={"volume_size": 20})}
     )
-    assert project.apply({"server": server()}).changes == []
+    assert project.apply({"server": server()}, status=1).codes() == ["dropped_but_stays"] * 2
+    ignoring = server() | {"ignore": ["metadata_options.http_tokens", "root_block_device"]}
+    assert project.apply({"server": ignoring}).changes == []

@@ -38,7 +38,10 @@ def test_a_password_is_sent_as_a_verifier_by_each_run_or_for_a_new_version(proje
         postgres.connect(user="app", password="first ﬁ\u00a0secret")
 
     monkeypatch.setenv("GITSTATE_SECRET_APP", postgres.value(VERIFIER))
-    apply(project, {"app": role("app", login=True), "copy": role("copy", login=True, password=SECRET)})
+    apply(
+        project,
+        {"app": role("app", login=True) | {"ignore": ["password"]}, "copy": role("copy", login=True, password=SECRET)},
+    )
     assert postgres.roles()["app"] == MARK
     for user in ("app", "copy"):
         postgres.connect(user=user, password="second secret").close()
@@ -168,3 +171,11 @@ def test_what_the_server_would_cut_short_or_refuse_is_refused_offline(project):
     found = project.run("validate", "--format", "json", status=1).document["diagnostics"]
     assert sorted(each["address"] for each in found) == sorted(wrong)
     assert [each for each in found if wrong[each["address"]][1] not in each["message"]] == []
+
+
+def test_a_password_is_not_dropped_in_silence(project, postgres, monkeypatch):
+    monkeypatch.setenv("GITSTATE_SECRET_APP", "the secret")
+    apply(project, {"app": role("app", login=True, password=SECRET)})
+    assert apply(project, {"app": role("app", login=True)}, status=1).codes() == ["dropped_but_stays"]
+    apply(project, {"app": role("app", login=True) | {"ignore": ["password"]}})
+    postgres.connect(user="app", password="the secret").close()

@@ -105,9 +105,8 @@ needs a new name too. While the group serves traffic, that takes two commits, an
    with the weight 0.
 2. Once it has a healthy target, take the old group out of all three places.
 
-The defaults of `health_check` depend on the protocol, so a setting that config drops keeps its value. Targets are left
-to whatever registers them, such as an ECS service. They count as contents, save for as many as the project's own
-services have tasks.
+Targets are left to whatever registers them, such as an ECS service. They count as contents, save for as many as the
+project's own services have tasks.
 """
     key = {"name": text("The name, of up to 32 characters.", f"^{NAME}", required=True)}
     properties = {
@@ -212,3 +211,6 @@ services have tasks.
                 yield name, f"`{name}` is {'not for' if kind == 'lambda' else 'required, except for'} `lambda` targets"
         if "protocol_version" in properties and protocol not in ("HTTP", "HTTPS", UNKNOWN):
             yield "protocol_version", "`protocol_version` needs the protocol HTTP or HTTPS"
+        check = properties.get("health_check")
+        if isinstance(check, dict) and check.get("protocol") == "TCP" and check.keys() & {"path", "matcher"}:
+            yield "health_check", "a TCP health check takes no `path` or `matcher`"

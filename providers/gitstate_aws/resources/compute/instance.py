@@ -69,8 +69,8 @@ Stubber.
             normalize=unordered,
             holds=True,
         ),
-        "availability_zone": text("The zone, which a subnet already implies.", immutable=True),
-        "private_ip": text("The private IPv4 address. Without it, AWS picks one.", immutable=True),
+        "availability_zone": text("The zone, which a subnet already implies.", immutable=True, open_ended=True),
+        "private_ip": text("The private IPv4 address. Without it, AWS picks one.", immutable=True, open_ended=True),
         "associate_public_ip_address": flag(
             "Whether it gets a public address at launch, whatever the subnet says.", create_only=True
         ),
@@ -162,7 +162,9 @@ Stubber.
             "instance_state": status,
         }
         live = self.live(id, tagged, properties, outputs, _STATES.get(status, State.BUSY))
-        return replace(live, unfinished=frozenset(tagged.get(_RESTART_TAG, "").split()) & set(_WHILE_STOPPED))
+        unfinished = frozenset(tagged.get(_RESTART_TAG, "").split()) & set(_WHILE_STOPPED)
+        usual = [group["GroupId"] for group in item.get("SecurityGroups", ()) if group.get("GroupName") == "default"]
+        return replace(live, unfinished=unfinished, defaults={"vpc_security_group_ids": usual or None})
 
     def _attribute(self, id: str, name: str) -> Any:
         reply = self.api.read("DescribeInstanceAttribute", InstanceId=id, Attribute=name[0].lower() + name[1:])

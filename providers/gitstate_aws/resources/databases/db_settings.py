@@ -33,7 +33,11 @@ _TABLE: dict[str, tuple[str, Field]] = {
     ),
     "engine_version": (
         "EngineVersion",
-        text("The least version, such as `16` or `16.4`. A later minor version meets it.", satisfies=_is_at_least),
+        text(
+            "The least version, such as `16` or `16.4`. A later minor version meets it.",
+            satisfies=_is_at_least,
+            open_ended=True,
+        ),
     ),
     "instance_class": ("DBInstanceClass", text("Such as `db.t4g.micro`.", r"^db\.", required=True)),
     "allocated_storage": (

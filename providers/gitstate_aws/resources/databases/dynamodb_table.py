@@ -262,6 +262,9 @@ tested only with botocore's Stubber.
 
     @classmethod
     def conflicts(cls, key: Values, properties: Values) -> Problems:
+        encryption = properties.get("server_side_encryption")
+        if isinstance(encryption, dict) and encryption.get("enabled") is False and "kms_key_arn" in encryption:
+            yield "server_side_encryption", "`kms_key_arn` needs `enabled: true`"
         shape = {name: properties[name] for name in ("hash_key", "range_key", _GLOBAL, _LOCAL) if name in properties}
         if isinstance(properties.get("attributes"), dict) and is_known(shape):
             used, typed = indexes.key_names(shape), properties["attributes"].keys()

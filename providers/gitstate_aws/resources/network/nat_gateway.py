@@ -77,7 +77,7 @@ on plain moto a replace needs a new `aws.eip`.
             default="public",
             immutable=True,
         ),
-        "private_ip": text("Its address in the subnet. Without it, AWS picks one.", immutable=True),
+        "private_ip": text("Its address in the subnet. Without it, AWS picks one.", immutable=True, open_ended=True),
         "tags": tags.PROPERTY,
     }
     outputs = {

@@ -38,7 +38,7 @@ web:
     properties = {
         "vpc_id": text("The VPC.", required=True, immutable=True, holds=True),
         "cidr_block": text("The IPv4 range, within the VPC's.", required=True, immutable=True, normalize=ipv4_range),
-        "availability_zone": text("The zone. Without it, AWS picks one.", immutable=True),
+        "availability_zone": text("The zone. Without it, AWS picks one.", immutable=True, open_ended=True),
         "map_public_ip_on_launch": flag("Whether new instances get a public IPv4 address.", default=False),
         "ipv6_cidr_block": text("An IPv6 range within the VPC's.", default=None, normalize=ipv6_range),
         _ASSIGN_IPV6: flag("Whether new network interfaces get an IPv6 address.", default=False),

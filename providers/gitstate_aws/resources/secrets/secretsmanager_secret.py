@@ -55,7 +55,7 @@ moto can't clear a `description`, so that is tested only with botocore's Stubber
 """
     key = {"name": text("The secret's name.", r"^[a-zA-Z0-9/_+=.@-]{1,512}$", required=True)}
     properties = {
-        "secret_string": Field(_VALUE_SCHEMA, "The value.", sensitive=True),
+        "secret_string": Field(_VALUE_SCHEMA, "The value.", sensitive=True, open_ended=True),
         **_VALUE.fields(_VALUE_SCHEMA),
         "description": Field({**TEXT, "maxLength": 2048}, "What the secret is for.", default=""),
         "kms_key_id": text(

@@ -47,14 +47,17 @@ FIELDS = {
         normalize=_hashed,
         abridged=True,
         immutable=_other_package,
+        open_ended=True,
     ),
-    "s3_bucket": text("Instead: a bucket in the same region that has the zip.", r"^[a-z0-9.-]{3,63}$"),
-    "s3_key": text("The zip's key.", _TAG_TEXT, immutable=_other_package),
-    "s3_object_version": text("The zip's version.", _TAG_TEXT),
+    "s3_bucket": text("Instead: a bucket in the same region that has the zip.", r"^[a-z0-9.-]{3,63}$", open_ended=True),
+    "s3_key": text("The zip's key.", _TAG_TEXT, immutable=_other_package, open_ended=True),
+    "s3_object_version": text("The zip's version.", _TAG_TEXT, open_ended=True),
     "source_code_hash": text(
-        "The SHA-256 of the zip in S3, as base64. A new one loads the same key again.", r"^[A-Za-z0-9+/]{43}=$"
+        "The SHA-256 of the zip in S3, as base64. A new one loads the same key again.",
+        r"^[A-Za-z0-9+/]{43}=$",
+        open_ended=True,
     ),
-    "image_uri": text("Instead: an image in ECR.", r"^\S+$", immutable=_other_package),
+    "image_uri": text("Instead: an image in ECR.", r"^\S+$", immutable=_other_package, open_ended=True),
     "architectures": Field(
         {**list_of(one_of("x86_64", "arm64")), "minItems": 1, "maxItems": 1}, "The processor.", default=["x86_64"]
     ),

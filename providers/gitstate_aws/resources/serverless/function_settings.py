@@ -59,9 +59,7 @@ _PLAIN = Settings(
             normalize=_unless_empty,
         ),
         "vpc_config": Field(_NETWORK, "The network to run in.", default=None, normalize=_network, holds=True),
-        "logging_config": Field(
-            _LOGGING, "Levels need `log_format: JSON`. An entry that config lacks is left alone.", entries=True
-        ),
+        "logging_config": Field(_LOGGING, "Levels need `log_format: JSON`.", entries=True),
         "image_config": Field(
             record(command=TEXTS, entry_point=TEXTS, working_directory=TEXT),
             "Overrides for an image's own settings.",

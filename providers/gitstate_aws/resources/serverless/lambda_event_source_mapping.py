@@ -3,6 +3,7 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from typing import Any
 
 from gitstate.sdk import UNKNOWN, Desired, Field, Live, Output, Permissions, ProviderError, Query, State, Values
@@ -55,7 +56,9 @@ _STREAMS_ONLY = {
 _SETTINGS = Settings(
     {
         "enabled": flag("Whether it polls.", default=True),
-        "batch_size": integer("Most records in one invocation; at first 10 for a queue, else 100.", 1, 10000),
+        "batch_size": integer(
+            "Most records in one invocation. Without it, 10 for a queue, else 100.", 1, 10000, default=None
+        ),
         _WINDOW: integer("How long to gather records.", 0, 300, default=0),
         "function_response_types": Field(
             {**list_of(one_of("ReportBatchItemFailures")), "maxItems": 1},
@@ -112,8 +115,6 @@ worker_takes_jobs:
 For a table, the key has the table's ARN, and `stream_arn` has `${{ resources.TABLE.stream_arn }}`. A new stream then
 replaces the mapping. A new mapping starts from `starting_position`, so one that has read from a stream is deleted or
 replaced only with `deletion: force`. Kafka, MQ and DocumentDB sources are not covered.
-
-A `batch_size` that config drops stays as it is, except that a queue's returns to 10 when its batching window goes.
 """
     key = {
         "function_name": function_key(),
@@ -196,7 +197,8 @@ A `batch_size` that config drops stays as it is, except that a queue's returns t
             else None,
         }
         state = _STATES.get(item["State"], State.READY)
-        return self.live(item["UUID"], tagged, properties, {"arn": self._arn(item)}, state)
+        live = self.live(item["UUID"], tagged, properties, {"arn": self._arn(item)}, state)
+        return replace(live, defaults={"batch_size": 10 if ":sqs:" in source else 100})
 
     def preview(self, live: Live | None, desired: Desired, pending: Sequence[Values]) -> None:
         wanted = desired.properties

@@ -58,7 +58,7 @@ alerts_may_notify:
 """
     notes = """\
 A statement can't be edited, so any change replaces it, and calls are refused in between. Change `statement_id` too, and
-the new one is added first. A condition that config drops stays until the statement is replaced.
+the new one is added first. Dropping a condition takes a new `statement_id`.
 
 A permission goes with its function. Refer to the function in the key, and both are replaced in one run.
 `discover` leaves out statements that deny, or have other conditions than these.

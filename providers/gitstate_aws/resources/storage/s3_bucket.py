@@ -2,7 +2,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from gitstate.sdk import Desired, Live, Marking, Output, ProviderError, Query, Unfinished, Values
@@ -132,7 +132,8 @@ turned on.
     def _bucket(self, name: str, region: str, tagged: Tags, settings: Values) -> Live:
         suffix = "amazonaws.com.cn" if self.connection.partition == "aws-cn" else "amazonaws.com"
         outputs = {**self.predict({"name": name}), "bucket_regional_domain_name": f"{name}.s3.{region}.{suffix}"}
-        return self.live(name, tagged, {"region": region, **settings}, outputs)
+        live = self.live(name, tagged, {"region": region, **settings}, outputs)
+        return replace(live, defaults={"region": self.connection.region})
 
     def _calls(self, name: str, region: str | None) -> _Calls:
         return _Calls(self.client(region), name, self.connection.account_id)

@@ -40,7 +40,7 @@ steps:
       "it.EventSourceMappings[0].FilterCriteria.Filters[].Pattern": ['{"eventName": ["INSERT"]}', '{"eventName": ["REMOVE"]}']
 dropped:
   "it.EventSourceMappings[0].[State, BatchSize, MaximumRetryAttempts, FilterCriteria, DestinationConfig]":
-    [Enabled, 500, -1, {}, {OnFailure: {}}]
+    [Enabled, 100, -1, {}, {OnFailure: {}}]
 variants:
   - key: {function_name: worker, event_source_arn: "arn:aws:sqs:us-east-1:123456789012:mail"}
     properties: {scaling_config: {maximum_concurrency: 5}, parallelization_factor: 1}
