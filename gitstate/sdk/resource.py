@@ -194,6 +194,9 @@ class ResourceType(ABC):
     settles: ClassVar[bool] = False
     """Writes finish after their call returns, so gitstate reads until the object is ready, or gone."""
 
+    previews_unknown_keys: ClassVar[bool] = False
+    """`preview` is also asked about a create whose key has `UNKNOWN` in it, as under a parent that the run makes."""
+
     part_of: ClassVar[tuple[str, str] | None] = None
     """A type and its property, if an object is that property of the one with the same id. Both types `predict` it."""
 

@@ -217,8 +217,10 @@ class _Deciding:
         return properties
 
     def _preview(self, decision: Decision, live: Live | None, desired: Desired) -> Preview | None:
-        if not (self._version.client.offers("preview") and is_known(decision.key)):
+        is_asked = is_known(decision.key) or self._declaration.type.previews_unknown_keys
+        if not (self._version.client.offers("preview") and is_asked):
             return None
+        live = live if is_known(decision.key) else None
         pending = [other.key for other in self.upstream if other.change or other.late]
         try:
             return self._facts.answers.preview(self._version, live, desired, pending)

@@ -146,3 +146,14 @@ def test_a_group_leaves_one_balancer_before_it_joins_another(aws, project):
 def test_a_name_that_differs_only_in_case_is_freed_first(aws, project):
     project.apply(NETWORK | {"open": group("web")})
     assert project.apply(NETWORK | {"open": group("Web")}).changes == ["delete open", "create open"]
+
+
+@pytest.mark.parametrize("front", [by_listener, by_rule])
+def test_a_group_that_serves_traffic_stays_with_its_balancer(aws, project, front):
+    stack = front(FORWARD) | {"web": targets()}
+    project.apply(stack)
+    register(aws, "web", "10.0.0.9")
+    aws.clear()
+    refused = project.apply(stack | {"front": balancer("next")}, status=1)
+    assert ("web serves another balancer's traffic" in refused.stderr, aws.writes) == (True, [])
+    assert project.apply(stack | {"more": listener(81, FORWARD)}).changes == ["create more"]

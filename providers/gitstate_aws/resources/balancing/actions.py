@@ -145,9 +145,14 @@ def _groups(action: Any) -> list[Values]:
     return groups if isinstance(groups, list) and UNKNOWN not in groups else []
 
 
+def balancer_of(parent: Any) -> str | None:
+    """From the ARN of a balancer, or of one of its listeners."""
+    return "/".join(parent.split("/")[1:4]) if isinstance(parent, str) else None
+
+
 def claims(actions: Any, parent: Any) -> Iterable[Span]:
-    """A target group serves one balancer at a time. `parent` is the ARN of a balancer, or of one of its listeners."""
-    balancer = "/".join(parent.split("/")[1:4]) if isinstance(parent, str) else None
+    """A target group serves one balancer at a time."""
+    balancer = balancer_of(parent)
     return [Span(f"balancer of {arn}", sharers=balancer) for arn in _texts(actions) if ":targetgroup/" in arn]
 
 

@@ -16,6 +16,10 @@ _IN_TWO_COMMITS = (
     " ECS service's `load_balancer`, and give the action a `forward` whose `target_group` has both: the old one with"
     " `weight` 1, and the new one with `weight` 0. Once the new group has a healthy target, take the old one out."
 )
+_SIDE_BY_SIDE = (
+    "Declare the new balancer beside the old one, with target groups of its own. Move DNS once they are healthy, and"
+    " then remove the old one. Or accept the gap, and first commit a change that stops the old one forwarding to it."
+)
 
 
 class Forwarder(Elbv2Resource):
@@ -25,11 +29,15 @@ class Forwarder(Elbv2Resource):
     can_wait: ClassVar[bool] = True
     """Whether the update is this type's own, which waits for a healthy target. Terraform's moves traffic at once."""
 
+    previews_unknown_keys = True
+
     def __init__(self, connection: Any) -> None:
         super().__init__(connection)
         self._planned: set[str] = set()  # from then on, targets that fail their checks are waited for
 
     def preview(self, live: Live | None, desired: Desired, pending: Sequence[Values]) -> Preview | None:
+        if live is None:
+            self._check_not_serving_elsewhere(desired, pending)
         if live is None or live.id in self._planned:
             return None
         follows_service = any("cluster" in key for key in pending)
@@ -43,6 +51,23 @@ class Forwarder(Elbv2Resource):
                 raise _no_healthy_target(group)
         self._planned.add(live.id)
         return None
+
+    def _check_not_serving_elsewhere(self, desired: Desired, pending: Sequence[Values]) -> None:
+        """A group serves one balancer, so the old one's clients would be cut off before DNS could move them."""
+        parent = desired.key.get("load_balancer_arn") or desired.key["listener_arn"]
+        if parent is UNKNOWN and "listener_arn" in desired.key:
+            parent = next((key["load_balancer_arn"] for key in pending if "load_balancer_arn" in key), None)
+        if parent is None:
+            return
+        for group in actions.shares(desired.properties.get(self.acting[0])):
+            if group is UNKNOWN:
+                continue
+            found = self.api.read("DescribeTargetGroups", TargetGroupArns=[group])["TargetGroups"]
+            balancers = [actions.balancer_of(arn) for each in found for arn in each.get("LoadBalancerArns", ())]
+            is_elsewhere = balancers and actions.balancer_of(parent) not in balancers
+            if is_elsewhere and targets.health(self.api, group) is Health.SERVING:
+                cause = f"{_name(group)} serves another balancer's traffic, which would stop before clients move."
+                raise ProviderError(cause, _SIDE_BY_SIDE)
 
     def new_actions(self, live: Live, changes: Values) -> Reply:
         """Their part of a request, once they are safe. Until then, each new group is attached with the weight 0."""

@@ -44,8 +44,8 @@ http:
 """
     notes = f"""\
 {actions.NOTES}
-A target group serves one balancer at a time. When a balancer gets a new name, its old listeners and rules are therefore
-deleted once the new balancer is ready, and clients that still have the old address fail until DNS tells them the new.
+A target group serves one balancer at a time. So renaming or replacing a balancer is refused while one of its groups
+has a healthy target. Declare the new balancer beside it with groups of its own, move DNS, and then remove the old one.
 
 A delete takes all its rules with it, so it needs `deletion: force` if any lacks our mark. Certificates other than the
 default one are left alone, and count as contents too.
@@ -63,7 +63,7 @@ default one are left alone, and count as contents too.
     }
     outputs = {"arn": Output("The listener's ARN.", identifies=True)}
     permissions = permitting(
-        read="DescribeListeners DescribeRules DescribeTargetHealth DescribeListenerCertificates",
+        read="DescribeListeners DescribeRules DescribeTargetGroups DescribeTargetHealth DescribeListenerCertificates",
         write="CreateListener DeleteListener ModifyListener",
         scan="DescribeLoadBalancers",
     )

@@ -50,7 +50,7 @@ Transforms are left alone.
     }
     outputs = {"arn": Output("The rule's ARN.", identifies=True)}
     permissions = permitting(
-        read="DescribeRules DescribeTargetHealth",
+        read="DescribeRules DescribeTargetGroups DescribeTargetHealth",
         write="CreateRule DeleteRule ModifyRule SetRulePriorities",
         scan="DescribeLoadBalancers DescribeListeners",
     )
