@@ -9,6 +9,7 @@ import pytest
 from botocore.exceptions import ClientError
 
 from tests.providers.aws.scenario import OURS, assert_settled, named, ref, tagged
+from tests.support.aws.conduct import EDITS
 from tests.support.aws.services.serverless import notes
 
 ROLE = "arn:aws:iam::123456789012:role/runner"
@@ -369,3 +370,19 @@ def test_the_layer_refuses_what_aws_does(aws, client):
         with pytest.raises(ClientError):
             call(**params)
     assert len(aws.refusals) == 8
+
+
+def test_a_mapping_that_has_read_from_its_stream_holds_its_place(aws, project, client, monkeypatch):
+    def reading(start, **options):
+        reads = mapping(TABLE, stream_arn=ref("orders.stream_arn"), starting_position=start)
+        return {"orders": named("dynamodb_table", "orders", **table), "reads": reads | options}
+
+    table = {"hash_key": "id", "attributes": {"id": "S"}, "stream_enabled": True, "stream_view_type": "KEYS_ONLY"}
+    client.create_function(FunctionName="api", Role=ROLE, PackageType="Image", Code={"ImageUri": "shop:1"})
+    progress, call = {"LastProcessingResult": "No records processed"}, "lambda:GetEventSourceMapping"
+    monkeypatch.setitem(EDITS, call, [*EDITS.get(call, ()), lambda params, reply, view: reply.update(progress)])
+    project.apply(reading("LATEST"))
+    assert project.apply(reading("TRIM_HORIZON")).changes == ["replace reads"]
+    progress["LastProcessingResult"] = "OK"
+    assert "holds its place in the stream" in messages(project.apply(reading("LATEST"), status=1))
+    assert project.apply(reading("LATEST", deletion="force")).changes == ["replace reads"]

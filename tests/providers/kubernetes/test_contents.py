@@ -80,3 +80,40 @@ def test_what_we_create_under_adopt_follows_a_stated_deletion_after_an_update(pr
     apply(project, KEPT, config_map("made"), **options)
     apply(project, KEPT, config_map("made", {"a": "2"}), **options)
     assert [change.split()[0] for change in apply(project, KEPT, **options).changes] == ["delete"]
+
+
+def standard_kind(group, kind):
+    """A stand-in for a definition that a cluster's add-ons install."""
+    plural, approval = f"{kind.lower()}s", {"api-approved.kubernetes.io": "unapproved, for tests"}
+    schema = {"openAPIV3Schema": {"type": "object", "x-kubernetes-preserve-unknown-fields": True}}
+    document = definition(group)
+    document["metadata"] = {"name": f"{plural}.{group}", "annotations": approval}
+    document["spec"]["names"] = {"kind": kind, "plural": plural}
+    document["spec"]["versions"][0]["schema"] = schema
+    return document
+
+
+def test_snapshots_and_the_addresses_of_gateways_and_ingresses_need_force(project, cluster):
+    space, gateways, snapshots = cluster.namespace("edges"), "gateway.networking.k8s.io", "snapshot.storage.k8s.io"
+    kinds = [standard_kind(gateways, "Gateway"), standard_kind(snapshots, "VolumeSnapshot")]
+    backend = {"defaultBackend": {"service": {"name": "web", "port": {"number": 80}}}}
+    objects = [
+        manifest(f"{snapshots}/v1", "VolumeSnapshot", "nightly"),
+        manifest(f"{gateways}/v1", "Gateway", "given"),
+        manifest(f"{gateways}/v1", "Gateway", "pinned", spec={"addresses": [{"value": "192.0.2.2"}]}),
+        *(manifest("networking.k8s.io/v1", "Ingress", name, spec=backend) for name in ("own", "shared")),
+    ]
+    apply(project, *kinds, *objects, namespace=space)
+    for name, address in (("given", "192.0.2.1"), ("pinned", "192.0.2.2")):
+        path = f"/apis/{gateways}/v1/namespaces/edges/gateways/{name}"
+        cluster.patch(path, {"status": {"addresses": [{"value": address}]}})
+    ingresses = "/apis/networking.k8s.io/v1/namespaces/edges/ingresses"
+    for name, address in (("own", "192.0.2.3"), ("shared", "192.0.2.4")):
+        cluster.patch(f"{ingresses}/{name}/status", {"status": {"loadBalancer": {"ingress": [{"ip": address}]}}})
+    cluster.patch(f"{ingresses}/own", {"metadata": {"finalizers": ["example.com/balancer"]}})
+    refused = apply(project, *kinds, status=1, namespace=space)
+    assert sorted(each["message"].partition("and holds ")[2] for each in refused.document["diagnostics"]) == [
+        "a snapshot's data.",
+        "the address 192.0.2.1.",
+        "the address 192.0.2.3.",
+    ]

@@ -1,5 +1,7 @@
 """What goes with a database, a schema or an extension, besides tables."""
 
+import pytest
+
 from tests.providers.postgres.config import apply, database, defaults, extension, grant, messages, role, schema
 
 ROLES = {"app": role("app"), "guest": role("guest")}
@@ -38,3 +40,17 @@ def test_users_rows_in_an_extensions_table_are_data(project, postgres):
     assert messages(apply(project, {}, status=1)).count("holds 1 filled extension table.") == 2
     postgres.sql("DELETE FROM jobs WHERE name = 'nightly'", database="shop")
     assert apply(project, shop).changes == ["delete citext"]
+
+
+@pytest.mark.parametrize(
+    ("statement", "holds"),
+    [
+        ("CREATE PUBLICATION feed", "1 publication"),
+        ("CREATE FOREIGN DATA WRAPPER outside; CREATE SERVER ledger FOREIGN DATA WRAPPER outside", "1 foreign server"),
+    ],
+)
+def test_what_is_in_no_schema_is_data_too(project, postgres, statement, holds):
+    apply(project, {"shop": database("shop")})
+    postgres.sql(statement, database="shop")
+    assert holds in messages(apply(project, {}, status=1))
+    assert apply(project, {}, "removed: {shop: force}").changes == ["delete shop"]
