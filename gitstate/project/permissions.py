@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from typing import Literal
 
+from gitstate.history.lookback import ALL_HISTORY
 from gitstate.history.ranges import working_range
 from gitstate.project.project import Project
 from gitstate.project.snapshots import read_past
@@ -13,9 +14,9 @@ from gitstate.sdk import Provider
 Use = Literal["plan", "apply", "discover"]
 
 
-def needed_actions(project: Project, use: Use, lookback: int) -> dict[type[Provider], list[str]]:
-    """The look-back counts too: a type that has left the config is still read, and its objects deleted."""
-    past = read_past(project, working_range(project.repository), None, lookback)
+def needed_actions(project: Project, use: Use, lookback: int | None) -> dict[type[Provider], list[str]]:
+    """A type that has left the config is still read, and its objects deleted: on a first run, however long ago."""
+    past = read_past(project, working_range(project.repository), None, ALL_HISTORY if lookback is None else lookback)
     actions: dict[type[Provider], set[str]] = defaultdict(set)
     for tree in (project.tree, *(snapshot.tree for snapshot in past.snapshots)):
         for declaration in tree.resources.values():

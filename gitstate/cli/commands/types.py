@@ -10,7 +10,7 @@ from typing import Annotated
 
 import typer
 
-from gitstate.cli.options import HERE, LOOKBACK, Directory, Environment, Format, OutputFormat, repository_at
+from gitstate.cli.options import HERE, Directory, Environment, Format, OutputFormat, repository_at
 from gitstate.cli.printing import print_json
 from gitstate.diagnostics import Failure, did_you_mean, error, warning
 from gitstate.report.problems import problem_lines
@@ -30,10 +30,13 @@ def types(
     output: OutputFormat = Format.text,
     policy: Annotated[bool, typer.Option("--policy", help="Print the IAM policy that this project needs.")] = False,
     use: Annotated[Use | None, typer.Option("--for", help="With --policy: what for. By default, apply.")] = None,
+    lookback: Annotated[
+        int | None, typer.Option(min=0, metavar="N", help="With --policy: earlier commits to cover. By default, all.")
+    ] = None,
 ) -> None:
     """List the resource types, or describe one."""
     if policy or use:
-        _print_policy(name, directory, environment, output, use or Use.apply)
+        _print_policy(name, directory, environment, output, use or Use.apply, lookback)
         return
     from gitstate.config import resource_types
     from gitstate.report.types import index_lines, type_lines, type_record
@@ -48,7 +51,9 @@ def types(
         emit(type_lines(kinds[name]) if name else index_lines(kinds), sys.stdout)
 
 
-def _print_policy(name: str | None, directory: Path, environment: str | None, output: Format, use: Use) -> None:
+def _print_policy(
+    name: str | None, directory: Path, environment: str | None, output: Format, use: Use, lookback: int | None
+) -> None:
     from gitstate.project.permissions import needed_actions
     from gitstate.project.project import Project
 
@@ -57,7 +62,7 @@ def _print_policy(name: str | None, directory: Path, environment: str | None, ou
             raise Failure(
                 error("usage", "--policy is for a whole project.", f"`gitstate types {name}` lists its actions.")
             )
-        needed = needed_actions(Project.at(repository, None, environment), use.value, LOOKBACK)
+        needed = needed_actions(Project.at(repository, None, environment), use.value, lookback)
         policies = [found for provider, actions in needed.items() if (found := provider.policy(actions))]
         if not policies:
             raise Failure(error("no_policy", "This project has no resources of a provider that uses policies."))

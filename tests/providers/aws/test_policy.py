@@ -36,3 +36,10 @@ def test_without_resources_or_with_a_type_it_is_an_error(project):
     project.commit({})
     assert "no resources" in project.run("types", "--policy", status=1).stderr
     assert "whole project" in project.run("types", "aws.vpc", "--policy", status=1).stderr
+
+
+def test_it_covers_all_history_as_a_first_run_does_unless_it_is_bounded(project):
+    project.commit({"old": topic("old")})
+    for number in range(52):
+        project.commit({"jobs": queue("jobs", delay_seconds=number)})
+    assert "sns:DeleteTopic" in allowed(project) - allowed(project, "--lookback", "50")
