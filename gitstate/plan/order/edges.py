@@ -14,6 +14,7 @@ from gitstate.live.holds import Holds
 from gitstate.plan.decision import Decision
 from gitstate.plan.read.lineage import Version
 from gitstate.plan.read.old_objects import OldObjects
+from gitstate.plan.read.standings import Standings
 from gitstate.plan.remove.users import Users
 from gitstate.safety.findings.deletes import Cycle, InUse
 from gitstate.sdk import Span
@@ -50,7 +51,8 @@ class Order:
             held = detach[1].change if detach else None
             self.findings.append(InUse(held, detach[0].address) if detach and held else Cycle(tuple(cycle)))
         vacating = outside_cycles(vacating)  # updates that exchange ranges are left to run together
-        graph.add_where_acyclic([*vacating, *self._following_history(), *self._shortening_outages(graph.followers)])
+        suggested = [*vacating, *self._leaving_parents(), *self._following_history()]
+        graph.add_where_acyclic([*suggested, *self._shortening_outages(graph.followers)])
         graph.put_deletes_last()
         return graph.waits_for()
 
@@ -96,6 +98,14 @@ class Order:
                     yield self._removes[user.id], self._removes[held]
                 elif self._users.lets_go(user.id, self._doomed[held]):
                     yield self._makes[self._users.kept[user.id].version.address], self._removes[held]
+
+    def _leaving_parents(self) -> Iterator[_Edge]:
+        """A delete waits for its children's, even if config wrote its name out and so made no reference."""
+        standings = Standings(self._old)
+        for id, child in self._doomed.items():
+            for parent in standings.named_parents(child):
+                if parent.id in self._removes and parent.id != id:
+                    yield self._removes[id], self._removes[parent.id]
 
     def _following_history(self) -> list[_Edge]:
         """A delete waits for its old dependents. The newest commit's edges come first, since edges get reversed."""

@@ -7,6 +7,7 @@ from contextlib import suppress
 from functools import cached_property
 
 from gitstate.config import references
+from gitstate.live.client import Client
 from gitstate.live.found import Found, ObjectId
 from gitstate.plan.read.lineage import Version, is_managed
 from gitstate.plan.read.old_objects import OldObjects
@@ -62,7 +63,7 @@ class Standings:
                 ours.append(is_managed(parent) if version.age == 0 else any(mark in self._owners for mark in marks))
         if not kinds:
             return bool(ours) and all(ours)
-        for named, is_declared in self._named(version, key, found):
+        for named, is_declared in self._named(version.client, key, found):
             ours.append(is_declared if version.age == 0 else named.live.owner in self._owners)
         return any(ours)
 
@@ -71,8 +72,11 @@ class Standings:
         makers = [found]
         if found.type.marking is Marking.NEVER and not found.live.owner:
             makers += [each for parent in self._referred_to(version) for each in self._old.of(parent.identity)]
-            makers += [each for each, _ in self._named(version, found.key, found)]
+            makers += self.named_parents(found)
         return any(each.live.owner in self._owners and each.live.creator in self._owners for each in makers)
+
+    def named_parents(self, found: Found) -> list[Found]:
+        return [each for each, _ in self._named(found.client, found.key, found)]
 
     def _referred_to(self, version: Version) -> list[Version]:
         declaration, peers = version.declaration, version.peers
@@ -82,15 +86,15 @@ class Standings:
         named = ((peers.get(ref.name), kind) for ref, kind in refs if ref.kind == "resource")
         return [peer for peer, kind in named if peer and kind in (None, peer.declaration.type.name)]
 
-    def _named(self, version: Version, key: Values, found: Found | None) -> Iterator[tuple[Found, bool]]:
+    def _named(self, client: Client, key: Values, found: Found | None) -> Iterator[tuple[Found, bool]]:
         """The parents whose ids it has, however config came by them, and whether the head manages each."""
-        kind = version.declaration.type
+        kind = client.type
         for name, parent in kind.parent_fields.items():
             if isinstance(value := found.attribute(name) if found else key.get(name), str):
                 spellings, spec = [value], kind.key.get(name) or kind.properties.get(name)
                 with suppress(ValueError):
                     spellings += [spec.canonical(value)] if spec else []
-                places = ((scope, parent, text) for text in spellings for scope in (version.client.scope, None))
+                places = ((scope, parent, text) for text in spellings for scope in (client.scope, None))
                 yield from (self._marked[place] for place in places if place in self._marked)
 
     @cached_property

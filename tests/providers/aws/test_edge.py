@@ -352,3 +352,14 @@ def assert_the_layer_refuses_what_aws_does(aws):
     ):
         with pytest.raises(ClientError, match=code):
             call()
+
+
+def test_a_policy_that_writes_out_its_buckets_name_is_deleted_before_the_bucket(aws, project):
+    reading = {"Effect": "Allow", "Principal": {"AWS": "123456789012"}, "Action": "s3:GetObject"}
+    document = {"Version": "2012-10-17", "Statement": [reading | {"Resource": "arn:aws:s3:::shop-files/*"}]}
+    policy = {"type": "aws.s3_bucket_policy", "key": {"bucket": "shop-files"}, "properties": {"policy": document}}
+    files = {"files": named("s3_bucket", "shop-files")}
+    project.apply(files)
+    project.apply(files | {"policy": policy})
+    first, second = project.run("destroy", "--yes", "--format", "json").document["changes"]
+    assert (first["address"], second["address"], second["after"]) == ("policy", "files", [first["id"]])
