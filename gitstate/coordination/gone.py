@@ -6,17 +6,17 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
-from gitstate.config import Header, Tree, declares, load
+from gitstate.config import CONFIG_NAME, Header, Tree, declares, load
 from gitstate.config.loader import is_root_module
 from gitstate.coordination.record import StoredRecord, recorded_owners
 from gitstate.diagnostics import Diagnostic, Failure, Location, error
 from gitstate.history.branches import unmerged_branch
 from gitstate.history.files import Files, Store
-from gitstate.history.refs import Refs
+from gitstate.history.refs import RUNS, Refs
 from gitstate.history.repository import Repository
 from gitstate.history.stores import CommitStore
 from gitstate.project.departed import Sighting, last_seen, seen_in
-from gitstate.project.headers import config_path, named_environments
+from gitstate.project.headers import config_path, headers, named_environments
 from gitstate.project.project import Project
 
 Headers = Mapping[str, Header | None]  # by folder
@@ -50,7 +50,8 @@ def gone_owners(places: Sequence[Refs], store: Store, tip: str, now: Headers, on
             continue
         last = _departure(refs, tip, name, environment, folder)
         if last and now.get(last.folder, True) is not None:  # a config that is only broken has not left
-            found.append(Gone(environment, last, folder))
+            gone = Gone(environment, last, folder)
+            found += [] if _was_taken_over(refs, tip, gone) else [gone]
     taken = {owner for tree in _trees(store, now, found) for owner in tree.takes_over} if found else set()
     return [gone for gone in found if gone.owner not in taken]
 
@@ -98,6 +99,26 @@ def _departure(refs: Refs, tip: str, name: str, environment: str, folder: str | 
         return None
     # Only a commit that has been amended or squashed away ever declared it.
     return None if unmerged_branch(repository, last.commit, tip, [refs], [config_path(last.folder)]) else last
+
+
+def _was_taken_over(refs: Refs, tip: str, gone: Gone) -> bool:
+    """A release that kept no record left the old owner's bookmark, and `takes_over` may have been dropped since."""
+    repository = refs.repository
+    if refs.listed(RUNS + gone.owner):
+        return False
+    words = f"takes_over|{gone.last.header.project}/"
+    for commit in repository.edits(tip, [gone.last.commit], [f":(top,glob)**/{CONFIG_NAME}"], words):
+        store, parent = CommitStore(repository, commit), repository.first_parent(commit) or commit
+        edited = {
+            folder: header
+            for folder, header in headers(store)
+            if repository.differs(parent, commit, [f":(top,literal){config_path(folder)}"])
+        }
+        for tree in _trees(store, edited, [gone]):
+            applied = StoredRecord.read(refs, tree.owner).applied if gone.owner in tree.takes_over else None
+            if applied and refs.obtain(applied) and repository.is_ancestor(commit, applied):
+                return True
+    return False
 
 
 def _trees(store: Store, now: Headers, gone: Sequence[Gone]) -> Iterator[Tree]:

@@ -112,3 +112,18 @@ def test_a_takeover_that_is_rolled_back_leaves_the_old_record(project, cloud):
     cloud.fail("create", "memory.box")
     project.reconcile("--env", "prod", "--rollback", status=1)
     assert project.git("for-each-ref", "refs/gitstate/runs/shop/dev") != ""
+
+
+@pytest.mark.parametrize("has_run", [True, False])
+def test_a_bookmark_that_outlived_its_takeover_is_not_reported(project, cloud, has_run):
+    environments = "environments: {prod: {%s}, pr-*: {}}"
+    old = project.commit(NAMED)
+    commit_as(project, "store", top=environments % "takes_over: [shop/default]")
+    commit_as(project, "store", top=environments % "")
+    if has_run:
+        project.reconcile("--env", "prod")
+        project.git("update-ref", "-d", "refs/gitstate/runs/store/prod")
+    project.git("update-ref", "refs/gitstate/applied/shop/default", old)
+    for name in ("pr-1", "prod"):
+        result = project.reconcile("--env", name, status=None)
+        assert (result.codes(), result.codes("warning")) == ([] if has_run else ["project_renamed"], [])
