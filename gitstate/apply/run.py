@@ -166,7 +166,11 @@ class Run:
     def _in_scope(self, plan: Plan) -> Plan:
         route, recorded = self._route(), self._records.scopes
         self._scopes = scopes_of(route, recorded)
-        return replace(plan, diagnostics=(*moves(route, recorded, plan.owner, plan.destroy), *plan.diagnostics))
+        moved = list(moves(route, recorded, plan.owner, plan.destroy))
+        if moved and self._request.purpose == "drift" and self._records.record.attempted:
+            # The scopes on record are the unfinished run's, so only the objects can show where the applied commit went.
+            moved = list(moves(route, {}, plan.owner, plan.destroy))
+        return replace(plan, diagnostics=(*moved, *plan.diagnostics))
 
     def _execute(self) -> Outcome:
         return execute(self._planned, self._request.inputs, self._runtime, self._listener)

@@ -54,3 +54,12 @@ def test_the_core_enforces_a_pin_that_the_provider_ignores(project, cloud, monke
     monkeypatch.setattr(provider.MemoryProvider, "connect", careless)
     result = project.apply(queues("jobs"), header=header(f"account: '{OTHER}'"), status=1)
     assert (result.codes(), queue_names(cloud)) == (["connection"], [])
+
+
+def test_drift_works_after_a_move_that_failed(project, cloud, switch):
+    project.commit(queues("jobs", "mail"), header=header("profile: mine, region: west"))
+    cloud.at(f"{provider.ACCOUNT}/west").fail("create", "memory.queue")
+    project.reconcile("--allow-mass-delete", status=1)
+    assert project.run("drift", "--format", "json").codes("warning") == ["run_unfinished"]
+    switch()
+    assert project.run("drift", "--format", "json", status=1).codes() == ["scope_changed"]
