@@ -41,6 +41,7 @@ def _discover(trial: Trial) -> None:
     released = trial.apply({}, "removed: {'*': keep}").changes
 
     trial.doing = "discovering it from a new project"
+    trial.project.run("forget", "shop/default", "--yes")
     trial.name_project("fresh")
     trial.project.write({"gitstate.yaml": f"{trial.project.header}include: found.yaml\n"})
     result = trial.project.run("discover", *(f"--type={kind.name}" for kind in trial.kinds))

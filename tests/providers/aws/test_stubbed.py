@@ -196,7 +196,7 @@ def test_a_change_of_volume_type_repeats_a_declared_rate(stubbed, declared, rate
     instance, stub = stubbed(Instance)
     devices = [{"DeviceName": "/dev/xvda", "Ebs": {"VolumeId": "vol-1"}}]
     item = {"State": {"Name": "running"}, "RootDeviceName": "/dev/xvda", "BlockDeviceMappings": devices}
-    stub.add_response("describe_instances", {"Reservations": [{"Instances": [item]}]})
+    stub.add_response("describe_instances", {"Reservations": [{"Instances": [item | {"InstanceId": "i-1"}]}]})
     stub.add_response("modify_volume", {}, {"VolumeId": "vol-1", "VolumeType": "gp3"} | rate)
     live = Live("i-1", OURS, {"root_block_device": {"volume_type": "io1", "iops": 6000}}, {"instance_state": "running"})
     desired = Desired(KEY, {"root_block_device": {"volume_type": "gp3"} | declared}, OURS)
