@@ -165,7 +165,7 @@ def test_a_second_declaration_of_an_unchanged_identity_is_refused(project, cloud
     assert refused(project, {"_twin": twin, "a": box("a")}, top) == ["duplicate_identity"]
 
 
-@pytest.mark.parametrize("user", [{"user": box("user")}, {}], ids=["declared", "released"])
+@pytest.mark.parametrize("user", [{"user": box("user") | {"ignore": ["home"]}}, {}], ids=["declared", "released"])
 def test_an_object_that_still_holds_what_it_once_declared_blocks_its_delete(project, cloud, user):
     changed(project, {"used": box("used"), "user": box("user", home=ref("used")) | {"deletion": "keep"}})
     changed(project, {"used": box("used")} | user)
