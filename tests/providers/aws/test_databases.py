@@ -122,7 +122,9 @@ def test_upgrades_growth_and_changes_that_wait_are_not_drift_and_a_stopped_one_s
     assert database(aws.memory, "shop").before == {}  # it waited through the moment that still reads as available
 
     database(aws.memory, "shop").status = "stopped"
-    assert "aws rds start-db-instance" in project.apply(config(multi_az=True, tags={"a": "b"}), status=1).stdout
+    assert (
+        "aws rds start-db-instance" in project.apply(config(**larger, multi_az=True, tags={"a": "b"}), status=1).stdout
+    )
     assert ({"Key": "a", "Value": "b"} in described(aws)["TagList"], aws.refusals) == (True, [])
 
 

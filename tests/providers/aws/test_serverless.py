@@ -196,7 +196,8 @@ def test_settings_that_moto_forgets_and_an_update_that_fails(aws, project, clien
     }
 
     aws.memory["lambda failure"] = "ImageAccessDenied"
-    assert "ImageAccessDenied" in messages(project.apply(function(image_uri="shop:2"), status=1))
+    text = {"logging_config": {"log_format": "Text"}}
+    assert "ImageAccessDenied" in messages(project.apply(function(image_uri="shop:2", **text), status=1))
     aws.memory["lambda failure"] = "SubnetOutOfIPAddresses"
     aws.clear()
     project.reconcile(status=1)

@@ -580,7 +580,7 @@ def test_a_custom_object_keeps_its_nulls_and_discover_leaves_its_text_out(projec
     finder.commit(header=own)
     printed = finder.run("discover").stdout
     assert "nulls-s3cret" not in printed
-    found = {a: each for a, each in yaml.safe_load(printed)["resources"].items() if each["key"]["kind"] == "Widget"}
+    found = {a: each for a, each in yaml.safe_load(printed)["resources"].items() if group in each["key"]["api_version"]}
     assert [(c["action"], c["diff"]) for c in finder.apply(found, header=own).document["changes"]] == [("adopt", {})]
     next(iter(found.values()))["properties"] = {"metadata": {"labels": {"a": "b"}}}
     for _ in range(2):
