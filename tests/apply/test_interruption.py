@@ -92,6 +92,7 @@ def names_in(resources):
     [({}, FIRST, 10), (FIRST, REKEYED, 9), (FIRST, {}, 7)],
     ids=["create", "re-key", "teardown"],
 )
+@pytest.mark.slow
 def test_after_a_kill_at_any_write_the_same_command_converges(project, cloud, remote, before, after, fewest_writes):
     command = ["reconcile", "HEAD~1..HEAD", "--yes", "--allow-mass-delete", "--parallelism", "1"]
     base, head = project.commit(before), project.commit(after)

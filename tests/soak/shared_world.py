@@ -42,6 +42,9 @@ class Commit:
             "depot": {"gitstate.yaml": self._config("depot", "", {name: [DEPOT] for name in self.declared[DEPOT]})},
         }
 
+    def follows(self, other):
+        return self is other or bool(self.parent and self.parent.follows(other))
+
     def names(self, project):
         return sorted({name for owner in OWNERS if owner.startswith(project) for name in self.declared[owner]})
 
@@ -259,7 +262,8 @@ class World:
         else:
             self.require(thing.owner == owner, f"{owner} would {call} of {thing.owner}")
         if call.verb == "delete" and self.is_old and (newest := self.newest_run.get(owner)):
-            self.require(call.name not in newest.declared[owner], f"a run of an older commit would {call}")
+            is_wanted = call.name in newest.declared[owner] and not commit.follows(newest)
+            self.require(not is_wanted, f"a run of an older commit would {call}")
         if call.verb == "delete" and thing.type == "memory.box" and not (self.is_old or self.is_undoing):
             self.require(all(call.name not in each for each in commit.declared.values()), f"{call}, which has moved")
 

@@ -13,6 +13,7 @@ from tests.soak.machine import explore
 from tests.soak.shared_world import explore_shared
 
 
+@pytest.mark.slow
 def test_random_histories_converge_and_harm_nothing(tmp_path):
     tally = explore(tmp_path, histories=100, random_seed=0)
     assert tally["histories"] == 100
