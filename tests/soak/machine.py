@@ -220,6 +220,7 @@ class Histories(RuleBasedStateMachine):
             "protected": "plain" not in family,
             "holds_data": any(thing.data and thing.name.startswith(family) for thing in things),
             "in_use": any(self.cloud.things[id].name.startswith(family) for thing in things for id in thing.needs),
+            "dropped_but_stays": item and any(thing.name == item.key and thing.needs for thing in things),
             "keys_swapped": sum(other.family == family for other in self.estate.items.values()) > 1,
             "conflict": item and any(thing.name == item.key and thing.owner != OWNER for thing in things),
             "ambiguous_key": item and sum(thing.name == item.key and thing.owner != OWNER for thing in things) > 1,
