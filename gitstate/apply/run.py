@@ -104,6 +104,8 @@ class Run:
                 return self._without_writing().noting(*self._gone)
             with self._lock.held(self._runtime, self._options.lock_timeout, self._listener.notify):
                 self._records.read()
+                if busy := list(self._records.former_owners_at_work()):
+                    raise Failure(*busy)
                 return self._under_lock().noting(*self._gone)
 
     def _without_writing(self) -> Result:

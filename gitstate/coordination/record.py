@@ -28,6 +28,7 @@ class StoredRecord:
     lost_bookmark: bool = False  # as after the `destroy` of a release that keeps no record
     unproven: frozenset[str] = frozenset()
     previous: str | None = None  # the applied commit before this one, which vouches for what was just handed over
+    seen: frozenset[str] = frozenset()  # what other remotes' records named when a run last finished
 
     @classmethod
     def read(cls, refs: Refs, owner: str) -> StoredRecord:
@@ -60,6 +61,8 @@ class StoredRecord:
             content["unproven"] = unproven
         if self.previous:
             content["previous"] = self.previous
+        if self.seen:
+            content["seen"] = tuple(sorted(self.seen))
         text = json.dumps({"format_version": FORMAT_VERSION, **content, "scopes": self.scopes}, sort_keys=True)
         if self.at and self.refs.repository.message(self.at).strip() == text:
             return self
@@ -110,7 +113,8 @@ def _parsed(blank: StoredRecord, text: str) -> StoredRecord:
         commits = (*attempted, *(each for each in (applied, previous) if each is not None))
         if data["format_version"] == FORMAT_VERSION and all(map(SHA.fullmatch, commits)):
             stored = replace(blank, bookmark=data["bookmark"], applied=applied, attempted=attempted, scopes=scopes)
-            return replace(stored, unproven=frozenset(data.get("unproven", ())), previous=previous)
+            unproven, seen = (frozenset(data.get(name, ())) for name in ("unproven", "seen"))
+            return replace(stored, unproven=unproven, previous=previous, seen=seen)
     except (ValueError, TypeError, KeyError, AttributeError, RecursionError):
         pass
     remedy = f"Upgrade gitstate. If the ref is damaged, remove it with `gitstate forget {owner}`."

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
-from gitstate.coordination.locks import Lock
+from gitstate.coordination.locks import Lock, lock_beside
 from gitstate.coordination.record import Scopes, StoredRecord, erase, recorded_owners
 from gitstate.diagnostics import Diagnostic, Failure, error, warning
 from gitstate.history.refs import KEPT, LocalRefs, Refs, RemoteRefs
@@ -22,6 +22,7 @@ class Records:
         self._refs, self._owners = lock.refs, list(dict.fromkeys([lock.owner, *takes_over]))
         self._own: StoredRecord | None = None
         self._others: list[StoredRecord] = []
+        self._strangers: dict[str, StoredRecord] = {}  # of the other owners that the plan asks about
         self.places: list[Refs] = []  # those that answered
         self.missing: list[str] = []  # the commits on record that this clone can't get
         self.warnings: list[Diagnostic] = []
@@ -38,7 +39,7 @@ class Records:
             except Failure as failure:
                 self.warnings.append(warning("remote_not_asked", f"Another remote may have a record. {failure}"))
         self._own, self._others = own, [other for other in others if other.exists]
-        named = [(commit, each.refs) for each in (own, *self._others) for commit in each.commits]
+        named = [(commit, each.refs) for each in (own, *self._others) for commit in self._open_commits(each)]
         obtained = {commit for commit, refs in named if refs.obtain(commit)}
         self.missing = list(dict.fromkeys(commit for commit, _ in named if commit not in obtained))
 
@@ -47,7 +48,7 @@ class Records:
         """With only the commits that this clone has."""
         if (own := self._own) is None:
             return Record()
-        inherited = [commit for other in self._others for commit in other.commits if commit not in own.commits]
+        inherited = [each for other in self._others for each in self._open_commits(other) if each not in own.commits]
         applied = None if own.applied in self.missing else own.applied
         exists = own.exists or bool(self._others)
         unproven = own.unproven.union(*(other.unproven for other in self._others))
@@ -70,6 +71,14 @@ class Records:
     @property
     def scopes(self) -> Scopes:
         return next((each.scopes for each in (self._own, *self._others) if each and each.scopes), {})
+
+    def former_owners_at_work(self) -> Iterator[Diagnostic]:
+        """A run under a name that we take over would go on writing to the same objects."""
+        for other in self._others:
+            lease = lock_beside(other.refs, other.owner).holder() if other.refs is self._refs else None
+            if lease and not lease.is_abandoned():
+                message = f"{other.owner}, which this run takes over, is locked by {lease.describe()}."
+                yield error("locked", message, "Run again when that run has ended.")
 
     def attempt(self, commit: str | None, scopes: Scopes, unproven: bool) -> None:
         """Before the first write. Without a commit, the run only deletes, and leaves the applied one in part."""
@@ -94,8 +103,10 @@ class Records:
             problems.append(warning("bookmark_not_moved", f"The bookmark of {own.owner} was not moved: {failure}"))
         try:
             if commit:
+                seen = {each for other in self._others if other.refs not in self.ours for each in other.commits}
+                own = replace(own, seen=frozenset(seen.union(own.seen if self.warnings else ())))
                 own = self._own = own.completed(commit, scopes).written()
-            # What the others name has been seen to. Another remote is not ours to write.
+            # What the others name has been seen to. Another remote is not ours to write, so `seen` says that of it.
             done = [each for each in self._others if each.refs in self.ours]
             for each in done if commit else [own, *done]:
                 erase(each.refs, each.owner)
@@ -105,21 +116,28 @@ class Records:
             problems.append(warning("record_not_written", f"This run is not on record as complete: {failure}"))
         return problems
 
+    def _open_commits(self, stored: StoredRecord) -> list[str]:
+        """Without those of another remote's that a finished run of ours has already seen to."""
+        seen = self._own.seen if self._own and stored.refs not in self.ours else ()
+        return [commit for commit in stored.commits if commit not in seen]
+
     def _other_environments(self) -> Iterator[OtherEnvironment]:
         assert self._refs
         for owner in recorded_owners(self._refs):
             if owner.partition("/")[0] == self._owners[0].partition("/")[0] and owner not in self._owners:
-                other = StoredRecord.read(self._refs, owner)
-                commits = [c if self._refs.obtain(c) else None for c in other.commits if c not in other.unproven]
-                yield OtherEnvironment(
-                    owner, commits, {scope for each in other.scopes.values() for scope in each.values()}
-                )
+                other = self._of(owner)
+                scopes = {scope for each in other.scopes.values() for scope in each.values()}
+                yield OtherEnvironment(owner, _vouching(other, other.commits), scopes)
 
     def _vouching_for(self, owner: str) -> list[str]:
+        other = self._of(owner)
+        return list(filter(None, _vouching(other, [*other.commits, *filter(None, [other.previous])])))
+
+    def _of(self, owner: str) -> StoredRecord:
         assert self._refs
-        other = StoredRecord.read(self._refs, owner)
-        commits = filter(None, [*other.commits, other.previous])
-        return [commit for commit in commits if commit not in other.unproven and self._refs.obtain(commit)]
+        if owner not in self._strangers:
+            self._strangers[owner] = StoredRecord.read(self._refs, owner)
+        return self._strangers[owner]
 
     def leave_others(self) -> None:
         """For a rollback, which gives back what the run took over: their records stay when it completes."""
@@ -148,6 +166,11 @@ def unseen(owner: str, commit: str) -> Diagnostic:
         f"`gitstate forget {owner}` lets the next run go on without it, and `gitstate orphans` lists what it made."
     )
     return error("commit_unseen", message, remedy)
+
+
+def _vouching(record: StoredRecord, commits: Sequence[str]) -> list[str | None]:
+    """None stands for one that this clone can't get."""
+    return [commit if record.refs.obtain(commit) else None for commit in commits if commit not in record.unproven]
 
 
 def _other_places(refs: Refs) -> list[Refs]:

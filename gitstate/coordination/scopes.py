@@ -80,7 +80,7 @@ def _moved(
                 yield warning("scope_moved", f"{message} Its objects there are not deleted.", "", config.location)
             return
         else:
-            remedy += f" To move on purpose, {_pinning(route, config, connection, owner)}"
+            remedy += f" To move on purpose, and leave the objects there, {_pinning(route, config, connection, owner)}"
         yield error("scope_changed", message, remedy, config.location)
         return
 

@@ -213,6 +213,8 @@ class _Reader:
             for name in snapshot.tree.header.environments or ("default",)
             if name not in header.environments and name not in taken and not declares(header, name)
         ]
+        # One that has a record is reported as gone by every run, and not only by this commit's.
+        recorded = {each.owner for each in self._project.record.other_environments()} if lost else set()
         return [
             warning(
                 "environment_removed",
@@ -222,4 +224,5 @@ class _Reader:
                 self._project.where,
             )
             for name in lost
+            if f"{header.project}/{name}" not in recorded
         ]

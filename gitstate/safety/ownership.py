@@ -122,6 +122,13 @@ class Undeclared:
     is_as_declared: Callable[[], bool]
     is_claimed: bool  # so that it needs no evidence
     should_be_ours: bool  # so that another mark, or none, is worth a warning
+    is_half_made: bool = False
+
+
+def is_half_made(found: Found, *, was_attempted: bool) -> bool:
+    """Whether an unfinished run created it, and was cut short before the call that marks it."""
+    lacks_mark = found.live.owner is None and found.type.marking is Marking.AFTER_CREATE
+    return lacks_mark and was_attempted and found.client.is_blank(found.live)
 
 
 def is_claimed(head: Tree, address: str, removed: Mapping[str, Removal], *, was_adopted: bool) -> bool:
@@ -135,7 +142,7 @@ def what_becomes_of(old: Undeclared, owners: Collection[str]) -> Literal["delete
     live, policy = old.live, old.policy
     if policy == "forget":
         return None
-    if old.standing is None and live.owner not in owners:
+    if old.standing is None and live.owner not in owners and not (old.is_half_made and policy != "keep"):
         if policy == "keep" or not old.should_be_ours:
             return None
         why: Literal["anothers", "unmarked"] = "anothers" if live.owner else "unmarked"

@@ -1,6 +1,7 @@
 import shutil
 
 import pytest
+from filelock import FileLock
 
 from tests.support.memory.resources import box, queue, queue_names, queues
 
@@ -67,6 +68,16 @@ def test_a_rename_needs_takes_over(project, cloud, how):
     assert queue_names(cloud) == ["shop-default"]
     commit_as(project, "store", top="takes_over: [shop/default]", folder=folder)
     project.reconcile(folder=folder)
+    assert queue_names(cloud) == ["store-default"]
+
+
+def test_a_takeover_waits_for_a_run_under_the_old_name(project, cloud):
+    project.apply(NAMED)
+    commit_as(project, "store", top="takes_over: [shop/default]")
+    with FileLock(project.path / ".git/gitstate/shop/default.lock"):
+        assert project.reconcile(status=1).codes() == ["locked"]
+    assert queue_names(cloud) == ["shop-default"]
+    project.reconcile()
     assert queue_names(cloud) == ["store-default"]
 
 

@@ -3,7 +3,8 @@ import json
 import pytest
 
 from gitstate.coordination import records
-from tests.support.memory.resources import box, queue, queue_names, queues
+from tests.support.memory.resources import bin_, box, lookup, queue, queue_names, queues
+from tests.support.resources import ref
 
 RECORD = "refs/gitstate/runs/shop/default"
 BOOKMARK = "refs/gitstate/applied/shop/default"
@@ -154,6 +155,40 @@ def test_a_fork_asks_the_other_remotes_and_survives_a_dead_one(project, cloud, r
     project.reconcile()
     result = developer.reconcile(status=1)
     assert (result.codes(), result.codes("warning")) == (["stale"], ["remote_not_asked"])
+
+
+def test_another_remotes_record_stops_counting_once_a_run_has_seen_to_it(project, cloud, remote, tmp_path):
+    zone = cloud.plant("memory.box", {"name": "zone"}, {"note": ""})
+    shared = queues("jobs") | {"zone": lookup("box", name="zone")}
+    project.commit(shared | {"www": {"type": "memory.pin", "key": {"name": "www", "parent": ref("zone")}}})
+    push(project)
+    project.reconcile()
+    fork = remote.clone(tmp_path / "fork.git", "--bare").clone(tmp_path / "developer")
+    fork.git("remote", "add", "upstream", remote.path.as_uri())
+    assert fork.apply(shared).changes == ["delete www"]
+    cloud.plant("memory.pin", {"name": "www", "parent": zone.id}, {"note": ""})
+    assert fork.apply(shared | queues("mail")).changes == ["create mail"]
+    fork.git("remote", "set-url", "upstream", (tmp_path / "down").as_uri())
+    fork.reconcile()
+    fork.git("remote", "set-url", "upstream", remote.path.as_uri())
+    assert fork.reconcile().changes == []
+
+
+@pytest.mark.parametrize(("top", "changes"), [("", ["delete files"]), ("removed: {files: keep}", [])])
+def test_what_a_run_created_and_never_marked_goes_with_its_block(project, cloud, top, changes):
+    project.apply(queues("jobs"))
+    cloud.fail("mark", "memory.bin")
+    project.apply(queues("jobs") | {"files": bin_("files")}, status=1)
+    cloud.heal()
+    assert cloud.named("files").owner is None
+    assert project.apply(queues("jobs"), top).changes == changes
+
+
+def test_a_blank_object_that_no_unfinished_run_declared_stays(project, cloud):
+    project.apply(queues("jobs"))
+    project.commit(queues("jobs") | {"files": bin_("files")})
+    cloud.plant("memory.bin", {"name": "files"}, {"note": ""})
+    assert project.apply(queues("jobs")).changes == []
 
 
 def test_the_clones_own_record_moves_to_its_first_remote(project, cloud, tmp_path):

@@ -62,7 +62,7 @@ def test_a_renamed_environment_takes_over(cloud, project, old, top):
     project.reconcile("--env", old)
     project.commit({"orders": queue()}, "environments: {qa: {}}")
     refused = project.reconcile("--env", "qa", status=1)
-    assert (refused.codes(), refused.codes("warning")) == (["conflict", "owner_gone"], ["environment_removed"])
+    assert (refused.codes(), refused.codes("warning")) == (["conflict", "owner_gone"], [])
     assert f"takes_over: [shop/{old}]" in refused.stderr
 
     project.commit({"orders": queue()}, f"environments: {{qa: {{takes_over: [shop/{old}]}}}}")

@@ -17,7 +17,7 @@ from gitstate.plan.read.lineage import Version
 from gitstate.plan.read.old_objects import OldObject, OldObjects
 from gitstate.plan.read.standings import Standings
 from gitstate.safety.findings.ownership import LeftAlone
-from gitstate.safety.ownership import Undeclared, is_claimed, shows_owner, what_becomes_of
+from gitstate.safety.ownership import Undeclared, is_claimed, is_half_made, shows_owner, what_becomes_of
 from gitstate.safety.siblings import Leaving, Siblings
 from gitstate.sdk import Marking
 
@@ -95,6 +95,7 @@ class Removals:
                 head, version.address, head.removed, was_adopted=version.recent and bool(version.declaration.adopt)
             ),
             should_be_ours=version.snapshot.is_base and not may_be_anothers,
+            is_half_made=is_half_made(found, was_attempted=any(each.snapshot.is_attempted for each in old.managed)),
         )
         outcome = what_becomes_of(undeclared, self._lineage.owners)
         if isinstance(outcome, LeftAlone):

@@ -102,7 +102,7 @@ def test_its_whole_life(aws, project, run):
     # prod is still at the first version.
     commit_version(project, 5)
     result = run("reconcile", "prod", "--set", "release=v2", status=1)
-    assert (result.codes(), result.codes("warning")) == (["owner_gone"], ["environment_removed"])
+    assert (result.codes(), result.codes("warning")) == (["owner_gone"], [])
     assert result.change("delete", "service[billing].role")["reason"] == "history"
     prod = objects_of("prod", ORDERS, dead_letters=True)
     assert_exists(dev, prod)
