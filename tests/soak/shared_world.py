@@ -61,7 +61,7 @@ class Commit:
         return f"version: 1\nproject: {project}\n{top}resources:\n{lines}"
 
 
-class World:
+class World(RunListener):
     def __init__(self, repository, chance, tally):
         self.repository, self.chance, self.tally = repository, chance, tally
         repository.lose_refs("gitstate", "heads")
@@ -217,12 +217,8 @@ class World:
                 allow_mass_delete=True,
                 destroy=destroy,
             )
-            result = Run(
-                project, request, RunOptions("given", **options), VirtualRuntime(cloud), RunListener()
-            ).result()
+            result = Run(project, request, RunOptions("given", **options), VirtualRuntime(cloud), self).result()
             plan, problems, complete = result.plan, errors_in(result.diagnostics), not result.failed
-            if any(each and each.plan.unproven and not each.plan.refused for each in (result, result.rollback)):
-                self.in_doubt.add(owner)
         except Failure as failure:
             problems = failure.diagnostics
         except Killed:
@@ -248,6 +244,10 @@ class World:
                 self.newest_run[owner] = commit
         self.problems = problems
         return plan
+
+    def planned(self, plan, rolling_back=False):
+        if plan.unproven and not plan.refused:
+            self.in_doubt.add(self.running[0])
 
     # Checks
 
