@@ -4,7 +4,9 @@ from __future__ import annotations
 
 from typing import Literal, NamedTuple
 
-Cause = Literal["secret_missing", "excluded", "unreadable", "withheld", "not_ours", "write_only"]
+Cause = Literal[
+    "secret_missing", "parameter_unset", "excluded", "unreadable", "withheld", "parameter_skipped", "write_only"
+]
 
 
 class Uncompared(NamedTuple):
@@ -14,5 +16,5 @@ class Uncompared(NamedTuple):
 
     @property
     def is_gap(self) -> bool:
-        """Whether it could have been compared. A write-only value never can."""
-        return self.cause != "write_only"
+        """Whether it should have been compared. A write-only value can't be, and a skipped one may be anything."""
+        return self.cause not in ("write_only", "parameter_skipped")

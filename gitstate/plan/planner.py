@@ -22,7 +22,7 @@ from gitstate.plan.diff.lost_edits import lost_edits
 from gitstate.plan.diff.missing_inputs import MissingInputs
 from gitstate.plan.diff.ownership import is_unproven
 from gitstate.plan.diff.readiness import with_waits
-from gitstate.plan.diff.uncompared import uncompared
+from gitstate.plan.diff.uncompared import uncompared, unset_parameters
 from gitstate.plan.order.edges import Order
 from gitstate.plan.proposal import propose
 from gitstate.plan.read.lineage import Lineage
@@ -98,7 +98,8 @@ def _plan(
     old = OldObjects(Observation(lineage, excluded, selection.reads if selection else None))
 
     moves = Moves(project, old, request.inputs)
-    missing = MissingInputs(request.inputs, request.dry_run, only_compares=request.purpose in ("drift", "orphans"))
+    only_compares = request.purpose in ("drift", "orphans")
+    missing = MissingInputs(request.inputs, request.dry_run, only_compares, request.skipped_parameters)
     diff = diff_head(old, missing, moves.moved_here, excluded)
     decisions = orphans.unchanged(diff) if sweeping else diff
 
@@ -114,6 +115,7 @@ def _plan(
     problems += [*removing.findings, *shared, *clashes(diff, removals), *lost_servers(decisions)]
     problems += () if sweeping else lost_edits(old, decisions)
     skipped = tuple(uncompared(old, decisions, missing, excluded) if request.purpose == "drift" else ())
+    problems += unset_parameters(skipped, decisions, missing)
 
     users, unread = Users(old, decisions), selection.owned_elsewhere() if selection else ()
     proposal = propose(project, old, decisions, removals, users, request, unread)

@@ -22,6 +22,7 @@ class Request:
     lookback: int = 0
     bounded: bool = True  # or else all history is read while no applied commit is on record
     exclude: tuple[str, ...] = ()  # addresses, in which `*` is special
+    skipped_parameters: tuple[str, ...] = ()  # for `drift`: whatever value they gave is right
     allow_mass_delete: bool = False
     changed: bool = False  # read only what config has changed
     destroy: bool = False  # plan for a head that declares nothing
@@ -37,6 +38,8 @@ class Request:
         return None if self.destroy else self.span.merging or self.span.head
 
     def check_parameters(self, tree: Tree) -> None:
-        if unknown := [name for name in self.inputs.parameters if name not in tree.parameters]:
-            remedy = did_you_mean(unknown[0], tree.parameters) or "List it under `parameters` in gitstate.yaml."
-            raise Failure(error("unknown_parameter", f"--set {unknown[0]}: the config has no such parameter.", remedy))
+        for option, names in (("--set", self.inputs.parameters), ("--skip-parameter", self.skipped_parameters)):
+            if unknown := [name for name in names if name not in tree.parameters]:
+                message = f"{option} {unknown[0]}: the config has no such parameter."
+                remedy = did_you_mean(unknown[0], tree.parameters) or "List it under `parameters` in gitstate.yaml."
+                raise Failure(error("unknown_parameter", message, remedy))

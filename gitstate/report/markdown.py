@@ -117,6 +117,7 @@ def _opening(result: Result) -> str:
         if counts[action]
     ]
     nothing = "" if plan.refused or not plan.compared else nothing_text(plan)
+    refused = "**See the errors below.**" if plan.purpose == "drift" else "**Refused: nothing is changed.**"
     title = "Diff" if plan.offline else "Run" if result.outcome.statuses else title_of(plan)
     return joined(
         [
@@ -124,7 +125,7 @@ def _opening(result: Result) -> str:
             f"{code(span_text(plan))}{f' in {code(place)}' if place else ''}",
             f"{', '.join(totals)}." if totals else nothing,
             FROM_GIT if plan.offline else "",
-            _verdict(result, "Applied") or ("**Refused: nothing is changed.**" if result.failed else ""),
+            _verdict(result, "Applied") or (refused if result.failed else ""),
             _verdict(result.rollback, "Rolled back") if result.rollback else "",
         ]
     )

@@ -36,10 +36,11 @@ _GROUNDS: dict[Ground, str] = {
 }
 _CAUSES: dict[Cause, str] = {
     "secret_missing": "a secret is not set",
+    "parameter_unset": "a parameter is not set",
     "excluded": "it is excluded, or depends on what is",
     "unreadable": "an error stops it, or what it depends on",
     "withheld": "the API doesn't show this in the object's present state",
-    "not_ours": "it differs, but is not ours to change",
+    "parameter_skipped": "its parameter is skipped, so any value passes",
     "write_only": "write-only, so it can never be read",
 }
 FROM_GIT = "From git alone: nothing live was read, so drift, conflicts and data at risk are not shown."

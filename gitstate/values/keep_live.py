@@ -58,18 +58,27 @@ def inherited(declaration: Declaration, key: Values, properties: Values, live: V
 def sparing_secrets(declaration: Declaration, inputs: Inputs) -> Values:
     """Its properties, in which an ignored value whose secret isn't set is `KEEP`: only a new object needs that."""
 
-    def spared(value: Any, path: Sequence[str | int]) -> Any:
+    def spared(value: Any) -> Any:
+        is_unset = any(ref.kind == "secret" and inputs.value(ref) is UNKNOWN for ref in references(value))
+        return KEEP if is_unset else value
+
+    return with_ignored(declaration, spared)
+
+
+def with_ignored(declaration: Declaration, change: Callable[[Any], Any]) -> Values:
+    """Its properties, with a change made to each value that it writes at an ignored path."""
+
+    def changed(value: Any, path: Sequence[str | int]) -> Any:
         if not path:
-            is_unset = any(ref.kind == "secret" and inputs.value(ref) is UNKNOWN for ref in references(value))
-            return KEEP if is_unset else value
+            return change(value)
         step, *rest = path
         if isinstance(value, dict) and str(step) in value:
-            return value | {str(step): spared(value[str(step)], rest)}
+            return value | {str(step): changed(value[str(step)], rest)}
         if isinstance(value, list) and isinstance(step, int) and step < len(value):
-            return [*value[:step], spared(value[step], rest), *value[step + 1 :]]
+            return [*value[:step], changed(value[step], rest), *value[step + 1 :]]
         return value
 
-    return reduce(spared, declaration.ignore, declaration.properties)
+    return reduce(changed, declaration.ignore, declaration.properties)
 
 
 def as_last_given(spec: Field, declared: Any, live: Any) -> Any:

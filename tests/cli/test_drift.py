@@ -51,7 +51,7 @@ def test_it_follows_a_folder_that_moved_after_the_applied_commit(project, cloud)
     assert drift(project, "-C", "infra").changes == ["update jobs"]
 
 
-def test_a_secret_or_parameter_that_the_job_lacks_is_not_compared(project, cloud, monkeypatch):
+def test_a_secret_that_the_job_lacks_is_not_compared(project, cloud, monkeypatch):
     resources = {
         "token": parameter("token", "${{ secrets.TOKEN }}", secure=True),
         "alerts": box("alerts", note="${{ parameters.title }}", uses=[ref("token")]),
@@ -60,7 +60,7 @@ def test_a_secret_or_parameter_that_the_job_lacks_is_not_compared(project, cloud
     monkeypatch.setenv("GITSTATE_SECRET_TOKEN", "first-value")
     project.reconcile("--set", "title=Shop")
     monkeypatch.delenv("GITSTATE_SECRET_TOKEN")
-    result = drift(project, "--detailed-exitcode", status=1)
+    result = drift(project, "--detailed-exitcode", "--set", "title=Shop", status=1)
     assert (result.changes, result.codes("warning"), result.document["complete"]) == ([], ["secret_missing"], False)
     assert result.document["not_compared"] == [{"address": "token", "cause": "secret_missing", "properties": ["value"]}]
     for output in ("text", "markdown"):
@@ -103,3 +103,38 @@ def test_a_failed_read_is_an_error_and_not_a_clean_bill(project, cloud):
     result = project.run("drift", status=1)
     assert "No drift" not in result.stdout
     assert "read of memory.queue failed" in result.stderr
+
+
+def test_an_unset_parameter_is_a_gap_until_it_is_set_or_skipped(project, cloud):
+    resources = {
+        "app": box("app", note="${{ parameters.image }}-${{ parameters.build }}"),
+        "jobs": queue("jobs", delay_seconds=5, tags={"Image": "${{ parameters.image }}", "Team": "shop"}),
+        "mail": queue("mail", tags={"Build": "${{ parameters.build }}"}) | {"ignore": ["tags.Build"]},
+    }
+    project.commit(resources, "parameters: [image, build]")
+    project.reconcile("--set", "image=v1", "--set", "build=7")
+    assert not_compared(project, status=1) == [("app", "parameter_unset", "note"), ("jobs", "parameter_unset", "tags")]
+    for output in ("text", "markdown"):
+        shown = project.run("drift", "--format", output)
+        assert "No drift" not in shown.stdout and "INCOMPLETE" in shown.stdout
+        assert "--skip-parameter image" in shown.stderr
+
+    image, build = ("--skip-parameter", "image"), ("--skip-parameter", "build")
+    partly = [("app", "parameter_unset", "note"), ("jobs", "parameter_skipped", "tags")]
+    assert not_compared(project, *image, status=1) == partly
+    assert [cause for _, cause, _ in not_compared(project, *image, *build, status=0)] == ["parameter_skipped"] * 2
+    assert drift(project, *image, *build).codes("warning") == []
+    assert not_compared(project, "--set", "image=v1", "--set", "build=7", status=0) == []
+    assert drift(project, "--set", "image=v2", *build).changes == ["update jobs"]
+    assert drift(project, "--skip-parameter", "imag", status=1).codes() == ["unknown_parameter"]
+    cloud.edit("jobs", delay_seconds=9)
+    assert drift(project, *image, *build).changes == ["update jobs"]
+
+
+def test_a_lookup_that_finds_nothing_is_a_gap(project, cloud):
+    project.apply(queues("jobs", "mail"))
+    project.apply(queues("mail") | {"jobs": queue("jobs") | {"lookup": True, "properties": None}})
+    cloud.remove("jobs")
+    assert not_compared(project, status=1) == [("jobs", "unreadable")]
+    shown = project.run("drift", "--format", "markdown", status=1).stdout
+    assert "No drift" not in shown and "Refused" not in shown

@@ -2,6 +2,11 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+from typing import Annotated
+
+import typer
+
 from gitstate.cli.errors import Ending
 from gitstate.cli.options import (
     HERE,
@@ -26,6 +31,9 @@ def drift(
     environment: Environment = None,
     output: PlanOutput = PlanFormat.text,
     settings: Settings = None,
+    skip_parameter: Annotated[
+        list[str] | None, typer.Option(metavar="NAME", help="Accept whatever value this parameter gave.")
+    ] = None,
     exclude: Exclude = None,
     lookback: Lookback = None,
     parallelism: Parallelism = PARALLELISM,
@@ -39,5 +47,6 @@ def drift(
         project, notes = applied_project(repository, environment)
         span = Range(project.store.commit, project.store.commit)
         request = request_for(span, pairs(settings), exclude, dry_run=True, lookback=lookback, purpose="drift")
+        request = replace(request, skipped_parameters=tuple(skip_parameter or ()))
         result = run_shown(project, request, output, parallelism, notes=notes, stale="apply")
     return ending_of(result, detailed)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import Any
 
 from gitstate.config import Declaration, masked, references
@@ -13,9 +13,14 @@ from gitstate.values.keep_live import lacks_value, sparing_secrets
 
 
 class MissingInputs:
-    def __init__(self, inputs: Inputs, dry_run: bool, only_compares: bool = False) -> None:
-        """With `only_compares`, no value will be sent, so one that can't be compared is no change."""
-        self.inputs = inputs
+    def __init__(
+        self, inputs: Inputs, dry_run: bool, only_compares: bool = False, skipped: Collection[str] = ()
+    ) -> None:
+        """With `only_compares`, no value will be sent, so one that can't be compared is no change.
+
+        `skipped` has the parameters that are left unset on purpose.
+        """
+        self.inputs, self.skipped = inputs, skipped
         self._report = warning if dry_run else error
         self._only_compares = only_compares
 
@@ -31,6 +36,9 @@ class MissingInputs:
     def secrets_of(self, value: Any) -> list[str]:
         return sorted(r.name for r in references(value) if r.kind == "secret" and self.inputs.value(r) is UNKNOWN)
 
+    def parameters_of(self, value: Any) -> list[str]:
+        return sorted({r.name for r in references(value) if r.kind == "parameter"} - self.inputs.parameters.keys())
+
     def unset_secrets(self, declaration: Declaration) -> Iterator[Diagnostic]:
         for name, secrets in self.lacking(declaration).items():
             yield from (self._unset_secret(declaration, name, secret) for secret in secrets)
@@ -44,8 +52,7 @@ class MissingInputs:
         for name in lacking:
             secrets = self.secrets_of(declaration.properties[name])
             problems += [self._unset_secret(declaration, name, secret) for secret in secrets]
-            used = {ref.name for ref in references(declaration.properties[name]) if ref.kind == "parameter"}
-            for unset in sorted(used - self.inputs.parameters.keys()):
+            for unset in self.parameters_of(declaration.properties[name]):
                 message, remedy = f"`{name}` needs the parameter {unset}, and {why}.", f"Pass --set {unset}=VALUE."
                 problems.append(self._problem(declaration, name, "parameter_unset", message, remedy))
         return {**properties, **{name: masked(properties[name]) for name in lacking}}, problems
