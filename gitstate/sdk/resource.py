@@ -86,8 +86,11 @@ class Live:
     creator: str | None = None
     """What `Desired.creator` noted on it."""
 
-    accounted_for: bool = False
-    """With no mark: there is nothing to it but what our other declarations made, so it can't be a stranger's."""
+    accounted_for: bool | None = None
+    """With no mark, under a key that no run has applied: whether all of it is what our other declarations made.
+
+    If so it is ours, and if not it is a conflict, whoever its parent is.
+    """
 
     defaults: Values = field(default_factory=dict)
     """What a dropped property returns to in place of its field's `default`, where that depends on the object."""

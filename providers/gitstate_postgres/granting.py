@@ -148,7 +148,8 @@ class Granting(PostgresType):
         # What only some of the targets have must show too, or the grant's removal would take it from them.
         live = self._live(key, values or {"privileges": []})
         revokes = sorted(map(privileges.in_words, stale))
-        return replace(live, on_delete={"revokes": revokes}, accounted_for=is_new and not before)
+        accounted_for = not before if is_new else None
+        return replace(live, on_delete={"revokes": revokes}, accounted_for=accounted_for)
 
     def _given_by_others(self, session: Session, new: Desired, targets: Sequence[Target]) -> Rights:
         """What the role has of a new declaration's rights, though none that a run has applied gives it them."""
@@ -158,7 +159,8 @@ class Granting(PostgresType):
 
         ours = self._tried.get(_place(new.key), ())
         given = (t.revocable.difference(*(rights(each) for each in ours if self.covers(each.key, t))) for t in targets)
-        return rights(new) & _NONE.union(*given)
+        defaults = (each for each in declared_grants.on(self.connection) if _gave_at_birth(each, new.key))
+        return (rights(new) & _NONE.union(*given)).difference(*map(rights, defaults))
 
     def _as_declared(self, session: Session, key: Values, targets: Sequence[Target], stale: Rights) -> Values | None:
         """The part of what the role has that is this key's, in the words of the declaration that it matches."""
@@ -255,6 +257,16 @@ class Granting(PostgresType):
 
 def _has_key(desired: Desired) -> bool:
     return is_known(dict(desired.key))
+
+
+def _gave_at_birth(other: Desired, key: Values) -> bool:
+    """Whether it is default privileges that were applied, and that a grant's objects may have been made under."""
+    if other.untried or "owner" in key or "owner" not in other.key:
+        return False
+    kind = "function" if key["object_type"] in ("procedure", "routine") else key["object_type"]
+    database, schema, _, role = _place(other.key)
+    is_same = (database, role, other.key["object_type"]) == (key["database"], grantee(key["role"]), kind)
+    return is_same and schema in ("", key.get("schema"))
 
 
 def _held_on_all(targets: Sequence[Target]) -> Rights:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property
 from typing import Any
@@ -28,11 +28,15 @@ _LACKING_BEFORE_16 = """
     SELECT rolname AS name, NULL AS inherit_option FROM pg_roles
     WHERE rolname = ANY(%(names)s) AND NOT pg_has_role(oid, 'MEMBER')
 """
+_END_SESSIONS = """
+    SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE datname = %(name)s AND usename = ANY(%(users)s)
+"""
 
 
 class Session:
     def __init__(self, connection: psycopg.Connection[Row]) -> None:
         self._connection = connection
+        self._before: str | None = None  # the role that it had, once it has become another
         self.version = connection.info.server_version // 10000
 
     def rows(self, query: str, **parameters: Any) -> list[Row]:
@@ -72,19 +76,47 @@ class Session:
 
         Inside a transaction nobody else ever sees that. A role out of reach is left for the statement to fail on.
         """
-        names = {self.database_owner if role == "pg_database_owner" else role for role in roles if role}
-        lacking = self.rows(_LACKING if self.version >= 16 else _LACKING_BEFORE_16, names=sorted(names))
         borrowed = []
         try:
-            for row in (row for row in lacking if row["name"] in self.administered):
-                options = Sql("WITH INHERIT TRUE, SET TRUE" if self.version >= 16 else "")
-                self.run("GRANT {} TO CURRENT_USER {}", row["name"], options)
+            for row in self._to_borrow(roles):
+                self._borrow(row)
                 borrowed.append(row)
             yield
         finally:
             if self._connection.info.transaction_status in (TransactionStatus.IDLE, TransactionStatus.INTRANS):
                 for row in borrowed:
                     self._give_back(row)
+
+    def become(self, role: str) -> bool:
+        """Be this role for the rest of the session, for a statement that can't be in a transaction, if that is needed.
+
+        No membership is committed, so a kill leaves none: SET ROLE checks it only once, and outlasts a SET LOCAL.
+        """
+        if not self._to_borrow([role]):
+            return False
+        self._before = before = self.rows("SELECT current_user AS name")[0]["name"]
+        with self._connection.transaction(), self.acting_for([role]):
+            self.run("SET ROLE {}", role)
+            self.run("SET LOCAL ROLE {}", before)
+        return True
+
+    def end_sessions(self, database: str, users: Sequence[str]) -> None:
+        """As the provider's user, whoever the session has become."""
+        with self._connection.transaction(force_rollback=True):
+            if self._before:
+                self.run("SET LOCAL ROLE {}", self._before)
+            for row in self._to_borrow(users):
+                self._borrow(row)
+            self.rows(_END_SESSIONS, name=database, users=list(users))
+
+    def _to_borrow(self, roles: Iterable[str | None]) -> list[Row]:
+        names = {self.database_owner if role == "pg_database_owner" else role for role in roles if role}
+        lacking = self.rows(_LACKING if self.version >= 16 else _LACKING_BEFORE_16, names=sorted(names))
+        return [row for row in lacking if row["name"] in self.administered]
+
+    def _borrow(self, row: Row) -> None:
+        options = Sql("WITH INHERIT TRUE, SET TRUE" if self.version >= 16 else "")
+        self.run("GRANT {} TO CURRENT_USER {}", row["name"], options)
 
     def _give_back(self, row: Row) -> None:
         if row["inherit_option"] is None:

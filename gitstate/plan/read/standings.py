@@ -27,8 +27,12 @@ class Standings:
         if not record.is_kept and self._lineage.snapshots[0].tree.header.lock != "none":
             return "ours"  # a command that reads no refs writes nothing, and takes history to have been applied
         versions = [each for each in (version, *self._old.versions(found)) if is_managed(each)]
+        is_ours = found.live.accounted_for
+        # With no record, a key may look untried though an earlier run applied it.
+        if is_ours is None or not (is_ours or record.exists or (record.is_kept and self._is_first_run(version))):
+            is_ours = self.has_our_parent(version, found.key, found)
         evidence = Evidence(
-            found.id in just_made or found.live.accounted_for or self.has_our_parent(version, found.key, found),
+            found.id in just_made or is_ours,
             {each.snapshot.tree.commit for each in versions},
             lambda: self.is_as_declared(found, version),
             not record.exists and self._is_first_run(version),

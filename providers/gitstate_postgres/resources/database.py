@@ -131,11 +131,14 @@ shop:
             if users and not force:
                 remedy = "Stop what uses it, or delete it with `force`, which ends its sessions."
                 raise NotYet(f"the database {live.id} has sessions of {', '.join(users)}", remedy, patience=2)
-            to_end = [] if "pg_signal_backend" in session.inherited else users
-            with session.acting_for([live.properties["owner"], *to_end]):
-                if live.properties["is_template"]:
-                    session.run("ALTER DATABASE {} IS_TEMPLATE false", live.id)
-                session.run("DROP DATABASE IF EXISTS {} {}", live.id, Sql("WITH (FORCE)" if force else ""))
+            owner, ours = live.properties["owner"], session.inherited
+            within_reach = {owner} if session.become(owner) else set(users) if "pg_signal_backend" in ours else ours
+            if live.properties["is_template"]:
+                session.run("ALTER DATABASE {} IS_TEMPLATE false", live.id)
+            # FORCE fails on a session that the dropping role may not end. A plain DROP waits for those that are ending.
+            if not (can_end := within_reach.issuperset(users)):
+                session.end_sessions(live.id, users)
+            session.run("DROP DATABASE IF EXISTS {} {}", live.id, Sql("WITH (FORCE)" if force and can_end else ""))
 
     def obstacle(self, live: Live) -> tuple[str, str] | None:
         if self.connection and live.id == self.connection.database:

@@ -4,6 +4,7 @@ import psycopg
 import pytest
 
 from gitstate_postgres.resources.database import Database
+from gitstate_postgres.session import Session
 from tests.providers.postgres.config import MARK, apply, database, extension, grant, messages, ref, role, schema
 
 EXTENSIONS = (
@@ -28,6 +29,23 @@ def test_data_and_sessions_stop_a_delete_until_it_is_forced(project, postgres, m
             session.execute("SELECT 1")
     assert postgres.databases() == {}
     assert not postgres.value("SELECT pg_has_role('admin', 'app', 'USAGE')")
+
+
+def test_a_kill_during_a_drop_would_leave_no_membership(project, postgres, monkeypatch):
+    kept = {"app": role("app"), "guest": role("guest", login=True, password="guest's password")}
+    apply(project, kept | {"shop": database("shop", owner="app", deletion="force")})
+    run, seen = Session.run, []
+
+    def watched(self, template, *parts):
+        seen.extend(postgres.value(f"SELECT pg_has_role('admin', '{name}', 'USAGE')") for name in kept)
+        run(self, template, *parts)
+
+    monkeypatch.setattr(Session, "run", watched)
+    with postgres.connect("shop", "guest", "guest's password") as session:
+        assert apply(project, kept).changes == ["delete shop"]
+        with pytest.raises(psycopg.OperationalError):
+            session.execute("SELECT 1")
+    assert (set(seen), postgres.databases()) == ({False}, {})
 
 
 def test_a_replaced_or_vanished_database_gets_its_contents_back(project, postgres):

@@ -146,3 +146,23 @@ def test_with_no_parent_of_ours_only_what_we_granted_is_revoked(project, postgre
     assert step(g=theirs("SELECT", objects=["a"])).changes == ["delete g"]
     assert step().changes == ["delete g"]
     assert dict(postgres.sql(HELD, database="shop")) == {"a": "INSERT"}
+
+
+def test_what_was_granted_by_hand_before_a_grant_outlasts_it(project, postgres, granting):
+    postgres.sql("SET ROLE app; GRANT SELECT ON a TO guest", database="shop")
+    assert apply(project, BASE | {"g": tables("SELECT")}, status=1).codes() == ["conflict"]
+    assert granting(g=tables("SELECT", adopt=True))[1] == {"a": "SELECT", "b": "SELECT"}
+    assert granting()[1]["a"] == "SELECT"
+
+
+def test_what_our_default_privileges_gave_is_no_conflict(postgres, granting):
+    future = defaults("guest", "app", "table", "SELECT")
+    granting(future=future)
+    postgres.sql("SET ROLE app; CREATE TABLE c ()", database="shop")
+    assert granting(future=future, g=tables("SELECT"))[1] == dict.fromkeys(["a", "b", "c", "future"], "SELECT")
+
+
+def test_with_no_record_a_grant_is_no_conflict_for_its_own_rerun(project, postgres):
+    apply(project, BASE, "lock: none")
+    usage = grant("guest", "schema", "CREATE", schema="public")
+    assert apply(project, BASE | {"g": usage}, "lock: none").changes == ["create g"]
