@@ -15,6 +15,7 @@ from gitstate.sdk import Values
 from gitstate.values.inputs import texts
 
 _LONGEST = 64
+_QUALIFIERS = re.compile(r"^(?:[a-z-]+:){2}(?:[^:]*:){3}(?:.*[:/])?")  # an id of six parts or more is told by its end
 
 
 def addresses_for(drafts: Sequence[Draft], survey: Survey, wishes: Mapping[ObjectId, str]) -> dict[str, Draft]:
@@ -44,7 +45,7 @@ def _address(draft: Draft, survey: Survey) -> str:
         elif name == "name" or not is_titled or not (parent or spec.holds):
             words.append((parent and _title(parent)) or value)
     noun = _slug(found.type.name.partition(".")[2])
-    title = _slug(" ".join(draft.config.provider.abbreviated(str(word)) for word in words))
+    title = _slug(" ".join(_QUALIFIERS.sub("", str(word)) for word in words))
     return (title if title.startswith(f"{noun}_") else f"{noun}_{title}")[:_LONGEST].rstrip("_")
 
 

@@ -80,11 +80,6 @@ class Provider(ABC):
         return path[0] in kind.key
 
     @classmethod
-    def abbreviated(cls, text: str) -> str:
-        """The telling part of a long id in a key, such as the end of an ARN, for the address that `discover` gives."""
-        return text
-
-    @classmethod
     def policy(cls, actions: Sequence[str]) -> tuple[Values, str] | None:
         """A document that allows these of its types' `permissions`, for `types --policy`, and any warning about it."""
         return None

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-import re
 from collections.abc import Sequence
 
 from gitstate.sdk import Connection, Field, Provider, ResourceType, Runtime, TerraformProvider, Values
@@ -69,10 +68,6 @@ class AwsProvider(Provider):
     def implied(cls, settings: Values, kind: type[ResourceType]) -> Values:
         implied = {"tags": settings.get("default_tags"), "region": settings.get("region")}
         return {name: value for name, value in implied.items() if value and name in kind.properties}
-
-    @classmethod
-    def abbreviated(cls, text: str) -> str:
-        return re.sub(r"^arn:.*[:/]", "", text)
 
     @classmethod
     def policy(cls, actions: Sequence[str]) -> tuple[Values, str]:
