@@ -98,7 +98,7 @@ class Steps:
 
         def desire(live: Live) -> tuple[Desired, Values]:
             # Drift that came after the plan was shown is the next plan's business.
-            properties = over_live(declaration, handle.key, declared, live.properties)
+            properties = over_live(declaration, handle.key, declared, live.properties, decision.unedited)
             planned = {name: value for name, value in properties.items() if change and name in change.diff}
             return replace(self._desired(change, handle.key, properties), ignored=declaration.ignore), planned
 
@@ -110,7 +110,8 @@ class Steps:
 
     def _desired(self, change: Change | None, key: Values, properties: Values) -> Desired:
         if lacks_value(properties):
-            raise ProviderError("it no longer has the value that an unset parameter was to keep", "Pass it with --set.")
+            message = "it no longer has the value that an unset parameter or `ignore` was to keep"
+            raise ProviderError(message, "Run again to plan from what exists now.")
         return Desired(key, properties, self._planned.plan.owner, under_another=bool(change and change.under_another))
 
     def _look_up(self, declaration: Declaration, handle: Handle) -> Live:

@@ -21,6 +21,7 @@ class Decision:
     change: Change | None = None
     after: Values = field(default_factory=dict)  # the properties that the run sets
     dropped: Dropped = field(default_factory=dict)
+    unedited: frozenset[str] = frozenset()  # properties whose ignored parts nobody else has changed
     wanted: frozenset[str] = frozenset()  # what to read of it
     hidden: frozenset[str] = frozenset()
     late: bool = False  # a lookup that waits for what this run creates

@@ -23,6 +23,7 @@ from gitstate.plan.diff.missing_inputs import MissingInputs
 from gitstate.plan.diff.ownership import is_unproven
 from gitstate.plan.diff.readiness import with_waits
 from gitstate.plan.diff.uncompared import uncompared, unset_parameters
+from gitstate.plan.diff.write_only import leaves_unsent
 from gitstate.plan.order.edges import Order
 from gitstate.plan.proposal import propose
 from gitstate.plan.read.lineage import Lineage
@@ -134,7 +135,7 @@ def _plan(
         errands=frozenset(address for address, each in decisions.items() if each.has_errand and not sweeping),
         compared=True,
         destroy=request.destroy,
-        partial=bool(request.exclude) or postponed.leaves_work or sweeping,
+        partial=bool(request.exclude) or postponed.leaves_work or leaves_unsent(decisions) or sweeping,
         unproven=is_unproven(diff.values(), lineage, standings) or bool(selection and lineage.record.unproven),
         purpose=request.purpose,
         complete=not any(each.is_gap for each in skipped),

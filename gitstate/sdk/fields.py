@@ -77,10 +77,10 @@ class Field:
     """An instruction for the create call that is never read or compared. An edit to it is refused once it exists."""
 
     satisfies: Callable[[Any, Any], bool] | None = None
-    """Whether a live value meets another, declared one, as a disk that grew by itself does. Both are normalized."""
+    """Whether a live value meets another, declared one, as a disk that grew by itself does. Both are normalized.
 
-    ignored_with: tuple[str, ...] = ()
-    """For a list of mappings: properties whose `ignore` also covers the member of the same name in each item."""
+    An edit that lowers a number or a version can then have no effect, and is refused.
+    """
 
     set_once: bool = False
     """With `immutable`: an object that has no value yet can be given one in place, as a second call attaches it."""

@@ -78,6 +78,13 @@ def _satisfied(spec: Field, live: Any, declared: Any) -> bool:
         return False
 
 
+def is_lowered(spec: Field, live: Any, before: Any, after: Any) -> bool:
+    """Whether an edit asks for less than a value that the object had reached. `16` only says less than `16.4`."""
+    if not all(isinstance(each, int | float | str) for each in (before, after)) or str(before).startswith(f"{after}."):
+        return False
+    return _satisfied(spec, live, before) and _satisfied(spec, before, after) and not _satisfied(spec, after, before)
+
+
 def forces_replace(spec: Field, before: Any, after: Any) -> bool:
     if spec.set_once and before is None:
         return False

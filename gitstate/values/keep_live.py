@@ -6,13 +6,14 @@ name, or else by the rest of its content, and is never given another item's valu
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import partial, reduce
 from itertools import combinations, islice, product
 from typing import Any
 
 from gitstate.config import KEEP, Declaration, leaves, masked, references
+from gitstate.config.schemas.places import forms_at, forms_of
 from gitstate.sdk import UNKNOWN, Field, Values, is_known
 from gitstate.values.compare import same
 from gitstate.values.inputs import Inputs
@@ -26,16 +27,22 @@ _Same = Callable[[Any, Any], bool]  # whether two values mean the same at one pl
 @dataclass(frozen=True)
 class _Ignored:
     declared: Any = field(compare=False)
+    may_be_edited: bool = field(compare=False)
 
 
-def over_live(declaration: Declaration, key: Values, properties: Values, live: Values) -> Values:
-    """What an existing object should have. A property that can't be completed still holds `KEEP`."""
+def over_live(
+    declaration: Declaration, key: Values, properties: Values, live: Values, unedited: Collection[str] = ()
+) -> Values:
+    """What an existing object should have. A property that can't be completed still holds `KEEP`.
+
+    The `unedited` properties are as a commit declared them, so an item that leaves one loses nothing.
+    """
     result = dict(properties)
     for name, *path in (*declaration.ignore, *_ignored_in_items(declaration, properties)):
         if not path:
             result.pop(str(name), None)
         elif str(name) in result:
-            result[str(name)] = _ignoring(result[str(name)], path)
+            result[str(name)] = _ignoring(result[str(name)], path, name not in unedited)
     for name, value in list(result.items()):
         if value is KEEP and live.get(name) is None:
             del result[name]
@@ -95,9 +102,14 @@ def as_last_given(spec: Field, declared: Any, live: Any) -> Any:
 
 
 def _ignored_in_items(declaration: Declaration, properties: Values) -> Iterator[tuple[str, int, str]]:
-    for name, items in properties.items():
-        for member in declaration.type.properties[name].ignored_with:
-            if (member,) in declaration.ignore and isinstance(items, list):
+    """An amount that a list's items have too, by name and schema, as a table's indexes have its capacity."""
+    specs = declaration.type.properties
+    for member in (str(path[0]) for path in declaration.ignore if len(path) == 1):
+        if member not in specs or (schema := specs[member].schema).get("type") not in ("integer", "number"):
+            continue
+        for name, items in properties.items():
+            forms = forms_at(forms_at(forms_of(specs[name].schema), 0), member)
+            if isinstance(items, list) and schema in forms:
                 yield from (
                     (name, i, member) for i, item in enumerate(items) if isinstance(item, dict) and member in item
                 )
@@ -107,14 +119,14 @@ def lacks_value(value: Any) -> bool:
     return any(leaf is KEEP for leaf in leaves(value))
 
 
-def _ignoring(value: Any, path: list[str | int]) -> Any:
+def _ignoring(value: Any, path: list[str | int], may_be_edited: bool) -> Any:
     if not path:
-        return value if isinstance(value, _Ignored) else _Ignored(_as_declared(value))
+        return value if isinstance(value, _Ignored) else _Ignored(_as_declared(value), may_be_edited)
     step, *rest = path
     if isinstance(value, dict) and (str(step) in value or not rest):
-        return value | {str(step): _ignoring(value.get(str(step)), rest)}
+        return value | {str(step): _ignoring(value.get(str(step)), rest, may_be_edited)}
     if isinstance(value, list) and isinstance(step, int) and step < len(value):
-        return [*value[:step], _ignoring(value[step], rest), *value[step + 1 :]]
+        return [*value[:step], _ignoring(value[step], rest, may_be_edited), *value[step + 1 :]]
     return value
 
 
@@ -137,7 +149,9 @@ def _has_gap(value: Any) -> bool:
 
 def _filled(spec: Field, value: Any, live: Any) -> Any:
     readings = _readings(value, live, partial(same, spec))
-    return readings[0] if len(readings) == 1 else _as_declared(value)
+    if len(readings) == 1:
+        return readings[0]
+    return _as_declared(value) if lacks_value(value) else KEEP
 
 
 def _readings(value: Any, live: Any, equal: _Same) -> list[Any]:
@@ -145,14 +159,20 @@ def _readings(value: Any, live: Any, equal: _Same) -> list[Any]:
     if not _has_gap(value):
         return [value]
     if live is None:
-        return [] if lacks_value(value) else [_as_declared(value)]
+        return _with_nothing_to_keep(value)
     if _is_gap(value):
         return [live]
     # A policy may spell a list of one item as that item.
     if isinstance(value, list):
         return _list_readings(value, live if isinstance(live, list) else [live], equal)
     only = live[0] if isinstance(live, list) and len(live) == 1 else live
-    return _mapping_readings(value, only, equal) if isinstance(only, dict) else []
+    if isinstance(only, dict):
+        return _mapping_readings(value, only, equal)
+    return [] if only and isinstance(only, list) else _with_nothing_to_keep(value)
+
+
+def _with_nothing_to_keep(value: Any) -> list[Any]:
+    return [] if lacks_value(value) else [_as_declared(value)]
 
 
 def _mapping_readings(value: dict[str, Any], live: dict[str, Any], equal: _Same) -> list[Any]:
@@ -175,7 +195,9 @@ def _list_readings(items: list[Any], live: list[Any], equal: _Same) -> list[Any]
             alike = tuple(index for index, other in enumerate(items) if other == item)
             ways[alike] = _few(combinations(_candidates(item, live, complete, equal), len(alike)))
             if len(ways[alike]) != 1 and not lacks_value(item):
-                ways[alike] = [[_as_declared(items[index]) for index in alike]]
+                declared = [_as_declared(items[index]) for index in alike]
+                others = [other for other in items if other != item and _has_gap(other)]
+                ways[alike] = [] if _would_overwrite(item, declared, live, complete, others, equal) else [declared]
     readings = []
     for chosen in _few(product(*ways.values())):
         values = {i: v for alike, way in zip(ways, chosen, strict=True) for i, v in zip(alike, way, strict=True)}
@@ -189,19 +211,38 @@ def _list_readings(items: list[Any], live: list[Any], equal: _Same) -> list[Any]
     return readings
 
 
+def _would_overwrite(
+    item: Any, declared: list[Any], live: list[Any], complete: list[Any], others: list[Any], equal: _Same
+) -> bool:
+    """Whether a live item that no other accounts for may be this one, and has its own value at an ignored path."""
+    may_be_edited = any(isinstance(leaf, _Ignored) and leaf.may_be_edited for leaf in leaves(item))
+    if not may_be_edited or all(_covers(live, each, equal) for each in declared):
+        return False
+    label = _label(item)
+    for one in live:
+        if label and isinstance(one, dict) and one.get(label) not in (None, item[label]):
+            continue
+        if _covers(complete, one, equal) or any(_candidates(other, [one], [], equal) for other in others):
+            continue
+        readings = _readings(item, one, partial(_equal_items, equal))
+        if len(readings) != 1 or not any(readings[0] == each or equal(readings, [each]) for each in declared):
+            return True
+    return False
+
+
+def _covers(others: list[Any], one: Any, equal: _Same) -> bool:
+    return any(equal([one], [other]) for other in others) or (bool(others) and equal([*others, one], others))
+
+
 def _candidates(item: Any, live: list[Any], complete: list[Any], equal: _Same) -> list[Any]:
     """The item as each live one that it may stand for fills it, except what the complete items account for."""
-
-    def covers(others: list[Any], one: Any) -> bool:
-        return any(equal([one], [other]) for other in others) or (bool(others) and equal([*others, one], others))
-
     label = _label(item)
     named = [other for other in live if label and isinstance(other, dict) and other.get(label) == item[label]]
     return [
         reading
         for other in named or live
         for reading in _readings(item, other, partial(_equal_items, equal))
-        if (len(named) == 1 or covers([other], reading)) and not covers(complete, reading)
+        if (len(named) == 1 or _covers([other], reading, equal)) and not _covers(complete, reading, equal)
     ]
 
 

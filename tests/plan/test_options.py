@@ -58,6 +58,16 @@ def test_a_new_item_is_created_with_its_ignored_part(cloud, project):
     assert open_ports(cloud) == [(22, "10.0.0.0/8")]
 
 
+def test_an_edit_that_would_lose_an_ignored_value_is_refused(cloud, project):
+    ignore = {"ignore": ["rules[0].sources"]}
+    project.apply({"web": firewall((22, "10.0.0.0/8")) | ignore})
+    cloud.value("web", "rules")[0]["sources"] = ["203.0.113.0/24"]
+    assert project.apply({"web": firewall((2222, "10.0.0.0/8")) | ignore}, status=1).codes() == ["ignore_unmatched"]
+    assert open_ports(cloud) == [(22, "203.0.113.0/24")]
+    project.apply({"web": firewall((2222, "203.0.113.0/24"))})
+    assert open_ports(cloud) == [(2222, "203.0.113.0/24")]
+
+
 @pytest.mark.parametrize("path", ["tags", "tags.Name"])
 def test_a_key_is_never_ignored(cloud, project, path):
     network = plant_network(cloud, Team="web")

@@ -1,4 +1,4 @@
-"""Unset parameters in lists whose order an API keeps, which no AWS type has."""
+"""Unset parameters and ignored paths in lists."""
 
 from types import SimpleNamespace
 
@@ -39,3 +39,26 @@ PROXY = {"name": "proxy", "image": "proxy:9"}
 )
 def test_what_is_kept(declared, live, expected):
     assert over_live(DECLARATION, {}, {"items": declared}, {"items": live}) == {"items": expected}
+
+
+def rules(**sources):
+    return [{"port": port, "from": source} for port, source in sources.items()]
+
+
+@pytest.mark.parametrize(
+    ("is_ordered", "live", "expected"),
+    [
+        (False, rules(ssh="office", web="all"), rules(ssh="office", web="all")),
+        (False, rules(web="all"), rules(ssh="nobody", web="all")),  # it is new
+        (False, rules(old="nobody", web="all"), rules(ssh="nobody", web="all")),  # nothing is lost
+        (False, rules(old="office", web="all"), KEEP),
+        (False, [*rules(ssh="office", web="all"), *rules(ssh="home")], KEEP),
+        (False, [*rules(ssh="nobody", web="all"), *rules(ssh="home")], rules(ssh="nobody", web="all")),
+        (False, [*rules(web="all"), {"name": "x", "from": "office"}], KEEP),
+        (True, rules(old="office", web="all"), rules(ssh="office", web="all")),
+    ],
+)
+def test_an_ignored_value_is_never_overwritten_for_want_of_a_match(is_ordered, live, expected):
+    spec = Field({}, "", normalize=None if is_ordered else lambda items: sorted(items, key=str))
+    declaration = SimpleNamespace(ignore=[("items", 0, "from")], type=SimpleNamespace(properties={"items": spec}))
+    assert over_live(declaration, {}, {"items": rules(ssh="nobody", web="all")}, {"items": live}) == {"items": expected}

@@ -171,3 +171,25 @@ def test_a_run_that_fails_between_two_users_is_finished_by_the_next(project, clo
     cloud.heal()
     project.reconcile(*options)
     assert cloud.value("user", "password") == "rotated-password"
+
+
+def test_an_object_that_can_take_no_value_for_now_gets_it_later(project, cloud, monkeypatch, rotate):
+    def stopped(self, thing):
+        read = running(self, thing)
+        return replace(read, withheld=frozenset(["password"] if thing.key["name"] == "user" else []))
+
+    running = Box._live
+    project.apply({"user": user(), "other": user(name="other")})
+    monkeypatch.setattr(Box, "_live", stopped)
+    rotate()
+    cloud.clear()
+    assert project.apply({"user": user(), "other": user(name="other", version=2)}, status=1).codes() == ["cannot_send"]
+    assert cloud.writes == []
+
+    project.reconcile("--exclude", "user")
+    assert project.reconcile().codes("warning") == ["cannot_send"]
+    assert cloud.value("user", "password") == "old-password"
+    monkeypatch.setattr(Box, "_live", running)
+    project.reconcile()
+    assert cloud.value("user", "password") == "rotated-password"
+    assert_settled(project, cloud)

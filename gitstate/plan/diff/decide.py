@@ -16,10 +16,11 @@ from gitstate.plan.decision import Decision
 from gitstate.plan.diff.facts import Facts
 from gitstate.plan.diff.matching import nothing_to_look_up, refusal
 from gitstate.plan.diff.ownership import claim, ground_for
-from gitstate.plan.diff.properties import differing, forcing_replace
+from gitstate.plan.diff.properties import differing, forcing_replace, unedited
 from gitstate.plan.diff.reasons import reason_for
 from gitstate.plan.diff.write_only import is_due, write_only
 from gitstate.plan.read.lineage import Version
+from gitstate.safety.findings.edits import CannotSend
 from gitstate.safety.findings.ownership import AdoptWouldReplace, NotOurs
 from gitstate.safety.ownership import counts_as_ours
 from gitstate.sdk import UNKNOWN, Desired, Live, Marking, Preview, ProviderError, State, Values, is_known
@@ -100,8 +101,9 @@ class _Deciding:
 
     def _existing(self, decision: Decision, found: Found, declared: Values) -> Decision:
         declaration, owner = self._declaration, found.live.owner
-        wanted = self._completed(over_live(declaration, decision.key, declared, found.live.properties), is_new=False)
-        wanted = self._missing.comparable(declaration, wanted)
+        decision = replace(decision, unedited=unedited(self._version, self._old, found))
+        wanted = over_live(declaration, decision.key, declared, found.live.properties, decision.unedited)
+        wanted = self._missing.comparable(declaration, self._completed(wanted, is_new=False))
         ignored = (*declaration.ignore, *((name,) for name in declared if name not in wanted))
         dropped: Dropped = {}
         if preview := self._preview(decision, found.live, Desired(decision.key, wanted, self._owners[0], ignored)):
@@ -122,6 +124,8 @@ class _Deciding:
             raise Refused(AdoptWouldReplace(self._version.subject(found.key), forcing[0], detail=now))
         if forcing:
             return self._new(decision, "replace", declared, forcing, preview)
+        for name in sorted(decision.write_only.intersection(after, found.live.withheld)):
+            self.problems.append(CannotSend(self._version.subject(found.key), name))
         if ground:
             changing = replace(decision, dropped=dropped)
             return self._changed(changing, "adopt", after, ground=ground, new_owner=self._owners[0])
@@ -187,7 +191,7 @@ class _Deciding:
         shown = after
         if action == "replace" and found:
             shown = {name: decision.key[name] for name in forcing if name in decision.key and name not in after}
-            wanted = over_live(declaration, decision.key, after, found.live.properties)
+            wanted = masked(over_live(declaration, decision.key, after, found.live.properties, decision.unedited))
             shown |= preview.changes if preview else differences(found.type, found.live, wanted, {})
         diff = {
             name: Delta.of(

@@ -12,9 +12,9 @@ from gitstate.live.found import Found
 from gitstate.plan.decision import Decision
 from gitstate.plan.read.lineage import Version
 from gitstate.plan.read.old_objects import OldObjects
-from gitstate.safety.findings.edits import DroppedButStays, FixedAtCreation
+from gitstate.safety.findings.edits import CannotLower, DroppedButStays, FixedAtCreation
 from gitstate.sdk import NO_DEFAULT, UNKNOWN, Field, OpenFields, is_known
-from gitstate.values.compare import comparable, field_of, forces_replace, same
+from gitstate.values.compare import comparable, field_of, forces_replace, is_lowered, same
 from gitstate.values.remainder import is_collection, remainder
 from gitstate.values.symbols import without_symbols
 
@@ -28,6 +28,7 @@ def lost_edits(old: OldObjects, decisions: Mapping[str, Decision]) -> Iterator[F
         if not is_new_to_us and (last := last_applied(old, found)):
             yield from _fixed(old, decision, found, last)
             yield from _dropped(old, decision, found, last)
+            yield from _lowered(old, decision, found, last)
 
 
 def last_applied(old: OldObjects, found: Found) -> Version | None:
@@ -77,6 +78,16 @@ def _differ(old: OldObjects, first: Version, second: Version, name: str) -> bool
         return False
     spec = second.declaration.type.properties[name]
     return not same(spec, old.values_of(first).get(name), old.values_of(second).get(name))
+
+
+def _lowered(old: OldObjects, decision: Decision, found: Found, last: Version) -> Iterator[Finding]:
+    head = decision.version
+    for name in head.declaration.properties:
+        spec = found.type.properties[name]
+        if spec.satisfies and (name,) not in head.declaration.ignore:
+            before, now = old.values_of(last).get(name), old.values_of(head).get(name)
+            if is_lowered(spec, found.live.properties.get(name), before, now):
+                yield CannotLower(head.subject(found.key), name)
 
 
 def _dropped(old: OldObjects, decision: Decision, found: Found, last: Version) -> Iterator[Finding]:

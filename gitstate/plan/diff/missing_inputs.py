@@ -52,9 +52,11 @@ class MissingInputs:
         for name in lacking:
             secrets = self.secrets_of(declaration.properties[name])
             problems += [self._unset_secret(declaration, name, secret) for secret in secrets]
-            for unset in self.parameters_of(declaration.properties[name]):
+            for unset in (parameters := self.parameters_of(declaration.properties[name])):
                 message, remedy = f"`{name}` needs the parameter {unset}, and {why}.", f"Pass --set {unset}=VALUE."
                 problems.append(self._problem(declaration, name, "parameter_unset", message, remedy))
+            if not (secrets or parameters):
+                problems.append(_unmatched(declaration, name))
         return {**properties, **{name: masked(properties[name]) for name in lacking}}, problems
 
     def _unset_secret(self, declaration: Declaration, name: str, secret: str) -> Diagnostic:
@@ -64,3 +66,12 @@ class MissingInputs:
     def _problem(self, declaration: Declaration, name: str, code: str, message: str, remedy: str) -> Diagnostic:
         address = declaration.address
         return self._report(code, f"{address}: {message}", remedy, declaration.where(name), address)
+
+
+def _unmatched(declaration: Declaration, name: str) -> Diagnostic:
+    message = f"{declaration.address}: `ignore` has a path into `{name}`, and no one item of the real list is its own."
+    remedy = (
+        "Declare each item that the object has, and remove those that should go in a later commit. To edit the item,"
+        " declare the value that it should have, and take the path out of `ignore` for one commit."
+    )
+    return error("ignore_unmatched", message, remedy, declaration.where(name), declaration.address)

@@ -11,7 +11,7 @@ from gitstate.plan.diff.lost_edits import last_applied
 from gitstate.plan.read.lineage import Version
 from gitstate.plan.read.old_objects import OldObjects
 from gitstate.sdk import Values
-from gitstate.values.compare import Dropped, differences, droppable, forces_replace, still_declared
+from gitstate.values.compare import Dropped, differences, droppable, forces_replace, same, still_declared
 from gitstate.values.keep_live import as_last_given
 
 
@@ -22,6 +22,14 @@ def differing(version: Version, facts: Facts, found: Found, declared: Values, wa
     candidates = droppable(found.type, live, declared, [*version.declaration.ignore, *((name,) for name in kept)])
     dropped = still_declared(found.type, live, candidates, _history(facts.old, found, candidates))
     return differences(found.type, live, wanted, dropped), dropped
+
+
+def unedited(version: Version, old: OldObjects, found: Found) -> frozenset[str]:
+    """Of the properties that `ignore` has a path into, those that are still as the last run declared them."""
+    names = {str(name) for name, *path in version.declaration.ignore if path}
+    given = old.values_of(last) if names and (last := last_applied(old, found)) else {}
+    specs, live = found.type.properties, found.live.properties
+    return frozenset(name for name in names & given.keys() if same(specs[name], given[name], live.get(name)))
 
 
 def _history(old: OldObjects, found: Found, names: Collection[str]) -> Iterator[Values]:

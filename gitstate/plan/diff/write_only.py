@@ -15,6 +15,7 @@ from gitstate.config import Declaration, Ref, references
 from gitstate.graphs import reachable
 from gitstate.plan.decision import Decision
 from gitstate.plan.read.lineage import Lineage, Version
+from gitstate.safety.findings.edits import CannotSend
 from gitstate.sdk import is_known
 
 _Use = tuple[str, str]  # an address, and one of its write-only properties
@@ -56,8 +57,18 @@ def with_resends(lineage: Lineage, decisions: Mapping[str, Decision]) -> dict[st
     secrets = {(a, name): _secrets(decisions, (a, name)) for a, each in decisions.items() for name in each.write_only}
     result = dict(decisions)
     for address, name in _sharing([use for use in in_doubt(lineage) if use in secrets], secrets):
-        result[address] = replace(result[address], sends=result[address].sends | {name})
+        decision = result[address]
+        if not (decision.found and name in decision.found.live.withheld):
+            result[address] = replace(decision, sends=decision.sends | {name})
+        elif name not in decision.after:
+            waits = CannotSend(decision.version.subject(decision.key), name, severity="warning")
+            result[address] = replace(decision, problems=(*decision.problems, waits))
     return result
+
+
+def leaves_unsent(decisions: Mapping[str, Decision]) -> bool:
+    """The commit must then not count as applied, or no later run would have a reason to send the value."""
+    return any(isinstance(problem, CannotSend) for each in decisions.values() for problem in each.problems)
 
 
 def in_doubt(lineage: Lineage) -> Iterator[_Use]:

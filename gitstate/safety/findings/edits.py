@@ -21,3 +21,19 @@ class DroppedButStays(AboutResource):
 
     code = "dropped_but_stays"
     name: str
+
+
+@dataclass(frozen=True, eq=False)
+class CannotLower(AboutResource):
+    """Config has lowered a least value, which the object already exceeds."""
+
+    code = "cannot_lower"
+    name: str
+
+
+@dataclass(frozen=True, eq=False)
+class CannotSend(AboutResource):
+    """A write-only value must follow its source, and the object takes none in its present state."""
+
+    code = "cannot_send"
+    name: str

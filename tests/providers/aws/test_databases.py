@@ -128,6 +128,22 @@ def test_upgrades_growth_and_changes_that_wait_are_not_drift_and_a_stopped_one_s
     assert ({"Key": "a", "Value": "b"} in described(aws)["TagList"], aws.refusals) == (True, [])
 
 
+def test_lowering_a_size_or_a_version_is_refused_but_catching_up_is_not(aws, project):
+    project.apply(config(engine_version="17.4", allocated_storage=30))
+    aws.client("rds").modify_db_instance(DBInstanceIdentifier="shop", EngineVersion="17.10", AllocatedStorage=50)
+    assert project.apply(config(engine_version="17.2"), status=1).codes() == ["cannot_lower"] * 2
+    assert project.apply(config(engine_version="17", allocated_storage=40)).changes == []
+
+
+def test_a_password_that_is_only_resent_waits_while_the_database_is_stopped(aws, project, monkeypatch):
+    monkeypatch.setenv("GITSTATE_SECRET_DB", "hunter-one")
+    secret = "${{ secrets.DB }}"
+    copy = named("ssm_parameter", "copy", type="SecureString", value=secret)
+    project.apply(config(password_wo=secret, password_wo_version=1) | {"copy": copy}, "lock: none")
+    database(aws.memory, "shop").status = "stopped"
+    assert (project.reconcile().codes("warning"), sent(aws, "ModifyDBInstance")) == (["cannot_send"], [])
+
+
 @pytest.mark.parametrize(
     ("running", "declared", "met"),
     [

@@ -164,7 +164,7 @@ def test_a_secret_or_parameter_that_the_job_lacks_is_not_compared(project, aws, 
     project.reconcile("--set", "title=Shop")
     monkeypatch.delenv("GITSTATE_SECRET_TOKEN")
     result = drift(project, "--detailed-exitcode", status=1)
-    assert (result.changes, result.codes("warning")) == ([], ["secret_missing"])
+    assert (result.changes, result.codes("warning")) == ([], ["secret_missing", "parameter_unset"])
 
     aws.client("secretsmanager").put_secret_value(SecretId="token", SecretString="changed-by-hand")
     monkeypatch.setenv("GITSTATE_SECRET_TOKEN", "first-value")

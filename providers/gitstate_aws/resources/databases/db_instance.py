@@ -66,9 +66,9 @@ and the plan then shows `final_snapshot: false`.
 Without `apply_immediately`, RDS keeps changes that would interrupt the database, such as a new class, version or size,
 for the maintenance window. They count as made, so a second run does nothing; turning it on makes them at once.
 
-`engine_version` and `allocated_storage` are least values: a minor upgrade or autoscaling is not drift, and a lower
-size or minor version changes nothing. A `gp3` volume that reaches 400 GiB (Oracle's, 200) gets RDS's higher baseline,
-unless `iops` and `storage_throughput` are declared.
+`engine_version` and `allocated_storage` are least values: a minor upgrade or autoscaling is not drift, and a commit
+that lowers the size or the minor version is refused. A `gp3` volume that reaches 400 GiB (Oracle's, 200) gets RDS's
+higher baseline, unless `iops` and `storage_throughput` are declared.
 
 A stopped database stays stopped, and only its tags can change. The `kms:` and `secretsmanager:` permissions are for
 encryption and a managed password. Aurora, read replicas and restores are not offered; a database restored by hand can
@@ -169,6 +169,8 @@ the tests' own layer plays those.
         live = self.live(item["DBInstanceIdentifier"], tagged, properties, outputs, _state(item))
         if kept["skip_final_snapshot"] and live.id not in self._saved:
             live = replace(live, on_delete={"final_snapshot": False})
+        if status == "stopped":
+            live = replace(live, withheld=frozenset({_PASSWORD.write_only}))
         # One that never came up has every declared value, and must not pass for made.
         return replace(live, unfinished=frozenset({"instance_class"})) if _never_started(live) else live
 

@@ -95,7 +95,6 @@ tested only with botocore's Stubber.
             "Global indexes. `projection_type` defaults to `ALL`.",
             default=[],
             normalize=indexes.normalize,
-            ignored_with=tuple(indexes.CAPACITY),
         ),
         _LOCAL: Field(indexes.LOCAL, "Local indexes.", default=[], immutable=True, normalize=indexes.normalize),
         "stream_enabled": flag("Whether changes go to a stream.", default=False),
