@@ -19,6 +19,7 @@ SECRET_PREFIX = "GITSTATE_SECRET_"
 HIDDEN = "(sensitive)"
 _SHORTEST_DERIVED = 4  # shorter pieces would blank out ordinary words
 _DISTINCTIVE = 8  # text this long doesn't turn up by chance
+_CUT = re.compile(r"""\.\.|…|["'`]|$""", re.MULTILINE)
 
 
 Scrubbable = TypeVar("Scrubbable", Diagnostic, Finding, Diagnostic | Finding)
@@ -66,7 +67,9 @@ class Inputs:
 
     def scrub(self, text: str) -> str:
         lowered = text.lower()
-        present = {form for hidden in list(self._hidden) for form in _echoes(hidden) if form.lower() in lowered}
+        forms = {form for hidden in list(self._hidden) for form in _echoes(hidden)}
+        present = {form for form in forms if form.lower() in lowered}
+        present.update(start for form in forms for start in _cut_short(form.lower(), lowered))
         patterns = [
             re.escape(form) if len(form) >= _SHORTEST_DERIVED else rf"(?<!\w){re.escape(form)}(?!\w)"
             for form in sorted(present, key=len, reverse=True)
@@ -95,6 +98,16 @@ def _echoes(value: str) -> Iterator[str]:
         data = text.encode(errors="replace")
         yield from (text, repr(text)[1:-1], json.dumps(text)[1:-1], json.dumps(text, ensure_ascii=False)[1:-1])
         yield from (quote(data, safe=""), quote_plus(data), base64.b64encode(data).decode())
+
+
+def _cut_short(form: str, text: str) -> Iterator[str]:
+    """Each start of it that the text has before an ellipsis, a closing quote or a line's end."""
+    at = text.find(form[:_DISTINCTIVE]) if len(form) > _DISTINCTIVE else -1
+    while at >= 0:
+        size = next((n for n, letter in enumerate(form) if not text.startswith(letter, at + n)), len(form))
+        if _CUT.match(text, at + size):
+            yield form[:size]
+        at = text.find(form[:_DISTINCTIVE], at + size)
 
 
 def texts(value: Any) -> Iterator[str]:

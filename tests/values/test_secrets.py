@@ -140,6 +140,14 @@ ECHOES = {
 }
 
 
+@pytest.mark.parametrize("echo", ["got hunter-one-a...", "got 'hunter-on'", "got hunter-one-and"])
+def test_an_api_error_that_cuts_it_short(cloud, project, set_secret, echo):
+    set_secret("hunter-one-and-a-long-tail")
+    cloud.fail("create", "memory.parameter", echo)
+    result = project.apply({"p": parameter("p", TOKEN)}, status=1)
+    assert "(sensitive)" in result.stderr and "hunter" not in result.stdout + result.stderr
+
+
 @pytest.mark.parametrize("form", ECHOES)
 def test_an_api_error_that_echoes_it(cloud, project, set_secret, form):
     secret, source, echo = ECHOES[form]
