@@ -195,9 +195,8 @@ def _list_readings(items: list[Any], live: list[Any], equal: _Same) -> list[Any]
             alike = tuple(index for index, other in enumerate(items) if other == item)
             ways[alike] = _few(combinations(_candidates(item, live, complete, equal), len(alike)))
             if len(ways[alike]) != 1 and not lacks_value(item):
-                declared = [_as_declared(items[index]) for index in alike]
-                others = [other for other in items if other != item and _has_gap(other)]
-                ways[alike] = [] if _would_overwrite(item, declared, live, complete, others, equal) else [declared]
+                others = [other for other in items if other != item]
+                ways[alike] = _ways_to_ignore([items[index] for index in alike], others, live, equal)
     readings = []
     for chosen in _few(product(*ways.values())):
         values = {i: v for alike, way in zip(ways, chosen, strict=True) for i, v in zip(alike, way, strict=True)}
@@ -211,23 +210,44 @@ def _list_readings(items: list[Any], live: list[Any], equal: _Same) -> list[Any]
     return readings
 
 
-def _would_overwrite(
-    item: Any, declared: list[Any], live: list[Any], complete: list[Any], others: list[Any], equal: _Same
-) -> bool:
-    """Whether a live item that no other accounts for may be this one, and has its own value at an ignored path."""
+def _ways_to_ignore(alike: list[Any], others: list[Any], live: list[Any], equal: _Same) -> list[Any]:
+    """For items that look alike and have no one equal match. No way at all if a value might be overwritten."""
+    item, label, declared = alike[0], _label(alike[0]), [_as_declared(each) for each in alike]
+    complete, equal_items = [other for other in others if not _has_gap(other)], partial(_equal_items, equal)
+
+    def fitting(written: Any, one: Any) -> list[Any]:
+        return [reading for reading in _readings(written, one, equal_items) if _is_within(reading, one)]
+
+    def is_claimed_by(other: Any, one: Any) -> bool:
+        """An item that says less than this one fits this one's match too, and has no claim to it."""
+        is_vaguer = isinstance(other, dict) and isinstance(item, dict) and other.keys() < item.keys()
+        fits = fitting(other, one) and not (is_vaguer and fitting(item, one))
+        return bool(fits or _candidates(other, [one], [], equal))
+
+    unclaimed = [
+        one
+        for one in live
+        if not (label and isinstance(one, dict) and one.get(label) not in (None, item[label]))
+        if not _covers(complete, one, equal)
+        if not any(is_claimed_by(other, one) for other in others)
+    ]
+    if len(readings := [reading for one in unclaimed for reading in fitting(item, one)]) == len(alike):
+        return [readings]
     may_be_edited = any(isinstance(leaf, _Ignored) and leaf.may_be_edited for leaf in leaves(item))
-    if not may_be_edited or all(_covers(live, each, equal) for each in declared):
-        return False
-    label = _label(item)
-    for one in live:
-        if label and isinstance(one, dict) and one.get(label) not in (None, item[label]):
-            continue
-        if _covers(complete, one, equal) or any(_candidates(other, [one], [], equal) for other in others):
-            continue
-        readings = _readings(item, one, partial(_equal_items, equal))
-        if len(readings) != 1 or not any(readings[0] == each or equal(readings, [each]) for each in declared):
-            return True
-    return False
+    if may_be_edited and not all(_covers(live, each, equal) for each in declared):
+        for kept in (_readings(item, one, equal_items) for one in unclaimed):
+            if len(kept) != 1 or not any(equal(kept, [each]) or kept == [each] for each in declared):
+                return []
+    return [declared]
+
+
+def _is_within(part: Any, whole: Any) -> bool:
+    """Whether the second only has more members, such as the defaults that a server adds."""
+    if isinstance(part, dict) and isinstance(whole, dict):
+        return all(_is_within(item, whole.get(name)) for name, item in part.items())
+    if isinstance(part, list) and isinstance(whole, list):
+        return len(part) == len(whole) and all(map(_is_within, part, whole))
+    return bool(part == whole)
 
 
 def _covers(others: list[Any], one: Any, equal: _Same) -> bool:

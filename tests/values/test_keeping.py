@@ -45,6 +45,10 @@ def rules(**sources):
     return [{"port": port, "from": source} for port, source in sources.items()]
 
 
+def with_defaults(items):
+    return [item | {"protocol": "tcp"} for item in items]
+
+
 @pytest.mark.parametrize(
     ("is_ordered", "live", "expected"),
     [
@@ -55,6 +59,8 @@ def rules(**sources):
         (False, [*rules(ssh="office", web="all"), *rules(ssh="home")], KEEP),
         (False, [*rules(ssh="nobody", web="all"), *rules(ssh="home")], rules(ssh="nobody", web="all")),
         (False, [*rules(web="all"), {"name": "x", "from": "office"}], KEEP),
+        (False, with_defaults(rules(ssh="office", web="all")), rules(ssh="office", web="all")),
+        (False, with_defaults(rules(web="all")), rules(ssh="nobody", web="all")),
         (True, rules(old="office", web="all"), rules(ssh="office", web="all")),
     ],
 )

@@ -47,8 +47,8 @@ citext:
 """
     notes = (
         "Without a superuser, the server allows only trusted extensions. It holds data while anything depends on it, "
-        "such as a column of its type, and `deletion: force` drops those too. So do the rows of its own tables "
-        "that `pg_dump` would save. A new `schema` replaces it, since only a superuser can move one.\n\n"
+        "such as a column of its type, and `deletion: force` drops those too. The rows of its own tables that "
+        "`pg_dump` would save count too. A new `schema` replaces it, since only a superuser can move one.\n\n"
         "If it belongs to a role that the provider's user can't act for, its mark is kept in the database's comment."
     )
     key = {"database": fields.DATABASE, "name": fields.name("The extension's name.", required=True)}

@@ -378,6 +378,17 @@ def test_waits_end_at_the_timeout_and_a_stuck_rollout_can_be_fixed(project, clus
     assert short(unwaited) == ["update deployment.apps/web"]
 
 
+def test_an_ignored_part_of_an_unnamed_item_is_kept_though_the_server_adds_defaults(project, cluster):
+    cluster.namespace("ports")
+    ignoring = {"gitstate/ignore": "spec.ports[0].targetPort"}
+    service = manifest("v1", "Service", "web", annotations=ignoring, spec={"ports": [{"port": 80, "targetPort": 8000}]})
+    apply(project, service, namespace="ports")
+    cluster.patch("services/ports/web", {"spec": {"ports": [{"port": 80, "targetPort": 9000}]}})
+    service["metadata"]["labels"] = {"new": "label"}
+    apply(project, service, namespace="ports")
+    assert cluster.get("services/ports/web")["spec"]["ports"][0]["targetPort"] == 9000
+
+
 def test_an_autoscalers_replicas_and_ignored_fields_are_no_diff_but_a_persons_are(project, cluster):
     cluster.namespace("scale")
     settings = {"namespace": "scale", "wait_for_rollout": False}
