@@ -119,7 +119,7 @@ def test_a_repositorys_policy_counts_unless_it_was_declared(aws, project):
     project.apply(STAYS | shared | {"own": named("ecr_repository", "own", policy=policy)})
     aws.client("ecr").set_repository_policy(repositoryName="shared", policyText=json.dumps(policy))
     assert project.apply(STAYS | shared).changes == ["delete own"]
-    assert "a policy that no commit declared" in refusal(aws, project, STAYS)
+    assert "the policy statement" in refusal(aws, project, STAYS)
 
 
 def test_an_alias_that_no_commit_declared_counts():

@@ -159,6 +159,7 @@ Unlike Terraform, gitstate takes `access_logs` as enabled unless they say otherw
 
     noun = "LoadBalancer"
     child = "Listener"
+    protection = "enable_deletion_protection"
     absent = ("LoadBalancerNotFound", "ListenerNotFound")
     passing = {
         "SubnetNotFound": 1,
@@ -242,12 +243,6 @@ Unlike Terraform, gitstate takes `access_logs` as enabled unless they say otherw
             settings = {"enabled": "true", "prefix": "", **logs} if logs else {"enabled": "false"}
             attributes |= {f"access_logs.s3.{name}": value for name, value in settings.items()}
         self.set_attributes(live, attributes)
-
-    def obstacle(self, live: Live) -> tuple[str, str] | None:
-        if live.properties.get("enable_deletion_protection"):
-            remedy = "First apply a commit that gives it `enable_deletion_protection: false`."
-            return "AWS protects it from deletion", remedy
-        return None
 
     @classmethod
     def conflicts(cls, key: Values, properties: Values) -> Problems:

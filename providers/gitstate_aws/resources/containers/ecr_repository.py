@@ -6,7 +6,7 @@ from operator import itemgetter
 from typing import Any
 
 from gitstate.sdk import Desired, Field, Live, Output, Permissions, Query, Values
-from gitstate_aws import policy, tags
+from gitstate_aws import additions, policy, tags
 from gitstate_aws.casing import from_api, to_camel
 from gitstate_aws.client import Reply
 from gitstate_aws.fields import BOOLEAN, TEXT, allow, list_of, matching, number, one_of, present, record, text
@@ -64,8 +64,8 @@ images:
 """
     notes = """\
 Images, archived ones too, count as contents: a repository that has any is deleted or replaced only with
-`deletion: force`. So does a policy that no commit declared. `policy` and `lifecycle_policy` are Terraform's
-`aws_ecr_repository_policy` and `aws_ecr_lifecycle_policy`.
+`deletion: force`. So is one whose policy has a statement that no commit declared. `policy` and `lifecycle_policy` are
+Terraform's `aws_ecr_repository_policy` and `aws_ecr_lifecycle_policy`.
 """
     key = {"name": text("The name, such as `team/app`.", r"^[a-z0-9][a-z0-9._/-]{0,254}[a-z0-9]$", required=True)}
     properties = {
@@ -180,11 +180,9 @@ Images, archived ones too, count as contents: a repository that has any is delet
         return "images" if any(page.get("imageIds") for page in pages) else None
 
     def parts(self, live: Live) -> Mapping[str, str]:
-        if any("policy" in each for each in live.declared):
-            return {}
         unless = ["RepositoryPolicyNotFoundException"]
-        has_policy = self.api.read("GetRepositoryPolicy", unless=unless, repositoryName=live.id)
-        return {f"{live.id}:policy": "a policy that no commit declared"} if has_policy else {}
+        reply = self.api.read("GetRepositoryPolicy", unless=unless, repositoryName=live.id)
+        return additions.in_policy(live, reply.get("policyText"))
 
     def remove(self, live: Live, force: bool) -> None:
         self.api.write("DeleteRepository", repositoryName=live.id, force=force)
