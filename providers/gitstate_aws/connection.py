@@ -66,6 +66,10 @@ class AwsConnection(Connection):
                     self._transports[place] = Transport(self._session, *place, self.runtime.parallelism, self._slots)
         return Client(self._transports[place], self.runtime)
 
+    def regions(self) -> list[str]:
+        """Those that are enabled for the account."""
+        return [each["RegionName"] for each in self.client("ec2").read("DescribeRegions")["Regions"]]
+
     def _open(self, settings: Values) -> None:
         profile = settings.get("profile")
         try:

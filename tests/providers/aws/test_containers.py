@@ -203,3 +203,18 @@ def test_the_layer_refuses_what_ecs_does(aws):
     ecs.deregister_task_definition(taskDefinition="web:1")
     with pytest.raises(ClientError, match="inactive"):
         ecs.create_service(**request | {"serviceName": "next"})
+
+
+def test_a_service_with_running_tasks_is_not_replaced(aws, project):
+    def stack(name="web", **properties):
+        resources = service_stack("web:1", **properties)
+        resources["web"] |= {"key": {"cluster": ref("cluster.arn"), "name": name}, "ignore": []}
+        return resources
+
+    spot = [{"capacity_provider": "FARGATE_SPOT", "weight": 1}]
+    project.apply(stack(capacity_provider_strategy=spot))
+    aws.clear()
+    assert (project.apply(stack(launch_type="EC2"), status=1).codes(), aws.writes) == (["rejected"], [])
+    project.apply(stack(capacity_provider_strategy=spot, desired_count=0))
+    assert project.apply(stack(launch_type="EC2")).changes == ["replace web"]
+    assert project.apply(stack("next", launch_type="EC2")).changes == ["create web", "delete web"]

@@ -210,6 +210,19 @@ def test_a_validation_record_goes_with_the_last_certificate_in_any_region(aws, p
     assert (list(dns(aws)), aws.refusals) == ([www], [])
 
 
+def test_validation_records_outlast_the_property_but_not_the_certificate(aws, project):
+    plain = tagged("acm_certificate", "tls", domain_name="shop.example")
+    for resource in (certificate("tls"), plain, certificate("tls"), plain):
+        project.apply(ZONE | {"tls": resource})
+        assert len(dns(aws)) == 1
+    (arn,) = aws.memory["certificates"]
+    tags = aws.client("acm").list_tags_for_certificate(CertificateArn=arn)["Tags"]
+    assert {"Key": "gitstate:former-validation-zone", "Value": zone_id(aws).split("/")[-1]} in tags
+    assert_settled(aws, project)
+    project.apply(ZONE)
+    assert dns(aws) == {}
+
+
 def test_a_certificate_that_is_not_issued(aws, project):
     assert "other.example is not in the zone" in messages(
         project.apply(ZONE | {"tls": certificate("tls", "other.example")}, status=1)
@@ -223,7 +236,8 @@ def test_a_certificate_that_is_not_issued(aws, project):
     assert project.apply(ZONE | {"tls": certificate("tls")}).changes == ["replace tls"]
 
     aws.fail("DescribeRegions")
-    project.apply(ZONE)
+    assert "can't tell whether another certificate renews" in messages(project.apply(ZONE, status=1))
+    assert project.apply(ZONE, "removed: {tls: force}").changes == ["delete tls"]
     assert len(dns(aws)) == 1
     project.apply({})
     assert (aws.inventory(), aws.refusals) == ([], [])
@@ -238,10 +252,13 @@ def test_a_distribution_holds_its_certificate_its_aliases_and_its_access_control
     assert_the_layer_refuses_what_aws_does(aws)
     assert project.apply(base | cdn | {"tls": certificate("tls", "www.shop.example")}, status=1).codes() == ["in_use"]
     aws.clear()
-    assert project.apply(base | {"other": distribution("other", "Shop.example")}).changes == [
-        "delete cdn",
-        "update other",
-    ]
+    moved = base | {"other": distribution("other", "Shop.example")}
+    for resources in (moved, base | {"third": distribution("third", "shop.example")}):
+        refused = project.apply(resources, status=1)
+        assert (refused.codes(), "serves shop.example" in messages(refused), aws.writes) == (["rejected"], True, [])
+    cdn["cdn"]["properties"]["enabled"] = False
+    project.apply(base | cdn)
+    assert project.apply(moved).changes == ["delete cdn", "update other"]
     assert (aws.writes, aws.refusals) == (["UpdateDistribution", "DeleteDistribution", "UpdateDistribution"], [])
 
     cloudfront = aws.client("cloudfront")

@@ -4,11 +4,13 @@ import base64
 import io
 import json
 import zipfile
+from unittest.mock import patch
 
 import pytest
 
 from tests.providers.aws.scenario import TRUST, assert_settled, header, named, ref, tagged
 from tests.providers.aws.shorthand import policy, queue_url
+from tests.support.aws.conduct import RULES, Answer
 
 QUEUES = "arn:aws:sqs:us-east-1:123456789012"
 TOPIC = "arn:aws:sns:us-east-1:123456789012:shop"
@@ -188,9 +190,24 @@ def test_a_role_is_replaced_with_its_own_policies(aws, project):
     assert aws.client("iam").list_role_policies(RoleName="shop")["PolicyNames"] == ["ours"]
 
 
-def test_a_profile_that_anothers_instance_uses_needs_force(aws, project):
+def test_a_region_that_the_organization_closes_does_not_hold_a_profile(aws, project):
+    def deny_abroad(why):
+        def deny(params, view):
+            if view.client("ec2").meta.region_name != "us-east-1":
+                raise Answer("UnauthorizedOperation", f"You are not authorized {why}.", 403)
+
+        return deny
+
     project.apply(PROFILE)
-    reply = aws.client("ec2").run_instances(
+    for why, status in (("by any policy", 1), ("with an explicit deny in a service control policy", 0)):
+        with patch.dict(RULES, {"ec2:DescribeInstances": [deny_abroad(why)]}):
+            assert project.apply({"role": role()}, status=status).changes == ["delete it"]
+
+
+@pytest.mark.parametrize("region", ["us-east-1", "eu-west-1"])
+def test_a_profile_that_anothers_instance_uses_needs_force(aws, project, region):
+    project.apply(PROFILE)
+    reply = aws.client("ec2", region=region).run_instances(
         ImageId="ami-12c6146b", MinCount=1, MaxCount=1, IamInstanceProfile={"Name": "shop"}
     )
     (refusal,) = project.apply({"role": role()}, status=1).document["diagnostics"]

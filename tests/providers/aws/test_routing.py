@@ -93,6 +93,19 @@ def test_a_way_out_survives_faults_and_comes_down_in_order(aws, project):
     assert (aws.inventory(), aws.refusals) == ([], [])
 
 
+def test_a_nat_gateway_that_a_route_leads_to_is_replaced_only_side_by_side(aws, project):
+    def moved(name, address):
+        nat = tagged("nat_gateway", name, subnet_id=ref("other.id"), allocation_id=ref(f"{address}.id"))
+        return WAY_OUT | {"other": subnet("other", "10.0.2.0/24"), "spare": tagged("eip", "spare"), "nat": nat}
+
+    project.apply(WAY_OUT)
+    aws.clear()
+    for name in ("nat", "next"):
+        assert (project.apply(moved(name, "address"), status=1).codes(), aws.writes) == (["in_use"], [])
+    project.apply(moved("next", "spare"))
+    assert (aws.writes[-3:], aws.refusals) == (["CreateNatGateway", "ReplaceRoute", "DeleteNatGateway"], [])
+
+
 def test_a_gateway_is_attached_in_place_and_makes_room_for_the_next(aws, project):
     resources = without(WAY_OUT, "web", "address", "nat", "uses") | {
         "out": route(gateway_id=ref("door.id")),

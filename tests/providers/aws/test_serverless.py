@@ -123,6 +123,32 @@ def test_code_from_s3_is_loaded_again_only_when_it_differs(aws, project, client)
     assert (result.changes, said in messages(result), aws.writes) == (["update api"], True, [])
 
 
+def test_a_zip_that_is_overwritten_in_s3_is_loaded_unless_config_pins_it(aws, project, client):
+    def upload(data):
+        aws.client("s3").put_object(Bucket="builds", Key="api.zip", Body=data)
+        aws.clear()
+
+    zipped = {"s3_bucket": "builds", "s3_key": "api.zip", **PYTHON}
+    aws.client("s3").create_bucket(Bucket="builds")
+    upload(b"first")
+    project.apply(function(**zipped))
+    upload(b"second")
+    assert project.reconcile().changes == ["update api"]
+    assert (code_hash(client), [call.operation for call in aws.calls].count("GetObject")) == (digest(b"second"), 1)
+    assert_settled(aws, project)
+
+    upload(b"third")
+    aws.fail("GetObject")
+    assert "s3_key" in project.run("drift").stdout
+    assert project.plan().changes == []
+    project.commit(function(**zipped | {"s3_key": "next.zip"}))
+    assert project.plan().changes == ["update api"]
+    aws.heal()
+    aws.clear()
+    assert project.apply(function(**zipped, source_code_hash=digest(b"second"))).changes == []
+    assert "GetObject" not in [call.operation for call in aws.calls]
+
+
 def test_an_adopted_function_keeps_its_code_and_its_secrets(aws, project, client, monkeypatch):
     variables = {"Variables": {"DATABASE_URL": "postgres://hunter2"}}
     settings = {"Role": ROLE, "Runtime": "python3.13", "Handler": "app.handler", "Environment": variables}
@@ -225,6 +251,57 @@ def test_permissions_come_back_with_a_replaced_function(aws, project, client):
     aws.clear()
     assert project.plan().changes == []
     assert [call.operation for call in aws.calls].count("GetPolicy") == 2  # with the function, and once it is found
+
+
+def admitted(client):
+    statements = json.loads(client.get_policy(FunctionName="api")["Policy"])["Statement"]
+    return {each["Sid"]: each["Condition"]["ArnLike"]["AWS:SourceArn"] for each in statements}
+
+
+def allowing(source):
+    resource = permission("calls", ref("api.arn"))
+    resource["properties"]["source_arn"] = source
+    return function(image_uri="shop:1") | {"calls": resource}
+
+
+@pytest.mark.parametrize("failing", [None, 1, 2, 3])
+def test_a_permission_changes_with_no_gap_wherever_the_run_stops(aws, project, client, failing):
+    def watch(call):
+        if call.write:
+            seen.append(admitted(client))
+            if len(seen) == failing:
+                aws.fail("RemovePermission")
+                aws.fail("AddPermission")
+
+    seen = []
+    project.apply(allowing(QUEUE))
+    aws.after = watch
+    assert project.apply(allowing(TABLE), status=int(bool(failing))).changes == ["update calls"]
+    aws.heal()
+    project.reconcile()
+    assert (all(seen), admitted(client)) == (True, {"calls": TABLE})
+    assert seen[0] == {"calls": QUEUE, "gitstate-next-f46f5990ebfadcab": TABLE}
+    assert_settled(aws, project)
+
+
+def test_a_permission_whose_change_was_cut_short_is_deleted_whole(aws, project, client):
+    project.apply(allowing(QUEUE))
+    aws.after = lambda call: call.operation == "RemovePermission" and aws.fail("AddPermission")
+    project.apply(allowing(TABLE), status=1)
+    aws.heal()
+    assert project.apply(function(image_uri="shop:1")).changes == ["delete calls"]
+    assert ("aws.lambda_permission" in [kind for kind, _, _ in aws.inventory()], aws.refusals) == (False, [])
+
+
+def test_a_change_never_drops_a_condition_that_config_cannot_say(aws, project, client):
+    project.apply(allowing(QUEUE))
+    client.remove_permission(FunctionName="api", StatementId="calls")
+    said = {"Action": "lambda:InvokeFunction", "Principal": "sns.amazonaws.com", "SourceArn": QUEUE}
+    boto3.client("lambda", "us-east-1").add_permission(
+        FunctionName="api", StatementId="calls", EventSourceToken="skill", **said
+    )
+    assert_settled(aws, project)
+    assert (project.apply(allowing(TABLE), status=1).changes, aws.writes) == ([], [])
 
 
 def test_a_mapping_outlasts_a_lost_reply_and_follows_its_table_to_a_new_stream(aws, project, client):

@@ -2,8 +2,8 @@
 
 import pytest
 
-from tests.providers.aws.scenario import assert_settled, named
-from tests.providers.aws.test_edge import ZONE, dns, item, put, record, zone_id
+from tests.providers.aws.scenario import assert_settled, named, ref
+from tests.providers.aws.test_edge import ZONE, distribution, dns, item, put, record, zone_id
 from tests.support.aws.services.edge import records_in
 from tests.support.project import HEADER
 
@@ -104,3 +104,61 @@ def test_routing_that_clashes_changes_in_one_call(aws, project, parallelism):
     assert ship(a=near, b=far) == {"a": "eu-west-1", "b": "us-east-1"}
     assert ship(c=near, b=far) == {"c": "eu-west-1", "b": "us-east-1"}
     assert aws.refusals == []
+
+
+WWW = "www.shop.example"
+CNAME = {"www": record(WWW, "CNAME", "a.example")}
+ADDRESSES = {"four": record(WWW, "A", "192.0.2.1"), "six": record(WWW, "AAAA", "2001:db8::1")}
+WEIGHTED = {name: record(WWW, "A", "192.0.2.2", set=name, weighted_routing_policy={"weight": 1}) for name in "ab"}
+
+
+def types_of_www(aws):
+    return [name.split()[1] for name in dns(aws) if name.startswith(WWW)]
+
+
+@pytest.mark.parametrize(("zone", "parallelism"), [(ZONE, 1), (THEIRS, 8)], ids=["ours", "theirs"])
+def test_records_that_take_anothers_place_come_in_the_call_that_deletes_it(aws, project, request, zone, parallelism):
+    if zone is THEIRS:
+        request.getfixturevalue("shared")
+    project.apply(zone | CNAME)
+    simple = {"four": ADDRESSES["four"]}
+    for records, types in ((ADDRESSES, "A AAAA"), (CNAME, "CNAME"), (WEIGHTED, "A"), (simple, "A"), (CNAME, "CNAME")):
+        aws.clear()
+        seen, before = set(), " ".join(types_of_www(aws))
+        aws.after = lambda call, seen=seen: call.write and seen.add(" ".join(types_of_www(aws)))
+        project.commit(zone | records)
+        project.reconcile(f"--parallelism={parallelism}", "--allow-mass-delete")
+        assert seen | {before} == {before, types}
+        assert sum(name.startswith("_gitstate") for name in dns(aws)) == (len(records) if zone is THEIRS else 0)
+    assert_settled(aws, project)
+
+
+def test_a_record_stays_until_its_heir_is_written(aws, project):
+    project.apply(ZONE | CNAME)
+    aws.fail("ChangeResourceRecordSets")
+    project.apply(ZONE | ADDRESSES, status=1)
+    assert types_of_www(aws) == ["CNAME"]
+    aws.heal()
+    aws.drop_reply("ChangeResourceRecordSets")
+    project.reconcile()
+    assert types_of_www(aws) == ["A", "AAAA"]
+    assert_settled(aws, project)
+
+
+def test_a_record_gives_way_to_an_heir_whose_target_the_run_makes(aws, project):
+    project.apply(ZONE | CNAME)
+    alias = record(WWW, "A", alias={"name": ref("cdn.domain_name"), "zone_id": ref("cdn.hosted_zone_id")})
+    aws.clear()
+    project.apply(ZONE | {"cdn": distribution("cdn"), "www": alias})
+    assert (aws.writes, types_of_www(aws)) == (["CreateDistributionWithTags", "ChangeResourceRecordSets"], ["A"])
+
+
+def test_an_orphan_is_not_held_back_for_a_create_that_is_not_made(aws, project):
+    project.apply(ZONE | CNAME)
+    project.apply(ZONE)
+    project.apply(ZONE | MAIL)
+    project.apply(ZONE | ADDRESSES)
+    put(aws, item(WWW, "A", "192.0.2.1"), item(WWW, "AAAA", "2001:db8::1"), action="DELETE")
+    put(aws, item(WWW, "CNAME", "a.example"))
+    project.run("orphans", "--delete", "--yes")
+    assert types_of_www(aws) == []

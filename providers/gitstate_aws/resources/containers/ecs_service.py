@@ -54,8 +54,9 @@ A change is done when the new tasks run and the old ones are gone, and fails if 
 Until then the service has the tag `gitstate:deploying`, so the next run takes up the wait, or deploys again, and holds
 back the deletes. For a service that is made before its image exists, set `wait_for_steady_state: false`.
 
-A service can go from `launch_type` to `capacity_provider_strategy` in place. The way back is a replace, which stops its
-tasks first: give it a new name too, or keep a strategy.
+A service can go from `launch_type` to `capacity_provider_strategy` in place. The way back is a replace, as is another
+`launch_type` or `scheduling_strategy`, and that is refused while it runs tasks. Give it a new name too, and the new
+service is ready before the old one goes. Or first apply `desired_count: 0`.
 
 A delete stops the tasks, and waits until they have drained and stopped. An `INACTIVE` service counts as absent. Only
 rolling deployments and target groups are supported; other settings, such as Service Connect, are left alone. moto runs
@@ -161,6 +162,23 @@ no tasks, so deployments have run only against a simulation of their states. On 
             live, unfinished=frozenset({"task_definition"}), state=state, progress=deployments.progress(item)
         )
 
+    def preview(self, live: Live | None, desired: Desired, pending: Sequence[Values]) -> None:
+        """Refuse a replace that would stop running tasks before there are others."""
+        fixed = (name for name in desired.properties if self.properties[name].immutable)
+        forcing = [name for name in fixed if live and desired.properties[name] != live.properties[name]]
+        if forcing and self._item(desired.key).get("runningCount"):
+            raise ProviderError(
+                f"another `{forcing[0]}` needs a new service, and this one's tasks would stop before that has any.",
+                "Give it a new name too, so that the new service is ready first. Or accept the gap, and first apply"
+                " a commit that gives it `desired_count: 0`, or removes it.",
+            )
+
+    def _item(self, key: Values) -> Reply:
+        item = self._describe({key["cluster"]: [key["name"]]}).get((key["cluster"], key["name"]))
+        if item is None:
+            raise Absent(f"ecs:DescribeServices does not list {key['name']}")
+        return item
+
     def create(self, desired: Desired) -> Live:
         wanted = dict(desired.properties)
         if wanted.get("scheduling_strategy") != "DAEMON":
@@ -171,10 +189,7 @@ no tasks, so deployments have run only against a simulation of their states. On 
         return self._parse(self._write("CreateService", desired, taken=taken, **request) | {"tags": pairs})
 
     def change(self, live: Live, desired: Desired, changes: Values) -> None:
-        cluster, name = desired.key["cluster"], desired.key["name"]
-        item = self._describe({cluster: [name]}).get((cluster, name))
-        if item is None:
-            raise Absent(f"ecs:DescribeServices does not list {name}")
+        item = self._item(desired.key)
         waits = desired.properties.get(_WAIT, not emulator.runs_no_tasks(self.api, item))
         if live.id not in self._awaited or self._awaited[live.id][0] != desired.properties:
             if waits and not live.unfinished:

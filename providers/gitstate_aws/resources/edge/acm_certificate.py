@@ -15,6 +15,7 @@ from gitstate_aws.resources.edge.validation_records import DEAD, KEY_ALGORITHMS,
 from gitstate_aws.tags import Tagging, Tags
 
 _ZONE, _ZONE_TAG = "validation_zone_id", "gitstate:validation-zone"
+_FORMER_ZONE_TAG = "gitstate:former-validation-zone"
 _NAMES = "subject_alternative_names"
 _PENDING = "PENDING_VALIDATION"
 _IN_USE_PATIENCE = 20  # ACM learns minutes late that a distribution or a load balancer has let go
@@ -50,7 +51,8 @@ names. The tag `gitstate:validation-zone` remembers it. Without it nothing waits
 what to write. A certificate that failed, or was not validated within ACM's 72 hours, is replaced by the next run.
 
 Certificates for the same name share a validation record, in all of an account's regions. It is deleted with the last of
-them. If some region can't be read, or `validation_zone_id` was dropped first, it stays until its zone is deleted.
+them, so that delete fails while some region can't be read. `deletion: force` then deletes the certificate alone. When
+`validation_zone_id` is dropped, the records stay for renewals, and `gitstate:former-validation-zone` remembers them.
 
 Names can't be changed, and a certificate that is in use can't be deleted. So change the key's tags together with the
 names: the new certificate is then issued, its users are moved, and the old one is deleted.
@@ -157,19 +159,20 @@ was created with as in use for ever, so the delete waits and then fails.
         return self.live(arn, tagged, {}, {"arn": arn}, State.BUSY)
 
     def change(self, live: Live, desired: Desired, changes: Values) -> None:
-        item, former = self._described(live)
+        item, tagged = self._described(live)
         if item["Status"] in DEAD:
             reason = item.get("FailureReason", item["Status"])
             raise ProviderError(f"ACM did not issue it: {reason}", "Put that right, and run again for a new one.")
-        zone = self.canonical(changes).get(_ZONE)
-        if zone != former:
+        zone, former = self.canonical(changes).get(_ZONE), _zone_with_records(tagged)
+        if zone != tagged.get(_ZONE_TAG):
             if zone:
                 self._validation(zone).require_fit(_names(item))
-            # The tag is there for as long as the records are, so that a run that is cut short leaves none behind.
+            # A tag is there for as long as the records are, so that a run that is cut short leaves none behind.
             # Dropping the property leaves them on purpose: the certificate renews by them.
-            if zone and former:
+            if zone and former and zone != former:
                 self._validation(former).delete_unshared(item)
-            self.retag(live, {_ZONE_TAG: zone})
+            edits = {_ZONE_TAG: zone, _FORMER_ZONE_TAG: None if zone else former}
+            self.retag(live, {name: value for name, value in edits.items() if value != tagged.get(name)})
         if zone:
             self._validation(zone).write(item)
             if item["Status"] == _PENDING:
@@ -180,19 +183,19 @@ was created with as in use for ever, so the delete waits and then fails.
 
     def remove(self, live: Live, force: bool) -> None:
         with _deleting:
-            item, zone = self._described(live)
+            item, tagged = self._described(live)
             if users := item.get("InUseBy"):
                 raise NotYet(f"it is in use by {', '.join(users)}", "Give that another certificate.", _IN_USE_PATIENCE)
-            if zone:  # first, since nothing would lead to them afterwards
-                self._validation(zone).delete_unshared(item)
+            if zone := _zone_with_records(tagged):  # first, since nothing would lead to them afterwards
+                self._validation(zone).delete_unshared(item, may_leave=force)
             self.api.write("DeleteCertificate", CertificateArn=live.id)
 
     def remove_tags(self, live: Live, names: list[str]) -> None:
         self.api.write(self.tagging.remove, CertificateArn=live.id, Tags=[{"Key": name} for name in names])
 
-    def _described(self, live: Live) -> tuple[Reply, str | None]:
+    def _described(self, live: Live) -> tuple[Reply, Tags]:
         item = self.api.read("DescribeCertificate", CertificateArn=live.id)["Certificate"]
-        return item, (self.tags_of(live.id) or {}).get(_ZONE_TAG)
+        return item, self.tags_of(live.id) or {}
 
     def _validation(self, zone: str) -> ValidationRecords:
         return ValidationRecords(self.connection, zone)
@@ -205,6 +208,10 @@ was created with as in use for ever, so the delete waits and then fails.
     def conflicts(cls, key: Values, properties: Values) -> Problems:
         if _ZONE in properties and properties.get("validation_method") == "EMAIL":
             yield _ZONE, "it needs `validation_method: DNS`"
+
+
+def _zone_with_records(tagged: Tags) -> str | None:
+    return tagged.get(_ZONE_TAG) or tagged.get(_FORMER_ZONE_TAG)
 
 
 def _names(item: Reply) -> list[str]:

@@ -1,9 +1,21 @@
 from __future__ import annotations
 
 import uuid
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 
-from gitstate.sdk import Desired, Live, Output, Permissions, Span, State, Unfinished, Values, holds_nothing, is_known
+from gitstate.sdk import (
+    Desired,
+    Live,
+    Output,
+    Permissions,
+    ProviderError,
+    Span,
+    State,
+    Unfinished,
+    Values,
+    holds_nothing,
+    is_known,
+)
 from gitstate_aws import tags
 from gitstate_aws.client import Reply
 from gitstate_aws.fields import allow
@@ -15,6 +27,11 @@ from gitstate_aws.tags import Tags
 _ALIAS_ZONE_IN_CHINA = "Z3RFFRIM2A3IF5"
 _ALIAS_ZONE = "Z2FDTNDATAQYW2"
 _CERTIFICATE_REGION = "us-east-1"
+_MOVING_AN_ALIAS = (
+    "First apply this distribution with its certificate and without the alias. Move the alias with `aws cloudfront"
+    " associate-alias`, and then commit the move. Or accept the gap, and first apply a commit that drops the alias"
+    " and its DNS record."
+)
 
 
 class Distribution(TagKeyedResource):
@@ -44,10 +61,10 @@ are kept, including those inside an origin (by its `origin_id`) or a behavior (b
 Origin Shield, VPC origins and signed URLs, for example. Within a declared block, a setting that is left out has its
 default; `viewer_protocol_policy` is `redirect-to-https`, and `minimum_protocol_version` is `TLSv1.2_2021`.
 
-Only one distribution can have an alias, so the one that has it lets go first, and the name is not served in between.
-CloudFront also refuses an alias whose DNS record points at another distribution: delete that record in an earlier
-commit. Or move the alias and its record by hand, with `aws cloudfront associate-alias`, and then make config agree.
-An alias that no commit declared counts as contents.
+Only one distribution can have an alias, so a plan that takes one from an enabled distribution is refused. To move it
+with no gap, give the new distribution its certificate, run `aws cloudfront associate-alias`, and then commit the move
+and the DNS record's new target. Or first apply a commit that drops the alias and its record: CloudFront refuses an
+alias whose record points at another distribution. An alias that no commit declared counts as contents.
 
 `types --policy` leaves out the actions in WAF, S3 and Lambda that CloudFront may ask of the caller for `web_acl_id`,
 `logging_config` and `lambda_function_association`.
@@ -83,8 +100,11 @@ an `aws.s3_bucket_policy`. That policy follows the deployment, so declare a new 
     }
 
     def ids(self) -> list[str]:
+        return [item["Id"] for item in self._listed()]
+
+    def _listed(self) -> list[Reply]:
         pages = self.api.pages("ListDistributions")
-        return [item["Id"] for page in pages for item in page["DistributionList"].get("Items", ())]
+        return [item for page in pages for item in page["DistributionList"].get("Items", ())]
 
     def tags_of(self, id: str) -> Tags | None:
         reply = self.api.get("ListTagsForResource", Resource=self._arn(id))
@@ -102,6 +122,14 @@ an `aws.s3_bucket_policy`. That policy follows the deployment, so declare a new 
 
     def _arn(self, id: str) -> str:
         return f"arn:{self.connection.partition}:cloudfront::{self.connection.account_id}:distribution/{id}"
+
+    def preview(self, live: Live | None, desired: Desired, pending: Sequence[Values]) -> None:
+        """Refuse an alias that another serves: nothing would answer for it until both are deployed."""
+        gained = _aliases(desired.properties.get("aliases")) - _aliases(live and live.properties.get("aliases"))
+        for other in self._listed() if gained else ():
+            if other["Enabled"] and (served := gained & _aliases(other["Aliases"].get("Items"))):
+                cause = f"{other['Id']} serves {min(served)}, which would go unserved for minutes while it moves."
+                raise ProviderError(cause, _MOVING_AN_ALIAS)
 
     def create(self, desired: Desired) -> Live:
         tagged = tags.at_creation(desired)
@@ -123,9 +151,7 @@ an `aws.s3_bucket_policy`. That policy follows the deployment, so declare a new 
         lists = [each.get("aliases") for each in live.declared]
         if not is_known(lists):
             return {}
-        declared = [str(alias) for aliases in lists if isinstance(aliases, list) for alias in aliases]
-        spelled = self.properties["aliases"].canonical
-        others = set(spelled(live.properties.get("aliases") or [])) - set(spelled(declared))
+        others = _aliases(live.properties.get("aliases")).difference(*map(_aliases, lists))
         return {f"{live.id}/{alias}": f"the alias {alias}" for alias in sorted(others)}
 
     def remove(self, live: Live, force: bool) -> None:
@@ -143,9 +169,7 @@ an `aws.s3_bucket_policy`. That policy follows the deployment, so declare a new 
 
     @classmethod
     def occupies(cls, values: Values) -> Iterable[Span]:
-        aliases = values.get("aliases")
-        known = [alias for alias in aliases if isinstance(alias, str)] if isinstance(aliases, list) else []
-        return [Span(f"CloudFront alias {alias}") for alias in cls.properties["aliases"].canonical(known)]
+        return [Span(f"CloudFront alias {alias}") for alias in sorted(_aliases(values.get("aliases")))]
 
     @classmethod
     def conflicts(cls, key: Values, properties: Values) -> Problems:
@@ -171,6 +195,12 @@ an `aws.s3_bucket_policy`. That policy follows the deployment, so declare a new 
                 older = behavior.keys() & {"forwarded_values", "min_ttl", "default_ttl", "max_ttl"}
                 if older if "cache_policy_id" in behavior else "forwarded_values" not in older:
                     yield name, "give either `cache_policy_id`, or `forwarded_values` with any TTLs"
+
+
+def _aliases(value: object) -> set[str]:
+    """Those that are known, in one spelling."""
+    known = [alias for alias in value if isinstance(alias, str)] if isinstance(value, list) else []
+    return set(MEMBERS.fields["aliases"].canonical(known))
 
 
 def _blocks(value: object) -> list[Values]:

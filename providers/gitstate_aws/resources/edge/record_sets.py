@@ -65,9 +65,8 @@ class RecordSets:
                 break
         return _by_name(pages)[0]
 
-    def put(self, old: Reply | None, new: Reply | None, *more: Swap) -> None:
+    def put(self, *swaps: Swap) -> None:
         """One transaction, which Route 53 refuses unless each record is still exactly as it was, or still absent."""
-        swaps = [(old, new), *more]
         deletes = [("DELETE", before) for before, _ in swaps if before]
         made = [after for _, after in swaps if after]
         try:

@@ -1,6 +1,5 @@
 from __future__ import annotations
 
-import threading
 import zlib
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
@@ -22,6 +21,7 @@ from gitstate_aws.resources.edge.record_sets import (
     record_id,
     values_of,
 )
+from gitstate_aws.resources.edge.succession import Marked, Succession, deleting
 
 _TEXT_TYPES = ("TXT", "SPF")
 _TARGET_TYPES = ("AAAA", "CNAME", "MX", "NS", "PTR", "SRV")
@@ -77,8 +77,8 @@ roles, regions or places, or that take another kind of routing policy, change in
 change to reach all of Route 53's servers.
 
 A CNAME can't share its name with other types, nor a simple record with one that has a `set_identifier`. When one takes
-the other's place, the old record is deleted once the new one's target is ready. For a moment the name has neither, and
-a resolver that asks just then remembers that for as long as the zone's SOA record allows.
+the other's place, the plan shows a delete and a create. They go to Route 53 as one call, once the new record's target
+is ready. If that call fails, the old record stays.
 
 A zone's own NS and SOA records can be changed but not deleted, so declare them with `deletion: keep`. `discover` leaves
 them out, with the records that validate certificates. Routing that has no property here, such as by proximity, is kept.
@@ -119,11 +119,28 @@ them out, with the records that validate certificates. Routing that has no prope
         super().__init__(connection)
         self._declared: Sequence[Desired] = ()
         self._stray_marks: dict[str, Reply | None] = {}  # by the id of a record that was deleted without its mark
-        self._rerouting = threading.Lock()
         self._rerouted: dict[str, Swap] = {}  # by id, the records that another's update took along
+        self._recent: set[tuple[str, str]] = set()  # the names and types that the applied commit or the base has
+        self._successions: dict[tuple[str, str], Succession] = {}
 
     def recall(self, head: Sequence[Desired], past: Sequence[Desired]) -> None:
         self._declared = [desired for desired in head if "set_identifier" in desired.key]
+        keys = ((each.key["name"], each.key["type"]) for each in past if not each.distant)
+        self._recent = {(dns.name(name), kind) for name, kind in keys if isinstance(name, str)}
+        self._successions = {}
+
+    def _succession(self, zone: str, item: Reply) -> Succession:
+        return self._successions.setdefault((zone, dns.name(item["Name"])), Succession())
+
+    def preview(self, live: Live | None, desired: Desired, pending: Sequence[Values]) -> None:
+        """Note each record that the plan creates, for which a delete may be held back."""
+        if live is None and is_known([desired.properties.get(name) for name in routing.POLICIES]):
+            known = {name: value for name, value in desired.properties.items() if is_known(value)}
+            zone, item = dns.zone_id(desired.key["zone_id"]), _changed(_identity(desired.key), known)
+            succession, id = self._succession(zone, item), record_id(zone, item)
+            succession.coming[id] = item
+            if len(known) == len(desired.properties):
+                succession.complete.add(id)
 
     def predict(self, key: Values) -> Values:
         return {"id": record_id(dns.zone_id(key["zone_id"]), _identity(key)), "fqdn": dns.name(key["name"])}
@@ -157,9 +174,23 @@ them out, with the records that validate certificates. Routing that has no prope
 
     def create(self, desired: Desired) -> Live:
         zone, item = dns.zone_id(desired.key["zone_id"]), _changed(_identity(desired.key), desired.properties)
-        mark = record_marks.written(item, tags.marks(desired)) if desired.under_another else None
-        RecordSets(self.api, zone).put(None, item, (self._stray_marks.get(record_id(zone, item)), mark))
-        return _stored(zone, item, mark)
+        records, succession, id = RecordSets(self.api, zone), self._succession(zone, item), record_id(zone, item)
+
+        def marked(new: Reply) -> Marked:
+            return Marked(new, record_marks.written(new, tags.marks(desired)) if desired.under_another else None)
+
+        with succession.lock:
+            gone = succession.giving_way(records, item)
+            made = {each: marked(new) for each, new in {id: item, **succession.joint_heirs(id, gone)}.items()}
+            swaps = deleting(gone)
+            for each, new in made.items():
+                old = succession.early.get(each) or (None, self._stray_marks.get(each))
+                swaps += [swap for swap in zip(old, new, strict=True) if swap[0] != swap[1]]
+            if swaps:
+                records.put(*swaps)
+            succession.early |= {each: new for each, new in made.items() if each != id}
+            succession.coming = {each: new for each, new in succession.coming.items() if each not in made}
+        return _stored(zone, *made[id])
 
     def change(self, live: Live, desired: Desired, changes: Values) -> None:
         assert isinstance(live, _Stored)
@@ -167,14 +198,15 @@ them out, with the records that validate certificates. Routing that has no prope
         if desired.under_another and not live.mark:
             marking.append((None, record_marks.written(live.item, {tags.OWNER: desired.owner})))
         if "SetIdentifier" not in live.item:
-            records.put(live.item, _changed(live.item, changes), *marking)
+            records.put((live.item, _changed(live.item, changes)), *marking)
             return
-        with self._rerouting:
+        succession = self._succession(live.zone, live.item)
+        with succession.lock:
             before, after = self._rerouted.get(live.id, (None, None))
             old = after if after and before == live.item else live.item
             new = _changed(old, changes)
             others = self._making_way(records, old, new)
-            records.put(old, new, *marking, *others.values())
+            records.put((old, new), *marking, *others.values(), *deleting(succession.giving_way(records, new)))
             self._rerouted |= others
 
     def _making_way(self, records: RecordSets, old: Reply, new: Reply) -> dict[str, Swap]:
@@ -205,7 +237,7 @@ them out, with the records that validate certificates. Routing that has no prope
     def mark(self, live: Live, owner: str | None) -> None:
         assert isinstance(live, _Stored)
         marks = present({**record_marks.read(live.mark), **tags.remarked(live, owner)})
-        RecordSets(self.api, live.zone).put(live.mark, record_marks.written(live.item, marks) if owner else None)
+        RecordSets(self.api, live.zone).put((live.mark, record_marks.written(live.item, marks) if owner else None))
 
     def obstacle(self, live: Live) -> tuple[str, str] | None:
         if isinstance(live, _Stored) and live.built_in:
@@ -214,6 +246,12 @@ them out, with the records that validate certificates. Routing that has no prope
 
     def remove(self, live: Live, force: bool) -> None:
         assert isinstance(live, _Stored)
+        succession = self._succession(live.zone, live.item)
+        # `orphans` deletes what only older commits have, and makes none of the creates that its plan has seen.
+        is_recent = (dns.name(live.item["Name"]), live.item["Type"]) in self._recent
+        with succession.lock:
+            if is_recent and succession.hold_back(live.id, Marked(live.item, live.mark)):
+                return
         RecordSets(self.api, live.zone).delete(live.item, live.mark)
 
     @classmethod

@@ -54,16 +54,21 @@ class ValidationRecords:
             if not _proves(item, value):
                 new = {"Name": dns.api_name(name), "Type": "CNAME", "TTL": _TTL, "ResourceRecords": [{"Value": value}]}
                 try:
-                    self._records.put(item, new)
+                    self._records.put((item, new))
                 except AlreadyExists as taken:  # another certificate has just written it
                     raise NotYet(str(taken)) from None
 
-    def delete_unshared(self, certificate: Reply) -> None:
+    def delete_unshared(self, certificate: Reply, may_leave: bool = False) -> None:
         ours = [(name, item) for name, value, item in self._compared(certificate) if item and _proves(item, value)]
         try:
             needed = self._proved_for_others(certificate["CertificateArn"]) if ours else set()
-        except ProviderError:  # a region that can't be read may have a certificate that renews by them
-            return
+        except ProviderError as problem:  # a region that can't be read may have a certificate that renews by them
+            if may_leave:
+                return
+            raise ProviderError(
+                f"can't tell whether another certificate renews by its validation records: {problem}",
+                f"{problem.remedy} With `force` under `removed`, a delete leaves them in the zone.".strip(),
+            ) from None
         for name, item in ours:
             if name.partition(".")[2] not in needed:
                 self._records.delete(item)
@@ -79,8 +84,8 @@ class ValidationRecords:
         ]
 
     def _proved_for_others(self, arn: str) -> set[str]:
-        def names_in(region: Reply) -> list[str]:
-            acm, names = self.connection.client("acm", region["RegionName"]), []
+        def names_in(region: str) -> list[str]:
+            acm, names = self.connection.client("acm", region), []
             apart = acm.accepted("ListCertificates", _LISTED_APART)  # an older botocore can't ask for them
             for other in certificates(acm) + (certificates(acm, **apart) if apart else []):
                 if other["CertificateArn"] == arn or other.get("Status") in DEAD or other.get("Type") == "IMPORTED":
@@ -90,8 +95,7 @@ class ValidationRecords:
                 names += other.get("SubjectAlternativeNames") or other.get("SubjectAlternativeNameSummaries", ())
             return names
 
-        regions = self.connection.client("ec2").read("DescribeRegions")["Regions"]
-        everywhere = self.connection.runtime.map(names_in, regions)
+        everywhere = self.connection.runtime.map(names_in, self.connection.regions())
         return {name.lower().removeprefix("*.") for names in everywhere for name in names}
 
 

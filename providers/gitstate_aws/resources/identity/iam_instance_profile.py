@@ -11,6 +11,8 @@ from gitstate_aws.resources.identity.iam import IamResource
 from gitstate_aws.resources.identity.iam_role import NAME, PATH
 from gitstate_aws.tags import Tagging
 
+_CLOSED_REGION = "UnauthorizedOperation:service control policy"
+
 
 class InstanceProfile(IamResource, NamedResource):
     name = "aws.iam_instance_profile"
@@ -35,8 +37,9 @@ server_profile:
     notes = """\
 Profiles belong to the account, not to a region. EC2 sees a new one only after some seconds, which `aws.instance` waits
 out. A profile holds one role, so a change takes the old one out first, and running instances may keep the old role's
-credentials for up to an hour. A profile that others' instances in the provider's region use, or that has a role
-which no commit gave it, is deleted or replaced only with `deletion: force`.
+credentials for up to an hour. A profile that others' instances use, or that has a role which no commit gave it, is
+deleted or replaced only with `deletion: force`. Every region is searched, save those that the organization's service
+control policies close.
 """
     key = {"name": text("The profile's name. IAM ignores its case.", NAME, required=True, normalize=str.lower)}
     properties = {
@@ -54,7 +57,7 @@ which no commit gave it, is deleted or replaced only with `deletion: force`.
         write="CreateInstanceProfile DeleteInstanceProfile AddRoleToInstanceProfile RemoveRoleFromInstanceProfile"
         " PassRole TagInstanceProfile UntagInstanceProfile",
         scan="ListInstanceProfiles",
-        also=Permissions(read=("ec2:DescribeInstances",)),
+        also=Permissions(read=("ec2:DescribeInstances", "ec2:DescribeRegions")),
     )
 
     tagging = Tagging("TagInstanceProfile", "UntagInstanceProfile", "InstanceProfileName")
@@ -107,15 +110,21 @@ which no commit gave it, is deleted or replaced only with `deletion: force`.
         """IAM would delete it all the same, and they would lose their credentials. Ours go by config."""
         if force:
             return []
-        filters = [{"Name": "instance-state-name", "Values": ["pending", "running", "stopping", "stopped"]}]
-        reservations = self.connection.client("ec2").items("DescribeInstances", "Reservations", Filters=filters)
+        everywhere = self.connection.runtime.map(self._instances_in, self.connection.regions())
         return [
             ("aws.instance", each["InstanceId"])
-            for reservation in reservations
-            for each in reservation["Instances"]
+            for instances in everywhere
+            for each in instances
             if each.get("IamInstanceProfile", {}).get("Arn") == live.outputs["arn"]
             if tags.from_pairs(each.get("Tags")).get(tags.OWNER) != live.owner
         ]
+
+    def _instances_in(self, region: str) -> list[Reply]:
+        filters = [{"Name": "instance-state-name", "Values": ["pending", "running", "stopping", "stopped"]}]
+        closed = [] if region == self.connection.region else [_CLOSED_REGION]
+        ec2 = self.connection.client("ec2", region)
+        reservations = ec2.items("DescribeInstances", "Reservations", unless=closed, Filters=filters)
+        return [each for reservation in reservations for each in reservation["Instances"]]
 
     def remove(self, live: Live, force: bool) -> None:
         self._empty(live)

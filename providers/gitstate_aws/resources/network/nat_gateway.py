@@ -60,9 +60,10 @@ gitstate checks both first, and waits a minute for an internet gateway. `depends
 A gateway that fails is an error with AWS's reason. Failed and deleted gateways stay in AWS's lists for about an hour,
 and count as absent: the next run makes a new one and repoints its routes.
 
-A replace cuts off the traffic until the new gateway is ready. With a new key and a new `aws.eip`, the new gateway is
-made first. The public address is the `aws.eip`'s, and outlives the gateway. Regional gateways and secondary addresses
-are not supported.
+A gateway can't be replaced while an `aws.route` leads to it, since the traffic would stop for minutes. Give it a new
+key and a new `aws.eip`: the new gateway is then made first, and the routes move with no gap. To keep the address, first
+apply a commit that points the routes at another gateway, or removes them. The public address is the `aws.eip`'s, and
+outlives the gateway. Regional gateways and secondary addresses are not supported.
 
 moto ignores `private_ip`, so it is tested only against the API's model. It never frees a deleted gateway's address, so
 on plain moto a replace needs a new `aws.eip`.

@@ -18,7 +18,7 @@ _DESTINATIONS = {
 }
 _TARGETS = {
     "gateway_id": text("An internet gateway or a virtual private gateway.", "^(igw|vgw)-", default=None),
-    "nat_gateway_id": text("A NAT gateway.", default=None),
+    "nat_gateway_id": text("A NAT gateway.", default=None, holds=True),
     "egress_only_gateway_id": text("An egress-only internet gateway.", default=None),
     "transit_gateway_id": text("A transit gateway.", default=None),
     "vpc_peering_connection_id": text("A VPC peering connection.", default=None),

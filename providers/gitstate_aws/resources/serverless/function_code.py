@@ -6,7 +6,7 @@ import base64
 import hashlib
 from typing import Any
 
-from gitstate.sdk import Field, ProviderError, Values
+from gitstate.sdk import Desired, Field, ProviderError, Values
 from gitstate_aws.client import Client, Reply
 from gitstate_aws.fields import list_of, one_of, present, text
 from gitstate_aws.resource import Problems
@@ -16,7 +16,7 @@ _HASHED = "sha256:"
 SOURCES = ("code", "s3_key", "image_uri")
 _S3 = {"s3_bucket": "S3Bucket", "s3_key": "S3Key", "s3_object_version": "S3ObjectVersion"}
 _TAGS = {name: f"gitstate:{name.replace('_', '-')}" for name in (*_S3, "source_code_hash")}
-_UNREADABLE = ("AccessDenied", "NoSuchBucket", "NoSuchKey", "NoSuchVersion")
+_UNREADABLE = ("AccessDenied", "NoSuchBucket", "NoSuchKey", "NoSuchVersion", "InvalidObjectState")
 _TAG_TEXT = r"^[\w .:/=+@-]{1,256}$"
 
 
@@ -86,13 +86,16 @@ def render(properties: Values) -> dict[str, Any]:
     return {"ZipFile": base64.b64decode(properties["code"])}
 
 
-def verify(s3: Client, properties: Values) -> bool:
-    """Refuse a zip with another hash. False if it can't be read: a plan needs no access, and may precede the upload."""
-    where = {"Bucket": properties["s3_bucket"], "Key": properties["s3_key"]}
-    reply = s3.read("GetObject", unless=_UNREADABLE, VersionId=properties.get("s3_object_version"), **where)
-    if reply:
-        origin(properties, _digest(reply["Body"]))
-    return bool(reply)
+def digest_in_s3(s3: Client, bucket: str, key: str, version: str | None) -> str | None:
+    """`None` if the zip can't be read: a plan needs no access, and may precede the upload."""
+    reply = s3.read("GetObject", unless=_UNREADABLE, Bucket=bucket, Key=key, VersionId=version)
+    return _digest(reply["Body"]) if reply else None
+
+
+def follows_its_key(desired: Desired) -> bool:
+    """Whether config asks for whatever zip its key in S3 has now."""
+    named = {*desired.properties, *(path[0] for path in desired.ignored)}
+    return "s3_key" in desired.properties and named.isdisjoint(("s3_object_version", "source_code_hash"))
 
 
 def origin(properties: Values, digest: str) -> Tags:

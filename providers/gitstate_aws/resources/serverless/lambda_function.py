@@ -50,10 +50,11 @@ The code is one of:
 - `code: ${{ archive('FOLDER') }}`. Its hash is compared with Lambda's, so code that was changed by hand is put back.
 - `s3_bucket` and `s3_key`. Lambda forgets where its code came from, so the place and the hash that it gave are kept in
   the tags `gitstate:s3-bucket`, `gitstate:s3-key`, `gitstate:s3-object-version` and `gitstate:source-code-hash`, and
-  the key must be text that a tag can hold. Code that was changed by hand is put back. A zip that was overwritten in S3
-  is noticed only through `s3_object_version` or `source_code_hash`. Before code with a `source_code_hash` is loaded,
-  the plan downloads the zip and refuses another hash. If it may not read the zip, or that isn't there yet, the check
-  waits for the apply.
+  the key must be text that a tag can hold. Code that was changed by hand is put back. Each plan downloads the zip, and
+  loads one that was overwritten, unless `s3_object_version` or `source_code_hash` says which zip is meant. That takes
+  `s3:GetObject`, which the read-only policy leaves out: `drift` lists a zip that it can't read as not compared.
+  Before code with a `source_code_hash` is loaded, the plan downloads the zip and refuses another hash. If it may not
+  read the zip, or that isn't there yet, the check waits for the apply.
 - `image_uri`. It is compared as text, so give each image a new tag, or use its digest.
 
 With none, the code is left to others, and the function can be adopted and changed but not created. Going from a zip to
@@ -103,8 +104,13 @@ request against botocore's service model. Plain moto never returns `logging_conf
     def __init__(self, connection: Any) -> None:
         super().__init__(connection)
         self._awaited: set[str] = set()  # functions with a write whose outcome no read has shown yet
-        self._verified: list[Values] = []  # so that a zip is downloaded once
+        self._following: dict[str, Values] = {}  # the declared properties of those that follow a key in S3
+        self._zips: dict[tuple[str, str, str | None], str] = {}  # hashes, so that a zip is downloaded once
         self._loaded: dict[str, tuple[Values, str]] = {}  # function -> the place in S3 just loaded, and its hash
+
+    def recall(self, head: Sequence[Desired], past: Sequence[Desired]) -> None:
+        self._following = {each.key["name"]: each.properties for each in head if code.follows_its_key(each)}
+        self._zips = {}
 
     def predict(self, key: Values) -> Values:
         arn = self.connection.arn("lambda", f"function:{key['name']}")
@@ -137,7 +143,24 @@ request against botocore's service model. Plain moto never returns `logging_conf
                 raise ProviderError(f"Lambda could not set up {name}: {why}", "Correct that, and run again.")
         # Lambda tries again at the next write, but fetches an image only when it is sent.
         again = "image_uri" if failure and "Image" in failure[0] and live.properties["image_uri"] else "role"
-        return replace(live, unfinished=frozenset({again})) if failure else live
+        return replace(live, unfinished=frozenset({again})) if failure else self._against_its_zip(live)
+
+    def _against_its_zip(self, live: Live) -> Live:
+        """With `s3_key` to be sent again, if the zip there is no longer the one that was loaded."""
+        declared, has = self._following.get(live.id), live.properties
+        if declared is None or not has["s3_key"]:
+            return live
+        digest = self._digest(has["s3_bucket"], has["s3_key"], None)
+        if digest is None:
+            unchanged = (name for name in ("s3_bucket", "s3_key") if declared.get(name) == has[name])
+            return replace(live, withheld=frozenset(unchanged))
+        return live if digest == has["source_code_hash"] else replace(live, unfinished=frozenset({"s3_key"}))
+
+    def _digest(self, bucket: str, key: str, version: str | None) -> str | None:
+        place = bucket, key, version
+        if place not in self._zips and (digest := code.digest_in_s3(self.connection.client("s3"), *place)):
+            self._zips[place] = digest
+        return self._zips.get(place)
 
     def _parse(self, reply: Reply) -> Live:
         item = reply["Configuration"]
@@ -153,9 +176,10 @@ request against botocore's service model. Plain moto never returns `logging_conf
         if not is_known(wanted) or (live and self.canonical(wanted) == {n: live.properties[n] for n in wanted}):
             return
         code.render(wanted)
-        is_unchecked = "source_code_hash" in wanted and wanted not in self._verified
-        if is_unchecked and code.verify(self.connection.client("s3"), wanted):
-            self._verified.append(wanted)
+        if "source_code_hash" in wanted and (
+            digest := self._digest(wanted["s3_bucket"], wanted["s3_key"], wanted.get("s3_object_version"))
+        ):
+            code.origin(wanted, digest)
 
     def create(self, desired: Desired) -> Live:
         wanted, tagged = desired.properties, tags.at_creation(desired)

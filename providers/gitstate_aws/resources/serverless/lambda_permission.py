@@ -1,12 +1,13 @@
 from __future__ import annotations
 
+import hashlib
 import json
 import re
 import threading
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
-from gitstate.sdk import Desired, Field, Live, Query, Values, holds_nothing
+from gitstate.sdk import Desired, Field, Live, Preview, ProviderError, Query, Values, holds_nothing
 from gitstate_aws.client import Reply
 from gitstate_aws.fields import allow, flag, one_of, text
 from gitstate_aws.listed import ListedResource
@@ -19,6 +20,12 @@ _CONDITIONS = {  # property -> its parameter, and the condition key that Lambda 
     "function_url_auth_type": ("FunctionUrlAuthType", "lambda:functionurlauthtype"),
     "invoked_via_function_url": ("InvokedViaFunctionUrl", "lambda:invokedviafunctionurl"),
 }
+_STAND_IN = "gitstate-next-"
+
+
+def _stand_in(statement: str) -> str:
+    """The id of the statement that admits the callers while this one is made anew."""
+    return _STAND_IN + hashlib.sha256(statement.encode()).hexdigest()[:16]
 
 
 def _principal(name: str) -> str:
@@ -27,6 +34,14 @@ def _principal(name: str) -> str:
 
 def _tests(statement: Reply) -> Values:
     return {name.lower(): value for each in statement.get("Condition", {}).values() for name, value in each.items()}
+
+
+def _unknown_tests(statement: Reply) -> list[str]:
+    return sorted(_tests(statement).keys() - {condition for _, condition in _CONDITIONS.values()})
+
+
+class _Interrupted(Live):
+    """Its stand-in is still there. It is not `unfinished`, with which it would pass for no commit's, and never go."""
 
 
 class Permission(ListedResource):
@@ -57,8 +72,9 @@ alerts_may_notify:
     source_arn: arn:aws:sns:us-east-1:123456789012:shop-alerts
 """
     notes = """\
-A statement can't be edited, so any change replaces it, and calls are refused in between. Change `statement_id` too, and
-the new one is added first. Dropping a condition takes a new `statement_id`.
+Lambda can't edit a statement, so a change removes it and adds it again. Meanwhile a statement named
+`gitstate-next-DIGEST` admits the callers. If the run is cut short, the next one finishes the change. Dropping a
+condition takes a new `statement_id`, and so does changing a statement that has other conditions than these.
 
 A permission goes with its function. Refer to the function in the key, and both are replaced in one run.
 `discover` leaves out statements that deny, or have other conditions than these.
@@ -69,19 +85,18 @@ A permission goes with its function. Refer to the function in the key, and both 
     }
     parent_fields = {"function_name": "aws.lambda_function"}
     properties = {
-        "action": text("Such as `lambda:InvokeFunction`.", r"^(lambda:[a-zA-Z*]+|\*)$", required=True, immutable=True),
+        "action": text("Such as `lambda:InvokeFunction`.", r"^(lambda:[a-zA-Z*]+|\*)$", required=True),
         "principal": text(
             "A service such as `sns.amazonaws.com`, an account's id, a role's ARN, or `*`.",
             r"^\S+$",
             required=True,
-            immutable=True,
             normalize=_principal,
         ),
-        "source_arn": text("What the service must be acting for. It may have `*`.", "^arn:.+$", immutable=True),
-        "source_account": text("The account that must own that source.", r"^\d{12}$", immutable=True),
-        "principal_org_id": text("The organization that the caller must be in.", "^o-[a-z0-9]+$", immutable=True),
-        "function_url_auth_type": Field(one_of("NONE", "AWS_IAM"), "What the function's URL must use.", immutable=True),
-        "invoked_via_function_url": flag("Whether only calls through its URL count.", default=False, immutable=True),
+        "source_arn": text("What the service must be acting for. It may have `*`.", "^arn:.+$"),
+        "source_account": text("The account that must own that source.", r"^\d{12}$"),
+        "principal_org_id": text("The organization that the caller must be in.", "^o-[a-z0-9]+$"),
+        "function_url_auth_type": Field(one_of("NONE", "AWS_IAM"), "What the function's URL must use."),
+        "invoked_via_function_url": flag("Whether only calls through its URL count.", default=False),
     }
     permissions = allow("lambda", read="GetPolicy", write="AddPermission RemovePermission", scan="ListFunctions")
     contents = holds_nothing
@@ -103,11 +118,32 @@ A permission goes with its function. Refer to the function in the key, and both 
             ({"statement_id": item["Sid"]}, item) for item in json.loads(document).get("Statement", ()) if "Sid" in item
         ]
 
+    def find(self, queries: Sequence[Query]) -> Sequence[Sequence[Live]]:
+        """A stand-in counts as its statement, with a change to finish."""
+        others = [Query({**query.key, "statement_id": _stand_in(query.key["statement_id"])}) for query in queries]
+        found = super().find([*queries, *others])
+        return [
+            [_Interrupted(self.identity(query.key), None, (own or stand_in)[0].properties)] if stand_in else own
+            for query, own, stand_in in zip(queries, found[: len(queries)], found[len(queries) :], strict=True)
+        ]
+
+    def preview(self, live: Live | None, desired: Desired, pending: Sequence[Values]) -> Preview | None:
+        """Refuse a change that would drop a condition which config can't say, and finish one that was cut short."""
+        if live and any(live.properties.get(n) != value for n, value in self.canonical(desired.properties).items()):
+            item = self._statements(desired.key["function_name"]).get(desired.key["statement_id"], {})
+            if lost := _unknown_tests(item):
+                remedy = "Change it by hand. Or give it a new `statement_id`, to do without that condition."
+                raise ProviderError(f"the statement would lose its condition on {lost[0]}, and admit more.", remedy)
+        return Preview(desired.properties) if isinstance(live, _Interrupted) else None
+
+    def _statements(self, function: str) -> dict[str, Reply]:
+        return {key["statement_id"]: item for key, item in self.children(function)}
+
     def can_declare(self, item: Reply) -> bool:
         """Not one that says more than config can, since a copy made from that would admit more callers."""
-        found, known = self._properties(item), {condition for _, condition in _CONDITIONS.values()}
-        is_plain = not any(isinstance(value, list) for value in found.values())
-        return is_plain and bool(found["action"] and found["principal"]) and _tests(item).keys() <= known
+        found = self._properties(item)
+        is_plain = not (any(isinstance(value, list) for value in found.values()) or _unknown_tests(item))
+        return is_plain and bool(found["action"] and found["principal"]) and not item["Sid"].startswith(_STAND_IN)
 
     def parse(self, query: Query, item: Reply) -> Live:
         return Live(self.identity(query.key), None, self._properties(item))
@@ -123,17 +159,31 @@ A permission goes with its function. Refer to the function in the key, and both 
         }
 
     def create(self, desired: Desired) -> Live:
-        wanted, key = desired.properties, desired.key
-        request = {member: wanted.get(name) or None for name, (member, _) in _CONDITIONS.items()}
-        request |= {"Action": wanted["action"], "Principal": wanted["principal"]}
-        self._edit("AddPermission", key["function_name"], key["statement_id"], taken=TAKEN, **request)
-        return Live(self.identity(key), None, wanted)
+        key = desired.key
+        self._add(key["function_name"], key["statement_id"], desired.properties)
+        return Live(self.identity(key), None, desired.properties)
 
     def change(self, live: Live, desired: Desired, changes: Values) -> None:
-        raise NotImplementedError  # every property is immutable
+        function, statement = desired.key["function_name"], desired.key["statement_id"]
+        stand_in, wanted = _stand_in(statement), {**live.properties, **desired.properties, **changes}
+        items = self._statements(function)
+        if statement in items:
+            if stand_in not in items:
+                self._add(function, stand_in, wanted)
+            self._edit("RemovePermission", function, statement)
+        self._add(function, statement, wanted)
+        self._edit("RemovePermission", function, stand_in, unless=self.absent)
 
     def remove(self, live: Live, force: bool) -> None:
-        self._edit("RemovePermission", *live.id.split("/"))
+        function, statement = live.id.split("/")
+        if isinstance(live, _Interrupted):
+            self._edit("RemovePermission", function, _stand_in(statement), unless=self.absent)
+        self._edit("RemovePermission", function, statement)
+
+    def _add(self, function: str, statement: str, wanted: Values) -> None:
+        request = {member: wanted.get(name) or None for name, (member, _) in _CONDITIONS.items()}
+        request |= {"Action": wanted["action"], "Principal": wanted["principal"]}
+        self._edit("AddPermission", function, statement, taken=TAKEN, **request)
 
     def _edit(self, operation: str, function: str, statement: str, **more: Any) -> None:
         """One at a time for each function, since Lambda refuses or loses edits of a policy that overlap."""

@@ -18,12 +18,12 @@ steps:
       source_account: "123456789012"
       function_url_auth_type: AWS_IAM
       invoked_via_function_url: true
-    replace: true
     see:
       "it.Policy.Statement[?Sid == 'it'].[Action, Principal, FunctionUrlAuthType, InvokedViaFunctionUrl]":
         [["lambda:InvokeFunctionUrl", "210987654321", AWS_IAM, true]]
       "it.Policy.Statement[?Sid == 'it'].Condition":
         - {ArnLike: {"AWS:SourceArn": "arn:aws:s3:::uploads"}, StringEquals: {"AWS:SourceAccount": "123456789012"}}
+exclusive: [principal_org_id]  # it is for the principal `*`
 variants:
   - key: {function_name: "${{ resources.worker.name }}", statement_id: ours}
     properties: {action: "lambda:*", principal: "*", principal_org_id: o-a1b2c3d4e5}

@@ -205,7 +205,7 @@ def _show(played, service):
         for n, each in enumerate(played["deployments"])
     ]
     if played["deployments"][0]["rolloutState"] == "COMPLETED":
-        service["deployments"][0]["runningCount"] = service["desiredCount"]
+        service["runningCount"] = service["deployments"][0]["runningCount"] = service["desiredCount"]
     service["events"] = [{"createdAt": datetime.now(UTC), "message": f"(service) is starting {played['tag']}."}]
     if not played["launched"]:
         service.pop("launchType", None)

@@ -19,7 +19,7 @@ _TXT = re.compile(r'("(\\[0-7]{3}|\\[^0-9]|[ !#-\[\]-~]){0,255}"( |$))+')
 
 def _without_notes(pairs):
     """What gitstate notes on an object beside its mark."""
-    notes = ("gitstate:released", "gitstate:validation-zone")
+    notes = ("gitstate:released", "gitstate:validation-zone", "gitstate:former-validation-zone")
     return {name: value for name, value in tags_of(pairs).items() if name not in notes}
 
 
