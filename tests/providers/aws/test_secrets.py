@@ -229,3 +229,21 @@ def test_another_owners_deleted_secret_is_not_restored(aws, project, secret, tag
     secret.api.delete_secret(SecretId="shop")
     assert "awaits deletion" in project.apply(secret.config(generate={}), status=1).stdout
     assert aws.writes == []
+
+
+def test_among_many_parameters_those_we_created_are_told_from_one_we_adopted(aws, project):
+    names = [f"/shop/p{number:02}" for number in range(12)]
+    ssm = aws.client("ssm")
+    ssm.put_parameter(Name=names[0], Type="String", Value="x")
+    resources = {name[-3:]: named("ssm_parameter", name, type="String", value="x") for name in names}
+    project.apply(resources, "adopt: true\ndeletion: force")
+    project.run("destroy", "--yes")
+    assert [name for _, name, _ in aws.inventory()] == names[:1]
+
+
+def test_a_statement_that_another_added_to_a_secrets_policy_counts(aws, project):
+    ours = {"Sid": "Ours", "Effect": "Deny", "Principal": "*", "Action": "secretsmanager:TagResource", "Resource": "*"}
+    project.apply({"it": named("secretsmanager_secret", "it", policy={"Version": "2012-10-17", "Statement": [ours]})})
+    both = {"Version": "2012-10-17", "Statement": [ours, ours | {"Sid": "Theirs"}]}
+    aws.client("secretsmanager").put_resource_policy(SecretId="it", ResourcePolicy=json.dumps(both))
+    assert "holds the policy statement Theirs" in project.run("destroy", "--yes", status=1).stderr

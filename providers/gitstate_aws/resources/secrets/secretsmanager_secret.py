@@ -4,7 +4,7 @@ import secrets
 from collections.abc import Iterable, Mapping
 
 from gitstate.sdk import AlreadyExists, Desired, Field, Live, Output, Permissions, ProviderError, Query, Values
-from gitstate_aws import policy, tags
+from gitstate_aws import additions, policy, tags
 from gitstate_aws.client import Reply
 from gitstate_aws.errors import DENIED
 from gitstate_aws.fields import TEXT, allow, text
@@ -44,8 +44,8 @@ Give at most one of `secret_string`, `secret_string_wo` and `generate`; with non
 `secret_string` is read and compared on every run. With the other two, a plan doesn't compare the value;
 `secret_string_wo_version` is kept in the tag `gitstate:value-version`.
 
-It holds data while its value is generated, or was set by anyone else, and while it has a policy that no commit
-declared. The id of a version that config gave starts with `gitstate-`.
+It holds data while its value is generated, or was set by anyone else, and while its policy has a statement that no
+commit declared. The id of a version that config gave starts with `gitstate-`.
 
 A deleted secret can be recovered for 30 days, also with `deletion: force`, and meanwhile counts as absent. Declared
 again, it is restored and given the declared value and settings; with `generate` it keeps the value it had. One that
@@ -168,10 +168,7 @@ moto can't clear a `description`, so that is tested only with botocore's Stubber
         return _VALUE.loss(live, lambda: self._value(live.id), is_ours=is_ours, is_accounted_for=len(versions) == 1)
 
     def parts(self, live: Live) -> Mapping[str, str]:
-        if any("policy" in each for each in live.declared):
-            return {}
-        has_policy = self.api.get("GetResourcePolicy", SecretId=live.id).get("ResourcePolicy")
-        return {"policy": "a policy that no commit declared"} if has_policy else {}
+        return additions.in_policy(live, self.api.get("GetResourcePolicy", SecretId=live.id).get("ResourcePolicy"))
 
     def remove(self, live: Live, force: bool) -> None:
         gone = ["InvalidRequestException:marked for deletion", "InvalidRequestException:marked deleted"]

@@ -89,6 +89,13 @@ With `lookup: true`, a name under `/aws/service/` reads one of AWS's public para
     def __init__(self, connection: Any) -> None:
         super().__init__(connection)
         self._blocked_until: dict[str, float] = {}
+        self._dropped: set[str] = set()
+
+    def recall(self, head: Sequence[Desired], past: Sequence[Desired]) -> None:
+        def paths(declared: Sequence[Desired]) -> set[str]:
+            return {_path(name) for each in declared if isinstance(name := each.key["name"], str)}
+
+        self._dropped = paths(past) - paths(head)
 
     def predict(self, key: Values) -> Values:
         arn = self.connection.arn("ssm", f"parameter/{_path(key['name'])}")
@@ -110,6 +117,7 @@ With `lookup: true`, a name under `/aws/service/` reads one of AWS's public para
         details = self._details({query.key["name"] for query in existing if query.wanted & _DETAILS.keys()})
         # Each write reads the parameter's own tags first, so a search that lags can't lead to a wrong one.
         need_tags = {_path(query.key["name"]) for query in existing if query.wanted & {"tags", _VALUE.version}}
+        need_tags |= self._dropped  # whether each was created or adopted decides its fate, and no search shows that
         marks = self._marks([item["Name"] for path, item in sorted(found.items()) if path not in need_tags])
 
         def complete(query: Query) -> list[Live]:
