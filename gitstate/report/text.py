@@ -39,7 +39,7 @@ _CAUSES: dict[Cause, str] = {
     "parameter_unset": "a parameter is not set",
     "excluded": "it is excluded, or depends on what is",
     "unreadable": "an error stops it, or what it depends on",
-    "withheld": "the API doesn't show this in the object's present state",
+    "withheld": "the API doesn't show this in the object's present state, or to these credentials",
     "parameter_skipped": "its parameter is skipped, so any value passes",
     "write_only": "write-only, so it can never be read",
 }

@@ -229,7 +229,7 @@ class _Deciding:
         try:
             return self._facts.answers.preview(self._version, live, desired, pending)
         except ProviderError as problem:
-            if decision.found and decision.found.live.owner not in self._owners:
+            if decision.found and not counts_as_ours(decision.found, self._owners):
                 ground_for(self._version, self._facts, decision.found)  # that it is another's matters more
             raise refusal(self._declaration, "rejected", str(problem), problem.remedy) from None
 

@@ -28,8 +28,7 @@ class Standings:
             return "ours"  # a command that reads no refs writes nothing, and takes history to have been applied
         versions = [each for each in (version, *self._old.versions(found)) if is_managed(each)]
         is_ours = found.live.accounted_for
-        # With no record, a key may look untried though an earlier run applied it.
-        if is_ours is None or not (is_ours or record.exists or (record.is_kept and self._is_first_run(version))):
+        if is_ours is None or (not is_ours and self._may_be_our_doing(version)):
             is_ours = self.has_our_parent(version, found.key, found)
         evidence = Evidence(
             found.id in just_made or is_ours,
@@ -112,6 +111,13 @@ class Standings:
                 for place in ((scope, kind, name) for scope, name in names for kind in (found.type.name, None)):
                     index[place] = found, is_ours or index.get(place, (found, False))[1]
         return index
+
+    def _may_be_our_doing(self, version: Version) -> bool:
+        """Whether a key that looks untried may have been applied: no record says, or a commit kept its object."""
+        lineage, record = self._lineage, self._lineage.record
+        if not (record.exists or (record.is_kept and self._is_first_run(version))):
+            return True
+        return any(each.age > 0 and lineage.deletion(each).policy == "keep" for each in version.identity.versions)
 
     def _is_first_run(self, version: Version) -> bool:
         if self._shows_a_mark is None:
