@@ -80,6 +80,8 @@ def _in_use(it: found.InUse) -> Diagnostic:
     )
     if change.action != "replace":
         remedy = f"Take it off that object first, or keep it by adding:\n{removed_lines([change.address], 'keep')}"
+        if change.has_successor and not it.field:
+            remedy = f"If its successor needs something that it has, such as an address, give that its own.\n{remedy}"
         return said(it, f"{message}.", remedy)
     first = " and `create_before_destroy`" if change.origin.language == "terraform" else ""
     remedy = (
