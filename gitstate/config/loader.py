@@ -16,6 +16,7 @@ from gitstate.config.expand.header import declares, environment_node, header_of
 from gitstate.config.expand.implied_edges import add_implied
 from gitstate.config.expand.includes import Body, Sources
 from gitstate.config.expand.namespaces import LoadContext, Namespace
+from gitstate.config.expand.projects import OtherProjects, Projects
 from gitstate.config.expand.provider_files import ProviderFiles
 from gitstate.config.expand.providers import Providers
 from gitstate.config.expand.resources import ResourceInstance
@@ -24,7 +25,7 @@ from gitstate.config.expressions.cells import Cell
 from gitstate.config.expressions.deferred import Ref, references
 from gitstate.config.expressions.evaluator import Evaluator
 from gitstate.config.expressions.file_functions import FileFunctions
-from gitstate.config.incremental.reuse import InDoubt, Remembered, Reuse
+from gitstate.config.incremental.reuse import Reuse
 from gitstate.config.problems import Problem, Problems
 from gitstate.config.schemas import grammar
 from gitstate.config.schemas.coercion import coerce
@@ -50,52 +51,25 @@ def is_root_module(files: Files, folder: str) -> bool:
     return is_terraform(files, folder, Sources(files, Problems(), limits.Budget()).root(folder))
 
 
-def load(files: Files, folder: str, environment: str, *, past: bool = False) -> Tree:
-    """Raises `Failure` with every problem. With `past`, rules that a release may tighten are not enforced."""
-    return _checked(files, folder, environment, past, Reuse(None))
-
-
-class Series:
-    """Loads the head, then old commits, as `load` does. Of an old one, it works out only what differs from the last."""
-
-    def __init__(self, environment: str) -> None:
-        self._environment = environment
-        self._last: Remembered | None = None
-
-    def head(self, files: Files, folder: str) -> Tree:
-        tree = _checked(files, folder, self._environment, False, reuse := Reuse(None))
-        self._last = reuse.remembered
-        return tree
-
-    def old(self, files: Files, folder: str) -> Tree:
-        try:
-            with files.trial():
-                tree = _attempt(files, folder, self._environment, True, reuse := Reuse(self._last))
-        except (Failure, InDoubt):
-            tree = _checked(files, folder, self._environment, True, reuse := Reuse(None))
-        self._last = reuse.remembered
-        return tree
-
-
-def _checked(files: Files, folder: str, environment: str, past: bool, reuse: Reuse) -> Tree:
+def load_among(others: OtherProjects, files: Files, folder: str, environment: str, past: bool, reuse: Reuse) -> Tree:
     try:
-        return _attempt(files, folder, environment, past, reuse)
+        return attempt_load(others, files, folder, environment, past, reuse)
     except Failure:
         if not (past and files.linked and files.globs_enter_links):
             raise
     # An old commit stays loadable if it was valid while `**` passed over linked folders.
     files.globs_enter_links = False
-    return _attempt(files, folder, environment, past, Reuse(None))
+    return attempt_load(others, files, folder, environment, past, Reuse(None))
 
 
-def _attempt(files: Files, folder: str, environment: str, past: bool, reuse: Reuse) -> Tree:
+def attempt_load(others: OtherProjects, files: Files, folder: str, environment: str, past: bool, reuse: Reuse) -> Tree:
     problems, budget = Problems(), limits.Budget()
     sources = Sources(files, problems, budget)
     root = sources.root(folder)
     with problems.noting(root.location), _without_collection():
         try:
             evaluator = Evaluator(FileFunctions(files, budget, past), problems, budget)
-            tree = _load(files, sources, root, evaluator, folder, environment, past, reuse)
+            tree = _load(others, files, sources, root, evaluator, folder, environment, past, reuse)
         except RecursionError:
             remedy = "Flatten the most deeply nested values and expressions."
             raise Problem("limit", "This config is nested too deeply to work out.", remedy) from None
@@ -116,6 +90,7 @@ def _without_collection() -> Iterator[None]:
 
 
 def _load(
+    others: OtherProjects,
     files: Files,
     sources: Sources,
     root: Node,
@@ -163,7 +138,7 @@ def _load(
     if not sources.complete:
         problems.raise_any()
     body["variables"].update(grammar.entries(chosen["variables"], "`variables`"))
-    return _expand(files, tree, body, [root, chosen], evaluator, names, past, reuse)
+    return _expand(others, files, tree, body, [root, chosen], evaluator, names, past, reuse)
 
 
 def _check_environment(node: Node, problems: Problems) -> None:
@@ -173,6 +148,7 @@ def _check_environment(node: Node, problems: Problems) -> None:
 
 
 def _expand(
+    others: OtherProjects,
     files: Files,
     tree: Tree,
     body: Body,
@@ -185,7 +161,9 @@ def _expand(
     problems, cells = evaluator.problems, evaluator.cells
     top_names: dict[str, Any] = {}  # filled in below: the providers and the top scope each need the other
     providers = Providers(body["providers"], layers[0], evaluator, top_names, past)
+    projects = Projects(body["projects"], others, tree.environment, evaluator, top_names)
     names = names | {
+        "projects": projects.view,
         "providers": providers.view,
         "secrets": View("secrets", _secret),
         "parameters": View("parameters", lambda name: _parameter(name, body["parameters"])),
@@ -224,24 +202,45 @@ def _expand(
     for declaration, needed in contributed.declarations(defaults, find):
         declarations[declaration.address], edges[declaration.address] = declaration, needed
     add_implied(declarations, edges, evaluator.budget)
+    outputs, output_uses = _outputs(top, evaluator)
+    configs = providers.configs()
+
+    used = {address for needs in (*edges.values(), *output_uses.values()) for address in needs}
+    values = [outputs, *(config.deferred for config in configs.values())]
+    values += [part for each in declarations.values() for part in (each.key, each.properties) if projects.owners]
+    lookups, their_providers = projects.lookups([*used, *(ref.name for ref in references(values))])
+    for lookup in lookups:
+        declarations[lookup.address], edges[lookup.address] = lookup, dict.fromkeys(lookup.depends_on, lookup.location)
     resources = {address: declarations[address] for address in dependencies.ordered(edges, problems)}
     dependencies.check_identities(declarations.values(), problems, reuse.keys)
 
-    outputs = {}
-    for name, cell in top.outputs.items():
-        with problems.noting(cell.node.location):
-            if (value := coerce(settled(cells.peek(cell)), {})) is not None:
-                outputs[name] = value
     _check_unused([top, *[member for _, member in members if isinstance(member, Namespace)]], evaluator, providers)
+    projects.check_listed()
     reuse.conclude(body, top, shared, defaults)
     tree = replace(
-        tree, providers=providers.configs(), resources=resources, outputs=outputs, parameters=tuple(body["parameters"])
+        tree,
+        providers=providers.configs() | their_providers,
+        resources=resources,
+        outputs=outputs,
+        output_uses=output_uses,
+        parameters=tuple(body["parameters"]),
+        reads=projects.owners,
     )
     if shared.unavailable or providers.missing:
         return _without_unavailable(
             tree, shared, {m.address: m.node for _, m in members if not isinstance(m, Namespace)}
         )
     return tree
+
+
+def _outputs(top: Namespace, evaluator: Evaluator) -> tuple[dict[str, Any], dict[str, frozenset[str]]]:
+    values, uses = {}, {}
+    for name, cell in top.outputs.items():
+        with evaluator.problems.noting(cell.node.location):
+            if (value := coerce(settled(evaluator.cells.peek(cell)), {})) is not None:
+                values[name] = value
+            uses[name] = frozenset(address for address, _ in cell.uses)
+    return values, uses
 
 
 def _check_unused(namespaces: list[Namespace], evaluator: Evaluator, providers: Providers) -> None:

@@ -4,14 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Literal
 
 from gitstate.config.deletion import Deletion, Removal
-from gitstate.config.expressions.deferred import references
+from gitstate.config.expressions.deferred import masked, references
 from gitstate.config.terraform.root_module import RootModule
 from gitstate.config.values import fingerprint
 from gitstate.diagnostics import Diagnostic, Location
-from gitstate.sdk import Provider, ResourceType, Values
+from gitstate.graphs import reachable
+from gitstate.sdk import Provider, ResourceType, Values, is_known
 
 CONFIG_NAME = "gitstate.yaml"
 DEFAULT_ENVIRONMENT = "default"
@@ -67,10 +69,15 @@ class Declaration:
     timeout: float | None = None  # seconds
     lines: Mapping[str, Location] = field(default_factory=dict)  # of each key attribute and property
     advice: str = ""  # how to set its options, if it comes from a provider's file
+    producer: Producer | None = None  # for a lookup of what another project manages
 
     @property
     def meaning(self) -> Hashable:
         """All of it but where it was written."""
+        return self.own_meaning, self.producer and self.producer.meaning
+
+    @property
+    def own_meaning(self) -> Hashable:
         what = [self.type.name, self.provider.settings, self.provider.deferred, self.key, self.properties]
         options = self.deletion, self.adopt, self.adopt_id, frozenset(self.ignore), self.lookup, self.timeout
         return fingerprint(what), self.depends_on, options, self.created_deletion
@@ -81,6 +88,44 @@ class Declaration:
 
     def where(self, name: str) -> Location:
         return self.lines.get(name, self.location)
+
+
+@dataclass(frozen=True, eq=False)
+class Producer:
+    """Where another project of the same commit declares an object."""
+
+    tree: Tree
+    address: str
+
+    @property
+    def declaration(self) -> Declaration:
+        return self.tree[self.address]
+
+    def is_like(self, other: Producer) -> bool:
+        """Whether it is the same resource, at an earlier commit."""
+        return self.address == other.address and self.tree.owner in other.tree.owners
+
+    @cached_property
+    def meaning(self) -> Hashable:
+        """All that its project says which could change the object."""
+        resources = self.tree.resources
+        needed = reachable([self.address], lambda address: resources[address].depends_on & resources.keys())
+        return self.tree.owner, frozenset((address, resources[address].own_meaning) for address in needed)
+
+    @cached_property
+    def fixed(self) -> Values:
+        """The properties that the commit alone gives the object, and that may take a new one to change."""
+        theirs = self.declaration
+        ignored = {path[0] for path in theirs.ignore}
+        specs = {name: theirs.type.properties[name] for name in theirs.properties if name not in ignored}
+        values = {name: masked(theirs.properties[name]) for name, spec in specs.items() if spec.immutable}
+        return {name: value for name, value in values.items() if is_known(value)}
+
+    @cached_property
+    def hidden(self) -> frozenset[str]:
+        """The properties that a secret flows into."""
+        properties = self.declaration.properties.items()
+        return frozenset(name for name, value in properties if any(ref.hidden for ref in references(value)))
 
 
 @dataclass(frozen=True)
@@ -105,6 +150,10 @@ class Tree:
     providers: Mapping[str, ProviderConfig] = field(default_factory=dict)  # implicit ones too
     resources: Mapping[str, Declaration] = field(default_factory=dict)  # each after all that it depends on
     outputs: Values = field(default_factory=dict)
+    output_uses: Mapping[str, frozenset[str]] = field(default_factory=dict)
+    """For each output, a null one too, the addresses whose declared values went into it."""
+
+    reads: frozenset[str] = frozenset()  # the owners whose outputs it uses
     parameters: tuple[str, ...] = ()
     removed: Mapping[str, Removal] = field(default_factory=dict)
     takes_over: tuple[str, ...] = ()  # the project's and the environment's

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
 
 from gitstate.diagnostics import Failure, error
@@ -33,7 +33,15 @@ class StoredRecord:
     @classmethod
     def read(cls, refs: Refs, owner: str) -> StoredRecord:
         """The commits that it names may not be in this clone."""
-        found = refs.read_all(RUNS + owner, BOOKMARKS + owner)
+        return cls._among(refs, owner, refs.read_all(RUNS + owner, BOOKMARKS + owner))
+
+    @classmethod
+    def read_every(cls, refs: Refs, but: Collection[str]) -> list[StoredRecord]:
+        found = refs.read_all(f"{RUNS}*", f"{BOOKMARKS}*")
+        return [cls._among(refs, owner, found) for owner in _owners_in(found) if owner not in but]
+
+    @classmethod
+    def _among(cls, refs: Refs, owner: str, found: Mapping[str, str]) -> StoredRecord:
         at, bookmark = found.get(RUNS + owner), found.get(BOOKMARKS + owner)
         if at is None:
             return cls(refs, owner, None, bookmark, bookmark)
@@ -84,7 +92,10 @@ class StoredRecord:
 
 
 def recorded_owners(refs: Refs) -> list[str]:
-    names = refs.listed(f"{RUNS}*", f"{BOOKMARKS}*")
+    return _owners_in(refs.listed(f"{RUNS}*", f"{BOOKMARKS}*"))
+
+
+def _owners_in(names: Collection[str]) -> list[str]:
     return sorted({name.removeprefix(RUNS).removeprefix(BOOKMARKS) for name in names if name.count("/") == 4})
 
 

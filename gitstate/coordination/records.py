@@ -5,12 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import cache, cached_property
 
 from gitstate.coordination.locks import Lock, lock_beside
-from gitstate.coordination.record import Scopes, StoredRecord, erase, recorded_owners
+from gitstate.coordination.record import Scopes, StoredRecord, erase
 from gitstate.diagnostics import Diagnostic, Failure, error, warning
 from gitstate.history.refs import KEPT, LocalRefs, Refs, RemoteRefs
-from gitstate.project.record import OtherEnvironment, Record, flagged
+from gitstate.project.record import OtherOwner, Record, flagged
 
 _MOST_ATTEMPTED = 100  # beyond it, a commit is left out if a later one has it in its history
 
@@ -22,7 +23,6 @@ class Records:
         self._refs, self._owners = lock.refs, list(dict.fromkeys([lock.owner, *takes_over]))
         self._own: StoredRecord | None = None
         self._others: list[StoredRecord] = []
-        self._strangers: dict[str, StoredRecord] = {}  # of the other owners that the plan asks about
         self.places: list[Refs] = []  # those that answered
         self.missing: list[str] = []  # the commits on record that this clone can't get
         self.warnings: list[Diagnostic] = []
@@ -59,8 +59,7 @@ class Records:
             True,
             self._present(inherited),
             unproven,
-            self._other_environments,
-            self._vouching_for,
+            lambda: self._other_owners,
         )
 
     @property
@@ -121,23 +120,19 @@ class Records:
         seen = self._own.seen if self._own and stored.refs not in self.ours else ()
         return [commit for commit in stored.commits if commit not in seen]
 
-    def _other_environments(self) -> Iterator[OtherEnvironment]:
+    @cached_property
+    def _other_owners(self) -> list[OtherOwner]:
         assert self._refs
-        for owner in recorded_owners(self._refs):
-            if owner.partition("/")[0] == self._owners[0].partition("/")[0] and owner not in self._owners:
-                other = self._of(owner)
-                scopes = {scope for each in other.scopes.values() for scope in each.values()}
-                yield OtherEnvironment(owner, _vouching(other, other.commits), scopes)
+        obtained = cache(self._refs.obtain)
 
-    def _vouching_for(self, owner: str) -> list[str]:
-        other = self._of(owner)
-        return list(filter(None, _vouching(other, [*other.commits, *filter(None, [other.previous])])))
+        def as_other(record: StoredRecord) -> OtherOwner:
+            commits = {commit: commit if obtained(commit) else None for commit in record.commits}
+            vouching = [here for commit, here in commits.items() if commit not in record.unproven]
+            previous = record.previous if record.previous and obtained(record.previous) else None
+            scopes = {scope for each in record.scopes.values() for scope in each.values()}
+            return OtherOwner(record.owner, list(commits.values()), vouching, previous, scopes)
 
-    def _of(self, owner: str) -> StoredRecord:
-        assert self._refs
-        if owner not in self._strangers:
-            self._strangers[owner] = StoredRecord.read(self._refs, owner)
-        return self._strangers[owner]
+        return [as_other(record) for record in StoredRecord.read_every(self._refs, but=self._owners)]
 
     def leave_others(self) -> None:
         """For a rollback, which gives back what the run took over: their records stay when it completes."""
@@ -166,11 +161,6 @@ def unseen(owner: str, commit: str) -> Diagnostic:
         f"`gitstate forget {owner}` lets the next run go on without it, and `gitstate orphans` lists what it made."
     )
     return error("commit_unseen", message, remedy)
-
-
-def _vouching(record: StoredRecord, commits: Sequence[str]) -> list[str | None]:
-    """None stands for one that this clone can't get."""
-    return [commit if record.refs.obtain(commit) else None for commit in commits if commit not in record.unproven]
 
 
 def _other_places(refs: Refs) -> list[Refs]:

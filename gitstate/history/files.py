@@ -11,7 +11,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
-from typing import Literal
+from functools import cached_property
+from typing import Any, Literal
 
 MAX_LINKS = 16
 MAX_LINKED_PATHS = 100_000  # below one folder: a few links to folders that hold more of them multiply
@@ -47,6 +48,11 @@ class Store(ABC):
 
     commit: str | None = None
 
+    @cached_property
+    def derived(self) -> dict[object, Any]:
+        """For its readers to keep what they have worked out from it."""
+        return {}
+
     @abstractmethod
     def entries(self, folder: str) -> dict[str, PathInfo]:
         """A folder's children by name."""
@@ -76,7 +82,7 @@ class Files:
         self.globs_enter_links = True  # for `**`
         self.linked: set[str] = set()  # the links to folders that `**` has entered
         self.closed: set[str] = set()  # the submodules, and links that lead nowhere, that a glob could not enter
-        self._store = store
+        self.store = store
         self._hashes: dict[str, str] = {}
         self._reads: set[tuple[str, bool]] = set()  # real paths, and whether each was read only as data
 
@@ -106,6 +112,11 @@ class Files:
             self.watched, self._hashes, self._reads = watched, hashes, reads
             raise
 
+    def depend_on(self, other: Files) -> None:
+        """Another load's result went into this one. Its files count for `watched` and `digest`, but stay its own."""
+        self.watched |= other.watched
+        self._hashes |= other._hashes
+
     def exists(self, path: str) -> bool:
         real, entry = self._resolve(path)
         self._watch(real)
@@ -119,9 +130,9 @@ class Files:
             raise FileError(f"{real} does not exist" + (" in this commit" if self.commit else ", or git ignores it"))
         if entry.kind != "file":
             raise FileError(f"{real or '.'} is a {entry.kind}, not a file")
-        if (size := self._store.size(real)) > limit:
+        if (size := self.store.size(real)) > limit:
             raise FileTooLarge(f"{real} has {size:,} bytes, and the limit is {limit:,}")
-        data = self._store.content(real)
+        data = self.store.content(real)
         self._hashes[posixpath.normpath(path)] = hashlib.sha256(data).hexdigest() + ("x" if entry.executable else "")
         self._reads.add((real, is_data))
         return data
@@ -134,7 +145,7 @@ class Files:
         """Whether it is a submodule, or a link to something that is not here."""
         folder, _, name = path.rpartition("/")
         try:
-            entry = self._store.entries(self._folder(folder)).get(name)
+            entry = self.store.entries(self._folder(folder)).get(name)
         except FileError:
             return False
         if entry is not None and entry.kind == "link":
@@ -167,7 +178,7 @@ class Files:
         found, linked = [], 0
         pending: list[tuple[str, str, tuple[str, ...]]] = [(self._folder(folder), "", ())]
         for real, prefix, above in pending:  # `above` are the folders that hold the links on the way
-            entries = self._store.entries(real)
+            entries = self.store.entries(real)
             if (linked := linked + (len(entries) if above else 0)) > MAX_LINKED_PATHS:
                 raise FileTooLarge(f"The links in {folder} lead to more than {MAX_LINKED_PATHS:,} files and folders")
             for name, entry in entries.items():
@@ -200,7 +211,7 @@ class Files:
             names = [part]
             if any(char in part for char in "*?["):
                 self._watch_glob(folder, parts[index:])
-                entries = self._store.entries(folder)
+                entries = self.store.entries(folder)
                 if part == "**":
                     pending += [(each, index) for each in self._subfolders(folder)]
                     if not last:
@@ -220,7 +231,7 @@ class Files:
 
     def _subfolders(self, folder: str) -> Iterator[str]:
         """A link to a folder above would only bring in what the glob was written to leave out."""
-        for name, entry in self._store.entries(folder).items():
+        for name, entry in self.store.entries(folder).items():
             path = posixpath.join(folder, name)
             if entry.kind == "folder":
                 yield path
@@ -267,12 +278,12 @@ class Files:
                 done.pop()
                 entry = entry and PathInfo("folder")
                 continue
-            entry = self._store.entries("/".join(done)).get(name) if entry and entry.kind == "folder" else None
+            entry = self.store.entries("/".join(done)).get(name) if entry and entry.kind == "folder" else None
             if entry is None or entry.kind != "link":
                 done.append(name)
                 continue
             self._watch(link := "/".join([*done, name]))
-            target = self._store.content(link).decode(errors="surrogateescape")
+            target = self.store.content(link).decode(errors="surrogateescape")
             if target.startswith("/"):
                 raise FileError(f"{link} is a link to outside the repository")
             if (links := links + 1) > MAX_LINKS:

@@ -7,10 +7,11 @@ from collections.abc import Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from functools import cache
+from typing import Any
 
 from gitstate.diagnostics import Diagnostic, Failure, error
 
-Matrix = Sequence[Mapping[str, str]]  # as `affected` lists them: project, environment and directory
+Matrix = Sequence[Mapping[str, Any]]  # as `affected` lists them: project, environment, directory and stage
 
 
 @dataclass(frozen=True)

@@ -8,13 +8,14 @@ from dataclasses import replace
 from itertools import takewhile
 from typing import Any
 
-from gitstate.config import Tree, declares, load, masked
+from gitstate.config import Producer, Tree, declares, load, masked
 from gitstate.diagnostics import Failure
 from gitstate.history.files import Files
 from gitstate.history.stores import CommitStore
 from gitstate.live.found import Found
 from gitstate.live.resolver import Referent
 from gitstate.offline.connections import OfflineConnections
+from gitstate.plan.diff.produced import gets_key_in_place
 from gitstate.plan.read.lineage import Identity, Lineage, Version, live_parents
 from gitstate.plan.read.observe import key_under
 from gitstate.project.headers import headers, named_environments
@@ -34,6 +35,7 @@ class AssumedObjects:
         self._connections = connections
         self._objects: dict[Identity, Found] = {}
         self._labels: set[str] = set()
+        self._produced: dict[str, list[tuple[Producer, Found]]] = {}  # for the base's lookups, by address
 
     def add_applied(self, base: Tree, earlier: Sequence[Snapshot]) -> None:
         """Those of the base, and the earlier ones that `protect` has kept every run from deleting."""
@@ -59,11 +61,22 @@ class AssumedObjects:
             declaration = version.declaration
             has_parents = all(version.peers[address].identity in self._objects for address in live_parents(declaration))
             if has_parents and not self._existing(lineage, version) and (declaration.lookup or declaration.adopt_id):
-                self._add(lineage, version, None)
+                if retagged := self._retagged(lineage, version):
+                    self._objects[version.identity] = retagged
+                else:
+                    self._add(lineage, version, _owner_of_lookup(version))
             found = self._objects.get(version.identity)
             unowned = found and found.live.owner is None and found.type.marking is not Marking.NEVER
             if found and unowned and isinstance(declaration.adopt, str):  # the config knows whose it is
                 self._connections.memory[version.client].give(found.live.id, declaration.adopt)
+
+    def _retagged(self, lineage: Lineage, version: Version) -> Found | None:
+        """The base's object for a lookup, if the project that declares it has only changed its key in place."""
+        producer, key = version.declaration.producer, self._key(lineage, version)
+        if producer is None or key is None:
+            return None
+        formers = (found for former, found in self._produced.get(version.address, ()) if former.is_like(producer))
+        return next((found for found in formers if gets_key_in_place(found, key, producer)), None)
 
     def _object(self, lineage: Lineage, version: Version) -> Found:
         identity = version.identity
@@ -74,7 +87,13 @@ class AssumedObjects:
             for address in sorted(version.declaration.depends_on & version.peers.keys()):
                 self._objects[version.peers[address].identity] = self._object(lineage, version.peers[address])
             if not self._existing(lineage, version):
-                self._add(lineage, version, None if version.declaration.lookup else version.snapshot.tree.owner)
+                self._add(
+                    lineage,
+                    version,
+                    _owner_of_lookup(version) if version.declaration.lookup else version.snapshot.tree.owner,
+                )
+            if producer := version.declaration.producer:
+                self._produced.setdefault(version.address, []).append((producer, self._objects[identity]))
         return self._objects[identity]
 
     def _existing(self, lineage: Lineage, version: Version) -> bool:
@@ -113,9 +132,14 @@ class AssumedObjects:
         }
         declared = resolver.with_itself(version.address, itself).past_properties(declaration, key)
         properties |= {name: value for name, value in declared.items() if is_known(value)}
+        properties |= declaration.producer.fixed if declaration.producer else {}
         live = replace(bare, properties=properties | dict(_never_replaced(version)))
         self._connections.memory[client].add(key, live)
         self._objects[version.identity] = Found(client, key, live)
+
+
+def _owner_of_lookup(version: Version) -> str | None:
+    return version.declaration.producer.tree.owner if version.declaration.producer else None
 
 
 def _undeclared(name: str, spec: Field, is_lookup: bool) -> Any:

@@ -7,12 +7,14 @@ from dataclasses import replace
 
 from gitstate.changes.deletion_policy import matches_any
 from gitstate.changes.model import Plan
+from gitstate.config import Tree
 from gitstate.diagnostics import Diagnostic, warning
 from gitstate.history.ranges import Range, is_complete
 from gitstate.history.stores import IndexStore
 from gitstate.offline.assumed_objects import AssumedObjects
 from gitstate.offline.assumed_servers import doubtful_places, rebound
 from gitstate.offline.connections import OfflineConnections
+from gitstate.plan.other_projects import among_producers
 from gitstate.plan.planner import Planned, plan_trees
 from gitstate.plan.request import Request
 from gitstate.project.project import Project
@@ -29,7 +31,10 @@ def offline_plan(project: Project, request: Request, *, full_lookback: bool) -> 
         note = warning("terraform_project", message, "Run `gitstate tf plan`.", project.where)
         return Plan(project.header.project, project.environment, request.span.base, request.span.head, (note,))
     past = _past(project, request, full_lookback)
-    head, snapshots = project.tree, past.snapshots
+    head = project.tree
+    if _rekeys_a_lookup(head, past):
+        head, past = among_producers(project, head, past)
+    snapshots = past.snapshots
     connections = OfflineConnections([head, *(snapshot.tree for snapshot in snapshots)])
     objects = AssumedObjects(connections)
     applied = _from_base(project, request.span, snapshots)
@@ -54,6 +59,13 @@ def offline_plan(project: Project, request: Request, *, full_lookback: bool) -> 
     plan, doubts = planned.plan, (*_doubtful_updates(planned), *doubtful_places(planned.lineage))
     staged = isinstance(project.store, IndexStore)
     return replace(plan, diagnostics=(*plan.diagnostics, *doubts), offline=True, staged=staged)
+
+
+def _rekeys_a_lookup(head: Tree, past: Past) -> bool:
+    """Whether that means another object depends on the project that declares it, if one does."""
+    olds = (old for snapshot in past.snapshots if snapshot.is_base for old in snapshot.tree.resources.values())
+    pairs = ((old, head.resources.get(old.address)) for old in olds if old.lookup and not old.producer)
+    return any(new and new.lookup and new.key != old.key for old, new in pairs)
 
 
 def _doubtful_updates(planned: Planned) -> Iterator[Diagnostic]:

@@ -12,7 +12,8 @@ from gitstate.history.repository import GitError, Repository
 from gitstate.history.stores import CommitStore
 from gitstate.offline.planner import offline_plan
 from gitstate.plan.request import Request
-from gitstate.project.affected import Place, affected
+from gitstate.project.affected import affected
+from gitstate.project.dependencies import Place
 from gitstate.project.headers import header_in, named_environments, sample_environments
 from gitstate.project.project import Project
 from gitstate.project.validate import merged_problems
@@ -37,7 +38,7 @@ def review(
     if every:
         found = affected(repository, CommitStore(repository, span.base) if span.base else None, head, environment)
         # What a plan would say itself is left to it.
-        places, problems = found.places, [d for d in found.diagnostics if d.code != "does_not_load"]
+        places, problems = found.places, [*(d for d in found.diagnostics if d.code != "does_not_load"), *found.broken]
     else:
         header = header_in(repository, Files(head))
         names = named_environments(header) or sample_environments(header) if environment is None else [environment]

@@ -25,12 +25,14 @@ from gitstate.plan.diff.readiness import with_waits
 from gitstate.plan.diff.uncompared import uncompared, unset_parameters
 from gitstate.plan.diff.write_only import leaves_unsent
 from gitstate.plan.order.edges import Order
-from gitstate.plan.proposal import propose
+from gitstate.plan.other_projects import among_producers, with_later_keys
+from gitstate.plan.proposal import doomed_among, propose
 from gitstate.plan.read.lineage import Lineage
 from gitstate.plan.read.observe import Observation
 from gitstate.plan.read.old_objects import OldObjects
 from gitstate.plan.read.recall import recall
 from gitstate.plan.read.standings import Standings
+from gitstate.plan.remove.consumers import Consumers
 from gitstate.plan.remove.moves import Moves
 from gitstate.plan.remove.postponed import Postponed
 from gitstate.plan.remove.removals import Removals
@@ -40,6 +42,7 @@ from gitstate.plan.request import Request
 from gitstate.project.project import Project
 from gitstate.project.snapshots import Past, read_past
 from gitstate.safety.guards import findings_of
+from gitstate.safety.in_use import waiting_for_consumers
 from gitstate.sdk import Runtime
 
 
@@ -68,7 +71,15 @@ def make_plan(project: Project, request: Request, bookmark: str | None, runtime:
     if request.destroy and head.declared:
         # The base is this same commit, and brings `removed` for older objects. It must not outrank its own `deletion`.
         head = replace(head, resources={}, outputs={}, removed={})
-    return plan_trees(project, head, past, request, Connections(runtime))
+    connections = Connections(runtime)
+    planned = plan_trees(project, head, past, request, connections)
+    codes = {each.code for each in planned.plan.diagnostics}
+    if "lookup_not_found" in codes or ("not_produced" in codes and request.purpose == "drift"):
+        head, past = among_producers(project, head, past)
+        past = with_later_keys(project, head, past) if request.purpose == "drift" else past
+        if any(each.producer for each in head.resources.values()):
+            return plan_trees(project, head, past, request, connections)
+    return planned
 
 
 def plan_trees(project: Project, head: Tree, past: Past, request: Request, connections: Connections) -> Planned:
@@ -110,16 +121,24 @@ def _plan(
     )
     standings, unclaimed = Standings(old), removing.decide(excluded, request.returns)
     unclaimed, shared = without_shared(moves.siblings, standings, decisions.values(), unclaimed)
-    removals = postponed.without(orphans.left_behind(unclaimed, old) if sweeping else unclaimed)
+    removals = orphans.left_behind(unclaimed, old) if sweeping else unclaimed
+    doomed = doomed_among((*decisions.values(), *removals), old, request)
+    consumers = Consumers(project, lineage.connections, request.inputs).of(doomed.values())
+    waiting = {
+        decision: finding
+        for decision, each in (doomed.items() if consumers and not request.destroy else ())
+        if each.found and (finding := waiting_for_consumers(each.change, consumers.get(each.found.id, ())))
+    }
+    removals = postponed.without(removals, waiting)
     problems = [problem for decision in decisions.values() for problem in decision.problems]
     problems += [*(orphans.waiting(unclaimed, removals) if sweeping else ()), *postponed.diagnostics()]
-    problems += [*removing.findings, *shared, *clashes(diff, removals), *lost_servers(decisions)]
+    problems += [*waiting.values(), *removing.findings, *shared, *clashes(diff, removals), *lost_servers(decisions)]
     problems += () if sweeping else lost_edits(old, decisions)
     skipped = tuple(uncompared(old, decisions, missing, excluded) if request.purpose == "drift" else ())
     problems += unset_parameters(skipped, decisions, missing)
 
     users, unread = Users(old, decisions), selection.owned_elsewhere() if selection else ()
-    proposal = propose(project, old, decisions, removals, users, request, unread)
+    proposal = propose(project, old, decisions, removals, users, request, unread, consumers)
     problems += findings_of(proposal, lineage.connections.runtime, allow_mass_delete=request.may_delete_all)
 
     order = Order(decisions, removals, old, users)
@@ -135,7 +154,7 @@ def _plan(
         errands=frozenset(address for address, each in decisions.items() if each.has_errand and not sweeping),
         compared=True,
         destroy=request.destroy,
-        partial=bool(request.exclude) or postponed.leaves_work or leaves_unsent(decisions) or sweeping,
+        partial=bool(request.exclude or waiting) or postponed.leaves_work or leaves_unsent(decisions) or sweeping,
         unproven=is_unproven(diff.values(), lineage, standings) or bool(selection and lineage.record.unproven),
         purpose=request.purpose,
         complete=not any(each.is_gap for each in skipped),

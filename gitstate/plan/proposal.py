@@ -21,7 +21,7 @@ from gitstate.plan.request import Request
 from gitstate.project.headers import sample_environments
 from gitstate.project.project import Project
 from gitstate.safety.ownership import counts_as_ours
-from gitstate.safety.proposal import Doomed, History, PastDeclaration, Proposal, Survivor, TagKeyed
+from gitstate.safety.proposal import Consumer, Doomed, History, PastDeclaration, Proposal, Survivor, TagKeyed
 from gitstate.sdk import Values, is_known
 from gitstate.values.compare import forces_replace, same
 from gitstate.values.keys import key_can_change, key_text, whole_parts
@@ -35,21 +35,11 @@ def propose(
     users: Users,
     request: Request,
     unread: Iterable[set[ObjectId]],
+    consumers: Mapping[ObjectId, Sequence[Consumer]],
 ) -> Proposal:
     """`unread` gives the objects of ours that the plan has not read, in batches."""
     head, past = old.lineage.snapshots[0].tree, _PastAddresses(project, old.lineage)
-    doomed = [
-        Doomed(
-            each.change,
-            found,
-            each.version.snapshot.tree,
-            _past(old, each, found),
-            is_undo=found.id in request.just_made,
-            declared=_declared(old, each, found),
-        )
-        for each in (*decisions.values(), *removals)
-        if each.change and (found := each.destroyed)
-    ]
+    doomed = list(doomed_among((*decisions.values(), *removals), old, request).values())
     going = {each.found.id for each in doomed if each.found}
     parts, wholes = parts_and_wholes(decisions.values())
     return Proposal(
@@ -64,11 +54,13 @@ def propose(
             follows_config=not request.destroy and head.declared and head.commit == project.store.commit,
             counted={each.tree.commit for each in old.lineage.snapshots if each.tree.commit},
             invalid=(),
+            is_destroy=request.destroy,
             reads_branches=True,
         ),
         spared_by_branch=list(_spared_by_branch(old, decisions, removals)) if request.span.merging else (),
         survivors=[_survivor(old, users, found) for id, found in users.objects.items() if going and id not in going],
         lets_go=users.lets_go,
+        consumers=consumers,
         tag_keyed=_tag_keyed(decisions),
         parts=parts,
         wholes=wholes,
@@ -76,6 +68,21 @@ def propose(
         declared_before=past.addresses_for,
         owned=_owned(old, decisions, going, unread),
     )
+
+
+def doomed_among(decisions: Iterable[Decision], old: OldObjects, request: Request) -> dict[Decision, Doomed]:
+    return {
+        each: Doomed(
+            each.change,
+            found,
+            each.version.snapshot.tree,
+            _past(old, each, found),
+            is_undo=found.id in request.just_made,
+            declared=_declared(old, each, found),
+        )
+        for each in decisions
+        if each.change and (found := each.destroyed)
+    }
 
 
 def _declared(old: OldObjects, decision: Decision, found: Found) -> list[Values]:

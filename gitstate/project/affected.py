@@ -5,30 +5,26 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 
-from gitstate.config import DEFAULT_ENVIRONMENT, Header, Tree, declares, load
+from gitstate.config import DEFAULT_ENVIRONMENT, Estate, Header, Tree, declares
+from gitstate.config.estate import Loaded
 from gitstate.config.values import fingerprint
 from gitstate.diagnostics import Diagnostic, Failure, Location, did_you_mean, error, warning
-from gitstate.history.files import Files, Store
+from gitstate.history.files import Store
 from gitstate.history.ranges import Range
 from gitstate.history.repository import GitError, Repository
+from gitstate.project.dependencies import Dependencies, Place
 from gitstate.project.headers import checked_name, config_path, headers, is_below, named_environments
+from gitstate.project.producers import broken_lookups
 from gitstate.project.project import Project
 from gitstate.project.snapshots import read_past
 
 
-@dataclass(frozen=True)
-class Place:
-    """One environment of one project."""
-
-    folder: str
-    project: str
-    environment: str
-
-
 @dataclass
 class Affected:
-    places: list[Place] = field(default_factory=list)
+    places: list[Place] = field(default_factory=list)  # by stage
+    stages: dict[Place, int] = field(default_factory=dict)
     diagnostics: list[Diagnostic] = field(default_factory=list)
+    broken: list[Diagnostic] = field(default_factory=list)  # the lookups whose objects the head takes away
 
 
 def affected(
@@ -38,28 +34,45 @@ def affected(
     environment: str | None,
     lags: Callable[[Place, Header], bool] | None = None,
 ) -> Affected:
-    """Among the projects at or below the repository's folder. With no base, all of them."""
+    """Among the projects at or below the repository's folder, with those that need them. With no base, all of them."""
     result, before, now = Affected(), dict(headers(base)) if base else {}, dict(headers(head))
     old_folders = {header.project: folder for folder, header in before.items() if header}
     known = {folder: now[folder] or before.get(folder) for folder in now if is_below(folder, repository.folder)}
     if environment is not None:
         _check_declared(environment, [header for header in (*known.values(), *before.values()) if header])
-    taken: set[str] = set()
+
+    def has_changed(place: Place) -> bool:
+        old = before.get(place.folder)
+        stayed = place.folder in before and (old is None or old.project == place.project)
+        old_folder = place.folder if stayed else old_folders.get(place.project)
+        if base is None or old_folder is None:
+            return True
+        then = Estate.of(base).loaded(old_folder, place.environment)
+        return not _same(then, Estate.of(head).loaded(place.folder, place.environment))
+
+    candidates: dict[Place, Header] = {}
     for folder, header in known.items():
-        if header is None:
-            outcome = _outcome(head, folder, DEFAULT_ENVIRONMENT)
-            if not (base and folder in before and _outcome(base, folder, DEFAULT_ENVIRONMENT).same_as(outcome)):
-                result.diagnostics += outcome.problems
-            continue
-        stayed = folder in before and (before[folder] or header).project == header.project
-        old_folder = folder if stayed else old_folders.get(header.project)
-        for name in _environments(header, environment):
-            place, outcome = Place(folder, header.project, name), _outcome(head, folder, name)
-            taken.update(outcome.tree.takes_over if outcome.tree else ())
-            unchanged = base and old_folder is not None and _outcome(base, old_folder, name).same_as(outcome)
-            if not unchanged or (lags and lags(place, header)):
-                result.places.append(place)
-                result.diagnostics += [_listed_anyway(place, problem) for problem in outcome.problems[:1]]
+        if header:
+            candidates |= {Place(folder, header.project, name): header for name in _environments(header, environment)}
+        elif folder not in before or has_changed(Place(folder, "", DEFAULT_ENVIRONMENT)):
+            result.diagnostics += Estate.of(head).loaded(folder, DEFAULT_ENVIRONMENT).problems
+
+    dependencies, reached, taken = Dependencies(head, candidates), set[Place](), set[str]()
+    for place in dependencies.order:
+        tree, header = dependencies.tree(place), candidates.get(place)
+        broken = list(broken_lookups(tree, base, head)) if tree and base and header else []
+        result.broken += broken
+        taken.update(tree.takes_over if tree else ())
+        needs_one = broken or not reached.isdisjoint(dependencies.needs[place])
+        if needs_one or has_changed(place) or (lags and header and lags(place, header)):
+            reached.add(place)
+    listed = {place: None for place in candidates if place in reached}
+    result.stages = dependencies.stages(listed)
+    result.places = sorted(listed, key=result.stages.__getitem__)
+    for place in result.places:
+        problems = Estate.of(head).loaded(place.folder, place.environment).problems
+        result.diagnostics += [_listed_anyway(place, problem) for problem in problems[:1]]
+    result.diagnostics += dependencies.diagnostics
     remaining = [header for folder in now if (header := now[folder] or before.get(folder))]
     for folder, header in before.items():
         if header and is_below(folder, repository.folder):
@@ -92,29 +105,10 @@ def lags_behind(repository: Repository, head: Store, place: Place, applied: str 
     return not ours or any(meaning != _meaning(project.tree) for meaning in ours)
 
 
-@dataclass(frozen=True)
-class _Outcome:
-    """Of a load: a tree or its problems, and a digest of the files that it read."""
-
-    digest: str
-    tree: Tree | None = None
-    problems: tuple[Diagnostic, ...] = ()
-
-    def same_as(self, other: _Outcome) -> bool:
-        if self.tree and other.tree:
-            return _meaning(self.tree) == _meaning(other.tree)
-        return self.tree is other.tree and self.digest == other.digest
-
-
-def _outcome(store: Store, folder: str, environment: str) -> _Outcome:
-    files = Files(store)
-    try:
-        tree = load(files, folder, environment)
-    except GitError:
-        raise
-    except Failure as failure:
-        return _Outcome(files.digest, problems=failure.diagnostics)
-    return _Outcome(files.digest, tree)
+def _same(one: Loaded, other: Loaded) -> bool:
+    if one.tree and other.tree:
+        return _meaning(one.tree) == _meaning(other.tree)
+    return one.tree is other.tree and one.files.digest == other.files.digest
 
 
 def _meaning(tree: Tree) -> object:

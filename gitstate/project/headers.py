@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator
 from fnmatch import fnmatchcase
 
-from gitstate.config import CONFIG_NAME, DEFAULT_ENVIRONMENT, Header, read_header
+from gitstate.config import CONFIG_NAME, DEFAULT_ENVIRONMENT, Estate, Header, declares, read_header
 from gitstate.diagnostics import Failure, Location, error
 from gitstate.history.files import FileError, Files, Store
 from gitstate.history.repository import Repository
@@ -49,16 +49,17 @@ def checked_name(name: str, what: str) -> str:
 
 def headers(store: Store) -> Iterator[tuple[str, Header | None]]:
     """Every project's folder, with None for a header that can't be read."""
-    for folder in store.folders_with(CONFIG_NAME):
-        try:
-            yield folder, read_header(Files(store), folder)
-        except Failure:
-            yield folder, None
+    return iter(Estate.of(store).headers.items())
 
 
 def named_environments(header: Header) -> list[str]:
     """Those that the config names outright, leaving out globs."""
     return [name for name in header.environments or (DEFAULT_ENVIRONMENT,) if _NAME.fullmatch(name)]
+
+
+def environments_near(header: Header, environment: str) -> list[str]:
+    """Those of a project that another's environment may deal with: its namesake, and the named ones."""
+    return list(dict.fromkeys([*([environment] if declares(header, environment) else []), *named_environments(header)]))
 
 
 def sample_environments(header: Header) -> list[str]:

@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 
-class OtherEnvironment(NamedTuple):
-    """One of the same project's, as its own record has it."""
+class OtherOwner(NamedTuple):
+    """As its own record has it. A commit is None if this clone can't get it."""
 
     owner: str
-    commits: Sequence[str | None]  # without the unproven ones. None is one that this clone can't get
+    commits: Sequence[str | None]  # the attempted ones, and the applied one
+    vouching: Sequence[str | None]  # those without the unproven ones
+    previous: str | None  # the applied commit before those, if it vouches for anything
     scopes: Collection[str]  # empty if they are unknown
 
 
@@ -23,8 +25,7 @@ class Record:
     is_kept: bool = False  # False under `lock: none`, and for a command that doesn't read refs
     inherited: tuple[str, ...] = ()  # on record for an owner that it takes over, or on another remote
     unproven: frozenset[str] = frozenset()  # those whose runs left an object that they couldn't show to be ours
-    other_environments: Callable[[], Iterable[OtherEnvironment]] = field(default=tuple, compare=False)  # reads refs
-    vouching_for: Callable[[str], Sequence[str]] = field(default=lambda owner: (), compare=False)  # another's commits
+    others: Callable[[], Sequence[OtherOwner]] = field(default=tuple, compare=False)  # reads refs, once
 
     @property
     def commits(self) -> tuple[str, ...]:

@@ -214,7 +214,7 @@ class _Reader:
             if name not in header.environments and name not in taken and not declares(header, name)
         ]
         # One that has a record is reported as gone by every run, and not only by this commit's.
-        recorded = {each.owner for each in self._project.record.other_environments()} if lost else set()
+        recorded = {each.owner for each in self._project.record.others()} if lost else set()
         return [
             warning(
                 "environment_removed",

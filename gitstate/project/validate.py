@@ -10,7 +10,10 @@ from gitstate.config import Tree, declares
 from gitstate.diagnostics import Diagnostic, Failure, some
 from gitstate.history.files import Files, Store
 from gitstate.history.repository import Repository
+from gitstate.history.stores import CommitStore
+from gitstate.project.dependencies import Dependencies, Place
 from gitstate.project.headers import header_in, headers, is_below, sample_environments
+from gitstate.project.producers import broken_lookups
 from gitstate.project.project import Project
 
 
@@ -28,8 +31,8 @@ def validate(repository: Repository, store: Store, environment: str | None) -> l
     return trees
 
 
-def validate_all(repository: Repository, store: Store, environment: str | None) -> list[Tree]:
-    """Each project in or below the repository's folder."""
+def validate_all(repository: Repository, store: Store, environment: str | None) -> tuple[list[Tree], list[Diagnostic]]:
+    """Each project in or below the repository's folder, and the warnings about how they depend on each other."""
     trees, problems = list[Tree](), list[Diagnostic]()
     for folder, header in headers(store):
         if is_below(folder, repository.folder) and not (header and environment and not declares(header, environment)):
@@ -37,9 +40,15 @@ def validate_all(repository: Repository, store: Store, environment: str | None) 
                 trees += validate(repository.at(folder), store, environment)
             except Failure as failure:
                 problems += failure.diagnostics
+    # The files may be a commit in the making, or in CI the one that was just made.
+    last = repository.commit("HEAD")
+    for commit in filter(None, [last, last and repository.first_parent(last)]):
+        before = CommitStore(repository, commit)
+        problems += [problem for tree in trees for problem in broken_lookups(tree, before, store)]
     if problems:
         raise Failure(*dict.fromkeys(problems))
-    return trees
+    places = [Place(tree.folder, tree.header.project, tree.environment) for tree in trees]
+    return trees, Dependencies(store, places).diagnostics
 
 
 def merged_problems(failures: Mapping[str, Sequence[Diagnostic]]) -> list[Diagnostic]:

@@ -11,6 +11,7 @@ from gitstate.sdk import Runtime
 def findings_of(proposal: Proposal, runtime: Runtime, *, allow_mass_delete: bool) -> list[Finding]:
     return [
         *in_use.by_survivors(proposal),
+        *in_use.by_other_projects(proposal),
         *declarations.overlapping_keys(proposal),
         *declarations.declared_twice(proposal),
         *deletes.swapped_keys(proposal),

@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
+from gitstate.changes.model import Change
 from gitstate.diagnostics import Finding
 from gitstate.live.found import Found
 from gitstate.live.holds import Holds
 from gitstate.safety.deletes import lift_for
 from gitstate.safety.findings.deletes import InUse, Unchecked, UsedByOutsiders
-from gitstate.safety.proposal import Doomed, Proposal
+from gitstate.safety.findings.siblings import AwaitsProjects, UsedByProjects
+from gitstate.safety.proposal import Consumer, Doomed, Proposal
 from gitstate.sdk import ProviderError, Runtime
 
 
@@ -22,6 +24,27 @@ def by_survivors(proposal: Proposal) -> Iterator[Finding]:
             change, found = doomed[held]
             if not proposal.lets_go(survivor.found.id, found):
                 yield InUse(change, survivor.name, field)
+
+
+def by_other_projects(proposal: Proposal) -> Iterator[Finding]:
+    """A replace takes nothing from one that only copies a value, which its next run copies again."""
+    for each in proposal.doomed:
+        consumers = proposal.consumers.get(each.found.id, ()) if each.found else ()
+        if proposal.history.is_destroy:  # what one that has never run would use is beside the point
+            consumers = [consumer for consumer in consumers if not consumer.at_head]
+        if consumers := [consumer for consumer in consumers if consumer.holds or each.change.action == "delete"]:
+            yield UsedByProjects(each.change, any(consumer.at_head for consumer in consumers), names=_owners(consumers))
+
+
+def waiting_for_consumers(change: Change, consumers: Sequence[Consumer]) -> Finding | None:
+    """For a delete that can be put off: the head's consumers have let go, and only their runs are missing."""
+    if change.action == "delete" and consumers and not any(consumer.at_head for consumer in consumers):
+        return AwaitsProjects(change, names=_owners(consumers), severity="warning")
+    return None
+
+
+def _owners(consumers: Sequence[Consumer]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(consumer.owner for consumer in consumers))
 
 
 def by_outsiders(proposal: Proposal, runtime: Runtime) -> Iterator[Finding]:

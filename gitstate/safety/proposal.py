@@ -54,6 +54,7 @@ class History(NamedTuple):
     follows_config: bool  # the plan is for what the project's files say, unlike a destroy or a rollback
     counted: Collection[str]  # the commits whose every word the planner has heeded
     invalid: Collection[str]  # those that load, and that it had to skip all the same
+    is_destroy: bool
     reads_branches: bool  # whether a merged branch's steps can spare an object
 
 
@@ -62,6 +63,14 @@ class Survivor(NamedTuple):
 
     name: str | Subject  # its address at the head, or else what it last was
     found: Found
+
+
+class Consumer(NamedTuple):
+    """Another owner that uses an object, through an output or a lookup."""
+
+    owner: str
+    at_head: bool  # or else only as its last runs left it
+    holds: bool
 
 
 class TagKeyed(NamedTuple):
@@ -106,6 +115,8 @@ class Proposal:
     survivors: Collection[Survivor]
     lets_go: Callable[[ObjectId, Found], bool]
     """Whether the run takes an object off one that uses it, in time for its delete."""
+
+    consumers: Mapping[ObjectId, Sequence[Consumer]]  # of the doomed objects
 
     tag_keyed: Iterable[TagKeyed]
     parts: Iterable[Part]

@@ -14,7 +14,7 @@ from gitstate.config import Header, Tree, declares, load
 from gitstate.diagnostics import Failure, Finding
 from gitstate.history.files import Files, Store
 from gitstate.history.stores import CommitStore
-from gitstate.project.headers import config_path, headers, named_environments
+from gitstate.project.headers import config_path, environments_near, headers, named_environments
 from gitstate.project.project import Project
 from gitstate.safety.findings.siblings import HandedOver, SiblingMayHaveTaken, SiblingUnreadable
 from gitstate.sdk import ProviderError
@@ -119,15 +119,16 @@ class Siblings(Generic[Object]):
         """
         named, shared = named_environments(self._project.header), dict[Object, str]()
         is_preview = self._project.environment not in named
-        for other in self._project.record.other_environments() if scopes else ():
-            if not is_preview and other.owner.partition("/")[2] not in named:
+        for other in self._project.record.others() if scopes else ():
+            project, _, environment = other.owner.partition("/")
+            if project != self._project.header.project or not (is_preview or environment in named):
                 continue
             near = [
                 each
                 for each, scope in scopes.items()
                 if (is_preview if scope is None else not other.scopes or scope in other.scopes)
             ]
-            for commit in other.commits if near else ():
+            for commit in other.vouching if near else ():
                 try:
                     claims = self._declared_by(other.owner, self._store(commit), frozenset(near)) or Claims()
                 except (Failure, ProviderError):
@@ -137,7 +138,8 @@ class Siblings(Generic[Object]):
 
     def _had_on_record(self, owner: str, object: Object, alike: frozenset[Object]) -> bool:
         """Declaring an object with no mark shows nothing: that may have been refused as a conflict."""
-        for commit in self._project.record.vouching_for(owner):
+        records = (each for each in self._project.record.others() if each.owner == owner)
+        for commit in (commit for each in records for commit in (*each.vouching, each.previous) if commit):
             with suppress(Failure, ProviderError):
                 if (claims := self._declared_by(owner, self._store(commit), alike)) and object in claims.sure:
                     return True
@@ -200,10 +202,7 @@ class Siblings(Generic[Object]):
         return any(digest(self._store(commit)) != now for commit in since)
 
     def _environments(self, header: Header | None) -> list[str]:
-        ours = self._project.environment
-        if header is None:
-            return [ours]
-        return list(dict.fromkeys([*([ours] if declares(header, ours) else []), *named_environments(header)]))
+        return environments_near(header, self._project.environment) if header else [self._project.environment]
 
     def _store(self, commit: str | None) -> Store:
         return CommitStore(self._project.repository, commit) if commit else self._project.store

@@ -9,6 +9,7 @@ from itertools import islice
 
 from gitstate.changes.model import Change, Plan, Reason
 from gitstate.diagnostics import Diagnostic, Failure, Finding, error
+from gitstate.plan.remove.consumers import Consumers
 from gitstate.plan.request import Request
 from gitstate.project.project import Project
 from gitstate.safety.findings.ownership import AdoptWouldReplace, MayBeAdopted, NotOurs, Shared
@@ -179,7 +180,8 @@ class Planner:
         unproven = any(isinstance(each, NotOurs) for each in objections)
         found += [each for each in objections if self._project.record.is_kept or not isinstance(each, NotOurs)]
         identifiers = [name for table in context.rules.tables.values() for name in table.identifiers]
-        proposal = propose(self._project, request, head, self._past, placement, items, identifiers)
+        consumers = Consumers(self._project, context.finder.connections, context.inputs)
+        proposal = propose(self._project, request, head, self._past, placement, items, identifiers, consumers)
         found += findings_of(proposal, self._runtime, allow_mass_delete=request.may_delete_all)
         steps = steps_of(items, self.releases, head, placement.seeds(self._deleted_last))
         return self._noting(replace(plan, waits_for=steps, compared=True, unproven=unproven), found)

@@ -8,6 +8,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from gitstate.changes.deletion_policy import matches_any
 from gitstate.diagnostics import Diagnostic
 from gitstate.live.found import ObjectId
+from gitstate.plan.remove.consumers import Consumers
 from gitstate.plan.request import Request
 from gitstate.project.project import Project
 from gitstate.safety.proposal import Doomed, History, PastDeclaration, Proposal, Survivor, TagKeyed
@@ -34,6 +35,7 @@ def propose(
     placement: Placement,
     items: Sequence[PlannedInstance],
     identifiers: Sequence[str],
+    consumers: Consumers,
 ) -> Proposal:
     olds = (old.match for versions in past.objects.values() for old in versions)
     declared = declared_values([*head.matches.values(), *olds])
@@ -53,6 +55,7 @@ def propose(
         spared_by_branch=(),  # its steps spare nothing, so what they say is refused as a skipped commit's is
         survivors=survivors.values(),
         lets_go=Pointers(head.code, items, survivors).lets_go,
+        consumers=consumers.of(doomed),
         tag_keyed=_tag_keyed(head),
         parts=parts,
         wholes=wholes,
@@ -77,6 +80,7 @@ def _history(project: Project, request: Request, past: PastObjects) -> History:
         follows_config=not request.destroy,
         counted={tree.commit for tree in (project.tree, *past.trees) if tree.commit} - invalid,
         invalid=invalid,
+        is_destroy=request.destroy,
         reads_branches=False,
     )
 

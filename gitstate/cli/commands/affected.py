@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import sys
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -19,7 +20,7 @@ if TYPE_CHECKING:
     from gitstate.config import Header
     from gitstate.history.repository import Repository
     from gitstate.history.stores import CommitStore
-    from gitstate.project.affected import Place
+    from gitstate.project.dependencies import Place
 
 
 def affected(
@@ -58,13 +59,14 @@ def affected(
         gone = _gone(top, head) if pending else []
     jobs = [
         {"project": place.project, "environment": place.environment, "directory": place.folder or "."}
+        | {"stage": found.stages[place]}
         for place in found.places
     ]
     if output is Format.json:
         print(json.dumps({"include": jobs}))  # on one line, as a step's output must be
     else:
         emit([paint("{project}/{environment}  {directory}".format(**job)) for job in jobs], sys.stdout)
-    problems = [*found.diagnostics, *gone]
+    problems = [*found.diagnostics, *(replace(each, severity="warning") for each in found.broken), *gone]
     emit(problem_lines(problems), sys.stderr)
     return Ending(1 if gone else 0, problems, matrix=jobs)
 

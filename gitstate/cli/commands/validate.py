@@ -9,6 +9,7 @@ from typing import Annotated
 import typer
 
 from gitstate.cli.options import HERE, Directory, Environment, Format, OutputFormat, repository_at
+from gitstate.report.problems import problem_lines
 from gitstate.report.style import counted, emit, paint
 
 
@@ -27,12 +28,14 @@ def validate(
 
     with repository_at(directory) as repository:
         store = IndexStore(repository) if staged else WorkingStore(repository)
-        trees = (validate_all if every else check)(repository, store, environment)
+        asked = repository, store, environment
+        trees, warnings = validate_all(*asked) if every else (check(*asked), [])
+    emit(problem_lines(warnings), sys.stderr)
     if output is Format.json:
         names = list(dict.fromkeys(tree.environment for tree in trees))
         project = trees[0].header.project if len({tree.folder for tree in trees}) == 1 else None
         fields = {"project": project, "environment": names[0] if len(names) == 1 else None}
-        print(json.dumps(document((), **fields, environments=names), indent=2))
+        print(json.dumps(document(warnings, **fields, environments=names), indent=2))
     else:
         sizes = ["a Terraform project" if t.terraform else counted(len(t.resources), "resource") for t in trees]
         emit([paint(f"{t.owner} is valid: {size}.", "green") for t, size in zip(trees, sizes, strict=True)], sys.stdout)

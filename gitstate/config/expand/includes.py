@@ -19,6 +19,7 @@ from gitstate.diagnostics import Location
 from gitstate.history.files import Files
 
 _STEPS_PER_GLOB = 100
+_SECTIONS = ("projects", "providers", "parameters", "inputs", "variables", "modules", "resources", "outputs", "removed")
 
 
 @dataclass
@@ -135,7 +136,7 @@ class Sources:
     def _define(self, body: Body, node: Node, known: Collection[str]) -> None:
         what = "A module's file" if known is grammar.MODULE_FIELDS else "The top level"
         grammar.check_fields(node, what, known, self._problems)
-        for section in ("providers", "parameters", "inputs", "variables", "modules", "resources", "outputs", "removed"):
+        for section in _SECTIONS:
             try:
                 if section in known:
                     self._add(body, section, self._section(node[section], section))
@@ -155,7 +156,7 @@ class Sources:
         sharing_names = ("resources", "modules") if section in ("resources", "modules") else (section,)
         own, rivals = body[section], [(rival, body[rival]) for rival in sharing_names]
         for name, node in nodes:
-            if section != "removed":
+            if section not in ("projects", "removed"):
                 grammar.check_identifier(name, node, self._problems)
             for rival, defined in rivals:
                 if name in defined:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import Enum
 from typing import Any, Literal
 
@@ -106,6 +106,19 @@ def references(value: Any) -> frozenset[Ref]:
         elif isinstance(leaf, Computed | LoopItem):
             found |= leaf.refs
     return frozenset(found)
+
+
+def with_references(value: Any, change: Callable[[Ref], Ref]) -> Any:
+    """A copy in which each reference has been changed."""
+    if isinstance(value, dict):
+        return {name: with_references(item, change) for name, item in value.items()}
+    if isinstance(value, list):
+        return [with_references(item, change) for item in value]
+    if isinstance(value, Computed):
+        value = replace(value, operands=with_references(value.operands, change))
+    if isinstance(value, Computed | LoopItem):
+        return replace(value, refs=frozenset(map(change, value.refs)))
+    return change(value) if isinstance(value, Ref) else value
 
 
 def masked(value: Any) -> Any:

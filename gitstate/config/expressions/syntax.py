@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 NAMES = frozenset(
     {"vars", "resources", "modules", "inputs", "each", "project", "environment", "providers", "parameters", "secrets"}
-    | {"item", "args"}
+    | {"projects", "item", "args"}
 )
 FUNCTIONS = {"file": (1, 1), "template": (1, 2), "archive": (1, 1), "range": (1, 2)}  # fewest and most arguments
 _FORMS = {"map": (2, 2), "select": (2, 2), "default": (2, 2)}  # filters that decide when to work out an argument

@@ -12,6 +12,7 @@ from gitstate.sdk import Field, OpenFields
 
 _COMPUTED = {"$ref": "#/$defs/computed"}
 _NAMES = {"pattern": f"^{grammar.IDENTIFIER.pattern}$"}
+_PROJECT = {"pattern": f"^{grammar.NAME.pattern}$"}
 _HAS_EXPRESSION = r"\$\{\{"
 _KEPT = ("enum", "const", "pattern", "minimum", "maximum", "minLength", "maxLength", "minItems", "maxItems")
 
@@ -21,7 +22,7 @@ def editor_schema() -> dict[str, Any]:
     fields: dict[str, Any] = {name: _value(schema) for name, schema in grammar.SCHEMAS.items()}
     fields |= {
         "version": {"enum": [1, "1"]},
-        "project": {"type": ["string", "integer"], "pattern": f"^{grammar.NAME.pattern}$"},
+        "project": {"type": ["string", "integer"], **_PROJECT},
         "variables": _named(True),
         "outputs": _named(True),
         "inputs": _named(True),
@@ -37,6 +38,7 @@ def editor_schema() -> dict[str, Any]:
         return {"type": ["object", "null"], "properties": described, "additionalProperties": False}
 
     fields["modules"] = _named(block(grammar.CALL_FIELDS) | {"required": ["source"]})
+    fields["projects"] = _named(block(grammar.PROJECT_FIELDS)) | {"propertyNames": _PROJECT}
     environment = block({name: grammar.ROOT_FIELDS[name] for name in grammar.ENVIRONMENT_FIELDS})
     fields["environments"] = _named(environment) | {"propertyNames": {"pattern": f"^{grammar.ENVIRONMENT.pattern}$"}}
     types = resource_types()

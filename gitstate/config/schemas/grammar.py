@@ -28,7 +28,8 @@ INCLUDED_FIELDS = {
     "variables": "Values and expressions, seen as `vars.NAME`.",
     "parameters": "Names of the values that a run is given with `--set NAME=VALUE`.",
     "modules": "Folders of config to use here, by name.",
-    "outputs": "Values for `gitstate outputs` to print.",
+    "outputs": "Values for other projects to read, and for `gitstate outputs` to print.",
+    "projects": "Settings for reading other projects' outputs, by name.",
     "removed": "What to do with old objects that config no longer declares, by address.",
 }
 ROOT_FIELDS = INCLUDED_FIELDS | {
@@ -43,6 +44,7 @@ ROOT_FIELDS = INCLUDED_FIELDS | {
 }
 MODULE_FIELDS = ("inputs", "variables", "resources", "modules", "outputs")
 ENVIRONMENT_FIELDS = ("variables", "adopt", "deletion", "takes_over")
+PROJECT_FIELDS = {"environment": "The one to read. By default the one of the same name, or else `default`."}
 CALL_FIELDS = {
     "source": "The folder that holds module.yaml, starting with ./ or ../.",
     "inputs": "Values for the module's inputs.",
@@ -72,6 +74,7 @@ _TEXTS = {"type": ["array", "string"], "items": _TEXT}
 
 SCHEMAS: Mapping[str, Mapping[str, Any]] = {
     "project": _TEXT,
+    "environment": _TEXT,
     "lock": {"enum": list(get_args(LockKind))},
     "include": _TEXTS,
     "parameters": {"type": "array", "items": _TEXT},

@@ -16,6 +16,7 @@ from gitstate.plan.decision import Decision
 from gitstate.plan.diff.facts import Facts
 from gitstate.plan.diff.matching import nothing_to_look_up, refusal
 from gitstate.plan.diff.ownership import claim, ground_for
+from gitstate.plan.diff.produced import produced
 from gitstate.plan.diff.properties import differing, forcing_replace, unedited
 from gitstate.plan.diff.reasons import reason_for
 from gitstate.plan.diff.write_only import is_due, write_only
@@ -54,10 +55,17 @@ class _Deciding:
 
     def look_up(self, found: Found | None, blocked: bool) -> Decision:
         version, key = self._version, self._resolver.key(self._declaration)
+        if producer := self._declaration.producer:
+            found = produced(version, self._old, key, found)
         if found and is_known(key):
             return Decision(version, key, found, hidden=self._facts.secrecy.hidden(version, found, {}))
         if is_known(key) and not any(map(self._may_bring, self.upstream)):
-            raise Failure(*([] if blocked else [nothing_to_look_up(self._declaration, key, version.client.scope)]))
+            if blocked or not producer:
+                raise Failure(*([] if blocked else [nothing_to_look_up(self._declaration, key, version.client.scope)]))
+            problem = self._missing.not_produced(self._declaration, producer)
+            if problem.severity == "error":
+                raise Failure(problem)
+            self.problems.append(problem)
         return Decision(version, key, late=True, hidden=self._facts.secrecy.hidden(version, None, {}))
 
     def _may_bring(self, other: Decision) -> bool:

@@ -39,7 +39,7 @@ class Matching:
         found = the_match(
             version.subject(key),
             self._observation.matches(client, key) or [],
-            () if declaration.lookup else self._owners,
+            () if declaration.lookup and not declaration.producer else self._lineage.owners_of(version),
         )
         if found is None and declaration.adopt_id:
             found = next(iter(self._observation.matches(client, key, declaration.adopt_id) or []), None)

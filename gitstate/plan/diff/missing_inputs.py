@@ -1,11 +1,11 @@
-"""Secrets and parameters that a declaration needs and the run lacks: unknown in a dry run, and otherwise an error."""
+"""Secrets, parameters and other projects' objects that a run lacks: unknown in a dry run, and otherwise an error."""
 
 from __future__ import annotations
 
 from collections.abc import Collection, Iterator
 from typing import Any
 
-from gitstate.config import Declaration, masked, references
+from gitstate.config import Declaration, Producer, masked, references
 from gitstate.diagnostics import Diagnostic, error, warning
 from gitstate.sdk import UNKNOWN, Values
 from gitstate.values.inputs import SECRET_PREFIX, Inputs
@@ -58,6 +58,14 @@ class MissingInputs:
             if not (secrets or parameters):
                 problems.append(_unmatched(declaration, name))
         return {**properties, **{name: masked(properties[name]) for name in lacking}}, problems
+
+    def not_produced(self, lookup: Declaration, producer: Producer) -> Diagnostic:
+        owner, report = producer.tree.owner, error if self._only_compares else self._report
+        message = f"{lookup.address}: {owner} has yet to make {producer.address} as this commit declares it."
+        remedy = f"Apply {owner} first. `gitstate reconcile --all` runs the projects in order."
+        if report is warning:
+            message, remedy = f"{message} Until then, what comes from it is not known.", ""
+        return report("not_produced", message, remedy, lookup.location, lookup.address)
 
     def _unset_secret(self, declaration: Declaration, name: str, secret: str) -> Diagnostic:
         message = f"`{name}` needs the secret {secret}, which is not set."

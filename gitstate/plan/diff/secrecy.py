@@ -45,6 +45,9 @@ class Secrecy:
         for name in reached:
             current = "\n".join(texts(declared.get(name)))
             self._inputs.hide([text for text in texts(live.get(name)) if text not in current])
+        if producer := version.declaration.producer:
+            self._inputs.hide([live.get(name) for name in producer.hidden])
+            reached |= producer.hidden
         names = frozenset(by_type | reached)
         self._inputs.hide_attributes(version.address, names)
         return names

@@ -122,6 +122,11 @@ class Lineage:
         later, declaration = [*without_inherited(later, version.snapshot.predating)], version.declaration
         return deletion_of(version.address, declaration.deletion_for(is_created), later, is_lookup=declaration.lookup)
 
+    def owners_of(self, version: Version) -> tuple[str, ...]:
+        """Whose mark singles out its object among several."""
+        producer = version.declaration.producer
+        return producer.tree.owners if producer else self.owners
+
     def is_untried(self, identity: Identity) -> bool:
         """Whether no run can have applied any of its declarations."""
         commits = {version.snapshot.tree.commit for version in identity.versions if is_managed(version)}

@@ -219,6 +219,8 @@ def _wanted(lineage: Lineage) -> dict[Identity, set[str]]:
     for identity in lineage.identities:
         names, properties, settings = wanted[identity.line[0]], None, None
         names.update(identity.type.key)
+        if producer := identity.newest.declaration.producer:
+            names.update(producer.fixed)
         for version in identity.versions:
             if version.declaration.properties is not properties:
                 names.update(properties := version.declaration.properties)

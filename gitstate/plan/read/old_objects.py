@@ -85,7 +85,7 @@ class OldObjects:
 
     def _choose(self, identity: Identity, singled_out: Collection[ObjectId]) -> list[Found]:
         matches = self.observation.direct(identity)
-        meant = meant_among(matches, self.lineage.owners, singled_out)
+        meant = meant_among(matches, self.lineage.owners_of(identity.newest), singled_out)
         if len(meant) > 1:
             self.ambiguous[identity] = meant
         return meant if len(meant) == 1 else []

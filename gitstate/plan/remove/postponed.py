@@ -9,7 +9,7 @@ from gitstate.changes.removed_lines import removed_lines
 from gitstate.diagnostics import Diagnostic, Finding, error, some, warning
 from gitstate.graphs import reachable
 from gitstate.live.client import Client
-from gitstate.live.found import Found, ObjectId
+from gitstate.live.found import Found
 from gitstate.live.holds import Holds
 from gitstate.live.key_index import KeyIndex
 from gitstate.plan.decision import Decision
@@ -45,8 +45,8 @@ class Postponed:
         applied = next((age for age, snapshot in enumerate(snapshots) if snapshot.is_bookmark), len(snapshots))
         return any(identity.client and identity.newest.age < applied for identity in self._failures)
 
-    def without(self, removals: Sequence[Decision]) -> list[Decision]:
-        """Leave out each delete that something unreadable or excluded may still need, and those of its parents."""
+    def without(self, removals: Sequence[Decision], waiting: Collection[Decision] = ()) -> list[Decision]:
+        """Leave out the `waiting` deletes, those that something unreadable or excluded may need, and their parents'."""
         deletes = {each.destroyed.id: each for each in removals if each.destroyed}
         holds = Holds(each.found for each in deletes.values() if each.found)
         blocked = [
@@ -62,7 +62,8 @@ class Postponed:
                 yield from (parent for parent in parents if parent.newest.age > 0)
             yield from (deletes[held].version.identity for found in self._old.of(identity) for held in holds.of(found))
 
-        staying: set[ObjectId] = set()
+        doubtful += [each.version.identity for each in waiting]
+        staying = {each.found.id for each in waiting if each.found}
         for identity in reachable([*self._failures, *self._ambiguous, *blocked, *excluded, *doubtful], needs):
             staying.update(found.id for found in self._old.of(identity))
             if identity.newest.age == 0:  # its object under an earlier parent stays with it

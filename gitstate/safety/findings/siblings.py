@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from gitstate.diagnostics import Finding, Location
-from gitstate.safety.findings.about import AboutResource
+from gitstate.safety.findings.about import AboutChange, AboutResource
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,6 +23,21 @@ class SiblingMayHaveTaken(AboutResource):
 
     code = "sibling_unreadable"
     config: str
+
+
+@dataclass(frozen=True, eq=False)
+class UsedByProjects(AboutChange):
+    """`names` are their owners."""
+
+    code = "used_by_project"
+    at_head: bool  # or else their next runs let go of it
+
+
+@dataclass(frozen=True, eq=False)
+class AwaitsProjects(AboutChange):
+    """A delete is put off until the owners in `names` have run."""
+
+    code = "delete_waits"
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,0 +1,132 @@
+"""Which other projects use some objects of ours. `gitstate.safety.in_use` has the rules."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from typing import Literal
+
+from gitstate.config import Declaration, Estate, Tree, references
+from gitstate.diagnostics import Failure
+from gitstate.history.files import Store
+from gitstate.history.stores import CommitStore
+from gitstate.live.connections import Connections
+from gitstate.live.found import ObjectId
+from gitstate.live.key_index import KeyIndex
+from gitstate.plan.bind_providers import bind_other
+from gitstate.plan.find import FoundObjects, only
+from gitstate.project.headers import environments_near
+from gitstate.project.project import Project
+from gitstate.project.snapshots import Snapshot
+from gitstate.safety.ownership import counts_as_ours
+from gitstate.safety.proposal import Consumer, Doomed
+from gitstate.sdk import ProviderError, is_known
+from gitstate.values.compare import same
+from gitstate.values.inputs import Inputs
+from gitstate.values.keys import key_can_change
+
+_Source = Literal["head", "record", "history"]
+
+
+class Consumers:
+    def __init__(self, project: Project, connections: Connections, inputs: Inputs) -> None:
+        self._project, self._connections, self._inputs = project, connections, inputs
+
+    def of(self, doomed: Iterable[Doomed]) -> dict[ObjectId, list[Consumer]]:
+        """At the head, and as their last runs left them."""
+        objects = {each.found.id: each for each in doomed if each.found and not each.is_part and not each.is_undo}
+        uses = defaultdict[ObjectId, list[Consumer]](list)
+        index = KeyIndex(each.found for each in objects.values() if each.found)
+        for tree, source in self._trees({each.tree.commit for each in objects.values()}) if objects else ():
+            for found_id, lookup in self._looked_up(tree, objects, index):
+                is_sure = lookup.lookup is True and source != "history"
+                if is_sure or self._is_in_use(tree, lookup, objects[found_id]):
+                    uses[found_id].append(Consumer(tree.owner, source == "head", _is_held(tree, lookup)))
+        return uses
+
+    def _trees(self, lasts: Collection[str | None]) -> Iterator[tuple[Tree, _Source]]:
+        """`lasts` are the last commits that declared the objects."""
+        project = self._project
+        records = {each.owner: each.commits for each in project.record.others()}
+        headers = filter(None, [project.header, *project.siblings.values()])
+        owners = {f"{each.project}/{name}" for each in headers for name in environments_near(each, project.environment)}
+        for owner in sorted(owners.union(records).difference(project.tree.owners)):
+            recorded = records.get(owner, [None])
+            commits: list[tuple[str | None, _Source]] = [(commit, "record") for commit in recorded]
+            # It may have run all the same: under `lock: none`, before the refs were lost, or from an unpushed commit.
+            commits += [(commit, "history") for commit in lasts if None in recorded and not self._connections.offline]
+            stores: list[tuple[Store, _Source]] = [(project.store, "head")]
+            stores += [(self._store(commit), source) for commit, source in commits if commit]
+            for store, source in stores:
+                yield from ((tree, source) for tree in _loaded(owner, store, past=store is not project.store))
+
+    def _looked_up(
+        self, tree: Tree, objects: Mapping[ObjectId, Doomed], index: KeyIndex
+    ) -> Iterator[tuple[ObjectId, Declaration]]:
+        """Only keys that could match are read: it may use accounts that we can't."""
+        for lookup in (each for each in tree.resources.values() if each.lookup):
+            producer, possible = lookup.producer, index.to(lookup)
+            if producer and producer.tree.owner not in self._project.tree.owners:
+                continue
+            retagged = [
+                found_id
+                for found_id, each in (objects.items() if producer and key_can_change(lookup.type) else ())
+                if producer and (each.change.address, each.change.type) == (producer.address, lookup.type.name)
+                if tree.commit != self._project.store.commit
+            ]
+            if possible or retagged:
+                try:
+                    meant = {found.id for found in self._read(tree, [lookup.address]).matches(lookup.address)}
+                except (Failure, ProviderError):
+                    meant = possible if producer else set()
+                yield from ((found_id, lookup) for found_id in meant or retagged if found_id in objects)
+
+    def _is_in_use(self, tree: Tree, lookup: Declaration, doomed: Doomed) -> bool:
+        """Whether one of its objects still has a value that it got from the lookup."""
+        users = [each for each in tree.resources.values() if lookup.address in each.depends_on and not each.lookup]
+        try:
+            theirs = self._read(tree, [each.address for each in users], as_past=True)
+            for user in users:
+                version = theirs.old.lineage.versions[1][user.address]
+                values, names = theirs.old.values_of(version), _using(user, lookup.address) or user.properties
+                for found in theirs.matches(user.address, 1):
+                    specs, live = found.type.properties, found.live.properties
+                    given = (name for name in names if name in values and is_known(values[name]))
+                    has_them = all(same(specs[name], live.get(name), values[name]) for name in given)
+                    if counts_as_ours(found, tree.owners) and (has_them or lookup.address in user.parents):
+                        return True
+        except (Failure, ProviderError):
+            return not (doomed.change.deletion and doomed.change.deletion.named)
+        return False
+
+    def _read(self, tree: Tree, addresses: Collection[str], *, as_past: bool = False) -> FoundObjects:
+        part = bind_other(only(tree, addresses, keys_only=not as_past), self._connections, self._inputs)
+        if as_past:
+            return FoundObjects(only(part, ()), self._connections, [Snapshot(part)])
+        return FoundObjects(part, self._connections)
+
+    def _store(self, commit: str) -> Store:
+        project = self._project
+        return project.store if commit == project.store.commit else CommitStore(project.repository, commit)
+
+
+def _loaded(owner: str, store: Store, past: bool) -> Iterator[Tree]:
+    """A commit in which it doesn't load was never applied."""
+    estate, (name, _, environment) = Estate.of(store), owner.partition("/")
+    for folder in estate.folders.get(name, ()):
+        if tree := estate.loaded(folder, environment, past=past).tree:
+            yield tree
+
+
+def _using(user: Declaration, address: str) -> list[str]:
+    return [name for name, value in user.properties.items() if any(ref.name == address for ref in references(value))]
+
+
+def _is_held(tree: Tree, lookup: Declaration) -> bool:
+    """Whether one of its objects is inside the looked-up one, or points at it in a way that stops a delete."""
+    users = (each for each in tree.resources.values() if lookup.address in each.depends_on and not each.lookup)
+    return any(
+        lookup.address in user.parents | user.provider.hosts
+        or any(user.type.properties[name].holds for name in _using(user, lookup.address))
+        for user in users
+    )
