@@ -14,6 +14,7 @@ FILES = 2_000
 NESTING = 50
 INSTANCES = 20_000  # of resources and modules together
 MODULE_INSTANCES = 5_000
+PROVIDERS = 5_000  # with each instance of a loop
 DEFINITIONS = 100_000  # counted again in each instance of a module
 EDGES = 500_000
 MODULE_NESTING = 10

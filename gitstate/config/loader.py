@@ -15,6 +15,7 @@ from gitstate.config.expand import dependencies, options
 from gitstate.config.expand.header import declares, environment_node, header_of
 from gitstate.config.expand.implied_edges import add_implied
 from gitstate.config.expand.includes import Body, Sources
+from gitstate.config.expand.module_defaults import ModuleDefaults
 from gitstate.config.expand.namespaces import LoadContext, Namespace
 from gitstate.config.expand.projects import OtherProjects, Projects
 from gitstate.config.expand.provider_files import ProviderFiles
@@ -35,7 +36,7 @@ from gitstate.config.yaml.document import Node
 from gitstate.diagnostics import Failure, Location, warning
 from gitstate.history.files import Files
 
-_PART = r"[A-Za-z_*][A-Za-z0-9_*]*+(?:\[[^\[\]]+\]\**)?"
+_PART = r"[A-Za-z_*][A-Za-z0-9_*]*+(?:\[[^\[\]]+\]\**){0,2}"  # two for a looped provider's files
 _REMOVED = re.compile(rf"{_PART}(?:\.{_PART})*")
 
 
@@ -186,9 +187,10 @@ def _expand(
     find = contributed.finding(top.find)
 
     for namespace, member in members:  # likewise for too many dependencies
-        if isinstance(member, ResourceInstance):
+        waiting = member.defaults if isinstance(member, Namespace) else member
+        if isinstance(waiting, ResourceInstance | ModuleDefaults):
             with problems.noting():
-                member.expand_depends_on(find if namespace is top else namespace.find)
+                waiting.expand_depends_on(find if namespace is top else namespace.find)
 
     declarations: dict[str, Declaration] = {}
     edges: dict[str, dict[str, Location]] = {}
@@ -250,6 +252,9 @@ def _check_unused(namespaces: list[Namespace], evaluator: Evaluator, providers: 
                 evaluator.cells.peek(cell)
 
     check(cell for namespace in namespaces for cell in (*namespace.inputs.values(), *namespace.outputs.values()))
+    for defaults in filter(None, (namespace.defaults for namespace in namespaces)):
+        with evaluator.problems.noting():
+            defaults.check()
     providers.configs()
     # A variable that nothing reads may only hold an anchor for a loop, or serve another environment.
     evaluator.problems.forgiven = ("no_each", "switched_off")

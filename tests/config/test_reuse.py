@@ -40,7 +40,14 @@ SOUND = [
     "    type: aws.sqs_queue\n    key: {name: NAME}\n",
     "    <<: {type: memory.box, deletion: keep}\n    key: {name: NAME}\n",
 ]
-LEAVES = [LOOP + "${{ vars.map }}\n", LOOP + "[x, y]\n", BOX + "    when: ${{ vars.flag }}\n"]
+LEAVES = [
+    LOOP + "${{ vars.map }}\n",
+    LOOP + "[x, y]\n",
+    BOX + "    when: ${{ vars.flag }}\n",
+    BOX + "    provider: zones[x]\n",
+    LOOP + "${{ providers.zones }}\n    provider: zones[${{ each.key }}]\n",
+    NOTE + "${{ providers.zones | keys | join(',') }}\n",
+]
 ODD = [
     NOTE + "&shared anchored\n",
     NOTE + "*shared\n",
@@ -77,6 +84,8 @@ CHOICES = {
     "flag": ["true", "false"],
     "parameters": ["[p]", "[p, q]", "[p]", "[]"],
     "region": ["us-east-1", "eu-west-1"],
+    "zones": ["{x: 1}", "{x: 2}", "{x: 1, y: 1}", "'${{ vars.map }}'", "{y: 1}"],
+    "call": ["", ", provider: 'zones[x]'", ", depends_on: r0"],
     "heading": ["resources:\n", "resources:  # all\n\n  # first\n", "resources: &all\n"],
     "note": ["one", "two"],
     "module": ["inner", "other"],
@@ -109,7 +118,9 @@ def texts_of(chosen, blocks):
     chain = "".join(f"  deep{n}: ${{{{ vars.deep{n + 1} }}}}\n" for n in range(8)) + "  deep8: end\n"
     root = (
         f"{chosen['top']}version: 1\nproject: shop\ninclude: more.yaml\nparameters: {chosen['parameters']}\n"
-        f"providers:\n  aws: {{region: {chosen['region']}}}\nmodules:\n  m: {{source: ./m}}\nvariables:\n"
+        f"providers:\n  aws: {{region: {chosen['region']}}}\n"
+        f"  zones: {{type: memory, for_each: {chosen['zones']}, region: '${{{{ each.value }}}}'}}\n"
+        f"modules:\n  m: {{source: ./m{chosen['call']}}}\nvariables:\n"
         + "".join(f"  {name}: {chosen[name]}\n" for name in ("a", "b", "map", "flag"))
         + (chain if any("deep0" in block for block in blocks) else "")
         + "".join([chosen["heading"], *blocks[chosen["included"] :], chosen["end"]])

@@ -6,6 +6,7 @@ import posixpath
 from collections import defaultdict
 from collections.abc import Collection
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from gitstate.config import limits
 from gitstate.config.expressions.file_functions import beside, reading
@@ -32,6 +33,13 @@ class Body:
 
     def __getitem__(self, section: str) -> dict[str, Node]:
         return self.sections[section]
+
+    @cached_property
+    def provider_types(self) -> frozenset[str]:
+        """The prefixes of the types that it and its modules write, even those that are switched off."""
+        written = (node.value.get("type") for node in self["resources"].values() if isinstance(node.value, dict))
+        own = frozenset(str(name).partition(".")[0] for name in written)
+        return own.union(*(body.provider_types for body in self.called.values()))
 
 
 class Sources:

@@ -6,24 +6,24 @@ import re
 from collections.abc import Callable, Container, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import partial
-from itertools import pairwise
 from typing import Any
 
 from gitstate.config import limits
 from gitstate.config.expand import options
 from gitstate.config.expand.includes import Body
+from gitstate.config.expand.loops import each_view, items_of
+from gitstate.config.expand.module_defaults import ModuleDefaults
 from gitstate.config.expand.providers import Providers
 from gitstate.config.expand.resources import ResourceInstance, Unavailable
 from gitstate.config.expressions.cells import Cell, CellsOf
 from gitstate.config.expressions.deferred import Ref
-from gitstate.config.expressions.evaluator import Evaluator, Names, NotStatic, static
+from gitstate.config.expressions.evaluator import Evaluator, Names, NotStatic
 from gitstate.config.problems import Problem, Reported, unknown
 from gitstate.config.schemas import grammar
 from gitstate.config.schemas.module_inputs import conform_input
-from gitstate.config.values import View, as_text, describe
+from gitstate.config.values import View
 from gitstate.config.yaml.document import Node
 
-_ITEM = re.compile(r"[^\[\]\x00-\x1f\x7f-\x9f]{1,255}")
 _SEGMENT = re.compile(r"([^.\[\]]+)(?:\[([^\[\]]+)\])?(?:\.(?=.)|\Z)")
 _STEPS_PER_INSTANCE = 100
 
@@ -56,8 +56,14 @@ class _Expansion:
 
 class Namespace:
     def __init__(
-        self, shared: LoadContext, body: Body, address: str = "", call: tuple[Node, Names] | None = None
+        self,
+        shared: LoadContext,
+        body: Body,
+        address: str = "",
+        call: tuple[Node, Names] | None = None,
+        defaults: ModuleDefaults | None = None,
     ) -> None:
+        self.defaults = defaults
         self._shared = shared
         self._body = body
         self._evaluator = shared.evaluator
@@ -82,6 +88,7 @@ class Namespace:
             "resources": self._view("resources", "resource", self._resources),
             "modules": self._view("modules", "module", self._modules),
             **({"inputs": self._view("inputs", "input", self.inputs)} if call else {}),
+            **({"providers": shared.providers.view_through(defaults.provider_for)} if defaults else {}),
         }
 
     def walk(
@@ -165,7 +172,11 @@ class Namespace:
             if kind is None:
                 shared.unavailable.add(address)
                 return Unavailable(address, node)
-            return ResourceInstance(address, node, kind, self._evaluator, names, shared.past)
+            if self.defaults and node["provider"].value == (prefix := kind.name.partition(".")[0]):
+                default = self.defaults.provider_for  # which it has declined, and so have its expressions
+                view = shared.providers.view_through(lambda name: name if name == prefix else default(name))
+                names = {**names, "providers": view}
+            return ResourceInstance(address, node, kind, self._evaluator, names, shared.past, self.defaults)
 
         return make
 
@@ -175,7 +186,13 @@ class Namespace:
             if given not in body["inputs"]:
                 problem = unknown("unknown_input", f"This module has no input `{given}`.", given, body["inputs"])
                 self._evaluator.problems.add(problem, child.location)
-        return lambda address, names: Namespace(self._shared, body, address, (node, names))
+
+        def make(address: str, names: Names) -> Namespace:
+            shared = self._shared
+            defaults = ModuleDefaults(address, node, body, names, self.defaults, shared.providers, self._evaluator)
+            return Namespace(shared, body, address, (node, names), defaults)
+
+        return make
 
     def _expand(self, maker: Callable[[str, Node], Callable[[str, Names], Any]], name: str, node: Node) -> _Expansion:
         make, address = maker(name, node), self._prefix + name
@@ -190,7 +207,7 @@ class Namespace:
         members = {}
         for item in items:
             self._evaluator.budget.earn(_STEPS_PER_INSTANCE)
-            names = {**self.names, "each": View("each", partial(self._each, loop, item))} if loop else self.names
+            names = {**self.names, "each": each_view(self._evaluator.cells, loop, item)} if loop else self.names
             if self._is_on(node, names):
                 members[item] = make(address if item is None else f"{address}[{item}]", names)
         self._shared.instances += len(items)
@@ -208,31 +225,8 @@ class Namespace:
 
     def _items(self, node: Node) -> dict[str, Any]:
         try:
-            value = static(self._evaluator.value(node, self.names), "`for_each`")
+            return items_of(self._evaluator.value(node, self.names))
         except NotStatic as problem:
             if self._shared.lacks(problem.refs):
                 return {}
             raise
-        if isinstance(value, list):
-            if not all(isinstance(item, str | int | float) for item in value):
-                remedy = "Use a mapping, so that each instance has a name that does not depend on the order."
-                raise Problem("invalid_value", "A list in `for_each` may hold only text.", remedy)
-            texts = [as_text(item) for item in value]
-            if len(value := {text: text for text in texts}) < len(texts):
-                texts.sort()
-                twice = next(text for text, following in pairwise(texts) if text == following)
-                raise Problem("invalid_value", f"`for_each` has `{twice}` twice.", "Remove one, or add `| unique`.")
-        if not isinstance(value, dict):
-            message = f"`for_each` must be a mapping or a list, not {describe(value)}."
-            raise Problem("invalid_value", message, "For no instances, give it `[]`.")
-        for item in value:
-            if not _ITEM.fullmatch(item):
-                remedy = "Use 1 to 255 characters, with no square brackets and no control characters."
-                raise Problem("invalid_name", f"{item[:80]!r} can't name an instance.", remedy)
-        return {item: value[item] for item in sorted(value)}
-
-    def _each(self, loop: Cell, item: str | None, part: str) -> Any:
-        if part not in ("key", "value"):
-            raise unknown("unknown_key", f"`each` has no `{part}`.", part, ("key", "value"))
-        items = self._evaluator.cells.read(loop)
-        return item if part == "key" else items[item]

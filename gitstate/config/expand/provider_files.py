@@ -1,4 +1,7 @@
-"""The resources that providers declare from files of their own, addressed `PROVIDER[NAME]`."""
+"""The resources that providers declare from files of their own, addressed `PROVIDER[NAME]`.
+
+Those of a looped provider are `PROVIDER[ITEM][NAME]`.
+"""
 
 from __future__ import annotations
 
@@ -41,8 +44,8 @@ class ProviderFiles:
                 if isinstance(item, Mistake):
                     place = Location(item.file, item.line, self._files.commit) if item.file else config.location
                     self._problems.add(Problem("invalid_file", item.message, item.remedy), place)
-                elif config.name in taken:
-                    message = f"`{config.name}` names a resource or a module, and this provider's files need the name."
+                elif (name := config.name.partition("[")[0]) in taken:
+                    message = f"`{name}` names a resource or a module, and this provider's files need the name."
                     raise Problem("duplicate_name", message, "Rename the resource or module.")
                 else:
                     self._add(config, item)
@@ -72,7 +75,7 @@ class ProviderFiles:
                 yield declaration, dict.fromkeys(sorted(declaration.depends_on), place)
 
     def _add(self, config: ProviderConfig, item: Declared) -> None:
-        self._providers.add(config.name)
+        self._providers.update([config.name, config.name.partition("[")[0]])
         self._budget.earn(_STEPS_PER_RESOURCE)
         address = f"{config.name}[{item.name}]"
         if (first := self._found.setdefault(address, (config, item))[1]) is not item:
@@ -81,6 +84,14 @@ class ProviderFiles:
             self._problems.add(Problem("duplicate_identity", message, "Remove one, or rename it."), place, address)
         if len(self._found) > limits.INSTANCES:
             raise limits.exceeded("The number of resources in providers' files", limits.INSTANCES, "Split the project.")
+
+    def _own(self, config: ProviderConfig, written: str) -> str:
+        """One file serves each instance of a looped provider, so there `PROVIDER[NAME]` means that instance's."""
+        name, bracket, rest = written.partition("[")
+        is_own = (
+            bracket and name == config.name.partition("[")[0] and "[" not in rest and written not in self._providers
+        )
+        return f"{config.name}[{rest}" if is_own else written
 
     def _declare(
         self, address: str, config: ProviderConfig, item: Declared, defaults: dict[str, Any], find: Find
@@ -97,7 +108,7 @@ class ProviderFiles:
             problems.add(options.invalid_value(name, complaint), lines.get(name, node.location), address)
         for problem in () if self._past else unmatchable(kind, chosen["ignore"], item.properties):
             problems.add(problem, node.location, address)
-        needed = {other for written in chosen.get("depends_on", ()) for other in find(written)}
+        needed = {other for written in chosen.get("depends_on", ()) for other in find(self._own(config, written))}
         adopt, deletion, created_deletion = options.policies(chosen, defaults)
         return Declaration(
             address=address,

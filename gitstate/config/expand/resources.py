@@ -7,6 +7,7 @@ from typing import Any
 
 from gitstate.config.expand import options
 from gitstate.config.expand.ignore_paths import unmatchable
+from gitstate.config.expand.module_defaults import ModuleDefaults
 from gitstate.config.expand.providers import Providers
 from gitstate.config.expressions.attributes import may_be_in_key
 from gitstate.config.expressions.cells import BROKEN, Cell
@@ -35,7 +36,14 @@ class Unavailable:
 
 class ResourceInstance:
     def __init__(
-        self, address: str, node: Node, kind: type[ResourceType], evaluator: Evaluator, names: Names, past: bool
+        self,
+        address: str,
+        node: Node,
+        kind: type[ResourceType],
+        evaluator: Evaluator,
+        names: Names,
+        past: bool,
+        module: ModuleDefaults | None,
     ) -> None:
         self.address = address
         self.node = node
@@ -44,6 +52,7 @@ class ResourceInstance:
         self._evaluator = evaluator
         self._names = names
         self._past = past
+        self._module = module
         self._hidden: set[str] | None = None
         self._written_edges: dict[str, Location] = {}
         self._options = Cell(address, node, self._read_options, address)
@@ -151,7 +160,9 @@ class ResourceInstance:
         parents = frozenset(edges)
         self._add_edges(edges, self._properties, properties)
         self._add_edges(edges, self._options, {})
-        for address, place in self._written_edges.items():
+        inherited = self._module.edges if self._module else {}
+        self._evaluator.budget.link(len(inherited))
+        for address, place in (*self._written_edges.items(), *inherited.items()):
             edges.setdefault(address, place)
         provider = self._provider(providers, chosen.get("provider"))
         for address in sorted(provider.parents) if provider.deferred else ():
@@ -185,7 +196,7 @@ class ResourceInstance:
     def _provider(self, providers: Providers, name: str | None) -> ProviderConfig:
         prefix = self.kind.name.partition(".")[0]
         try:
-            config = providers.named(name or prefix)
+            config = providers.named(name or (self._module.provider_for(prefix) if self._module else prefix))
             if config is None or config.provider.name != prefix:
                 remedy = f"Name a provider that has `type: {prefix}`."
                 raise Problem("wrong_provider", f"The provider `{name}` can't manage {self.kind.name}.", remedy)

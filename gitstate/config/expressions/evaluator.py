@@ -21,7 +21,7 @@ from gitstate.config.yaml.document import Node
 Names = Mapping[str, Any]
 
 _ONLY = {
-    "each": "in a resource or module that has `for_each`",
+    "each": "in a resource, module or provider that has `for_each`",
     "inputs": "in a module",
     "item": "inside `map(...)` or `select(...)`",
     "args": "in a template that was given a mapping",

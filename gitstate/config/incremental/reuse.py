@@ -128,7 +128,9 @@ class Reuse:
         cost: _Cost = (steps, text, edges, shared.instances, unearned)
         if earlier:
             cost = tuple(map(sum, zip(cost, earlier.cost, strict=True)))
-        providers = [(name, _outcome(shared.providers.cell(name))) for name in body["providers"]]
+        loops, settings = shared.providers.listed_cells()
+        providers = [(cell.label, _outcome(cell)) for cell in settings]
+        providers += [(cell.label, (frozenset(cell.uses), cell.height)) for cell in loops]
         owner = shared.names["project"], shared.names["environment"]
         setting = (owner, _exact(defaults), tuple(body["parameters"]), tuple(providers))
         predictable = (

@@ -11,6 +11,7 @@ from gitstate.config.schemas.coercion import BOOLEANS
 from gitstate.sdk import Field, OpenFields
 
 _COMPUTED = {"$ref": "#/$defs/computed"}
+_LOOP = {"anyOf": [{"type": ["object", "array"]}, _COMPUTED]}
 _NAMES = {"pattern": f"^{grammar.IDENTIFIER.pattern}$"}
 _PROJECT = {"pattern": f"^{grammar.NAME.pattern}$"}
 _HAS_EXPRESSION = r"\$\{\{"
@@ -26,7 +27,7 @@ def editor_schema() -> dict[str, Any]:
         "variables": _named(True),
         "outputs": _named(True),
         "inputs": _named(True),
-        "for_each": {"anyOf": [{"type": ["object", "array"]}, _COMPUTED]},
+        "for_each": _LOOP,
         "key": _value({"type": "object"}),
         "properties": _value({"type": "object"}),
         "resources": _named({"$ref": "#/$defs/resource"}),
@@ -37,7 +38,9 @@ def editor_schema() -> dict[str, Any]:
         described = {name: {**fields[name], "description": doc} for name, doc in docs.items()}
         return {"type": ["object", "null"], "properties": described, "additionalProperties": False}
 
-    fields["modules"] = _named(block(grammar.CALL_FIELDS) | {"required": ["source"]})
+    call = block(grammar.CALL_FIELDS)
+    call["properties"]["provider"] = _value({**grammar.TEXTS, "description": grammar.CALL_FIELDS["provider"]})
+    fields["modules"] = _named(call | {"required": ["source"]})
     fields["projects"] = _named(block(grammar.PROJECT_FIELDS)) | {"propertyNames": _PROJECT}
     environment = block({name: grammar.ROOT_FIELDS[name] for name in grammar.ENVIRONMENT_FIELDS})
     fields["environments"] = _named(environment) | {"propertyNames": {"pattern": f"^{grammar.ENVIRONMENT.pattern}$"}}
@@ -71,6 +74,8 @@ def _providers() -> dict[str, Any]:
         name: _fields({**provider.settings, "type": Field({"const": name}, "The provider that this is a name for.")})
         for name, provider in installed_providers().items()
     }
+    for schema in settings.values():
+        schema["else"]["properties"]["for_each"] = {**_LOOP, "description": grammar.CALL_FIELDS["for_each"]}
     by_type = [{"if": {"properties": {"type": {"const": name}}}, "then": then} for name, then in settings.items()]
     return _named({"type": "object", "required": ["type"], "allOf": by_type or [{}]}) | {"properties": settings}
 

@@ -50,9 +50,11 @@ CALL_FIELDS = {
     "inputs": "Values for the module's inputs.",
     "for_each": "A mapping or a list of unique strings, giving one instance for each.",
     "when": "Whether it is declared at all.",
+    "provider": "A name from `providers`, or one for each type of provider, for the resources that name none.",
+    "depends_on": "Addresses that must come before everything in it.",
 }
 OPTIONS = {
-    "provider": "A name from `providers`; by default the type's prefix.",
+    "provider": "A name from `providers`, or NAME[ITEM] for a loop's; by default the module's, or the type's prefix.",
     "depends_on": "Addresses, on top of those that references imply.",
     "deletion": "What removing it from config does to the object.",
     "adopt": "`true` takes an unmarked object, and PROJECT/ENVIRONMENT takes it from that owner.",
@@ -70,32 +72,32 @@ RESOURCE_FIELDS = OPTIONS | {
 }
 
 _TEXT = {"type": "string", "minLength": 1}
-_TEXTS = {"type": ["array", "string"], "items": _TEXT}
+TEXTS = {"type": ["array", "string"], "items": _TEXT}
 
 SCHEMAS: Mapping[str, Mapping[str, Any]] = {
     "project": _TEXT,
     "environment": _TEXT,
     "lock": {"enum": list(get_args(LockKind))},
-    "include": _TEXTS,
+    "include": TEXTS,
     "parameters": {"type": "array", "items": _TEXT},
     "removed": {"type": "object", "additionalProperties": {"enum": list(get_args(Removal))}},
-    "takes_over": _TEXTS,
+    "takes_over": TEXTS,
     "source": _TEXT,
     "type": _TEXT,
     "when": {"type": "boolean"},
     "provider": _TEXT,
-    "depends_on": _TEXTS,
+    "depends_on": TEXTS,
     "deletion": {"enum": list(get_args(Deletion))},
     "adopt": {"anyOf": [{"type": "boolean"}, {"type": "string"}]},
     "adopt_id": _TEXT,
-    "ignore": _TEXTS,
+    "ignore": TEXTS,
     "lookup": {"type": "boolean"},
     "timeout": _TEXT,
     "terraform": {
         "type": "object",
         "properties": {
             "binary": _TEXT,
-            "var_files": {"type": "object", "additionalProperties": _TEXTS},
+            "var_files": {"type": "object", "additionalProperties": TEXTS},
             "workspaces": {"type": "boolean"},
             "keys": {"type": "object", "additionalProperties": _TEXT},
         },
@@ -104,11 +106,18 @@ SCHEMAS: Mapping[str, Mapping[str, Any]] = {
 }
 
 
-def checked(name: str, value: Any, node: Node, problems: Problems, address: str | None = None) -> Any:
+def checked(
+    name: str,
+    value: Any,
+    node: Node,
+    problems: Problems,
+    address: str | None = None,
+    schema: Mapping[str, Any] | None = None,
+) -> Any:
     """The value of one of our own fields, in the type that it wants. Text where a list may stand becomes a list."""
     if value is None:
         return None
-    schema = SCHEMAS[name]
+    schema = schema or SCHEMAS[name]
     if name == "adopt" and isinstance(flag := coerce(value, SCHEMAS["when"]), bool):
         return flag
     value = coerce(value, schema)
@@ -116,7 +125,7 @@ def checked(name: str, value: Any, node: Node, problems: Problems, address: str 
         for violation in found:
             problems.add(violation.problem(name), node.at(violation.path), address)
         raise Reported
-    if schema is _TEXTS and isinstance(value, str):
+    if schema is TEXTS and isinstance(value, str):
         value = [value]
     if name in ("adopt", "takes_over") and not all(map(OWNER.fullmatch, [value] if name == "adopt" else value)):
         forms = "true, false or a former owner" if name == "adopt" else "former owners"

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 
 from gitstate.changes.removed_lines import removed_lines
 from gitstate.diagnostics import Diagnostic, Finding, error, some, warning
@@ -25,14 +25,9 @@ class Postponed:
     def __init__(self, old: OldObjects, decisions: Mapping[str, Decision], excluded: Collection[str]) -> None:
         self._old, self._observation, self._lineage = old, old.observation, old.lineage
         self._decisions, self._excluded = decisions, excluded
-        ours = {_written(t.version) for t in decisions.values() if t.found and t.found.live.owner in old.lineage.owners}
-        self._failures = {
-            identity: problem
-            for identity, problem in self._observation.failures.items()
-            if identity.versions and identity not in self._observation.forgotten
-            # Old credentials that are gone, for a key that the head finds with our mark: only the credentials changed.
-            if not (_is_unplaced(identity) and _written(identity.newest) in ours)
-        }
+        failures = {i: problem for i, problem in self._observation.failures.items() if i.versions}
+        settled = {*self._observation.forgotten, *_with_new_credentials(failures, decisions, old.lineage.owners)}
+        self._failures = {identity: problem for identity, problem in failures.items() if identity not in settled}
         self._ambiguous = {i: matches for i, matches in old.ambiguous.items() if i.versions and i.newest.age > 0}
 
     @property
@@ -131,6 +126,24 @@ class Postponed:
 
 def _written(version: Version) -> tuple[str, str]:
     return version.declaration.type.name, repr(version.declaration.key)
+
+
+def _with_new_credentials(
+    unread: Iterable[Identity], decisions: Mapping[str, Decision], owners: Collection[str]
+) -> Iterator[Identity]:
+    """Those whose credentials are gone, and whose key the head finds with our mark: only the credentials changed.
+
+    A commit may have had that key in several accounts. Then the head must find as many, beside those that were read.
+    """
+    ours, lost = defaultdict[object, list[Identity]](list), defaultdict[tuple[object, int], list[Identity]](list)
+    for identity in filter(_is_unplaced, unread):
+        lost[_written(identity.newest), identity.newest.age].append(identity)
+    for each in decisions.values() if lost else ():
+        if each.found and each.found.live.owner in owners:
+            ours[_written(each.version)].append(each.version.identity)
+    for (key, age), identities in lost.items():
+        if sum(all(version.age != age for version in each.versions) for each in ours[key]) >= len(identities):
+            yield from identities
 
 
 def _is_unplaced(identity: Identity) -> bool:

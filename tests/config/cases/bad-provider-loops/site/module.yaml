@@ -1,0 +1,2 @@
+resources:
+  jobs: {type: aws.sqs_queue, key: {name: jobs}}
