@@ -55,7 +55,7 @@ class AssumedObjects:
             ):
                 sibling = Lineage(now, [Snapshot(then)], self._connections)
                 for identity in sibling.identities:
-                    if identity.newest.age > 0:
+                    if identity.newest.age > 0 and not self._existing(sibling, identity.newest):
                         self._object(sibling, identity.newest)
         for version in lineage.head.values():
             declaration = version.declaration

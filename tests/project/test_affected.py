@@ -58,7 +58,7 @@ def test_only_what_a_change_reaches_is_listed(estate):
     assert listed(estate, "HEAD~1..HEAD", folder="data") == ALL
     assert listed(estate, "HEAD~1..HEAD", "--env", "pr-7") == ["shop/pr-7"]
     assert estate.run("affected", "HEAD~1..HEAD", "-C", "apps", "--env", "dev").document == {
-        "include": [{"project": "shop", "environment": "dev", "directory": "apps/shop"}]
+        "include": [{"project": "shop", "environment": "dev", "directory": "apps/shop", "stage": 0}]
     }
     assert estate.run("affected", "HEAD~1..HEAD", "-C", "data", "--format", "text").stdout == "data/default  data\n"
     assert "Did you mean `prod`" in estate.run("affected", "HEAD~1..HEAD", "--env", "prd", status=1).stderr

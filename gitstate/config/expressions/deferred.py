@@ -45,7 +45,8 @@ class Ref(Deferred):
     """A resource's type. Where its provider is not installed, the bare contract, which declares nothing."""
 
     def __str__(self) -> str:
-        return f"{self.kind}s.{self.name}" + (f".{self.attribute}" if self.attribute else "")
+        section = "" if self.name.startswith("projects.") else f"{self.kind}s."
+        return section + self.name + (f".{self.attribute}" if self.attribute else "")
 
 
 @dataclass(frozen=True, slots=True)

@@ -203,7 +203,10 @@ class Evaluator:
                     "An unset parameter keeps the live value" if ref.kind == "parameter" else "A run needs its secrets"
                 )
                 raise Problem("bad_default", f"`default` can't be applied to `{ref}`.", f"{rule}. Remove `default`.")
-        return self._defer("default", [value, self._evaluate(fallback, context)], context)
+        otherwise = self._evaluate(fallback, context)
+        if isinstance(value, Ref) and (value.kind, value.attribute) == ("resource", "id"):
+            return value  # never null, so it may still stand in a key
+        return self._defer("default", [value, otherwise], context)
 
     def _loop(self, expression: Expression, context: _Context) -> Any:
         subject, body = expression.operands
