@@ -167,3 +167,8 @@ class WorkingStore(_ListedStore):
         if on_disk.executable == indexed.executable or self._staging.is_on("core.filemode"):
             return on_disk
         return PathInfo("file", indexed.executable)
+
+
+def repository_of(store: Store) -> Repository:
+    assert isinstance(store, CommitStore | IndexStore | WorkingStore)
+    return store._repository

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any
@@ -161,6 +162,8 @@ class Evaluator:
         name = self._evaluate(part, context)
         if isinstance(value, View):
             value = value.part(as_text(static(name, f"A name in `{value.label}`")))
+        elif isinstance(value, Ref) and value.has_parts and type(name) in (str, int) and not forgiving:
+            value = replace(value, name=f"{value.name}[{json.dumps(name)}]")
         elif isinstance(value, Deferred) or isinstance(name, Deferred):
             value = self._defer("index_or_null" if forgiving else "index", [value, name], context)
         elif forgiving:

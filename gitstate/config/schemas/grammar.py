@@ -98,6 +98,7 @@ SCHEMAS: Mapping[str, Mapping[str, Any]] = {
         "properties": {
             "binary": _TEXT,
             "var_files": {"type": "object", "additionalProperties": TEXTS},
+            "variables": {"type": "object"},
             "workspaces": {"type": "boolean"},
             "keys": {"type": "object", "additionalProperties": _TEXT},
         },
