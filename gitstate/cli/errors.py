@@ -5,11 +5,13 @@ from __future__ import annotations
 import json
 import sys
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from gitstate.apply.failures import as_failure
+from gitstate.cli.options import repository_at
 from gitstate.diagnostics import Diagnostic, Failure, Refused, error
 from gitstate.report.document import document
 from gitstate.report.problems import problem_lines
@@ -17,6 +19,7 @@ from gitstate.report.streams import write_problem
 from gitstate.report.style import emit
 
 if TYPE_CHECKING:
+    from gitstate.apply.estate import EstateResult
     from gitstate.apply.run import Result
     from gitstate.hosts.host import Matrix
 
@@ -28,6 +31,7 @@ class Ending:
     status: int = 0
     diagnostics: Sequence[Diagnostic] = ()
     result: Result | None = None  # if it made one plan
+    estate: EstateResult | None = None  # if it went through every project
     matrix: Matrix | None = None  # if it listed the affected environments
 
 
@@ -48,7 +52,7 @@ def call(command: Command, values: Mapping[str, Any]) -> Ending:
         elif values.get("output") == "markdown":
             from gitstate.report.markdown_parts import failure_comment
 
-            owner = likely_owner(values["directory"], values["environment"])
+            owner = likely_owner(values["directory"], values["environment"], every=values.get("every", False))
             emit([failure_comment(owner, failure.diagnostics)], sys.stdout)
         return failed(failure)
 
@@ -67,9 +71,14 @@ def after_flushing(status: int) -> int:
     return 1 if write_problem(sys.stderr) else status
 
 
-def likely_owner(directory: Path, environment: str | None) -> str:
+def likely_owner(directory: Path, environment: str | None, *, every: bool = False) -> str:
     """PROJECT/ENVIRONMENT from a config that may not load, so that its fix replaces the comment about its error."""
     from gitstate.config import DEFAULT_ENVIRONMENT
     from gitstate.config.expand.header import likely_project
 
+    if every:
+        from gitstate.report.estate.markdown import estate_name
+
+        with suppress(Failure), repository_at(directory) as repository:
+            return estate_name(repository.folder, environment)
     return f"{likely_project(directory) or directory.resolve().name}/{environment or DEFAULT_ENVIRONMENT}"

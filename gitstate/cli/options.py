@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from contextlib import closing
 from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, NoReturn
 
 import typer
 
@@ -64,7 +64,11 @@ Changed = Annotated[bool, typer.Option("--changed", help="Read only what config 
 OnStale = Annotated[Stale, typer.Option(help="What to do if a later commit is already applied.")]
 LockTimeout = Annotated[str, typer.Option(metavar="TIME", help="How long to wait for the lock, such as 10m.")]
 Detailed = Annotated[bool, typer.Option("--detailed-exitcode", help="Exit with 2 if there are changes.")]
+Every = Annotated[bool, typer.Option("--all", help="Each project in or below the folder, in dependency order.")]
+Only = Annotated[list[str] | None, typer.Option(metavar="DIR", help="With --all, only the project in this folder.")]
+Jobs = Annotated[int, typer.Option(min=1, max=64, metavar="N", help="With --all, projects at a time.")]
 HERE = Path()
+JOBS = 8
 PARALLELISM = 16
 LOOKBACK = 50
 
@@ -83,6 +87,17 @@ def repository_that_had(directory: Path) -> closing[Repository]:
     nearest = next(each for each in (wanted, *wanted.parents) if each.exists())
     repository = Repository(nearest)
     return closing(repository.at("/".join(filter(None, [repository.folder, *wanted.relative_to(nearest).parts]))))
+
+
+def is_for_all(every: bool, only: Sequence[str] | None) -> bool:
+    if only and not every:
+        raise Failure(error("usage", "--only chooses among the projects of --all.", "For one project, use -C."))
+    return every
+
+
+def refuse_for_all(option: str) -> NoReturn:
+    message = f"{option} is about one project, so it can't be used with --all."
+    raise Failure(error("usage", message, "Run that project alone, with -C."))
 
 
 def pairs(settings: Sequence[str] | None) -> dict[str, str]:

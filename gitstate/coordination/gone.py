@@ -12,11 +12,11 @@ from gitstate.coordination.record import StoredRecord, recorded_owners
 from gitstate.diagnostics import Diagnostic, Failure, Location, error
 from gitstate.history.branches import unmerged_branch
 from gitstate.history.files import Files, Store
-from gitstate.history.refs import RUNS, Refs
+from gitstate.history.refs import RUNS, LocalRefs, Refs, places_in
 from gitstate.history.repository import Repository
 from gitstate.history.stores import CommitStore
 from gitstate.project.departed import Sighting, last_seen, seen_in
-from gitstate.project.headers import config_path, headers, named_environments
+from gitstate.project.headers import config_path, headers, is_below, named_environments
 from gitstate.project.project import Project
 
 Headers = Mapping[str, Header | None]  # by folder
@@ -54,6 +54,14 @@ def gone_owners(places: Sequence[Refs], store: Store, tip: str, now: Headers, on
             found += [] if _was_taken_over(refs, tip, gone) else [gone]
     taken = {owner for tree in _trees(store, now, found) for owner in tree.takes_over} if found else set()
     return [gone for gone in found if gone.owner not in taken]
+
+
+def gone_below(top: Repository, head: Store) -> list[Diagnostic]:
+    """An error for each that was in or below the repository's folder."""
+    now = dict(headers(head))
+    stays_local = now and all(header and header.lock in ("file", "none") for header in now.values())
+    gone = gone_owners([LocalRefs(top)] if stays_local else places_in(top), head, head.commit or "", now)
+    return [left_config(top, each) for each in gone if is_below(each.place, top.folder)]
 
 
 def left_config(repository: Repository, gone: Gone) -> Diagnostic:

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from contextlib import suppress
+from collections.abc import Sequence
+from contextlib import closing, suppress
 from dataclasses import dataclass
 from typing import Literal
 
@@ -10,12 +11,16 @@ from gitstate.config import Header, declares, load
 from gitstate.coordination.lease import Lease
 from gitstate.coordination.locks import lock_for
 from gitstate.coordination.record import StoredRecord
-from gitstate.diagnostics import Failure
+from gitstate.diagnostics import Diagnostic, Failure
 from gitstate.history.files import Files
+from gitstate.history.readers import Readers
 from gitstate.history.refs import BOOKMARKS, LOCKS, RUNS
 from gitstate.history.repository import Repository
 from gitstate.history.stores import CommitStore
+from gitstate.project.dependencies import Dependencies
 from gitstate.project.headers import named_environments
+from gitstate.project.selection import Selection
+from gitstate.sdk import Runtime
 
 Position = Literal["applied", "pending", "ahead", "diverged", "undeclared", "unknown"]
 
@@ -28,6 +33,36 @@ class EnvironmentStatus:
     attempted: tuple[str, ...]  # newest first
     pending: list[tuple[str, str]]  # the commits that change its config, with their subjects, oldest first
     lock: Lease | None
+
+
+@dataclass(frozen=True)
+class ProjectStatus:
+    project: str
+    folder: str
+    environments: Sequence[EnvironmentStatus]
+    problems: Sequence[Diagnostic] = ()
+
+
+def project_statuses(
+    repository: Repository, head: str, selection: Selection, environment: str | None, jobs: int
+) -> list[ProjectStatus]:
+    """Producers first. With no `environment`, also the projects that have only previews."""
+    store = CommitStore(repository, head)
+    stages = dict.fromkeys(selection.headers if environment is None else (), 0)
+    for place, stage in Dependencies(store, selection.places).stages(set(selection.places)).items():
+        stages[place.folder] = max(stage, stages.get(place.folder, 0))
+
+    def of(folder: str) -> ProjectStatus:
+        header = selection.headers[folder]
+        try:
+            return ProjectStatus(
+                header.project, folder, statuses(readers.mine()[0].at(folder), header, head, environment)
+            )
+        except Failure as failure:
+            return ProjectStatus(header.project, folder, (), failure.diagnostics)
+
+    with closing(Readers(repository, store)) as readers:
+        return Runtime(jobs).map(of, sorted(stages, key=lambda folder: (stages[folder], folder)))
 
 
 def statuses(repository: Repository, header: Header, head: str, only: str | None) -> list[EnvironmentStatus]:

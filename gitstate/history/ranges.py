@@ -48,6 +48,13 @@ def working_range(repository: Repository) -> Range:
     return Range(repository.commit("HEAD"), None)
 
 
+def at_head(repository: Repository) -> Range:
+    """`HEAD..HEAD`."""
+    head = current_commit(repository)
+    deepen(repository)
+    return Range(head, head)
+
+
 def current_commit(repository: Repository) -> str:
     commit = repository.commit("HEAD")
     if commit is None:

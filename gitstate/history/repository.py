@@ -7,11 +7,11 @@ import math
 import os
 import re
 import tempfile
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property, lru_cache
 from pathlib import Path
-from typing import BinaryIO, cast
+from typing import Any, BinaryIO, cast
 
 from gitstate.diagnostics import Failure, error
 from gitstate.history.files import MissingObject
@@ -24,6 +24,7 @@ except ImportError as missing:  # GitPython looks for the program as it is impor
 
 _FETCH_SECONDS = 900
 _RECENT_OBJECTS, _SMALL_BYTES = 256, 256 * 1024
+_RECENT_COMMITS = 64
 _URL_PASSWORD = re.compile(r"(?<=://)[^/@\s]+@")
 
 
@@ -70,6 +71,8 @@ class Repository:
         self._git.update_environment(GIT_TERMINAL_PROMPT="0", GIT_LITERAL_PATHSPECS="0")
         self._trees: dict[str, list[tuple[str, int, str]]] = {}
         self._sizes: dict[str, int] = {}
+        self.of_commit: Callable[[str], dict[str, Any]] = lru_cache(_RECENT_COMMITS)(lambda _: {})
+        """Where the stores of one commit keep what they share."""
         self._recent = lru_cache(_RECENT_OBJECTS)(self._read)
 
     def at(self, folder: str) -> Repository:

@@ -23,18 +23,21 @@ def _entry(mode: int) -> PathInfo:
 
 
 class CommitStore(Store):
+    """Those of one commit share all that is read or derived, so that each project doesn't read the others again."""
+
     def __init__(self, repository: Repository, commit: str) -> None:
         self.commit = commit
         self._repository = repository
-        self._objects = {"": repository.root_tree(commit)}
-        self._entries: dict[str, dict[str, PathInfo]] = {}
+        shared = repository.of_commit(commit)
+        self._objects: dict[str, str] = shared.setdefault("objects", {"": repository.root_tree(commit)})
+        self._entries: dict[str, dict[str, PathInfo]] = shared.setdefault("entries", {})
+        self.derived = shared.setdefault("derived", {})
 
     def entries(self, folder: str) -> dict[str, PathInfo]:
         if folder not in self._entries:
-            self._entries[folder] = {}
-            for sha, mode, name in self._repository.tree(self._object(folder)):
-                self._entries[folder][name] = _entry(mode)
-                self._objects[f"{folder}/{name}" if folder else name] = sha
+            listed = self._repository.tree(self._object(folder))
+            self._objects.update((f"{folder}/{name}" if folder else name, sha) for sha, _, name in listed)
+            self._entries[folder] = {name: _entry(mode) for _, mode, name in listed}
         return self._entries[folder]
 
     def size(self, path: str) -> int:

@@ -8,14 +8,15 @@ from dataclasses import dataclass, field
 from gitstate.config import DEFAULT_ENVIRONMENT, Estate, Header, Tree, declares
 from gitstate.config.estate import Loaded
 from gitstate.config.values import fingerprint
-from gitstate.diagnostics import Diagnostic, Failure, Location, did_you_mean, error, warning
+from gitstate.diagnostics import Diagnostic, Failure, Location, warning
 from gitstate.history.files import Store
 from gitstate.history.ranges import Range
 from gitstate.history.repository import GitError, Repository
 from gitstate.project.dependencies import Dependencies, Place
-from gitstate.project.headers import checked_name, config_path, headers, is_below, named_environments
+from gitstate.project.headers import config_path, headers, is_below
 from gitstate.project.producers import broken_lookups
 from gitstate.project.project import Project
+from gitstate.project.selection import check_declared, environments
 from gitstate.project.snapshots import read_past
 
 
@@ -39,7 +40,8 @@ def affected(
     old_folders = {header.project: folder for folder, header in before.items() if header}
     known = {folder: now[folder] or before.get(folder) for folder in now if is_below(folder, repository.folder)}
     if environment is not None:
-        _check_declared(environment, [header for header in (*known.values(), *before.values()) if header])
+        # A misspelled name would give an empty list, and so skip every job without a word.
+        check_declared(environment, [header for header in (*known.values(), *before.values()) if header])
 
     def has_changed(place: Place) -> bool:
         old = before.get(place.folder)
@@ -53,7 +55,7 @@ def affected(
     candidates: dict[Place, Header] = {}
     for folder, header in known.items():
         if header:
-            candidates |= {Place(folder, header.project, name): header for name in _environments(header, environment)}
+            candidates |= {Place(folder, header.project, name): header for name in environments(header, environment)}
         elif folder not in before or has_changed(Place(folder, "", DEFAULT_ENVIRONMENT)):
             result.diagnostics += Estate.of(head).loaded(folder, DEFAULT_ENVIRONMENT).problems
 
@@ -83,7 +85,7 @@ def affected(
 def candidates(store: Store, top: str, environment: str | None) -> set[str]:
     """The owner of each environment that `affected` would list if it had changed."""
     projects = (header for folder, header in headers(store) if header and is_below(folder, top))
-    return {f"{header.project}/{name}" for header in projects for name in _environments(header, environment)}
+    return {f"{header.project}/{name}" for header in projects for name in environments(header, environment)}
 
 
 def lags_behind(repository: Repository, head: Store, place: Place, applied: str | None) -> bool:
@@ -118,19 +120,6 @@ def _meaning(tree: Tree) -> object:
     return fingerprint([declared, resources, dict(tree.outputs), dict(tree.removed), frozenset(tree.takes_over)])
 
 
-def _environments(header: Header, asked: str | None) -> list[str]:
-    return named_environments(header) if asked is None else [asked] if declares(header, asked) else []
-
-
-def _check_declared(environment: str, known: list[Header]) -> None:
-    """A misspelled name would give an empty list, and so skip every job without a word."""
-    checked_name(environment, "an environment")
-    if known and not any(declares(header, environment) for header in known):
-        names = {name for header in known for name in header.environments}
-        message = f"No project has an environment `{environment}`."
-        raise Failure(error("unknown_environment", message, did_you_mean(environment, names)))
-
-
 def _listed_anyway(place: Place, problem: Diagnostic) -> Diagnostic:
     message = (
         f"{place.project}/{place.environment} doesn't load, and is listed so that its job fails: {problem.message}"
@@ -142,7 +131,7 @@ def _left(
     folder: str, old: Header, remaining: list[Header], asked: str | None, taken: set[str]
 ) -> Iterator[Diagnostic]:
     new = next((header for header in remaining if header.project == old.project), None)
-    for name in _environments(old, asked):
+    for name in environments(old, asked):
         if f"{old.project}/{name}" not in taken and not (new and declares(new, name)):
             message = f"{old.project}/{name} has left the config. Nothing deletes its objects by itself."
             command = f"`gitstate destroy {'' if new else f'--project {old.project} '}--env {name}`"

@@ -51,6 +51,14 @@ class Dependencies:
             stage[place] = max((stage[other] + (other in listed) for other in self.needs[place]), default=0)
         return {place: stage[place] for place in listed}
 
+    def among(self, listed: Collection[Place]) -> dict[Place, list[Place]]:
+        """For each of some places, those of them that it needs: directly, or by way of places that aren't listed."""
+        nearest: dict[Place, list[Place]] = {}
+        for place in self.order:
+            found = (each for other in self.needs[place] for each in ([other] if other in listed else nearest[other]))
+            nearest[place] = list(dict.fromkeys(found))
+        return {place: nearest[place] for place in listed}
+
     def _needed_by(self, place: Place) -> list[Place]:
         if (tree := self.tree(place)) is None:
             return []

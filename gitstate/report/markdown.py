@@ -87,12 +87,14 @@ class _Section:
         return self.result.outcome.statuses.get(change, "")
 
 
-def result_comment(result: Result, limit: int = LIMIT) -> str:
+def result_comment(result: Result, limit: int = LIMIT, *, with_problems: bool = True) -> str:
     """Room goes first to problems, then to what is destroyed, then to the other lists, and last to details."""
     opening, sections = _opening(result), _sections(result)
     if more := [[unpainted(line)] for line in closing_lines(result.plan) if line]:
         opening = joined([opening, block("text", more, len(more), limit // 6)])
-    trouble = problems(worded(result.diagnostics), limit // 6 if sections else limit - size(opening))
+    trouble = problems(
+        worded(result.diagnostics if with_problems else ()), limit // 6 if sections else limit - size(opening)
+    )
     room = limit - size(opening, trouble) - 2 * _LEAST * len(sections)
     listings, details = [], []
     for number, section in enumerate(sections):

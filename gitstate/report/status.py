@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+from collections import Counter
+from collections.abc import Sequence
 from typing import Any
 
 from gitstate.coordination.lease import Lease
-from gitstate.coordination.status import EnvironmentStatus
+from gitstate.coordination.status import EnvironmentStatus, ProjectStatus
 from gitstate.report.style import counted, paint
 
 _MOST_COMMITS = 10
@@ -28,6 +30,18 @@ def status_lines(project: str, status: EnvironmentStatus) -> list[str]:
     lock = status.lock
     held = lock and f"{'abandoned' if lock.is_abandoned() else 'held'} by {lock.describe()}"
     return [*lines, paint(f"  lock     {held or 'free'}")]
+
+
+def status_totals(projects: Sequence[ProjectStatus]) -> str:
+    found = [status for each in projects for status in each.environments]
+    counts = [f"{number} {state}" for state, number in Counter(status.state for status in found).most_common()]
+    counts += [f"{locked} locked"] if (locked := sum(status.lock is not None for status in found)) else []
+    return paint(f"{counted(len(found), 'environment')}{': ' if counts else ''}{', '.join(counts)}.", bold=True)
+
+
+def project_record(status: ProjectStatus) -> dict[str, Any]:
+    environments = list(map(status_record, status.environments))
+    return {"project": status.project, "directory": status.folder or ".", "environments": environments}
 
 
 def status_record(status: EnvironmentStatus) -> dict[str, Any]:

@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import os
 import re
+import threading
 import unicodedata
 from typing import TextIO
 
 import typer
 
 _UNSAFE = {"Cc", "Cf", "Cs", "Zl", "Zp"}  # controls, and what reorders or hides text
+_printing = threading.Lock()  # runs of several projects share the streams
 
 
 def safe(text: str) -> str:
@@ -30,7 +32,8 @@ def unpainted(line: str) -> str:
 def emit(lines: list[str], stream: TextIO) -> None:
     colour = "NO_COLOR" not in os.environ and ("FORCE_COLOR" in os.environ or stream.isatty())
     if lines:
-        typer.echo("\n".join(lines), file=stream, color=colour)
+        with _printing:
+            typer.echo("\n".join(lines), file=stream, color=colour)
 
 
 def counted(number: int, noun: str) -> str:

@@ -25,8 +25,8 @@ _REMIND_SECONDS = 20  # between two lines about one wait, in a log
 
 
 class Terminal(RunListener):
-    def __init__(self, output: str) -> None:
-        self._output = output
+    def __init__(self, output: str, *, live: bool = True) -> None:
+        self._output, self._may_be_live = output, live
         self._shown: set[Diagnostic] = set()
         self._started: dict[Step, float] = {}
         self._reminded: dict[Step, float] = {}
@@ -43,7 +43,7 @@ class Terminal(RunListener):
         self._total = sum(map(plan.has_work, plan.waits_for))
         self._finished = 0
         if self._output == "text":
-            emit(["", *plan_lines(plan, "Rollback")] if rolling_back else plan_lines(plan), sys.stdout)
+            emit(["", *plan_lines(plan, "Rollback")] if rolling_back else self._plan_lines(plan), sys.stdout)
         self.notify(*worded(plan.diagnostics))
 
     def approves(self, plan: Plan) -> bool:
@@ -62,21 +62,21 @@ class Terminal(RunListener):
 
     def started(self, step: Step) -> None:
         self._started[step] = self._reminded[step] = time.monotonic()
-        if sys.stderr.isatty():
+        if self._may_be_live and sys.stderr.isatty():
             self._live = self._live or _live_display()
-            self._tasks[step] = self._live.add_task(safe(_name(step)))
+            self._tasks[step] = self._live.add_task(safe(self._name(step)))
 
     def waiting(self, step: Step, cause: str) -> None:
         if self._live:
-            self._live.update(self._tasks[step], description=safe(f"{_name(step)}: {cause}"))
+            self._live.update(self._tasks[step], description=safe(f"{self._name(step)}: {cause}"))
         elif time.monotonic() - self._reminded[step] >= _REMIND_SECONDS:
             self._reminded[step] = time.monotonic()
-            emit([paint(f"{_name(step)}: {cause} ({self._elapsed(step)})")], sys.stderr)
+            emit([paint(f"{self._name(step)}: {cause} ({self._elapsed(step)})")], sys.stderr)
 
     def finished(self, step: Step, failed: bool) -> None:
         self._finished += 1
         state = paint("FAILED", "red", bold=True) if failed else paint("done", "green")
-        line = f"[{self._finished}/{self._total}] {paint(_name(step))}: {state} ({self._elapsed(step)})"
+        line = f"[{self._finished}/{self._total}] {paint(self._name(step))}: {state} ({self._elapsed(step)})"
         if self._live:
             from rich.text import Text
 
@@ -106,11 +106,13 @@ class Terminal(RunListener):
     def _elapsed(self, step: Step) -> str:
         return f"{time.monotonic() - self._started[step]:.1f}s"
 
+    def _plan_lines(self, plan: Plan) -> list[str]:
+        return plan_lines(plan)
 
-def _name(step: Step) -> str:
-    action = step.change.action if step.change else "check"
-    half = {"remove": " (delete)", "make": " (create)"}[step.kind] if action == "replace" else ""
-    return f"{action} {step.address}{half}"
+    def _name(self, step: Step) -> str:
+        action = step.change.action if step.change else "check"
+        half = {"remove": " (delete)", "make": " (create)"}[step.kind] if action == "replace" else ""
+        return f"{action} {step.address}{half}"
 
 
 def _live_display() -> Progress:

@@ -12,14 +12,12 @@ import typer
 
 from gitstate.cli.errors import Ending
 from gitstate.cli.options import HERE, AnyEnvironment, Format, OutputFormat, repository_at
-from gitstate.diagnostics import Diagnostic, Failure
+from gitstate.diagnostics import Failure
 from gitstate.report.problems import problem_lines
 from gitstate.report.style import emit, paint
 
 if TYPE_CHECKING:
     from gitstate.config import Header
-    from gitstate.history.repository import Repository
-    from gitstate.history.stores import CommitStore
     from gitstate.project.dependencies import Place
 
 
@@ -35,6 +33,7 @@ def affected(
     ] = False,
 ) -> Ending:
     """List the projects and environments that a range changes, as a CI matrix."""
+    from gitstate.coordination.gone import gone_below
     from gitstate.history.ranges import resolve_range
     from gitstate.history.stores import CommitStore
     from gitstate.project.affected import affected as find
@@ -56,7 +55,7 @@ def affected(
         found = find(top, base or None, head, environment, lags if pending else None)
         if any(diagnostic.severity == "error" for diagnostic in found.diagnostics):
             raise Failure(*found.diagnostics)
-        gone = _gone(top, head) if pending else []
+        gone = gone_below(top, head) if pending else []
     jobs = [
         {"project": place.project, "environment": place.environment, "directory": place.folder or "."}
         | {"stage": found.stages[place]}
@@ -69,14 +68,3 @@ def affected(
     problems = [*found.diagnostics, *(replace(each, severity="warning") for each in found.broken), *gone]
     emit(problem_lines(problems), sys.stderr)
     return Ending(1 if gone else 0, problems, matrix=jobs)
-
-
-def _gone(top: Repository, head: CommitStore) -> list[Diagnostic]:
-    from gitstate.coordination.gone import gone_owners, left_config
-    from gitstate.history.refs import LocalRefs, places_in
-    from gitstate.project.headers import headers, is_below
-
-    now = dict(headers(head))
-    stays_local = now and all(header and header.lock in ("file", "none") for header in now.values())
-    gone = gone_owners([LocalRefs(top)] if stays_local else places_in(top), head, head.commit or "", now)
-    return [left_config(top, each) for each in gone if is_below(each.place, top.folder)]

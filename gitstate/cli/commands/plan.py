@@ -10,24 +10,30 @@ import typer
 from gitstate.cli.errors import Ending
 from gitstate.cli.options import (
     HERE,
+    JOBS,
     PARALLELISM,
     Changed,
     Detailed,
     Directory,
     Environment,
+    Every,
     Exclude,
+    Jobs,
     Lookback,
     MassDelete,
+    Only,
     OnStale,
     Parallelism,
     PlanFormat,
     PlanOutput,
     Settings,
     Stale,
+    is_for_all,
     pairs,
+    refuse_for_all,
     repository_at,
 )
-from gitstate.cli.planning import ending_of, request_for, run_shown
+from gitstate.cli.planning import ending_of, request_for, run_options, run_shown
 from gitstate.diagnostics import Failure, error
 
 
@@ -36,12 +42,15 @@ def plan(
     directory: Directory = HERE,
     environment: Environment = None,
     output: PlanOutput = PlanFormat.text,
+    every: Every = False,
+    only: Only = None,
     out: Annotated[Path | None, typer.Option(metavar="FILE", help="Save the plan for `gitstate apply`.")] = None,
     settings: Settings = None,
     changed: Changed = False,
     exclude: Exclude = None,
     lookback: Lookback = None,
     parallelism: Parallelism = PARALLELISM,
+    jobs: Jobs = JOBS,
     allow_mass_delete: MassDelete = False,
     stale: OnStale = Stale.fail,
     detailed: Detailed = False,
@@ -51,10 +60,11 @@ def plan(
     from gitstate.project.project import Project
 
     with repository_at(directory) as repository:
+        if out and every:
+            refuse_for_all("--out")
         if out and span is None:
             raise Failure(error("usage", "Only commits are applied, so --out needs a range.", "Such as: HEAD~1..HEAD"))
         commits = working_range(repository) if span is None else resolve_range(repository, span)
-        project = Project.at(repository, commits.head, environment)
         request = request_for(
             commits,
             pairs(settings),
@@ -64,5 +74,11 @@ def plan(
             allow_mass_delete=allow_mass_delete,
             changed=changed,
         )
+        if is_for_all(every, only):
+            from gitstate.cli.every_project import run_every
+
+            options = run_options(False, stale=stale.value)
+            return run_every(repository, environment, only, request, options, output, parallelism, jobs, detailed)
+        project = Project.at(repository, commits.head, environment)
         result = run_shown(project, request, output, parallelism, out=out, stale=stale.value)
     return ending_of(result, detailed)

@@ -9,16 +9,20 @@ import typer
 from gitstate.cli.errors import Ending
 from gitstate.cli.options import (
     HERE,
+    JOBS,
     PARALLELISM,
     Changed,
     Detailed,
     Directory,
     DryRun,
     Environment,
+    Every,
     Exclude,
+    Jobs,
     LockTimeout,
     Lookback,
     MassDelete,
+    Only,
     OnStale,
     Parallelism,
     PlanFormat,
@@ -27,10 +31,11 @@ from gitstate.cli.options import (
     Settings,
     Stale,
     Yes,
+    is_for_all,
     pairs,
     repository_at,
 )
-from gitstate.cli.planning import ending_of, request_for, run_shown
+from gitstate.cli.planning import ending_of, request_for, run_options, run_shown
 
 
 def reconcile(
@@ -38,6 +43,8 @@ def reconcile(
     directory: Directory = HERE,
     environment: Environment = None,
     output: PlanOutput = PlanFormat.text,
+    every: Every = False,
+    only: Only = None,
     dry_run: DryRun = False,
     yes: Yes = False,
     settings: Settings = None,
@@ -46,6 +53,7 @@ def reconcile(
     rollback: Rollback = False,
     lookback: Lookback = None,
     parallelism: Parallelism = PARALLELISM,
+    jobs: Jobs = JOBS,
     allow_mass_delete: MassDelete = False,
     stale: OnStale = Stale.fail,
     lock_timeout: LockTimeout = "0s",
@@ -57,7 +65,6 @@ def reconcile(
 
     with repository_at(directory) as repository:
         commits = resolve_range(repository, span)
-        project = Project.at(repository, commits.head, environment)
         request = request_for(
             commits,
             pairs(settings),
@@ -67,6 +74,12 @@ def reconcile(
             allow_mass_delete=allow_mass_delete,
             changed=changed,
         )
+        if is_for_all(every, only):
+            from gitstate.cli.every_project import run_every
+
+            options = run_options(yes, lock_timeout, stale=stale.value, rollback=rollback)
+            return run_every(repository, environment, only, request, options, output, parallelism, jobs, detailed)
+        project = Project.at(repository, commits.head, environment)
         result = run_shown(
             project, request, output, parallelism, yes, lock_timeout, stale=stale.value, rollback=rollback
         )

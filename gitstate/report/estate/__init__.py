@@ -1,0 +1,1 @@
+"""The result of `--all`: as it happens, and as text, JSON and Markdown."""
