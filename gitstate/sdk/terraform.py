@@ -127,6 +127,9 @@ class TerraformProvider:
     located: Callable[[Values, type[ResourceType]], Values] = lambda attributes, native: {}
     """Those of our `Provider.attributes`, such as a region, that an instance's attributes in a state give away."""
 
+    environment: Mapping[str, str] = field(default_factory=dict)
+    """Variables for Terraform's provider, such as one that has it leave the note of `Live.creator` alone."""
+
     steady: tuple[str, ...] = ()
     """The data sources whose answers never change. A key that is made from any other gets a warning."""
 

@@ -14,10 +14,11 @@ from gitstate.terraform.rebuild.evaluation import Match
 
 
 def changed_since_plan(planner: Planner, runtime: Runtime) -> list[Finding]:
-    """For each delete, replace and release whose object one of our types can read."""
-    doomed = {i.change: i.placed.match for i in planner.items if i.placed and i.change and i.change.destroys}
-    deleted = {match.found.scoped_id for match in doomed.values() if match.found and not match.is_part}
-    matches, finder = doomed | planner.releases, planner.context.finder
+    """For each change to an object that one of our types can read."""
+    changing = {i.change: i.placed.match for i in planner.items if i.placed and i.change and i.change.existing}
+    doomed = (match for change, match in changing.items() if change.destroys)
+    deleted = {match.found.scoped_id for match in doomed if match.found and not match.is_part}
+    matches, finder = changing | planner.releases, planner.context.finder
     finder.read([match.search for match in matches.values()], afresh=True)
 
     def check(change: Change, match: Match) -> Finding | None:

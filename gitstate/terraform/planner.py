@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from dataclasses import replace
-from itertools import islice
 
 from gitstate.changes.model import Change, Plan, Reason
 from gitstate.diagnostics import Diagnostic, Failure, Finding, error
@@ -65,6 +64,8 @@ def planner_for(project: Project, request: Request, runtime: Runtime) -> Iterato
 
 
 class Planner:
+    placement: Placement  # of the last plan
+
     def __init__(
         self, project: Project, request: Request, runtime: Runtime, context: RunContext, head: Evaluation
     ) -> None:
@@ -101,7 +102,7 @@ class Planner:
             partial=not bookmark and any(each.code == "commit_unreadable" for each in self._past.diagnostics),
         )
         for _ in range(_MOST_PLANS):
-            placement = self._place()
+            self.placement = placement = self._place()
             found: list[Diagnostic | Finding] = [
                 *program.ignored_variables(),
                 *self._past.diagnostics,
@@ -220,11 +221,10 @@ class Planner:
             yield Shared(match.subject, detail=other)
 
     def _kept_by_adopt(self, placement: Placement) -> Iterator[Finding]:
-        """Terraform leaves no sign on what it creates, so a destroy can't tell that from what was adopted."""
-        settings = self.head.checkout.settings
-        if self._request.destroy and settings.adopt and settings.created_deletion:
-            kept = (each for each in placement.released if not (each.to or each.deletion.named))
-            yield from (MayBeAdopted(each.old.match.subject) for each in islice(kept, 1))
+        """The creator is noted after Terraform's apply, which a run may not reach, and only by our own types."""
+        unsure = [match for match in placement.adopted if self._project.record.attempted or not match.found]
+        if self._request.destroy and unsure:
+            yield MayBeAdopted(unsure[0].subject)
 
     def _reason(self, item: PlannedInstance) -> Reason:
         if item.placed and item.placed.old and item.instance.after is None:

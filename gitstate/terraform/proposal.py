@@ -21,7 +21,7 @@ from gitstate.terraform.rebuild.declared import declared_values
 from gitstate.terraform.rebuild.evaluation import Evaluation
 from gitstate.terraform.rebuild.ownership import agrees
 from gitstate.terraform.rebuild.past import PastObjects, is_within, members
-from gitstate.terraform.rebuild.placement import Placed, Placement, declared_policy
+from gitstate.terraform.rebuild.placement import Placed, Placement
 from gitstate.values.keys import key_text, whole_parts
 
 _COUNT_INDEX = re.compile(r"\[\d+\]")
@@ -40,7 +40,7 @@ def propose(
     olds = (old.match for versions in past.objects.values() for old in versions)
     declared = declared_values([*head.matches.values(), *olds])
     doomed = [
-        _doomed(item, item.placed, past, declared) for item in items if item.placed and _is_ours_and_destroyed(item)
+        _doomed(item, placement, past, declared) for item in items if item.placed and _is_ours_and_destroyed(item)
     ]
     going = {each.found.id for each in doomed if each.found}
     survivors = {s.found.id: s for s in _survivors(head, placement) if going and s.found.id not in going}
@@ -91,16 +91,17 @@ def _is_ours_and_destroyed(item: PlannedInstance) -> bool:
 
 
 def _doomed(
-    item: PlannedInstance, placed: Placed, past: PastObjects, declared: Mapping[ObjectId, Sequence[Values]]
+    item: PlannedInstance, placement: Placement, past: PastObjects, declared: Mapping[ObjectId, Sequence[Values]]
 ) -> Doomed:
-    assert item.change
+    placed = item.placed
+    assert item.change and placed
     match, before = placed.match, item.instance.before or {}
     fixed = [name for name, delta in item.change.diff.items() if delta.forces_replace]
     declarations = [
         PastDeclaration(
             item.change.address if _is_same_count(old.match.instance, item.instance) else old.match.address,
             old.match.evaluation.tree.commit or "",
-            declared_policy(old.match),
+            placement.declared_policy(old.match),
             old.applied_elsewhere,
             all(
                 agrees(value, before.get(name))

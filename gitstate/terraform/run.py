@@ -21,6 +21,7 @@ from gitstate.safety.findings.ownership import ChangedSincePlan
 from gitstate.safety.findings.runs import ChangeFailed
 from gitstate.sdk import ProviderError, ResourceType, Stopped
 from gitstate.terraform.last_check import changed_since_plan
+from gitstate.terraform.marks import Marks
 from gitstate.terraform.planner import Planner, planner_for
 from gitstate.terraform.process import program
 from gitstate.terraform.rebuild.evaluation import Match
@@ -80,7 +81,11 @@ class TerraformRun(Run):
         try:
             problems += changed_since_plan(self._planner, self._runtime)
             if not problems and any(change.action != "release" for change in plan.changes):
-                problems += self._apply(plan, statuses)
+                marks = Marks(self._planner, self._runtime)
+                try:
+                    problems += marks.before_apply() or self._apply(plan, statuses)
+                finally:
+                    problems += marks.after_apply(statuses)
             for change, match in self._planner.releases.items() if not problems else ():
                 problems += self._release(change, match, statuses)
         except ProviderError as problem:

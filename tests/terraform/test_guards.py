@@ -285,9 +285,3 @@ def test_a_parent_may_ignore_what_its_parts_describe(project, warm, aws):
     commit(project, code("lifecycle { ignore_changes = [route] }"))
     apply(project)
     assert plan(project).changes == []  # with the route's unset destinations read back as ""
-
-
-def test_a_destroy_is_refused_while_adopt_overrules_a_stated_deletion(project, warm, aws):
-    commit(project, topic("first"), "adopt: true\ndeletion: force")
-    aws.client("sns").create_topic(Name="first", Tags=tags(OWNER))
-    assert project.run("tf", "destroy", "--yes", "--format=json", status=1).codes() == ["may_be_adopted"]

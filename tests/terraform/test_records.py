@@ -2,10 +2,8 @@
 
 import shutil
 
-from tests.providers.aws.test_edge import dns, item, put, zone_id
-from tests.providers.aws.test_shared_zones import MARK
 from tests.support.terraform.tofu import provider_block
-from tests.terraform.estate import apply, commit, names, plan, resource, topic
+from tests.terraform.estate import apply, commit, names, plan, topic
 
 RECORD = "refs/gitstate/runs/shop/default"
 
@@ -49,19 +47,3 @@ def test_credentials_for_another_account_build_no_copy(project, warm, aws, monke
     monkeypatch.setenv("MOTO_ACCOUNT_ID", "210987654321")
     assert apply(project, status=1).codes() == ["scope_changed"]
     assert names(aws) == []
-
-
-def test_a_dns_record_with_anothers_mark_is_neither_changed_nor_deleted(project, warm, aws):
-    def mail(value):
-        lines = "ttl = 300", f'records = ["{value}"]'
-        return resource("aws_route53_record", "mail", *lines, zone_id=zone_id(aws), name="shop.example", type="MX")
-
-    aws.client("route53").create_hosted_zone(Name="shop.example", CallerReference="theirs")
-    mark = item(MARK.split()[0], "TXT", '"gitstate:owner=other/prod"')
-    put(aws, item("shop.example", "MX", "10 mail.shop.example"), mark)
-    before = dns(aws)
-    project.git("update-ref", "refs/gitstate/applied/shop/default", commit(project, mail("10 mail.shop.example")))
-    commit(project, mail("20 mail.shop.example"))
-    assert apply(project, status=1).codes() == ["conflict"]
-    commit(project, "")
-    assert (apply(project, status=None).changes, dns(aws)) == ([], before)

@@ -20,13 +20,13 @@ from gitstate.diagnostics import Diagnostic, Failure, error
 from gitstate.history.export import export
 from gitstate.history.files import Files, PathInfo, Store
 from gitstate.history.repository import Repository
-from gitstate.sdk import TerraformProvider
+from gitstate.sdk import TerraformProvider, Values
 from gitstate.terraform.process import program
 from gitstate.terraform.process.plan_json import ShownPlan
 from gitstate.terraform.process.probes import PROBE, Probed, probe_code, probed_blocks
 from gitstate.terraform.process.provider_relay import Plugin, Relay
 from gitstate.terraform.process.scratch import Scratch
-from gitstate.terraform.process.state_file import Seed, state_text
+from gitstate.terraform.process.state_file import Seed, state_text, values_in
 
 _OURS = "zzzz_gitstate"  # last of all, since later files win
 _STATE_SETTINGS = ("backend", "cloud", "state_store", "encryption")
@@ -61,6 +61,8 @@ class Checkout:
         self._plan_file = toolchain.scratch.fresh()
         own = {"gitstate_owner": tree.owner, "gitstate_environment": tree.environment}
         self._environment = program.environment(toolchain.scratch.path)
+        for table in toolchain.tables.values():
+            self._environment |= table.environment
         for name, text in (variables or {}).items():
             if text is None:
                 self._environment.pop(f"TF_VAR_{name}", None)
@@ -144,6 +146,12 @@ class Checkout:
             "apply", "-json", f"-parallelism={self._toolchain.parallelism}", str(self._plan_file)
         ) as run:
             yield run
+
+    def applied_values(self) -> dict[tuple[object, ...], Values]:
+        try:
+            return values_in(self._state_file.read_bytes())
+        except ValueError:  # Terraform was killed as it wrote
+            return {}
 
     def mistakes(self) -> list[Diagnostic]:
         """What is wrong with the code itself, so that it can never have been applied."""

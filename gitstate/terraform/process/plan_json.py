@@ -43,6 +43,11 @@ class Instance:
         return block_of(self.address)
 
     @property
+    def place(self) -> tuple[object, ...]:
+        """Its address, in the parts that a state file has."""
+        return self.module, self.type, self.name, self.index
+
+    @property
     def previous_address(self) -> str:
         """Where the state had it."""
         return str((self.record or {}).get("previous_address", self.address))

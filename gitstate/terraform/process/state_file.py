@@ -20,6 +20,17 @@ class Seed:
     create_before_destroy: bool = False
 
 
+def values_in(text: bytes) -> dict[tuple[object, ...], Values]:
+    """The attributes that Terraform has put in a state, by each instance's `place`."""
+    return {
+        (resource.get("module", ""), resource["type"], resource["name"], each.get("index_key")): each["attributes"]
+        for resource in json.loads(text)["resources"]
+        if resource["mode"] == "managed"
+        for each in resource["instances"]
+        if "deposed" not in each
+    }
+
+
 def state_text(seeds: Sequence[Seed]) -> str:
     resources: dict[tuple[str, str, str], dict[str, Any]] = {}
     for seed in seeds:

@@ -77,6 +77,10 @@ class Match:
         return self.marked or bool(self.live.owner and not self.is_part)
 
     @property
+    def has_mark_beside(self) -> bool:
+        return bool(self.search.client and self.search.client.type.marks_beside and self.live.owner)
+
+    @property
     def found(self) -> Found | None:
         """As one of our types read it. For a part, that is its parent."""
         return Found(self.search.client, self.search.query.key, self.live) if self.search.client else None

@@ -9,7 +9,7 @@ from typing import Any
 
 from gitstate.config import leaves
 from gitstate.config.terraform.code import Definition
-from gitstate.sdk import UNKNOWN, Values
+from gitstate.sdk import UNKNOWN, ResourceType, Values
 from gitstate.terraform.process.plan_json import Instance, dig
 from gitstate.terraform.rebuild.evaluation import Match
 from gitstate.terraform.rebuild.keys import KeyRule
@@ -26,13 +26,16 @@ class MarkedObjects:
                 for name in (match.live.id, *named, *leaves(dict(match.live.outputs))):
                     self._by_name[row.native.name, match.search.scope, name] = match
 
+    def named(self, kind: type[ResourceType], scope: str, name: object) -> Match | None:
+        return self._by_name.get((kind.name, scope, name))
+
     def of(self, child: Match) -> Match | None:
         row, scope = child.search.rule.row, child.search.scope
         if row and row.parent:
             name = dig(child.instance.attributes, row.parent[0])
-            if parent := self._by_name.get((row.parent[1].name, scope, name)):
+            if parent := self.named(row.parent[1], scope, name):
                 return parent
-        return self._by_name.get((row.native.name, scope, child.live.id)) if row and row.part else None
+        return self.named(row.native, scope, child.live.id) if row and row.part else None
 
 
 def has_our_parent(child: Match, ours: MarkedObjects, owners: Collection[str]) -> bool:

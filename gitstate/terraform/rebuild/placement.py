@@ -55,13 +55,15 @@ class Placement:
         self.placed: dict[str, Placed] = {}  # by their addresses in the state
         self.released: list[Released] = []
         self.heirs: dict[str, Match] = {}  # the objects whose tag keys the head changes in place
+        self.adopted: list[Match] = []  # kept against a stated `deletion`, since nothing shows that we created them
+        self._marked: dict[Evaluation, MarkedObjects] = {}
         self._standings: dict[Match, Standing] = {}  # of the old objects that have no mark
         self.diagnostics: list[Diagnostic | Finding] = []
         self._context, self._head, self._past, self._siblings = context, head, past, siblings
         self._destroy, self._spared = destroy, spared
         imports = head.checkout.settings.code.unnamed("import")
         self.imported = {block_of(block.arguments.get("to", "")) for _, block in imports}
-        olds = {identity: _governing(versions, head) for identity, versions in past.objects.items()}
+        olds = {identity: self._governing(versions) for identity, versions in past.objects.items()}
         for match in head.matches.values():
             if destroy:
                 olds[match.identity] = PastMatch(
@@ -73,12 +75,10 @@ class Placement:
         self.olds = list(olds.values())
         claimed = [head.matches[address] for address in self.placed]
         self._declared = MarkedObjects(claimed)
-        versions = {old.match.evaluation for old in olds.values()}
-        self._own_parents = {version: MarkedObjects(version.matches.values()) for version in versions}
         self.parents = MarkedObjects(
             [*claimed, *(old.match for old in olds.values() if old.match.live.owner in context.owners)]
         )
-        deletions = ((old, _deletion(old.match, old.later, old.match, head)) for old in olds.values())
+        deletions = ((old, self._deletion(old.match, old.later, old.match)) for old in olds.values())
         leaving = [(old, deletion) for old, deletion in deletions if self._leaves(old, deletion)]
         deleted = (old.match for old, deletion in leaving if deletion.policy != "keep")
         shared = siblings.sharers(scopes_of(match for match in deleted if self._standings.get(match) == "on_record"))
@@ -132,6 +132,8 @@ class Placement:
             except Refused as refused:
                 self.diagnostics += refused.problems
                 return
+        elif match.has_mark_beside and match.live.owner != self._head.tree.owner:
+            ground = "taken_over"
         versions = (old.match for old in self._past.objects.get(match.identity, ()) if old.is_applied)
         values = next((old for old in versions if old.instance.type == match.instance.type), match)
         instance = replace(
@@ -139,7 +141,7 @@ class Placement:
         )
         # `removed` is about objects that have left the code. Here it only lifts guards, for a replacement.
         lifting = {name: policy for name, policy in self._head.tree.removed.items() if policy in ("force", "if_empty")}
-        deletion = _deletion(match, [lifting], values, self._head)
+        deletion = self._deletion(match, [lifting], values)
         self.placed[match.address] = Placed(values, instance, deletion, ground=ground)
 
     def _ground(self, match: Match) -> Ground:
@@ -168,7 +170,7 @@ class Placement:
                 return False
             is_ours = has_our_parent(match, self.parents, owners)
             standing = self._past.standing(match, has_our_parent=is_ours, is_as_declared=as_declared)
-            if (parent := self._own_parents[match.evaluation].of(match)) and not self.parents.of(match):
+            if (parent := self._own_parent(match)) and not self.parents.of(match):
                 # That commit may have taken a stranger's object for its own.
                 standing = "ours" if parent.live.owner in owners else "anothers"
             self._standings[match] = standing
@@ -201,8 +203,11 @@ class Placement:
             if successor and match.search.rule.is_tag_keyed and not (deletion.named and deletion.policy == "keep"):
                 self.heirs[match.address] = match
             elif new_owner or deletion.policy == "keep":
-                if match.marked and match.search.rule.row:
+                if (match.marked or match.has_mark_beside) and match.found:
                     self.released.append(Released(old, deletion, new_owner))
+                settings = match.evaluation.checkout.settings
+                if match.shows_owner and settings.created_deletion and not (new_owner or deletion.named):
+                    self.adopted.append(match)
                 continue
             if instance := successor or self._vacancy(match):
                 self.placed[instance.address] = Placed(match, instance, deletion, old)
@@ -230,11 +235,39 @@ class Placement:
             return replace(instance, address=f"{instance.type}.{name}", module="", name=name, index=None)
         return instance
 
+    def declared_policy(self, match: Match) -> Policy:
+        settings = match.evaluation.checkout.settings
+        if _prevents_destroy(match.definition):
+            return "protect"
+        if settings.adopt and settings.created_deletion and self._is_created(match):
+            return settings.created_deletion
+        return settings.deletion
 
-def _governing(versions: Sequence[PastMatch], head: Evaluation) -> PastMatch:
-    """The newest, unless the applied commit may be newer still and is more cautious."""
-    rivals = [versions[0], *(old for old in versions if old.applied_elsewhere)]
-    return max(rivals, key=lambda old: _deletion(old.match, old.later, old.match, head).caution)
+    def _is_created(self, match: Match) -> bool:
+        """One with no mark goes by its parent."""
+        maker = match if match.shows_owner or match.is_part else self._own_parent(match)
+        return bool(maker and {maker.live.owner, maker.live.creator}.issubset(self._context.owners))
+
+    def _own_parent(self, match: Match) -> Match | None:
+        """As its own commit declares it."""
+        if match.evaluation not in self._marked:
+            self._marked[match.evaluation] = MarkedObjects(match.evaluation.matches.values())
+        return self._marked[match.evaluation].of(match)
+
+    def _governing(self, versions: Sequence[PastMatch]) -> PastMatch:
+        """The newest, unless the applied commit may be newer still and is more cautious."""
+        rivals = [versions[0], *(old for old in versions if old.applied_elsewhere)]
+        return max(rivals, key=lambda old: self._deletion(old.match, old.later, old.match).caution)
+
+    def _deletion(self, match: Match, later: Sequence[Mapping[str, Removal]], values: Match) -> DeletionPolicy:
+        """`values` is the declaration that goes into the state, from which Terraform takes `force_destroy`."""
+        row, policy = match.search.rule.row, self.declared_policy(match)
+        now = self._head.code.definitions.get(match.instance.block)  # it guards what its loop has dropped
+        if now and _prevents_destroy(now):
+            policy = "protect"
+        elif policy == "if_empty" and row and row.force and values.attributes.get(row.force):
+            policy = "force"
+        return deletion_of(match.address, policy, [about(match.address, removed) for removed in later])
 
 
 def remainders(staying: Sequence[Match], leaving: Sequence[Match]) -> dict[Match, Values]:
@@ -249,21 +282,6 @@ def remainders(staying: Sequence[Match], leaving: Sequence[Match]) -> dict[Match
             result |= {} if rest is None else {match: rest}
         others.append(search.naming)
     return result
-
-
-def _deletion(match: Match, later: Sequence[Mapping[str, Removal]], values: Match, head: Evaluation) -> DeletionPolicy:
-    """`values` is the declaration that goes into the state, from which Terraform takes `force_destroy`."""
-    row, policy = match.search.rule.row, declared_policy(match)
-    now = head.code.definitions.get(match.instance.block)  # it guards what its loop has dropped
-    if now and _prevents_destroy(now):
-        policy = "protect"
-    elif policy == "if_empty" and row and row.force and values.attributes.get(row.force):
-        policy = "force"
-    return deletion_of(match.address, policy, [about(match.address, removed) for removed in later])
-
-
-def declared_policy(match: Match) -> Policy:
-    return "protect" if _prevents_destroy(match.definition) else match.evaluation.checkout.settings.deletion
 
 
 def _prevents_destroy(definition: Definition) -> bool:

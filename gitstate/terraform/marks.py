@@ -1,0 +1,114 @@
+"""The marks that Terraform can't write: the one beside an object in another's parent, and who created an object."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+
+from gitstate.apply.executor import Status
+from gitstate.apply.handle import Handle
+from gitstate.changes.model import Change
+from gitstate.diagnostics import Diagnostic, Finding, Refused, error
+from gitstate.sdk import NotYet, ProviderError, Runtime, Values, is_known
+from gitstate.terraform.changes import PlannedInstance
+from gitstate.terraform.planner import Planner
+from gitstate.terraform.process.plan_json import dig
+from gitstate.terraform.rebuild.evaluation import Match
+from gitstate.terraform.rebuild.keys import InstanceError
+from gitstate.terraform.rebuild.search import Search
+
+
+class Marks:
+    """A mark comes off before its object goes, and on once it is there. Left alone, it would claim a stranger's."""
+
+    def __init__(self, planner: Planner, runtime: Runtime) -> None:
+        self._head, self._runtime, self._parents = planner.head, runtime, planner.placement.parents
+        self._items = [item for item in planner.items if item.change]
+        self._owner = planner.head.tree.owner
+        self._taken_off: set[PlannedInstance] = set()
+
+    def before_apply(self) -> list[Diagnostic | Finding]:
+        return self._for_each(self._prepare)
+
+    def after_apply(self, statuses: Mapping[Change, Status]) -> list[Diagnostic | Finding]:
+        """Also after a failure or an interrupt, for the part that was done."""
+        state = self._head.checkout.applied_values()
+
+        def finish(item: PlannedInstance) -> None:
+            assert item.change
+            status, values = statuses[item.change], state.get(item.instance.place)
+            if values and (status == "done" or (status == "failed" and item.change.action == "create")):
+                self._mark(item, values)
+            elif status != "done" and item.placed and item in self._taken_off:
+                self._put_back(item, item.placed.match)
+
+        return self._for_each(finish)
+
+    def _prepare(self, item: PlannedInstance) -> None:
+        if not (item.change and item.placed and (match := item.placed.match).has_mark_beside):
+            return
+        handle = self._handle(item, match.search)
+        if item.change.destroys or item.placed.old:  # Terraform can give an object a new key in an update
+            self._taken_off.add(item)
+            handle.mark(match.live, None)
+        elif match.live.owner != self._owner:
+            handle.mark(match.live, self._owner)
+
+    def _put_back(self, item: PlannedInstance, match: Match) -> None:
+        handle = self._handle(item, match.search)
+        if (live := handle.read(match.live.id)) and live.owner is None:
+            handle.mark(replace(live, creator=match.live.creator), self._owner, fresh=True)
+
+    def _mark(self, item: PlannedInstance, values: Values) -> None:
+        instance, row, old = item.instance, self._head.rule_of(item.instance).row, item.placed and item.placed.match
+        if not row or row.part or instance.after is None:
+            return
+        creator = old.live.creator if old else None
+        if "create" in instance.actions:
+            creator = self._owner if self._head.checkout.settings.created_deletion else None
+        is_beside = row.native.marks_beside and self._lacks_mark_beside(item)
+        if not (is_beside or (row.marked and creator and "create" in instance.actions)):
+            return
+        filled = {name: value if is_known(value) else values.get(name) for name, value in instance.after.items()}
+        search = self._head.search_for(instance) or self._head.search_for(replace(instance, after=filled))
+        assert search
+        handle = self._handle(item, search)
+
+        def attempt() -> None:
+            lives = [each.live for each in handle.matches() if is_beside or each.live.owner == self._owner]
+            if len(lives) != 1:
+                raise NotYet(f"its key finds {len(lives)} objects", "Run again.")
+            if (lives[0].owner, lives[0].creator) != (self._owner, creator):
+                self._runtime.before_write()
+                handle.client.mark(replace(lives[0], creator=creator), self._owner)
+
+        handle.persist(attempt)
+
+    def _lacks_mark_beside(self, item: PlannedInstance) -> bool:
+        """In a parent of ours it needs none. One whose id the plan didn't know is made by this run."""
+        instance, rule = item.instance, self._head.rule_of(item.instance)
+        if item.placed and item.placed.match.live.owner and item not in self._taken_off:
+            return False
+        assert rule.row and rule.row.parent
+        name, scope = dig(instance.after, rule.row.parent[0]), self._head.scope(instance, rule)
+        return is_known(name) and not self._parents.named(rule.row.parent[1], scope, name)
+
+    def _handle(self, item: PlannedInstance, search: Search) -> Handle:
+        assert item.change and search.client
+        subject = item.change.subject._replace(key=search.query.key)
+        return Handle(self._runtime, search.client, subject, frozenset(), None, lambda cause: None)
+
+    def _for_each(self, work: Callable[[PlannedInstance], None]) -> list[Diagnostic | Finding]:
+        def problems(item: PlannedInstance) -> list[Diagnostic | Finding]:
+            assert item.change
+            try:
+                work(item)
+            except Refused as refused:
+                return list(refused.problems)
+            except (ProviderError, InstanceError) as problem:
+                address, why = item.change.address, problem.message if isinstance(problem, InstanceError) else problem
+                message = f"{address}: its mark could not be written: {why}"
+                return [error("provider", message, problem.remedy, item.change.origin.location, address)]
+            return []
+
+        return [problem for each in self._runtime.map(problems, self._items) for problem in each]
