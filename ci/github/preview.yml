@@ -2,7 +2,9 @@
 name: Preview
 on:
   pull_request:
-    types: [opened, reopened, synchronize, closed]
+    types: [opened, reopened, synchronize]
+  pull_request_target:    # unlike pull_request, it also starts for a request that has a merge conflict
+    types: [closed]
 permissions:
   contents: write
   pull-requests: write

@@ -22,6 +22,8 @@ _PAGE = 100  # the most that either host gives
 class Api:
     token: str = field(repr=False)
     grant: str  # how to give the token what it needs
+    header: str = "Authorization"
+    scheme: str = "Bearer "
 
     def call(self, method: str, url: str, body: Any = None) -> Any:
         return self._exchange(method, url, body)[0]
@@ -38,7 +40,7 @@ class Api:
         remedy = ""
         try:
             request = Request(url, None if body is None else json.dumps(body).encode(), headers, method=method)
-            request.add_unredirected_header("Authorization", f"Bearer {self.token.strip()}")
+            request.add_unredirected_header(self.header, self.scheme + self.token.strip())
             with urlopen(request, timeout=_SECONDS) as response:
                 return json.load(response), response.headers.get("Link", "")
         except HTTPError as refusal:

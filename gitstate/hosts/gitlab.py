@@ -13,6 +13,7 @@ from gitstate.hosts.api import Api, expecting
 from gitstate.hosts.host import Comment, Event, Host, Matrix, PullRequest, RequestApi, RequestState
 
 _GRANT = "Set GITLAB_TOKEN to a token with the `api` scope and the Reporter role. A job's own token can't write notes."
+_GRANT_READING = "This GitLab doesn't let a job's own token read the request. Set GITLAB_TOKEN to one that can."
 
 
 class GitLab(Host):
@@ -36,10 +37,17 @@ class GitLab(Host):
         return Event(self.environ.get("CI_MERGE_REQUEST_SOURCE_BRANCH_SHA") or head, base, request=request)
 
     def request_api(self, request: PullRequest) -> RequestApi | None:
-        if not (token := self.environ.get("GITLAB_TOKEN")):
-            return None
+        token = self.environ.get("GITLAB_TOKEN")
+        return self._through(Api(token, _GRANT), request) if token else None
+
+    def request_state(self, request: PullRequest) -> RequestState | None:
+        if self.environ.get("GITLAB_TOKEN") or not (token := self.environ.get("CI_JOB_TOKEN")):
+            return super().request_state(request)
+        return self._through(Api(token, _GRANT_READING, "JOB-TOKEN", ""), request).state()
+
+    def _through(self, api: Api, request: PullRequest) -> RequestApi:
         root, project = self.variable("CI_API_V4_URL"), self.variable("CI_MERGE_REQUEST_PROJECT_ID")
-        return _RequestApi(Api(token, _GRANT), root, f"{root}/projects/{project}/merge_requests/{request.number}")
+        return _RequestApi(api, root, f"{root}/projects/{project}/merge_requests/{request.number}")
 
     def job_url(self) -> str:
         return self.variable("CI_JOB_URL")

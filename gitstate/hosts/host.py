@@ -87,6 +87,11 @@ class Host(ABC):
     def request_api(self, request: PullRequest) -> RequestApi | None:
         """None if this job has no token for it."""
 
+    def request_state(self, request: PullRequest) -> RequestState | None:
+        """None if this job has no token that could read it."""
+        api = self.request_api(request)
+        return api.state() if api else None
+
     @abstractmethod
     def job_url(self) -> str: ...
 

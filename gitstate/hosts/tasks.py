@@ -118,8 +118,7 @@ class TaskChooser:
         if not re.search(rf"(?:^|[-_])(?:pr|mr|preview|review)[-_]?{request.number}(?:$|[-_])", environment):
             message = f"`{environment}` is not this request's own environment, and a request may change no other."
             raise Failure(error("ci_event", message, f"Leave it unset, or put pr-{request.number} in its name."))
-        api = None if ending else self._host.request_api(request)
-        state = api and api.state()
+        state = None if ending else self._host.request_state(request)
         if ending or (not state.is_open if state else request.closed):
             return Task("destroy", environment)
         if state and state.head != self._event.head:

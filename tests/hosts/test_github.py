@@ -53,7 +53,7 @@ def test_from_a_pull_request_to_prod_and_its_drift(project, forge, aws):
     assert queue_names(aws) == ["jobs-pr-7", "mail-pr-7"]
 
     forge.is_open = False
-    succeeded(Event(forge, "pull_request", base, forge.head, state="closed").run("preview.yml", "preview"))
+    succeeded(Event(forge, "pull_request_target", base, forge.head, state="closed").run("preview.yml", "preview"))
     assert len(forge.ours()) == 2 and "Destroys 2 objects" in forge.ours()[1]
     merged = Event(forge, "push", *forge.push())
     dev = succeeded(merged.run("deploy.yml", "dev"))

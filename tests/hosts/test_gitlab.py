@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from tests.support.hosts.forge import JOB_TOKEN
 from tests.support.hosts.pipelines import Pipeline
 from tests.support.hosts.shop import commit_queues
 from tests.support.resources import queue_names
@@ -50,6 +51,20 @@ def test_from_a_merge_request_to_prod_and_its_drift(project, forge, aws):
         list(nightly.jobs) == ["drift"]
         and "No drift" in nightly.run("drift", script=False).artifacts["gitstate-summary.md"]
     )
+
+
+def test_a_retried_preview_job_asks_with_its_own_token_whether_the_request_is_open(project, forge, aws):
+    base = commit_queues(project, "jobs")
+    forge.push()
+    commit_queues(project, "mail")
+    own_token = {"GITLAB_TOKEN": "", "CI_JOB_TOKEN": JOB_TOKEN}
+    pipeline = Pipeline.on(forge, "pipeline.yml", REQUEST, base, forge.push("topic")[1], **own_token)
+    pipeline.run("preview", script=False)
+    assert queue_names(aws) == ["mail-pr-7"]
+    forge.is_open = False
+    pipeline.run("stop preview", script=False)
+    pipeline.run("preview", script=False)
+    assert queue_names(aws) == []
 
 
 def test_a_fork_gets_a_diff_and_a_merge_train_only_a_plan(project, forge, aws):

@@ -6,7 +6,7 @@ from tests.terraform.estate import commit, topic
 def test_each_job_runs_its_tf_command_or_says_why_not(project, monkeypatch, tmp_path):
     top = 'environments: {default: {}, "pr-*": {}}\nterraform: {binary: no-such-tofu}'
     base, head = commit(project, "", top), commit(project, topic("alerts"), top)
-    for name in ("GITHUB_ACTIONS", "GITLAB_TOKEN", "CI_COMMIT_BRANCH"):
+    for name in ("GITHUB_ACTIONS", "GITLAB_TOKEN", "CI_JOB_TOKEN", "CI_COMMIT_BRANCH"):
         monkeypatch.delenv(name, raising=False)
 
     def given(**variables):

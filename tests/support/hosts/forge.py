@@ -13,6 +13,7 @@ from tests.support.project import Project
 
 ROOT = Path(__file__).parents[3]
 TOKEN = "the-token-of-the-job"
+JOB_TOKEN = "what-gitlab-gives-every-job"
 BOT = {"login": "github-actions[bot]", "id": 41}
 PERSON = {"login": "someone", "id": 5}
 ZERO = "0" * 40
@@ -96,7 +97,8 @@ class _Handler(BaseHTTPRequestHandler):
         path, _, query = self.path.partition("?")
         body = json.loads(self.rfile.read(int(self.headers.get("Content-Length", 0))) or "null")
         status, answer, headers = 401, {"message": "Bad credentials"}, {}
-        if self.headers["Authorization"] == f"Bearer {TOKEN}":
+        may_read = self.command == "GET" and self.headers["JOB-TOKEN"] == JOB_TOKEN
+        if may_read or self.headers["Authorization"] == f"Bearer {TOKEN}":
             status, answer, headers = self.server.forge.answer(self.command, path, parse_qs(query), body)
         self.send_response(status)
         for header in headers.items():
