@@ -135,6 +135,7 @@ def _defaults(task: Task) -> dict[str, Any]:
         "lock_timeout": "30m",
         "stale": task.stale,
         "pending": task.pending,
+        "drift": task.command == "drift",
         "detailed": task.command == "drift",
         "output": PlanFormat.markdown if task.command == "diff" else PlanFormat.text,
     }

@@ -54,6 +54,12 @@ def _check_key(item: PlannedInstance, head: Evaluation, made: set[str]) -> None:
                 "no_key", f"`{'`, `'.join(names)}` says which object is meant, and is not known yet.", remedy
             )
     elif declared and search.slot != declared.slot and (rule.is_tag_keyed or _keeps_old_key(item, search.slot)):
+        if search.scope != declared.scope:
+            message = f"it would stay in {search.scope}, and the next run would look in {declared.scope}."
+            remedy = (
+                "Terraform doesn't move an object with its provider. Write the `region` that you mean in its block."
+            )
+            raise InstanceError("key_ignored", message, remedy)
         message = (
             f"it would keep {key_text(search.naming)}, and the next run would look for {key_text(declared.naming)}."
         )
