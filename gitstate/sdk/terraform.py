@@ -73,6 +73,9 @@ class TerraformType:
     force: str | None = None
     """The attribute that, when true, has Terraform delete the object's contents with it."""
 
+    write_only: tuple[str, ...] = ()
+    """The secret attributes that Terraform can't read back, and that have no version to raise."""
+
     remainder: Callable[[Values, Sequence[Values], Live], Values | None] = lambda attributes, others, live: {}
     """For a part that instances can share though their `also` differs, as two lists of address ranges can.
 

@@ -1,11 +1,11 @@
-"""Once Terraform applies, nothing can stop one of its deletes. So all are checked together, just before it starts."""
+"""Terraform asks nobody before a delete. So changes are checked just before it starts, and again while they wait."""
 
 from __future__ import annotations
 
+from collections.abc import Container
 from dataclasses import replace
 
 from gitstate.changes.model import Change
-from gitstate.diagnostics import Finding
 from gitstate.safety.findings.ownership import ChangedSincePlan
 from gitstate.safety.last_check import owner_changed, unsafe_to_delete
 from gitstate.sdk import Runtime
@@ -13,15 +13,18 @@ from gitstate.terraform.planner import Planner
 from gitstate.terraform.rebuild.evaluation import Match
 
 
-def changed_since_plan(planner: Planner, runtime: Runtime) -> list[Finding]:
-    """For each change to an object that one of our types can read."""
+def changed_since_plan(
+    planner: Planner, runtime: Runtime, changes: Container[Change]
+) -> dict[Change, ChangedSincePlan]:
+    """For each of these changes that is to an object that one of our types can read."""
     changing = {i.change: i.placed.match for i in planner.items if i.placed and i.change and i.change.existing}
     doomed = (match for change, match in changing.items() if change.destroys)
     deleted = {match.found.scoped_id for match in doomed if match.found and not match.is_part}
-    matches, finder = changing | planner.releases, planner.context.finder
+    matches = {change: match for change, match in (changing | planner.releases).items() if change in changes}
+    finder = planner.context.finder
     finder.read([match.search for match in matches.values()], afresh=True)
 
-    def check(change: Change, match: Match) -> Finding | None:
+    def check(change: Change, match: Match) -> ChangedSincePlan | None:
         if not (planned := match.found) or not (row := match.search.rule.row):
             return None
         now = next((found.live for found in finder.objects(match.search) if found.live.id == match.live.id), None)
@@ -38,4 +41,5 @@ def changed_since_plan(planner: Planner, runtime: Runtime) -> list[Finding]:
         force = change.is_forced or match.is_part
         return unsafe_to_delete(match.subject, planned, now, deleted, has_mark=match.marked, force=force)
 
-    return list(filter(None, runtime.map(lambda change: check(change, matches[change]), matches)))
+    findings = runtime.map(lambda change: check(change, matches[change]), matches)
+    return {change: finding for change, finding in zip(matches, findings, strict=True) if finding}

@@ -9,6 +9,8 @@ from gitstate.apply.executor import Status
 from gitstate.apply.handle import Handle
 from gitstate.changes.model import Change
 from gitstate.diagnostics import Diagnostic, Finding, Refused, error
+from gitstate.safety.findings.ownership import ChangedSincePlan
+from gitstate.safety.findings.runs import ChangeFailed
 from gitstate.sdk import NotYet, ProviderError, Runtime, Values, is_known
 from gitstate.terraform.changes import PlannedInstance
 from gitstate.terraform.planner import Planner
@@ -40,22 +42,22 @@ class Marks:
             if values and (status == "done" or (status == "failed" and item.change.action == "create")):
                 self._mark(item, values)
             elif status != "done" and item.placed and item in self._taken_off:
-                self._put_back(item, item.placed.match)
+                self._put_back(item.change, item.placed.match)
 
         return self._for_each(finish)
 
     def _prepare(self, item: PlannedInstance) -> None:
         if not (item.change and item.placed and (match := item.placed.match).has_mark_beside):
             return
-        handle = self._handle(item, match.search)
+        handle = handle_for(self._runtime, item.change, match.search)
         if item.change.destroys or item.placed.old:  # Terraform can give an object a new key in an update
             self._taken_off.add(item)
             handle.mark(match.live, None)
         elif match.live.owner != self._owner:
             handle.mark(match.live, self._owner)
 
-    def _put_back(self, item: PlannedInstance, match: Match) -> None:
-        handle = self._handle(item, match.search)
+    def _put_back(self, change: Change, match: Match) -> None:
+        handle = handle_for(self._runtime, change, match.search)
         if (live := handle.read(match.live.id)) and live.owner is None:
             handle.mark(replace(live, creator=match.live.creator), self._owner, fresh=True)
 
@@ -71,8 +73,8 @@ class Marks:
             return
         filled = {name: value if is_known(value) else values.get(name) for name, value in instance.after.items()}
         search = self._head.search_for(instance) or self._head.search_for(replace(instance, after=filled))
-        assert search
-        handle = self._handle(item, search)
+        assert search and item.change
+        handle = handle_for(self._runtime, item.change, search)
 
         def attempt() -> None:
             lives = [each.live for each in handle.matches() if is_beside or each.live.owner == self._owner]
@@ -93,18 +95,13 @@ class Marks:
         name, scope = dig(instance.after, rule.row.parent[0]), self._head.scope(instance, rule)
         return is_known(name) and not self._parents.named(rule.row.parent[1], scope, name)
 
-    def _handle(self, item: PlannedInstance, search: Search) -> Handle:
-        assert item.change and search.client
-        subject = item.change.subject._replace(key=search.query.key)
-        return Handle(self._runtime, search.client, subject, frozenset(), None, lambda cause: None)
-
     def _for_each(self, work: Callable[[PlannedInstance], None]) -> list[Diagnostic | Finding]:
         def problems(item: PlannedInstance) -> list[Diagnostic | Finding]:
             assert item.change
             try:
                 work(item)
             except Refused as refused:
-                return list(refused.problems)
+                return [ChangeFailed(item.change, p) for p in refused.problems if isinstance(p, ChangedSincePlan)]
             except (ProviderError, InstanceError) as problem:
                 address, why = item.change.address, problem.message if isinstance(problem, InstanceError) else problem
                 message = f"{address}: its mark could not be written: {why}"
@@ -112,3 +109,10 @@ class Marks:
             return []
 
         return [problem for each in self._runtime.map(problems, self._items) for problem in each]
+
+
+def handle_for(
+    runtime: Runtime, change: Change, search: Search, waiting: Callable[[str], None] = lambda cause: None
+) -> Handle:
+    assert search.client
+    return Handle(runtime, search.client, change.subject._replace(key=search.query.key), frozenset(), None, waiting)

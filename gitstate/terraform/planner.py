@@ -19,7 +19,7 @@ from gitstate.terraform.changes import PlannedInstance, items_of, release_of, st
 from gitstate.terraform.guards import code
 from gitstate.terraform.guards.rejected import rejected
 from gitstate.terraform.guards.surprises import surprises
-from gitstate.terraform.guards.write_only import left_behind
+from gitstate.terraform.guards.write_only import left_behind, to_resend
 from gitstate.terraform.pointers import to_delete_last
 from gitstate.terraform.process import program
 from gitstate.terraform.process.checkout import Checkout, Toolchain
@@ -80,6 +80,8 @@ class Planner:
         if problems := list(code.beyond_the_commit(self._project)):
             raise Failure(*problems)
         head.checkout.prepare()
+        if problems := list(code.unpinned_within(head)):
+            raise Failure(*problems)
         head.run()
         ours = MarkedObjects(head.matches.values())
         doubted = {
@@ -91,6 +93,7 @@ class Planner:
         self._siblings = siblings_of(self._project, context)
         self._spared: set[str] = set()
         self._deleted_last: set[str] = set()
+        self._resent: set[tuple[str, str]] = set()
         self._assumed: set[str] = set()
         plan = Plan(
             head.tree.header.project,
@@ -112,7 +115,7 @@ class Planner:
             found += () if request.destroy else code.unmarked(head, head.instances.values(), context)
             if (refused := self._noting(plan, found)).refused:
                 return refused
-            planned = head.checkout.plan(placement.seeds(self._deleted_last), request.destroy)
+            planned = head.checkout.plan(placement.seeds(self._deleted_last, self._resent), request.destroy)
             context.inputs.hide(planned.secrets)
             if planned.errors:
                 return self._noting(plan, [*found, *planned.diagnostics])
@@ -135,11 +138,14 @@ class Planner:
         """Whether the plan shows that the state must change, as when a `moved` block has made a child's key known."""
 
         def known() -> object:
-            return len(self._spared), len(self._deleted_last), {match.identity for match in head.matches.values()}
+            sizes = len(self._spared), len(self._deleted_last), len(self._resent)
+            return sizes, {match.identity for match in head.matches.values()}
 
         head = self.head
         before = known()
         self._deleted_last |= to_delete_last(planned, placement)
+        items = list(items_of(planned, placement, head, self.context, lambda item: "config"))
+        self._resent.update(to_resend(items, head, bool(self._project.record.attempted)))
         head.absorb(
             [each for each in planned.instances.values() if "create" in each.actions and self._has_new_key(each)]
         )

@@ -6,13 +6,13 @@ import os
 import signal
 import threading
 import time
-from contextlib import ExitStack
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 from gitstate.apply.executor import Outcome, Status
-from gitstate.apply.handle import Handle
 from gitstate.apply.run import Result, Run
 from gitstate.changes.model import Change, Plan, Step
 from gitstate.coordination.scopes import Route
@@ -21,12 +21,13 @@ from gitstate.safety.findings.ownership import ChangedSincePlan
 from gitstate.safety.findings.runs import ChangeFailed
 from gitstate.sdk import ProviderError, ResourceType, Stopped
 from gitstate.terraform.last_check import changed_since_plan
-from gitstate.terraform.marks import Marks
+from gitstate.terraform.marks import Marks, handle_for
 from gitstate.terraform.planner import Planner, planner_for
 from gitstate.terraform.process import program
 from gitstate.terraform.rebuild.evaluation import Match
 
 _WATCH_SECONDS = 0.1
+_RECHECK_SECONDS = 5
 
 
 class TerraformRun(Run):
@@ -79,7 +80,7 @@ class TerraformRun(Run):
         statuses: dict[Change, Status] = dict.fromkeys(plan.changes, "skipped")
         problems: list[Diagnostic | Finding] = []
         try:
-            problems += changed_since_plan(self._planner, self._runtime)
+            problems += changed_since_plan(self._planner, self._runtime, statuses).values()
             if not problems and any(change.action != "release" for change in plan.changes):
                 marks = Marks(self._planner, self._runtime)
                 try:
@@ -94,12 +95,33 @@ class TerraformRun(Run):
             problems.append(error("stopped", f"The run stopped: {stop}.", "Run the same command again."))
         return Outcome(statuses, tuple(map(self._request.inputs.scrubbed, problems)))
 
-    def _apply(self, plan: Plan, statuses: dict[Change, Status]) -> list[Diagnostic]:
+    @contextmanager
+    def _guarding(self, waiting: set[Change], problems: list[Diagnostic | Finding]) -> Iterator[None]:
+        """A delete may wait for minutes behind other changes. The run stops if its object gets data meanwhile."""
+        over = threading.Event()
+
+        def guard() -> None:
+            while not (over.wait(_RECHECK_SECONDS) or self._runtime.stop_reason):
+                with suppress(ProviderError, Stopped):  # the object may be going just now
+                    found = changed_since_plan(self._planner, self._runtime, waiting.copy()).items()
+                    if filled := [ChangeFailed(change, each) for change, each in found if each.what == "contents"]:
+                        problems.extend(filled)
+                        self._runtime.stop("an object that it was to delete now holds data")
+
+        (thread := threading.Thread(target=guard, daemon=True)).start()
+        try:
+            yield
+        finally:
+            over.set()
+            thread.join()
+
+    def _apply(self, plan: Plan, statuses: dict[Change, Status]) -> list[Diagnostic | Finding]:
         changes = {item.instance.address: item.change for item in self._planner.items}
-        left, problems = {step for step in plan.waits_for if step.kind != "release"}, []
+        left, problems = {step for step in plan.waits_for if step.kind != "release"}, list[Diagnostic | Finding]()
+        waiting = {change for change in plan.changes if change.destroys and not change.is_forced}
         self._runtime.before_write()
         self._runtime.sleep(0)
-        with self._planner.head.checkout.applying() as process:
+        with self._planner.head.checkout.applying() as process, self._guarding(waiting, problems):
             threading.Thread(target=self._watch, args=(process,), daemon=True).start()
             for event in program.events(process.stdout or ()):
                 hook, kind = event.get("hook", {}), event.get("type")
@@ -108,6 +130,7 @@ class TerraformRun(Run):
                 if not (change := changes.get(hook.get("resource", {}).get("addr"))):
                     continue
                 step = Step("remove" if hook.get("action") == "delete" else "make", change.address, change)
+                waiting -= {change} if step.kind == "remove" else set()
                 if step in left and kind == "apply_start":
                     statuses[change] = "failed"  # until it is known to be done
                     self._listener.started(step)
@@ -122,7 +145,8 @@ class TerraformRun(Run):
                 statuses |= {change: "done" for change in changes.values() if change}
                 return []
         if reason := self._runtime.stop_reason:
-            return [error("stopped", f"The run stopped: {reason}.", "Run the same command again.")]
+            filled = [each for each in problems if isinstance(each, ChangeFailed)]
+            return [*filled, error("stopped", f"The run stopped: {reason}.", "Run the same command again.")]
         return problems or [
             error("terraform_failed", f"The apply ended with status {process.returncode}.", "Run again.")
         ]
@@ -140,11 +164,8 @@ class TerraformRun(Run):
             time.sleep(_WATCH_SECONDS)
 
     def _release(self, change: Change, match: Match, statuses: dict[Change, Status]) -> list[Finding]:
-        assert match.found
-        step, subject = Step("release", change.address, change), match.subject._replace(key=match.found.key)
-        handle = Handle(
-            self._runtime, match.found.client, subject, frozenset(), None, partial(self._listener.waiting, step)
-        )
+        step = Step("release", change.address, change)
+        handle = handle_for(self._runtime, change, match.search, partial(self._listener.waiting, step))
         self._runtime.sleep(0)
         self._listener.started(step)
         statuses[change] = "failed"

@@ -1,8 +1,10 @@
 """What Terraform code declares is no loss, whether inline or as a resource of its own."""
 
 import json
+import shlex
+import sys
 
-from tests.terraform.estate import apply, commit, problems, resource, topic
+from tests.terraform.estate import OWNER, apply, commit, names, problems, resource, topic
 
 READ = 'jsonencode({ Version = "2012-10-17", Statement = [{ Effect = "Allow", Action = "s3:*", Resource = "*" }] })'
 TRUST = (
@@ -59,3 +61,18 @@ def test_only_a_policy_that_others_added_stops_a_teardown(project, warm, aws):
     iam.delete_role_policy(**theirs)
     apply(project)
     assert [kind for kind, _, _ in aws.inventory()] == ["aws.iam_policy"]
+
+
+def test_data_that_arrives_while_a_delete_waits_its_turn_stops_the_run(project, warm, aws):
+    send = "import boto3, sys; boto3.client('sqs', 'us-east-1').send_message(QueueUrl=sys.argv[1], MessageBody='late')"
+    marks = {"gitstate:owner": OWNER}
+    url = aws.client("sqs").create_queue(QueueName="jobs", tags=marks)["QueueUrl"]
+    aws.client("sns").create_topic(Name="slow", Tags=[{"Key": "gitstate:owner", "Value": OWNER}])
+    command = json.dumps(f"{shlex.join([sys.executable, '-c', send, url])} && exec sleep 120")
+    lingering = f'provisioner "local-exec" {{\nwhen = destroy\ncommand = {command}\n}}'
+    code = resource("aws_sqs_queue", "jobs", name="jobs") + topic(
+        "slow", "depends_on = [aws_sqs_queue.jobs]", lingering
+    )
+    commit(project, code)
+    result = project.run("tf", "destroy", "--yes", "--format=json", status=1)
+    assert problems(result) == [("change_failed", "aws_sqs_queue.jobs"), ("stopped", None)] and "jobs" in names(aws)

@@ -186,6 +186,41 @@ def test_what_a_merged_branch_took_out_again_is_not_run(project, warm, aws):
     assert all(any(name in each["message"] for each in skipped) for name in steps)
 
 
+def test_a_merged_branchs_commit_that_was_applied_is_read_whatever_it_runs(project, warm, aws):
+    commit(project, topic("alerts"))
+    project.git("switch", "--quiet", "--create", "work")
+    applied = commit(project, topic("alerts") + topic("left") + provider_block(more='alias = "x"'))
+    project.git("update-ref", f"refs/gitstate/applied/{OWNER}", applied)
+    commit(project, topic("alerts") + "# done\n")
+    project.git("switch", "--quiet", "-")
+    project.git("merge", "--quiet", "--no-ff", "--message", "Merge", "work")
+    for name in ("alerts", "left"):
+        aws.client("sns").create_topic(Name=name, Tags=tags(OWNER))
+    result = plan(project, "HEAD~1..HEAD")
+    assert (result.changes, result.codes("warning")) == (["delete aws_sns_topic.left"], [])
+
+
+def test_a_key_is_followed_through_another_resources_attribute(project, warm, aws, monkeypatch):
+    monkeypatch.setenv("TF_VAR_label", "blue")
+    source = topic("source", "display_name = var.label", 'tags = { Team = var.label, Tier = "web" }')
+    steady = resource(
+        "aws_sns_topic", "steady", name="a-${aws_sns_topic.source.name}-${aws_sns_topic.source.tags.Tier}"
+    )
+    borrowed = resource("aws_sns_topic", "borrowed", name="b-${md5(aws_sns_topic.source.display_name)}")
+    commit(project, 'variable "label" {}\n' + source + steady + borrowed)
+    assert problems(plan(project, status=1)) == [("key_from_outside", "aws_sns_topic.borrowed")]
+    project.write({"main.tf": 'variable "label" {}\n' + source + steady})
+    assert len(plan(project).changes) == 2
+
+
+def test_a_remote_module_must_pin_the_modules_that_it_calls(project, warm, aws, tmp_path):
+    inner, outer = Project.init(tmp_path / "inner"), Project.init(tmp_path / "outer")
+    inner.commit_files({"main.tf": topic("alerts")})
+    pinned = outer.commit_files({"main.tf": f'module "inner" {{ source = "git::{inner.path.as_uri()}" }}\n'})
+    commit(project, f'module "outer" {{ source = "git::{outer.path.as_uri()}?ref={pinned}" }}\n')
+    assert "module.outer doesn't pin module.outer.module.inner" in plan(project, status=1).stderr
+
+
 def test_a_move_between_root_modules_changes_only_the_owner(project, warm, aws):
     commit(project, "", folder="b", name="b")
     commit(project, topic("first") + topic("second"), folder="a", name="a")

@@ -70,3 +70,12 @@ def test_after_an_unfinished_run_a_destroy_under_adopt_asks_about_what_has_no_cr
     aws.fail("TagResource")
     assert apply(project, status=1).codes() == ["provider"]
     assert destroy(project, status=1).codes() == ["may_be_adopted"]
+
+
+def test_a_bucket_that_an_unfinished_run_never_tagged_goes_with_its_block(project, warm, aws):
+    commit(project, resource("aws_s3_bucket", "files", bucket="shop-files"))
+    aws.fail("CreateBucket", times=1)
+    apply(project, status=1)
+    aws.client("s3").create_bucket(Bucket="shop-files")
+    commit(project, "locals {}\n")
+    assert (apply(project).changes, aws.inventory()) == (["delete aws_s3_bucket.files"], [])

@@ -7,7 +7,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from itertools import dropwhile
 from typing import NamedTuple
 
-from gitstate.config.terraform.files_read import paths_read
+from gitstate.config.terraform.files_read import paths_read, reads_files
 from gitstate.config.terraform.modules import Definition, Module, Modules
 from gitstate.config.terraform.syntax import SPLAT, Call, Expression, Reference, Template
 from gitstate.graphs import reachable
@@ -81,6 +81,15 @@ class Code(Modules):
         """The literal strings in all of a definition's `expressions`."""
         templates = (template for each in self.expressions(name, None) for template in each.all(Template))
         return {template.literal for template in templates if template.literal is not None}
+
+    def file_digests(self, name: str, attributes: frozenset[str] | None) -> set[str]:
+        """Of the files that the `expressions` open by name."""
+        digests = set()
+        for definition, argument, expression in self._trace(name, attributes):
+            folders = self.folder, self.definitions[definition].module.folder
+            if any(map(reads_files, expression.all(Call))):
+                digests |= {self._contents[path] for path in paths_read(argument, expression, *folders) - {*folders}}
+        return digests
 
     def signature(
         self, name: str, identifying: Identifying = lambda type: None, identifiers: Collection[str] = ()

@@ -18,7 +18,7 @@ def paths_read(argument: str, expression: Expression, root: str, module: str) ->
     if argument == "source" and _LOCAL_MODULE.fullmatch(expression.literal or ""):
         return set()
     templates = expression.all(Template)
-    opened = {call.arguments[0] for call in expression.all(Call) if call.arguments and _reads_files(call)}
+    opened = {call.arguments[0] for call in expression.all(Call) if call.arguments and reads_files(call)}
     interpolated = {value for template in templates for value in template.values}
     is_computed = not all(map(_says_where, opened)) or not interpolated.issuperset(_folders(expression))
     paths = {root, module} if is_computed else set()
@@ -31,7 +31,7 @@ def paths_read(argument: str, expression: Expression, root: str, module: str) ->
     return paths
 
 
-def _reads_files(call: Call) -> bool:
+def reads_files(call: Call) -> bool:
     return call.function.startswith(("file", "templatefile"))
 
 

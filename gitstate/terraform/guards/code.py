@@ -10,6 +10,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from gitstate.config.terraform.syntax import Block
 from gitstate.diagnostics import Diagnostic, error, some, warning
 from gitstate.history.export import export
 from gitstate.history.files import Files, is_lfs_pointer
@@ -19,6 +20,7 @@ from gitstate.terraform.guards.unstable_keys import keys_from_outside
 from gitstate.terraform.process.plan_json import Instance
 from gitstate.terraform.rebuild.evaluation import Evaluation, RunContext
 from gitstate.terraform.rebuild.keys import InstanceError, KeyRules
+from gitstate.terraform.rebuild.past import is_within
 from gitstate.values.keys import key_text
 
 _EXACT_VERSION = re.compile(r"=? *v?\d+\.\d+\.\d+\S*")
@@ -32,8 +34,7 @@ def beyond_the_commit(project: Project) -> Iterator[Diagnostic]:
     assert tree.terraform
     code = tree.terraform.code
     for call in (code.definitions[name] for name in code.closed):
-        version, source = call.block.literal("version") or "", call.block.literal("source") or ""
-        if not (_EXACT_VERSION.fullmatch(version) or _FIXED_SOURCE.search(source)):
+        if not _is_pinned(call.block):
             message = f"The module {call.block.labels[0]} is not pinned, so this commit doesn't say what it declares."
             yield error(
                 "unpinned_module", message, "Give it an exact `version`, or the `?ref=` of a tag.", call.location
@@ -51,6 +52,24 @@ def beyond_the_commit(project: Project) -> Iterator[Diagnostic]:
             message = f"Terraform would read {path} by itself, but git doesn't have it, so this run would not."
             yield error("uncommitted_values", message, "Commit it, or move it away. Pass secrets as TF_VAR_ variables.")
     yield from _lfs_pointers(project, files)
+
+
+def unpinned_within(head: Evaluation) -> Iterator[Diagnostic]:
+    """The modules with resources that remote modules call, which show only once those are installed."""
+    committed, resources = head.checkout.settings.code, head.code.named("resource")
+    for name, call in head.code.named("module").items():
+        is_remote = not (call.block.literal("source") or "").startswith(("./", "../"))
+        if is_remote and name not in committed.definitions and not _is_pinned(call.block):
+            outer = next(each for each in committed.closed if is_within(name, each))
+            if any(is_within(each, name) for each in resources):
+                message = f"{outer} doesn't pin {name}, so this commit doesn't say what that declares."
+                remedy = f"Use a version of {outer} that does, or copy it into the repository and pin that call."
+                yield error("unpinned_module", message, remedy, committed.location(outer))
+
+
+def _is_pinned(call: Block) -> bool:
+    version, source = call.literal("version") or "", call.literal("source") or ""
+    return bool(_EXACT_VERSION.fullmatch(version) or _FIXED_SOURCE.search(source))
 
 
 def _lfs_pointers(project: Project, files: Files) -> Iterator[Diagnostic]:

@@ -5,9 +5,10 @@ from __future__ import annotations
 import os
 from collections.abc import Iterator
 
-from gitstate.config.terraform.code import LOOPS
-from gitstate.config.terraform.syntax import Call, Expression, List, Template
+from gitstate.config.terraform.code import LOOPS, Code
+from gitstate.config.terraform.syntax import Call, Expression, List, Reference, Template
 from gitstate.diagnostics import Diagnostic, warning
+from gitstate.graphs import reachable
 from gitstate.terraform.process.plan_json import Instance
 from gitstate.terraform.rebuild.evaluation import Evaluation
 from gitstate.terraform.rebuild.keys import InstanceError, KeyRules, deciding_sources
@@ -28,6 +29,9 @@ def keys_from_outside(head: Evaluation, rules: KeyRules) -> Iterator[Diagnostic]
             continue
         provider = f"provider.{instance.provider}"
         reached = deciding_sources(code, rules, instance.block, provider)
+        own = instance.block, LOOPS | rules.deciding(instance.type)
+        borrowed = reachable([own], lambda each: _borrowed(code, *each)) - {own}
+        reached = reached.union(*(code.sources(*each) for each in borrowed))
         if values and (search := head.searches.get(address)):
             near = code.sources(instance.block, frozenset(search.naming))
             near |= code.sources(provider, None) if provider in code.definitions else set()
@@ -35,7 +39,7 @@ def keys_from_outside(head: Evaluation, rules: KeyRules) -> Iterator[Diagnostic]
         for name in sorted(reached & values.keys()):
             remedy = "Put it in a file under `var_files`, or keep it out of the value that the key or loop is from."
             refused[f"TF_VAR_{names[name]}"] = instance, remedy
-        deciding = code.expressions(instance.block, LOOPS | rules.deciding(instance.type))
+        deciding = [expression for each in (own, *borrowed) for expression in code.expressions(*each)]
         for cause in sorted({cause for expression in deciding for cause in _passing(expression)}):
             refused[f"`{cause}`"] = instance, "Write a fixed value."
         read |= dict.fromkeys(sorted(reached & code.named("data").keys()), address)
@@ -46,6 +50,16 @@ def keys_from_outside(head: Evaluation, rules: KeyRules) -> Iterator[Diagnostic]
         if all(code.definitions[name].type not in table.steady for table in rules.tables.values()):
             message = f"{name} says which object {address} means. If its answer changes, that object is left behind."
             yield warning("key_from_data", message, "If it can change, write the value out.", code.location(name))
+
+
+def _borrowed(code: Code, block: str, attributes: frozenset[str]) -> Iterator[tuple[str, frozenset[str]]]:
+    """What some attributes read of other resources, where those set it themselves. An entry has a dotted name."""
+    references = [each.steps for value in code.expressions(block, attributes) for each in value.all(Reference)]
+    for other in filter(code.is_resource, code.sources(block, attributes)):
+        written = code.definitions[other].block.expressions
+        for steps in references:
+            for position in (n for n in range(2, len(steps)) if steps[n] in written):
+                yield other, frozenset({".".join(filter(None, steps[position : position + 2]))})
 
 
 def _passing(expression: Expression) -> Iterator[str]:

@@ -1,4 +1,4 @@
-"""Refuses a plan that leaves a write-only value behind its source. Terraform sends one only for a new version."""
+"""Keeps a value that can't be read back from falling behind its source. Terraform sends only what differs."""
 
 from __future__ import annotations
 
@@ -8,10 +8,12 @@ from collections.abc import Iterator, Sequence
 from gitstate.config.terraform.code import Code
 from gitstate.diagnostics import Diagnostic, error
 from gitstate.terraform.changes import PlannedInstance
+from gitstate.terraform.process.plan_json import Instance
 from gitstate.terraform.rebuild.evaluation import Evaluation, Match
-from gitstate.terraform.rebuild.write_only import VERSION, arguments, is_made_up, origins
+from gitstate.terraform.rebuild.write_only import PASSED_ON, VERSION, arguments, is_made_up, makings, origins
 
-_PASSED_ON = re.compile(r"(var|local|module\.[\w-]+)\.[\w-]+")
+_KEY = re.compile(r'\["(.*?)"\]')
+_WORD = re.compile(r'[^\s",=\[\]{}()]+')
 
 
 def left_behind(items: Sequence[PlannedInstance], head: Evaluation) -> Iterator[Diagnostic]:
@@ -25,8 +27,8 @@ def left_behind(items: Sequence[PlannedInstance], head: Evaluation) -> Iterator[
             version = name + VERSION
             if instance.after.get(version) is None or instance.before.get(version) != instance.after[version]:
                 continue
-            if _points_elsewhere(item.placed.match, head.code, instance.block, name):
-                why = "the code now takes it from elsewhere"
+            if _points_elsewhere(item.placed.match, head, instance, name):
+                why = "the code now gives it another"
             elif not (why := next(_overtaken(head.code, instance.block, name, changing), "")):
                 continue
             message = f"{instance.address}: `{name}` would keep its old value, though {why}."
@@ -34,14 +36,45 @@ def left_behind(items: Sequence[PlannedInstance], head: Evaluation) -> Iterator[
             yield error("write_only_unsent", message, remedy, head.code.location(instance.block), instance.address)
 
 
-def _points_elsewhere(applied: Match, code: Code, block: str, name: str) -> bool:
+def to_resend(items: Sequence[PlannedInstance], head: Evaluation, was_cut_short: bool) -> Iterator[tuple[str, str]]:
+    """Each address and attribute with no version, whose secret this run, or an unfinished one, sends to another."""
+
+    def sends(item: PlannedInstance, sources: set[str]) -> bool:
+        block, diff = item.instance.block, item.change.diff if item.change else {}
+        written = head.code.definitions[block].block.written
+        sent = (name for name in written if was_cut_short or name in diff or name + VERSION in diff)
+        return any(sources <= origins(head.code, block, name) for name in sent)
+
+    declared = [item for item in items if item.instance.after]
+    for item in declared:
+        row = item.placed.match.search.rule.row if item.placed else None
+        for name in row.write_only if row else ():
+            sources = origins(head.code, item.instance.block, name)
+            if sources and any(sends(other, sources) for other in declared if other is not item):
+                yield item.instance.previous_address, name
+
+
+def _points_elsewhere(applied: Match, head: Evaluation, instance: Instance, name: str) -> bool:
     """A value that only takes another way, through a local or a module, is the same."""
-    if (was := applied.definition.block.arguments.get(name)) is None:
+    if name not in applied.definition.block.arguments:
         return False
-    now = code.definitions[block].block.arguments[name]
-    old, new = origins(applied.evaluation.code, applied.instance.block, name), origins(code, block, name)
-    is_rewritten = was != now and not (_PASSED_ON.fullmatch(was) or _PASSED_ON.fullmatch(now))
-    return is_rewritten or bool(old - new and new - old) or bool(old) != bool(new)
+    both = (applied.evaluation, applied.instance), (head, instance)
+    old, new = (origins(version.code, each.block, name) for version, each in both)
+    if (old - new and new - old) or bool(old) != bool(new):
+        return True
+    old, new = (_made_of(version, each, name) for version, each in both)
+    if applied.definition.block.arguments[name] != head.code.definitions[instance.block].block.arguments[name]:
+        return old != new
+    if "[" in instance.address:  # a loop that only gains or loses items leaves the others as they were
+        old, new = ({word for text in texts for word in _WORD.findall(text)} for texts in (old, new))
+        return bool(old - new and new - old)
+    return old != new
+
+
+def _made_of(version: Evaluation, instance: Instance, name: str) -> set[str]:
+    committed = version.checkout.settings.code  # it lacks the remote modules, whose files are pinned
+    files = committed.file_digests(instance.block, frozenset({name})) if instance.block in committed.definitions else ()
+    return makings(version.code, instance.block, name, _KEY.findall(instance.address)).union(files)
 
 
 def _overtaken(code: Code, block: str, name: str, changing: Sequence[PlannedInstance]) -> Iterator[str]:
@@ -55,6 +88,6 @@ def _overtaken(code: Code, block: str, name: str, changing: Sequence[PlannedInst
             continue
         for argument, written in code.definitions[other.block].block.arguments.items():
             is_sent = is_made or argument in item.change.diff or argument + VERSION in item.change.diff
-            is_alike = written == text or bool(_PASSED_ON.fullmatch(written) and _PASSED_ON.fullmatch(text))
+            is_alike = written == text or bool(PASSED_ON.fullmatch(written) and PASSED_ON.fullmatch(text))
             if is_sent and is_alike and origins(code, other.block, argument) == sources:
                 yield f"this run sends the same secret to {other.address}"

@@ -72,12 +72,18 @@ class PastObjects:
 
     def standing(self, match: Match, *, has_our_parent: bool, is_as_declared: bool) -> Standing:
         """Of an object with no mark, which the head or an earlier commit means."""
+        evidence = Evidence(has_our_parent, self._declaring(match), lambda: is_as_declared, self._is_first_run)
+        return standing_of(evidence, self._record)
+
+    def was_attempted(self, match: Match) -> bool:
+        return not self._declaring(match).isdisjoint(self._record.attempted)
+
+    def _declaring(self, match: Match) -> set[str | None]:
         commits = {old.match.evaluation.tree.commit for old in self.objects.get(match.identity, ())}
         if now := self._at_head.get(match.identity):
             alike = (each for name, each in self._as_at_head.items() if is_within(now.instance.block, name))
             commits = commits.union([self._head.tree.commit], *alike)
-        evidence = Evidence(has_our_parent, commits, lambda: is_as_declared, self._is_first_run)
-        return standing_of(evidence, self._record)
+        return commits
 
     @cached_property
     def _at_head(self) -> dict[str, Match]:
@@ -135,8 +141,10 @@ class PastObjects:
         doubtful = [name for name in doubtful if not self._is_forgotten(name)]
         if not doubtful:
             return True
-        if snapshot.only is not None and (
-            unreviewed := sorted({name for name, _ in set(code_run_by_planning(code)) - self._merged})
+        if (
+            snapshot.only is not None
+            and tree.commit not in self._record.commits
+            and (unreviewed := sorted({name for name, _ in set(code_run_by_planning(code)) - self._merged}))
         ):
             self.diagnostics.append(_unreviewed(tree, unreviewed, doubtful))
             return False
@@ -210,7 +218,7 @@ def members(code: Code) -> list[str]:
 
 
 def signatures(code: Code, rules: KeyRules | None, given: str) -> dict[str, str]:
-    """With `kinds`, of only what says which objects are meant. `given` is what gitstate's own variables hold."""
+    """With `rules`, of only what says which objects are meant. `given` is what gitstate's own variables hold."""
 
     def identifying(type: str) -> frozenset[str] | None:
         if not rules or not rules.named(type):

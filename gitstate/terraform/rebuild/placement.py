@@ -14,7 +14,15 @@ from gitstate.config import Removal
 from gitstate.config.terraform.code import Definition
 from gitstate.diagnostics import Diagnostic, Finding, Refused, error
 from gitstate.safety.findings.ownership import LeftAlone
-from gitstate.safety.ownership import Standing, Undeclared, ground_to_adopt, is_claimed, left_to_sharer, what_becomes_of
+from gitstate.safety.ownership import (
+    Standing,
+    Undeclared,
+    ground_to_adopt,
+    is_claimed,
+    is_half_made,
+    left_to_sharer,
+    what_becomes_of,
+)
 from gitstate.safety.siblings import Leaving, Siblings
 from gitstate.sdk import Marking, Values
 from gitstate.terraform.process.plan_json import Instance, block_of
@@ -106,8 +114,11 @@ class Placement:
             for placed in self.placed.values()
         }
 
-    def seeds(self, deleted_last: Collection[str]) -> list[Seed]:
-        """`deleted_last` are the identities of removed objects that must outlast the updates."""
+    def seeds(self, deleted_last: Collection[str], resent: Collection[tuple[str, str]] = ()) -> list[Seed]:
+        """`deleted_last` are the identities of removed objects that must outlast the updates.
+
+        `resent` has the attributes to leave out, each with its address, so that Terraform sends them.
+        """
         needs, evaluations = self.needs, {placed.match.evaluation for placed in self.placed.values()}
         lasting = {evaluation: set(_created_first(evaluation)) for evaluation in evaluations}
         late = (placed for placed in self.placed.values() if placed.match.identity in deleted_last)
@@ -117,6 +128,7 @@ class Placement:
             match, row = placed.match, placed.match.search.rule.row
             forced: Values = {row.force: True} if row and row.force and placed.deletion.policy == "force" else {}
             attributes = {**match.attributes, **({**forced, **self.remainders[match]} if placed.old else {})}
+            attributes = {name: v for name, v in attributes.items() if (placed.instance.address, name) not in resent}
             first = match.instance.block in lasting[match.evaluation]
             first |= placed.instance.block in last and placed.instance.address not in self._head.instances
             seeds.append(Seed(placed.instance, attributes, needs[placed] - {placed.instance.block}, first))
@@ -189,6 +201,11 @@ class Placement:
             lambda: as_declared,
             claimed,
             old.recent and not may_be_anothers,
+            is_half_made=bool(
+                match.marked
+                and match.found
+                and is_half_made(match.found, was_attempted=self._past.was_attempted(match))
+            ),
         )
         if isinstance(outcome := what_becomes_of(undeclared, owners), LeftAlone):
             self.diagnostics.append(outcome)

@@ -56,7 +56,7 @@ def _database(attributes: Values, live: Live) -> Values:
 
 
 TYPES = {
-    "aws_db_instance": TerraformType(DbInstance, {"name": "identifier"}, seed=_database),
+    "aws_db_instance": TerraformType(DbInstance, {"name": "identifier"}, seed=_database, write_only=("password",)),
     "aws_db_subnet_group": named(DbSubnetGroup),
     "aws_dynamodb_table": named(Table, "stream_arn"),
     "aws_s3_bucket": TerraformType(Bucket, _BUCKET, seed=outputs("arn"), force="force_destroy"),
