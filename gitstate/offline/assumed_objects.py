@@ -55,7 +55,7 @@ class AssumedObjects:
             ):
                 sibling = Lineage(now, [Snapshot(then)], self._connections)
                 for identity in sibling.identities:
-                    if identity.newest.age > 0 and not self._existing(sibling, identity.newest):
+                    if identity.newest.age > 0:
                         self._object(sibling, identity.newest)
         for version in lineage.head.values():
             declaration = version.declaration
@@ -80,8 +80,8 @@ class AssumedObjects:
 
     def _object(self, lineage: Lineage, version: Version) -> Found:
         identity = version.identity
-        if key_can_change(identity.type) and identity.newest.age > 0 and identity.line[0].newest.age == 0:
-            identity = identity.line[0]
+        if key_can_change(identity.type) and identity.line[0].newest.age == 0:  # one object, whatever its tags were
+            identity = next((each for each in identity.line if self._existing(lineage, each.newest)), identity.line[0])
         if identity not in self._objects:
             version = identity.newest
             for address in sorted(version.declaration.depends_on & version.peers.keys()):

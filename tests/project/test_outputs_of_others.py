@@ -69,6 +69,18 @@ def test_retagging_the_network_changes_nothing_in_the_service(project, cloud, fi
     assert done == {"network": ["update net"], "service": []}
 
 
+def test_retagging_a_parent_with_its_children_is_only_that_in_an_offline_diff(project, cloud):
+    def estate(name):
+        inner = net(f"{name}-inner", note=ref("net"))
+        return config("network", {"net": net(name), "inner": inner, "way": part("way", "inner")}, outputs=outputs)
+
+    outputs = network()["outputs"]
+    commit(project, estate("main"), service())
+    commit(project, estate("core"))
+    assert changes(project, "diff", "network") == ["update net", "update inner"]
+    assert changes(project, "diff", "service") == []
+
+
 def test_a_retag_is_no_drift_in_a_service_that_has_not_run_since(project, cloud):
     ship(project, network(), service())
     ship(project, network("core"))
