@@ -44,6 +44,9 @@ class Ref(Deferred):
     resource_type: type[ResourceType] = field(default=ResourceType, compare=False)  # type: ignore[type-abstract]
     """A resource's type. Where its provider is not installed, the bare contract, which declares nothing."""
 
+    has_parts: bool = field(default=False, compare=False)
+    """A part of it with a written index is a resource of its own, as that of a Terraform project's output is."""
+
     def __str__(self) -> str:
         section = "" if self.name.startswith("projects.") else f"{self.kind}s."
         return section + self.name + (f".{self.attribute}" if self.attribute else "")
