@@ -299,6 +299,13 @@ class ResourceType(ABC):
         """The outputs that are `from_key`, and `id` if the key determines it, with no API call."""
         return {}
 
+    def key_for(self, id: str) -> Values | None:
+        """For a lookup by id, which then gives `find` both: the key of that object, or `None` if there is none.
+
+        A type whose whole key has `entries` is found by id without this.
+        """
+        raise NotImplementedError
+
     @classmethod
     def occupies(cls, values: Values) -> Iterable[Span]:
         """What an object with this key and these properties keeps from others. Values may be `UNKNOWN`."""

@@ -70,6 +70,11 @@ Transforms are left alone.
     def fits(self, item: Reply, query: Query) -> bool:
         return not item.get("IsDefault") and query.id in (None, item["RuleArn"])
 
+    def key_for(self, id: str) -> Values | None:
+        """A rule's ARN is its listener's with one more part."""
+        listener = id.rpartition("/")[0].replace(":listener-rule/", ":listener/", 1)
+        return {"listener_arn": listener, "tags": {}} if ":listener-rule/" in id else None
+
     def scan(self) -> Iterable[Query]:
         arns = [item["ListenerArn"] for item in Listener(self.connection).everywhere()]
         return [

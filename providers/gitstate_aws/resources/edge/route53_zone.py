@@ -93,10 +93,17 @@ records, and those that validate ACM certificates, don't count and go with it. D
 
     def scan(self) -> Iterable[Query]:
         for zone in self.api.items("ListHostedZones", "HostedZones"):
-            name, private = _place(zone)
-            vpcs = _vpcs(self.api.get("GetHostedZone", Id=zone["Id"])) if private else {}
-            vpc = min(vpcs, key=lambda id: (vpcs[id] != self.connection.region, id), default=None)
-            yield Query(present({"name": name, "vpc_id": vpc}), id=dns.zone_id(zone["Id"]))
+            yield Query(self._key(zone), id=dns.zone_id(zone["Id"]))
+
+    def key_for(self, id: str) -> Values | None:
+        reply = self.api.get("GetHostedZone", Id=id) if re.fullmatch(r"\w{1,32}", id) else None
+        return self._key(reply["HostedZone"]) if reply else None
+
+    def _key(self, zone: Reply) -> Values:
+        name, private = _place(zone)
+        vpcs = _vpcs(self.api.get("GetHostedZone", Id=zone["Id"])) if private else {}
+        vpc = min(vpcs, key=lambda id: (vpcs[id] != self.connection.region, id), default=None)
+        return present({"name": name, "vpc_id": vpc})
 
     def _read(self, reply: Reply) -> Live:
         found = self.api.read("ListTagsForResource", **_target(reply["HostedZone"]["Id"]))

@@ -116,6 +116,10 @@ AWS takes two names that differ only in case for one, so a rename by case alone 
     def key_of(self, item: Reply) -> Values:
         return {"name": item["GroupName"], "vpc_id": item.get("VpcId")}
 
+    def key_for(self, id: str) -> Values | None:
+        items = self.describe([{"Name": "group-id", "Values": [id]}])
+        return next((self.key_of(item) for item in items if item["GroupId"] == id), None)
+
     def parse(self, item: Reply, wanted: frozenset[str]) -> Live:
         id = item["GroupId"]
         properties = {"vpc_id": item.get("VpcId"), "description": item["Description"]}

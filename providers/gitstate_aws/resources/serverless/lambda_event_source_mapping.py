@@ -158,6 +158,11 @@ replaced only with `deletion: force`. Kafka, MQ and DocumentDB sources are not c
             if (arn := item.get("EventSourceArn")) and arn.split(":")[2] in _SOURCES
         ]
 
+    def key_for(self, id: str) -> Values | None:
+        item = self.api.get("GetEventSourceMapping", UUID=id)
+        arn = item.get("EventSourceArn")
+        return {"function_name": item["FunctionArn"], "event_source_arn": _source(arn)} if arn else None
+
     def read(self, query: Query) -> Live | None:
         item = self.api.get("GetEventSourceMapping", UUID=query.id) if query.id else self._listed(query.key)
         if not item:
