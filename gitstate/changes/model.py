@@ -10,7 +10,8 @@ from gitstate.changes.deletion_policy import DeletionPolicy
 from gitstate.changes.uncompared import Uncompared
 from gitstate.diagnostics import Diagnostic, Finding, Location, errors_in
 from gitstate.sdk import Field, Values, is_known
-from gitstate.values.compare import comparable
+from gitstate.values.screen import Screen
+from gitstate.values.shown import in_one_spelling
 
 Action = Literal["create", "update", "replace", "delete", "adopt", "release"]
 Reason = Literal["config", "drift", "history"]
@@ -50,23 +51,36 @@ class Existing(NamedTuple):
 
 @dataclass(frozen=True)
 class Delta:
-    """One property's change. A sensitive one holds neither value, so no report can leak it."""
+    """One property's change. It holds nothing that is secret, so no report can leak it."""
 
     before: Any
     after: Any  # may be or hold UNKNOWN
     unknown: bool = False
-    sensitive: bool = False
+    sensitive: bool = False  # both values are None, or else have `Hidden` in place of some parts
     forces_replace: bool = False
     normalized: tuple[Any, Any] | None = None  # the two values as they were compared, if the type respells them
 
     @classmethod
-    def of(cls, spec: Field | None, before: Any, after: Any, *, hidden: bool = False, forces: bool = False) -> Delta:
+    def of(
+        cls, spec: Field | None, before: Any, after: Any, *, hidden: bool | Screen = False, forces: bool = False
+    ) -> Delta:
+        """With a screen, only the parts that it picks are hidden."""
+        unknown, normalized = not is_known(after), None
+        if spec and (spec.normalize or spec.satisfies) and hidden is not True:
+            normalized = in_one_spelling(spec, before, after)
+        if isinstance(hidden, Screen):
+            screened = hidden.pair(*(normalized or (before, after)))
+            if any(isinstance(side, dict | list) for side in screened):
+                return cls(*screened, unknown, True, forces)
         if hidden:
-            return cls(None, None, not is_known(after), True, forces)
-        if spec is None or spec.normalize is None:
-            return cls(before, after, not is_known(after), False, forces)
-        normalized = comparable(spec, before), comparable(spec, after)
-        return cls(*(normalized if spec.abridged else (before, after)), not is_known(after), False, forces, normalized)
+            return cls(None, None, unknown, True, forces)
+        if spec and spec.abridged and normalized:
+            before, after = normalized
+        return cls(before, after, unknown, False, forces, normalized)
+
+    @property
+    def is_hidden_whole(self) -> bool:
+        return self.sensitive and self.before is None and self.after is None
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,6 +6,7 @@ from typing import Any
 
 from gitstate.changes.model import LAST, Change, Delta, Plan, Step
 from gitstate.sdk import UNKNOWN
+from gitstate.values.screen import Hidden
 from gitstate.values.symbols import is_symbolic
 
 
@@ -61,9 +62,23 @@ def delta_record(delta: Delta) -> dict[str, Any]:
 
 
 def plain(value: Any) -> Any:
-    """JSON has no word for unknown: it is null, and the entry around it says `unknown`."""
+    """What is unknown or hidden is null, and the entry around it says `unknown` or `sensitive`."""
     if isinstance(value, dict):
         return {name: plain(item) for name, item in value.items()}
     if isinstance(value, list):
         return [plain(item) for item in value]
-    return None if value is UNKNOWN else value
+    return None if value is UNKNOWN or isinstance(value, Hidden) else value
+
+
+def may_be_equal(first: Any, second: Any) -> bool:
+    """For `plain` values with hidden parts: whether all that both show agrees. A hidden item may sort anywhere."""
+    if isinstance(first, dict) and isinstance(second, dict):
+        return all(may_be_equal(first[name], second[name]) for name in first.keys() & second.keys())
+    if None not in (first, second) and (isinstance(first, list) or isinstance(second, list)):
+        sides = [side if isinstance(side, list) else [side] for side in (first, second)]
+        return all(
+            item in others or any(may_be_equal(item, other) for other in others)
+            for items, others in (sides, sides[::-1])
+            for item in items
+        )
+    return None in (first, second) or bool(first == second)

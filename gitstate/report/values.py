@@ -5,6 +5,7 @@ from __future__ import annotations
 import difflib
 import hashlib
 import json
+from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
@@ -12,6 +13,8 @@ from gitstate.changes.model import Delta
 from gitstate.report.style import paint
 from gitstate.sdk import UNKNOWN
 from gitstate.values.inputs import HIDDEN
+from gitstate.values.keep_live import label_of
+from gitstate.values.screen import Hidden
 
 _WIDTH = 90
 _LONGEST_TEXT = 2000
@@ -21,7 +24,7 @@ _Line = tuple[int, str, str]  # depth, sign, text
 
 
 def delta_lines(name: str, delta: Delta, is_new: bool) -> list[str]:
-    if delta.sensitive:
+    if delta.is_hidden_whole:
         lines = [(0, "+" if is_new else "~", f"{name}: {HIDDEN}{f' {UNKNOWN.value}' if delta.unknown else ''}")]
     elif is_new:
         lines = list(_whole(f"{name}: ", delta.after, "+", 0))
@@ -37,7 +40,9 @@ def delta_lines(name: str, delta: Delta, is_new: bool) -> list[str]:
 def _difference(name: str, before: Any, after: Any, depth: int) -> Iterator[_Line]:
     if before == after:
         return
-    if before is None or after is None:
+    if isinstance(before, Hidden) and isinstance(after, Hidden):
+        yield depth, "~", f"{name}: {HIDDEN}"
+    elif before is None or after is None:
         yield from _whole(f"{name}: ", after if before is None else before, "+" if before is None else "-", depth)
     elif isinstance(before, dict) and isinstance(after, dict):
         yield depth, "~", f"{name}:"
@@ -46,6 +51,8 @@ def _difference(name: str, before: Any, after: Any, depth: int) -> Iterator[_Lin
     elif isinstance(before, list) and isinstance(after, list) and (items := list(_items(before, after, depth + 1))):
         yield depth, "~", f"{name}:"
         yield from items
+    elif None not in (documents := (_document(before), _document(after))) and documents[0] != documents[1]:
+        yield from _difference(f"{name} (JSON)", *documents, depth)
     elif isinstance(before, str) and isinstance(after, str) and "\n" in before.strip() + after.strip():
         yield depth, "~", f"{name}:"
         changed = list(difflib.unified_diff(before.split("\n"), after.split("\n"), n=1, lineterm=""))[2:]
@@ -56,10 +63,21 @@ def _difference(name: str, before: Any, after: Any, depth: int) -> Iterator[_Lin
         yield depth, "~", f"{name}: {_inline(before)} -> {_inline(after)}"
 
 
+def _document(text: Any) -> Any:
+    try:
+        return document if isinstance(text, str) and isinstance(document := json.loads(text), dict | list) else None
+    except (ValueError, RecursionError):
+        return None
+
+
 def _items(before: list[Any], after: list[Any], depth: int) -> Iterator[_Line]:
-    was, now = ({_inline(item, whole=True): item for item in side} for side in (before, after))
+    """Nothing for a list of plain values that is clearer in full, as one in a new order is."""
+    was, now = (_numbered(side) for side in (before, after))
     gone = [item for text, item in was.items() if text not in now]
     added = [item for text, item in now.items() if text not in was]
+    is_reordered = [text for text in was if text in now] != [text for text in now if text in was]
+    if is_reordered and not any(isinstance(item, dict) for item in after):
+        return
     for item in gone:
         label = _label(item)
         edited = next((new for new in added if label and _label(new) == label), None)
@@ -68,14 +86,23 @@ def _items(before: list[Any], after: list[Any], depth: int) -> Iterator[_Line]:
         yield from _difference(label, item, edited, depth) if edited else _whole("", item, "-", depth)
     for item in added:
         yield from _whole("", item, "+", depth)
-    if (kept := len(was) - len(gone)) and was.keys() != now.keys():
-        yield depth, " ", f"({kept} unchanged)"
+    if kept := len(was) - len(gone):
+        order = ", ".join(_label(item) or _inline(item) for item in after)
+        yield (depth, "~", f"(in a new order: {order})") if is_reordered else (depth, " ", f"({kept} unchanged)")
+
+
+def _numbered(items: list[Any]) -> dict[tuple[str, int], Any]:
+    """Each item by its text, and by how many equal ones it makes."""
+    counts, result = Counter[str](), {}
+    for item in items:
+        counts[text := _inline(item, whole=True)] += 1
+        result[text, counts[text]] = dict([label]) | item if (label := label_of(item)) else item
+    return result
 
 
 def _label(item: Any) -> str:
     """A policy statement that keeps its Sid, or a container its name, is the same one, edited."""
-    names = (name for name in ("Sid", "name") if isinstance(item, dict) and isinstance(item.get(name), str))
-    return next((f"{name} {item[name]}" for name in names if item[name]), "")
+    return " ".join(label) if (label := label_of(item)) and label[1] else ""
 
 
 def _whole(label: str, value: Any, sign: str, depth: int) -> Iterator[_Line]:
@@ -97,6 +124,8 @@ def _whole(label: str, value: Any, sign: str, depth: int) -> Iterator[_Line]:
 def _inline(value: Any, whole: bool = False) -> str:
     if value is UNKNOWN:
         return str(UNKNOWN.value)
+    if isinstance(value, Hidden):
+        return repr(value) if whole else HIDDEN
     if isinstance(value, dict):
         entries = sorted(value.items()) if whole else value.items()
         return "{" + ", ".join(f"{name}: {_inline(item, whole)}" for name, item in entries) + "}"

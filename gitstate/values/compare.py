@@ -12,7 +12,7 @@ from gitstate.sdk import NO_DEFAULT, Field, Live, ResourceType, Values, is_known
 from gitstate.values.remainder import remainder
 from gitstate.values.symbols import is_symbolic
 
-_MISSHAPEN = (ValueError, TypeError, KeyError, AttributeError)
+MISSHAPEN = (ValueError, TypeError, KeyError, AttributeError)
 Dropped = Mapping[str, Collection[Any]]  # a property -> the values that history gave it, or with `entries` their names
 
 
@@ -20,7 +20,7 @@ def canonical(spec: Field, value: Any) -> Any:
     """The value as it is compared. One with a symbol in it may have no form that the type knows, and stays as it is."""
     try:
         return spec.canonical(value)
-    except _MISSHAPEN:
+    except MISSHAPEN:
         if is_symbolic(value):
             return value
         raise
@@ -31,7 +31,7 @@ def same(spec: Field, first: Any, second: Any) -> bool:
         return False
     try:
         return first == second or bool(canonical(spec, first) == canonical(spec, second))
-    except _MISSHAPEN:  # history's values were never held to today's schema
+    except MISSHAPEN:  # history's values were never held to today's schema
         return False
 
 
@@ -74,7 +74,7 @@ def _satisfied(spec: Field, live: Any, declared: Any) -> bool:
         return False
     try:
         return spec.satisfies(canonical(spec, live), canonical(spec, declared))
-    except _MISSHAPEN:  # as in `same`
+    except MISSHAPEN:  # as in `same`
         return False
 
 
@@ -92,7 +92,7 @@ def forces_replace(spec: Field, before: Any, after: Any) -> bool:
         return spec.immutable
     try:
         return is_known(after) and spec.immutable(canonical(spec, before), canonical(spec, after))
-    except _MISSHAPEN:
+    except MISSHAPEN:
         if is_symbolic([before, after]):
             return False
         raise
@@ -102,7 +102,7 @@ def comparable(spec: Field, value: Any) -> Any:
     """For showing: `canonical`, or the value itself if an old commit's fits none of today's rules."""
     try:
         return canonical(spec, value)
-    except _MISSHAPEN:
+    except MISSHAPEN:
         return value
 
 

@@ -48,6 +48,10 @@ class Inputs:
         telling = ((name, secret.strip()) for name, secret in self._secrets.items())
         return {n for n, secret in telling if len(secret) >= _DISTINCTIVE and any(secret in t for t in texts(value))}
 
+    def is_secret(self, text: str) -> bool:
+        """Whether it is one of this run's, however short."""
+        return any(text.strip() == secret.strip() for secret in self._secrets.values())
+
     def holds_secret(self, value: Any) -> bool:
         """Whether a value has a copy of anything hidden in it."""
         telling = [hidden for hidden in self._hidden if len(hidden) >= _DISTINCTIVE]

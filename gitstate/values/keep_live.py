@@ -7,12 +7,15 @@ name, or else by the rest of its content, and is never given another item's valu
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial, reduce
 from itertools import combinations, islice, product
 from typing import Any
 
 from gitstate.config import KEEP, Declaration, leaves, masked, references
+from gitstate.config.expressions.filters import from_json
+from gitstate.config.problems import Problem
 from gitstate.config.schemas.places import forms_at, forms_of
 from gitstate.sdk import UNKNOWN, Field, Values, is_known
 from gitstate.values.compare import same
@@ -162,6 +165,9 @@ def _readings(value: Any, live: Any, equal: _Same) -> list[Any]:
         return _with_nothing_to_keep(value)
     if _is_gap(value):
         return [live]
+    if isinstance(value, dict) and isinstance(live, str):
+        with suppress(Problem):  # a document, as its text
+            live = from_json(live)
     # A policy may spell a list of one item as that item.
     if isinstance(value, list):
         return _list_readings(value, live if isinstance(live, list) else [live], equal)
@@ -264,6 +270,11 @@ def _candidates(item: Any, live: list[Any], complete: list[Any], equal: _Same) -
         for reading in _readings(item, other, partial(_equal_items, equal))
         if (len(named) == 1 or _covers([other], reading, equal)) and not _covers(complete, reading, equal)
     ]
+
+
+def label_of(item: Any) -> tuple[str, str] | None:
+    """The member that names a list's item, and its value."""
+    return (name, item[name]) if (name := _label(item)) else None
 
 
 def _label(item: Any) -> str | None:
