@@ -5,12 +5,13 @@ from __future__ import annotations
 import json
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from gitstate.changes.model import Plan
-from gitstate.changes.records import change_records
+from gitstate.changes.records import change_records, may_be_equal
 from gitstate.config import provider_named
 from gitstate.diagnostics import Diagnostic, Failure, error
 from gitstate.history.ranges import Range, current_commit, deepen, fetch_commit
@@ -162,7 +163,7 @@ def _holds(saved: dict[str, Any], fresh: dict[str, Any], fields: Mapping[str, Fi
 
 def _is_on_the_way(saved: dict[str, Any], fresh: dict[str, Any], spec: Field | None) -> bool:
     """Whether the present value is the saved one, or what an update of several calls leaves when it stops part way."""
-    if saved["before"] == fresh["before"]:
+    if saved["before"] == fresh["before"] or _both_hide(saved, fresh):
         return True
     try:
         now, was, wanted = (
@@ -183,11 +184,21 @@ def _leaves(value: Any, path: str = "") -> Iterator[tuple[str, Any]]:
 
 
 def _allows(saved: dict[str, Any], fresh: dict[str, Any]) -> bool:
+    if _both_hide(saved, fresh):
+        return may_be_equal(saved["after"], fresh["after"])
     return _fills(saved["after"], fresh["after"]) if saved.get("unknown") else bool(saved["after"] == fresh["after"])
+
+
+def _both_hide(saved: dict[str, Any], fresh: dict[str, Any]) -> bool:
+    """Which parts they hide depends on the secrets that each run has."""
+    return bool(saved.get("sensitive") and fresh.get("sensitive"))
 
 
 def _fills(saved: Any, fresh: Any) -> bool:
     """Whether a value is the saved one with its unknown parts, which are null, now known."""
+    if isinstance(saved, dict) and isinstance(fresh, str):
+        with suppress(ValueError, RecursionError):  # a document, as its text
+            fresh = json.loads(fresh)
     if isinstance(saved, dict) and isinstance(fresh, dict):
         return fresh.keys() <= saved.keys() and all(_fills(item, fresh.get(name)) for name, item in saved.items())
     if isinstance(saved, list) and isinstance(fresh, list):

@@ -15,6 +15,7 @@ from gitstate.diagnostics import Diagnostic, Failure, error, some
 from gitstate.live.client import Client
 from gitstate.live.found import Found
 from gitstate.sdk import UNKNOWN, Field, Live, ProviderError, Values, is_known
+from gitstate.values.gaps import has_gap, leaf_by_leaf
 from gitstate.values.inputs import Inputs
 from gitstate.values.keep_live import sparing_secrets
 from gitstate.values.symbols import is_symbolic, resolve_over_symbols, symbol, without_symbols
@@ -71,7 +72,12 @@ class Resolver:
             return self._provider_attribute(ref) if ref.kind == "provider" else self._inputs.value(ref)
 
         how = resolve_over_symbols if self._offline else partial(resolve, keep_nulls=True, needed=needed)
-        result = how(value, worth, self._inputs.hide, self._inputs.is_hidden)
+
+        def resolved(part: Any) -> Any:
+            return how(part, worth, self._inputs.hide, self._inputs.is_hidden)
+
+        if has_gap(result := resolved(value)) and spec:
+            result = leaf_by_leaf(value, spec, resolved)
         return as_declared(result, spec) if spec else settled(result)
 
     def with_itself(self, address: str, itself: Referent) -> Resolver:

@@ -16,6 +16,7 @@ from gitstate.plan import orphans
 from gitstate.plan.bind_providers import connect, lost_servers
 from gitstate.plan.changed.selection import Selection
 from gitstate.plan.decision import Decision
+from gitstate.plan.diff.causes import with_causes
 from gitstate.plan.diff.head import diff_head
 from gitstate.plan.diff.inline_parts import clashes
 from gitstate.plan.diff.lost_edits import lost_edits
@@ -113,7 +114,7 @@ def _plan(
     only_compares = request.purpose in ("drift", "orphans")
     missing = MissingInputs(request.inputs, request.dry_run, only_compares, request.skipped_parameters)
     diff = diff_head(old, missing, moves.moved_here, excluded)
-    decisions = orphans.unchanged(diff) if sweeping else diff
+    decisions = orphans.unchanged(diff) if sweeping else with_causes(project, old, request.inputs, diff)
 
     removing, postponed = (
         Removals(old, decisions, moves.siblings, request.just_made),

@@ -100,7 +100,8 @@ def test_a_dropped_secret_stays_hidden_on_the_object(cloud, project, set_secret)
 def test_a_secret_that_no_commit_put_on_the_object(cloud, project):
     cloud.plant("memory.queue", {"name": "orders"}, {"tags": {"Login": "admin:hunter-one"}})
     project.commit({"q": queue(tags={"Team": "web"}) | {"adopt": True}})
-    assert_hidden(everything_shown(project))
+    shown = everything_shown(project)
+    assert '+ Team: "web"' in shown and '"Login": null' in shown and "hunter" not in shown
 
 
 def test_a_looked_up_secure_value(cloud, project):

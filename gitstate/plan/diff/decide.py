@@ -206,7 +206,7 @@ class _Deciding:
                 kind.properties.get(name) or kind.key[name],
                 found and found.attribute(name),
                 value,
-                hidden=name in decision.hidden,
+                hidden=self._facts.secrecy.screen(decision, name),
                 forces=name in forcing,
             )
             for name, value in shown.items()

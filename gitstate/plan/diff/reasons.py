@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from gitstate.changes.model import Reason
-from gitstate.config import references
 from gitstate.live.found import Found
 from gitstate.plan.read.lineage import Version
 from gitstate.plan.read.old_objects import OldObjects
@@ -44,14 +43,16 @@ def reason_for(
                 was = values.get(name, fields[name].default)
                 if same(fields[name], was, live.get(name)) and _declared_otherwise(old, earlier, version, name):
                     reasons.append("history")
+    return weightiest(reasons)
+
+
+def weightiest(reasons: Iterable[Reason]) -> Reason:
     return max(reasons, key=_WEIGHT.index)
 
 
 def _declared_otherwise(old: OldObjects, earlier: Version, head: Version, name: str) -> bool:
     spec = head.declaration.type.properties[name]
     written = head.declaration.properties.get(name)
-    if any(ref.kind == "parameter" for ref in references(written)):
-        return True
     before, now = old.values_of(earlier).get(name), old.values_of(head).get(name)
     if is_known(before) and is_known(now):
         return not same(spec, before, now)

@@ -9,7 +9,7 @@ from operator import attrgetter
 
 from gitstate.config import masked
 from gitstate.live.found import Found, ObjectId
-from gitstate.live.resolver import Referent
+from gitstate.live.resolver import Referent, Resolver
 from gitstate.plan.read.lineage import Identity, Version
 from gitstate.plan.read.observe import Observation
 from gitstate.safety.ownership import meant_among
@@ -72,9 +72,11 @@ class OldObjects:
 
     def values_of(self, version: Version) -> Values:
         if version not in self._values:
-            resolver = self.lineage.resolver(version, partial(self._referent, version))
-            self._values[version] = masked(resolver.past_properties(version.declaration))
+            self._values[version] = masked(self.resolver(version).past_properties(version.declaration))
         return self._values[version]
+
+    def resolver(self, version: Version) -> Resolver:
+        return self.lineage.resolver(version, partial(self._referent, version))
 
     def _referent(self, version: Version, address: str) -> Referent:
         if (other := version.peers.get(address)) is None:

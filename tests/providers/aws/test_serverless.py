@@ -166,7 +166,8 @@ def test_an_adopted_function_keeps_its_code_and_its_secrets(aws, project, client
         live = client.get_function(FunctionName="api")["Configuration"]["Environment"]["Variables"]
         return result.document["changes"][0]["diff"]["environment"], live
 
-    assert apply(MODE="a") == ({"before": None, "after": None, "sensitive": True}, {"MODE": "a"})
+    shown = {"before": {"variables": {"DATABASE_URL": None}}, "after": {"variables": {"MODE": "a"}}, "sensitive": True}
+    assert apply(MODE="a") == (shown, {"MODE": "a"})
     assert apply(MODE="b")[0] == {"before": {"variables": {"MODE": "a"}}, "after": {"variables": {"MODE": "b"}}}
     monkeypatch.setenv("GITSTATE_SECRET_TOKEN", "hunter3hunter3")
     assert apply(MODE="b", TOKEN="${{ secrets.TOKEN }}")[1] == {"MODE": "b", "TOKEN": "hunter3hunter3"}

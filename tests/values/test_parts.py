@@ -1,0 +1,168 @@
+"""A secret, a parameter or an unknown inside a larger value hides only its own leaf."""
+
+import json
+
+import pytest
+
+from tests.support.memory.resources import box, firewall, only_with, policy, queue
+from tests.support.resources import expression, ref
+
+pytestmark = pytest.mark.usefixtures("cloud")
+
+TOKEN = expression("secrets.TOKEN")
+
+
+@pytest.fixture(autouse=True)
+def set_secret(monkeypatch):
+    monkeypatch.setenv("GITSTATE_SECRET_TOKEN", "hunter-one")
+    return lambda value: monkeypatch.setenv("GITSTATE_SECRET_TOKEN", value)
+
+
+def lines(project, command="plan", *more):
+    shown = project.run(command, "HEAD~1..HEAD", *more).stdout
+    return [line.strip() for line in shown.splitlines() if line.startswith("      ") and "# " not in line]
+
+
+def assert_no_leak(project, *secrets):
+    file = project.path.parent / "plan.json"
+    runs = [("plan", "--format", form) for form in ("text", "json", "markdown")] + [("plan", "--out", file)]
+    results = [project.run(command, "HEAD~1..HEAD", *more) for command, *more in runs]
+    results.append(project.run("apply", file, "--yes"))
+    shown = "".join(each.stdout + each.stderr for each in results) + file.read_text()
+    assert [secret for secret in secrets or ["hunter"] if secret in shown] == []
+
+
+def statements(action, password, as_text=False):
+    document = policy({"Sid": "b", "Action": [action]} | only_with(password), {"Sid": "a", "Action": ["read"]})
+    return json.dumps(document) if as_text else document
+
+
+EDITED = ["~ policy:", "~ Statement:", "~ Sid b:", '~ Action: "send" -> "purge"', "(1 unchanged)"]
+
+
+@pytest.mark.parametrize("as_text", [False, True])
+@pytest.mark.parametrize("leaf", [TOKEN, "user:" + TOKEN, expression("parameters.word")])
+def test_an_edit_beside_it_is_shown_and_applied(cloud, project, leaf, as_text):
+    project.commit({"q": queue(policy=statements("send", leaf, as_text))}, "parameters: [word]")
+    project.reconcile("--set", "word=hello")
+    was = cloud.value("orders", "policy")
+    project.commit({"q": queue(policy=statements("purge", leaf, as_text))}, "parameters: [word]")
+    assert lines(project) == lines(project, "diff") == EDITED
+    assert_no_leak(project)
+    old, new = (json.loads(each) if isinstance(each, str) else each for each in (was, cloud.value("orders", "policy")))
+    assert new["Statement"][0] == old["Statement"][0] | {"Action": ["purge"]}
+
+
+@pytest.mark.parametrize("as_text", [False, True])
+def test_an_unknown_leaves_the_rest_as_it_is_compared(cloud, project, tmp_path, as_text):
+    def resources(size):
+        return {"box": box("box", size=size), "q": queue(policy=statements("send", "id:" + ref("box"), as_text))}
+
+    project.apply(resources(1))
+    old = cloud.named("box").id
+    project.commit(resources(2))
+    changed = [line for line in lines(project) if not line.endswith(":")]
+    assert changed == [f'~ password: "id:{old}" -> (known after apply)', "(1 unchanged)"]
+    project.run("plan", "HEAD~1..HEAD", "--out", tmp_path / "plan.json")
+    project.run("apply", tmp_path / "plan.json", "--yes")
+    assert f"id:{cloud.named('box').id}" in str(cloud.value("orders", "policy"))
+
+
+def test_an_unknown_in_a_list_that_the_server_regroups(project):
+    project.apply({"web": firewall((80, "a", "b"))})
+    project.commit({"box": box("box"), "web": firewall((80, "b", ref("box"), "a"))})
+    assert lines(project)[-3:] == ["~ rules:", "+ {port: 80, sources: [(known after apply)]}", "(2 unchanged)"]
+
+
+def test_a_new_secret_shows_as_one_leaf(project, set_secret):
+    project.apply({"q": queue(tags={"Token": TOKEN, "Team": "web"})})
+    project.commit({"q": queue(tags={"Token": TOKEN, "Team": "data"})})
+    set_secret("hunter-two")
+    assert lines(project) == ["~ tags:", "~ Token: (sensitive)", '~ Team: "web" -> "data"']
+    assert project.plan().change("update", "q")["diff"]["tags"] == {
+        "before": {"Token": None, "Team": "web"},
+        "after": {"Token": None, "Team": "data"},
+        "sensitive": True,
+    }
+    assert_no_leak(project)
+
+
+def test_a_saved_plan_bounds_the_parts_that_it_shows(cloud, project, tmp_path, set_secret):
+    source = {"type": "memory.box", "key": {"name": "source"}, "lookup": True}
+    cloud.plant("memory.box", {"name": "source"}, {"note": "reviewed"})
+    project.commit({"source": source, "q": queue(tags={"Token": TOKEN, "Note": ref("source", "note")})})
+    set_secret("")
+    project.run("plan", "HEAD~1..HEAD", "--out", tmp_path / "plan.json")
+    set_secret("hunter-one")
+    cloud.named("source").properties["note"] = "another"
+    refused = project.run("apply", tmp_path / "plan.json", "--yes", "--format", "json", status=1)
+    assert refused.codes() == ["not_in_saved_plan"]
+    cloud.named("source").properties["note"] = "reviewed"
+    project.run("apply", tmp_path / "plan.json", "--yes")
+
+
+BY_HAND = {
+    "renamed": {"Password": "hunter-one", "Team": "web"},
+    "swapped": {"Token": "web", "Team": "hunter-one"},
+    "moved": {"Team": "hunter-one"},
+    "copied": {"Token": "hunter-one", "Team": "web", "Copy": "hunter-one"},
+    "embedded": {"Token": "hunter-one", "Team": "https://me:hunter-one@host"},
+    "made a name": {"Token": "hunter-one", "Team": "web", "hunter-one": "x"},
+    "overwritten": {"Token": "hunter-three", "Team": "web"},
+}
+
+
+@pytest.mark.parametrize("now", ["hunter-two", ""])
+@pytest.mark.parametrize("edit", BY_HAND)
+def test_an_old_secret_that_somebody_moved(cloud, project, set_secret, edit, now):
+    project.apply({"q": queue(tags={"Token": TOKEN, "Team": "web"})})
+    cloud.named("orders").properties["tags"] = dict(BY_HAND[edit])
+    set_secret(now)
+    project.commit({"q": queue(tags={"Token": TOKEN if now else "none", "Team": "data"})})
+    assert_no_leak(project)
+
+
+@pytest.mark.parametrize("secret", ["hunter-one", "hu7"])
+def test_items_that_move_around_a_secret(project, set_secret, secret):
+    set_secret(secret)
+    project.apply({"q": queue(policy=policy({"Action": ["a", TOKEN, "z"], "Sid": "s"}))})
+    set_secret("zz-" + secret[::-1])
+    project.commit({"q": queue(policy=policy({"Action": [TOKEN, "b", "a", "z"], "Sid": "s"}))})
+    assert lines(project)[-4:] == ["- (sensitive)", "+ (sensitive)", '+ "b"', "(2 unchanged)"]
+    assert_no_leak(project, secret, secret[::-1])
+
+
+def test_a_literal_that_becomes_a_secret(project, set_secret):
+    set_secret("hu7")
+    project.apply({"web": firewall((80, "a", "hu7"))})
+    project.commit({"web": firewall((80, "a", "b", TOKEN))})
+    assert_no_leak(project, "hu7")
+
+
+@pytest.mark.parametrize(
+    "tags",
+    [
+        "secrets.TOKEN | from_json",
+        "{'Team': 'web'} | merge(secrets.TOKEN | from_json)",
+        "[[secrets.TOKEN | sha256, 'a']] | to_mapping",
+    ],
+)
+def test_a_secret_that_is_a_mapping_hides_its_names(project, set_secret, tags):
+    set_secret('{"hunter": "one"}')
+    project.commit({"q": queue(tags=expression(tags))})
+    assert lines(project) == ["+ tags: (sensitive)"]
+    assert_no_leak(project)
+
+
+def test_a_template_that_a_parameter_fills(cloud, project):
+    def commit(action):
+        project.write({"policy.json": statements(action, "WORD")})
+        filled = expression("file('policy.json') | replace('WORD', parameters.word) | from_json")
+        project.commit({"q": queue(policy=filled)}, "parameters: [word]")
+
+    commit("send")
+    project.reconcile("--set", "word=hello")
+    commit("purge")
+    assert lines(project) == lines(project, "diff") == EDITED
+    project.reconcile()
+    assert cloud.value("orders", "policy") == statements("purge", "hello")
