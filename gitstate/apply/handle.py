@@ -39,9 +39,11 @@ class Handle:
         wanted: frozenset[str],
         timeout: float | None,
         waiting: Callable[[str], None],
+        *,
+        lookup: bool = False,
     ) -> None:
         self.runtime, self.client, self.subject, self.key = runtime, client, subject, subject.key
-        self._wanted, self._waiting = wanted, waiting
+        self._wanted, self._waiting, self._lookup = wanted, waiting, lookup
         self._timeout = timeout
         self._deadline = runtime.now() + (timeout or self.client.type.timeout)
 
@@ -72,7 +74,7 @@ class Handle:
         return self.runtime.attempts(self._deadline - self.runtime.now())
 
     def matches(self, object_id: str | None = None) -> list[Found]:
-        (lives,) = self.client.find([Query(self.key, self._wanted, object_id)])
+        (lives,) = self.client.find([Query(self.key, self._wanted, object_id, self._lookup)])
         return [Found(self.client, self.key, live) for live in lives if object_id in (None, live.id)]
 
     def read(self, object_id: str) -> Live | None:

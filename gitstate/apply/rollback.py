@@ -16,6 +16,7 @@ from gitstate.plan.planner import Planned, plan_trees
 from gitstate.plan.request import Request
 from gitstate.project.project import Project
 from gitstate.project.snapshots import Past, Snapshot
+from gitstate.safety.findings.edits import CannotUnrotate
 from gitstate.safety.findings.ownership import LeftAlone
 from gitstate.safety.findings.runs import NotRestored
 from gitstate.sdk import Runtime
@@ -62,6 +63,8 @@ def plan_rollback(
         inputs=request.inputs.without_parameters(),
         just_made=outcome.made,
         changed=False,
+        replace=(),
+        undoing=True,
         exclude=(*request.exclude, *staying),
         returns={found_id: owner for found_id, owner in owners.items() if owner},
     )
@@ -79,7 +82,7 @@ def plan_rollback(
             left = [
                 NotRestored(each, severity="warning")
                 for each in planned.plan.diagnostics
-                if isinstance(each, LeftAlone)
+                if isinstance(each, LeftAlone | CannotUnrotate)
             ]
             return replace(planned, plan=replace(planned.plan, diagnostics=(*notes, *left, *refusals)))
         notes += [NotRestored(refusal, severity="warning") for refusal in refusals if refusal.address]

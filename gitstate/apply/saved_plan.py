@@ -58,6 +58,7 @@ _SCHEMA = _object(
         allow_mass_delete={"type": "boolean"},
     ),
 )
+_SCHEMA["properties"]["saved"]["properties"]["replace"] = {"type": "array", "items": _TEXT}  # only with --replace
 
 
 def save(path: Path, document: dict[str, Any], project: Project, request: Request) -> None:
@@ -70,6 +71,7 @@ def save(path: Path, document: dict[str, Any], project: Project, request: Reques
         "exclude": list(request.exclude),
         "allow_mass_delete": request.allow_mass_delete,
     } | ({"changed": True} if request.changed else {})
+    saved |= {"replace": list(request.replace)} if request.replace else {}
     try:
         path.write_text(json.dumps(document | {"saved": saved}, indent=2) + "\n")
     except OSError as problem:
@@ -99,6 +101,11 @@ class SavedPlan:
     def options(self) -> dict[str, Any]:
         options: dict[str, Any] = self.document["saved"]
         return options
+
+    @property
+    def replaced(self) -> set[str]:
+        """The ids of the objects that it replaces. An earlier attempt's new objects are not replaced in turn."""
+        return {record["object_id"] for record in self.document["changes"] if record["action"] == "replace"}
 
     def locate(self, repository: Repository, environment: str | None) -> tuple[Project, Range]:
         """The commit to apply: HEAD if it has the planned config, as it does after a squash or a rebase."""

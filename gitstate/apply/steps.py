@@ -47,7 +47,8 @@ class Steps:
         version, change, found = decision.version, decision.change, decision.found
 
         def handle(client: Client, key: Values, wanted: frozenset[str]) -> Handle:
-            return Handle(self._runtime, client, version.subject(key), wanted, version.declaration.timeout, waiting)
+            timeout, lookup = version.declaration.timeout, decision.late and not version.declaration.producer
+            return Handle(self._runtime, client, version.subject(key), wanted, timeout, waiting, lookup=lookup)
 
         if step.kind == "make":
             client = self._late_providers.client(version, waiting)

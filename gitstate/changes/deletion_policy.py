@@ -68,5 +68,11 @@ def matches(pattern: str, address: str) -> bool:
     return address.startswith(first) and address.endswith(last) and position <= len(address) - len(last)
 
 
+def named_by(pattern: str, addresses: Collection[str]) -> set[str]:
+    """What an option's ADDRESS means: a loop or a module stands for its members."""
+    forms = pattern, f"{pattern}[*", f"{pattern}.*"
+    return {address for address in addresses if any(matches(form, address) for form in forms)}
+
+
 def matches_any(pattern: str, addresses: Collection[str]) -> bool:
     return pattern in addresses or ("*" in pattern and any(matches(pattern, address) for address in addresses))

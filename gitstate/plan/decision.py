@@ -27,6 +27,7 @@ class Decision:
     late: bool = False  # a lookup that waits for what this run creates
     write_only: frozenset[str] = frozenset()  # those properties of its existing object, if the run may send them
     sends: frozenset[str] = frozenset()  # those of them that it sends though their version is the same
+    rotated: frozenset[str] = frozenset()  # properties whose generated values are yet to be made anew
     awaited: bool = False  # its object isn't ready, and no run is known to have seen it work
     blocked: bool = False  # excluded or refused, or behind one that is: the run leaves it alone
     restores: Live | None = None  # the deleted object that its create brings back
@@ -43,9 +44,9 @@ class Decision:
 
     @property
     def overwritten(self) -> frozenset[str]:
-        """The properties in which a write-only value that the change sends may turn up."""
-        sends = not self.write_only.isdisjoint(self.after)
-        return self.hidden.difference(self.version.declaration.properties) if sends else frozenset()
+        """The properties that are generated anew, or in which a write-only value that is sent may turn up."""
+        sends = self.sends or not self.write_only.isdisjoint(self.after)
+        return self.rotated.union(self.hidden.difference(self.version.declaration.properties) if sends else ())
 
     @property
     def destroyed(self) -> Found | None:

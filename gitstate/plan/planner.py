@@ -6,10 +6,10 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from gitstate.changes.deletion_policy import matches
+from gitstate.changes.deletion_policy import named_by
 from gitstate.changes.model import Change, Plan
 from gitstate.config import Tree
-from gitstate.diagnostics import Failure, did_you_mean, error, errors_in
+from gitstate.diagnostics import Failure, did_you_mean, error, errors_in, warning
 from gitstate.graphs import reachable
 from gitstate.live.connections import Connections
 from gitstate.plan import orphans
@@ -21,8 +21,10 @@ from gitstate.plan.diff.head import diff_head
 from gitstate.plan.diff.inline_parts import clashes
 from gitstate.plan.diff.lost_edits import lost_edits
 from gitstate.plan.diff.missing_inputs import MissingInputs
+from gitstate.plan.diff.on_request import OnRequest, to_replace
 from gitstate.plan.diff.ownership import is_unproven
 from gitstate.plan.diff.readiness import with_waits
+from gitstate.plan.diff.rotation import lowered
 from gitstate.plan.diff.uncompared import uncompared, unset_parameters
 from gitstate.plan.diff.write_only import leaves_unsent
 from gitstate.plan.order.edges import Order
@@ -91,7 +93,9 @@ def plan_trees(project: Project, head: Tree, past: Past, request: Request, conne
     lineage = Lineage(head, snapshots, connections, past.record)
     recall(lineage)
     excluded = _excluded(lineage, request.exclude)
-    if request.changed:
+    if request.changed and request.replace:
+        notes.append(warning("changed_reads_all", "--changed reads everything this time: --replace is given."))
+    if request.changed and not request.replace:
         selection = Selection(lineage, request.inputs.parameters, request.lookback, excluded)
         planned = _plan(project, selection.lineage, request, excluded, selection)
         while selection.widen(planned.decisions, planned.removals):
@@ -113,7 +117,8 @@ def _plan(
     moves = Moves(project, old, request.inputs)
     only_compares = request.purpose in ("drift", "orphans")
     missing = MissingInputs(request.inputs, request.dry_run, only_compares, request.skipped_parameters)
-    diff = diff_head(old, missing, moves.moved_here, excluded)
+    on_request = OnRequest(to_replace(request.replace, lineage, excluded), request.replaceable)
+    diff = diff_head(old, missing, moves.moved_here, excluded, on_request)
     decisions = orphans.unchanged(diff) if sweeping else with_causes(project, old, request.inputs, diff)
 
     removing, postponed = (
@@ -135,6 +140,7 @@ def _plan(
     problems += [*(orphans.waiting(unclaimed, removals) if sweeping else ()), *postponed.diagnostics()]
     problems += [*waiting.values(), *removing.findings, *shared, *clashes(diff, removals), *lost_servers(decisions)]
     problems += () if sweeping else lost_edits(old, decisions)
+    problems += () if only_compares else lowered(old, decisions, undoing=request.undoing)
     skipped = tuple(uncompared(old, decisions, missing, excluded) if request.purpose == "drift" else ())
     problems += unset_parameters(skipped, decisions, missing)
 
@@ -171,8 +177,7 @@ def _excluded(lineage: Lineage, patterns: Collection[str]) -> set[str]:
     known = {address for snapshot in lineage.snapshots for address in snapshot.tree.resources}
     named: set[str] = set()
     for pattern in patterns:
-        found = {a for a in known if any(matches(form, a) for form in (pattern, f"{pattern}[*", f"{pattern}.*"))}
-        if not found:
+        if not (found := named_by(pattern, known)):
             message = f"--exclude {pattern} names nothing in the old tree or the new."
             raise Failure(error("unknown_address", message, did_you_mean(pattern, known)))
         named |= found

@@ -22,10 +22,13 @@ class Request:
     lookback: int = 0
     bounded: bool = True  # or else all history is read while no applied commit is on record
     exclude: tuple[str, ...] = ()  # addresses, in which `*` is special
+    replace: tuple[str, ...] = ()  # addresses, as for `exclude`, whose objects are made anew in any case
+    replaceable: Collection[str] | None = None  # if `replace` was approved for only some objects, their ids
     skipped_parameters: tuple[str, ...] = ()  # for `drift`: whatever value they gave is right
     allow_mass_delete: bool = False
     changed: bool = False  # read only what config has changed
     destroy: bool = False  # plan for a head that declares nothing
+    undoing: bool = False  # it is a rollback
     just_made: Collection[ObjectId] = ()  # by this same run, so undoing them is no mass delete
     returns: Mapping[ObjectId, str] = field(default_factory=dict)  # what this same run adopted, and from whom
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from typing import Literal
 
+from gitstate.config import references
 from gitstate.history.lookback import ALL_HISTORY
 from gitstate.history.ranges import working_range
 from gitstate.project.project import Project
@@ -23,7 +24,13 @@ def needed_actions(project: Project, use: Use, lookback: int | None) -> dict[typ
             allowed = declaration.type.permissions
             writes = allowed.write if use == "apply" and not declaration.lookup else ()
             actions[declaration.provider.provider].update(allowed.read, writes)
+        for ref in references([tree.outputs, *(each.properties for each in tree.resources.values())]):
+            provider = (
+                tree.providers[ref.name].provider if ref.kind == "provider" and ref.name in tree.providers else None
+            )
+            if provider and ref.attribute in provider.facts:
+                actions[provider].update(provider.facts[ref.attribute].permissions.read)
     for config in project.tree.providers.values() if use == "discover" else ():
-        for kind in config.provider.types:
+        for kind in (each for each in config.provider.types if not each.lookup_only):
             actions[config.provider].update(kind.permissions.read, kind.permissions.scan)
     return {provider: sorted(names) for provider, names in actions.items() if names}

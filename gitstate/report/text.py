@@ -181,11 +181,13 @@ def _why(plan: Plan, change: Change) -> list[str]:
     if change.action == "replace":
         names = [name for name, delta in change.diff.items() if delta.forces_replace]
         follows = f", and follows {', '.join(change.follows)}, which is made anew" if change.follows else ""
+        asker = "--replace" if change.origin.language == "gitstate" else "Terraform"
+        cause = f"{', '.join(names)} can't be changed in place" if names else f"{asker} asks for it"
         first = "`create_before_destroy` makes the new object first" if change.creates_first else ""
         return [
             first,
             ground,
-            f"deleted, then created: {', '.join(names)} can't be changed in place{follows}",
+            f"deleted, then created: {cause}{follows}",
             contents,
         ]
     if change.action == "delete":

@@ -42,7 +42,7 @@ def type_lines(kind: type[ResourceType]) -> list[str]:
         return textwrap.wrap(text, _WIDTH, initial_indent=" " * indent, subsequent_indent=" " * indent)
 
     lines = [f"{paint(kind.name, bold=True)}: {kind.doc}"]
-    for title, fields in (("Key", kind.key), ("Properties", kind.properties)):
+    for title, fields in _sections(kind):
         lines += ["", paint(title, bold=True)]
         for name, shape, traits, meaning in _rows(fields):
             lines += [f"  {paint(name, 'cyan')} ({'; '.join(filter(None, [shape, traits]))})", *wrapped(meaning, 6)]
@@ -57,7 +57,7 @@ def type_lines(kind: type[ResourceType]) -> list[str]:
 
 def type_page(kind: type[ResourceType]) -> str:
     lines = [f"# {kind.name}", "", kind.doc, "", "```yaml", _example(kind), "```"]
-    for title, fields in (("Key", kind.key), ("Properties", kind.properties)):
+    for title, fields in _sections(kind):
         lines += ["", f"## {title}", "", _cells("name", "type", "notes", "meaning"), _cells(*["---"] * 4)]
         lines += [_cells(f"`{name}`", *rest) for name, *rest in _rows(fields)]
     lines += ["", "## Outputs", "", *(f"- `{name}`: {doc}" for name, doc in _outputs(kind).items())]
@@ -75,6 +75,10 @@ def index_page(kinds: Mapping[str, type[ResourceType]]) -> str:
     )
 
 
+def _sections(kind: type[ResourceType]) -> list[tuple[str, Mapping[str, Field]]]:
+    return [("Key", kind.key), *([] if kind.lookup_only else [("Properties", kind.properties)])]
+
+
 def _field_record(spec: Field) -> dict[str, Any]:
     record = {"description": spec.doc, "schema": spec.schema, "required": spec.required}
     record["forces_replace"] = spec.immutable if isinstance(spec.immutable, bool) else "sometimes"
@@ -90,7 +94,8 @@ def _rows(fields: Mapping[str, Field]) -> Iterator[_Row]:
             "some changes force replacement": callable(spec.immutable),
             "sensitive": spec.sensitive,
             f"write-only, sent when `{spec.sent_with}` or its source changes": spec.sent_with,
-            "at creation only": spec.create_only,
+            "at creation only": spec.create_only and not spec.generates,
+            "at creation, and when its `version` is raised": spec.generates,
         }
         default = [] if spec.default in (NO_DEFAULT, None, {}, []) else [f"default `{json.dumps(spec.default)}`"]
         yield name, _shape(spec.schema), ", ".join([*(trait for trait, on in traits.items() if on), *default]), spec.doc
@@ -121,7 +126,8 @@ def _shape(schema: Values) -> str:
 
 def _permissions(kind: type[ResourceType]) -> Iterator[tuple[str, Iterable[str]]]:
     yield "To plan", kind.permissions.read
-    yield "To apply, also", kind.permissions.write
+    if not kind.lookup_only:
+        yield "To apply, also", kind.permissions.write
     if kind.permissions.scan:
         yield "To scan, beyond planning", kind.permissions.scan
 

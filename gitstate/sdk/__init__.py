@@ -2,7 +2,18 @@
 
 from gitstate.sdk.contents import holds_nothing
 from gitstate.sdk.errors import AlreadyExists, NotYet, ProviderError, Stopped, Uncertain, Unfinished
-from gitstate.sdk.fields import NO_DEFAULT, UNKNOWN, Field, OpenFields, Output, Permissions, Values, is_known
+from gitstate.sdk.fields import (
+    NO_DEFAULT,
+    UNKNOWN,
+    Fact,
+    Field,
+    OpenFields,
+    Output,
+    Permissions,
+    Values,
+    generation,
+    is_known,
+)
 from gitstate.sdk.files import Declared, Files, Mistake
 from gitstate.sdk.provider import Connection, Provider
 from gitstate.sdk.resource import Desired, Links, Live, Marking, Preview, Query, ResourceType, Span, State
@@ -16,6 +27,7 @@ __all__ = [
     "Connection",
     "Declared",
     "Desired",
+    "Fact",
     "Field",
     "Files",
     "Links",
@@ -40,6 +52,7 @@ __all__ = [
     "Uncertain",
     "Unfinished",
     "Values",
+    "generation",
     "holds_nothing",
     "is_known",
 ]

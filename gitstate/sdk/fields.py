@@ -28,6 +28,11 @@ def is_known(value: Any) -> bool:
     return value is not UNKNOWN
 
 
+def generation(recipe: Any) -> Any:
+    """The version in the value of a field that `generates`. With none, it is the first."""
+    return recipe.get("version", 1) if isinstance(recipe, dict) else 1
+
+
 @dataclass(frozen=True)
 class Field:
     """One key attribute, property or provider setting."""
@@ -103,6 +108,13 @@ class Field:
     open_ended: bool = False
     """Config that leaves it out takes any value, as when the API picks one. So dropping it is free, and it stays."""
 
+    generates: str | None = None
+    """With `create_only`, for a mapping that says how to make up a value: the property that then has the value.
+
+    `find` gives `{"version": N}` for a value that was made so. When config has a higher `version`, `update` gets it
+    and makes a new value. From that write on, `find` must give the new version, even if the run dies at once.
+    """
+
     def canonical(self, value: Any) -> Any:
         """The value as it is compared."""
         if self.normalize is None or value is None or not is_known(value):
@@ -169,3 +181,14 @@ class Permissions:
     read: tuple[str, ...] = ()
     write: tuple[str, ...] = ()
     scan: tuple[str, ...] = ()  # beyond `read`
+
+
+@dataclass(frozen=True)
+class Fact:
+    """Something that a provider can find out about where it is, and that no setting decides."""
+
+    doc: str
+    permissions: Permissions = Permissions()
+
+    varies: bool = False
+    """It depends on every attribute of the provider, and may change with no commit. So no key can use it."""

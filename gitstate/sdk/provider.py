@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
-from typing import ClassVar
+from typing import Any, ClassVar
 
-from gitstate.sdk.fields import Field, Values
+from gitstate.sdk.fields import Fact, Field, Values
 from gitstate.sdk.files import Declared, Files, Mistake
 from gitstate.sdk.resource import ResourceType
 from gitstate.sdk.runtime import Runtime
@@ -25,6 +25,10 @@ class Connection(ABC):
     def scope(self, kind: type[ResourceType]) -> str:
         """Where this type's keys are unique, as the API reports it."""
 
+    def fact(self, name: str) -> Any:
+        """One of its provider's `facts`. It is asked for each use, so keep what took a call."""
+        raise NotImplementedError
+
 
 class Provider(ABC):
     """Importing one must be quick, since `validate` does: the API's client library waits until `connect`."""
@@ -35,6 +39,9 @@ class Provider(ABC):
 
     attributes: ClassVar[tuple[str, ...]] = ()
     """The names in `Connection.attributes`. A setting of the same name pins the value."""
+
+    facts: ClassVar[Mapping[str, Fact]] = {}
+    """What else expressions see as `providers.NAME.FACT`. Each is found out only if config uses it."""
 
     endpoints: ClassVar[tuple[str, ...]] = ()
     """The settings that may come from an output of another provider's object, such as a database's host.

@@ -36,6 +36,9 @@ class Query:
     id: str | None = None
     """Asks for this object whatever its key is now. A type whose key can't change may ignore it."""
 
+    lookup: bool = False
+    """Nothing will be written to what it finds, so the service's own objects count too."""
+
 
 @dataclass(frozen=True)
 class Live:
@@ -175,6 +178,9 @@ class ResourceType(ABC):
 
     marks_beside: ClassVar[bool] = False
     """With `Marking.NEVER`: a mark can be kept next to the object, which `find` reads and `mark` and `delete` write."""
+
+    lookup_only: ClassVar[bool] = False
+    """Config can only look it up, so nothing writes to it. A key may find another object on each run."""
 
     notes: ClassVar[str] = ""
     """Markdown for the reference page: quirks and limits."""

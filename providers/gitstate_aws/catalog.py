@@ -13,7 +13,7 @@ _FAMILIES = {
     # First, since `init` shows an example that costs nothing.
     "messaging": "sns_topic sns_topic_subscription sqs_queue cloudwatch_event_rule cloudwatch_event_target",
     "balancing": "lb lb_target_group lb_listener lb_listener_rule",
-    "compute": "instance",
+    "compute": "instance ami",
     "containers": "ecr_repository ecs_cluster ecs_task_definition ecs_service",
     "databases": "dynamodb_table db_subnet_group db_instance",
     "edge": "acm_certificate cloudfront_distribution cloudfront_origin_access_control route53_record route53_zone",

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import sys
 import threading
+from functools import cached_property
 from typing import Any
 from weakref import WeakKeyDictionary
 
@@ -46,6 +47,23 @@ class AwsConnection(Connection):
         scope = scope_of(kind, self.account_id, self.region)
         assert scope is not None
         return scope
+
+    def fact(self, name: str) -> Any:
+        if name == "partition":
+            return self.partition
+        if isinstance(self._zones, ProviderError):
+            raise self._zones.with_traceback(None)
+        return list(self._zones)
+
+    @cached_property
+    def _zones(self) -> list[str] | ProviderError:
+        """Whatever their state: if an impaired zone left the list, every index after it would mean another."""
+        filters = [{"Name": "zone-type", "Values": ["availability-zone"]}]
+        try:
+            zones = self.client("ec2").read("DescribeAvailabilityZones", Filters=filters)["AvailabilityZones"]
+        except ProviderError as problem:
+            return problem
+        return sorted(zone["ZoneName"] for zone in zones)
 
     def arn(self, service: str, resource: str) -> str:
         return f"arn:{self.partition}:{service}:{self.region}:{self.account_id}:{resource}"

@@ -5,7 +5,17 @@ from __future__ import annotations
 import json
 from collections.abc import Sequence
 
-from gitstate.sdk import Connection, Field, Provider, ResourceType, Runtime, TerraformProvider, Values
+from gitstate.sdk import (
+    Connection,
+    Fact,
+    Field,
+    Permissions,
+    Provider,
+    ResourceType,
+    Runtime,
+    TerraformProvider,
+    Values,
+)
 from gitstate_aws import catalog, plain, tags
 from gitstate_aws.fields import matching, number, record, text
 from gitstate_aws.scopes import scope_of
@@ -25,6 +35,14 @@ _ASSUME_ROLE = record(
 class AwsProvider(Provider):
     name = "aws"
     attributes = ("account_id", "region")
+    facts = {
+        "partition": Fact("The start of its ARNs: `aws`, `aws-cn`, `aws-us-gov` and so on."),
+        "availability_zones": Fact(
+            "The names of the region's zones, sorted, without Local Zones and Wavelength Zones.",
+            Permissions(read=("ec2:DescribeAvailabilityZones",)),
+            varies=True,
+        ),
+    }
     not_scanned = (
         "other regions and accounts, what AWS makes by itself, and whatever `gitstate types` doesn't list, such as IAM"
         " users and groups, EBS volumes, Auto Scaling groups and EKS clusters"

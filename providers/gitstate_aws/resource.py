@@ -107,6 +107,12 @@ class AwsResource(ResourceType):
                 message = str(error)
         raise ProviderError(message, "Run again.")
 
+    def until_read(self, shows_write: Callable[[], bool]) -> None:
+        """Wait for reads to show a write whose result other objects are about to be given."""
+        runtime = self.connection.runtime
+        if not any(shows_write() for _ in runtime.attempts(runtime.lag)):
+            raise ProviderError("the new value is written, but reads still show the old one", "Run again.")
+
     def find_in_batches(
         self,
         names: Sequence[str],

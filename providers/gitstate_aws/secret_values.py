@@ -2,18 +2,24 @@
 
 from __future__ import annotations
 
+import re
 import secrets
 import string
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from gitstate.sdk import Field, Live, Values, is_known
+from gitstate.sdk import Field, Live, Values, generation, is_known
 from gitstate_aws.fields import BOOLEAN, integer, matching, number, record
 from gitstate_aws.resource import Problems
 from gitstate_aws.tags import Tags
 
 VERSION_TAG = "gitstate:value-version"
+GENERATION_TAG = "gitstate:generation"
+
+# No call writes both a value and a tag. So before a rotation the tag becomes `1 to 2 after REVISION`, which means 1 for
+# as long as the object is at that revision, and 2 from the next write on.
+_GENERATION = re.compile(r"([0-9]+)(?: to ([0-9]+) after (\w+))?")
 
 _GENERATE = record(
     length=number(8, 4096),
@@ -22,6 +28,7 @@ _GENERATE = record(
     numeric=BOOLEAN,
     special=BOOLEAN,
     override_special=matching(r"^[!-~]+$"),
+    version=number(1, 10**15),
 )
 _SPECIAL = "!#%*+-.:=?^_~"  # none that JSON or a database password refuses
 
@@ -53,9 +60,11 @@ class SecretValue:
             self.version: integer(f"Change this number to send `{self.write_only}` again.", 0, default=None),
             "generate": Field(
                 _GENERATE,
-                "Make a random value at creation, and leave it alone afterwards. `length` is 32; `upper`, `lower` and"
-                " `numeric` are on; `special` is off, and `override_special` lists its characters.",
+                "Make a random value, and leave it alone until `version`, which starts at 1, is raised. `length` is"
+                " 32; `upper`, `lower` and `numeric` are on; `special` is off, and `override_special` lists its"
+                " characters.",
                 create_only=True,
+                generates=self.name,
             ),
         }
         return {name: spec for name, spec in fields.items() if self.generates or name != "generate"}
@@ -80,6 +89,8 @@ class SecretValue:
 
     def changed(self, properties: Values, changes: Values) -> str | None:
         """The value that an update must write, if any."""
+        if "generate" in changes:
+            return _generate(properties["generate"])
         if self.version in changes or self.write_only in changes:
             value: str | None = properties.get(self.write_only, changes.get(self.name))
             return value
@@ -121,6 +132,25 @@ class SecretValue:
     def recorded(self, tagged: Tags) -> Values:
         text = tagged.get(VERSION_TAG, "")
         return {self.version: int(text) if text.isdecimal() else None}
+
+
+def generated(tagged: Tags, revision: str) -> Values:
+    """The `generate` of an object whose value is at this revision."""
+    if not (match := _GENERATION.fullmatch(tagged.get(GENERATION_TAG, ""))):
+        return {"generate": None}
+    before, after, since = match.groups()
+    return {"generate": {"version": int(before if since in (None, revision) else after)}}
+
+
+def generation_tag(values: Values) -> dict[str, str]:
+    """The tag for a value that is generated as these values say."""
+    return {GENERATION_TAG: str(generation(values["generate"]))} if values.get("generate") is not None else {}
+
+
+def rotation_tag(live: Live, changes: Values, revision: str) -> dict[str, str]:
+    """The tag to set just before a new value is written."""
+    before, after = generation(live.properties.get("generate")), generation(changes["generate"])
+    return {GENERATION_TAG: f"{before} to {after} after {revision}"}
 
 
 def _alphabets(options: Values) -> list[str]:

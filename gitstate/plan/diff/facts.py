@@ -10,6 +10,7 @@ from gitstate.plan.diff.answers import Answers
 from gitstate.plan.diff.inline_parts import declared_apart
 from gitstate.plan.diff.matching import Matching
 from gitstate.plan.diff.missing_inputs import MissingInputs
+from gitstate.plan.diff.on_request import OnRequest
 from gitstate.plan.diff.secrecy import Secrecy
 from gitstate.plan.read.lineage import is_managed
 from gitstate.plan.read.old_objects import OldObjects
@@ -17,9 +18,12 @@ from gitstate.plan.read.standings import Standings
 
 
 class Facts:
-    def __init__(self, old: OldObjects, missing: MissingInputs, answers: Answers, sent: Collection[Ref]) -> None:
+    def __init__(
+        self, old: OldObjects, missing: MissingInputs, answers: Answers, sent: Collection[Ref], on_request: OnRequest
+    ) -> None:
         """`sent` has the secrets that the run is known to send, which each write-only user of them must then get."""
         self.old, self.missing, self.answers, self.sent = old, missing, answers, sent
+        self.on_request = on_request
         self.decided: dict[str, Decision] = {}
         self.standings = Standings(old)
         self.matching = Matching(old, self.decided)

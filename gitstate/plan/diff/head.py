@@ -12,17 +12,25 @@ from gitstate.plan.diff.answers import Answers, MovedHere, Unanswered
 from gitstate.plan.diff.decide import decide
 from gitstate.plan.diff.facts import Facts
 from gitstate.plan.diff.missing_inputs import MissingInputs
+from gitstate.plan.diff.on_request import OnRequest
+from gitstate.plan.diff.rotation import with_rotation
 from gitstate.plan.diff.write_only import secrets_to_pass_on, with_resends
 from gitstate.plan.read.old_objects import OldObjects
 
 
 def diff_head(
-    old: OldObjects, missing: MissingInputs, moved_here: MovedHere, excluded: Collection[str] = ()
+    old: OldObjects,
+    missing: MissingInputs,
+    moved_here: MovedHere,
+    excluded: Collection[str] = (),
+    on_request: OnRequest | None = None,
 ) -> dict[str, Decision]:
     """By address, in the head's order."""
     sent: set[Ref] = set()
     while True:  # the users of one secret are in no order, so one may be decided before another is known to get it
-        facts = Facts(old, missing, Answers(old.lineage.connections.runtime, moved_here), sent)
+        facts = Facts(
+            old, missing, Answers(old.lineage.connections.runtime, moved_here), sent, on_request or OnRequest()
+        )
         decisions = _decide_all(facts, excluded)
         if not (more := secrets_to_pass_on(decisions) - sent):
             return with_resends(old.lineage, decisions)
@@ -43,7 +51,7 @@ def _decide_all(facts: Facts, excluded: Collection[str]) -> dict[str, Decision]:
             ready, asking = sorted(asking), []
         address = addresses[heappop(ready)]
         try:
-            facts.decided[address] = decide(head[address], facts, excluded=address in excluded)
+            facts.decided[address] = with_rotation(decide(head[address], facts, excluded=address in excluded), facts)
             order.done(address)
         except Unanswered:
             asking.append(position[address])

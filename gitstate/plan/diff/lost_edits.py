@@ -13,7 +13,7 @@ from gitstate.plan.decision import Decision
 from gitstate.plan.read.lineage import Version
 from gitstate.plan.read.old_objects import OldObjects
 from gitstate.safety.findings.edits import CannotLower, DroppedButStays, FixedAtCreation
-from gitstate.sdk import NO_DEFAULT, UNKNOWN, Field, OpenFields, is_known
+from gitstate.sdk import NO_DEFAULT, UNKNOWN, Field, OpenFields, generation, is_known
 from gitstate.values.compare import comparable, field_of, forces_replace, is_lowered, same
 from gitstate.values.remainder import is_collection, remainder
 from gitstate.values.symbols import without_symbols
@@ -45,8 +45,31 @@ def _fixed(old: OldObjects, decision: Decision, found: Found, last: Version) -> 
         is_unseen = spec.create_only or (spec.immutable is True and name in found.live.withheld and name in now)
         if is_unseen and not spec.procedural and (name,) not in head.declaration.ignore:
             maker = last if last.snapshot.is_bookmark else _likely_maker(old, head, found, name)
-            if _differ(old, maker, head, name) and (name in now or not _is_superseded(old, head, found, name)):
+            if spec.generates and name in now:
+                if name not in decision.after and _was_made_otherwise(old, head, found, maker, name):
+                    yield FixedAtCreation(head.subject(found.key), name, can_rotate=True)
+            elif _differ(old, maker, head, name) and (name in now or not _is_superseded(old, head, found, name)):
                 yield FixedAtCreation(head.subject(found.key), name)
+
+
+def _was_made_otherwise(old: OldObjects, head: Version, found: Found, maker: Version, name: str) -> bool:
+    """Whether the value of the head's version was generated in another way. A run that failed may have rotated it."""
+
+    def recipe(version: Version) -> Any:
+        given = old.values_of(version).get(name)
+        return {**given, "version": 0} if isinstance(given, dict) else given
+
+    def rotations(version: Version) -> Any:
+        return generation(old.values_of(version).get(name))
+
+    makers = [maker]
+    if rotations(maker) != rotations(head):
+        attempts = (each for each in old.versions(found) if each.snapshot.is_attempted)
+        makers = [each for each in attempts if rotations(each) == rotations(head)]
+        if not makers:
+            return name not in maker.declaration.properties
+    spec = found.type.properties[name]
+    return all(_differ(old, each, head, name) and not same(spec, recipe(each), recipe(head)) for each in makers)
 
 
 def _is_superseded(old: OldObjects, head: Version, found: Found, name: str, value: Any = UNKNOWN) -> bool:
@@ -68,6 +91,9 @@ def _likely_maker(old: OldObjects, head: Version, found: Found, name: str) -> Ve
         if (version := by_age.get(age)) is None or version.declaration.lookup:
             break
         if any(each in version.declaration.properties and _differ(old, version, head, each) for each in fixed):
+            break
+        then, now = (generation(each.declaration.properties.get(name)) for each in (version, head))
+        if found.type.properties[name].generates and then != now:
             break
         maker = version
     return maker

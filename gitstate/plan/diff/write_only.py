@@ -14,6 +14,7 @@ from typing import Any
 from gitstate.config import Declaration, Ref, references
 from gitstate.graphs import reachable
 from gitstate.plan.decision import Decision
+from gitstate.plan.diff.rotation import generators, written_generation
 from gitstate.plan.read.lineage import Lineage, Version
 from gitstate.safety.findings.edits import CannotSend
 from gitstate.sdk import is_known
@@ -48,7 +49,7 @@ def secrets_to_pass_on(decisions: Mapping[str, Decision]) -> set[Ref]:
         return set()
     sent = {ref for a, each in decisions.items() for name in each.after for ref in _secrets(decisions, (a, name))}
     secrets = {use: _secrets(decisions, use) for use in left}
-    reached = _sharing([use for use in left if secrets[use] & sent], secrets)
+    reached = _sharing([use for use in left if secrets[use] & sent], secrets, decisions)
     return {ref for use in reached for ref in secrets[use]}
 
 
@@ -56,7 +57,8 @@ def with_resends(lineage: Lineage, decisions: Mapping[str, Decision]) -> dict[st
     """Adds the values that may be out of date, and those that share a secret with one."""
     secrets = {(a, name): _secrets(decisions, (a, name)) for a, each in decisions.items() for name in each.write_only}
     result = dict(decisions)
-    for address, name in _sharing([use for use in in_doubt(lineage) if use in secrets], secrets):
+    doubted = [use for use in in_doubt(lineage, decisions) if use in secrets]
+    for address, name in _sharing(doubted, secrets, decisions):
         decision = result[address]
         if not (decision.found and name in decision.found.live.withheld):
             result[address] = replace(decision, sends=decision.sends | {name})
@@ -71,8 +73,11 @@ def leaves_unsent(decisions: Mapping[str, Decision]) -> bool:
     return any(isinstance(problem, CannotSend) for each in decisions.values() for problem in each.problems)
 
 
-def in_doubt(lineage: Lineage) -> Iterator[_Use]:
-    """Those that have no version to say that they are current, or that a run may have left behind."""
+def in_doubt(lineage: Lineage, decisions: Mapping[str, Decision] | None = None) -> Iterator[_Use]:
+    """Those that have no version to say that they are current, or that a run may have left behind.
+
+    Without `decisions`, all that may turn out to be.
+    """
     uses = [(version, name) for version in lineage.head.values() for name in write_only(version.declaration)]
     applied_age = next((age for age, each in enumerate(lineage.snapshots) if each.is_bookmark), len(lineage.snapshots))
     may_be_cut_short = bool(uses) and (bool(lineage.record.attempted) or not lineage.has_bookmark)
@@ -83,6 +88,7 @@ def in_doubt(lineage: Lineage) -> Iterator[_Use]:
         refs = references(properties[name]) if may_be_cut_short else ()
         if (
             partner not in properties
+            or any(_is_rotated_elsewhere(lineage, decisions, ref) for ref in references(properties[name]))
             or any(ref.kind == "resource" or (ref.kind == "secret" and users[ref] > 1) for ref in refs)
             or any(
                 earlier.declaration.properties.get(partner) == properties[partner]
@@ -94,11 +100,27 @@ def in_doubt(lineage: Lineage) -> Iterator[_Use]:
             yield version.address, name
 
 
+def _is_rotated_elsewhere(lineage: Lineage, decisions: Mapping[str, Decision] | None, ref: Ref) -> bool:
+    """Whether another project's runs give it its value, at times of which ours keep no trace."""
+    if ref.kind != "resource" or not (source := lineage.head[ref.name].declaration).lookup:
+        return False
+    generator = generators(source.type).get(ref.attribute)
+    if source.producer or not generator:
+        return bool(source.producer and (generator or ref.hidden))
+    if decisions is None or (found := decisions[ref.name].found) is None:
+        return True
+    return found.live.properties.get(generator) is not None
+
+
 def _source(version: Version, name: str) -> tuple[Any, ...]:
-    """With the objects that it refers to, since the same text means another one once that has a new key."""
+    """With the objects that it refers to, since the same text means another value once one has a new key or version."""
     written = version.declaration.properties.get(name)
-    peers = (version.peers.get(ref.name) for ref in references(written) if ref.kind == "resource")
-    return written, {peer.identity for peer in peers if peer}
+    peers = {
+        ref: peer for ref in references(written) if ref.kind == "resource" and (peer := version.peers.get(ref.name))
+    }
+    return written, {
+        ref: (peer.identity, written_generation(peer.declaration, ref.attribute)) for ref, peer in peers.items()
+    }
 
 
 def _changes(source: Decision, ref: Ref) -> bool:
@@ -113,9 +135,18 @@ def _secrets(decisions: Mapping[str, Decision], use: _Use) -> set[Ref]:
     }
 
 
-def _sharing(starts: Iterable[_Use], secrets: Mapping[_Use, set[Ref]]) -> set[_Use]:
+def _sharing(starts: Iterable[_Use], secrets: Mapping[_Use, set[Ref]], decisions: Mapping[str, Decision]) -> set[_Use]:
+    """With those that share a secret with one, or that take theirs from where one is stored."""
     users = defaultdict[Ref, list[_Use]](list)
     for use, refs in secrets.items():
         for ref in refs:
             users[ref].append(use)
-    return reachable(starts, lambda use: [other for ref in secrets[use] for other in users.pop(ref, ())])
+
+    def reached(use: _Use) -> list[_Use]:
+        store = decisions[use[0]]
+        stored = (
+            Ref("resource", use[0], name) for name in store.hidden.difference(store.version.declaration.properties)
+        )
+        return [other for ref in (*secrets[use], *stored) for other in users.pop(ref, ())]
+
+    return reachable(starts, reached)

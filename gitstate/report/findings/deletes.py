@@ -18,12 +18,12 @@ def would_go(change: Change) -> str:
 def how_to_allow(change: Change, lift: found.Lift) -> str:
     if lift.under == "deletion":
         option = f"{change.address}:\n  deletion: {lift.policy}\n{change.origin.advice}".rstrip()
-        is_replace = change.action == "replace"
-        return (
-            f"Give it a new key, or to allow this, set in {option}"
-            if is_replace
-            else f"To allow it, commit this in {option}"
-        )
+        if not (forcing := [name for name, delta in change.diff.items() if delta.forces_replace]):
+            return f"To allow it, commit this in {option}"
+        remedy = f"Give it a new key, or to allow this, set in {option}"
+        if change.follows or change.origin.advice or not change.key.keys().isdisjoint(forcing):
+            return remedy
+        return f"To leave it as it is, add to {change.address}:\n  ignore: [{', '.join(forcing)}]\n{remedy}"
     where = " to gitstate.yaml" if change.origin.language == "terraform" else ""
     other = "" if change.action == "replace" else " With `keep` instead, the object stays and is released."
     return f"To allow it, add these lines{where}.{other}\n{removed_lines([change.address], lift.policy)}"

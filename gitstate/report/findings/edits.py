@@ -10,7 +10,14 @@ from gitstate.safety.findings import edits as found
 @words.register
 def _fixed_at_creation(it: found.FixedAtCreation) -> Diagnostic:
     message = f"`{it.name}` has changed, but {object_of(it.subject)} exists, and takes it only at creation."
-    remedy = f"For a new object, give it a new key too. To leave this one as it is, add:\n  ignore: [{it.name}]"
+    if it.can_rotate:
+        message = f"`{it.name}` has changed, but {object_of(it.subject)} has its value already."
+    anew = (
+        f"For a new value, raise `{it.name}.version` too."
+        if it.can_rotate
+        else "For a new object, give it a new key too."
+    )
+    remedy = f"{anew} To leave this one as it is, add:\n  ignore: [{it.name}]"
     return said(it, message, remedy)
 
 
@@ -26,6 +33,13 @@ def _cannot_lower(it: found.CannotLower) -> Diagnostic:
     message = f"`{it.name}` has been lowered, but {object_of(it.subject)} can't go back, and would stay as it is."
     remedy = "Declare what it has, or give it a new key for a new object. To leave it as it is, add:"
     return said(it, message, f"{remedy}\n  ignore: [{it.name}]")
+
+
+@words.register
+def _cannot_unrotate(it: found.CannotUnrotate) -> Diagnostic:
+    message = f"{object_of(it.subject)} has been rotated to version {it.reached}, and no earlier value can come back."
+    remedy = f"Set `{it.name}.version` to {it.reached} to keep its value, or to {it.reached + 1} for a new one."
+    return said(it, message, remedy)
 
 
 @words.register

@@ -13,6 +13,7 @@ class FixedAtCreation(AboutResource):
 
     code = "fixed_at_creation"
     name: str
+    can_rotate: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,6 +30,15 @@ class CannotLower(AboutResource):
 
     code = "cannot_lower"
     name: str
+
+
+@dataclass(frozen=True, eq=False)
+class CannotUnrotate(AboutResource):
+    """Config has lowered or dropped the version of a generated value."""
+
+    code = "cannot_lower"
+    name: str
+    reached: int
 
 
 @dataclass(frozen=True, eq=False)

@@ -26,12 +26,13 @@ from gitstate_aws import AwsProvider
 from tests.support.aws.conduct import actions
 
 OWNER = "gitstate:owner"
-every_type = pytest.mark.parametrize("kind", AwsProvider.types, ids=attrgetter("name"))
+MANAGED = [kind for kind in AwsProvider.types if not kind.lookup_only]
+every_type = pytest.mark.parametrize("kind", MANAGED, ids=attrgetter("name"))
 
 
 def test_every_type_with_a_case_is_in_the_catalog():
     names = sorted(f"aws.{file.stem}" for file in (Path(__file__).parent / "sweep").glob("*.yaml"))
-    assert sorted(kind.name for kind in AwsProvider.types) == names
+    assert sorted(kind.name for kind in MANAGED) == names
     assert [AwsProvider.type_named(name).name for name in names] == names
     assert AwsProvider.type_named("aws.routing") is None  # a module, but no type
 

@@ -1,9 +1,10 @@
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Sequence
 from functools import partial
 
-from gitstate.sdk import Desired, Field, Live, NotYet, Output, Query, Values
+from gitstate.sdk import Desired, Field, Live, NotYet, Output, ProviderError, Query, Values
 from gitstate_aws import policy, tags
 from gitstate_aws.client import Reply
 from gitstate_aws.fields import TEXT, allow, text
@@ -12,6 +13,10 @@ from gitstate_aws.resources.identity.iam_role import NAME, PATH
 from gitstate_aws.tags import Tagging
 
 _KINDS = ("Role", "User", "Group")
+
+
+def _is_managed_by_aws(arn: str) -> bool:
+    return arn.split(":")[4:5] == ["aws"]
 
 
 class Policy(IamResource):
@@ -29,7 +34,11 @@ read_assets:
 """
     notes = """\
 Policies belong to the account, not to a region. Attach one with a role's `managed_policy_arns`. The ARN includes
-`path`, so a new policy's is known only once it exists. For AWS's own policies, write the ARN.
+`path`, so a new policy's is known only once it exists.
+
+A lookup also finds AWS's own policies, such as `ReadOnlyAccess` or `AWSLambdaBasicExecutionRole`, under any path and in
+any partition. If the account has a policy of the same name, the lookup is refused: look the one that you mean up by its
+`id`. Any other declaration means the account's own, and can't adopt one of AWS's.
 
 Each change makes a new default version. IAM keeps five, so the oldest is deleted when there is no room. IAM can't
 change `description` or `path`: while a role has the policy, change them together with its name.
@@ -63,22 +72,34 @@ checked in the plan, and again just before the delete.
         """A policy is read by its ARN, so one that is not at the usual path has to be looked for in the list."""
         runtime, root = self.connection.runtime, f"arn:{self.connection.partition}:iam::{self.connection.account_id}"
 
-        def read(query: Query, arn: str | None) -> Live | None:
-            return self.steadily(self._read, arn, query.wanted) if arn else None
+        def read(query: Query, arn: str | None) -> list[Live]:
+            if arn and _is_managed_by_aws(arn) and not query.lookup:
+                raise ProviderError(f"{arn} is AWS's own, and nobody can change it", "Use `lookup: true` for it.")
+            live = self.steadily(self._read, arn, query.wanted) if arn else None
+            return [live] if live else []
+
+        def add_listed(scope: str, indexes: list[int]) -> None:
+            arns = {item["PolicyName"].lower(): item["Arn"] for item in self._listed(scope)} if indexes else {}
+            more = runtime.map(lambda i: read(queries[i], arns.get(queries[i].key["name"].lower())), indexes)
+            for index, lives in zip(indexes, more, strict=True):
+                found[index] += lives
 
         found = runtime.map(lambda query: read(query, query.id or f"{root}:policy/{query.key['name']}"), queries)
-        if missing := [index for index, live in enumerate(found) if not live and not queries[index].id]:
-            arns = {item["PolicyName"].lower(): item["Arn"] for item in self._listed()}
-            more = runtime.map(lambda i: read(queries[i], arns.get(queries[i].key["name"].lower())), missing)
-            for index, live in zip(missing, more, strict=True):
-                found[index] = live
-        return [[live] if live else [] for live in found]
+        by_name = [index for index, query in enumerate(queries) if not query.id]
+        add_listed("Local", [index for index in by_name if not found[index]])
+        add_listed("AWS", [index for index in by_name if queries[index].lookup])
+        return found
+
+    def key_for(self, id: str) -> Values | None:
+        is_arn = re.fullmatch(r"arn:[a-z-]+:iam::(aws|\d{12}):policy/.+", id)
+        return {"name": id.rpartition("/")[2]} if is_arn else None
 
     def scan(self) -> Iterable[Query]:
-        return [Query({"name": item["PolicyName"]}, id=item["Arn"]) for item in self._listed()]
+        return [Query({"name": item["PolicyName"]}, id=item["Arn"]) for item in self._listed("Local")]
 
-    def _listed(self) -> list[Reply]:
-        return self.api.items("ListPolicies", "Policies", Scope="Local", MaxItems=1000)
+    def _listed(self, scope: str) -> list[Reply]:
+        listed = self.api.items("ListPolicies", "Policies", Scope=scope, MaxItems=1000)
+        return [item for item in listed if _is_managed_by_aws(item["Arn"]) == (scope == "AWS")]
 
     def _read(self, arn: str, wanted: frozenset[str]) -> Live | None:
         item = self.api.get("GetPolicy", PolicyArn=arn).get("Policy")

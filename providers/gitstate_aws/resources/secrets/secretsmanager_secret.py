@@ -1,7 +1,9 @@
 from __future__ import annotations
 
+import hashlib
 import secrets
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
 
 from gitstate.sdk import AlreadyExists, Desired, Field, Live, Output, Permissions, ProviderError, Query, Values
 from gitstate_aws import additions, policy, tags
@@ -9,7 +11,7 @@ from gitstate_aws.client import Reply
 from gitstate_aws.errors import DENIED
 from gitstate_aws.fields import TEXT, allow, text
 from gitstate_aws.resource import NamedResource, Problems
-from gitstate_aws.secret_values import VERSION_TAG, SecretValue
+from gitstate_aws.secret_values import GENERATION_TAG, VERSION_TAG, SecretValue, generated, generation_tag, rotation_tag
 from gitstate_aws.tags import Tagging
 
 _VALUE = SecretValue("secret_string")
@@ -28,6 +30,12 @@ def _version_id(properties: Values) -> Values:
     return {"ClientRequestToken": _DECLARED + secrets.token_hex(16)} if _VALUE.is_declared(properties) else {}
 
 
+def _revision(item: Reply) -> str:
+    """Stands for the id of the current version, which may have characters that a tag can't."""
+    current = [id for id, stages in item.get("VersionIdsToStages", {}).items() if "AWSCURRENT" in stages]
+    return hashlib.sha256("".join(current).encode()).hexdigest()[:16]
+
+
 class Secret(NamedResource):
     name = "aws.secretsmanager_secret"
     doc = "A secret in Secrets Manager. Its `id` is its ARN."
@@ -42,14 +50,15 @@ database_password:
     notes = """\
 Give at most one of `secret_string`, `secret_string_wo` and `generate`; with none, the value is left to others.
 `secret_string` is read and compared on every run. With the other two, a plan doesn't compare the value;
-`secret_string_wo_version` is kept in the tag `gitstate:value-version`.
+`secret_string_wo_version` is kept in the tag `gitstate:value-version`, and `generate.version` in `gitstate:generation`.
 
 It holds data while its value is generated, or was set by anyone else, and while its policy has a statement that no
 commit declared. The id of a version that config gave starts with `gitstate-`.
 
 A deleted secret can be recovered for 30 days, also with `deletion: force`, and meanwhile counts as absent. Declared
-again, it is restored and given the declared value and settings; with `generate` it keeps the value it had. One that
-awaits deletion under another owner's mark, or none, is never restored: its create fails and says so.
+again, it is restored and given the declared value and settings; with `generate` it keeps the value it had. So
+`--replace` too gives back the same secret and ARN, but a generated value is then made anew. One that awaits deletion
+under another owner's mark, or none, is never restored: its create fails and says so.
 
 moto can't clear a `description`, so that is tested only with botocore's Stubber.
 """
@@ -82,6 +91,13 @@ moto can't clear a `description`, so that is tested only with botocore's Stubber
         "InvalidRequestException:for deletion": 1,  # just after a restore, or a delete without recovery
     }
 
+    def __init__(self, connection: Any) -> None:
+        super().__init__(connection)
+        self._to_generate: list[Any] = []
+
+    def recall(self, head: Sequence[Desired], past: Sequence[Desired]) -> None:
+        self._to_generate = [each.key["name"] for each in head if "generate" in each.properties]
+
     def scan(self) -> Iterable[Query]:
         listed = self.api.items("ListSecrets", "SecretList", MaxResults=100)
         return [Query({"name": item["Name"]}) for item in listed if not item.get("OwningService")]
@@ -97,7 +113,8 @@ moto can't clear a `description`, so that is tested only with botocore's Stubber
             properties["secret_string"] = self._value(arn)
         if "policy" in wanted:
             properties["policy"] = policy.read(self.api.read("GetResourcePolicy", SecretId=arn).get("ResourcePolicy"))
-        return self.live(arn, tagged, {**properties, **_VALUE.recorded(tagged)}, {"arn": arn})
+        properties |= {**_VALUE.recorded(tagged), **generated(tagged, _revision(item))}
+        return self.live(arn, tagged, properties, {"arn": arn})
 
     def _value(self, arn: str, *unless: str) -> str | None:
         return self.api.read("GetSecretValue", unless=[*self.absent, *unless], SecretId=arn).get("SecretString")
@@ -106,7 +123,7 @@ moto can't clear a `description`, so that is tested only with botocore's Stubber
         wanted, name = desired.properties, desired.key["name"]
         if item := self.api.get("DescribeSecret", SecretId=name):
             return self._restore(item, desired)
-        tagged = tags.at_creation(desired) | _VALUE.version_tag(wanted)
+        tagged = tags.at_creation(desired) | _VALUE.version_tag(wanted) | generation_tag(wanted)
         arn = self.api.write(
             "CreateSecret",
             taken=["ResourceExistsException"],
@@ -118,7 +135,7 @@ moto can't clear a `description`, so that is tested only with botocore's Stubber
             Tags=tags.to_pairs(tagged),
         )["ARN"]
         sent = {each: wanted[each] for each in wanted.keys() - {_VALUE.write_only, "generate", "policy"}}
-        return self.live(arn, tagged, self.defaults() | sent, {"arn": arn})
+        return self.live(arn, tagged, self.defaults() | sent | {**generated(tagged, "")}, {"arn": arn})
 
     def _restore(self, item: Reply, desired: Desired) -> Live:
         """Bring back our own deleted secret, as a new one would be."""
@@ -138,6 +155,7 @@ moto can't clear a `description`, so that is tested only with botocore's Stubber
             changes["secret_string"] = _VALUE.initial(desired.properties)
         self.update(live, desired, changes)
         wanted.pop(_VALUE.write_only, None)
+        wanted["generate"] = live.properties["generate"]
         return self.live(live.id, tags.at_creation(desired), wanted, live.outputs)
 
     def change(self, live: Live, desired: Desired, changes: Values) -> None:
@@ -153,10 +171,18 @@ moto can't clear a `description`, so that is tested only with botocore's Stubber
         elif "policy" in changes:
             self.api.write("DeleteResourcePolicy", SecretId=live.id)
         value = _VALUE.changed(desired.properties, changes)
+        if "generate" in changes:
+            self._rotate(live, changes, value)
         # Credentials that may write a value and not read it send it unseen.
-        if value is not None and not (_VALUE.is_resend(changes) and value == self._value(live.id, *DENIED)):
+        elif value is not None and not (_VALUE.is_resend(changes) and value == self._value(live.id, *DENIED)):
             self.api.write("PutSecretValue", SecretId=live.id, SecretString=value, **_version_id(desired.properties))
         self.retag(live, _VALUE.version_tag(changes))
+
+    def _rotate(self, live: Live, changes: Values, value: str | None) -> None:
+        self.retag(live, rotation_tag(live, changes, _revision(self.api.read("DescribeSecret", SecretId=live.id))))
+        self.api.write("PutSecretValue", SecretId=live.id, SecretString=value)
+        self.until_read(lambda: self._value(live.id) == value)
+        self.retag(live, generation_tag(changes))
 
     def contents(self, live: Live) -> str | None:
         versions = self.api.get("DescribeSecret", SecretId=live.id).get("VersionIdsToStages", {})
@@ -175,7 +201,14 @@ moto can't clear a `description`, so that is tested only with botocore's Stubber
         if live.properties.get(_VALUE.version) is not None:
             # Or a run that died just after restoring it would leave the old value looking current.
             self.api.write("UntagResource", unless=gone, SecretId=live.id, TagKeys=[VERSION_TAG])
+        if live.id.partition(":secret:")[2].rpartition("-")[0] in self._to_generate:
+            # It is being replaced, and the create will restore it. At version 0, the value is then generated anew.
+            self.api.write("TagResource", unless=gone, SecretId=live.id, Tags=tags.to_pairs({GENERATION_TAG: "0"}))
         self.api.write("DeleteSecret", unless=gone, SecretId=live.id, RecoveryWindowInDays=30)
+
+    @classmethod
+    def declarable(cls, key: Values, properties: Values) -> Values:
+        return {**properties, "generate": None}
 
     @classmethod
     def conflicts(cls, key: Values, properties: Values) -> Problems:

@@ -4,13 +4,13 @@ import math
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from gitstate.sdk import Desired, Field, Live, Output, Permissions, Query, Unfinished, Values
+from gitstate.sdk import Desired, Field, Live, Output, Permissions, Query, Unfinished, Values, generation
 from gitstate_aws import emulator, tags
 from gitstate_aws.client import WORTH_A_PAGE, Reply, batches
 from gitstate_aws.errors import DENIED, Absent
 from gitstate_aws.fields import TEXT, allow, one_of, present, text
 from gitstate_aws.resource import AwsResource, Problems
-from gitstate_aws.secret_values import SecretValue
+from gitstate_aws.secret_values import GENERATION_TAG, SecretValue, generated, generation_tag, rotation_tag
 from gitstate_aws.tags import Tagging, Tags
 
 _VALUE = SecretValue("value")
@@ -40,7 +40,8 @@ session_key:
 Give exactly one of `value`, `value_wo` and `generate`. A `SecureString`'s value is never shown.
 
 `value` is read and compared on every run, so drift is repaired and planning needs `kms:Decrypt` for a key of your own.
-With `value_wo` or `generate`, a plan never decrypts it; `value_wo_version` is kept in the tag `gitstate:value-version`.
+With `value_wo` or `generate`, a plan never decrypts it; `value_wo_version` is kept in the tag `gitstate:value-version`,
+and `generate.version` in `gitstate:generation`.
 SSM can't change any setting without a value, so such an update reads the current value and writes it back.
 
 It holds data while its value is generated, or was set by anyone else. To tell, a `SecureString` or a parameter with
@@ -73,7 +74,7 @@ With `lookup: true`, a name under `/aws/service/` reads one of AWS's public para
     }
     outputs = {
         "arn": Output("The parameter's ARN.", identifies=True, from_key=True),
-        "version": Output("Counts its changes.", changes_with=("type", "value", _VALUE.version, *_DETAILS)),
+        "version": Output("Counts its changes.", changes_with=("type", "value", "generate", _VALUE.version, *_DETAILS)),
     }
     permissions = allow(
         "ssm",
@@ -116,7 +117,7 @@ With `lookup: true`, a name under `/aws/service/` reads one of AWS's public para
         existing = [query for query in queries if _path(query.key["name"]) in found]
         details = self._details({query.key["name"] for query in existing if query.wanted & _DETAILS.keys()})
         # Each write reads the parameter's own tags first, so a search that lags can't lead to a wrong one.
-        need_tags = {_path(query.key["name"]) for query in existing if query.wanted & {"tags", _VALUE.version}}
+        need_tags = {_path(query.key["name"]) for query in existing if _needs_tags(query)}
         need_tags |= self._dropped  # whether each was created or adopted decides its fate, and no search shows that
         marks = self._marks([item["Name"] for path, item in sorted(found.items()) if path not in need_tags])
 
@@ -132,7 +133,8 @@ With `lookup: true`, a name under `/aws/service/` reads one of AWS's public para
             if name in marks:
                 return [Live(name, marks[name][tags.OWNER], properties, outputs, creator=marks[name].get(tags.CREATOR))]
             tagged = {} if name.startswith(_PUBLIC) else self._tags(name)
-            return [self.live(name, tagged, {**properties, **_VALUE.recorded(tagged)}, outputs)]
+            properties |= {**_VALUE.recorded(tagged), **generated(tagged, str(item["Version"]))}
+            return [self.live(name, tagged, properties, outputs)]
 
         return self.connection.runtime.map(complete, queries)
 
@@ -189,12 +191,16 @@ With `lookup: true`, a name under `/aws/service/` reads one of AWS's public para
         wanted, name = desired.properties, desired.key["name"]
         if self.connection.runtime.now() < self._blocked_until.get(_path(name), -math.inf):
             raise Unfinished("the deleted parameter's name to be free")
-        tagged = tags.at_creation(desired) | _VALUE.version_tag(wanted)
+        tagged = tags.at_creation(desired) | _VALUE.version_tag(wanted) | generation_tag(wanted)
         tagged |= {_DECLARED_TAG: "1"} if _is_tracked(wanted) else {}
         reply = self._put(
             name, _VALUE.initial(wanted), wanted, taken=["ParameterAlreadyExists"], Tags=tags.to_pairs(tagged)
         )
-        properties = self.defaults() | {each: wanted[each] for each in wanted.keys() - {_VALUE.write_only, "generate"}}
+        properties = (
+            self.defaults()
+            | {each: wanted[each] for each in wanted.keys() - {_VALUE.write_only}}
+            | {**generated(tagged, "")}
+        )
         return self.live(name, tagged, properties, {**self.predict(desired.key), "version": reply["Version"]})
 
     def change(self, live: Live, desired: Desired, changes: Values) -> None:
@@ -209,14 +215,20 @@ With `lookup: true`, a name under `/aws/service/` reads one of AWS's public para
             if current is None:
                 raise Absent(f"ssm:GetParameters does not list {live.id}")
             wanted = {"type": current["Type"], **self._details({live.id})[path], **changes}
+            revision = str(current["Version"])
+            if "generate" in changes:
+                self.retag(live, rotation_tag(live, changes, revision))
+                edits |= generation_tag(changes)
+            elif live.properties.get("generate") and " " in self._tags(live.id).get(GENERATION_TAG, ""):
+                self.retag(live, generation_tag(live.properties))  # or this write would pass for a rotation that failed
             is_ours = _is_tracked({**wanted, **desired.properties}) and (
-                value is not None
-                or "value" in desired.properties
-                or self._tags(live.id).get(_DECLARED_TAG) == str(current["Version"])
+                value is not None or "value" in desired.properties or self._tags(live.id).get(_DECLARED_TAG) == revision
             )
             value = value or current["Value"]
             reply = self._put(live.id, value, wanted, Overwrite=True, DataType=current.get("DataType"))
             edits |= {_DECLARED_TAG: str(reply["Version"])} if is_ours else {}
+            if "generate" in changes:
+                self.until_read(lambda: self._get([live.id], False).get(path, {}).get("Version", 0) >= reply["Version"])
         self.retag(live, edits)
 
     def contents(self, live: Live) -> str | None:
@@ -252,13 +264,19 @@ With `lookup: true`, a name under `/aws/service/` reads one of AWS's public para
     @classmethod
     def declarable(cls, key: Values, properties: Values) -> Values:
         usual = {"tier": None} if properties.get("tier") == "Standard" else {}
+        rotated = properties["generate"] if generation(properties.get("generate")) > 1 else {}
         # Of the ways to give a value, only `generate` neither reads nor writes that of a parameter that exists.
-        return {**properties, **usual, "generate": {} if properties["type"] == "SecureString" else None}
+        return {**properties, **usual, "generate": rotated if properties["type"] == "SecureString" else None}
 
     @classmethod
     def hidden(cls, properties: Values) -> Iterable[str]:
         plain = properties.get("type") in ("String", "StringList")
         return [*super().hidden(properties), *(() if plain else ("value",))]
+
+
+def _needs_tags(query: Query) -> bool:
+    """A value that is looked up may be one that another project rotates."""
+    return bool(query.wanted & {"tags", "generate", _VALUE.version}) or (query.lookup and "value" in query.wanted)
 
 
 def _is_tracked(properties: Values) -> bool:
