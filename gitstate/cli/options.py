@@ -54,6 +54,9 @@ Parallelism = Annotated[int, typer.Option(min=1, max=256, metavar="N", help="Cal
 DryRun = Annotated[bool, typer.Option("--dry-run", help="Only plan. Takes no lock and writes nothing.")]
 Yes = Annotated[bool, typer.Option("--yes", "-y", help="Apply without asking.")]
 Exclude = Annotated[list[str] | None, typer.Option(metavar="ADDRESS", help="Leave this and its dependents alone.")]
+Replace = Annotated[
+    list[str] | None, typer.Option(metavar="ADDRESS", help="Delete this and make it anew, though it hasn't changed.")
+]
 Rollback = Annotated[bool, typer.Option("--rollback", help="After a failure, converge back to the base.")]
 Lookback = Annotated[
     int | None,

@@ -114,11 +114,13 @@ class Producer:
 
     @cached_property
     def fixed(self) -> Values:
-        """The properties that the commit alone gives the object, and that may take a new one to change."""
+        """The properties that the commit alone gives the object, and that may make it, or its value, anew."""
         theirs = self.declaration
         ignored = {path[0] for path in theirs.ignore}
         specs = {name: theirs.type.properties[name] for name in theirs.properties if name not in ignored}
-        values = {name: masked(theirs.properties[name]) for name, spec in specs.items() if spec.immutable}
+        values = {
+            name: masked(theirs.properties[name]) for name, spec in specs.items() if spec.immutable or spec.generates
+        }
         return {name: value for name, value in values.items() if is_known(value)}
 
     @cached_property

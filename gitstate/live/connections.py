@@ -72,7 +72,8 @@ class Connections:
         """For the references of one commit."""
 
         def provider_attribute(ref: Ref) -> Any:
-            return self.connection(tree.providers[ref.name]).attributes[ref.attribute]
+            connection = self.connection(tree.providers[ref.name])
+            return connection.fact(ref.attribute) if ref.fact else connection.attributes[ref.attribute]
 
         return Resolver(referent, provider_attribute, inputs, self.offline)
 

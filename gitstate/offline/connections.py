@@ -34,6 +34,11 @@ class _Settings(Connection):
         self._login = f" of {login}" if login else ""
         self.attributes = {name: settings.get(name, symbol(name + self._login)) for name in names}
 
+    def fact(self, name: str) -> str:
+        pins = [str(self._settings[each]) for each in self.attributes if each in self._settings]
+        place = f" in {'/'.join(pins)}" if pins and self._provider.facts[name].varies else ""
+        return symbol(name + self._login + place)
+
     def scope(self, kind: type[ResourceType]) -> str:
         missing = [name for name in self.attributes if name not in self._settings]
         for names in (names for count in range(len(missing) + 1) for names in combinations(missing, count)):

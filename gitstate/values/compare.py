@@ -8,7 +8,7 @@ from functools import partial
 from typing import Any
 
 from gitstate.config.values import settled
-from gitstate.sdk import NO_DEFAULT, Field, Live, ResourceType, Values, is_known
+from gitstate.sdk import NO_DEFAULT, Field, Live, ResourceType, Values, generation, is_known
 from gitstate.values.remainder import remainder
 from gitstate.values.symbols import is_symbolic
 
@@ -46,6 +46,8 @@ def differences(kind: type[ResourceType], live: Live, properties: Values, droppe
     changes = {}
     for name in dict.fromkeys([*properties, *dropped, *live.unfinished]):
         spec, before = field_of(kind, live, name), live.properties.get(name)
+        if spec.generates and _is_raised(before, properties.get(name)):
+            changes[name] = {**(before if isinstance(before, dict) else {}), "version": generation(properties[name])}
         if spec.create_only or spec.sent_with or name in live.withheld:
             continue
         after = properties.get(name, before)
@@ -57,6 +59,14 @@ def differences(kind: type[ResourceType], live: Live, properties: Values, droppe
         if name in live.unfinished or not (same(spec, before, after) or _satisfied(spec, before, after)):
             changes[name] = after
     return changes | {name: value for name, value in properties.items() if kind.properties[name].sent_with in changes}
+
+
+def _is_raised(live: Any, recipe: Any) -> bool:
+    """Whether a generated value is to be made anew. With a version that isn't known yet, it may be."""
+    was, wanted = generation(live), generation(recipe)
+    if recipe is None or wanted == was:
+        return False
+    return not (isinstance(was, int) and isinstance(wanted, int)) or wanted > was
 
 
 def without(spec: Field, live: Any, declared: Collection[Any]) -> Any:

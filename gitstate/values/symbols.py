@@ -47,6 +47,10 @@ def resolve_over_symbols(value: Any, lookup: Callable[[Ref], Any], *hiding: Any)
             return result
     except Failure:
         pass
+    if isinstance(value, Computed) and value.operation == "index" and isinstance(value.operands[0], Ref):
+        whole, place = lookup(value.operands[0]), value.operands[1]
+        if isinstance(whole, str) and whole.endswith(_CLOSE) and isinstance(place, int):
+            return f"{whole[:-1]}[{place}]{_CLOSE}"
     gap = next((gap for gap in (KEEP, UNKNOWN) if any(leaf is gap for leaf in leaves(sources))), None)
     return gap or symbol(f"computed {hashlib.sha256(repr(_formula(value, lookup)).encode()).hexdigest()[:8]}")
 

@@ -26,6 +26,7 @@ from gitstate.cli.options import (
     Parallelism,
     PlanFormat,
     PlanOutput,
+    Replace,
     Settings,
     Stale,
     is_for_all,
@@ -48,6 +49,7 @@ def plan(
     settings: Settings = None,
     changed: Changed = False,
     exclude: Exclude = None,
+    replace: Replace = None,
     lookback: Lookback = None,
     parallelism: Parallelism = PARALLELISM,
     jobs: Jobs = JOBS,
@@ -60,8 +62,8 @@ def plan(
     from gitstate.project.project import Project
 
     with repository_at(directory) as repository:
-        if out and every:
-            refuse_for_all("--out")
+        if every and (out or replace):
+            refuse_for_all("--out" if out else "--replace")
         if out and span is None:
             raise Failure(error("usage", "Only commits are applied, so --out needs a range.", "Such as: HEAD~1..HEAD"))
         commits = working_range(repository) if span is None else resolve_range(repository, span)
@@ -73,6 +75,7 @@ def plan(
             lookback=lookback,
             allow_mass_delete=allow_mass_delete,
             changed=changed,
+            replace=tuple(replace or ()),
         )
         if is_for_all(every, only):
             from gitstate.cli.every_project import run_every

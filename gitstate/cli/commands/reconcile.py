@@ -27,12 +27,14 @@ from gitstate.cli.options import (
     Parallelism,
     PlanFormat,
     PlanOutput,
+    Replace,
     Rollback,
     Settings,
     Stale,
     Yes,
     is_for_all,
     pairs,
+    refuse_for_all,
     repository_at,
 )
 from gitstate.cli.planning import ending_of, request_for, run_options, run_shown
@@ -50,6 +52,7 @@ def reconcile(
     settings: Settings = None,
     changed: Changed = False,
     exclude: Exclude = None,
+    replace: Replace = None,
     rollback: Rollback = False,
     lookback: Lookback = None,
     parallelism: Parallelism = PARALLELISM,
@@ -64,6 +67,8 @@ def reconcile(
     from gitstate.project.project import Project
 
     with repository_at(directory) as repository:
+        if every and replace:
+            refuse_for_all("--replace")
         commits = resolve_range(repository, span)
         request = request_for(
             commits,
@@ -73,6 +78,7 @@ def reconcile(
             lookback=lookback,
             allow_mass_delete=allow_mass_delete,
             changed=changed,
+            replace=tuple(replace or ()),
         )
         if is_for_all(every, only):
             from gitstate.cli.every_project import run_every

@@ -184,13 +184,15 @@ class Providers:
     def _view_of(self, name: str) -> View:
         def attribute(wanted: str) -> Any:
             config = self.named(name)
-            if config and wanted not in config.provider.attributes:
+            if config and wanted not in (known := [*config.provider.attributes, *config.provider.facts]):
                 message = f"`providers.{name}` has no attribute `{wanted}`."
-                raise unknown("unknown_attribute", message, wanted, config.provider.attributes)
+                raise unknown("unknown_attribute", message, wanted, known)
             if config and config.hosts and wanted not in config.settings:
                 message = f"`providers.{name}.{wanted}` is not known until {min(config.hosts)} exists."
                 raise Problem("not_static", message, "Use that resource's own attributes.")
-            return config.settings[wanted] if config and wanted in config.settings else Ref("provider", name, wanted)
+            if config and wanted in config.settings:
+                return config.settings[wanted]
+            return Ref("provider", name, wanted, fact=config.provider.facts.get(wanted) if config else None)
 
         return View(f"providers.{name}", attribute)
 

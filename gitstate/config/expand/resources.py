@@ -246,6 +246,9 @@ class ResourceInstance:
                     name,
                     Problem("invalid_option", "A lookup is never written to, so it takes no properties.", remedy),
                 )
+        elif self.kind.lookup_only:
+            message = f"{self.kind.name} can only be looked up: gitstate never makes or changes one."
+            yield "", Problem("invalid_option", message, "Add `lookup: true`.")
         elif not self._past:
             for problem in unmatchable(self.kind, chosen["ignore"], properties):
                 problem.location = self.node["ignore"].location
@@ -269,6 +272,10 @@ def _key_mistakes(value: Any) -> Iterator[Problem]:
     for leaf in leaves(value):
         for part in leaf.operands if isinstance(leaf, Computed) and leaf.operation == "~" else [leaf]:
             for ref in sorted(references(part), key=str):
+                if ref.resource_type.lookup_only or (ref.fact and ref.fact.varies):
+                    message = f"A key can't use `{ref}`, which may change with no commit."
+                    yield Problem("not_static", message, "Use it in a property, or write its value out.")
+                    continue
                 if ref.kind != "resource":
                     continue
                 if not may_be_in_key(kind := ref.resource_type, ref.attribute, ref.hidden):

@@ -12,7 +12,7 @@ from gitstate.config.limits import Budget, Size
 from gitstate.config.problems import Problem
 from gitstate.config.values import Deferred, describe, fingerprint, settled
 from gitstate.diagnostics import Failure, Location, error
-from gitstate.sdk import UNKNOWN, ResourceType
+from gitstate.sdk import UNKNOWN, Fact, ResourceType
 
 
 class _Keep(Enum):
@@ -43,6 +43,9 @@ class Ref(Deferred):
 
     resource_type: type[ResourceType] = field(default=ResourceType, compare=False)  # type: ignore[type-abstract]
     """A resource's type. Where its provider is not installed, the bare contract, which declares nothing."""
+
+    fact: Fact | None = field(default=None, compare=False)
+    """For a provider's attribute that no setting can pin."""
 
     has_parts: bool = field(default=False, compare=False)
     """A part of it with a written index is a resource of its own, as that of a Terraform project's output is."""

@@ -35,7 +35,7 @@ class NotStatic(Problem):
     def __init__(self, what: str, refs: frozenset[Ref]) -> None:
         first = min(refs, key=str)
         remedy = "Use values that are written in the commit, so that it always means the same objects."
-        if first.kind == "provider":
+        if first.kind == "provider" and not first.fact:
             remedy = f"Set `{first.attribute}` under `providers.{first.name}`."
         elif first.kind == "resource" and what == "`for_each`":
             remedy = "Loop over names that config gives (`mapping | keys`, or a looped resource), then index by them."

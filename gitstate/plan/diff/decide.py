@@ -15,6 +15,7 @@ from gitstate.live.resolver import Referent
 from gitstate.plan.decision import Decision
 from gitstate.plan.diff.facts import Facts
 from gitstate.plan.diff.matching import nothing_to_look_up, refusal
+from gitstate.plan.diff.on_request import not_yet_ours
 from gitstate.plan.diff.ownership import claim, ground_for
 from gitstate.plan.diff.produced import produced
 from gitstate.plan.diff.properties import differing, forcing_replace, unedited
@@ -123,14 +124,17 @@ class _Deciding:
         decision = self._with_sends(decision, found, wanted)
         after = {**after, **{name: wanted[name] for name in sorted(decision.sends)}}
 
-        ground = claim(self._version, self._facts, found, differs=bool(after or forcing))
+        is_asked = self._facts.on_request.replaces(self._version, found)
+        ground = claim(self._version, self._facts, found, differs=bool(after or forcing or is_asked))
+        if is_asked and ground not in (None, "taken_over"):
+            raise not_yet_ours(self._version)
         if isinstance(ground, NotOurs):
             self.problems += [ground] if self._old.lineage.record.is_kept else []
             return decision
         if forcing and ground and owner not in self._owners:
             now = "" if forcing[0] in decision.hidden else str(found.attribute(forcing[0]))
             raise Refused(AdoptWouldReplace(self._version.subject(found.key), forcing[0], detail=now))
-        if forcing:
+        if forcing or is_asked:
             return self._new(decision, "replace", declared, forcing, preview)
         for name in sorted(decision.write_only.intersection(after, found.live.withheld)):
             self.problems.append(CannotSend(self._version.subject(found.key), name))
@@ -214,6 +218,8 @@ class _Deciding:
         changing = {name: value for name, value in shown.items() if name in kind.properties}
         remade = (other.change for other in self.upstream if other.is_remade)
         causes = [change.reason for change in remade if change and not is_known([shown, decision.key])]
+        if action == "replace" and not forcing:
+            causes.append("config")  # by --replace
         if self._missing.secrets_of([declaration.properties.get(name) for name in shown]):
             causes.append("config")  # nothing was compared, so nothing is known to have drifted
         reason = reason_for(self._old, version, found, changing, causes)

@@ -30,6 +30,7 @@ class _Ask:
     wanted: set[str]
     required: bool
     timeout: float | None
+    lookup: bool
 
 
 class Observation:
@@ -117,7 +118,8 @@ class Observation:
                 self.failures[identity] = answer
             else:
                 timeout = version.declaration.timeout
-                ask = asks.setdefault(slot, _Ask(identity.client, key, object_id, set(), False, timeout))
+                lookup = bool(version.declaration.lookup) and not version.declaration.producer
+                ask = asks.setdefault(slot, _Ask(identity.client, key, object_id, set(), False, timeout, lookup))
                 ask.wanted |= self._wanted[identity.line[0]]
                 ask.required |= version.address not in self._excluded and identity.recent
         return found
@@ -175,7 +177,7 @@ class Observation:
         start = runtime.now()
         for _ in runtime.attempts(max(ask.timeout or client.type.timeout for ask in asks)):
             pending = [(index, ask) for index, ask in enumerate(asks) if index not in results]
-            answers = client.find([Query(ask.key, frozenset(ask.wanted), ask.id) for _, ask in pending])
+            answers = client.find([Query(ask.key, frozenset(ask.wanted), ask.id, ask.lookup) for _, ask in pending])
             for (index, ask), lives in zip(pending, answers, strict=True):
                 going, timeout = (
                     [live for live in lives if live.state is State.GOING],
