@@ -19,7 +19,7 @@ _COMMANDS = (
     *("diff", "affected", "log"),
     *("drift", "orphans", "watch", "discover"),
     *("status", "unlock", "forget", "outputs"),
-    *("validate", "graph", "types", "schema", "init"),
+    *("validate", "render", "graph", "types", "schema", "init"),
     *("ci", "tf"),
 )
 _TF_COMMANDS = ("plan", "apply", "destroy", "state", "check")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from gitstate.config.rendered.freshness import overlook_targets
 from gitstate.coordination.locks import lock_for
 from gitstate.coordination.records import Records, unseen
 from gitstate.diagnostics import Diagnostic, Failure, warning
@@ -32,6 +33,6 @@ def applied_project(repository: Repository, environment: str | None) -> tuple[Pr
     if record.applied is None:
         message = f"No applied commit is on record for {lock.owner}, so this compares with HEAD."
         return Project.at(repository, head, name), [*notes, warning("no_bookmark", message)]
-    store = CommitStore(repository, record.applied)
+    overlook_targets(store := CommitStore(repository, record.applied))
     folders = [folder for folder, then in headers(store) if then and then.project == header.project]
     return Project(repository.at(folders[0]) if folders else repository, store, name), notes

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from gitstate.config import DEFAULT_ENVIRONMENT, declares
+from gitstate.config.rendered.freshness import overlook_targets
 from gitstate.coordination.record import StoredRecord
 from gitstate.diagnostics import Failure, error
 from gitstate.history.ranges import Range, current_commit, deepen
@@ -20,7 +21,7 @@ def project_to_destroy(
     """By its name, or else its folder. With `must_declare`, as of a commit that still has the environment too."""
     head = current_commit(repository)
     deepen(repository)
-    store = CommitStore(repository, head)
+    store = _as_it_is(repository, head)
     now = dict(headers(store))
     folders = {header.project: folder for folder, header in now.items() if header}
     if name is None and repository.folder not in now and (name := last_project_in(repository, head)) in folders:
@@ -32,13 +33,20 @@ def project_to_destroy(
     name = header.project if header else name
     last = _last(repository, head, name, environment, folder) if name and (folder is None or lacks_it) else None
     if last and now.get(last.folder, True) is not None:  # a config that is only broken has not left
-        then = Project(repository.at(last.folder), CommitStore(repository, last.commit), environment)
-        return then.among_siblings_at(head), Range(last.commit, last.commit)
+        then = Project(repository.at(last.folder), _as_it_is(repository, last.commit), environment)
+        overlook_targets((among := then.among_siblings_at(head)).store)
+        return among, Range(last.commit, last.commit)
     if folder is None and last is None:
         what = f"{name}/{environment}" if environment else name
         raise Failure(error("no_config", f"No commit of this history declares {what}.", "Check the name."))
     place = repository.at(last.folder if last else folder or "")
     return Project(place, store, environment, may_be_gone=not must_declare), Range(head, head)
+
+
+def _as_it_is(repository: Repository, commit: str) -> CommitStore:
+    """A stale target must not keep an environment running."""
+    overlook_targets(store := CommitStore(repository, commit))
+    return store
 
 
 def _last(repository: Repository, head: str, name: str, environment: str | None, folder: str | None) -> Sighting | None:

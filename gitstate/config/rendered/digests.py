@@ -13,6 +13,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from gitstate.config.rendered.recipes import LEDGER_NAME, Recipe, is_within, relative
 from gitstate.history.files import FileError, Files, PathInfo, Store
 
+_LITERAL = ":(top,literal)"
 _LINE_END = re.compile(rb"(?<!\r)\r++\n")
 
 
@@ -36,7 +37,7 @@ def target_contents(store: Store, target: str) -> dict[str, str]:
     return {
         path[len(target) + 1 :]: _file_digest(store, path) if entry.kind == "file" else entry.kind
         for path, entry in _leaves(store, target, top)
-        if not _is_litter(path)
+        if not is_litter(path)
     }
 
 
@@ -53,7 +54,7 @@ def entry_at(store: Store, path: str) -> PathInfo | None:
 def matching(files: Files, recipe: Recipe, pattern: str) -> list[str]:
     """The files that a glob matches, and those below the folders that it matches, apart from the recipe's own."""
     found = {*files.glob(recipe.folder, pattern), *files.glob(recipe.folder, f"{pattern}/**")}
-    return sorted(path for path in found if not (is_within(path, recipe.target) or _is_litter(path)))
+    return sorted(path for path in found if not (is_within(path, recipe.target) or is_litter(path)))
 
 
 def input_paths(store: Store, recipe: Recipe, reads: Iterable[str]) -> dict[str, str]:
@@ -67,6 +68,11 @@ def inputs_digest(store: Store, recipe: Recipe, paths: Mapping[str, str]) -> str
     return listing_digest({relative(path, recipe.folder): _file_digest(store, real) for path, real in paths.items()})
 
 
+def paths_asked_for(files: Files) -> Iterator[str]:
+    """By a load, and by those that it depends on: files, whether they were there or not, and the links on the way."""
+    return (spec.removeprefix(_LITERAL) for spec in files.watched if spec.startswith(_LITERAL))
+
+
 def _leaves(store: Store, path: str, entry: PathInfo) -> Iterator[tuple[str, PathInfo]]:
     pending = [(path, entry)]
     for path, entry in pending:
@@ -76,7 +82,7 @@ def _leaves(store: Store, path: str, entry: PathInfo) -> Iterator[tuple[str, Pat
             yield path, entry
 
 
-def _is_litter(path: str) -> bool:
+def is_litter(path: str) -> bool:
     """What rendering, or only looking at a folder, leaves in it, even where git is not told to ignore it."""
     return "/__pycache__/" in f"/{path}" or posixpath.basename(path) in (LEDGER_NAME, ".DS_Store")
 

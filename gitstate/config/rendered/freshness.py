@@ -14,8 +14,6 @@ from gitstate.diagnostics import Diagnostic, Failure, Location, error, some
 from gitstate.history.files import FileError, Files, Store
 from gitstate.history.repository import GitError
 
-_LITERAL = ":(top,literal)"
-
 
 class Verdict(NamedTuple):
     problem: Diagnostic | None = None
@@ -82,7 +80,7 @@ class Targets:
             pending = list(self.recipes(folder).values())
         except Failure as invalid:
             raise Failure(*dict.fromkeys([*invalid.diagnostics, *(failure.diagnostics if failure else ())])) from None
-        pending += self._holding(spec.removeprefix(_LITERAL) for spec in files.watched if spec.startswith(_LITERAL))
+        pending += self._holding(digests.paths_asked_for(files))
         problems, seen = self.leftovers(folder), set[Recipe]()
         for recipe in pending:
             if recipe not in seen:
@@ -130,7 +128,9 @@ class Targets:
         if ledger.damaged_line:
             place = Location(ledger.path, ledger.damaged_line, store.commit)
             message = "This line is not one that `gitstate render` wrote."
-            return Verdict(error("target_unrecorded", message, f"{_run(recipe.folder)} to write the file again.", place))
+            return Verdict(
+                error("target_unrecorded", message, f"{_run(recipe.folder)} to write the file again.", place)
+            )
         if not (contents := digests.target_contents(store, recipe.target)):
             return refused("target_missing", "is a target of `render`, and is missing")
         if (entry := ledger.entries.get(recipe.target)) is None:

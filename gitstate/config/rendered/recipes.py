@@ -62,17 +62,17 @@ def read_recipes(store: Store, folder: str) -> dict[str, Recipe]:
             with problems.noting(node.location):
                 recipe = _recipe(folder, name, node, problems)
                 if (other := taken.setdefault(recipe.target.casefold(), name)) != name:
-                    raise overlap(name, other)
+                    raise _overlap(name, other)
                 recipes[recipe.target] = recipe
     for target, recipe in recipes.items():
         for above in folders_above(target.casefold()):
             if above in taken:
-                problems.add(overlap(taken[target.casefold()], taken[above]), recipe.location)
+                problems.add(_overlap(taken[target.casefold()], taken[above]), recipe.location)
     problems.raise_any()
     return recipes
 
 
-def overlap(one: str, other: str) -> Problem:
+def _overlap(one: str, other: str) -> Problem:
     return Problem("target_overlap", f"The targets {one} and {other} overlap.", "Give each a place of its own.")
 
 
