@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from gitstate.apply.executor import Outcome
 from gitstate.config import Declaration, Tree, load, references
+from gitstate.config.rendered.freshness import overlook_targets
 from gitstate.diagnostics import Diagnostic, Failure, Finding, error, errors_in, warning
 from gitstate.history.files import Files
 from gitstate.history.ranges import Range
@@ -30,7 +31,8 @@ def base_tree(project: Project, planned: Planned) -> Tree:
             raise Failure(error("", "it is unknown, or never loaded"))
         if old is None or not old.declared or old.commit is None:
             return replace(project.tree, commit=planned.plan.base, resources={}, outputs={}, removed={})
-        tree = load(Files(CommitStore(project.repository, old.commit)), old.folder, old.environment)
+        overlook_targets(store := CommitStore(project.repository, old.commit))
+        tree = load(Files(store), old.folder, old.environment)
     except Failure as failure:
         message = (
             f"--rollback needs a base to go back to, and this one can't be applied: {failure.diagnostics[0].message}"

@@ -28,6 +28,7 @@ from gitstate.config.expressions.evaluator import Evaluator
 from gitstate.config.expressions.file_functions import FileFunctions
 from gitstate.config.incremental.reuse import Reuse
 from gitstate.config.problems import Problem, Problems
+from gitstate.config.rendered.freshness import requiring_fresh_targets
 from gitstate.config.schemas import grammar
 from gitstate.config.schemas.coercion import coerce
 from gitstate.config.tree import Declaration, Header, Tree
@@ -53,10 +54,13 @@ def is_root_module(files: Files, folder: str) -> bool:
 
 
 def load_among(others: OtherProjects, files: Files, folder: str, environment: str, past: bool, reuse: Reuse) -> Tree:
+    if not past:
+        with requiring_fresh_targets(files, folder):
+            return attempt_load(others, files, folder, environment, past, reuse)
     try:
         return attempt_load(others, files, folder, environment, past, reuse)
     except Failure:
-        if not (past and files.linked and files.globs_enter_links):
+        if not (files.linked and files.globs_enter_links):
             raise
     # An old commit stays loadable if it was valid while `**` passed over linked folders.
     files.globs_enter_links = False

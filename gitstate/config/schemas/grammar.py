@@ -40,6 +40,7 @@ ROOT_FIELDS = INCLUDED_FIELDS | {
     "deletion": "The default `deletion` of every resource.",
     "takes_over": "Former owners, as PROJECT/ENVIRONMENT, whose history and objects are now this one's.",
     "lock": "How runs keep out of each other's way.",
+    "render": "Files and folders that `gitstate render` makes, each with its recipe.",
     "terraform": "Settings for `gitstate tf`, if this folder is a Terraform or OpenTofu root module.",
 }
 MODULE_FIELDS = ("inputs", "variables", "resources", "modules", "outputs")
@@ -73,6 +74,16 @@ RESOURCE_FIELDS = OPTIONS | {
 
 _TEXT = {"type": "string", "minLength": 1}
 TEXTS = {"type": ["array", "string"], "items": _TEXT}
+_RECIPE = {
+    "type": "object",
+    "properties": {
+        **dict.fromkeys(("git", "ref", "path", "kustomize", "helm", "release", "namespace"), _TEXT),
+        "run": {"type": "array", "items": {"type": "string"}, "minItems": 1},
+        "inputs": TEXTS,
+        "values": TEXTS,
+    },
+    "additionalProperties": False,
+}
 
 SCHEMAS: Mapping[str, Mapping[str, Any]] = {
     "project": _TEXT,
@@ -93,6 +104,8 @@ SCHEMAS: Mapping[str, Mapping[str, Any]] = {
     "ignore": TEXTS,
     "lookup": {"type": "boolean"},
     "timeout": _TEXT,
+    "recipe": _RECIPE,
+    "render": {"type": "object", "additionalProperties": _RECIPE},
     "terraform": {
         "type": "object",
         "properties": {
