@@ -47,6 +47,10 @@ def release_of(released: Released, reason: Reason) -> Change:
     )
 
 
+def delete_of(placed: Placed, reason: Reason) -> Change:
+    return _of_old("delete", reason, placed.match, deletion=placed.deletion)
+
+
 def steps_of(
     items: list[PlannedInstance], releases: Iterable[Change], head: Evaluation, seeds: Iterable[Seed]
 ) -> dict[Step, tuple[Step, ...]]:
@@ -89,7 +93,7 @@ def _of_old(action: Action, reason: Reason, match: Match, **more: Any) -> Change
 def _change(item: PlannedInstance, head: Evaluation, context: RunContext, reason: Reason) -> Change | None:
     instance, placed = item.instance, item.placed
     if placed and instance.actions == ("delete",):
-        return _of_old("delete", reason, placed.match, deletion=placed.deletion)
+        return delete_of(placed, reason)
     if instance.after is None:
         return None
     diff, rule = diff_of(instance, head, context, placed), head.rule_of(instance)

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+import re
+from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import replace
 
 from gitstate.changes.model import Change, Plan, Reason
-from gitstate.diagnostics import Diagnostic, Failure, Finding, error
-from gitstate.plan.remove.consumers import Consumers
+from gitstate.diagnostics import Diagnostic, Failure, Finding, error, errors_in, warning
 from gitstate.plan.request import Request
 from gitstate.project.project import Project
 from gitstate.safety.findings.ownership import AdoptWouldReplace, MayBeAdopted, NotOurs, Shared
@@ -16,6 +16,7 @@ from gitstate.safety.guards import findings_of
 from gitstate.safety.ownership import objection_to_unmarked
 from gitstate.sdk import Runtime, Values
 from gitstate.terraform.changes import PlannedInstance, items_of, release_of, steps_of
+from gitstate.terraform.consumers import OutputConsumers, put_off, still_used
 from gitstate.terraform.guards import code
 from gitstate.terraform.guards.rejected import rejected
 from gitstate.terraform.guards.surprises import surprises
@@ -27,6 +28,7 @@ from gitstate.terraform.process.plan_json import Instance, ShownPlan
 from gitstate.terraform.process.scratch import scratch
 from gitstate.terraform.proposal import propose
 from gitstate.terraform.rebuild.evaluation import Evaluation, Match, RunContext
+from gitstate.terraform.rebuild.given import Variables
 from gitstate.terraform.rebuild.keys import InstanceError, KeyRules
 from gitstate.terraform.rebuild.moves import siblings_of
 from gitstate.terraform.rebuild.ownership import MarkedObjects, has_our_parent, is_as_declared, scopes_of
@@ -46,19 +48,18 @@ def planner_for(project: Project, request: Request, runtime: Runtime) -> Iterato
         raise Failure(
             error("not_terraform", f"{tree.header.project} is not a Terraform project.", remedy, project.where)
         )
-    # Terraform would pass over such files in silence, and take what they declare for removed.
-    needs_tofu = any(path.endswith(".tofu") for module in tree.terraform.code.modules for path in module.files)
-    binary = program.find_program(
-        tree.terraform.binary or ("tofu" if needs_tofu else None), project.repository.root / tree.folder
-    )
+    binary = program.program_for(tree.terraform, project.repository.root)
     rules = KeyRules(tree.terraform.keys)
     request.inputs.hide(list(program.secret_variables(tree.terraform.code)))
     with scratch() as place:
         toolchain = Toolchain(project.repository, place, binary, rules.tables, runtime.parallelism)
-        context = RunContext(toolchain, rules, Finder(rules, runtime), request.inputs, tree.owners)
+        finder = Finder(rules, runtime)
+        variables = Variables(finder.connections, request.inputs)
+        context = RunContext(toolchain, rules, finder, request.inputs, tree.owners, variables)
         try:
-            with closing(Checkout(toolchain, tree)) as checkout:
-                yield Planner(project, request, runtime, context, Evaluation(context, checkout))
+            given, notes = variables.for_head(project, request)
+            with closing(Checkout(toolchain, tree, given)) as checkout:
+                yield Planner(project, request, runtime, context, Evaluation(context, checkout), notes)
         except Failure as failure:
             raise Failure(*map(request.inputs.scrubbed, failure.diagnostics)) from None
 
@@ -67,8 +68,16 @@ class Planner:
     placement: Placement  # of the last plan
 
     def __init__(
-        self, project: Project, request: Request, runtime: Runtime, context: RunContext, head: Evaluation
+        self,
+        project: Project,
+        request: Request,
+        runtime: Runtime,
+        context: RunContext,
+        head: Evaluation,
+        notes: Sequence[Diagnostic | Finding],
     ) -> None:
+        """`notes` say what the head's variables lack."""
+        self.notes = notes
         self._project, self._request, self._runtime = project, request, runtime
         self.context, self.head = context, head
         self.items: list[PlannedInstance] = []
@@ -76,6 +85,23 @@ class Planner:
 
     def plan(self, bookmark: str | None) -> Plan:
         """Unless it is refused, the head's checkout then holds Terraform's own plan for the same changes."""
+        tree, request = self.head.tree, self._request
+        empty = Plan(
+            tree.header.project, tree.environment, request.span.base, request.shown_head, destroy=request.destroy
+        )
+        if errors_in(self.notes):
+            return self._noting(empty, [])
+        try:
+            return self._plan(empty, bookmark)
+        except Failure as failure:
+            if not (request.dry_run and self.head.checkout.given.unknown and _is_about_unknowns(failure)):
+                raise
+            message = (
+                f"Nothing is compared, since Terraform can't plan until that is known: {failure.diagnostics[0].message}"
+            )
+            return self._noting(empty, [warning("not_planned", message, "", failure.diagnostics[0].location)])
+
+    def _plan(self, plan: Plan, bookmark: str | None) -> Plan:
         head, context, request, span = self.head, self.context, self._request, self._request.span
         if problems := list(code.beyond_the_commit(self._project)):
             raise Failure(*problems)
@@ -95,14 +121,11 @@ class Planner:
         self._deleted_last: set[str] = set()
         self._resent: set[tuple[str, str]] = set()
         self._assumed: set[str] = set()
-        plan = Plan(
-            head.tree.header.project,
-            head.tree.environment,
-            span.base,
-            request.shown_head,
-            destroy=request.destroy,
-            # What is older than the bookmark was seen to by the run that set it.
-            partial=not bookmark and any(each.code == "commit_unreadable" for each in self._past.diagnostics),
+        self._waiting: set[str] = set()
+        self._waits: list[Finding] = []
+        # What is older than the bookmark was seen to by the run that set it.
+        plan = replace(
+            plan, partial=not bookmark and any(d.code == "commit_unreadable" for d in self._past.diagnostics)
         )
         for _ in range(_MOST_PLANS):
             self.placement = placement = self._place()
@@ -119,14 +142,16 @@ class Planner:
             context.inputs.hide(planned.secrets)
             if planned.errors:
                 return self._noting(plan, [*found, *planned.diagnostics])
-            if not self._learn(planned, placement):
-                return self._judged(plan, [*found, *planned.diagnostics], planned, placement)
+            if self._learn(planned, placement):
+                continue
+            if judged := self._judged(plan, [*found, *planned.diagnostics], planned, placement):
+                return judged
         raise Failure(error("not_rebuilt", "The state doesn't settle: each plan names objects that the last did not."))
 
     def _place(self) -> Placement:
         while True:
             placement = Placement(
-                self.context, self.head, self._past, self._siblings, self._request.destroy, self._spared
+                self.context, self.head, self._past, self._siblings, self._request.destroy, self._spared, self._waiting
             )
             heirs = {address: match for address, match in placement.heirs.items() if address not in self._assumed}
             if not heirs:
@@ -170,7 +195,10 @@ class Planner:
         versions = [match, *(old.match for old in self._past.objects.get(match.identity, ()))]
         return is_as_declared(instance.before or {}, versions, remainder)
 
-    def _judged(self, plan: Plan, found: list[Diagnostic | Finding], planned: ShownPlan, placement: Placement) -> Plan:
+    def _judged(
+        self, plan: Plan, found: list[Diagnostic | Finding], planned: ShownPlan, placement: Placement
+    ) -> Plan | None:
+        """None if some deletes must wait for other projects, which takes another plan."""
         head, context, request = self.head, self.context, self._request
         self._signatures = [
             signatures(tree.terraform.code, None, tree.environment) if tree and tree.terraform else {}
@@ -187,11 +215,21 @@ class Planner:
         unproven = any(isinstance(each, NotOurs) for each in objections)
         found += [each for each in objections if self._project.record.is_kept or not isinstance(each, NotOurs)]
         identifiers = [name for table in context.rules.tables.values() for name in table.identifiers]
-        consumers = Consumers(self._project, context.finder.connections, context.inputs)
+        consumers = OutputConsumers(self._project, context.finder.connections, context.inputs)
         proposal = propose(self._project, request, head, self._past, placement, items, identifiers, consumers)
+        staying, waits = ([], []) if request.destroy else put_off(proposal, items, placement)
+        if staying:
+            self._waits += waits
+            self._waiting |= {item.placed.match.identity for item in staying if item.placed}
+            head.absorb(item.instance for item in staying if item.placed and not item.placed.old)
+            return None
+        found += [*self._waits, *still_used(proposal)]
         found += findings_of(proposal, self._runtime, allow_mass_delete=request.may_delete_all)
         steps = steps_of(items, self.releases, head, placement.seeds(self._deleted_last))
-        return self._noting(replace(plan, waits_for=steps, compared=True, unproven=unproven), found)
+        return self._noting(
+            replace(plan, waits_for=steps, compared=True, unproven=unproven, partial=plan.partial or bool(self._waits)),
+            found,
+        )
 
     def _replaced_at_once(self, items: list[PlannedInstance]) -> Iterator[Finding]:
         """The objects that Terraform would replace as they become ours."""
@@ -252,4 +290,9 @@ class Planner:
         return "history" if is_older else "config"
 
     def _noting(self, plan: Plan, found: list[Diagnostic | Finding]) -> Plan:
-        return replace(plan, diagnostics=tuple(map(self.context.inputs.scrubbed, dict.fromkeys(found))))
+        return replace(plan, diagnostics=tuple(map(self.context.inputs.scrubbed, dict.fromkeys([*self.notes, *found]))))
+
+
+def _is_about_unknowns(failure: Failure) -> bool:
+    """As when a `count` or a provider's setting needs the value."""
+    return all(re.search(r"\b(?:until (?:an )?apply|unknown)\b", each.message) for each in failure.diagnostics)

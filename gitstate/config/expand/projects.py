@@ -14,6 +14,7 @@ from gitstate.config.expressions.deferred import Ref, references, with_reference
 from gitstate.config.expressions.evaluator import Evaluator, Names
 from gitstate.config.problems import Problem, unknown
 from gitstate.config.schemas import grammar
+from gitstate.config.terraform_outputs import part_of, whole_of, with_output
 from gitstate.config.tree import DEFAULT_ENVIRONMENT, Declaration, Header, Producer, ProviderConfig, Tree
 from gitstate.config.values import View
 from gitstate.config.yaml.document import Node
@@ -89,9 +90,11 @@ class Projects:
     def _project_view(self, name: str) -> View:
         if name not in self._read:
             self._read[name] = self._others.tree(name, self._environment_of(name))
-        return View(PREFIX + name, partial(self._output, self._read[name]))
+        return View(PREFIX + name, partial(self._output, name))
 
-    def _output(self, tree: Tree, name: str) -> Any:
+    def _output(self, project: str, name: str) -> Any:
+        if (tree := self._read[project]).terraform and name not in tree.outputs:
+            tree = self._read[project] = with_output(tree, name)
         if name not in tree.output_uses:
             problem = unknown("unknown_output", f"{tree.owner} has no output `{name}`.", name, tree.output_uses)
             problem.remedy = problem.remedy or "Define it under that project's `outputs`."
@@ -117,12 +120,15 @@ class _Borrowed:
     def __init__(self, tree: Tree, names: Collection[str]) -> None:
         self._tree, self._prefix = tree, _prefix(tree)
         self.providers: dict[str, ProviderConfig] = {}
-        starts = [name for name in names if name in tree.resources]
+        parts = {name: whole_of(name) for name in names if name not in tree.resources}
+        parts = {name: whole for name, whole in parts.items() if whole in tree.resources}
+        starts = [*(name for name in names if name in tree.resources), *parts.values()]
         for name in tree.providers.keys() & names:
             self._provider(name)
             starts += tree.providers[name].parents
         needed = reachable(starts, lambda address: tree[address].parents | tree[address].provider.parents)
         self.lookups = [self._lookup(tree[address]) for address in sorted(needed)]
+        self.lookups += [part_of(self._lookup(tree[parts[name]]), self._prefix + name) for name in sorted(parts)]
 
     def _provider(self, name: str) -> ProviderConfig:
         if name not in self.providers:

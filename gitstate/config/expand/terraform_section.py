@@ -3,18 +3,22 @@
 from __future__ import annotations
 
 import posixpath
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from dataclasses import replace
 from fnmatch import fnmatchcase
 from typing import Any
 
 from gitstate.config.expand import options
 from gitstate.config.expand.header import declares
+from gitstate.config.expressions.deferred import Computed, LoopItem, Ref, references
 from gitstate.config.expressions.evaluator import Evaluator
-from gitstate.config.problems import Problem, Problems
+from gitstate.config.problems import Problem, Problems, unknown
+from gitstate.config.schemas import grammar
 from gitstate.config.terraform.code import Code
-from gitstate.config.terraform.root_module import KEY_PART, RootModule
+from gitstate.config.terraform.root_module import KEY_PART, OWN_VARIABLES, RootModule
+from gitstate.config.terraform_outputs import TerraformOutput
 from gitstate.config.tree import Tree
-from gitstate.config.yaml.document import Node
+from gitstate.config.yaml.document import LinedDict, Node
 from gitstate.history.files import Files
 
 _NATIVE = ("resources", "modules", "include")
@@ -29,27 +33,100 @@ def is_terraform(files: Files, folder: str, root: Node) -> bool:
 
 def read_terraform(
     files: Files, tree: Tree, layers: list[Node], evaluator: Evaluator, names: dict[str, Any]
-) -> RootModule:
-    """`layers` are the top level and the environment's settings."""
+) -> RootModule | None:
+    return with_root_module(files, tree, layers, evaluator, names, lambda _: tree).terraform
+
+
+def with_root_module(
+    files: Files,
+    tree: Tree,
+    layers: list[Node],
+    evaluator: Evaluator,
+    names: dict[str, Any],
+    expand: Callable[[dict[str, Node]], Tree],
+) -> Tree:
+    """`layers` are the top level and the environment's settings. `expand` loads the project with these `outputs`."""
     problems, root = evaluator.problems, layers[0]
     given: dict[str, Any] = {}
     for layer in layers:
         with problems.noting():
-            given |= options.static_fields(layer, ["terraform", "adopt", "deletion"], evaluator, names)
+            given |= options.static_fields(_static(layer), ["terraform", "adopt", "deletion"], evaluator, names)
+    written = grammar.entries(root["terraform"]["variables"], "`terraform.variables`")
+    tree = expand(written) if written else tree
+    variables, tree = tree.outputs, replace(tree, outputs={}, output_uses={})
     section = given.get("terraform", {})
     _check(section, root, tree, problems)
     by_environment = section.get("var_files", {}).items()
     chosen = [paths for pattern, paths in by_environment if fnmatchcase(tree.environment, pattern)]
     var_files = tuple(path for paths in chosen for path in ([paths] if isinstance(paths, str) else paths))
     binary = section.get("binary")
-    code = Code(files, tree.folder, var_files, is_tofu="terraform" not in posixpath.basename(binary or ""))
+    is_tofu = "terraform" not in posixpath.basename(binary or "")
+    code = Code(files, tree.folder, var_files, is_tofu, given=_described(dict(variables), tree))
     for found in code.problems:
         problems.add(Problem(found.code, found.message, found.remedy), found.location)
     if not code.modules[0].files and not code.problems:
         remedy = "Put gitstate.yaml in the root module's folder. `gitstate tf destroy` deletes everything."
         problems.add(Problem("terraform_code", "There is no .tf file beside this one.", remedy), root.location)
-    keys, workspaces = section.get("keys", {}), section.get("workspaces", False)
-    return RootModule(code, files.digest, binary, var_files, keys, workspaces, *options.policies({}, given))
+    for name, node in () if code.problems else written.items():
+        with problems.noting(node.location):
+            _check_variable(name, variables.get(name), code)
+    settings = binary, var_files, section.get("keys", {}), section.get("workspaces", False)
+    module = RootModule(code, files.store, files.digest, variables, *settings, *options.policies({}, given))
+    return replace(tree, terraform=module)
+
+
+def _static(layer: Node) -> Node:
+    """Without `terraform.variables`, which may hold what only a run knows."""
+
+    def copy(mapping: LinedDict) -> LinedDict:
+        copied = LinedDict(mapping)
+        copied.lines = mapping.lines
+        return copied
+
+    if layer["terraform"]["variables"].value is None:
+        return layer
+    fields = copy(layer.value)
+    fields["terraform"] = copy(fields["terraform"])
+    del fields["terraform"]["variables"]
+    return replace(layer, value=fields)
+
+
+def _check_variable(name: str, value: Any, code: Code) -> None:
+    if f"var.{name}" in OWN_VARIABLES:
+        raise Problem("invalid_name", f"gitstate sets `{name}` itself.", "Remove it.")
+    if (variable := code.definitions.get(f"var.{name}")) is None:
+        known = [each.block.labels[0] for each in code.named("variable").values() if not each.module.call]
+        problem = unknown("unknown_variable", f"The root module has no variable `{name}`.", name, known)
+        problem.remedy = problem.remedy or "Give it a `variable` block."
+        raise problem
+    if name in code.given_twice:
+        raise Problem("duplicate_key", f"A .tfvars file also gives `{name}` a value.", "Keep one of the two.")
+    for ref in sorted(references(value), key=str):
+        if ref.kind == "parameter":
+            message = f"`gitstate tf` takes no parameters, so `{ref}` would never be set."
+            raise Problem("not_static", message, f"Pass the value as TF_VAR_{name}.")
+        # For an object's property, only a run can tell.
+        if (
+            ref.hidden
+            and (ref.kind == "secret" or ref.resource_type is TerraformOutput)
+            and not variable.block.is_secret
+        ):
+            message = f"`{name}` gets a secret, and Terraform would show it."
+            raise Problem("not_sensitive", message, f"Add `sensitive = true` to its block, at {variable.location}.")
+
+
+def _described(value: Any, tree: Tree) -> Any:
+    """As data, in which a reference is all that says which object it means."""
+    if isinstance(value, dict):
+        return {name: _described(item, tree) for name, item in sorted(value.items())}
+    if isinstance(value, list):
+        return [_described(item, tree) for item in value]
+    if isinstance(value, Computed):
+        return {value.operation: _described(value.operands, tree)}
+    if isinstance(value, Ref) and value.kind == "resource" and (lookup := tree.resources.get(value.name)):
+        fixed = lookup.producer.fixed if lookup.producer else {}
+        return _described([value.attribute, lookup.type.name, lookup.provider.settings, lookup.key, fixed], tree)
+    return f"item {value.level}" if isinstance(value, LoopItem) else str(value) if isinstance(value, Ref) else value
 
 
 def _check(section: Mapping[str, Any], root: Node, tree: Tree, problems: Problems) -> None:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import hashlib
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from itertools import dropwhile
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from gitstate.config.terraform.files_read import paths_read, reads_files
 from gitstate.config.terraform.modules import Definition, Module, Modules
@@ -38,8 +38,9 @@ class Code(Modules):
         var_files: Iterable[str],
         is_tofu: bool,
         installed: Mapping[str, str] | None = None,
+        given: Mapping[str, Any] | None = None,
     ) -> None:
-        super().__init__(files, folder, var_files, is_tofu, installed)
+        super().__init__(files, folder, var_files, is_tofu, installed, given)
         self._called = {module.call: module for module in self.modules}
         self._referred: dict[_View, set[tuple[str, str]]] = {}
         self._traces: dict[_View, set[_Written]] = {}
@@ -52,9 +53,12 @@ class Code(Modules):
     def dependencies(self, name: str) -> frozenset[str]:
         """The resources that a definition refers to, however indirectly."""
         if name not in self._dependencies:
-            reached = reachable([name], lambda each: (other for other, _ in self._references(each, None)))
-            self._dependencies[name] = frozenset(filter(self.is_resource, reached - {name}))
+            self._dependencies[name] = frozenset(filter(self.is_resource, self.reached(name) - {name}))
         return self._dependencies[name]
+
+    def reached(self, name: str) -> set[str]:
+        """A definition, and all that it refers to."""
+        return reachable([name], lambda each: (other for other, _ in self._references(each, None)))
 
     def sources(self, name: str, attributes: frozenset[str] | None) -> set[str]:
         """What some attributes get their values from or wait for, up to and with the first resource on each path.

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from functools import cache, lru_cache
+from itertools import pairwise
 
 import tree_sitter_hcl
 from tree_sitter import Language, Node, Parser
@@ -21,11 +23,34 @@ _ADDRESSES = ("depends_on", "provider", "providers")
 @lru_cache(maxsize=1024)
 def parse(source: bytes) -> Block:
     """A file, as a block with no kind."""
+    return _filled(Block(""), _root(source), memoryview(source), frozenset(), 0)
+
+
+def with_expressions(source: bytes, variables: Mapping[str, str]) -> bytes:
+    """The file with an expression in place of each reference to one of some variables."""
+    edited, view = bytearray(source), memoryview(source)
+    for start, end, name in sorted(_variables_read(_root(source), view), reverse=True):
+        if name in variables:
+            edited[start:end] = variables[name].encode()
+    return bytes(edited)
+
+
+def _root(source: bytes) -> Node:
     for spelling in spellings(source):
         root = Parser(_HCL).parse(spelling).root_node
         if not root.has_error:
-            return _filled(Block(""), root, memoryview(source), frozenset(), 0)
+            return root
     raise Malformed(_line_of_error(root))
+
+
+def _variables_read(root: Node, source: memoryview) -> Iterator[tuple[int, int, str]]:
+    pending = [root]
+    while pending:
+        children = [child for child in pending.pop().children if child.type != "comment"]
+        pending += children
+        for first, step in pairwise(children):
+            if (first.type, step.type) == ("variable_expr", "get_attr") and unquoted(first, source) == "var":
+                yield first.start_byte, step.end_byte, unquoted(step.children[-1], source)
 
 
 def _filled(block: Block, node: Node, source: memoryview, shadowed: frozenset[str], depth: int) -> Block:

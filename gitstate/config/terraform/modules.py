@@ -48,7 +48,10 @@ class Definition:
 
 
 class Modules:
-    """`installed` gives the folders of the modules that were downloaded, by their calls. Others stay closed."""
+    """`installed` gives the folders of the modules that were downloaded, by their calls. Others stay closed.
+
+    `given` has data for some of the root's variables, which is equal in two commits only if their values are.
+    """
 
     def __init__(
         self,
@@ -57,6 +60,7 @@ class Modules:
         var_files: Iterable[str],
         is_tofu: bool,
         installed: Mapping[str, str] | None = None,
+        given: Mapping[str, Any] | None = None,
     ) -> None:
         self.folder = folder
         self.definitions: dict[str, Definition] = {}
@@ -68,6 +72,9 @@ class Modules:
         self._by_kind: dict[str, dict[str, Definition]] = defaultdict(dict)
         self._read_module(Module("", folder), Location(folder, None, files.commit))
         self._read_values(var_files)
+        self.given = given or {}
+        self.given_twice = sorted(self.given.keys() & self.values.keys())
+        self.values |= {name: _from_json(value) for name, value in self.given.items()}
         lock = posixpath.join(folder, LOCK_FILE)
         self.lock = decoded(self._content(lock, Location(lock))) if files.exists(lock) else ""
 
@@ -80,6 +87,11 @@ class Modules:
     def unnamed(self, kind: str) -> Iterator[tuple[Module, Block]]:
         """Blocks such as `removed`, which nothing can refer to."""
         return ((m, block) for m in self.modules for file in m.files.values() for block in file.nested(kind))
+
+    def unset_variables(self) -> list[str]:
+        """The root's that have no value in the commit."""
+        variables = ((name, each.block) for name, each in self.named("variable").items() if not each.module.call)
+        return [n for n, block in variables if "default" not in block.arguments and block.labels[0] not in self.values]
 
     def types(self) -> set[str]:
         """Of the resources and data sources that it mentions, and perhaps other words."""

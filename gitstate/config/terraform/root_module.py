@@ -9,9 +9,11 @@ from dataclasses import dataclass
 from gitstate.config.deletion import Deletion
 from gitstate.config.registry import installed_providers
 from gitstate.config.terraform.code import Code
-from gitstate.sdk import ResourceType
+from gitstate.history.files import Store
+from gitstate.sdk import ResourceType, Values
 
 KEY_PART = re.compile(r"\{([\w.-]+)\}")
+OWN_VARIABLES = ("var.gitstate_owner", "var.gitstate_environment")  # which every run sets
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,7 +21,9 @@ class RootModule:
     """One environment of a root module, at one commit."""
 
     code: Code
+    store: Store
     digest: str  # of all that it reads
+    variables: Values  # from gitstate.yaml. Leaves may refer to secrets, and to the lookups of its tree
     binary: str | None
     var_files: tuple[str, ...]
     keys: Mapping[str, str]

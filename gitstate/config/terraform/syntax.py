@@ -125,6 +125,11 @@ class Block:
         return {*self.expressions, *(block.name for block in self.blocks)}
 
     @property
+    def is_secret(self) -> bool:
+        """For a variable: whether Terraform keeps its value out of what it prints."""
+        return "true" in (self.arguments.get(flag) for flag in ("sensitive", "ephemeral"))
+
+    @property
     def providers(self) -> list[str]:
         """The `provider` blocks that it names, such as `aws.west`."""
         chosen = (self.expressions[name] for name in ("provider", "providers") if name in self.expressions)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from gitstate.diagnostics import Diagnostic, Failure, Finding, error, warning
@@ -51,6 +51,8 @@ def check(project: Project, request: Request, runtime: Runtime, state: bytes | N
         head, context = planner.head, planner.context
         folder = project.repository.root / project.tree.folder
         ids = dict(_ids(pulled_state(context.toolchain.program, folder) if state is None else state))
+        if lacking := [each for each in planner.notes if isinstance(each, Diagnostic)]:
+            raise Failure(*(replace(each, severity="error") for each in lacking))
         head.checkout.prepare()
         head.run()
         found = [*code.beyond_the_commit(project), *head.refusals.values(), *code.unfindable(head, context.rules)]

@@ -48,7 +48,8 @@ def _check_key(item: PlannedInstance, head: Evaluation, made: set[str]) -> None:
         overwrites = rule.row and rule.row.native.create_overwrites and rule.row.marked and not rule.row.part
         # A child of what is yet to be made can't exist, but a name or a tag that is made from it may be taken.
         may_be_taken = "create" in instance.actions and (overwrites or any("." in name for name in names))
-        if may_be_taken or not sources & made:
+        is_awaited = not sources.isdisjoint(head.checkout.given.unknown)  # such a plan is never applied
+        if not is_awaited and (may_be_taken or not sources & made):
             remedy = "Make it of values that are known in a plan. One unknown entry makes a whole mapping unknown."
             raise InstanceError(
                 "no_key", f"`{'`, `'.join(names)}` says which object is meant, and is not known yet.", remedy

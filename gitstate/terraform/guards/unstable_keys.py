@@ -5,7 +5,10 @@ from __future__ import annotations
 import os
 from collections.abc import Iterator
 
+from gitstate.config import references
+from gitstate.config.expressions.attributes import may_be_in_key
 from gitstate.config.terraform.code import LOOPS, Code
+from gitstate.config.terraform.root_module import OWN_VARIABLES
 from gitstate.config.terraform.syntax import Call, Expression, List, Reference, Template
 from gitstate.diagnostics import Diagnostic, warning
 from gitstate.graphs import reachable
@@ -15,15 +18,14 @@ from gitstate.terraform.rebuild.keys import InstanceError, KeyRules, deciding_so
 from gitstate.terraform.rebuild.search import Search
 from gitstate.values.inputs import texts
 
-_OWN = ("var.gitstate_owner", "var.gitstate_environment")
-
 
 def keys_from_outside(head: Evaluation, rules: KeyRules) -> Iterator[Diagnostic]:
     """Each cause once, with an instance that it affects."""
     code, refused, read = head.code, dict[str, tuple[Instance, str]](), dict[str, str]()
-    names = {name: name.removeprefix("var.") for name in code.named("variable") if name not in _OWN}
+    names = {name: name.removeprefix("var.") for name in code.named("variable") if name not in OWN_VARIABLES}
     given = {name: os.environ.get(f"TF_VAR_{bare}") for name, bare in names.items() if bare not in code.values}
     values = {name: text.lower() for name, text in given.items() if text is not None}
+    unsteady = dict(_unsteady(head))
     for address, instance in head.instances.items():
         if address in head.refusals:
             continue
@@ -39,6 +41,11 @@ def keys_from_outside(head: Evaluation, rules: KeyRules) -> Iterator[Diagnostic]
         for name in sorted(reached & values.keys()):
             remedy = "Put it in a file under `var_files`, or keep it out of the value that the key or loop is from."
             refused[f"TF_VAR_{names[name]}"] = instance, remedy
+        for name in sorted(reached & unsteady.keys()):
+            refused[f"`{unsteady[name]}`"] = (
+                instance,
+                "Give a key or a loop only ids, and values that config writes out.",
+            )
         deciding = [expression for each in (own, *borrowed) for expression in code.expressions(*each)]
         for cause in sorted({cause for expression in deciding for cause in _passing(expression)}):
             refused[f"`{cause}`"] = instance, "Write a fixed value."
@@ -50,6 +57,16 @@ def keys_from_outside(head: Evaluation, rules: KeyRules) -> Iterator[Diagnostic]
         if all(code.definitions[name].type not in table.steady for table in rules.tables.values()):
             message = f"{name} says which object {address} means. If its answer changes, that object is left behind."
             yield warning("key_from_data", message, "If it can change, write the value out.", code.location(name))
+
+
+def _unsteady(head: Evaluation) -> Iterator[tuple[str, str]]:
+    """Each variable of gitstate.yaml with something in it that a native key could not have either."""
+    for name, value in head.checkout.settings.variables.items():
+        for ref in sorted(references(value), key=str):
+            if ref.kind == "secret" or (
+                ref.kind == "resource" and not may_be_in_key(ref.resource_type, ref.attribute, ref.hidden)
+            ):
+                yield f"var.{name}", str(ref).removeprefix("resources.")
 
 
 def _borrowed(code: Code, block: str, attributes: frozenset[str]) -> Iterator[tuple[str, frozenset[str]]]:

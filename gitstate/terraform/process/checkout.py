@@ -13,6 +13,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from gitstate.config import Tree
+from gitstate.config.terraform import hcl
 from gitstate.config.terraform.code import Code
 from gitstate.config.terraform.modules import LOCK_FILE
 from gitstate.config.terraform.root_module import RootModule
@@ -23,10 +24,11 @@ from gitstate.history.repository import Repository
 from gitstate.sdk import TerraformProvider, Values
 from gitstate.terraform.process import program
 from gitstate.terraform.process.plan_json import ShownPlan
-from gitstate.terraform.process.probes import PROBE, Probed, probe_code, probed_blocks
+from gitstate.terraform.process.probes import PROBE, Probed, outputs_code, probe_code, probed_blocks
 from gitstate.terraform.process.provider_relay import Plugin, Relay
 from gitstate.terraform.process.scratch import Scratch
 from gitstate.terraform.process.state_file import Seed, state_text, values_in
+from gitstate.terraform.process.variables import Given
 
 _OURS = "zzzz_gitstate"  # last of all, since later files win
 _STATE_SETTINGS = ("backend", "cloud", "state_store", "encryption")
@@ -47,10 +49,12 @@ class Toolchain:
 
 
 class Checkout:
-    def __init__(self, toolchain: Toolchain, tree: Tree, variables: Mapping[str, str | None] | None = None) -> None:
+    def __init__(
+        self, toolchain: Toolchain, tree: Tree, given: Given, variables: Mapping[str, str | None] | None = None
+    ) -> None:
         """`variables` stand in for those that have no value. `None` withholds the value that this run was given."""
         assert tree.terraform
-        self.tree, self._toolchain = tree, toolchain
+        self.tree, self.given, self._toolchain = tree, given, toolchain
         self.settings: RootModule = tree.terraform
         self.code = self.settings.code
         self._top = toolchain.scratch.fresh()
@@ -68,7 +72,8 @@ class Checkout:
                 self._environment.pop(f"TF_VAR_{name}", None)
             else:
                 self._environment.setdefault(f"TF_VAR_{name}", text)
-        self._environment |= {f"TF_VAR_{name}": text for name, text in own.items()}
+        self._environment |= {f"TF_VAR_{name}": text for name, text in own.items()} | given.environment(self.code)
+        self._stand_ins = given.stand_ins(self.code)
         self._state_file = self._folder / "terraform.tfstate"
         if self.settings.workspaces and tree.environment != "default":
             self._environment["TF_WORKSPACE"] = tree.environment
@@ -81,7 +86,10 @@ class Checkout:
             shutil.rmtree(path) if path.is_dir() and not path.is_symlink() else path.unlink(missing_ok=True)
         self._state_file.parent.mkdir(parents=True, exist_ok=True)
         self._originals = {path: (self._top / path).read_bytes() for path in self.code.modules[0].files}
-        self._cut(imports=True)
+        self._cut(imports=True, whole=True)
+        if self.given.values:
+            _write(self._folder / f"{_OURS}_given.auto.tfvars.json", self.given.file())
+            _write(self._folder / f"{_OURS}_given_override.tf", self.given.overrides(self.code))
         for number, name in enumerate(self.settings.var_files):
             ending = ".json" if name.endswith(".json") else ""
             shutil.copy(self._folder / name, self._folder / f"{_OURS}_{number:03}.auto.tfvars{ending}")
@@ -94,9 +102,16 @@ class Checkout:
             calls = {f"module.{each['Key'].replace('.', '.module.')}": each["Dir"] for each in listed}
             folders = {call: os.path.normpath(os.path.join(self.tree.folder, path)) for call, path in calls.items()}
             files = Files(_Disk(self._top, self.tree.commit))
-            self.code = Code(files, self.tree.folder, self.settings.var_files, self.code.is_tofu, folders)
+            self.code = Code(
+                files, self.tree.folder, self.settings.var_files, self.code.is_tofu, folders, self.code.given
+            )
             if self.code.problems:
                 raise Failure(*self.code.problems)
+        self._cut(imports=True)
+
+    def ask_for(self, outputs: Collection[str]) -> None:
+        """From now on, a plan that has `OUTPUTS` as a target shows these."""
+        _write(self._folder / f"{_OURS}_outputs.tf", self._standing_in(outputs_code(self.code, outputs)))
 
     @property
     def probed(self) -> list[Probed]:
@@ -107,21 +122,23 @@ class Checkout:
             self._relays.popitem()[1].close()
         shutil.rmtree(self._top, ignore_errors=True)
 
-    def evaluate(self, seeds: Sequence[Seed], targets: Collection[str] | None, probing: bool) -> ShownPlan:
-        """A plan that only shows values. No object in it changes, so none of their attributes turns unknown."""
+    def evaluate(
+        self, seeds: Sequence[Seed], targets: Collection[str] | None, probing: bool, thawed: Collection[str] = ()
+    ) -> ShownPlan:
+        """A plan that only shows values. Only `thawed` blocks change in it, so no other's attributes turn unknown."""
         frozen: dict[Path, dict[str, None]] = {}
-        for each in self.code.named("resource").values():
+        for each in (each for name, each in self.code.named("resource").items() if name not in thawed):
             text = 'resource "{}" "{}" {{\nlifecycle {{\nignore_changes = all\n}}\n}}\n'.format(*each.block.labels)
             frozen.setdefault((self._top / each.module.folder).resolve() / f"{_OURS}_override.tf", {})[text] = None
-        added = {path: "".join(texts) for path, texts in frozen.items()}
+        added = {path: "".join(texts).encode(errors="surrogateescape") for path, texts in frozen.items()}
         if outside := [path for path in added if not path.is_relative_to(self._top)]:
             raise Failure(error("terraform_code", f"The module in {outside[0].parent} is outside the repository."))
         if probing:
-            added[self._folder / f"{_OURS}.tf"] = probe_code(self.probed)
+            added[self._folder / f"{_OURS}.tf"] = self._standing_in(probe_code(self.probed))
         named = [] if targets is None else [*targets, *([PROBE] if probing else [])]
         try:
-            for path, text in added.items():
-                _write(path, text.encode(errors="surrogateescape"))
+            for path, content in added.items():
+                _write(path, content)
             return self._plan(seeds, [f"-target={target}" for target in named])
         finally:
             for path in added:
@@ -180,15 +197,21 @@ class Checkout:
             raise Failure(*diagnostics, self._failure("show", b"" if document else output))
         return ShownPlan(document, diagnostics, self._toolchain.tables)
 
-    def _cut(self, imports: bool) -> None:
-        """Take out whatever leads to the real state. Lines keep their numbers."""
+    def _cut(self, imports: bool, whole: bool = False) -> None:
+        """Take out what leads to the real state, and unless `whole`, unknown variables. Lines keep their numbers."""
+        unknown = {} if whole else self._stand_ins
         for path, file in self.settings.code.modules[0].files.items():  # `self.code` may have been read after a cut
-            settings = [b for each in file.nested("terraform") for b in each.blocks if b.kind in _STATE_SETTINGS]
+            cuts = [b for each in file.nested("terraform") for b in each.blocks if b.kind in _STATE_SETTINGS]
+            cuts += [block for block in file.nested("variable") if not unknown.keys().isdisjoint(block.labels)]
             source = bytearray(self._originals[path])
-            for start, end in (block.span for block in (*settings, *(file.nested("import") if imports else ()))):
+            for start, end in (block.span for block in (*cuts, *(file.nested("import") if imports else ()))):
                 source[start:end] = source[start:end].translate(_BLANKED)
-            if settings or file.nested("import"):
-                _write(self._top / path, bytes(source))
+            if cuts or unknown or file.nested("import"):
+                _write(self._top / path, hcl.with_expressions(bytes(source), unknown) if unknown else bytes(source))
+
+    def _standing_in(self, code: str) -> bytes:
+        source = code.encode(errors="surrogateescape")
+        return hcl.with_expressions(source, self._stand_ins) if self._stand_ins else source
 
     def _install(self) -> None:
         """Modules for each checkout, but providers only once for all versions that require the same."""

@@ -10,7 +10,7 @@ from typing import Any
 from gitstate.config import leaves
 from gitstate.diagnostics import Diagnostic
 from gitstate.sdk import UNKNOWN, TerraformProvider, Values
-from gitstate.terraform.process.probes import PROBE
+from gitstate.terraform.process.probes import OUTPUTS, PROBE
 
 _KEYS = re.compile(r'\[(?:"(?:\\.|[^"\\])*"|[^\]]*)\]')
 
@@ -77,9 +77,9 @@ class ShownPlan:
         configuration = document.get("configuration", {})
         configured = dict(_configured(configuration.get("root_module", {}), ""))
         changes = {each["address"]: each for each in document.get("resource_changes", ()) if each["mode"] == "managed"}
-        probe = changes.pop(PROBE, {}).get("change", {})
-        blocks = _with_unknowns(probe.get("after"), probe.get("after_unknown")) or {}
-        self.providers: Values = blocks["input"] if isinstance(blocks.get("input"), dict) else {}
+        blocks = _input(changes.pop(PROBE, {}))
+        self.providers: Values = blocks if isinstance(blocks, dict) else {}
+        self.outputs = _input(changes.pop(OUTPUTS, {}))  # those that were asked for, by name
         self.instances = {a: _instance(each, configured.get(block_of(a), {})) for a, each in changes.items()}
         state = document.get("prior_state", {}).get("values", {}).get("root_module", {})
         self.data = [each for each in resources_in(state) if each["mode"] == "data"]
@@ -115,6 +115,11 @@ def known(value: Any) -> Any:
     if isinstance(value, list):
         return [known(item) for item in value if item is not None and item is not UNKNOWN]
     return value
+
+
+def _input(record: Values) -> Any:
+    change = record.get("change", {})
+    return (_with_unknowns(change.get("after"), change.get("after_unknown")) or {}).get("input")
 
 
 def _instance(record: Values, configured: Values) -> Instance:

@@ -11,6 +11,7 @@ from gitstate.config.terraform.syntax import Block
 from gitstate.sdk import TerraformProvider
 
 PROBE = "terraform_data.gitstate_probe"
+OUTPUTS = "terraform_data.gitstate_outputs"
 
 
 @dataclass(frozen=True)
@@ -45,6 +46,14 @@ def probe_code(blocks: list[Probed]) -> str:
         inputs.append(f"{json.dumps(each.name)} = {_mapping(values)}\n")
     kind, name = PROBE.split(".")
     return "\n".join([*parts, f'resource "{kind}" "{name}" {{\ninput = {{\n{"".join(inputs)}}}\n}}\n'])
+
+
+def outputs_code(code: Code, names: Collection[str]) -> str:
+    """A resource that holds some outputs. As a target, it has Terraform evaluate what they need and nothing else."""
+    texts = {name: code.definitions[f"output.{name}"].block.arguments.get("value", "null") for name in sorted(names)}
+    kind, label = OUTPUTS.split(".")
+    inputs = _mapping({json.dumps(name, ensure_ascii=False): f"(\n{text}\n)" for name, text in texts.items()})
+    return f'resource "{kind}" "{label}" {{\ninput = {inputs}\n}}\n'
 
 
 def _arguments(block: Block, names: frozenset[str] | None = None) -> dict[str, str]:

@@ -14,6 +14,7 @@ from typing import Any
 
 from gitstate.config import Tree
 from gitstate.config.terraform.code import Code
+from gitstate.config.terraform.root_module import RootModule
 from gitstate.diagnostics import Diagnostic, Failure, Location, error, warning
 
 # Any other TF_ variable could send a command to the real state, add arguments to it, or log secrets.
@@ -25,7 +26,24 @@ _MEANINGFUL = ("TF_CLI_ARGS", "TF_WORKSPACE")
 Process = subprocess.Popen[bytes]
 
 
-def find_program(binary: str | None, folder: Path) -> str:
+def program_for(module: RootModule, root: Path) -> str:
+    return _find(module.binary or _by_files(module), root / module.code.folder)
+
+
+def installed_program(module: RootModule, root: Path) -> str:
+    """For another project's run, to which `binary` must not hand a script of the repository, or an interpreter."""
+    is_ours = os.path.basename(module.binary or "").startswith(("tofu", "terraform"))
+    if is_ours and not Path(path := program_for(module, root)).resolve().is_relative_to(root.resolve()):
+        return path
+    return _find(_by_files(module), root)
+
+
+def _by_files(module: RootModule) -> str | None:
+    """Terraform would pass over .tofu files in silence, and take what they declare for removed."""
+    return "tofu" if any(path.endswith(".tofu") for each in module.code.modules for path in each.files) else None
+
+
+def _find(binary: str | None, folder: Path) -> str:
     names = [str(folder / binary) if "/" in binary else binary] if binary else ["tofu", "terraform"]
     if path := next(filter(None, map(shutil.which, names)), None):
         return os.path.abspath(path)
@@ -54,7 +72,7 @@ def pulled_state(program: str, folder: Path) -> bytes:
 
 def secret_variables(code: Code) -> Iterator[str]:
     for name, each in code.named("variable").items():
-        if "true" in (each.block.arguments.get(flag) for flag in ("sensitive", "ephemeral")):
+        if each.block.is_secret:
             yield os.environ.get(f"TF_VAR_{name.removeprefix('var.')}", "")
 
 

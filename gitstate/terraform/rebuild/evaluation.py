@@ -21,6 +21,7 @@ from gitstate.sdk import Live, ProviderError, Query, State, Values, is_known
 from gitstate.terraform.process.checkout import Checkout, Toolchain
 from gitstate.terraform.process.plan_json import Instance, ShownPlan, dig
 from gitstate.terraform.process.state_file import Seed
+from gitstate.terraform.rebuild.given import Variables
 from gitstate.terraform.rebuild.keys import InstanceError, KeyRule, KeyRules, naming_of
 from gitstate.terraform.rebuild.search import Finder, Search
 from gitstate.values.inputs import Inputs
@@ -35,6 +36,7 @@ class RunContext:
     finder: Finder
     inputs: Inputs
     owners: tuple[str, ...]
+    variables: Variables
 
 
 @dataclass(frozen=True, eq=False)
@@ -103,6 +105,7 @@ class Evaluation:
         self.instances: dict[str, Instance] = {}
         self.searches: dict[str, Search] = {}  # those whose keys are known
         self.matches: dict[str, Match] = {}
+        self.inherited: dict[str, Match] = {}  # from `heir`
         self.refusals: dict[str, Diagnostic | Finding] = {}
         self.blocks: Values = {}  # what each `provider` block comes to
         self._seeds: dict[str, Seed] = {}
@@ -113,9 +116,17 @@ class Evaluation:
     def code(self) -> Code:
         return self.checkout.code
 
-    def run(self, targets: Collection[str] | None = None, skipped: Callable[[str], bool] = lambda _: False) -> None:
+    @property
+    def seeds(self) -> list[Seed]:
+        return list(self._seeds.values())
+
+    def run(
+        self, targets: Collection[str] | None = None, skipped: Callable[[str], bool] = lambda _: False
+    ) -> ShownPlan:
+        """Gives the first plan, which has only what the code itself says."""
         self._skipped = skipped
-        self._settle(self._probe(targets), targets)
+        self._settle(first := self._probe(targets), targets)
+        return first
 
     def assume(self, heirs: Mapping[str, Match]) -> None:
         """Take these objects for the instances' own, and find their children."""
@@ -123,7 +134,7 @@ class Evaluation:
             attributes = self.instances[address].attributes | match.attributes
             self._seeds[address] = Seed(self.instances[address], attributes)
         if waiting := self._waiting_for(heirs):
-            self._settle(self.checkout.evaluate(list(self._seeds.values()), waiting, probing=False), waiting)
+            self._settle(self.checkout.evaluate(self.seeds, waiting, probing=False), waiting)
 
     def absorb(self, instances: Iterable[Instance]) -> None:
         """Look up what a plan would create."""
@@ -164,7 +175,7 @@ class Evaluation:
 
     def search_for(self, instance: Instance) -> Search | None:
         rule = self.rule_of(instance)
-        if (naming := naming_of(instance, rule, self.code)) is None:
+        if (naming := naming_of(instance, rule, self.code, self.checkout.given.unknown)) is None:
             return None
         if not (client := self._client(instance, rule)) or not rule.row:
             return Search(instance.type, rule, naming, self.scope(instance, rule), None, Query({}, id=rule.id(naming)))
@@ -248,7 +259,7 @@ class Evaluation:
             # An error, such as a `count` that needs an id, hid some instances, so the same plan is tried again.
             if not planned.errors and not (targets := self._waiting_for(new)):
                 return
-            planned = self.checkout.evaluate(list(self._seeds.values()), targets, probing=False)
+            planned = self.checkout.evaluate(self.seeds, targets, probing=False)
 
     def _confirm(self, planned: ShownPlan) -> None:
         """For the ids that only Terraform can read, whether it found them."""
@@ -282,6 +293,7 @@ class Evaluation:
                 found[address] = Seed(instance, instance.attributes | {"id": search.query.id})
             elif self._heir and (heir := self._heir(instance, search)):
                 found[address] = Seed(instance, instance.attributes | heir.attributes)
+                self.inherited[address] = heir
         blocks = {seed.instance.block for seed in found.values()}
         return {a: seed for a, seed in found.items() if not self._waits(seed.instance, blocks)} or found
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -125,8 +125,8 @@ class KeyRules:
         return bool(table and table.mark[0] in (instance.after or {}))
 
 
-def naming_of(instance: Instance, rule: KeyRule, code: Code) -> Values | None:
-    """The attributes that say which object is meant, or `None` while one of them waits for another resource."""
+def naming_of(instance: Instance, rule: KeyRule, code: Code, unknown: Collection[str]) -> Values | None:
+    """The attributes that say which object is meant, or `None` while one waits for a resource or a variable."""
     values, waits = {}, False
     for name in rule.names:
         value, top = dig(instance.after, name), name.partition(".")[0]
@@ -138,7 +138,9 @@ def naming_of(instance: Instance, rule: KeyRule, code: Code) -> Values | None:
             remedy = "Keys are shown in plans. If it is no secret, wrap it in `nonsensitive()`."
             raise InstanceError("no_key", f"`{name}` says which object is meant, and is sensitive.", remedy)
         if not is_known(value):
-            waits |= any(code.is_resource(each) for each in code.sources(instance.block, frozenset({top})))
+            waits |= any(
+                code.is_resource(each) or each in unknown for each in code.sources(instance.block, frozenset({top}))
+            )
             _require_purity(instance, top, code)
         values[name] = known(value) if is_known(value) else None
     if waits:

@@ -81,7 +81,7 @@ class _SiblingReader:
             return set()
         if (question := (tree.commit, tree.owner, targets)) not in self._evaluated:
             context = replace(self._context, owners=(*self._context.owners, tree.owner))
-            with closing(Checkout(context.toolchain, tree)) as checkout:
+            with closing(Checkout(context.toolchain, tree, context.variables.as_meant(tree))) as checkout:
                 checkout.prepare(any_version=True)
                 evaluation = Evaluation(context, checkout, lambda instance, search: None)
                 evaluation.run(targets)

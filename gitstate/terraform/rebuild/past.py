@@ -108,7 +108,7 @@ class PastObjects:
             reached = [recent and self._repository.is_ancestor(commit, mark) for mark in marks]
             if self.applied is None and on_mainline and all(reached[:1]):
                 self.applied = tree
-            if tree.resources and recent:
+            if tree.resources and not tree.terraform and recent:
                 message = f"The `resources` of {commit[:7]} are not Terraform's, so those that it lacks are left alone."
                 self.diagnostics.append(
                     warning("native_resources", message, "Delete them first, in a commit of their own.")
@@ -144,12 +144,17 @@ class PastObjects:
         if (
             snapshot.only is not None
             and tree.commit not in self._record.commits
-            and (unreviewed := sorted({name for name, _ in set(code_run_by_planning(code)) - self._merged}))
+            and (unreviewed := sorted({name for name, _ in _powers(tree) - self._merged}))
         ):
             self.diagnostics.append(_unreviewed(tree, unreviewed, doubtful))
             return False
-        with closing(Checkout(self._context.toolchain, tree, _stand_in_values(code, self._context.rules))) as checkout:
-            evaluation = Evaluation(self._context, checkout, self._heir)
+        context = self._context
+        try:
+            given = context.variables.as_meant(tree, [self._head.tree, *self.lately])
+        except Failure as problem:
+            raise Failure(_unreadable(tree, doubtful, problem, recent)) from None
+        with closing(Checkout(context.toolchain, tree, given, stand_in_values(code, context.rules))) as checkout:
+            evaluation = Evaluation(context, checkout, self._heir)
             try:
                 checkout.prepare(any_version=True)
                 evaluation.run({target_for(name) for name in doubtful}, self._is_forgotten)
@@ -170,12 +175,7 @@ class PastObjects:
     @cached_property
     def _merged(self) -> set[tuple[str, str]]:
         """A review sees what a branch comes to, and not what one of its commits added and the next took out."""
-        return {
-            power
-            for tree in (self._head.tree, *self.trees)
-            if tree.terraform
-            for power in code_run_by_planning(tree.terraform.code)
-        }
+        return {power for tree in (self._head.tree, *self.trees) for power in _powers(tree)}
 
     def _learn(self, naming: Mapping[str, str], doubted: Collection[str]) -> None:
         """Where only its values say whose an object is, versions that differ in other attributes count too."""
@@ -210,6 +210,13 @@ class PastObjects:
     def _signatures(self, tree: Tree, naming: bool) -> dict[str, str]:
         assert tree.terraform
         return signatures(tree.terraform.code, self._context.rules if naming else None, tree.owner)
+
+
+def _powers(tree: Tree) -> set[tuple[str, str]]:
+    """With those of the root modules whose outputs it reads."""
+    producers = {each.producer.tree.terraform: each.producer.tree for each in tree.resources.values() if each.producer}
+    theirs = (_powers(other) for module, other in producers.items() if module)
+    return set(code_run_by_planning(tree.terraform.code)).union(*theirs) if tree.terraform else set()
 
 
 def members(code: Code) -> list[str]:
@@ -257,7 +264,7 @@ def target_for(member: str) -> str:
     return ".".join(member.split(".")[:2])
 
 
-def _stand_in_values(code: Code, rules: KeyRules) -> dict[str, str | None]:
+def stand_in_values(code: Code, rules: KeyRules) -> dict[str, str | None]:
     """For variables that were once required, such as a secret that is gone. None of them may say what is meant.
 
     One that does say it, and has a default, gets `None`: the run of that commit would have refused any other value.

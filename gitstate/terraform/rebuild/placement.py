@@ -49,7 +49,10 @@ class Released:
 
 
 class Placement:
-    """`spared` holds the identities of old objects that Terraform has read, and that are not as declared."""
+    """`spared` holds the identities of old objects that Terraform has read, and that are not as declared.
+
+    `waiting` holds those that other projects still use. They stay out of the state, and so as they are.
+    """
 
     def __init__(
         self,
@@ -59,6 +62,7 @@ class Placement:
         siblings: Siblings[Match],
         destroy: bool,
         spared: Collection[str],
+        waiting: Collection[str],
     ) -> None:
         self.placed: dict[str, Placed] = {}  # by their addresses in the state
         self.released: list[Released] = []
@@ -92,6 +96,7 @@ class Placement:
         shared = siblings.sharers(scopes_of(match for match in deleted if self._standings.get(match) == "on_record"))
         self.diagnostics += [left_to_sharer(match.subject, other) for match, other in shared.items()]
         leaving = [(old, deletion) for old, deletion in leaving if old.match not in shared]
+        leaving = [(old, deletion) for old, deletion in leaving if old.match.identity not in waiting]
         self.remainders = remainders(claimed, [old.match for old, _ in leaving])
         self._dispose([(old, deletion) for old, deletion in leaving if old.match in self.remainders])
 

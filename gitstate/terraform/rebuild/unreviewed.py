@@ -2,11 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from gitstate.config.terraform.code import Code
 
 _ACTIVE = frozenset({"external", "aws_lambda_invocation", "http"})
+
+
+def active_sources(code: Code, targets: Iterable[str]) -> list[str]:
+    """Those that would start a program or call a server in a plan of some definitions."""
+    reached = {name for start in (*targets, *code.named("provider")) for name in code.reached(start)}
+    sources = (*code.named("data").items(), *code.named("ephemeral").items())
+    return sorted(name for name, each in sources if name in reached and each.type in _ACTIVE)
 
 
 def code_run_by_planning(code: Code) -> Iterator[tuple[str, str]]:

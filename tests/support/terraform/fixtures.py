@@ -40,10 +40,12 @@ def installed_plugins(tofu_bench):
 def warm(tofu, installed_plugins, monkeypatch):
     """`gitstate tf` in this process finds the AWS provider installed and its schema read, which saves 5 s a run."""
     from gitstate.terraform import planner
+    from gitstate.terraform.outputs import reader
 
     class Installed(dict):
         def setdefault(self, requirements, default):
             return dict(installed_plugins)
 
-    monkeypatch.setattr(planner, "Toolchain", partial(planner.Toolchain, plugins=Installed()))
+    for module in (planner, reader):
+        monkeypatch.setattr(module, "Toolchain", partial(module.Toolchain, plugins=Installed()))
     return tofu
