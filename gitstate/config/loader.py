@@ -15,6 +15,7 @@ from gitstate.config.expand import dependencies, options
 from gitstate.config.expand.header import declares, environment_node, header_of
 from gitstate.config.expand.implied_edges import add_implied
 from gitstate.config.expand.includes import Body, Sources
+from gitstate.config.expand.lookups import add_listed, without_aliases
 from gitstate.config.expand.module_defaults import ModuleDefaults
 from gitstate.config.expand.namespaces import LoadContext, Namespace
 from gitstate.config.expand.projects import OtherProjects, Projects
@@ -208,6 +209,7 @@ def _expand(
     for declaration, needed in contributed.declarations(defaults, find):
         declarations[declaration.address], edges[declaration.address] = declaration, needed
     add_implied(declarations, edges, evaluator.budget)
+    add_listed(declarations, edges, evaluator.budget)
     outputs, output_uses = _outputs(top, evaluator)
     configs = providers.configs()
 
@@ -217,8 +219,9 @@ def _expand(
     lookups, their_providers = projects.lookups([*used, *(ref.name for ref in references(values))])
     for lookup in lookups:
         declarations[lookup.address], edges[lookup.address] = lookup, dict.fromkeys(lookup.depends_on, lookup.location)
-    resources = {address: declarations[address] for address in dependencies.ordered(edges, problems)}
     dependencies.check_identities(declarations.values(), problems, reuse.keys)
+    without_aliases(declarations, edges)
+    resources = {address: declarations[address] for address in dependencies.ordered(edges, problems)}
 
     _check_unused([top, *[member for _, member in members if isinstance(member, Namespace)]], evaluator, providers)
     projects.check_listed()

@@ -65,7 +65,7 @@ class Declaration:
     adopt: bool | str = False
     adopt_id: str | None = None
     ignore: tuple[tuple[str | int, ...], ...] = ()  # paths: a property, then mapping keys and list indexes
-    lookup: bool = False
+    lookup: bool | Literal["all"] = False  # for "all", and with an id for its key, `type` is one of `lookup_types`
     timeout: float | None = None  # seconds
     lines: Mapping[str, Location] = field(default_factory=dict)  # of each key attribute and property
     advice: str = ""  # how to set its options, if it comes from a provider's file

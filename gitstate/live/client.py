@@ -85,6 +85,9 @@ class Client:
     def scan(self) -> Iterable[Query]:
         return self._api.scan()
 
+    def key_for(self, id: str) -> Values | None:
+        return self._api.key_for(id)
+
     def preview(self, live: Live | None, desired: Desired, pending: Sequence[Values]) -> Preview | None:
         return self._api.preview(live, desired, pending)
 

@@ -8,8 +8,10 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from gitstate.config import ProviderConfig, Ref, Tree
+from gitstate.config.lookup_types import named_type
 from gitstate.diagnostics import Diagnostic, Failure, error, warning
 from gitstate.live.client import Client, NoObjects
+from gitstate.live.lookups import client_for
 from gitstate.live.resolver import Referent, Resolver
 from gitstate.sdk import UNKNOWN, Connection, ProviderError, ResourceType, Runtime, Values
 from gitstate.values.inputs import Inputs
@@ -80,10 +82,12 @@ class Connections:
     def client(self, config: ProviderConfig, kind: type[ResourceType]) -> Client:
         """Old settings use the head's credentials for the same scope: a profile or role of their time may be gone."""
         fingerprint = _fingerprint(config)
-        self.asked[config.name, fingerprint, kind] = config
+        self.asked[config.name, fingerprint, named_type(kind)] = config
         if (fingerprint, kind) not in self._clients:
             if _is_pending(config):
                 client = Client(kind, pending_scope(config), NoObjects())
+            elif named_type(kind) is not kind:
+                client = client_for(kind, self.client(config, named_type(kind)))
             elif fingerprint in self._current:
                 client = self._own(config, kind)
             elif same := [c for c in self._current.values() if _fingerprint(c, True) == _fingerprint(config, True)]:

@@ -17,6 +17,7 @@ from gitstate.plan.diff.missing_inputs import MissingInputs
 from gitstate.plan.read.lineage import Lineage
 from gitstate.plan.read.observe import Observation
 from gitstate.plan.read.old_objects import OldObjects
+from gitstate.plan.read.others import OtherProjects
 from gitstate.plan.read.recall import recall
 from gitstate.project.snapshots import Snapshot
 from gitstate.sdk import ProviderError
@@ -49,12 +50,13 @@ class FoundObjects:
         *,
         is_whole: bool = False,
         may_fail: Collection[str] = (),
+        others: OtherProjects | None = None,
     ) -> None:
         """Types are told of the declarations only if the tree `is_whole`, and our own.
 
         An address that `may_fail` doesn't take along the keys that were read with it.
         """
-        self._lineage = Lineage(tree, past, connections)
+        self._lineage = Lineage(tree, past, connections, others=others)
         if is_whole:
             recall(self._lineage)
         self._observation = Observation(self._lineage, may_fail)

@@ -7,12 +7,14 @@ from dataclasses import dataclass
 from typing import Any
 
 from gitstate.config import masked, references
-from gitstate.diagnostics import Failure, Refused, error, errors_in
+from gitstate.config.lookup_types import is_list
+from gitstate.diagnostics import Diagnostic, Failure, Refused, error, errors_in
 from gitstate.history.ranges import resolve_range
 from gitstate.live.connections import Connections
 from gitstate.live.resolver import Referent
 from gitstate.plan.bind_providers import connect
 from gitstate.plan.find import FoundObjects
+from gitstate.plan.read.others import OtherProjects
 from gitstate.plan.remove.moves import Moves
 from gitstate.plan.remove.postponed import Postponed
 from gitstate.plan.request import Request
@@ -41,7 +43,7 @@ def read_outputs(
         raise Failure(*past.diagnostics)
     connections = Connections(runtime)
     tree, snapshots, _ = connect(project.tree, tree, past.snapshots, connections, inputs)
-    objects = FoundObjects(tree, connections, snapshots, is_whole=True)
+    objects = FoundObjects(tree, connections, snapshots, is_whole=True, others=OtherProjects(project, None))
     decisions = objects.decisions(inputs, Moves(project, objects.old, inputs).moved_here)
 
     def referent(address: str) -> Referent:
@@ -52,6 +54,9 @@ def read_outputs(
             raise Refused(*map(inputs.scrubbed, errors_in(problems)))
         if decision.found is None:
             message, remedy = f"An output needs {address}, which doesn't exist yet.", "Run `gitstate reconcile` first."
+            if is_list(decision.version.declaration.type):
+                message = f"An output needs the list {address}, of which config declares more than exists yet."
+                remedy = next((each.message for each in decision.problems if isinstance(each, Diagnostic)), remedy)
             raise Failure(error("not_applied", message, remedy, decision.version.declaration.location))
         return Referent(decision.found)
 

@@ -43,7 +43,16 @@ def interpret(given: dict[str, Any], node: Node, kind: type[ResourceType]) -> di
     options = dict(given)
     for name in ("adopt", "adopt_id", "deletion", "ignore"):
         if given.get("lookup") and given.get(name):
-            raise refuse(name, f"A lookup is never written to, so it takes no `{name}`.", "Remove one of the two.")
+            is_id = name == "adopt_id" and given["lookup"] is True
+            remedy = "Remove one of the two." + " To look an object up by its id, write `key: {id: ...}`." * is_id
+            raise refuse(name, f"A lookup is never written to, so it takes no `{name}`.", remedy)
+    if given.get("lookup") == "all" and node["lookup"].value != "all":
+        message = "`lookup: all` makes the resource a list, so it can't come from an expression."
+        raise refuse("lookup", message, "Write it out. To switch the lookup off, use `when`.")
+    if given.get("lookup") == "all" and kind.lookup_only:
+        raise refuse(
+            "lookup", f"{kind.name} chooses one of the objects that match, so it gives no list.", "Write `true`."
+        )
     if "adopt_id" in given:
         if not any(field.entries for field in kind.key.values()):
             message = f"`adopt_id` is for types that are keyed by tags, and {kind.name} is found by its key alone."

@@ -7,12 +7,15 @@ from typing import Any
 
 from gitstate.config.expand import options
 from gitstate.config.expand.ignore_paths import unmatchable
+from gitstate.config.expand.lookups import declared_object
 from gitstate.config.expand.module_defaults import ModuleDefaults
 from gitstate.config.expand.providers import Providers
 from gitstate.config.expressions.attributes import may_be_in_key
 from gitstate.config.expressions.cells import BROKEN, Cell
 from gitstate.config.expressions.deferred import Computed, Ref, leaves, masked, references
 from gitstate.config.expressions.evaluator import Evaluator, Names, NotStatic
+from gitstate.config.expressions.lists import is_items
+from gitstate.config.lookup_types import ITEMS, by_id, can_find_by_id, list_of
 from gitstate.config.problems import Problem, Reported, unknown
 from gitstate.config.schemas import grammar
 from gitstate.config.schemas.fields import conform_fields
@@ -48,7 +51,9 @@ class ResourceInstance:
         self.address = address
         self.node = node
         self.kind = kind
-        self.view = View(f"resources.{address}", self._attribute)
+        self.view: View | Ref = View(f"resources.{address}", self._attribute)
+        if node["lookup"].value == "all":
+            self.view = Ref("resource", address, ITEMS, resource_type=list_of(kind))
         self._evaluator = evaluator
         self._names = names
         self._past = past
@@ -65,16 +70,45 @@ class ResourceInstance:
 
     def _read_key(self) -> dict[str, Any]:
         misplaced = dict.fromkeys(self.kind.properties, "Move it to `properties`.")
-        key = self._conform("key", self.kind.key, "key attribute", True, misplaced)
+        value = self._evaluator.value(self.node["key"], self._names)
+        if isinstance(value, dict) and "id" in value and "id" not in self.kind.key:
+            if value["id"] is not None:
+                return self._read_id({name: item for name, item in value.items() if item is not None})
+            value = {name: item for name, item in value.items() if name != "id"}
+        key = self._conform("key", value, self.kind.key, "key attribute", True, misplaced)
         if not key and self.kind.key:
             raise Problem("missing_key", f"{self.kind.name} needs a `key`.", f"Give it: {', '.join(self.kind.key)}.")
         return key
+
+    def _read_id(self, key: dict[str, Any]) -> dict[str, Any]:
+        kind, place, usual = self.kind, self.node["key"]["id"].location, ", ".join(self.kind.key)
+        if not can_find_by_id(kind):
+            message = f"{kind.name} can't be found by an id."
+            raise Problem("unknown_key", message, f"Give it its key instead: {usual}.", place)
+        if self._evaluator.cells.peek(self._options).get("lookup") is not True:
+            remedy = f"Add that, or give it its key instead: {usual}."
+            remedy += " To manage an object that has no such tags yet, add `adopt_id`." * ("tags" in kind.key)
+            raise Problem(
+                "unknown_key", "Only a resource with `lookup: true` can have an `id` for its key.", remedy, place
+            )
+        if others := [name for name in key if name != "id"]:
+            raise Problem("unknown_key", "An `id` is the whole key of a lookup.", f"Remove `{others[0]}`.", place)
+        return self._conform("key", key, by_id(kind).key, "key attribute", True, {})
+
+    def _id(self) -> Any:
+        """The key of a lookup by id, or else None."""
+        written = self.node["key"].value
+        may_have_one = isinstance(written, str) or (isinstance(written, dict) and "id" in written)
+        if not may_have_one or self.node["lookup"].value is None or "id" in self.kind.key:
+            return None
+        return self._evaluator.cells.peek(self._key).get("id")
 
     def _read_properties(self) -> dict[str, Any]:
         # Whether it is a lookup decides only what is required, and old commits are spared that.
         strict = not self._past and not self._is_lookup()
         misplaced = dict.fromkeys(self.kind.key, "Move it to `key`.")
-        return self._conform("properties", self.kind.properties, "property", strict, misplaced)
+        value = self._evaluator.value(self.node["properties"], self._names)
+        return self._conform("properties", value, self.kind.properties, "property", strict, misplaced)
 
     def _is_lookup(self) -> bool:
         try:
@@ -82,9 +116,10 @@ class ResourceInstance:
         except Reported:
             return self.node["lookup"].value is not None
 
-    def _conform(self, section: str, fields: Any, noun: str, strict: bool, misplaced: dict[str, str]) -> dict[str, Any]:
+    def _conform(
+        self, section: str, value: Any, fields: Any, noun: str, strict: bool, misplaced: dict[str, str]
+    ) -> dict[str, Any]:
         node, problems = self.node[section], self._evaluator.problems
-        value = self._evaluator.value(node, self._names)
         # Charged for old commits too, so that one which was too costly to check still counts as never loaded.
         self._evaluator.budget.spend(_STEPS_PER_CHECKED_VALUE * sum(1 for _ in leaves(value)))
         facts: dict[str, Any] = {"owner": self.kind.name, "address": self.address, "misplaced": misplaced}
@@ -92,11 +127,13 @@ class ResourceInstance:
 
     def _attribute(self, name: str) -> Any:
         kind, cells = self.kind, self._evaluator.cells
-        if name in kind.key:
+        id = self._id()
+        address = declared_object(kind, id) or self.address
+        if name in kind.key and id is None:
             cells.use(self.address, name)
             return cells.peek(self._key).get(name)
-        if name == "id" or name in kind.outputs:
-            return Ref("resource", self.address, name, resource_type=kind)
+        if name == "id" or name in kind.outputs or name in kind.key:
+            return Ref("resource", address, name, resource_type=kind)
         if (field := kind.properties.get(name)) is None or not self._may_have(name):
             known = ["id", *kind.outputs, *kind.key, *kind.properties]
             raise unknown("unknown_attribute", f"{kind.name} has no attribute `{name}`.", name, known)
@@ -115,7 +152,7 @@ class ResourceInstance:
             or any(path[0] == name for path in ignored)
             or any(ref.kind == "parameter" for ref in refs)
         ):
-            return Ref("resource", self.address, name, hidden or any(ref.hidden for ref in refs), kind)
+            return Ref("resource", address, name, hidden or any(ref.hidden for ref in refs), kind)
         cells.use(self.address, name)
         return properties[name]
 
@@ -170,12 +207,14 @@ class ResourceInstance:
 
         lines = {name: self.node["properties"][name].location for name in properties}
         lines |= {name: self.node["key"][name].location for name in key if name not in lines}
-        for name, problem in self._mistakes(key, properties, chosen):
+        kind = list_of(self.kind) if isinstance(self.view, Ref) else self.kind
+        kind = by_id(self.kind) if "id" in key and "id" not in kind.key else kind
+        for name, problem in self._mistakes(kind, key, properties, chosen):
             problems.add(problem, lines.get(name, self.node.location), self.address)
         adopt, deletion, created_deletion = options.policies(chosen, defaults)
         declaration = Declaration(
             address=self.address,
-            type=self.kind,
+            type=kind,
             provider=provider,
             key=key,
             properties=properties,
@@ -228,13 +267,13 @@ class ResourceInstance:
             self._evaluator.problems.add(problem, place, self.address)
 
     def _mistakes(
-        self, key: dict[str, Any], properties: dict[str, Any], chosen: dict[str, Any]
+        self, kind: type[ResourceType], key: dict[str, Any], properties: dict[str, Any], chosen: dict[str, Any]
     ) -> Iterator[tuple[str, Problem]]:
         for name, value in key.items():
             for problem in _key_mistakes(value):
                 problem.location = self.node["key"][name].location
                 yield name, problem
-            if self.kind.key[name].entries and isinstance(value, dict) and isinstance(properties.get(name), dict):
+            if kind.key[name].entries and isinstance(value, dict) and isinstance(properties.get(name), dict):
                 for entry in value:
                     if fingerprint(properties[name].get(entry, value[entry])) != fingerprint(value[entry]):
                         message = f"`{name}.{entry}` has one value in the key and another in the properties."
@@ -268,6 +307,9 @@ class ResourceInstance:
 def _key_mistakes(value: Any) -> Iterator[Problem]:
     if hidden := frozenset(ref for ref in references(value) if ref.kind in ("secret", "parameter")):
         yield NotStatic("A key", hidden)
+        return
+    if lists := frozenset(filter(is_items, references(value))):
+        yield NotStatic("A key", lists)
         return
     for leaf in leaves(value):
         for part in leaf.operands if isinstance(leaf, Computed) and leaf.operation == "~" else [leaf]:

@@ -9,6 +9,7 @@ from typing import Any, Literal
 
 from gitstate.config.expressions.operations import OPERATIONS, condition
 from gitstate.config.limits import Budget, Size
+from gitstate.config.lookup_types import ITEMS
 from gitstate.config.problems import Problem
 from gitstate.config.values import Deferred, describe, fingerprint, settled
 from gitstate.diagnostics import Failure, Location, error
@@ -52,7 +53,7 @@ class Ref(Deferred):
 
     def __str__(self) -> str:
         section = "" if self.name.startswith("projects.") else f"{self.kind}s."
-        return section + self.name + (f".{self.attribute}" if self.attribute else "")
+        return section + self.name + (f".{self.attribute}" if self.attribute not in ("", ITEMS) else "")
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,6 +62,7 @@ class LoopItem(Deferred):
 
     level: int  # which of the enclosing loops
     refs: frozenset[Ref]
+    of: Ref | None = field(default=None, compare=False, repr=False)  # the `lookup: all`, if it is an item of one
 
 
 @dataclass(frozen=True, slots=True, eq=False)

@@ -13,6 +13,7 @@ from gitstate.config.expressions.attributes import is_text_name
 from gitstate.config.expressions.cells import BROKEN, Cells
 from gitstate.config.expressions.deferred import Computed, LoopItem, Ref, leaves, not_a_list, references
 from gitstate.config.expressions.file_functions import FileFunctions, beside
+from gitstate.config.expressions.lists import check_part, is_items, list_behind
 from gitstate.config.expressions.operations import OPERATIONS, condition
 from gitstate.config.expressions.syntax import Expression
 from gitstate.config.problems import Absent, Problem, Problems, Reported
@@ -37,6 +38,8 @@ class NotStatic(Problem):
         remedy = "Use values that are written in the commit, so that it always means the same objects."
         if first.kind == "provider" and not first.fact:
             remedy = f"Set `{first.attribute}` under `providers.{first.name}`."
+        elif is_items(first):
+            remedy = "`lookup: all` is for properties and outputs. Write the names out, with a `lookup: true` for each."
         elif first.kind == "resource" and what == "`for_each`":
             remedy = "Loop over names that config gives (`mapping | keys`, or a looped resource), then index by them."
         super().__init__("not_static", f"{what} can't use `{first}`, which only a run knows.", remedy)
@@ -165,6 +168,7 @@ class Evaluator:
         elif isinstance(value, Ref) and value.has_parts and type(name) in (str, int) and not forgiving:
             value = replace(value, name=f"{value.name}[{json.dumps(name)}]")
         elif isinstance(value, Deferred) or isinstance(name, Deferred):
+            check_part(value, name)
             value = self._defer("index_or_null" if forgiving else "index", [value, name], context)
         elif forgiving:
             value = filters.index_or_null(value, name)
@@ -218,7 +222,7 @@ class Evaluator:
         inner = replace(context, names=names, loops=context.loops + 1)
         results: Any
         if isinstance(items, Deferred):
-            names["item"] = LoopItem(context.loops, references(items))
+            names["item"] = LoopItem(context.loops, references(items), list_behind(items))
             results = self._defer("map", [items, context.loops, self._evaluate(body, inner)], context)
         elif isinstance(items, list):
             results = []

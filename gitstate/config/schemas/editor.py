@@ -5,10 +5,11 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any
 
+from gitstate.config.lookup_types import can_find_by_id
 from gitstate.config.registry import installed_providers, resource_types
 from gitstate.config.schemas import grammar
 from gitstate.config.schemas.coercion import BOOLEANS
-from gitstate.sdk import Field, OpenFields
+from gitstate.sdk import Field, OpenFields, ResourceType
 
 _COMPUTED = {"$ref": "#/$defs/computed"}
 _LOOP = {"anyOf": [{"type": ["object", "array"]}, _COMPUTED]}
@@ -49,7 +50,7 @@ def editor_schema() -> dict[str, Any]:
     by_type = [
         {
             "if": {"properties": {"type": {"const": name}}, "required": ["type"]},
-            "then": {"properties": {"key": _fields(kind.key), "properties": _fields(kind.properties)}},
+            "then": {"properties": {"key": _fields(_key(kind)), "properties": _fields(kind.properties)}},
         }
         for name, kind in sorted(types.items())
     ]
@@ -63,6 +64,11 @@ def editor_schema() -> dict[str, Any]:
             "resource": block(grammar.RESOURCE_FIELDS) | {"required": ["type"], "allOf": by_type or [{}]},
         },
     }
+
+
+def _key(kind: type[ResourceType]) -> Mapping[str, Field]:
+    id = Field({"type": "string"}, "For `lookup: true`: the object's id, in place of the other attributes.")
+    return {"id": id, **kind.key} if can_find_by_id(kind) else kind.key
 
 
 def _named(schema: Any) -> dict[str, Any]:

@@ -61,7 +61,7 @@ OPTIONS = {
     "adopt": "`true` takes an unmarked object, and PROJECT/ENVIRONMENT takes it from that owner.",
     "adopt_id": "The id of an object that has no unique tags yet, used only to put the key on it.",
     "ignore": "Property paths that are set at creation and then left alone.",
-    "lookup": "Find the object and offer its attributes, but never write to it.",
+    "lookup": "Find the object and offer its attributes, but never write to it. `all` gives a list of every match.",
     "timeout": "How long to wait for it, such as 20m.",
 }
 RESOURCE_FIELDS = OPTIONS | {
@@ -102,7 +102,7 @@ SCHEMAS: Mapping[str, Mapping[str, Any]] = {
     "adopt": {"anyOf": [{"type": "boolean"}, {"type": "string"}]},
     "adopt_id": _TEXT,
     "ignore": TEXTS,
-    "lookup": {"type": "boolean"},
+    "lookup": {"anyOf": [{"type": "boolean"}, {"enum": ["all"]}]},
     "timeout": _TEXT,
     "recipe": _RECIPE,
     "render": {"type": "object", "additionalProperties": _RECIPE},
@@ -132,8 +132,10 @@ def checked(
     if value is None:
         return None
     schema = schema or SCHEMAS[name]
-    if name == "adopt" and isinstance(flag := coerce(value, SCHEMAS["when"]), bool):
+    if name in ("adopt", "lookup") and isinstance(flag := coerce(value, SCHEMAS["when"]), bool):
         return flag
+    if name == "lookup" and value != "all":
+        raise Problem("invalid_value", "`lookup` must be true, false or `all`.", "Correct the value.", node.location)
     value = coerce(value, schema)
     if not _plainly_valid(value, schema) and (found := violations(schema, value)):
         for violation in found:

@@ -7,6 +7,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 
 from gitstate.changes.deletion_policy import matches
 from gitstate.config import Ref, references
+from gitstate.config.lookup_types import is_list
 from gitstate.diagnostics import Diagnostic, error, some, warning
 from gitstate.graphs import reachable
 from gitstate.live.found import ObjectId
@@ -78,6 +79,8 @@ class Selection:
             if snapshot.only is None:
                 for pattern, _ in set(head.removed.items()) ^ set(snapshot.tree.removed.items()):
                     yield from (i for i in whole.identities if any(matches(pattern, e.address) for e in i.versions))
+        # Another project's commit can add to a list, with no trace in our config.
+        yield from (version.identity for version in whole.head.values() if is_list(version.declaration.type))
         yield from self._using({Ref("parameter", name) for name in parameters})
         yield from (whole.head[address].identity for address, _ in in_doubt(whole))
 

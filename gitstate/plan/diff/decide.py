@@ -9,11 +9,14 @@ from typing import Any
 from gitstate.changes.deletion_policy import DeletionPolicy, entries_for
 from gitstate.changes.model import Action, Change, Delta
 from gitstate.config import masked, references
+from gitstate.config.lookup_types import is_list
 from gitstate.diagnostics import Diagnostic, Failure, Finding, Refused, warning
 from gitstate.live.found import Found, progress_of
 from gitstate.live.resolver import Referent
 from gitstate.plan.decision import Decision
 from gitstate.plan.diff.facts import Facts
+from gitstate.plan.diff.list_guards import empty_lists, harm_from_lists, is_edited_list
+from gitstate.plan.diff.lists import Listed
 from gitstate.plan.diff.matching import nothing_to_look_up, refusal
 from gitstate.plan.diff.on_request import not_yet_ours
 from gitstate.plan.diff.ownership import claim, ground_for
@@ -56,6 +59,12 @@ class _Deciding:
 
     def look_up(self, found: Found | None, blocked: bool) -> Decision:
         version, key = self._version, self._resolver.key(self._declaration)
+        if is_list(self._declaration.type):
+            if blocked:
+                return Decision(version, key, found)
+            decision = Listed(version, self._facts, key, found).decision()
+            self.problems += decision.problems
+            return decision
         if producer := self._declaration.producer:
             found = produced(version, self._old, key, found)
         if found and is_known(key):
@@ -87,7 +96,10 @@ class _Deciding:
                 ground_for(self._version, self._facts, found)
             return decision
         self.problems += self._missing.unset_secrets(declaration)
-        return self._existing(decision, found, declared) if found else self._new(decision, "create", declared)
+        if found:
+            return self._existing(decision, found, declared)
+        self.problems += empty_lists(version, self._facts.decided)
+        return self._new(decision, "create", declared)
 
     def _within_replaced(self, key: Values) -> list[str]:
         """The key attributes that name a parent which this run replaces, even if the commit alone gives the name."""
@@ -121,6 +133,7 @@ class _Deciding:
             after, dropped = differing(self._version, self._facts, found, declared, wanted)
             forcing = forcing_replace(self._version, self._facts, found, after)
         forcing += [name for name, value in decision.key.items() if not is_known(value)]
+        self.problems += harm_from_lists(self._version, self._facts, found, after, forcing)
         decision = self._with_sends(decision, found, wanted)
         after = {**after, **{name: wanted[name] for name in sorted(decision.sends)}}
 
@@ -222,6 +235,8 @@ class _Deciding:
             causes.append("config")  # by --replace
         if self._missing.secrets_of([declaration.properties.get(name) for name in shown]):
             causes.append("config")  # nothing was compared, so nothing is known to have drifted
+        if is_edited_list(version, self._facts.decided, shown):
+            causes.append("config")
         reason = reason_for(self._old, version, found, changing, causes)
         place = version.address, kind.name, version.client.scope, decision.key, version.origin
         if kind.marking is Marking.NEVER:

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from gitstate.config import Declaration
+from gitstate.config.lookup_types import named_type
 from gitstate.diagnostics import Diagnostic, Failure, error
 from gitstate.live.found import Found
 from gitstate.plan.decision import Decision
@@ -80,4 +81,5 @@ def refusal(declaration: Declaration, code: str, message: str, remedy: str) -> F
 def nothing_to_look_up(declaration: Declaration, key: Values, scope: str) -> Diagnostic:
     message = f"{declaration.address}: the lookup finds no {declaration.type.name} with {key_text(key)} in {scope}."
     remedy = "Check the key and the provider, or remove `lookup: true` to create it here."
+    remedy = "Check the id and the provider." if named_type(declaration.type) is not declaration.type else remedy
     return error("lookup_not_found", message, remedy, declaration.location, declaration.address)

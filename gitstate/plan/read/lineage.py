@@ -11,10 +11,12 @@ from typing import Any
 from gitstate.changes.deletion_policy import DeletionPolicy, deletion_of, without_inherited
 from gitstate.changes.model import Origin, Subject
 from gitstate.config import Declaration, Tree, references
+from gitstate.config.lookup_types import is_list
 from gitstate.diagnostics import Failure
 from gitstate.live.client import Client
 from gitstate.live.connections import Connections
 from gitstate.live.resolver import Referent, Resolver
+from gitstate.plan.read.others import OtherProjects
 from gitstate.project.record import Record
 from gitstate.project.snapshots import Snapshot
 from gitstate.sdk import ProviderError, ResourceType, Values
@@ -82,9 +84,14 @@ class Version:
 
 class Lineage:
     def __init__(
-        self, head: Tree, past: Sequence[Snapshot], connections: Connections, record: Record | None = None
+        self,
+        head: Tree,
+        past: Sequence[Snapshot],
+        connections: Connections,
+        record: Record | None = None,
+        others: OtherProjects | None = None,
     ) -> None:
-        self.connections, self.record = connections, record or Record()
+        self.connections, self.record, self.others = connections, record or Record(), others
         self.snapshots = [Snapshot(head), *past]
         self.owners = head.owners
         self.has_bookmark = any(snapshot.is_bookmark for snapshot in past)
@@ -120,7 +127,8 @@ class Lineage:
     def deletion(self, version: Version, is_created: bool = False) -> DeletionPolicy:
         later = [removed for age, removed in self._removed if age < version.age]
         later, declaration = [*without_inherited(later, version.snapshot.predating)], version.declaration
-        return deletion_of(version.address, declaration.deletion_for(is_created), later, is_lookup=declaration.lookup)
+        declared = declaration.deletion_for(is_created)
+        return deletion_of(version.address, declared, later, is_lookup=bool(declaration.lookup))
 
     def owners_of(self, version: Version) -> tuple[str, ...]:
         """Whose mark singles out its object among several."""
@@ -164,7 +172,7 @@ class Lineage:
                 raise
             client, problem = None, failed if isinstance(failed, ProviderError) else ProviderError(str(failed))
             place = [declaration.provider.settings, repr(declaration.key)]
-        name = json.dumps([declaration.type.name, place], sort_keys=True)
+        name = json.dumps([declaration.type.name, is_list(declaration.type), place], sort_keys=True)
         identity = self._identities.get(name) or Identity(len(self._identities), client, problem)
         version = Version(declaration, snapshot, age, identity, peers)
         if name not in self._identities:

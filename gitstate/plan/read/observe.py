@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 from itertools import product
 
 from gitstate.config import references
+from gitstate.config.lookup_types import is_list
 from gitstate.live.client import Client
 from gitstate.live.found import Found, ObjectId, progress_of
 from gitstate.live.resolver import Referent
@@ -154,9 +155,11 @@ class Observation:
             self._answers |= answers
             for found in (found for answer in answers.values() if isinstance(answer, list) for found in answer):
                 # Two keys can find one object, each reading other properties.
-                known = self._objects.get(found.id)
-                merged = known and replace(found.live, properties={**known.properties, **found.live.properties})
-                self._objects[found.id] = merged or found.live
+                known, live = self._objects.get(found.id, found.live), found.live
+                if known is not live:
+                    properties, outputs = {**known.properties, **live.properties}, {**known.outputs, **live.outputs}
+                    live = replace(live, properties=properties, outputs=outputs)
+                self._objects[found.id] = live
 
     def _read_batch(self, batch: dict[_Slot, _Ask]) -> dict[_Slot, list[Found] | ProviderError]:
         try:
@@ -208,7 +211,8 @@ def written_key(lineage: Lineage, version: Version) -> Values:
 
 
 def slot_of(client: Client, key: Values, object_id: str | None = None) -> _Slot:
-    return client.scope, client.type.name, json.dumps([canonical_key(client.type, key), object_id], sort_keys=True)
+    asked = [canonical_key(client.type, key), object_id, is_list(client.type)]
+    return client.scope, client.type.name, json.dumps(asked, sort_keys=True)
 
 
 def _distinct(objects: Iterable[Found]) -> list[Found]:

@@ -8,11 +8,13 @@ from typing import Any
 
 from gitstate.changes.deletion_policy import DeletionPolicy
 from gitstate.changes.model import Action, Change, Reason
+from gitstate.config.lookup_types import is_list
 from gitstate.diagnostics import Finding
 from gitstate.live.found import ObjectId
 from gitstate.live.key_index import KeyIndex
 from gitstate.plan.decision import Decision
 from gitstate.plan.diff.inline_parts import is_inline
+from gitstate.plan.diff.lists import takes_over
 from gitstate.plan.read.lineage import Version
 from gitstate.plan.read.old_objects import OldObject, OldObjects
 from gitstate.plan.read.standings import Standings
@@ -36,6 +38,7 @@ class Removals:
         self._standings, self._just_made = Standings(old), just_made
         self._claimed = {decision.found.id: decision for decision in decisions.values() if decision.found}
         self._declarations = {found_id: decision.version.declaration for found_id, decision in self._claimed.items()}
+        self._lists = [each for each in decisions.values() if is_list(each.version.declaration.type)]
         self._unread = self._unread_declarations()
 
     def decide(self, excluded: Collection[str], returns: Mapping[ObjectId, str]) -> list[Decision]:
@@ -80,6 +83,9 @@ class Removals:
         found, (version, deletion) = old.found, self._governing(old)
         if not old.managed or is_inline(found, self._declarations):
             return None
+        if any(takes_over(each.version, each.key, version, found) for each in self._lists):
+            is_ours = found.live.owner in self._lineage.owners
+            return _decision("release", version, old, ground="lookup") if is_ours else None
         standing = None if shows_owner(found) else self._standings.of(version, found, self._just_made)
         # A mark beside an object can outlive it, and then stands beside whatever takes its place.
         is_sure = found.type.marking is not Marking.NEVER or (standing is None and any(e.recent for e in old.versions))

@@ -1,0 +1,98 @@
+"""What git says of the other projects whose objects a `lookup: all` may find. It loads them only when asked."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+
+from gitstate.config import Declaration, Estate, Producer, Tree
+from gitstate.graphs import reachable
+from gitstate.history.files import Store
+from gitstate.history.stores import CommitStore
+from gitstate.project.listed import code_that_may_add, environments_for, listed_by_others, listed_in
+from gitstate.project.producers import looked_up_owners
+from gitstate.project.project import Project
+
+
+class OtherProjects:
+    def __init__(self, project: Project, base: str | None) -> None:
+        self._project, self._base = project, base
+        self._earlier: dict[tuple[str, Declaration], list[Producer]] = {}
+
+    def listed(self, lookup: Declaration) -> list[Producer]:
+        """At the head."""
+        return list(listed_by_others(self._project.tree, lookup, self._project.store))
+
+    def listed_at_base(self, lookup: Declaration) -> list[Producer]:
+        return list(listed_by_others(self._project.tree, lookup, self._store(self._base))) if self._base else []
+
+    def listed_earlier(self, owner: str, lookup: Declaration) -> list[Producer]:
+        """In the commits up to the head that the owner's runs are known to have applied, and in our base."""
+        if (owner, lookup) not in self._earlier:
+            repository, head = self._project.repository, self._project.store.commit
+            commits = [c for c in self._records.get(owner, ()) if c and head and repository.is_ancestor(c, head)]
+            trees = (tree for commit in dict.fromkeys([*commits, self._base]) for tree in self._trees(owner, commit))
+            self._earlier[owner, lookup] = [each for tree in trees for each in listed_in(tree, lookup)]
+        return self._earlier[owner, lookup]
+
+    def unapplied_code(self, lookup: Declaration) -> Iterator[Tree]:
+        """The Terraform projects that may add to the list, and whose code is not the one that last ran."""
+        for tree in code_that_may_add(self._project.tree, lookup, self._project.store):
+            commits = self._records.get(tree.owner) or [None if tree.header.lock != "none" else self._base]
+            olds = (next(self._trees(tree.owner, commit), None) for commit in commits)
+            digests = {old.terraform.digest if old and old.terraform else None for old in olds}
+            if tree.terraform and digests != {tree.terraform.digest} and self.is_sure(tree) and not self.is_ahead(tree):
+                yield tree
+
+    def tree(self, owner: str) -> Tree | None:
+        """At the head, if it is an environment that our lists are about."""
+        estate, (name, _, environment) = Estate.of(self._project.store), owner.partition("/")
+        for folder in estate.folders.get(name, ()) if name != self._project.header.project else ():
+            if (header := estate.headers[folder]) and environment in environments_for(self._project.tree, header):
+                return estate.loaded(folder, environment).tree
+        return None
+
+    def is_sure(self, other: Tree) -> bool:
+        """Whether it is the one environment of its project that ours deals with."""
+        return len(environments_for(self._project.tree, other.header)) == 1
+
+    def is_ahead(self, other: Tree) -> bool:
+        """Whether it has moved on from our head, which then says nothing of what it has yet to make."""
+        repository, head = self._project.repository, self._project.store.commit
+        commits = self._records.get(other.owner) or [None]
+        return all(each and head and each != head and repository.is_ancestor(head, each) for each in commits)
+
+    def runs_later(self, other: Tree) -> bool:
+        """Whether it needs us, so that waiting for it would never end."""
+        return self._project.tree.owner in reachable([other.owner], self._needs)
+
+    def is_elsewhere(self, theirs: Producer, lookup: Declaration, scope: str) -> bool:
+        """Whether its project's runs go to other places, as with the credentials of another account."""
+        scopes = [s for each in self._project.record.others() if each.owner == theirs.tree.owner for s in each.scopes]
+        if not scopes or scope in scopes:
+            return False
+        name = theirs.declaration.provider.name  # one that no run has used yet may lead anywhere
+        return any(each.declaration.provider.name == name for each in self.listed_earlier(theirs.tree.owner, lookup))
+
+    def _needs(self, owner: str) -> set[str]:
+        store, (name, _, environment) = self._project.store, owner.partition("/")
+        trees = (Estate.of(store).loaded(folder, environment).tree for folder in Estate.of(store).folders.get(name, ()))
+        return {other for tree in trees if tree for other in tree.reads | looked_up_owners(tree, store)}
+
+    @cached_property
+    def _records(self) -> dict[str, Sequence[str | None]]:
+        return {each.owner: each.commits for each in self._project.record.others()}
+
+    def _trees(self, owner: str, commit: str | None) -> Iterator[Tree]:
+        if commit:
+            estate, (name, _, environment) = Estate.of(self._store(commit)), owner.partition("/")
+            loads = (estate.loaded(folder, environment, past=True) for folder in estate.folders.get(name, ()))
+            yield from (each.tree for each in loads if each.tree)
+
+    def _store(self, commit: str) -> Store:
+        """Kept with the head's, so that the projects of one command share the loads."""
+        head = self._project.store
+        if commit != head.commit and (CommitStore, commit) not in head.derived:
+            head.derived[CommitStore, commit] = CommitStore(self._project.repository, commit)
+        store: Store = head.derived.get((CommitStore, commit), head)
+        return store
