@@ -10,6 +10,7 @@ from functools import partial
 from gitstate.apply.creation import Creation
 from gitstate.apply.handle import Handle
 from gitstate.apply.late_providers import LateProviders
+from gitstate.apply.lists import read_list
 from gitstate.changes.model import Change, Step
 from gitstate.config import Declaration, references
 from gitstate.diagnostics import Failure
@@ -17,6 +18,7 @@ from gitstate.live.client import Client
 from gitstate.live.found import Found, ObjectId
 from gitstate.live.resolver import Referent, Resolver
 from gitstate.plan.decision import Decision
+from gitstate.plan.diff.lists import ListDecision
 from gitstate.plan.diff.matching import nothing_to_look_up
 from gitstate.plan.planner import Planned
 from gitstate.safety.last_check import own_properties, unsafe_to_delete
@@ -78,6 +80,8 @@ class Steps:
 
     def _make(self, decision: Decision, handle: Handle, resolver: Resolver) -> Live:
         change, declaration, found = decision.change, decision.version.declaration, decision.found
+        if decision.late and isinstance(decision, ListDecision):
+            return read_list(decision, handle, self._planned.decisions, self.objects, self._inputs)
         if decision.late:
             return self._look_up(declaration, handle)
         if found and not (change or decision.sends):

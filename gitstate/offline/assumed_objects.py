@@ -126,7 +126,7 @@ class AssumedObjects:
         resolver = lineage.resolver(version, referent, SymbolicInputs({}, parameters_too=True))
         itself = Referent(Found(client, key, bare))
         properties = {
-            name: _undeclared(f"{label}.{name}", spec, declaration.lookup)
+            name: _undeclared(f"{label}.{name}", spec, bool(declaration.lookup))
             for name, spec in kind.properties.items()
             if name not in key or spec.entries
         }

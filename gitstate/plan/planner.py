@@ -33,6 +33,7 @@ from gitstate.plan.proposal import doomed_among, propose
 from gitstate.plan.read.lineage import Lineage
 from gitstate.plan.read.observe import Observation
 from gitstate.plan.read.old_objects import OldObjects
+from gitstate.plan.read.others import OtherProjects
 from gitstate.plan.read.recall import recall
 from gitstate.plan.read.standings import Standings
 from gitstate.plan.remove.consumers import Consumers
@@ -90,7 +91,7 @@ def plan_trees(project: Project, head: Tree, past: Past, request: Request, conne
     if errors_in(past.diagnostics):
         raise Failure(*past.diagnostics)
     head, snapshots, notes = connect(project.tree, head, past.snapshots, connections, request.inputs)
-    lineage = Lineage(head, snapshots, connections, past.record)
+    lineage = Lineage(head, snapshots, connections, past.record, OtherProjects(project, request.span.base))
     recall(lineage)
     excluded = _excluded(lineage, request.exclude)
     if request.changed and request.replace:

@@ -130,7 +130,7 @@ def _spared_by_branch(
         if last is None or identity.newest.age == 0:
             continue
         later = [each.tree.removed for each in (lineage.snapshots[0], *lineage.snapshots[mainline : last.age])]
-        squashed = deletion_of(last.address, last.declaration.deletion, later, is_lookup=last.declaration.lookup)
+        squashed = deletion_of(last.address, last.declaration.deletion, later, is_lookup=not is_managed(last))
         merged = (lineage.deletion(version).policy for version in identity.versions if version.age <= last.age)
         policy = next((each for each in merged if each in ("keep", "forget")), None)
         objects = [found for found in old.of(identity) if found.id not in settled]

@@ -10,10 +10,12 @@ from typing import Any
 
 from gitstate.changes.deletion_policy import deletion_of
 from gitstate.config import DEFAULT_ENVIRONMENT, Declaration, Estate, Producer, Ref, Tree, masked, references
+from gitstate.config.expand.lookups import may_share_scope, written_attribute
 from gitstate.config.expressions.deferred import with_references
 from gitstate.diagnostics import Diagnostic, error
 from gitstate.history.files import Store
 from gitstate.project.headers import environments_near
+from gitstate.project.listed import listed_owners
 from gitstate.sdk import Field
 from gitstate.values.compare import canonical
 from gitstate.values.keys import key_can_change, key_text
@@ -32,7 +34,8 @@ def with_producers(tree: Tree, store: Store) -> Tree:
 def looked_up_owners(tree: Tree, store: Store) -> set[str]:
     """Those that declare what the tree's own lookups mean."""
     lookups = _plain_lookups(tree)
-    return {each.tree.owner for _, lookup in lookups for each in _Index.of(store, tree).producers(tree, lookup)}
+    owners = {each.tree.owner for _, lookup in lookups for each in _Index.of(store, tree).producers(tree, lookup)}
+    return owners | listed_owners(tree, store)
 
 
 def broken_lookups(tree: Tree, before: Store, now: Store) -> Iterator[Diagnostic]:
@@ -106,21 +109,11 @@ def _parts(declaration: Declaration) -> Iterator[str]:
     kind = declaration.type
     yield kind.name
     for name, spec in kind.key.items():
-        value = _written(declaration, name)
+        value = written_attribute(declaration, name)
         if spec.entries and isinstance(value, dict):
             yield from (json.dumps([kind.name, name, *entry]) for entry in value.items() if not references(entry[1]))
         elif value is not None and not references(value) and not (spec.within or spec.holds):
             yield json.dumps([kind.name, name, canonical(spec, value)], sort_keys=True)
-
-
-def _written(declaration: Declaration, name: str) -> Any:
-    """An attribute of its key. Where that is some of its tags, all of them."""
-    value = declaration.key.get(name)
-    if declaration.lookup or not declaration.type.key[name].entries:
-        return value
-    config = declaration.provider
-    layers = config.provider.implied(config.settings, declaration.type), declaration.properties, declaration.key
-    return {k: v for layer in layers if isinstance(layer.get(name), dict) for k, v in layer[name].items()}
 
 
 def _same(tree: Tree, lookup: Declaration, other: Tree, theirs: Declaration) -> bool:
@@ -142,14 +135,8 @@ def _same(tree: Tree, lookup: Declaration, other: Tree, theirs: Declaration) -> 
 
     return (
         lookup.type is theirs.type
-        and _may_share_scope(lookup, theirs)
-        and all(equal(value, _written(theirs, name), lookup.type.key[name]) for name, value in lookup.key.items())
+        and may_share_scope(lookup, theirs)
+        and all(
+            equal(value, written_attribute(theirs, name), lookup.type.key[name]) for name, value in lookup.key.items()
+        )
     )
-
-
-def _may_share_scope(one: Declaration, other: Declaration) -> bool:
-    """What only one of them pins is taken to be the same for both."""
-    provider, both = one.provider.provider, {**other.provider.settings, **one.provider.settings}
-    assumed = {name: both.get(name, "?") for name in provider.attributes if name in provider.settings}
-    first, second = (provider.pinned_scope({**assumed, **each.provider.settings}, one.type) for each in (one, other))
-    return first is None or second is None or first == second

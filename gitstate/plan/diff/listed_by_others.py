@@ -13,7 +13,7 @@ from gitstate.diagnostics import Diagnostic, Failure, warning
 from gitstate.live.found import Found
 from gitstate.live.key_index import KeyIndex
 from gitstate.plan.diff.facts import Facts
-from gitstate.plan.diff.produced import _is_to_be_replaced
+from gitstate.plan.diff.produced import is_to_be_replaced
 from gitstate.plan.read.lineage import Version
 from gitstate.plan.read.others import OtherProjects
 from gitstate.safety.ownership import counts_as_ours
@@ -95,7 +95,7 @@ class ListedByOthers:
             ids = {id for each in formers for id in self._index.to(each.declaration, self._scope)} - self.declared
         owners, objects = (*theirs.tree.owners, *self._lineage.owners), (self._members[id] for id in ids)
         theirs_now = (each for each in objects if theirs.declaration.adopt or counts_as_ours(each, owners))
-        return any(not _is_to_be_replaced(each, theirs) for each in theirs_now)
+        return any(not is_to_be_replaced(each, theirs) for each in theirs_now)
 
     def _is_expected(self, theirs: Producer) -> bool:
         """For one that is missing: whether a run of its project at this commit would put it in the list."""

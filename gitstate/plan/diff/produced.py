@@ -23,7 +23,7 @@ def produced(version: Version, old: OldObjects, key: Values, found: Found | None
     for each in [found] if found else _under_former_keys(version, old, key, producer):
         owners = (*producer.tree.owners, *old.lineage.owners)  # ours, if it is moving there
         is_theirs = each.live.owner in owners or not shows_owner(each) or (found and producer.declaration.adopt)
-        if is_theirs and not _is_to_be_replaced(each, producer):
+        if is_theirs and not is_to_be_replaced(each, producer):
             return replace(each, client=version.client)
     return None
 
@@ -34,7 +34,7 @@ def gets_key_in_place(found: Found, key: Values, producer: Producer) -> bool:
     if not (key_can_change(kind) and is_known(key) and whole_parts(kind, key) == whole_parts(kind, found.key)):
         return False
     others = (each for each in producer.tree.resources.values() if each.type is kind and not each.lookup)
-    return not any(map(index.to, others)) and not _is_to_be_replaced(found, producer)
+    return not any(map(index.to, others)) and not is_to_be_replaced(found, producer)
 
 
 def _under_former_keys(version: Version, old: OldObjects, key: Values, producer: Producer) -> Iterator[Found]:
@@ -44,7 +44,7 @@ def _under_former_keys(version: Version, old: OldObjects, key: Values, producer:
             yield from (found for found in old.of(identity) if gets_key_in_place(found, key, producer))
 
 
-def _is_to_be_replaced(found: Found, producer: Producer) -> bool:
+def is_to_be_replaced(found: Found, producer: Producer) -> bool:
     if found.client.offers("preview"):  # only its server can say
         return False
     specs, live = found.type.properties, found.live.properties

@@ -13,6 +13,7 @@ from gitstate.history.stores import CommitStore
 from gitstate.live.connections import Connections
 from gitstate.live.found import ObjectId
 from gitstate.live.key_index import KeyIndex
+from gitstate.live.lookups import members_of, mentions
 from gitstate.plan.bind_providers import bind_other
 from gitstate.plan.find import FoundObjects, only
 from gitstate.project.headers import environments_near
@@ -41,7 +42,8 @@ class Consumers:
             for found_id, lookup in self._looked_up(tree, objects, index):
                 is_sure = lookup.lookup is True and source != "history"
                 if is_sure or self._is_in_use(tree, lookup, objects[found_id]):
-                    uses[found_id].append(Consumer(tree.owner, source == "head", _is_held(tree, lookup)))
+                    at_head = source == "head" and lookup.lookup is True  # a list lets go of what we no longer declare
+                    uses[found_id].append(Consumer(tree.owner, at_head, _is_held(tree, lookup)))
         return uses
 
     def _trees(self, lasts: Collection[str | None]) -> Iterator[tuple[Tree, _Source]]:
@@ -76,7 +78,8 @@ class Consumers:
             ]
             if possible or retagged:
                 try:
-                    meant = {found.id for found in self._read(tree, [lookup.address]).matches(lookup.address)}
+                    matches = self._read(tree, [lookup.address]).matches(lookup.address)
+                    meant = {each.id for found in matches for each in members_of(found)}
                 except (Failure, ProviderError):
                     meant = possible if producer else set()
                 yield from ((found_id, lookup) for found_id in meant or retagged if found_id in objects)
@@ -93,6 +96,8 @@ class Consumers:
                     specs, live = found.type.properties, found.live.properties
                     given = (name for name in names if name in values and is_known(values[name]))
                     has_them = all(same(specs[name], live.get(name), values[name]) for name in given)
+                    if lookup.lookup == "all":  # of which it may use only some, or an earlier state
+                        has_them = mentions([live.get(name) for name in _using(user, lookup.address)], doomed.found)
                     if counts_as_ours(found, tree.owners) and (has_them or lookup.address in user.parents):
                         return True
         except (Failure, ProviderError):
