@@ -6,11 +6,13 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator
 from dataclasses import replace
 
-from gitstate.config import ProviderConfig, Tree
-from gitstate.diagnostics import Failure, did_you_mean, error, some, warning
+from gitstate.config import ProviderConfig, Tree, resource_types
+from gitstate.config.type_hints import hint_for
+from gitstate.diagnostics import Failure, error, some, warning
 from gitstate.discover.mentions import Mentions
 from gitstate.discover.parents import Parents, is_described_by
 from gitstate.discover.secrets import SECRET_TEXT, is_plain_key
+from gitstate.discover.siblings import SiblingClaims
 from gitstate.live.connections import Connections
 from gitstate.live.found import Found, ObjectId
 from gitstate.live.scan import scan
@@ -18,6 +20,7 @@ from gitstate.plan.bind_providers import bind
 from gitstate.plan.diff.inline_parts import declared_apart, is_inline
 from gitstate.plan.find import FoundObjects, only
 from gitstate.plan.read.observe import slot_of
+from gitstate.project.project import Project
 from gitstate.safety.ownership import meant_among
 from gitstate.sdk import ProviderError, Runtime
 from gitstate.values.inputs import HIDDEN, Inputs
@@ -25,8 +28,8 @@ from gitstate.values.keys import key_can_change, key_text
 
 
 class Survey:
-    def __init__(self, tree: Tree, types: Collection[str], inputs: Inputs, runtime: Runtime) -> None:
-        check_types(tree, types)
+    def __init__(self, project: Project, types: Collection[str], inputs: Inputs, runtime: Runtime) -> None:
+        check_types(tree := project.tree, types)
         self.connections = Connections(runtime)
         self.connections.open(config for config in tree.providers.values() if not config.deferred)
         self.tree = tree = bind(tree, (), self.connections, inputs)[0]
@@ -38,13 +41,15 @@ class Survey:
         self._declared = {found.id: found for found in self._observe()}
         scanned = scan(self.connections, self._configs, types=types, properties=True)
         self.diagnostics += scanned.diagnostics
-        self.found = scanned.found
+        self._siblings = SiblingClaims(project, self.connections, inputs)
+        self.found = self._siblings.marked(scanned.found)
         self.mentions = Mentions([*self.found, *self._declared.values()], self.connections)
         wholes = {found_id: tree[address] for found_id, address in self.addresses.items()}
         undeclared = [found for found in self.found if found.id not in self._declared and not is_inline(found, wholes)]
         unmanaged = self._findable(self.adoptable(undeclared, types))
-        apart = declared_apart(self._declared.values())
+        apart = declared_apart([*self._declared.values(), *self._siblings.claimed.values()])
         self.unmanaged = [_without(found, apart.get(found.id, ())) for found in unmanaged]
+        self._warn_of_siblings(undeclared)
 
     @property
     def complete(self) -> bool:
@@ -90,12 +95,31 @@ class Survey:
             remedy = "If this output has replaced the file that declared them, restore that one and write to another."
             self.diagnostics.append(warning("ours_not_declared", message, remedy))
 
+    def _warn_of_siblings(self, undeclared: list[Found]) -> None:
+        by_owner = defaultdict(list)
+        for found in undeclared:
+            if found.id in self._siblings.claimed:
+                by_owner[str(found.live.owner)].append(described(found))
+        for owner, names in sorted(by_owner.items()):
+            self.diagnostics.append(
+                warning("declared_elsewhere", f"Left out, as {owner} declares them: {some(names)}.")
+            )
+        self.diagnostics += self._siblings.diagnostics
+
+    def warn_of_terraform(self) -> None:
+        kinds = {found.type for found in self.unmanaged}
+        for tree in self._siblings.terraform:
+            if names := sorted(kind.name for kind in kinds if tree.terraform and tree.terraform.may_declare(kind)):
+                message = f"The Terraform code of {tree.owner} may declare some of what is listed: {some(names)}."
+                remedy = "Run `gitstate tf apply` there first, which marks its objects."
+                self.diagnostics.append(warning("sibling_unread", message, remedy))
+
     def _free(self, unmarked: list[Found], types: Collection[str]) -> list[Found]:
         """Without what another tool manages, and what is managed through its parent."""
         parents, all_seen = Parents(self.mentions, self.config_of), self.complete
         if types and (unplaced := [found for found in unmarked if parents.is_missing(found)]):
             wider = scan(self.connections, [self.config_of(found) for found in unplaced])
-            mentions = Mentions([*wider.found, *self._declared.values()], self.connections)
+            mentions = Mentions([*self._siblings.marked(wider.found), *self._declared.values()], self.connections)
             parents, all_seen = Parents(mentions, self.config_of), wider.complete
         free, managed, doubtful = [], defaultdict(list), []
         for found in unmarked:
@@ -144,5 +168,5 @@ def check_types(tree: Tree, types: Collection[str]) -> None:
     known = [kind.name for config in tree.providers.values() for kind in config.provider.types]
     for name in types:
         if name not in known:
-            remedy = did_you_mean(name, known) or "`gitstate types` lists them."
+            remedy = (name not in resource_types() and hint_for(name)) or "`gitstate types` lists them."
             raise Failure(error("unknown_type", f"No provider of this config has the type `{name}`.", remedy))

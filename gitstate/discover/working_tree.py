@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-from gitstate.config import Tree
 from gitstate.history.files import Files
 from gitstate.history.repository import Repository
 from gitstate.history.stores import WorkingStore
 from gitstate.project.project import Project
 
 
-def working_tree(repository: Repository, environment: str | None) -> Tree:
+def working_project(repository: Repository, environment: str | None) -> Project:
     store = WorkingStore(repository)
-    return Project(repository, store, environment, files=Files(store, may_grow=True)).tree
+    return Project(repository, store, environment, files=Files(store, may_grow=True))

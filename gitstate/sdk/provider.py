@@ -63,6 +63,14 @@ class Provider(ABC):
         return next((kind for kind in cls.types if kind.name == name), None)
 
     @classmethod
+    def instead_of(cls, name: str) -> str | None:
+        """What to write for a type that config names as Terraform would, as a sentence. It may be any provider's.
+
+        What `terraform` says of a type needs no repeating, and neither does a near spelling of one of `types`.
+        """
+        return None
+
+    @classmethod
     def pinned_scope(cls, settings: Values, kind: type[ResourceType]) -> str | None:
         """The scope, if the settings alone fix it. Old objects there stay reachable when the credentials change."""
         return None

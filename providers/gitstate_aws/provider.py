@@ -66,6 +66,12 @@ class AwsProvider(Provider):
         return catalog.type_named(name)
 
     @classmethod
+    def instead_of(cls, name: str) -> str | None:
+        from gitstate_aws.terraform.other_names import INSTEAD
+
+        return INSTEAD.get(name)
+
+    @classmethod
     def connect(cls, settings: Values, runtime: Runtime) -> Connection:
         from gitstate_aws.connection import AwsConnection  # botocore takes a quarter of a second to import
 

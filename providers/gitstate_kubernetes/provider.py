@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 
 from gitstate.sdk import Declared, Field, Files, Mistake, Provider, ProviderError, ResourceType, Runtime, Values
-from gitstate_kubernetes import manifests, plain
+from gitstate_kubernetes import manifests, plain, terraform_names
 from gitstate_kubernetes.connection import Cluster
 from gitstate_kubernetes.object import NAMESPACE, Object
 
@@ -38,6 +38,10 @@ class KubernetesProvider(Provider):
             remedy = 'In your clone of gitstate, run: pip install ".[kubernetes]"'
             raise ProviderError(f"it needs the Kubernetes client, which can't be imported: {error}", remedy) from None
         return Cluster(Api(configuration_for(settings), runtime), settings)
+
+    @classmethod
+    def instead_of(cls, name: str) -> str | None:
+        return terraform_names.instead_of(name)
 
     @classmethod
     def is_plain(cls, kind: type[ResourceType], key: Values, path: Sequence[str]) -> bool:

@@ -44,6 +44,16 @@ class PostgresProvider(Provider):
         return PostgresConnection(settings, runtime)
 
     @classmethod
+    def instead_of(cls, name: str) -> str | None:
+        prefix, _, rest = name.partition("_")
+        if prefix not in ("postgres", "postgresql"):
+            return None
+        if rest == "grant_role":
+            return "Here it is the property `roles` of `postgres.role`."
+        ours = [kind.name for kind in TYPES if kind.name in (f"postgres.{rest}", f"postgres.{rest.removesuffix('s')}")]
+        return f"Did you mean `{ours[0]}`?" if ours else None
+
+    @classmethod
     def is_plain(cls, kind: type[ResourceType], key: Values, path: Sequence[str]) -> bool:
         return path[0] in kind.key or path[0] in _PLAIN
 

@@ -219,3 +219,24 @@ def test_it_says_what_it_did_not_look_for(project, cloud):
     result = project.run("discover", "--type=memory.box")
     for text in (result.stdout, result.stderr):
         assert "Not looked for:" in text and "--type leaves out (memory.bin, memory.firewall" in text
+
+
+@pytest.mark.parametrize("only", [(), ("--type", "memory.pin")])
+def test_what_a_sibling_declares_is_left_out_before_it_has_a_mark(project, plant, only):
+    theirs, free = plant("net", tags={"Name": "theirs"}), plant("net", tags={"Name": "free"})
+    for name, parent in (("in_theirs", theirs), ("declared", free), ("loose", free)):
+        plant("pin", name, parent)
+    resources = {
+        "net": {"type": "memory.net", "key": {"tags": {"Name": "theirs"}}, "adopt": True},
+        "free": {"type": "memory.net", "key": {"tags": {"Name": "free"}}, "lookup": True},
+        "pin": {"type": "memory.pin", "key": {"name": "declared", "parent": ref("free")}},
+    }
+    project.commit_files({"gitstate.yaml": MEMORY})
+    project.write({"app/gitstate.yaml": {"version": 1, "project": "app", "resources": resources}})
+    result = discover(project, *only)
+    keys = [each["key"].get("name") or each["key"]["tags"]["Name"] for each in result.document["resources"].values()]
+    assert sorted(keys) == (["loose"] if only else ["free", "loose"])
+    assert result.codes("warning") == ["declared_elsewhere"]
+
+    project.write({"app/gitstate.yaml": "version: 1\nproject: app\nresources: {a: {type: memory.nope}}"})
+    assert discover(project, *only).codes("warning") == ["sibling_unread"]

@@ -44,19 +44,19 @@ def discover(
 ) -> Ending:
     """Print config that adopts what nobody manages. Exits with 1 if part of the scan failed."""
     from gitstate.discover import discovery
-    from gitstate.discover.working_tree import working_tree
+    from gitstate.discover.working_tree import working_project
     from gitstate.report.discovery import config_lines, summary_lines
     from gitstate.values.inputs import Inputs
 
     with repository_at(directory) as repository:
-        tree, runtime = working_tree(repository, environment), runtime_with(parallelism)
+        project, runtime = working_project(repository, environment), runtime_with(parallelism)
         if from_terraform is None:
-            found = discovery.discover(tree, types or (), Inputs({}, os.environ), runtime, all_values)
+            found = discovery.discover(project, types or (), Inputs({}, os.environ), runtime, all_values)
         else:
             from gitstate.terraform.adopt.state_json import read_shown
             from gitstate.terraform.adopt.translate import translate
 
-            found = translate(tree, read_shown(from_terraform), types or (), os.environ, runtime, all_values)
+            found = translate(project, read_shown(from_terraform), types or (), os.environ, runtime, all_values)
     if output is Format.json:
         origins = {"terraform": {"translated": found.sources, "not_translated": found.untranslated}}
         print_json(

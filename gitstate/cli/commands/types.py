@@ -12,7 +12,7 @@ import typer
 
 from gitstate.cli.options import HERE, Directory, Environment, Format, OutputFormat, repository_at
 from gitstate.cli.printing import print_json
-from gitstate.diagnostics import Failure, did_you_mean, error, warning
+from gitstate.diagnostics import Failure, error, warning
 from gitstate.report.problems import problem_lines
 from gitstate.report.style import emit
 
@@ -39,11 +39,12 @@ def types(
         _print_policy(name, directory, environment, output, use or Use.apply, lookback)
         return
     from gitstate.config import resource_types
+    from gitstate.config.type_hints import hint_for
     from gitstate.report.types import index_lines, type_lines, type_record
 
     kinds = resource_types()
     if name is not None and name not in kinds:
-        remedy = did_you_mean(name, kinds) or "`gitstate types` lists them."
+        remedy = hint_for(name) or "`gitstate types` lists them."
         raise Failure(error("unknown_type", f"There is no type `{name}`.", remedy))
     if output is Format.json:
         print_json(types=[type_record(kinds[each]) for each in ([name] if name else sorted(kinds))])

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import difflib
 import re
 from collections.abc import Callable, Mapping
 from functools import partial
@@ -15,14 +14,16 @@ from gitstate.config.expressions.cells import BROKEN, Cell
 from gitstate.config.expressions.deferred import Ref, references
 from gitstate.config.expressions.evaluator import Evaluator, Names, static
 from gitstate.config.problems import Problem, Reported, unknown
-from gitstate.config.registry import provider_named, provider_names, types_of
+from gitstate.config.registry import provider_named, provider_names
 from gitstate.config.schemas import grammar
 from gitstate.config.schemas.fields import conform_fields
 from gitstate.config.tree import ProviderConfig
+from gitstate.config.type_hints import hint_for
 from gitstate.config.values import View
 from gitstate.config.yaml.document import Node
 from gitstate.sdk import Provider, ResourceType
 
+_SPELL_IT = "Write it out as PROVIDER.TYPE. `gitstate types` lists them."
 _INSTANCE = re.compile(r"([^\[\]]+)\[([^\[\]]*)\]")
 
 
@@ -105,25 +106,20 @@ class Providers:
         """None in an old commit, if the provider is not installed."""
         name = grammar.checked("type", node.value, node, self._evaluator.problems) or ""
         prefix, dot, _ = name.partition(".")
+        if not name:
+            raise Problem("missing_field", "A resource needs a `type`.", _SPELL_IT, node.location)
         if not dot or "${{" in name:
-            remedy = "Write it out as PROVIDER.TYPE. `gitstate types` lists them."
-            if not name:
-                raise Problem("missing_field", "A resource needs a `type`.", remedy, node.location)
-            raise Problem(
-                "unknown_type", f"There is no type `{name}`.", remedy, node.location, (name, _types_near(name))
-            )
+            raise Problem("unknown_type", f"There is no type `{name}`.", hint_for(name) or _SPELL_IT, node.location)
         if (provider := provider_named(prefix)) is None:
             if self._past:
                 return None
-            raise _not_installed(prefix, node)
+            hint = hint_for(name)
+            if not hint:
+                raise _not_installed(prefix, node)
+            raise Problem("unknown_provider", f"No provider called `{prefix}` is installed.", hint, node.location)
         if (kind := provider.type_named(name)) is None:
-            remedy = "`gitstate types` lists them."
-            # Without the prefix that they all share, which would make any two look alike.
-            near = difflib.get_close_matches(
-                name[len(prefix) + 1 :][:200], [known.partition(".")[2] for known in types_of(provider)], n=1
-            )
-            hint = f"Did you mean `{prefix}.{near[0]}`?" if near else remedy
-            raise Problem("unknown_type", f"There is no type `{name}`.", hint, node.location)
+            remedy = hint_for(name) or "`gitstate types` lists them."
+            raise Problem("unknown_type", f"There is no type `{name}`.", remedy, node.location)
         return kind
 
     def _add(self, name: str, node: Node, names: Names) -> None:
@@ -204,9 +200,3 @@ def _may_use(provider: type[Provider], setting: str, ref: Ref) -> bool:
     return (
         setting in provider.endpoints and ref.kind == "resource" and may_be_endpoint(ref.resource_type, ref.attribute)
     )
-
-
-def _types_near(name: str) -> list[str]:
-    """The types of the provider that a name such as PROVIDER_TYPE starts with."""
-    provider = provider_named(name.partition("_")[0])
-    return list(types_of(provider)) if provider else []

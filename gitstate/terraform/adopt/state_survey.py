@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Collection, Mapping
 
-from gitstate.config import Tree
 from gitstate.diagnostics import some, warning
 from gitstate.discover.parents import Parents
 from gitstate.discover.survey import Survey
 from gitstate.live.client import Client
 from gitstate.live.found import Found, ObjectId
+from gitstate.project.project import Project
 from gitstate.sdk import ProviderError, Query, Runtime, State, TerraformType
 from gitstate.terraform.adopt.state_json import Recorded
 from gitstate.terraform.process.plan_json import dig
@@ -25,7 +25,12 @@ class StateSurvey(Survey):
     """`places` has each instance's object, which for a part is its parent, or why there is none."""
 
     def __init__(
-        self, tree: Tree, entries: Mapping[Recorded, TerraformType], rules: KeyRules, inputs: Inputs, runtime: Runtime
+        self,
+        project: Project,
+        entries: Mapping[Recorded, TerraformType],
+        rules: KeyRules,
+        inputs: Inputs,
+        runtime: Runtime,
     ) -> None:
         self._entries, self._rules = entries, rules
         names = {row.native.name for row in entries.values()}
@@ -36,7 +41,7 @@ class StateSurvey(Survey):
             for row in table.types.values()
             if row.inlined_as and row.parent and row.parent[1].name in names
         }
-        super().__init__(tree, names | self._inlined, inputs, runtime)
+        super().__init__(project, names | self._inlined, inputs, runtime)
 
     def parents_of(self, found: Found) -> list[Found]:
         return Parents(self.mentions, self.config_of).of(found)

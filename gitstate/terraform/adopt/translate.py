@@ -7,13 +7,13 @@ from collections import defaultdict
 from collections.abc import Collection, Mapping
 from dataclasses import replace
 
-from gitstate.config import Tree
 from gitstate.diagnostics import warning
 from gitstate.discover.addresses import addresses_for
 from gitstate.discover.discovery import Discovery, drafts_of, written
 from gitstate.discover.drafts import Draft, Unwritable
 from gitstate.discover.survey import check_types
 from gitstate.live.found import Found, ObjectId
+from gitstate.project.project import Project
 from gitstate.sdk import Runtime, TerraformType
 from gitstate.terraform.adopt.sensitive import KnowingInputs, withheld
 from gitstate.terraform.adopt.state_json import Recorded, Shown
@@ -24,9 +24,14 @@ _MODULE_WORD = re.compile(r'("(?:\\.|[^"\\])*")|(?<![\w-])module\.(?=[\w-]+[.\[]
 
 
 def translate(
-    tree: Tree, shown: Shown, types: Collection[str], environ: Mapping[str, str], runtime: Runtime, all_values: bool
+    project: Project,
+    shown: Shown,
+    types: Collection[str],
+    environ: Mapping[str, str],
+    runtime: Runtime,
+    all_values: bool,
 ) -> Discovery:
-    check_types(tree, types)
+    check_types(tree := project.tree, types)
     rules, reasons = KeyRules({}), dict(shown.absent)
     table = {name: row for each in rules.tables.values() for name, row in each.types.items()}
     at_hand = {kind.name for config in tree.providers.values() for kind in config.provider.types}
@@ -47,7 +52,7 @@ def translate(
     inputs = KnowingInputs(environ, shown, rules.tables.values())
     if entries:
         discovery = _Translation(
-            StateSurvey(tree, entries, rules, inputs, runtime), entries, inputs, all_values
+            StateSurvey(project, entries, rules, inputs, runtime), entries, inputs, all_values
         ).result()
     reasons |= discovery.untranslated
     reasons = {address: inputs.scrub(reasons[address].rstrip(".")) for address in sorted(reasons)}
@@ -109,7 +114,7 @@ class _Translation:
         return address
 
     def _why_missing(self, place: Found, problem: Unwritable | None) -> str:
-        live = place.live
+        live = self._survey.scanned.get(place.id, place).live
         if problem:
             return problem.why
         if live.managed_by:

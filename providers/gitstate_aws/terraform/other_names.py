@@ -1,0 +1,57 @@
+"""What config writes for Terraform's resources and data sources, where the table says too little."""
+
+from __future__ import annotations
+
+_PROPERTIES = {
+    ("acm_certificate", "validation_zone_id"): "acm_certificate_validation",
+    ("apigatewayv2_api", "stages"): "apigatewayv2_deployment",
+    ("dynamodb_table", "global_secondary_index"): "dynamodb_global_secondary_index",
+    ("dynamodb_table", "tags"): "dynamodb_tag",
+    ("ecr_repository", "lifecycle_policy"): "ecr_lifecycle_policy_document",
+    ("ecs_task_definition", "container_definitions"): "ecs_container_definition",
+    ("iam_role", "inline_policies"): "iam_role_policies iam_role_policies_exclusive",
+    ("iam_role", "managed_policy_arns"): "iam_policy_attachment iam_role_policy_attachments"
+    " iam_role_policy_attachments_exclusive",
+    ("instance", "vpc_security_group_ids"): "network_interface_sg_attachment",
+    ("route53_zone", "vpc"): "route53_zone_association",
+    ("secretsmanager_secret", "generate"): "secretsmanager_random_password",
+    ("secretsmanager_secret", "secret_string"): "secretsmanager_secret_versions",
+    ("secretsmanager_secret", "tags"): "secretsmanager_tag",
+    ("vpc", "assign_generated_ipv6_cidr_block"): "vpc_ipv6_cidr_block_association",
+}
+_ATTRIBUTES = {
+    "caller_identity": "account_id",
+    "region": "region",
+    "partition": "partition",
+    "availability_zones": "availability_zones",
+}
+_GENERATED = "Here it is the property `generate` of `aws.secretsmanager_secret` or `aws.ssm_parameter`."
+_OTHERS = {
+    **{
+        name: f"Here it is the property `{part}` of `aws.{whole}`."
+        for (whole, part), names in _PROPERTIES.items()
+        for name in names.split()
+    },
+    **{name: f"Here it is `${{{{ providers.aws.{attribute} }}}}`." for name, attribute in _ATTRIBUTES.items()},
+    **{
+        f"default_{name}": f"Declare an `aws.{name}` with `adopt: true`, or with `lookup: true`."
+        for name in ("vpc", "subnet", "route_table", "security_group")
+    },
+    **dict.fromkeys(("ec2_tag", "ecs_tag"), "Here it is the property `tags` of the resource that has the tag."),
+    **dict.fromkeys(("vpc_security_group_rule", "vpc_security_group_rules"), "Here it is `aws.security_group_rule`."),
+    "vpc_security_group_rules_exclusive": "Here it is the properties `ingress` and `egress` of `aws.security_group`.",
+    "route53_records_exclusive": "Declare each as an `aws.route53_record`.",
+    "ssm_parameters_by_path": "Look up each `aws.ssm_parameter` by its name.",
+    "default_tags": "Here it is the setting `default_tags` of the provider.",
+    "iam_policy_document": "Write it as a mapping where it is used, such as the property `policy` of `aws.iam_policy`.",
+    "ami_ids": "Here it is a lookup of `aws.ami`.",
+    # These look like one of ours.
+    "service": "Write a service's principal or endpoint out as text. An ECS service is `aws.ecs_service`.",
+    "eks_cluster": "EKS has no types here. `gitstate types` lists those that there are.",
+    "elb": "Classic load balancers have no type here. `aws.lb` is an application or a network one.",
+}
+
+INSTEAD = {f"aws_{name}": hint for name, hint in _OTHERS.items()} | {
+    "random_password": _GENERATED,
+    "archive_file": "Here it is the function `archive()`, as in the property `code` of `aws.lambda_function`.",
+}
