@@ -127,6 +127,8 @@ def seconds_from_environment(name: str, default: float) -> float:
 
 
 def runtime_with(parallelism: int = PARALLELISM) -> Runtime:
-    runtime = Runtime(parallelism)
+    from gitstate.terraform.runtime import TerraformRuntime
+
+    runtime = TerraformRuntime(parallelism)
     runtime.lag = seconds_from_environment("GITSTATE_LAG_SECONDS", runtime.lag)
     return runtime

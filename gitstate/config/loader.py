@@ -22,7 +22,7 @@ from gitstate.config.expand.projects import OtherProjects, Projects
 from gitstate.config.expand.provider_files import ProviderFiles
 from gitstate.config.expand.providers import Providers
 from gitstate.config.expand.resources import ResourceInstance
-from gitstate.config.expand.terraform_section import is_terraform, read_terraform
+from gitstate.config.expand.terraform_section import is_terraform, with_root_module
 from gitstate.config.expressions.cells import Cell
 from gitstate.config.expressions.deferred import Ref, references
 from gitstate.config.expressions.evaluator import Evaluator
@@ -139,7 +139,13 @@ def _load(
     if not tree.declared:
         return tree
     if terraform:
-        return replace(tree, terraform=read_terraform(files, tree, [root, chosen], evaluator, names))
+
+        def expand(outputs: dict[str, Node]) -> Tree:
+            body["variables"].update(grammar.entries(chosen["variables"], "`variables`"))
+            body.sections |= {"outputs": outputs, "resources": {}, "modules": {}}
+            return _expand(others, files, tree, body, [root, chosen], evaluator, names, past, Reuse(None))
+
+        return with_root_module(files, tree, [root, chosen], evaluator, names, expand)
     sources.read_modules(body)
     if not sources.complete:
         problems.raise_any()

@@ -16,6 +16,7 @@ from gitstate.offline.assumed_servers import doubtful_places, rebound
 from gitstate.offline.connections import OfflineConnections
 from gitstate.plan.other_projects import among_producers
 from gitstate.plan.planner import Planned, plan_trees
+from gitstate.plan.read.terraform_outputs import unseen_outputs
 from gitstate.plan.request import Request
 from gitstate.project.project import Project
 from gitstate.project.snapshots import Past, Snapshot, read_past
@@ -56,7 +57,10 @@ def offline_plan(project: Project, request: Request, *, full_lookback: bool) -> 
             assert found
             connections.memory[found.client].give(found.live.id, change.new_owner)
         planned = plan_trees(project, head, past, request, connections)
-    plan, doubts = planned.plan, (*_doubtful_updates(planned), *doubtful_places(planned.lineage))
+    plan, doubts = (
+        planned.plan,
+        (*_doubtful_updates(planned), *doubtful_places(planned.lineage), *unseen_outputs(planned.lineage)),
+    )
     staged = isinstance(project.store, IndexStore)
     return replace(plan, diagnostics=(*plan.diagnostics, *doubts), offline=True, staged=staged)
 

@@ -16,6 +16,7 @@ from gitstate.diagnostics import Diagnostic, error
 from gitstate.history.files import Store
 from gitstate.project.headers import environments_near
 from gitstate.project.listed import listed_owners
+from gitstate.project.terraform_objects import as_declared, may_still_declare
 from gitstate.sdk import Field
 from gitstate.values.compare import canonical
 from gitstate.values.keys import key_can_change, key_text
@@ -33,14 +34,14 @@ def with_producers(tree: Tree, store: Store) -> Tree:
 
 def looked_up_owners(tree: Tree, store: Store) -> set[str]:
     """Those that declare what the tree's own lookups mean."""
-    lookups = _plain_lookups(tree)
+    lookups = _plain_lookups(tree := as_declared(tree))
     owners = {each.tree.owner for _, lookup in lookups for each in _Index.of(store, tree).producers(tree, lookup)}
     return owners | listed_owners(tree, store)
 
 
 def broken_lookups(tree: Tree, before: Store, now: Store) -> Iterator[Diagnostic]:
     """The lookups whose objects another project declared, and now deletes or gives another key."""
-    for address, lookup in _plain_lookups(tree):
+    for address, lookup in _plain_lookups(tree := as_declared(tree)):
         if lookup.lookup is not True or _Index.of(now, tree).producers(tree, lookup):
             continue
         for old in _Index.of(before, tree).producers(tree, lookup)[:1]:
@@ -57,9 +58,9 @@ def _takes_away(old: Producer, now: Store) -> bool:
     estate, theirs = Estate.of(now), old.declaration
     folders = estate.folders.get(old.tree.header.project, ())
     tree = estate.loaded(folders[0], old.tree.environment).tree if folders else None
-    if tree is None or not tree.declared or tree.terraform:  # no run of this commit touches it
-        return False
-    new = tree.resources.get(old.address)
+    if tree is None or not tree.declared or (tree.terraform and may_still_declare(tree, old)):
+        return False  # no run of this commit is sure to touch it
+    new = as_declared(tree).resources.get(old.address)
     if new and new.type is theirs.type and (new.lookup or key_can_change(new.type)):
         return not new.lookup
     return deletion_of(old.address, theirs.deletion, [tree.removed]).policy not in ("keep", "forget")
@@ -79,7 +80,7 @@ class _Index:
         for folder, header in estate.headers.items():
             for name in environments_near(header, environment) if header else ():
                 if tree := estate.loaded(folder, name).tree:
-                    self._add(tree)
+                    self._add(as_declared(tree))
 
     def _add(self, tree: Tree) -> None:
         for address, declaration in tree.resources.items():

@@ -31,12 +31,6 @@ def is_terraform(files: Files, folder: str, root: Node) -> bool:
     return any(files.glob(folder, pattern) for pattern in ("*.tf", "*.tofu"))
 
 
-def read_terraform(
-    files: Files, tree: Tree, layers: list[Node], evaluator: Evaluator, names: dict[str, Any]
-) -> RootModule | None:
-    return with_root_module(files, tree, layers, evaluator, names, lambda _: tree).terraform
-
-
 def with_root_module(
     files: Files,
     tree: Tree,

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from gitstate.config import Producer
+from gitstate.config.terraform_outputs import TerraformOutput
 from gitstate.live.found import Found
 from gitstate.live.key_index import KeyIndex
 from gitstate.plan.read.lineage import Version
@@ -20,6 +21,8 @@ def produced(version: Version, old: OldObjects, key: Values, found: Found | None
     """`found` is what its key finds. None if that project has yet to make the object, or to make it again."""
     producer = version.declaration.producer
     assert producer
+    if version.declaration.type is TerraformOutput and not old.lineage.connections.offline:
+        return found if found and not found.live.unfinished else None  # its reader has followed the tags
     for each in [found] if found else _under_former_keys(version, old, key, producer):
         owners = (*producer.tree.owners, *old.lineage.owners)  # ours, if it is moving there
         is_theirs = each.live.owner in owners or not shows_owner(each) or (found and producer.declaration.adopt)

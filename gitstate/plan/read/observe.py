@@ -14,6 +14,7 @@ from gitstate.live.client import Client
 from gitstate.live.found import Found, ObjectId, progress_of
 from gitstate.live.resolver import Referent
 from gitstate.plan.read.lineage import Identity, Lineage, Version, live_parents
+from gitstate.plan.read.terraform_outputs import announce_outputs
 from gitstate.sdk import Live, ProviderError, Query, State, Values
 from gitstate.values.keys import canonical_key, key_can_change
 
@@ -52,6 +53,7 @@ class Observation:
         self._reachable: dict[Identity, list[Found]] = {}
         self._known_keys: dict[Hashable, tuple[Values, _Slot]] = {}  # each round of reads goes over them all
         self._wanted = _wanted(lineage)
+        announce_outputs(lineage)
         while asks := self._resolve_all():
             self._read(asks)
 

@@ -19,6 +19,7 @@ from gitstate.plan.find import FoundObjects, only
 from gitstate.project.headers import environments_near
 from gitstate.project.project import Project
 from gitstate.project.snapshots import Snapshot
+from gitstate.project.terraform_objects import holds, with_data_blocks
 from gitstate.safety.ownership import counts_as_ours
 from gitstate.safety.proposal import Consumer, Doomed
 from gitstate.sdk import ProviderError, is_known
@@ -86,6 +87,8 @@ class Consumers:
 
     def _is_in_use(self, tree: Tree, lookup: Declaration, doomed: Doomed) -> bool:
         """Whether one of its objects still has a value that it got from the lookup."""
+        if tree.terraform:  # only Terraform could say
+            return not (doomed.change.deletion and doomed.change.deletion.named)
         users = [each for each in tree.resources.values() if lookup.address in each.depends_on and not each.lookup]
         try:
             theirs = self._read(tree, [each.address for each in users], as_past=True)
@@ -120,7 +123,7 @@ def _loaded(owner: str, store: Store, past: bool) -> Iterator[Tree]:
     estate, (name, _, environment) = Estate.of(store), owner.partition("/")
     for folder in estate.folders.get(name, ()):
         if tree := estate.loaded(folder, environment, past=past).tree:
-            yield tree
+            yield with_data_blocks(tree)
 
 
 def _using(user: Declaration, address: str) -> list[str]:
@@ -129,6 +132,8 @@ def _using(user: Declaration, address: str) -> list[str]:
 
 def _is_held(tree: Tree, lookup: Declaration) -> bool:
     """Whether one of its objects is inside the looked-up one, or points at it in a way that stops a delete."""
+    if tree.terraform:
+        return holds(tree, lookup)
     users = (each for each in tree.resources.values() if lookup.address in each.depends_on and not each.lookup)
     return any(
         lookup.address in user.parents | user.provider.hosts
