@@ -12,11 +12,11 @@ from gitstate.config import Producer, Tree, declares, load, masked
 from gitstate.diagnostics import Failure
 from gitstate.history.files import Files
 from gitstate.history.stores import CommitStore
-from gitstate.live.found import Found
+from gitstate.live.found import Found, ObjectId
 from gitstate.live.resolver import Referent
 from gitstate.offline.connections import OfflineConnections
 from gitstate.plan.diff.produced import gets_key_in_place
-from gitstate.plan.read.lineage import Identity, Lineage, Version, live_parents
+from gitstate.plan.read.lineage import Identity, Lineage, Version, is_managed, live_parents
 from gitstate.plan.read.observe import key_under
 from gitstate.project.headers import headers, named_environments
 from gitstate.project.project import Project
@@ -34,6 +34,7 @@ class AssumedObjects:
     def __init__(self, connections: OfflineConnections) -> None:
         self._connections = connections
         self._objects: dict[Identity, Found] = {}
+        self._looked_up: set[ObjectId] = set()  # those of which only a lookup has told so far
         self._labels: set[str] = set()
         self._produced: dict[str, list[tuple[Producer, Found]]] = {}  # for the base's lookups, by address
 
@@ -49,14 +50,14 @@ class AssumedObjects:
     def add_foreign(self, project: Project, head: Tree, base: str | None) -> None:
         """Those that the head counts on and we never made: a sibling's that moved here, lookups and `adopt_id`."""
         lineage = Lineage(head, (), self._connections)
-        if base and not all(self._existing(lineage, version) for version in lineage.head.values()):
+        if base and not all(self._is_settled(lineage, version) for version in lineage.head.values()):
             for then, now in _changed_siblings(
                 project, base, {version.type.name for version in head.resources.values()}
             ):
                 sibling = Lineage(now, [Snapshot(then)], self._connections)
                 for identity in sibling.identities:
-                    if identity.newest.age > 0:
-                        self._object(sibling, identity.newest)
+                    if (last := next(filter(is_managed, identity.versions), None)) and last.age > 0:
+                        self._as_managed(sibling, last)
         for version in lineage.head.values():
             declaration = version.declaration
             has_parents = all(version.peers[address].identity in self._objects for address in live_parents(declaration))
@@ -69,6 +70,19 @@ class AssumedObjects:
             unowned = found and found.live.owner is None and found.type.marking is not Marking.NEVER
             if found and unowned and isinstance(declaration.adopt, str):  # the config knows whose it is
                 self._connections.memory[version.client].give(found.live.id, declaration.adopt)
+
+    def _is_settled(self, lineage: Lineage, version: Version) -> bool:
+        """Whether it can't be about an object that a sibling had until now."""
+        if not self._existing(lineage, version):
+            return False
+        return version.declaration.lookup or self._objects[version.identity].id not in self._looked_up
+
+    def _as_managed(self, lineage: Lineage, version: Version) -> None:
+        """The object as this declaration left it, though either project may have a lookup of it too."""
+        if (found := self._object(lineage, version)).id in self._looked_up:
+            for address in sorted(version.declaration.depends_on & version.peers.keys()):
+                self._objects[version.peers[address].identity] = self._object(lineage, version.peers[address])
+            self._add(lineage, version, version.snapshot.tree.owner, found.live)
 
     def _retagged(self, lineage: Lineage, version: Version) -> Found | None:
         """The base's object for a lookup, if the project that declares it has only changed its key in place."""
@@ -109,7 +123,8 @@ class AssumedObjects:
         found = {address: parent for address, parent in parents.items() if parent}
         return key_under(lineage, version, found) if len(found) == len(parents) else None
 
-    def _add(self, lineage: Lineage, version: Version, owner: str | None) -> None:
+    def _add(self, lineage: Lineage, version: Version, owner: str | None, known: Live | None = None) -> None:
+        """What is `known` of it keeps its id and its outputs, which other objects hold by now."""
         client, key, label = version.client, self._key(lineage, version), version.address
         assert key is not None
         while label in self._labels:
@@ -117,6 +132,7 @@ class AssumedObjects:
         self._labels.add(label)
         kind, declaration = client.type, version.declaration
         outputs = {name: symbol(f"{label}.{name}") for name in ("id", *kind.outputs)} | dict(client.predict(key))
+        outputs = {**known.outputs, "id": known.id} if known else outputs
         made_id = outputs.pop("id")
         bare = Live(declaration.adopt_id or made_id, None if kind.marking is Marking.NEVER else owner, {}, outputs)
 
@@ -135,7 +151,8 @@ class AssumedObjects:
         properties |= declaration.producer.fixed if declaration.producer else {}
         live = replace(bare, properties=properties | dict(_never_replaced(version)))
         self._connections.memory[client].add(key, live)
-        self._objects[version.identity] = Found(client, key, live)
+        self._objects[version.identity] = found = Found(client, key, live)
+        (self._looked_up.add if declaration.lookup else self._looked_up.discard)(found.id)
 
 
 def _owner_of_lookup(version: Version) -> str | None:

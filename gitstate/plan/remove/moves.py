@@ -10,7 +10,7 @@ from gitstate.live.found import Found, ObjectId
 from gitstate.live.key_index import KeyIndex
 from gitstate.plan.bind_providers import bind_other
 from gitstate.plan.find import FoundObjects, only
-from gitstate.plan.read.lineage import Version
+from gitstate.plan.read.lineage import Version, is_managed
 from gitstate.plan.read.old_objects import OldObjects
 from gitstate.project.project import Project
 from gitstate.safety.siblings import Claims, Siblings
@@ -28,7 +28,7 @@ class Moves:
         self._ids_by_owner = {owner: frozenset(objects) for owner, objects in self._by_owner.items()}
 
     def moved_here(self, version: Version, found: Found) -> bool:
-        ages = {other.age for identity in version.identity.line for other in identity.versions}
+        ages = {other.age for identity in version.identity.line for other in identity.versions if is_managed(other)}
         mainline = ((age, s.tree) for age, s in enumerate(self._lineage.snapshots) if s.only is None)
         before = [tree for age, tree in mainline if age not in ages][:1]
         alike = self._ids_by_owner.get(found.live.owner, frozenset())
