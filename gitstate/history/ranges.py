@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from gitstate.diagnostics import Failure, error
 from gitstate.history.refs import LocalRefs
 from gitstate.history.repository import GitError, Repository
+from gitstate.history.trial_merge import make_trial_merge
 
 SHA = re.compile(r"[0-9a-f]{40}|[0-9a-f]{64}")
 _STEP_BACK = re.compile(r"(?P<start>.+?)(?:~(?P<count>\d{0,9})|\^1?)")
@@ -143,4 +144,4 @@ def _merge(repository: Repository, base: str, branch: str, text: str) -> str:
             raise Failure(error("bad_range", message, "It needs git 2.38 or later, and a shared commit.")) from None
         message = f"The two sides of `{text}` don't merge: {problem.detail[problem.detail.index('CONFLICT') :]}"
         raise Failure(error("merge_conflict", message, "Resolve the conflict on the branch first.")) from None
-    return repository.make_commit(tree, f"Preview of {text}", base, branch)
+    return make_trial_merge(repository, tree, base, branch)

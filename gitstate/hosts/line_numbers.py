@@ -1,4 +1,4 @@
-"""A host shows a problem at a line of the event's commit. Ours may be in an old commit, or in a trial merge."""
+"""A host shows a problem at a line of the event's commit. Ours may be in an old commit, or on the target branch."""
 
 from __future__ import annotations
 

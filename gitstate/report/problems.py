@@ -6,13 +6,14 @@ from collections.abc import Iterable
 from typing import Any
 
 from gitstate.diagnostics import Diagnostic
+from gitstate.history.trial_merge import on_branches
 from gitstate.report.style import paint
 
 
 def problem_lines(diagnostics: Iterable[Diagnostic]) -> list[str]:
     """Errors come last, where the eye lands."""
     lines = []
-    for diagnostic in sorted(diagnostics, key=lambda d: d.severity == "error"):
+    for diagnostic in sorted(map(on_branches, diagnostics), key=lambda d: d.severity == "error"):
         where = diagnostic.location
         place = f"{where}{f' at {where.commit[:7]}' if where.commit else ''}: " if where else ""
         label = paint(f"{diagnostic.severity}:", "red" if diagnostic.severity == "error" else "yellow", bold=True)
@@ -22,7 +23,7 @@ def problem_lines(diagnostics: Iterable[Diagnostic]) -> list[str]:
 
 
 def problem_record(diagnostic: Diagnostic) -> dict[str, Any]:
-    where = diagnostic.location
+    where = (diagnostic := on_branches(diagnostic)).location
     return {
         "severity": diagnostic.severity,
         "code": diagnostic.code,

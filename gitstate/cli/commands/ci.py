@@ -142,8 +142,10 @@ def _defaults(task: Task) -> dict[str, Any]:
 
 
 def _annotate(host: Host, event: Event, directory: Path, diagnostics: list[Diagnostic]) -> None:
+    from gitstate.history.trial_merge import on_branches
     from gitstate.hosts.line_numbers import with_lines_of
 
+    diagnostics = list(map(on_branches, diagnostics))
     with suppress(Failure, MissingObject), repository_at(directory) as repository:  # already reported
         diagnostics = with_lines_of(repository, event.head, diagnostics)
     host.annotate(diagnostics)
