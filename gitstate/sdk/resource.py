@@ -274,6 +274,13 @@ class ResourceType(ABC):
         """
         return False
 
+    def previous(self, live: Live) -> Values:
+        """What each property that a field `generates` had before its last write, where the API keeps that.
+
+        A provider that logs in with such a value needs it until its server has been sent the new one.
+        """
+        return {}
+
     def restorable(self, desired: Desired) -> Live | None:
         """The deleted object that `create` would bring back, so that the plan knows its id. Values may be `UNKNOWN`."""
         return None

@@ -159,7 +159,7 @@ def test_a_secret_that_is_left_to_others_is_data_once_they_add_to_it(aws, projec
     assert project.plan().changes == ["delete it"]
     secret.set("typed-by-hand")
     secret.api.put_resource_policy(SecretId="shop", ResourcePolicy=json.dumps(TRUST))
-    assert "a value that no commit is known to give, a policy that" in project.reconcile(status=1).stdout
+    assert "a value that no commit is known to give, the policy statement" in project.reconcile(status=1).stdout
 
 
 def test_the_version_is_recorded_only_after_the_value(aws, project, store):

@@ -9,7 +9,7 @@ from gitstate.sdk import AlreadyExists, Desired, Field, Live, Output, Permission
 from gitstate_aws import additions, policy, tags
 from gitstate_aws.client import Reply
 from gitstate_aws.errors import DENIED
-from gitstate_aws.fields import TEXT, allow, text
+from gitstate_aws.fields import TEXT, allow, present, text
 from gitstate_aws.resource import NamedResource, Problems
 from gitstate_aws.secret_values import GENERATION_TAG, VERSION_TAG, SecretValue, generated, generation_tag, rotation_tag
 from gitstate_aws.tags import Tagging
@@ -183,6 +183,10 @@ moto can't clear a `description`, so that is tested only with botocore's Stubber
         self.api.write("PutSecretValue", SecretId=live.id, SecretString=value)
         self.until_read(lambda: self._value(live.id) == value)
         self.retag(live, generation_tag(changes))
+
+    def previous(self, live: Live) -> Values:
+        reply = self.api.get("GetSecretValue", SecretId=live.id, VersionStage="AWSPREVIOUS")
+        return present({"secret_string": reply.get("SecretString")})
 
     def contents(self, live: Live) -> str | None:
         versions = self.api.get("DescribeSecret", SecretId=live.id).get("VersionIdsToStages", {})

@@ -231,6 +231,11 @@ With `lookup: true`, a name under `/aws/service/` reads one of AWS's public para
                 self.until_read(lambda: self._get([live.id], False).get(path, {}).get("Version", 0) >= reply["Version"])
         self.retag(live, edits)
 
+    def previous(self, live: Live) -> Values:
+        names = [f"{live.id}:{live.outputs['version'] - 1}"]
+        items = self.api.read("GetParameters", Names=names, WithDecryption=True).get("Parameters", ())
+        return {"value": items[0]["Value"]} if items else {}
+
     def contents(self, live: Live) -> str | None:
         if (item := self._get([live.id], False).get(_path(live.id))) is None:
             return None
