@@ -12,7 +12,7 @@ from gitstate.live.connections import Bound
 from gitstate.live.found import Found
 from gitstate.plan.planner import Planned
 from gitstate.plan.read.lineage import Version
-from gitstate.plan.read.provider_settings import bound_to
+from gitstate.plan.read.provider_settings import bound_to, with_working_login
 from gitstate.sdk import ProviderError, State
 from gitstate.values.inputs import Inputs
 
@@ -29,10 +29,12 @@ class LateProviders:
         config, planned = version.declaration.provider, version.client
         if not (isinstance(config, Bound) and config.parents):
             return planned
-        now = bound_to(config.written, {a: self._at_rest(a, waiting) for a in config.parents}, self._inputs)
+        parents = {address: self._at_rest(address, waiting) for address in config.parents}
+        now = bound_to(config.written, parents, self._inputs)
         if now.pending:
             raise ProviderError(f"the settings of the provider {config.name} are still unknown", "Run again.")
         with self._lock:
+            now = with_working_login(now, parents, self._inputs, self._connections, again=True)
             client = self._connections.client_once_up(now, version.declaration.type)
         if not config.pending and client.scope != planned.scope:
             message = f"the provider {config.name} now leads to {client.scope}, and the plan was for {planned.scope}"

@@ -94,6 +94,9 @@ class Client:
     def restorable(self, desired: Desired) -> Live | None:
         return self._api.restorable(desired)
 
+    def previous(self, live: Live) -> Values:
+        return self._api.previous(live)
+
     def is_blank(self, live: Live) -> bool:
         return self._api.is_blank(live)
 

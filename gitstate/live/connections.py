@@ -99,6 +99,12 @@ class Connections:
             self._clients[fingerprint, kind] = client
         return self._clients[fingerprint, kind]
 
+    def accepts(self, config: ProviderConfig, *, again: bool = False) -> bool:
+        """Whether the settings give a connection. `again` doesn't go by an earlier failure."""
+        if again and isinstance(self._connections.get(_fingerprint(config)), ProviderError):
+            del self._connections[_fingerprint(config)]
+        return not isinstance(self._connect(config), ProviderError)
+
     def client_once_up(self, config: ProviderConfig, kind: type[ResourceType]) -> Client:
         """For a server that this run has made or changed, whose name or password can take a moment to work."""
         for _ in self.runtime.attempts(self.runtime.lag):

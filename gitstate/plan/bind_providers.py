@@ -17,7 +17,7 @@ from gitstate.live.connections import Bound, Connections
 from gitstate.live.found import Found
 from gitstate.plan.decision import Decision
 from gitstate.plan.find import FoundObjects, only
-from gitstate.plan.read.provider_settings import bound_to
+from gitstate.plan.read.provider_settings import bound_to, with_working_login
 from gitstate.project.snapshots import Snapshot
 from gitstate.safety.findings.deletes import HostsProvider
 from gitstate.sdk import ProviderError
@@ -55,7 +55,7 @@ def bind(
         parts = [replace(snapshot, tree=_within_reach(snapshot.tree, wanted)) for snapshot in snapshots]
         finders = _parents(parts, connections, inputs)
         snapshots = [
-            replace(snapshot, tree=_bound(snapshot.tree, part.tree, finder, inputs))
+            replace(snapshot, tree=_bound(snapshot.tree, part.tree, finder, inputs, connections))
             for snapshot, part, finder in zip(snapshots, parts, finders, strict=True)
         ]
 
@@ -120,7 +120,7 @@ def _parents(parts: Sequence[Snapshot], connections: Connections, inputs: Inputs
     return [partial(earlier, age) for age in range(len(parts))]
 
 
-def _bound(tree: Tree, part: Tree, parent: _Parent, inputs: Inputs) -> Tree:
+def _bound(tree: Tree, part: Tree, parent: _Parent, inputs: Inputs, connections: Connections) -> Tree:
     providers = dict(tree.providers)
     for name, config in tree.providers.items():
         if _waits(config) and config.parents & tree.resources.keys() <= part.resources.keys():
@@ -129,7 +129,7 @@ def _bound(tree: Tree, part: Tree, parent: _Parent, inputs: Inputs) -> Tree:
                 objects = {
                     address: parent(address) if address in tree.resources else None for address in config.parents
                 }
-                providers[name] = bound_to(config, objects, inputs)
+                providers[name] = with_working_login(bound_to(config, objects, inputs), objects, inputs, connections)
             except ProviderError as problem:
                 providers[name] = Bound.of(config, {}, problem=problem)
     return with_providers(tree, providers) if _has_deferred(tree) else tree

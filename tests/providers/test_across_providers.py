@@ -6,8 +6,11 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
+import yaml
 
 from tests.providers.aws.conftest import short_waits  # noqa: F401
+from tests.providers.aws.scenario import ref
+from tests.providers.aws.test_secrets import Parameter, Secret
 from tests.providers.aws.test_stories import commit_version
 from tests.support.aws.conduct import EDITS
 from tests.support.kubernetes.cluster import MARK
@@ -213,3 +216,30 @@ def test_a_database_server_and_a_role_in_it_come_and_go_together(project, aws, p
     assert project.reconcile().changes == []
     assert events == ["login", ("DeleteDBInstance", [])]
     assert (aws.inventory(), aws.refusals) == ([], [])
+
+
+@pytest.mark.parametrize("store", [Parameter, Secret])
+def test_a_rotation_of_the_providers_own_password_is_finished_after_a_failure(project, aws, postgres, events, store):
+    def rotated_to(version):
+        value = ref(f"it.{store.field}")
+        resources = yaml.safe_load(SERVER_AND_ROLE) | store.config(generate={"version": version})
+        resources["server"]["properties"]["password_wo"] = value
+        resources["app"]["properties"] |= {"password": value, "password_version": 1}
+        project.commit(resources, header=THROUGH_THE_SERVER.replace("${{ secrets.ADMIN }}", value))
+
+    def as_rds_does(call):
+        if password := call.params.get("MasterUserPassword"):
+            postgres.sql(f"ALTER ROLE {ADMIN} PASSWORD '{password}'")
+
+    store, aws.before = store(aws), as_rds_does
+    rotated_to(1)
+    project.reconcile()
+    first = store.value()
+    rotated_to(2)
+    aws.fail("ModifyDBInstance", times=1)
+    project.reconcile(status=1)
+    second, done = store.value(), project.reconcile()
+    assert done.changes == ["update server", "update app"] and first != second == store.value()
+    assert first not in done.stdout + done.stderr and second not in done.stdout + done.stderr
+    for user in (ADMIN, "app"):
+        postgres.connect(user=user, password=second).close()

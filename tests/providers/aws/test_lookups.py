@@ -99,6 +99,23 @@ def test_the_newest_available_image_of_that_owner(aws, project):
     assert actions(aws.calls) - allowed(project) <= {"sts:GetCallerIdentity"}
 
 
+def test_a_deprecated_image_is_the_last_resort(aws, project, monkeypatch):
+    def listed(params, view):
+        old = {"ImageId": "ami-1", "Name": "app-1", "CreationDate": "2020-01-01T00:00:00.000Z"}
+        bad = {"ImageId": "ami-2", "Name": "app-2", "CreationDate": "2020-02-01T00:00:00.000Z"}
+        bad["DeprecationTime"] = "2020-03-01T00:00:00.000Z"
+        return {"Images": [each | {"OwnerId": ACCOUNT, "State": "available"} for each in (old, bad)]}
+
+    monkeypatch.setitem(STAND_INS, "ec2:DescribeImages", [listed])
+    assert [chosen(aws, project, name) for name in ("app-*", "app-2")] == ["ami-1", "ami-2"]
+
+
+def test_an_image_by_its_id(aws, project):
+    older, _ = publish(aws, "app-1", 1), publish(aws, "app-2", 2)
+    project.apply({"image": lookup("ami", id=older), "it": parameter("it", ref("image.image_name"))})
+    assert parameter_value(aws, "it") == "app-1"
+
+
 def test_a_server_that_ignores_the_owner_gives_no_strangers_image(aws, project, monkeypatch):
     ours = publish(aws, "app-1", 1)
     publish(aws, "app-2", 2, CANONICAL)
@@ -120,6 +137,7 @@ def test_only_a_star_is_special_in_an_images_name(aws, project):
     [
         (lookup("ami", name="app"), "owner"),
         (lookup("ami", name="app", owner="canonical"), "owner"),
+        (lookup("ami", name="app", owner="self") | {"lookup": "all"}, "no list"),
         (lookup("ami", name="app", owner="self") | {"lookup": False}, "Add `lookup: true`"),
     ],
 )
@@ -200,3 +218,6 @@ def test_a_customers_policy_of_the_same_name_is_another(aws, project):
     other = aws.client("iam").create_policy(PolicyName="Basic", PolicyDocument=json.dumps(DOCUMENT))["Policy"]["Arn"]
     refused = project.reconcile(status=1)
     assert refused.codes() == ["ambiguous_key"] and other in refused.stdout and attached(aws) == [theirs]
+    for meant in (other, theirs):
+        project.apply(role_with("Basic") | {"policy": lookup("iam_policy", id=meant)})
+        assert attached(aws) == [meant]
