@@ -1,4 +1,4 @@
-# Both read the index and nothing else, and neither applies anything. They run on every commit, because config can
+# None applies anything, and the first two read only the index. They run on every commit, because config can
 # read any file, and because pre-commit passes no file names for a commit that only deletes.
 - id: gitstate-validate
   name: gitstate validate
@@ -17,5 +17,14 @@
   always_run: true
   pass_filenames: false
   verbose: true
+  stages: [pre-commit, pre-merge-commit, manual]
+  minimum_pre_commit_version: 3.2.0
+- id: gitstate-render
+  name: gitstate render
+  description: Run the renderers of every gitstate project, and stop the commit if a target would change.
+  entry: gitstate render --check --all
+  language: python
+  always_run: true
+  pass_filenames: false
   stages: [pre-commit, pre-merge-commit, manual]
   minimum_pre_commit_version: 3.2.0

@@ -16,12 +16,13 @@ import yaml
 from gitstate.config.problems import Problem
 from gitstate.config.rendered.recipes import Recipe, is_outside, joined
 from gitstate.render.inputs import Inputs
-from gitstate.render.manifests import DEFAULT_NAMESPACE, LOADER, as_installed, at
+from gitstate.render.manifests import LOADER, as_installed, at
 from gitstate.render.programs import Job, output_of
 
-NO_CLUSTER = {"KUBECONFIG": os.devnull, "HELM_NAMESPACE": DEFAULT_NAMESPACE, "HELM_DEBUG": "false"}
+NO_CLUSTER = {"KUBECONFIG": os.devnull, "HELM_NAMESPACE": "default", "HELM_DEBUG": "false"}
 
 _LOCAL = "file://"
+_EXACT = re.compile(r"v?\d+\.\d+\.\d+[\w.+-]*")
 _SEEN_BY_GIT = "Paths are relative to this file, and lead to files that git does not ignore."
 
 
@@ -45,9 +46,10 @@ def helm_job(recipe: Recipe, inputs: Inputs, scratch: Path) -> Job:
         raise Problem("missing_field", "its recipe needs a `release`.", "Add one, as in `release: edge`.")
     inputs.copy_to(scratch)
     charts.assemble()
-    namespace = fields.get("namespace")
-    flags = [f"--namespace={namespace or DEFAULT_NAMESPACE}", "--include-crds", "--skip-tests", *values]
-    finish = partial(as_installed, namespace=namespace)
+    namespace = fields.get("namespace", "default")
+    flags = [f"--namespace={namespace}", "--include-crds", "--skip-tests", *values]
+    # Without one, the provider's namespace applies, unless that would part the objects from those in Helm's default.
+    finish = partial(as_installed, namespace=namespace, only_if_used="namespace" not in fields)
     return Job(["helm", "template", *flags, "--", str(release), f"./{chart}"], scratch, NO_CLUSTER, finish=finish)
 
 
@@ -66,30 +68,35 @@ class Charts:
             return
         local = {}
         for name, dependency in self._dependencies(chart).items():
-            if (repository := str(dependency.get("repository"))).startswith(_LOCAL):
-                folder = joined(chart, repository.removeprefix(_LOCAL))
-                if not is_outside(folder) and self._inputs.kind(joined(folder, "Chart.yaml")) == "file":
-                    self.add(folder, (*users, chart))
-                    local[name] = self._inputs.real(folder)
-                elif not is_outside(folder):
-                    self._inputs.add(joined(folder, "Chart.yaml"))  # it would count if it came
+            if (written := _local_path(name, dependency)) is None or is_outside(folder := joined(chart, written)):
+                continue
+            if self._inputs.kind(joined(folder, "Chart.yaml")) == "file":
+                self.add(folder, (*users, chart))
+                local[name] = self._inputs.real(folder)
+            else:
+                self._inputs.add(joined(folder, "Chart.yaml"))  # it would count if it came
         self._local[chart] = local
 
     def assemble(self) -> None:
         for chart, local in self._local.items():
             (inside := self._scratch / chart / "charts").mkdir(exist_ok=True)
-            remote = {name: each for name, each in self._dependencies(chart).items() if name not in local}
-            if missing := [name for name in remote if not _copies(inside, name) and not self._download(chart, name)]:
-                if nowhere := [name for name in missing if str(remote[name].get("repository")).startswith(_LOCAL)]:
-                    message = f"{chart} depends on {remote[nowhere[0]]['repository']}, which no commit would hold."
+            missing = [
+                (name, dependency)
+                for name, dependency in self._dependencies(chart).items()
+                if name not in local and dependency.get("repository") and not _copies(inside, name)
+            ]
+            for name, dependency in missing:
+                if _local_path(name, dependency) is not None:
+                    message = f"{chart} depends on {dependency['repository']}, which no commit would hold."
                     raise Problem("invalid_input", message, "Put that chart in this repository.")
-                output_of(Job(["helm", "dependency", "build", f"./{chart}"], self._scratch, NO_CLUSTER))
+            if not all([self._take_package(chart, name, dependency) for name, dependency in missing]):
+                self._helm_dependency("build", chart)
             for name, folder in local.items():
-                source = self._scratch / folder
-                for old in (each for each in _copies(inside, name) if each.resolve() != source.resolve()):
-                    shutil.rmtree(old) if old.is_dir() and not old.is_symlink() else old.unlink()
-                if source.parent != inside and not _copies(inside, name):
-                    shutil.copytree(source, inside / name)
+                _replace(inside, name, self._scratch / folder)
+            for line in self._helm_dependency("list", chart).splitlines() if local else ():
+                if "wrong version" in line and (name := line.split()[0]) in local:
+                    message = f"{local[name]} doesn't have the version that {chart or '.'} asks for."
+                    raise Problem("invalid_input", message, "Change `version` in one of the two Chart.yaml files.")
 
     def read(self, chart: str, name: str) -> Any:
         """Helm reports what is wrong with one."""
@@ -103,19 +110,34 @@ class Charts:
         named = ((at(each, "name"), each) for found in lists for each in found)
         return {name: each for name, each in named if isinstance(name, str) and re.fullmatch(r"\w[\w.-]*", name)}
 
-    def _download(self, chart: str, name: str) -> bool:
-        """Take the package that `helm dependency build` left and git ignores, if it has the pinned version."""
-        wanted = self._dependencies(chart, ("Chart.lock", "requirements.lock")).get(name)
-        declared = self._dependencies(chart)[name]
-        version = declared.get("version")
-        if not re.fullmatch(r"v?\d+\.\d+\.\d+[\w.+-]*", str(version)):
-            version = at(wanted, "version")
-        package = f"{name}-{version}.tgz"
-        if str(declared.get("repository")).startswith(_LOCAL) or "/" in package:
-            return False
-        with suppress(FileNotFoundError):
-            return bool(shutil.copy(self._inputs.root / chart / "charts" / package, self._scratch / chart / "charts"))
-        return False
+    def _take_package(self, chart: str, name: str, dependency: Any) -> bool:
+        """The one that `helm dependency build` left and git ignores, if it has the pinned version."""
+        locked = self._dependencies(chart, ("Chart.lock", "requirements.lock")).get(name)
+        versions = (str(at(each, "version")) for each in (dependency, locked))
+        package = self._inputs.root / chart / "charts" / f"{name}-{next(filter(_EXACT.fullmatch, versions), '')}.tgz"
+        if package.is_file():
+            shutil.copy(package, self._scratch / chart / "charts")
+        return package.is_file()
+
+    def _helm_dependency(self, verb: str, chart: str) -> str:
+        job = Job(["helm", "dependency", verb, f"./{chart}"], self._scratch, NO_CLUSTER)
+        return output_of(job).decode(errors="replace")
+
+
+def _local_path(name: str, dependency: Any) -> str | None:
+    repository = str(dependency.get("repository") or f"{_LOCAL}charts/{name}")
+    return repository.removeprefix(_LOCAL) if repository.startswith(_LOCAL) else None
+
+
+def _replace(charts: Path, name: str, source: Path) -> None:
+    for old in (each for each in _copies(charts, name) if each.resolve() != source):
+        if old.is_dir() and not old.is_symlink():
+            shutil.rmtree(old)
+        else:
+            old.unlink()
+    if source.parent != charts and not _copies(charts, name):
+        # The source may be a folder above, as for a chart that tests a library.
+        shutil.copytree(source, charts / name, ignore=lambda folder, names: names if Path(folder) == charts else [])
 
 
 def _copies(charts: Path, name: str) -> list[Path]:

@@ -8,15 +8,21 @@ import posixpath
 import sys
 from collections.abc import Callable, Sequence
 from fnmatch import fnmatchcase
+from itertools import takewhile
 from pathlib import Path
+from typing import Protocol
 
 from gitstate.config.problems import Problem
 from gitstate.config.rendered import digests
-from gitstate.config.rendered.recipes import Recipe, is_within, relative
+from gitstate.config.rendered.recipes import Recipe, relative
 from gitstate.history.files import Files, Store, is_lfs_pointer
 
-# Renders the other targets that pass a test, unless that is done, and gives the working tree as it then is.
-Supply = Callable[[Callable[[Recipe], bool]], Store]
+
+class Supply(Protocol):
+    store: Store  # the working tree, with all that `make_first` has written
+
+    def make_first(self, path: str, below: Callable[[Recipe], bool] | None = None) -> None:
+        """Render the other target that holds a path, and those below the path that pass a test."""
 
 
 class Inputs:
@@ -28,10 +34,10 @@ class Inputs:
         self._recipe, self._supply = recipe, supply
 
     def kind(self, path: str) -> str | None:
-        real = self.real(path)
-        store = self._supply(lambda other: is_within(path, other.target) or is_within(real, other.target))
-        entry = digests.entry_at(store, real) if (real := self.real(path)) else None
-        return entry.kind if entry else None if real else "folder"
+        self._supply.make_first(self.real(path))
+        if not (real := self.real(path)):
+            return "folder"
+        return entry.kind if (entry := digests.entry_at(self._store, real)) else None
 
     def real(self, path: str) -> str:
         return Files(self._store).real(path)
@@ -44,10 +50,11 @@ class Inputs:
         """Relative to gitstate.yaml."""
         recipe = self._recipe
         parts = posixpath.normpath(posixpath.join(glob.escape(recipe.folder), pattern)).split("/")
-        files = Files(self._supply(lambda other: _may_match(parts, other)))
-        linked = set(map(files.real, digests.matching(files, recipe, pattern)))
-        files = Files(self._supply(lambda other: any(is_within(path, other.target) for path in linked)))
-        found = digests.matching(files, recipe, pattern)
+        start = "/".join(takewhile(lambda part: part == glob.escape(part) and part != ".", parts))
+        self._supply.make_first(start, lambda other: _may_match(parts, other))
+        for path in digests.input_paths(self._store, recipe, [pattern]).values():  # links may lead to other targets
+            self._supply.make_first(path)
+        found = digests.matching(files := Files(self._store), recipe, pattern)
         if files.closed:
             message = f"its input {min(files.closed)} is a submodule, or a link to something that no commit holds."
             raise Problem("invalid_input", message, "Leave it out, or bring its files in with a `git` target.")
@@ -85,7 +92,7 @@ class Inputs:
 
     @property
     def _store(self) -> Store:
-        return self._supply(lambda other: False)
+        return self._supply.store
 
 
 def _may_match(parts: Sequence[str], recipe: Recipe) -> bool:

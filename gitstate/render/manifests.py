@@ -13,7 +13,6 @@ from gitstate.diagnostics import some
 from gitstate.render.programs import Note
 
 LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)  # every scalar is text
-DEFAULT_NAMESPACE = "default"
 
 _START = re.compile(r"^(?=---(?:\s|$))", re.MULTILINE)
 _DEPLOYING_HOOKS = {"pre-install", "post-install", "pre-upgrade", "post-upgrade", "crd-install"}
@@ -36,16 +35,16 @@ def at(value: Any, *path: str) -> Any:
     return value
 
 
-def as_installed(output: bytes, note: Note, namespace: str | None = None) -> bytes:
-    """With no namespace, objects are left to the provider's, unless the chart has put some in Helm's default."""
+def as_installed(output: bytes, note: Note, namespace: str = "", only_if_used: bool = False) -> bytes:
+    """Objects that name no namespace get this one. With `only_if_used`, only if another object names it."""
     try:
         parts = [(text, _objects(yaml.compose(text, LOADER))) for text in documents(output.decode())]
     except (yaml.YAMLError, UnicodeDecodeError) as cause:
         reason = getattr(cause, "problem", None) or "it is not UTF-8 text"
         raise Problem("renderer_failed", f"its output is not valid YAML: {reason}.") from None
     everything = [each for _, objects in parts for each in objects]
-    if any(_text(each, "metadata", "namespace") == DEFAULT_NAMESPACE for each in everything):
-        namespace = namespace or DEFAULT_NAMESPACE
+    if only_if_used and not any(_text(each, "metadata", "namespace") == namespace for each in everything):
+        namespace = ""
     unspaced = {
         (_text(each, "spec", "group"), _text(each, "spec", "names", "kind"))
         for each in everything
@@ -77,7 +76,7 @@ def _objects(node: yaml.Node | None) -> list[yaml.MappingNode]:
     return [node] if isinstance(node, yaml.MappingNode) and node.value else []
 
 
-def _edits(node: yaml.Node, namespace: str | None, unspaced: set[tuple[str, str]]) -> list[tuple[int, int, str]]:
+def _edits(node: yaml.Node, namespace: str, unspaced: set[tuple[str, str]]) -> list[tuple[int, int, str]]:
     edits, metadata = [], _child(node, "metadata")
     group, kind = _text(node, "apiVersion").rpartition("/")[0], _text(node, "kind")
     is_built_in = "." not in group or group.endswith(".k8s.io")

@@ -44,26 +44,30 @@ class Rendering:
         self.outcomes: list[Outcome] = []
         self.diagnostics: list[Diagnostic] = []
         self._repository, self._folders, self._check = repository, folders, check
-        self._store, self._before = store, Targets.of(store)
-        self._unseen: set[Recipe] = set()  # written since `_store` was listed
+        self.store, self._before = store, Targets.of(store)
+        self._unseen: set[Recipe] = set()  # written since `store` was listed
         self._entries: dict[str, dict[str, Entry]] = {}  # by project's folder
-        self._recipes: list[Recipe] = []
+        self._recipes: dict[str, Recipe] = {}  # by target
+        self._below: dict[str, list[Recipe]] = {}  # for each folder
         self._waiting: list[Recipe] = []  # each for the next
         self._succeeded: dict[Recipe, bool] = {}
 
     def run(self) -> None:
         for folder in self._folders:
             try:
-                self._recipes += self._before.recipes(folder).values()
+                self._recipes |= self._before.recipes(folder)
                 self._entries[folder] = dict(self._before.ledger(folder).entries)
             except Failure as failure:
                 self.diagnostics += failure.diagnostics
+        for target, recipe in self._recipes.items():
+            for folder in ("", *folders_above(target)):
+                self._below.setdefault(folder, []).append(recipe)
         everyones = self._all_targets()
         for folder in self._entries:
             self._tidy(folder, everyones)
         if self.outcomes:
             self._list_again()
-        for recipe in self._recipes:
+        for recipe in self._recipes.values():
             self._make(recipe)
         if not self._check:
             self._verify()
@@ -71,7 +75,7 @@ class Rendering:
     def _all_targets(self) -> dict[str, Recipe]:
         """Of every project of the repository. Those of ours that overlap another's have failed."""
         recipes, first = list[Recipe](), dict[str, Recipe]()
-        for folder in self._store.folders_with(CONFIG_NAME):
+        for folder in self.store.folders_with(CONFIG_NAME):
             with suppress(Failure):
                 recipes += self._before.recipes(folder).values()
         for recipe in recipes:
@@ -93,7 +97,7 @@ class Rendering:
             self.diagnostics += self._before.leftovers(folder)
             return
         for entry in self._before.abandoned(folder):
-            contents = {} if entry.target in everyones else digests.target_contents(self._store, entry.target)
+            contents = {} if entry.target in everyones else digests.target_contents(self.store, entry.target)
             if contents and digests.listing_digest(contents) == entry.output:
                 write(self._repository.root, {}, [path_in(entry.target, name) for name in contents])
                 self.outcomes.append(Outcome(entry.target, "removed"))
@@ -115,14 +119,15 @@ class Rendering:
             check_place(self._repository.root, [recipe.target])
             for folder in (each for each in folders_above(recipe.target) if (self._repository.root / each).is_file()):
                 raise Problem("target_exists", f"{folder} is a file, and not a folder.", "Name another target.")
-            inputs = Inputs(recipe, self._repository.root, self._supply)
+            inputs = Inputs(recipe, self._repository.root, self)
             output, digest = self._output(recipe, inputs)
             self.outcomes.append(Outcome(recipe.target, self._put(recipe, output, inputs, digest)))
         self._waiting.pop()
 
-    def _supply(self, is_needed: Callable[[Recipe], bool]) -> Store:
-        reader = self._waiting[-1]
-        for recipe in (each for each in self._recipes if each is not reader and is_needed(each)):
+    def make_first(self, path: str, below: Callable[[Recipe], bool] | None = None) -> None:
+        needed = [self._recipes[place] for place in (path, *folders_above(path)) if place in self._recipes]
+        needed += filter(below, self._below.get(path, ())) if below else ()
+        for recipe in (each for each in needed if each is not self._waiting[-1]):
             if recipe in self._waiting:
                 ring = [each.target for each in (*self._waiting[self._waiting.index(recipe) :], recipe)]
                 message = f"these targets read each other in a cycle: {' -> '.join(ring)}."
@@ -132,7 +137,6 @@ class Rendering:
                 raise Problem("input_failed", f"it reads {recipe.target}, which has a problem of its own.")
             if recipe in self._unseen:
                 self._list_again()
-        return self._store
 
     def _output(self, recipe: Recipe, inputs: Inputs) -> tuple[Output | None, str]:
         """With the digest of the inputs. None keeps a vendored target whose repository is out of reach."""
@@ -174,7 +178,7 @@ class Rendering:
         root, target, last = self._repository.root, recipe.target, self._entries[recipe.folder].get(recipe.target)
         made = digests.listing_digest(output.contents)
         entry = Entry(target, recipe.digest, digest, made, sorted(inputs.reads), output.source, output.commit)
-        present = digests.target_contents(self._store, target)
+        present = digests.target_contents(self.store, target)
         if present == output.contents and (self._check or entry == last):
             return "unchanged"
         if self._check:
@@ -219,13 +223,13 @@ class Rendering:
     def _verify(self) -> None:
         """What every other command will ask. A renderer may have changed its own inputs, or another target's."""
         targets = Targets(WorkingStore(self._repository)) if any(self._succeeded.values()) else None
-        for recipe in (recipe for recipe in self._recipes if self._succeeded[recipe]):
+        for recipe in (recipe for recipe in self._recipes.values() if self._succeeded[recipe]):
             if targets and (problem := targets.verdict(recipe).problem):
                 remedy = "That happened during this render. If a program writes files, have git ignore them."
                 self.diagnostics.append(replace(problem, remedy=remedy))
 
     def _list_again(self) -> None:
-        self._store = WorkingStore(self._repository)
+        self.store = WorkingStore(self._repository)
         self._unseen.clear()
 
     @contextmanager

@@ -18,7 +18,8 @@ from gitstate.render.manifests import LOADER, at, documents
 _UNPARSED = re.compile(r"""kind["']?: *["']?Secret\b""")
 _VALUES = re.compile(r"""\b(?:data|stringData)["']?:""")
 _WAYS = {
-    "helm": "Set the chart's value that names an existing Secret, or that turns this one off.",
+    "helm": "Set the chart's value that names an existing Secret, or that turns this one off. If it has none, list "
+    "the chart in an overlay's `helmCharts`, and drop the Secret with `$patch: delete`.",
     "kustomize": "Take it out of the overlay's `secretGenerator` or `resources`, or drop it with `$patch: delete`.",
     "run": "Leave it out of the output.",
 }
