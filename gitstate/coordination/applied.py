@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
+
 from gitstate.config.rendered.freshness import overlook_targets
 from gitstate.coordination.locks import lock_for
 from gitstate.coordination.records import Records, unseen
@@ -33,6 +35,10 @@ def applied_project(repository: Repository, environment: str | None) -> tuple[Pr
     if record.applied is None:
         message = f"No applied commit is on record for {lock.owner}, so this compares with HEAD."
         return Project.at(repository, head, name), [*notes, warning("no_bookmark", message)]
-    overlook_targets(store := CommitStore(repository, record.applied))
+    store = CommitStore(repository, record.applied)
     folders = [folder for folder, then in headers(store) if then and then.project == header.project]
-    return Project(repository.at(folders[0]) if folders else repository, store, name), notes
+    place = repository.at(folders[0]) if folders else repository
+    with suppress(Failure):
+        return Project(place, store, name), notes
+    overlook_targets(store)  # a rollback may have gone to a commit with a stale one
+    return Project(place, store, name), notes

@@ -66,7 +66,7 @@ class Inputs:
         data = files.read(path, sys.maxsize)
         if is_lfs_pointer(data) and is_lfs_pointer(data := (self.root / files.real(path)).read_bytes()):
             raise Problem("lfs_pointer", f"its input {path} is only a Git LFS pointer.", "Run `git lfs pull`.")
-        return data if b"\0" in data else digests.plain(data)
+        return digests.plain(data) if _is_text(data) else data
 
     @property
     def digest(self) -> str:
@@ -93,6 +93,10 @@ class Inputs:
     @property
     def _store(self) -> Store:
         return self._supply.store
+
+
+def _is_text(data: bytes) -> bool:
+    return b"\0" not in data and data.decode(errors="replace").encode() == data
 
 
 def _may_match(parts: Sequence[str], recipe: Recipe) -> bool:

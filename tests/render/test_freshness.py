@@ -81,12 +81,16 @@ def test_an_old_commit_counts_whatever_its_digests_say(rendered, cloud):
     assert result.changes == ["release mail"] and result.codes("warning") == []
 
 
-def test_a_stale_base_can_be_rolled_back_to(rendered):
+def test_a_stale_base_can_be_rolled_back_to(rendered, cloud):
     rendered.reconcile()
-    rendered.commit_files({"infra/names.txt": "orders mail jobs"})
+    rendered.commit_files({"infra/names.txt": "orders jobs"})
+    rendered.write({"infra/names.txt": "orders mail jobs late"})
     render(rendered)
     rendered.commit_files({})
-    assert rendered.reconcile("HEAD~1..HEAD", "--rollback").changes == ["create jobs"]
+    cloud.fail("create", "late")
+    rendered.reconcile("HEAD~1..HEAD", "--rollback", status=1)
+    assert queue_names(cloud) == ["mail", "orders"]
+    assert rendered.run("drift", "--format", "json").changes == []
 
 
 @pytest.mark.parametrize("is_gone", [False, True])

@@ -84,7 +84,9 @@ def test_with_no_namespace_the_objects_stay_together(project, monkeypatch):
     monkeypatch.setenv("HELM_NAMESPACE", "mine")
     assert objects(project, chart("edge", config_map("a")), namespace=None)["a"]["metadata"] == {"name": "a"}
     files = chart("edge", config_map("a"), config_map("b", "namespace: {{ .Release.Namespace }}"))
-    assert [each["metadata"]["namespace"] for each in objects(project, files, namespace=None).values()] == 2 * ["default"]
+    assert [each["metadata"]["namespace"] for each in objects(project, files, namespace=None).values()] == 2 * [
+        "default"
+    ]
 
 
 def test_only_hooks_that_deploy_are_kept(project):
@@ -153,5 +155,8 @@ def test_a_rendered_chart_is_applied_and_pruned(project, cluster):
     project.write({"k8s/space.yaml": "apiVersion: v1\nkind: Namespace\nmetadata: {name: rendered}"})
     plain = "apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: %s\n"
     assert len(commit(plain % "a", plain % "b", plain % "c" + "  annotations: {helm.sh/resource-policy: keep}")) == 5
-    assert commit(plain % "a") == ["delete kubernetes[configmap/rendered/b]", "release kubernetes[configmap/rendered/c]"]
-    assert [name for name in "abc" if cluster.get(f"/api/v1/namespaces/rendered/configmaps/{name}")] == ["a", "c"]
+    assert commit(plain % "a", "", "") == [
+        "delete kubernetes[configmap/rendered/b]",
+        "release kubernetes[configmap/rendered/c]",
+    ]
+    assert [name for name in "abc" if cluster.get(f"configmaps/rendered/{name}")] == ["a", "c"]

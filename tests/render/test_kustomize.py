@@ -62,6 +62,11 @@ def test_crlf_and_a_bom_give_the_same_output(project):
     assert objects(project) == expected
 
 
+def test_a_binary_input_keeps_its_bytes(project):
+    project.write({"gitstate.yaml": config(TARGETS), **FILES, "parts/config/app.ini": b"\xff\r\n"})
+    assert objects(project)["ConfigMap"]["binaryData"] == {"app": "/w0K"}
+
+
 def test_a_base_may_be_a_link_to_another_target(project):
     targets = TARGETS | {"made/web.yaml": printing(SERVICE)}
     project.write({"gitstate.yaml": config(targets), OVERLAY: "resources: [base]"})

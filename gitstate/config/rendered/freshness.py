@@ -36,7 +36,8 @@ def requiring_fresh_targets(files: Files, folder: str) -> Iterator[None]:
 
 
 def overlook_targets(store: Store) -> None:
-    """For `destroy` and a commit that is already applied: they take targets as they are, if the config loads."""
+    """For `destroy` and rollbacks, which take targets as they are if the config loads."""
+    store.derived = {}  # other readers of the same commit must not share this
     Targets.of(store).overlooked = True
 
 
