@@ -103,7 +103,7 @@ def _fault(value: Any, file_name: str) -> tuple[str, str] | None:
     if not isinstance(value, dict):
         return "A manifest must be a mapping.", "Put `---` between objects, or leave this file out of the glob."
     if str(value.get("apiVersion", file_name)).startswith(("kustomize.config.k8s.io/", "kustomization.")):
-        return "This is a kustomization.", "Commit the output of `kubectl kustomize`, or leave it out of the glob."
+        return "This is a kustomization.", "List it under `render` in gitstate.yaml, and leave it out of the glob."
     if value.get("kind") == "List":  # taking it for an empty one would delete its objects
         return "A List must have its objects in a list under `items`.", "Check the spelling, and the dashes."
     metadata = value["metadata"] if isinstance(value.get("metadata"), dict) else {}
