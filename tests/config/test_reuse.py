@@ -45,6 +45,9 @@ LEAVES = [
     LOOP + "[x, y]\n",
     BOX + "    when: ${{ vars.flag }}\n",
     BOX + "    provider: zones[x]\n",
+    "    type: memory.net\n    key: {tags: {Name: NAME, Tier: tDIGIT}}\n",
+    "    type: memory.net\n    lookup: all\n    key: {tags: {Name: r9}}\n",
+    "    type: memory.net\n    lookup: true\n    key:\n      id: ${{ resources.OTHER.id }}\n",
     LOOP + "${{ providers.zones }}\n    provider: zones[${{ each.key }}]\n",
     NOTE + "${{ providers.zones | keys | join(',') }}\n",
 ]
@@ -217,6 +220,24 @@ def test_random_histories_load_as_each_commit_does_alone(declared):
             loads = isinstance(expected[0], list)
             spared, failed = spared + (len(declared) < 2 * in_full), failed + (not loads)
     assert spared > 8 * len(SEEDS) and failed > 2 * len(SEEDS)
+
+
+def test_a_list_and_an_alias_follow_the_resources_beside_them():
+    def texts(tier):
+        more = (
+            f"  net:\n    type: memory.net\n    key: {{tags: {{Name: net, Tier: {tier}}}}}\n"
+            "  own:\n    type: memory.net\n    key: {tags: {Name: own}}\n"
+            "  every:\n    type: memory.net\n    lookup: all\n    key: {tags: {Tier: private}}\n"
+            "  alias:\n    type: memory.net\n    lookup: true\n    key:\n      id: ${{ resources.own.id }}\n"
+            f"  user:\n{NOTE}${{{{ resources.alias.note }}}}\n    depends_on: [alias]\n"
+        )
+        return {"gitstate.yaml": boxes(8)["gitstate.yaml"] + more}
+
+    series = Series("default")
+    for step, tier in enumerate(["private", "public", "private"]):
+        assert outcome(series.old, f"c{step}", texts(tier)) == outcome(plainly, f"c{step}", texts(tier))
+        tree = series.old(Files(Texts(f"c{step}", texts(tier))), "")
+        assert (tree["every"].depends_on, tree["user"].depends_on) == ({"net"} if tier == "private" else set(), {"own"})
 
 
 def boxes(count, note="plain"):
