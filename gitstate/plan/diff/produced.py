@@ -13,7 +13,7 @@ from gitstate.plan.read.lineage import Version
 from gitstate.plan.read.old_objects import OldObjects
 from gitstate.safety.ownership import shows_owner
 from gitstate.sdk import Values, is_known
-from gitstate.values.compare import forces_replace, same
+from gitstate.values.compare import differences, forces_replace
 from gitstate.values.keys import key_can_change, whole_parts
 
 
@@ -51,5 +51,5 @@ def is_to_be_replaced(found: Found, producer: Producer) -> bool:
     if found.client.offers("preview"):  # only its server can say
         return False
     specs, live = found.type.properties, found.live.properties
-    differing = (name for name, value in producer.fixed.items() if not same(specs[name], live.get(name), value))
+    differing = differences(found.type, found.live, producer.fixed, {}).keys() & producer.fixed.keys() & live.keys()
     return any(forces_replace(specs[name], live.get(name), producer.fixed[name]) for name in differing)
