@@ -75,7 +75,7 @@ class AssumedObjects:
         """Whether it can't be about an object that a sibling had until now."""
         if not self._existing(lineage, version):
             return False
-        return version.declaration.lookup or self._objects[version.identity].id not in self._looked_up
+        return bool(version.declaration.lookup) or self._objects[version.identity].id not in self._looked_up
 
     def _as_managed(self, lineage: Lineage, version: Version) -> None:
         """The object as this declaration left it, though either project may have a lookup of it too."""
