@@ -1,4 +1,4 @@
-"""The marks that Terraform can't write: the one beside an object in another's parent, and who created an object."""
+"""The marks that Terraform can't write: one beside an object in another's parent, its creator, and a taint."""
 
 from __future__ import annotations
 
@@ -15,7 +15,7 @@ from gitstate.sdk import NotYet, ProviderError, Runtime, Values, is_known
 from gitstate.terraform.changes import PlannedInstance
 from gitstate.terraform.planner import Planner
 from gitstate.terraform.process.plan_json import dig
-from gitstate.terraform.rebuild.evaluation import Match
+from gitstate.terraform.rebuild.evaluation import TAINTED, Match
 from gitstate.terraform.rebuild.keys import InstanceError
 from gitstate.terraform.rebuild.search import Search
 
@@ -34,12 +34,21 @@ class Marks:
 
     def after_apply(self, statuses: Mapping[Change, Status]) -> list[Diagnostic | Finding]:
         """Also after a failure or an interrupt, for the part that was done."""
-        state = self._head.checkout.applied_values()
+        state, tainted = self._head.checkout.applied_values(), self._head.checkout.tainted()
 
         def finish(item: PlannedInstance) -> None:
             assert item.change
             status, values = statuses[item.change], state.get(item.instance.place)
-            if values and (status == "done" or (status == "failed" and item.change.action == "create")):
+            block = self._head.code.definitions.get(item.instance.block)
+            if (
+                values
+                and status != "skipped"
+                and item.instance.place in tainted
+                and block
+                and block.block.provisions("create")
+            ):
+                self._mark(item, values, is_tainted=True)
+            elif values and (status == "done" or (status == "failed" and item.change.action == "create")):
                 self._mark(item, values)
             elif status != "done" and item.placed and item in self._taken_off:
                 self._put_back(item.change, item.placed.match)
@@ -61,13 +70,14 @@ class Marks:
         if (live := handle.read(match.live.id)) and live.owner is None:
             handle.mark(replace(live, creator=match.live.creator), self._owner, fresh=True)
 
-    def _mark(self, item: PlannedInstance, values: Values) -> None:
+    def _mark(self, item: PlannedInstance, values: Values, is_tainted: bool = False) -> None:
         instance, row, old = item.instance, self._head.rule_of(item.instance).row, item.placed and item.placed.match
         if not row or row.part or instance.after is None:
             return
         creator = old.live.creator if old else None
         if "create" in instance.actions:
             creator = self._owner if self._head.checkout.settings.created_deletion else None
+        creator = self._owner + TAINTED if is_tainted and row.marked else creator
         is_beside = row.native.marks_beside and self._lacks_mark_beside(item)
         if not (is_beside or (row.marked and creator and "create" in instance.actions)):
             return

@@ -19,6 +19,7 @@ from gitstate.terraform.changes import PlannedInstance, items_of, release_of, st
 from gitstate.terraform.consumers import OutputConsumers, put_off, still_used
 from gitstate.terraform.guards import code
 from gitstate.terraform.guards.rejected import rejected
+from gitstate.terraform.guards.strays import strays
 from gitstate.terraform.guards.surprises import surprises
 from gitstate.terraform.guards.write_only import left_behind, to_resend
 from gitstate.terraform.pointers import to_delete_last
@@ -27,6 +28,7 @@ from gitstate.terraform.process.checkout import Checkout, Toolchain
 from gitstate.terraform.process.plan_json import Instance, ShownPlan
 from gitstate.terraform.process.scratch import scratch
 from gitstate.terraform.proposal import propose
+from gitstate.terraform.rebuild.data_blocks import DataBlocks
 from gitstate.terraform.rebuild.evaluation import Evaluation, Match, RunContext
 from gitstate.terraform.rebuild.given import Variables
 from gitstate.terraform.rebuild.keys import InstanceError, KeyRules
@@ -54,8 +56,9 @@ def planner_for(project: Project, request: Request, runtime: Runtime) -> Iterato
     with scratch() as place:
         toolchain = Toolchain(project.repository, place, binary, rules.tables, runtime.parallelism)
         finder = Finder(rules, runtime)
-        variables = Variables(finder.connections, request.inputs)
-        context = RunContext(toolchain, rules, finder, request.inputs, tree.owners, variables)
+        variables = Variables(finder.connections, request.inputs, project)
+        data = DataBlocks(project, request, finder.connections)
+        context = RunContext(toolchain, rules, finder, request.inputs, tree.owners, variables, data)
         try:
             given, notes = variables.for_head(project, request)
             with closing(Checkout(toolchain, tree, given)) as checkout:
@@ -76,12 +79,16 @@ class Planner:
         head: Evaluation,
         notes: Sequence[Diagnostic | Finding],
     ) -> None:
-        """`notes` say what the head's variables lack."""
-        self.notes = notes
+        self._notes = notes
         self._project, self._request, self._runtime = project, request, runtime
         self.context, self.head = context, head
         self.items: list[PlannedInstance] = []
         self.releases: dict[Change, Match] = {}
+
+    @property
+    def notes(self) -> list[Diagnostic | Finding]:
+        """What the head lacks of secrets and of other projects."""
+        return [*self._notes, *(self.context.data.problems if self.context.data else ())]
 
     def plan(self, bookmark: str | None) -> Plan:
         """Unless it is refused, the head's checkout then holds Terraform's own plan for the same changes."""
@@ -94,7 +101,9 @@ class Planner:
         try:
             return self._plan(empty, bookmark)
         except Failure as failure:
-            if not (request.dry_run and self.head.checkout.given.unknown and _is_about_unknowns(failure)):
+            if errors_in(self.notes):
+                return self._noting(empty, [])
+            if not (request.dry_run and self.head.checkout.unknown and _is_about_unknowns(failure)):
                 raise
             message = (
                 f"Nothing is compared, since Terraform can't plan until that is known: {failure.diagnostics[0].message}"
@@ -109,6 +118,8 @@ class Planner:
         if problems := list(code.unpinned_within(head)):
             raise Failure(*problems)
         head.run()
+        if errors_in(self.notes):
+            return self._noting(plan, [])
         ours = MarkedObjects(head.matches.values())
         doubted = {
             match.instance.block
@@ -207,6 +218,7 @@ class Planner:
         self.items = items = list(items_of(planned, placement, head, context, self._reason))
         self.releases = {release_of(each, self._old_reason(each.old)): each.old.match for each in placement.released}
         found += surprises(items, planned, placement, head, context)
+        found += strays(items, head, self._past, context)
         found += left_behind(items, head)
         found += rejected(items, head.tree.owner)
         found += code.unmarked(head, [item.instance for item in items], context)

@@ -320,3 +320,15 @@ def test_a_parent_may_ignore_what_its_parts_describe(project, warm, aws):
     commit(project, code("lifecycle { ignore_changes = [route] }"))
     apply(project)
     assert plan(project).changes == []  # with the route's unset destinations read back as ""
+
+
+def test_a_data_source_that_changes_its_answer_leaves_no_object_behind(project, warm, aws):
+    def answer(text):
+        aws.client("ssm").put_parameter(Name="stage", Value=text, Type="String", Overwrite=True)
+
+    code = 'data "aws_ssm_parameter" "stage" { name = "stage" }\n'
+    commit(project, code + resource("aws_sns_topic", "news", name="${data.aws_ssm_parameter.stage.insecure_value}"))
+    answer("blue")
+    apply(project)
+    answer("green")
+    assert (problems(apply(project, status=1)), names(aws)) == ([("key_from_data", "aws_sns_topic.news")], ["blue"])

@@ -169,3 +169,19 @@ def test_an_output_that_cannot_be_used_says_why(project, warm, aws, code, words)
     result = project.plan(folder="service", status=1)
     assert (words or "no id or name") in result.stderr
     assert names(aws, owner="service/default") == []
+
+
+def test_a_data_block_follows_the_project_that_declares_its_object(project, warm, aws):
+    def both(tag, name):
+        project.write({"network/gitstate.yaml": native("network", {"net": vpc(tag)})})
+        code = f'data "aws_vpc" "it" {{\n  filter {{\n    name = "tag:Name"\n    values = ["{tag}"]\n  }}\n}}\n'
+        reading(project, code + resource("aws_security_group", name, "vpc_id = data.aws_vpc.it.id", name=name))
+
+    both("main", "web")
+    refused = apply(project, folder="service", status=1)
+    assert refused.codes() == ["not_produced"]
+    assert plan(project, folder="service").change("create", "aws_security_group.web")["diff"]["vpc_id"]["unknown"]
+    project.run("reconcile", "--all", "--yes")
+    both("core", "api")
+    project.run("reconcile", "--all", "--yes")
+    assert groups(aws) == {"api": vpc_ids(aws)["core"]}

@@ -124,6 +124,10 @@ class Block:
         """The attributes that it sets."""
         return {*self.expressions, *(block.name for block in self.blocks)}
 
+    def provisions(self, when: str) -> bool:
+        """Whether it has a provisioner for `create`, or for `destroy`."""
+        return any(each.arguments.get("when", "create").strip('"') == when for each in self.nested("provisioner"))
+
     @property
     def is_secret(self) -> bool:
         """For a variable: whether Terraform keeps its value out of what it prints."""

@@ -55,7 +55,12 @@ def check(project: Project, request: Request, runtime: Runtime, state: bytes | N
             raise Failure(*(replace(each, severity="error") for each in lacking))
         head.checkout.prepare()
         head.run()
-        found = [*code.beyond_the_commit(project), *head.refusals.values(), *code.unfindable(head, context.rules)]
+        found = [
+            *planner.notes,
+            *code.beyond_the_commit(project),
+            *head.refusals.values(),
+            *code.unfindable(head, context.rules),
+        ]
         found += (
             warning(d.code, d.message, d.remedy, d.location)
             for d in code.unmarked(head, head.instances.values(), context)

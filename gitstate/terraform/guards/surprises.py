@@ -25,6 +25,13 @@ def surprises(
             message = f"{match.address}: gitstate finds {match.live.id} in {match.search.scope}, and Terraform doesn't."
             remedy = "Run again. If it stays so, check that both have the same credentials and endpoints."
             yield error("not_rebuilt", message, remedy, match.definition.location, match.address)
+        elif placed.old and not match.search.client and placed not in seen:
+            message = (
+                f"{match.address}: its earlier commit's `provider` block finds {match.live.id}, and today's doesn't."
+            )
+            lines = removed_lines([match.address], "forget")
+            remedy = f"Delete it before you point the block elsewhere, or leave it:\n{lines}"
+            yield error("provider_gone", message, remedy, match.definition.location, match.address)
     changing = {item.instance.block for item in items if item.change}
     made = {item.instance.block for item in items if "create" in item.instance.actions}
     for item in items:
@@ -48,7 +55,7 @@ def _check_key(item: PlannedInstance, head: Evaluation, made: set[str]) -> None:
         overwrites = rule.row and rule.row.native.create_overwrites and rule.row.marked and not rule.row.part
         # A child of what is yet to be made can't exist, but a name or a tag that is made from it may be taken.
         may_be_taken = "create" in instance.actions and (overwrites or any("." in name for name in names))
-        is_awaited = not sources.isdisjoint(head.checkout.given.unknown)  # such a plan is never applied
+        is_awaited = not sources.isdisjoint(head.checkout.unknown)  # such a plan is never applied
         if not is_awaited and (may_be_taken or not sources & made):
             remedy = "Make it of values that are known in a plan. One unknown entry makes a whole mapping unknown."
             raise InstanceError(

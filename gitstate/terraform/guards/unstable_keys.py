@@ -49,14 +49,19 @@ def keys_from_outside(head: Evaluation, rules: KeyRules) -> Iterator[Diagnostic]
         deciding = [expression for each in (own, *borrowed) for expression in code.expressions(*each)]
         for cause in sorted({cause for expression in deciding for cause in _passing(expression)}):
             refused[f"`{cause}`"] = instance, "Write a fixed value."
-        read |= dict.fromkeys(sorted(reached & code.named("data").keys()), address)
+        read |= dict.fromkeys(changing_data(code, rules, reached), address)
     for cause, (instance, remedy) in refused.items():
         message = f"{cause} says which objects it means, so a run with another value would orphan them."
         yield head.diagnostic(instance, InstanceError("key_from_outside", message, remedy))
     for name, address in read.items():
-        if all(code.definitions[name].type not in table.steady for table in rules.tables.values()):
-            message = f"{name} says which object {address} means. If its answer changes, that object is left behind."
-            yield warning("key_from_data", message, "If it can change, write the value out.", code.location(name))
+        message = f"{name} says which object {address} means, so it must always give the same answer."
+        yield warning("key_from_data", message, "If it can change, write the value out.", code.location(name))
+
+
+def changing_data(code: Code, rules: KeyRules, sources: set[str]) -> list[str]:
+    """The data sources among them that could give another answer tomorrow."""
+    steady = {name for table in rules.tables.values() for name in table.steady}
+    return sorted(name for name, each in code.named("data").items() if name in sources and each.type not in steady)
 
 
 def _unsteady(head: Evaluation) -> Iterator[tuple[str, str]]:

@@ -21,14 +21,14 @@ from gitstate.diagnostics import Diagnostic, Failure, error
 from gitstate.history.export import export
 from gitstate.history.files import Files, PathInfo, Store
 from gitstate.history.repository import Repository
-from gitstate.sdk import TerraformProvider, Values
+from gitstate.sdk import TerraformProvider, Values, is_known
 from gitstate.terraform.process import program
 from gitstate.terraform.process.plan_json import ShownPlan
 from gitstate.terraform.process.probes import PROBE, Probed, outputs_code, probe_code, probed_blocks
 from gitstate.terraform.process.provider_relay import Plugin, Relay
 from gitstate.terraform.process.scratch import Scratch
-from gitstate.terraform.process.state_file import Seed, state_text, values_in
-from gitstate.terraform.process.variables import Given
+from gitstate.terraform.process.state_file import Seed, state_text, tainted_in, values_in
+from gitstate.terraform.process.variables import Given, data_override
 
 _OURS = "zzzz_gitstate"  # last of all, since later files win
 _STATE_SETTINGS = ("backend", "cloud", "state_store", "encryption")
@@ -74,6 +74,7 @@ class Checkout:
                 self._environment.setdefault(f"TF_VAR_{name}", text)
         self._environment |= {f"TF_VAR_{name}": text for name, text in own.items()} | given.environment(self.code)
         self._stand_ins = given.stand_ins(self.code)
+        self.unknown = set(given.unknown)  # the variables and data sources that another project has yet to make known
         self._state_file = self._folder / "terraform.tfstate"
         if self.settings.workspaces and tree.environment != "default":
             self._environment["TF_WORKSPACE"] = tree.environment
@@ -112,6 +113,18 @@ class Checkout:
     def ask_for(self, outputs: Collection[str]) -> None:
         """From now on, a plan that has `OUTPUTS` as a target shows these."""
         _write(self._folder / f"{_OURS}_outputs.tf", self._standing_in(outputs_code(self.code, outputs)))
+
+    def read_otherwise(self, name: str, arguments: Values) -> bool:
+        """Give a `data` block other arguments. False if its file is also another call's."""
+        definition = self.code.definitions[name]
+        module, folder = definition.module, (self._top / definition.module.folder).resolve()
+        if [each.folder for each in self.code.modules].count(module.folder) > 1 or not folder.is_relative_to(self._top):
+            return False
+        text = data_override(definition.block, arguments)
+        path = folder / f"{_OURS}_{name}_override.tf"
+        _write(path, text.encode(errors="surrogateescape") if module.call else self._standing_in(text))
+        self.unknown |= set() if is_known(dict(arguments)) else {name}
+        return True
 
     @property
     def probed(self) -> list[Probed]:
@@ -169,6 +182,12 @@ class Checkout:
             return values_in(self._state_file.read_bytes())
         except ValueError:  # Terraform was killed as it wrote
             return {}
+
+    def tainted(self) -> set[tuple[object, ...]]:
+        try:
+            return tainted_in(self._state_file.read_bytes())
+        except ValueError:
+            return set()
 
     def mistakes(self) -> list[Diagnostic]:
         """What is wrong with the code itself, so that it can never have been applied."""

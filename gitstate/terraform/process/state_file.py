@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import uuid
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -18,17 +18,23 @@ class Seed:
     attributes: Values
     dependencies: Collection[str] = ()
     create_before_destroy: bool = False
+    tainted: bool = False
 
 
 def values_in(text: bytes) -> dict[tuple[object, ...], Values]:
     """The attributes that Terraform has put in a state, by each instance's `place`."""
-    return {
-        (resource.get("module", ""), resource["type"], resource["name"], each.get("index_key")): each["attributes"]
-        for resource in json.loads(text)["resources"]
-        if resource["mode"] == "managed"
-        for each in resource["instances"]
-        if "deposed" not in each
-    }
+    return {place: each["attributes"] for place, each in _instances(text)}
+
+
+def tainted_in(text: bytes) -> set[tuple[object, ...]]:
+    return {place for place, each in _instances(text) if each.get("status") == "tainted"}
+
+
+def _instances(text: bytes) -> Iterator[tuple[tuple[object, ...], Values]]:
+    for resource in json.loads(text)["resources"]:
+        for each in resource["instances"] if resource["mode"] == "managed" else ():
+            if "deposed" not in each:
+                yield (resource.get("module", ""), resource["type"], resource["name"], each.get("index_key")), each
 
 
 def state_text(seeds: Sequence[Seed]) -> str:
@@ -44,6 +50,7 @@ def state_text(seeds: Sequence[Seed]) -> str:
         resources.setdefault((each.module, each.type, each.name), empty)["instances"].append(
             {
                 **({} if each.index is None else {"index_key": each.index}),
+                **({"status": "tainted"} if seed.tainted else {}),
                 "schema_version": each.schema_version,
                 "attributes": seed.attributes,
                 "sensitive_attributes": [[{"type": "get_attr", "value": name}] for name in secret],

@@ -9,11 +9,13 @@ from functools import cached_property
 from typing import Any
 
 from gitstate.config.terraform.code import Code
+from gitstate.config.terraform.syntax import Block
 from gitstate.sdk import UNKNOWN, Values, is_known
 
 # Terraform takes no unknown value for a variable. But a plan doesn't know the time, nor the type of what is made of it.
 NOT_KNOWN = "jsondecode(timestamp())"
 
+_NOT_ASKED = ("count", "for_each", "provider", "depends_on", "region")
 _AS_TEXT = ("string", "number", "bool", '"string"')  # for any other type, TF_VAR_ holds an expression
 
 
@@ -67,6 +69,19 @@ def expression(value: Any) -> str:
         letters = (f"\\u{ord(letter):04x}" if letter < " " or letter in '"\\$%' else letter for letter in value)
         return f'"{"".join(letters)}"'
     return NOT_KNOWN if value is UNKNOWN else json.dumps(value)
+
+
+def data_override(block: Block, arguments: Values) -> str:
+    """For an override file. Tags that the block gives in filters move to its argument, and other filters stay."""
+    if not is_known(dict(arguments)):  # any one argument that is unknown puts the read off
+        written = (name for name in block.expressions if name not in _NOT_ASKED)
+        arguments = {next(written, next(iter(arguments))): UNKNOWN}
+    lines = [f"{name} = {expression(value)}" for name, value in arguments.items()]
+    if is_known(dict(arguments)) and block.nested("filter"):
+        kept = [each for each in block.nested("filter") if not (each.literal("name") or "").startswith("tag:")]
+        lines += ["\n".join(["filter {", *each.texts(), "}"]) for each in kept]
+        lines += [] if kept else ['dynamic "filter" {\nfor_each = []\ncontent {\nname = ""\nvalues = []\n}\n}']
+    return "\n".join([f"data {' '.join(map(expression, block.labels))} {{", *lines, "}\n"])
 
 
 def _type_of(code: Code, name: str) -> str:

@@ -19,12 +19,15 @@ from gitstate.live.found import Found
 from gitstate.safety.ownership import meant_among, the_match
 from gitstate.sdk import Live, ProviderError, Query, State, Values, is_known
 from gitstate.terraform.process.checkout import Checkout, Toolchain
-from gitstate.terraform.process.plan_json import Instance, ShownPlan, dig
+from gitstate.terraform.process.plan_json import Instance, ShownPlan, block_of, dig
 from gitstate.terraform.process.state_file import Seed
+from gitstate.terraform.rebuild.data_blocks import DataBlocks
 from gitstate.terraform.rebuild.given import Variables
 from gitstate.terraform.rebuild.keys import InstanceError, KeyRule, KeyRules, naming_of
 from gitstate.terraform.rebuild.search import Finder, Search
 from gitstate.values.inputs import Inputs
+
+TAINTED = "+tainted"  # after the note of who created an object, if a provisioner then failed
 
 
 @dataclass(frozen=True)
@@ -37,6 +40,7 @@ class RunContext:
     inputs: Inputs
     owners: tuple[str, ...]
     variables: Variables
+    data: DataBlocks | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,6 +83,14 @@ class Match:
         return self.marked or bool(self.live.owner and not self.is_part)
 
     @property
+    def creator(self) -> str | None:
+        return self.live.creator and self.live.creator.removesuffix(TAINTED)
+
+    @property
+    def is_tainted(self) -> bool:
+        return self.marked and self.creator != self.live.creator
+
+    @property
     def has_mark_beside(self) -> bool:
         return bool(self.search.client and self.search.client.type.marks_beside and self.live.owner)
 
@@ -111,6 +123,7 @@ class Evaluation:
         self._seeds: dict[str, Seed] = {}
         self._absent: set[str] = set()  # ids that Terraform's own read did not find
         self._settings: dict[str, Values] = {}
+        self._failed_reads: set[str] = set()
 
     @property
     def code(self) -> Code:
@@ -134,7 +147,7 @@ class Evaluation:
             attributes = self.instances[address].attributes | match.attributes
             self._seeds[address] = Seed(self.instances[address], attributes)
         if waiting := self._waiting_for(heirs):
-            self._settle(self.checkout.evaluate(self.seeds, waiting, probing=False), waiting)
+            self._settle(self._evaluate(self.seeds, waiting), waiting)
 
     def absorb(self, instances: Iterable[Instance]) -> None:
         """Look up what a plan would create."""
@@ -175,7 +188,7 @@ class Evaluation:
 
     def search_for(self, instance: Instance) -> Search | None:
         rule = self.rule_of(instance)
-        if (naming := naming_of(instance, rule, self.code, self.checkout.given.unknown)) is None:
+        if (naming := naming_of(instance, rule, self.code, self.checkout.unknown)) is None:
             return None
         if not (client := self._client(instance, rule)) or not rule.row:
             return Search(instance.type, rule, naming, self.scope(instance, rule), None, Query({}, id=rule.id(naming)))
@@ -224,9 +237,19 @@ class Evaluation:
         location, address = self.code.location(instance.block), instance.address
         return error(refusal.code, f"{address}: {refusal.message}", refusal.remedy, location, address)
 
+    def _evaluate(self, seeds: list[Seed], targets: Collection[str] | None, probing: bool = False) -> ShownPlan:
+        """Again, if a `data` block fails for a reason that another project's config explains."""
+        while True:
+            planned, data = self.checkout.evaluate(seeds, targets, probing), self._context.data
+            blocks = {block_of(each.address or "") for each in planned.errors} - self._failed_reads
+            self._failed_reads |= (failed := blocks & self.code.named("data").keys())
+            answers = {name: data.arguments(self.tree, name) for name in sorted(failed)} if data else {}
+            if not [name for name, given in answers.items() if given and self.checkout.read_otherwise(name, given)]:
+                return planned
+
     def _probe(self, targets: Collection[str] | None) -> ShownPlan:
         """A plan against an empty state, which also shows where each provider leads."""
-        planned = self.checkout.evaluate([], targets, probing=True)
+        planned = self._evaluate([], targets, probing=True)
         if planned.errors and not planned.providers:
             raise Failure(*planned.errors)
         self.blocks, configs = planned.providers, []
@@ -259,7 +282,7 @@ class Evaluation:
             # An error, such as a `count` that needs an id, hid some instances, so the same plan is tried again.
             if not planned.errors and not (targets := self._waiting_for(new)):
                 return
-            planned = self.checkout.evaluate(self.seeds, targets, probing=False)
+            planned = self._evaluate(self.seeds, targets)
 
     def _confirm(self, planned: ShownPlan) -> None:
         """For the ids that only Terraform can read, whether it found them."""

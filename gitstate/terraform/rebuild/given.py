@@ -24,8 +24,8 @@ from gitstate.values.inputs import SECRET_PREFIX, Inputs
 
 
 class Variables:
-    def __init__(self, connections: Connections, inputs: Inputs) -> None:
-        self._connections, self._inputs = connections, inputs
+    def __init__(self, connections: Connections, inputs: Inputs, project: Project | None = None) -> None:
+        self._connections, self._inputs, self._project = connections, inputs, project
 
     def for_head(self, project: Project, request: Request) -> tuple[Given, list[Diagnostic | Finding]]:
         """As the other projects' runs of this commit would leave them. What isn't there yet is unknown in a dry run."""
@@ -58,6 +58,8 @@ class Variables:
         """From the objects that a commit meant, even where `others`, of the same project, have retagged them."""
         if not tree.resources:
             return self._given(tree, lambda _: Referent())
+        if self._project:  # which may no longer read the object itself
+            others = [*others, *(each.tree for each in with_later_keys(self._project, tree, Past()).snapshots)]
         tree = bind_other(_reading(tree), self._connections, self._inputs)
         rest = [Snapshot(bind_other(_lookups(each), self._connections, self._inputs)) for each in others]
         try:

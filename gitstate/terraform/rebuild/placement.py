@@ -136,7 +136,9 @@ class Placement:
             attributes = {name: v for name, v in attributes.items() if (placed.instance.address, name) not in resent}
             first = match.instance.block in lasting[match.evaluation]
             first |= placed.instance.block in last and placed.instance.address not in self._head.instances
-            seeds.append(Seed(placed.instance, attributes, needs[placed] - {placed.instance.block}, first))
+            now = None if placed.old else self._head.matches.get(placed.instance.address)
+            tainted = bool(now and now.is_tainted and now.definition.block.provisions("create"))
+            seeds.append(Seed(placed.instance, attributes, needs[placed] - {placed.instance.block}, first, tainted))
         return seeds
 
     def _claim(self, match: Match) -> None:
@@ -251,11 +253,25 @@ class Placement:
             self.diagnostics.append(error("provider_gone", message, remedy, match.definition.location, match.address))
             return None
         instance = replace(match.instance, provider=providers[0])
+        if within := self._in_its_block(instance):
+            return within
         # Where the head still has the block, Terraform would use that block's provider and settings.
         if instance.address in self.placed or (instance.block in self._head.code.definitions and not self._destroy):
             name = f"{instance.name}_removed_{len(self.placed)}"
             return replace(instance, address=f"{instance.type}.{name}", module="", name=name, index=None)
         return instance
+
+    def _in_its_block(self, instance: Instance) -> Instance | None:
+        """For one that its loop has dropped. Terraform runs a provisioner only for the instances of its own block."""
+        now = self._head.code.definitions.get(instance.block)
+        peers = [each for each in self._head.instances.values() if each.block == instance.block]
+        if not (now and now.block.provisions("destroy")) or any(each.provider != instance.provider for each in peers):
+            return None
+        taken = {*self.placed, *(() if self._destroy else self._head.instances)}
+        if instance.address in taken and isinstance(instance.index, int):  # the others have moved up
+            index = max(each.index for each in (instance, *peers) if isinstance(each.index, int)) + len(self.placed) + 1
+            instance = replace(instance, address=f"{instance.address.rpartition('[')[0]}[{index}]", index=index)
+        return None if instance.address in taken else instance
 
     def declared_policy(self, match: Match) -> Policy:
         settings = match.evaluation.checkout.settings
@@ -268,7 +284,7 @@ class Placement:
     def _is_created(self, match: Match) -> bool:
         """One with no mark goes by its parent."""
         maker = match if match.shows_owner or match.is_part else self._own_parent(match)
-        return bool(maker and {maker.live.owner, maker.live.creator}.issubset(self._context.owners))
+        return bool(maker and {maker.live.owner, maker.creator}.issubset(self._context.owners))
 
     def _own_parent(self, match: Match) -> Match | None:
         """As its own commit declares it."""

@@ -1,0 +1,77 @@
+"""A `data` block that finds nothing, because the project with its object has yet to run, or has retagged it."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from dataclasses import replace
+from functools import cached_property
+from typing import Any
+
+from gitstate.config import Declaration, Tree
+from gitstate.diagnostics import Diagnostic, Failure, Finding
+from gitstate.live.connections import Connections
+from gitstate.live.found import Found
+from gitstate.plan.diff.head import diff_head
+from gitstate.plan.diff.missing_inputs import MissingInputs
+from gitstate.plan.find import FoundObjects, only
+from gitstate.plan.other_projects import with_later_keys
+from gitstate.plan.request import Request
+from gitstate.project.producers import with_producers
+from gitstate.project.project import Project
+from gitstate.project.snapshots import Past, Snapshot, read_past
+from gitstate.project.terraform_objects import with_data_blocks
+from gitstate.sdk import UNKNOWN, ProviderError
+
+
+class DataBlocks:
+    """Asked only once Terraform's own read has failed, since the written key may not say all that the block means."""
+
+    def __init__(self, project: Project, request: Request, connections: Connections) -> None:
+        self._project, self._request, self._connections = project, request, connections
+        self.problems: list[Diagnostic | Finding] = []  # with the head's blocks
+
+    def arguments(self, tree: Tree, name: str) -> dict[str, Any]:
+        """What to read with instead: the tags that the object has now, or `UNKNOWN`. Empty if neither would help."""
+        lookup = (version := _with_producers(tree)).resources.get(name)
+        if not (lookup and lookup.producer):
+            return {}
+        later = with_later_keys(self._project, version, Past()).snapshots
+        others = [
+            only(each, [name], keys_only=True)
+            for each in (*self._others, *(s.tree for s in later))
+            if _is_alike(each.resources.get(name), lookup)
+        ]
+        with suppress(Failure, ProviderError):
+            objects = FoundObjects(only(version, [name], keys_only=True), self._connections, [*map(Snapshot, others)])
+            if tree is not self._project.tree or self._request.destroy or self._request.purpose == "drift":
+                return _present_tags(lookup, objects.meant(name))
+            missing = MissingInputs(self._request.inputs, self._request.dry_run)
+            decisions = diff_head(objects.old, missing, lambda version, found: False)
+            if problems := [p for each in decisions.values() for p in each.problems if p.code == "not_produced"]:
+                self.problems += problems
+                return dict.fromkeys(lookup.key, UNKNOWN)
+            return _present_tags(lookup, decisions[name].found)
+        return {}
+
+    @cached_property
+    def _others(self) -> list[Tree]:
+        project = self._project
+        past = read_past(project, self._request.span, project.record.applied, 0).snapshots
+        trees = (project.tree, *(each.tree for each in past if each.is_base or each.on_record))
+        return [_with_producers(tree) for tree in trees if tree.terraform]
+
+
+def _with_producers(tree: Tree) -> Tree:
+    assert tree.terraform
+    return replace(with_producers(with_data_blocks(tree), tree.terraform.store), outputs={})
+
+
+def _is_alike(other: Declaration | None, lookup: Declaration) -> bool:
+    """Not if the block has been turned to another of that project's resources."""
+    return bool(other and other.producer and lookup.producer and other.producer.is_like(lookup.producer))
+
+
+def _present_tags(lookup: Declaration, found: Found | None) -> dict[str, Any]:
+    names = [name for name in lookup.key if lookup.type.key[name].entries]
+    now = {name: {tag: (found.attribute(name) or {}).get(tag) for tag in lookup.key[name]} for name in names if found}
+    return {name: tags for name, tags in now.items() if tags != lookup.key[name] and None not in tags.values()}
