@@ -89,7 +89,7 @@ def test_every_mistake_is_reported_at_its_file_and_line(project):
         "itemless": ("apiVersion: v1\nkind: List\nitmes: [{}]\n", 1, "a list under `items`"),
         "dashless": ("apiVersion: v1\nkind: List\nitems: {kind: Pod}\n", 1, "a list under `items`"),
         "text": ("just words\n", 1, "must be a mapping"),
-        "kustomization": ("resources: [a.yaml]\n", 1, "kubectl kustomize"),
+        "kustomization": ("resources: [a.yaml]\n", 1, "under `render`"),
         "endless": (f"{SETTINGS}data: &a [*a]\n", 5, "too large or too deep"),
         "anchors": (f"{SETTINGS}data:\n  a: &x b\n  c: &x d\n", 7, "name is used twice"),
         "latin": (b"a: 1\nb: caf\xe9\n", 2, "Save it as UTF-8"),
