@@ -89,7 +89,7 @@ class Charts:
                 if _local_path(name, dependency) is not None:
                     message = f"{chart} depends on {dependency['repository']}, which no commit would hold."
                     raise Problem("invalid_input", message, "Put that chart in this repository.")
-            if not all([self._take_package(chart, name, dependency) for name, dependency in missing]):
+            if not all(self._take_package(chart, name, dependency) for name, dependency in missing):
                 self._helm_dependency("build", chart)
             for name, folder in local.items():
                 _replace(inside, name, self._scratch / folder)

@@ -117,8 +117,8 @@ class Rendering:
                 self.diagnostics.append(problem)
                 raise Reported
             check_place(self._repository.root, [recipe.target])
-            for folder in (each for each in folders_above(recipe.target) if (self._repository.root / each).is_file()):
-                raise Problem("target_exists", f"{folder} is a file, and not a folder.", "Name another target.")
+            if files := [each for each in folders_above(recipe.target) if (self._repository.root / each).is_file()]:
+                raise Problem("target_exists", f"{files[0]} is a file, and not a folder.", "Name another target.")
             inputs = Inputs(recipe, self._repository.root, self)
             output, digest = self._output(recipe, inputs)
             self.outcomes.append(Outcome(recipe.target, self._put(recipe, output, inputs, digest)))

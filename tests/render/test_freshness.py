@@ -65,6 +65,7 @@ def test_every_command_refuses_and_none_runs_the_renderer(rendered):
         "log a",
     ):
         assert f"{TARGET} is stale" in rendered.run(*command.split(), status=1).stderr, command
+    assert f"{TARGET} is stale" in rendered.run("reconcile", "--all", "--yes", status=1).stderr
     listed = rendered.run("affected", "HEAD~1..HEAD")
     assert "shop" in listed.stdout and f"{TARGET} is stale" in listed.stderr
     assert not (rendered.path / "ran").exists()
