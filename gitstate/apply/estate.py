@@ -17,7 +17,7 @@ from gitstate.diagnostics import Diagnostic, Failure, Finding, Refused, error, e
 from gitstate.plan.request import Request
 from gitstate.project.dependencies import Place
 from gitstate.safety.findings.deletes import UsedByOutsiders
-from gitstate.safety.findings.siblings import AwaitsProjects, UsedByProjects
+from gitstate.safety.findings.siblings import AwaitsProjects, UsedByProjects, waiting_deletes
 from gitstate.sdk import Runtime
 
 State = Literal["unchanged", "planned", "applied", "waiting", "failed", "skipped"]
@@ -49,7 +49,7 @@ class Part:
     @property
     def waiting(self) -> list[AwaitsProjects]:
         """The deletes that are still put off."""
-        return [each for last in self.results[-1:] for each in last.diagnostics if isinstance(each, AwaitsProjects)]
+        return waiting_deletes(self.results[-1].plan) if self.results else []
 
     @property
     def diagnostics(self) -> list[Diagnostic | Finding]:

@@ -75,7 +75,10 @@ def ending_of(result: Result, detailed: bool = False) -> Ending:
 
 
 def _status(result: Result, detailed: bool) -> int:
+    from gitstate.safety.findings.siblings import waiting_deletes
+
     if result.failed or not detailed:
         return 1 if result.failed else 0
     # A script reads 0 as "there is nothing", which an incomplete scan can't say.
-    return 2 if result.plan.changes or result.plan.undeclared else 0 if result.plan.complete else 1
+    plan = result.plan
+    return 2 if plan.changes or plan.undeclared or waiting_deletes(plan) else 0 if plan.complete else 1

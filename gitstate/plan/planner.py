@@ -136,10 +136,10 @@ def _plan(
         for decision, each in (doomed.items() if consumers and not request.destroy else ())
         if each.found and (finding := waiting_for_consumers(each.change, consumers.get(each.found.id, ())))
     }
-    removals = postponed.without(removals, waiting)
+    removals, put_off = postponed.split(removals, waiting)
     problems = [problem for decision in decisions.values() for problem in decision.problems]
     problems += [*(orphans.waiting(unclaimed, removals) if sweeping else ()), *postponed.diagnostics()]
-    problems += [*waiting.values(), *removing.findings, *shared, *clashes(diff, removals), *lost_servers(decisions)]
+    problems += [*put_off, *removing.findings, *shared, *clashes(diff, removals), *lost_servers(decisions)]
     problems += () if sweeping else lost_edits(old, decisions)
     problems += () if only_compares else lowered(old, decisions, undoing=request.undoing)
     skipped = tuple(uncompared(old, decisions, missing, excluded) if request.purpose == "drift" else ())

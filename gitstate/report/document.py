@@ -32,7 +32,19 @@ def result_document(result: Result) -> dict[str, Any]:
     uncompared = [each._asdict() for each in plan.uncompared]
     gaps = {"orphans": {"undeclared": undeclared}, "drift": {"not_compared": uncompared}}.get(plan.purpose)
     scanned = {**gaps, "complete": plan.complete} if gaps else {}
-    return document(worded(result.diagnostics), **fields, changes=_changes(result), **rollback, **scanned)
+    waiting = {"waiting_deletes": listed} if (listed := _waiting(result)) else {}
+    return document(worded(result.diagnostics), **fields, changes=_changes(result), **waiting, **rollback, **scanned)
+
+
+def _waiting(result: Result) -> list[dict[str, Any]]:
+    from gitstate.changes.records import plain
+    from gitstate.safety.findings.siblings import waiting_deletes
+
+    return [
+        {"address": it.address, "type": it.type, "key": plain(it.subject.key), "waits_for": list(each.names)}
+        for each in waiting_deletes(result.plan)
+        for it in [each.change]
+    ]
 
 
 def _changes(result: Result) -> list[dict[str, Any]]:

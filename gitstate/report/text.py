@@ -8,8 +8,10 @@ from typing import TYPE_CHECKING
 
 from gitstate.changes.model import Action, Change, Ground, Plan
 from gitstate.changes.uncompared import Cause
+from gitstate.diagnostics import some
 from gitstate.report.style import counted, paint
 from gitstate.report.values import delta_lines
+from gitstate.safety.findings.siblings import waiting_deletes
 from gitstate.values.keys import key_text
 
 if TYPE_CHECKING:
@@ -55,11 +57,23 @@ def nothing_text(plan: Plan) -> str:
         return "Nothing that history declared is left behind" + ("." if plan.complete else ", of what could be read.")
     if plan.purpose == "drift":
         return "No drift." if plan.complete else "INCOMPLETE: nothing differs in what could be compared."
-    return "No changes."
+    return "No changes yet." if waiting_deletes(plan) else "No changes."
 
 
 def closing_lines(plan: Plan) -> list[str]:
-    return _undeclared_lines(plan) if plan.purpose == "orphans" else _uncompared_lines(plan)
+    return [*_waiting_lines(plan), *(_undeclared_lines if plan.purpose == "orphans" else _uncompared_lines)(plan)]
+
+
+def awaited_text(plan: Plan) -> str:
+    return some(sorted({name for each in waiting_deletes(plan) for name in each.names}))
+
+
+def _waiting_lines(plan: Plan) -> list[str]:
+    """These are not among its changes, but a later run of the same commit makes them."""
+    if not (waiting := waiting_deletes(plan)):
+        return []
+    title = f"{plan.owner} DESTROYS {counted(len(waiting), 'object')} after the runs of {awaited_text(plan)}:"
+    return ["", paint(title, "red", bold=True), *(heading(each.change) for each in waiting)]
 
 
 def _uncompared_lines(plan: Plan) -> list[str]:

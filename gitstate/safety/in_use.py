@@ -36,7 +36,7 @@ def by_other_projects(proposal: Proposal) -> Iterator[Finding]:
             yield UsedByProjects(each.change, any(consumer.at_head for consumer in consumers), names=_owners(consumers))
 
 
-def waiting_for_consumers(change: Change, consumers: Sequence[Consumer]) -> Finding | None:
+def waiting_for_consumers(change: Change, consumers: Sequence[Consumer]) -> AwaitsProjects | None:
     """For a delete that can be put off: the head's consumers have let go, and only their runs are missing."""
     if change.action == "delete" and consumers and not any(consumer.at_head for consumer in consumers):
         return AwaitsProjects(change, names=_owners(consumers), severity="warning")

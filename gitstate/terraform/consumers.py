@@ -12,7 +12,7 @@ from gitstate.graphs import reachable
 from gitstate.live.found import ObjectId
 from gitstate.live.key_index import KeyIndex
 from gitstate.plan.remove.consumers import Consumers
-from gitstate.safety.findings.siblings import UsedByProjects
+from gitstate.safety.findings.siblings import AwaitsProjects, UsedByProjects
 from gitstate.safety.in_use import waiting_for_consumers
 from gitstate.safety.proposal import Doomed, Proposal
 from gitstate.sdk import ProviderError
@@ -61,7 +61,7 @@ def put_off(
             if placed.instance.block in blocks or (is_its_part and _can_stay(other)):
                 yield other
 
-    staying, findings = dict[PlannedInstance, None](), []
+    staying = dict[PlannedInstance, set[str]]()  # with the owners that each waits for
     by_change = {item.change: item for item in going}
     for doomed in (each for each in proposal.doomed if each.found and each.found.id in proposal.consumers):
         assert doomed.found
@@ -70,8 +70,13 @@ def put_off(
             delete_of(going[item], doomed.change.reason), proposal.consumers[doomed.found.id]
         )
         if finding and all(map(_can_stay, with_it := reachable([item], needed))):
-            staying |= dict.fromkeys(with_it)
-            findings.append(finding)
+            for each in with_it:
+                staying.setdefault(each, set()).update(finding.names)
+    findings: list[Finding] = [
+        AwaitsProjects(delete_of(going[item], item.change.reason), names=tuple(sorted(names)), severity="warning")
+        for item, names in staying.items()
+        if item.change
+    ]
     return list(staying), findings
 
 

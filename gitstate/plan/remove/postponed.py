@@ -16,6 +16,7 @@ from gitstate.plan.decision import Decision
 from gitstate.plan.read.lineage import Identity, Version, live_parents
 from gitstate.plan.read.old_objects import OldObjects
 from gitstate.safety.findings.ownership import AmbiguousKey, LeftAlone, ParentNotFound
+from gitstate.safety.findings.siblings import AwaitsProjects
 from gitstate.safety.ownership import counts_as_ours
 from gitstate.sdk import ProviderError
 from gitstate.values.keys import key_can_change
@@ -40,7 +41,20 @@ class Postponed:
         applied = next((age for age, snapshot in enumerate(snapshots) if snapshot.is_bookmark), len(snapshots))
         return any(identity.client and identity.newest.age < applied for identity in self._failures)
 
-    def without(self, removals: Sequence[Decision], waiting: Collection[Decision] = ()) -> list[Decision]:
+    def split(
+        self, removals: Sequence[Decision], waiting: Mapping[Decision, AwaitsProjects]
+    ) -> tuple[list[Decision], list[AwaitsProjects]]:
+        """Those to run now, and those that wait for other projects: each of `waiting`, and all that it needs."""
+        possible, awaited = self._without(removals), defaultdict[Decision, set[str]](set)
+        for names in {finding.names for finding in waiting.values()}:
+            free = set(self._without(removals, [each for each in waiting if waiting[each].names == names]))
+            for each in (each for each in possible if each not in free):
+                awaited[each].update(names)
+        held = [(each.change, tuple(sorted(awaited[each]))) for each in possible if each in awaited and each.change]
+        findings = [AwaitsProjects(change, names=names, severity="warning") for change, names in held]
+        return [each for each in possible if each not in awaited], findings
+
+    def _without(self, removals: Sequence[Decision], waiting: Collection[Decision] = ()) -> list[Decision]:
         """Leave out the `waiting` deletes, those that something unreadable or excluded may need, and their parents'."""
         deletes = {each.destroyed.id: each for each in removals if each.destroyed}
         holds = Holds(each.found for each in deletes.values() if each.found)

@@ -6,7 +6,7 @@ from typing import Any
 
 from gitstate.apply.estate import EstateResult, Part
 from gitstate.apply.run import Result
-from gitstate.changes.records import change_records, plain
+from gitstate.changes.records import change_records
 from gitstate.report.document import document, result_document
 from gitstate.report.estate.summary import labelled
 from gitstate.report.problems import problem_record
@@ -40,11 +40,6 @@ def _changes(result: Result, first: int) -> list[dict[str, Any]]:
 
 def _project(part: Part) -> dict[str, Any]:
     place, own = part.place, result_document(part.results[-1]) if part.results else {}
-    waiting = [
-        {"address": it.address, "type": it.type, "key": plain(it.subject.key), "waits_for": list(each.names)}
-        for each in part.waiting
-        for it in [each.change]
-    ]
     return {
         "project": place.project,
         "environment": place.environment,
@@ -52,6 +47,6 @@ def _project(part: Part) -> dict[str, Any]:
         "stage": part.stage,
         "state": part.state,
         "skipped_for": list(part.skipped_for),
-        "waiting_deletes": waiting,
+        "waiting_deletes": own.get("waiting_deletes", []),
         **{name: own[name] for name in ("head", "not_compared", "complete") if name in own},
     }

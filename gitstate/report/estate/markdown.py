@@ -6,10 +6,11 @@ import posixpath
 
 from gitstate.apply.estate import EstateResult, Part
 from gitstate.apply.run import Result
-from gitstate.report.estate.summary import diagnostics_of, part_line, totals, waiting_lines
+from gitstate.report.estate.summary import diagnostics_of, part_line, totals
 from gitstate.report.markdown import result_comment
 from gitstate.report.markdown_parts import LIMIT, block, code, joined, marker, problems, size
 from gitstate.report.style import counted, unpainted
+from gitstate.safety.findings.siblings import waiting_deletes
 
 _LEAST = 5_000  # what a plan needs to say something in each of its sections
 _CLOSING = 100
@@ -25,7 +26,6 @@ def estate_comment(estate: EstateResult, limit: int = LIMIT) -> str:
     urgent = sorted(estate.parts, key=_urgency)
     width = min(60, max((len(part.place.owner) for part in urgent), default=0))
     rows = [[f"- {unpainted(part_line(estate, part, width))}"] for part in urgent]
-    waiting = [[f"  {unpainted(line)}"] for part in estate.parts for line in waiting_lines(part)]
     where = f"{f' in {code(estate.folder)}' if estate.folder else ''}"
     which = f", {code(estate.environment)}" if estate.environment else ""
     opening = joined(
@@ -34,7 +34,6 @@ def estate_comment(estate: EstateResult, limit: int = LIMIT) -> str:
             f"**{totals(estate)}**",
             block("text", rows, len(rows), limit // 5),
             problems(diagnostics_of(estate), limit // 5),
-            joined(["#### ⚠️ Deletes that wait", block("text", waiting, len(waiting), limit // 10)]) if waiting else "",
         ]
     )
     results = [result for part in urgent for result in part.results if _has_news(result)]
@@ -56,4 +55,4 @@ def _urgency(part: Part) -> tuple[bool, ...]:
 
 
 def _has_news(result: Result) -> bool:
-    return bool(result.plan.changes) or not result.plan.complete
+    return bool(result.plan.changes or waiting_deletes(result.plan)) or not result.plan.complete

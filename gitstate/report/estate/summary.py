@@ -11,7 +11,7 @@ from gitstate.changes.model import Change
 from gitstate.diagnostics import Diagnostic, Finding, some
 from gitstate.report.findings import worded
 from gitstate.report.style import counted, paint
-from gitstate.report.text import ACTIONS, heading
+from gitstate.report.text import ACTIONS, awaited_text
 
 _COLOURS: dict[State, str | None] = {
     "failed": "red",
@@ -43,14 +43,6 @@ def totals(estate: EstateResult) -> str:
     return f"{counted(len(estate.parts), 'environment')}{': ' if counts else ''}{', '.join(counts)}."
 
 
-def waiting_lines(part: Part) -> list[str]:
-    """A plan leaves these deletes out, but `reconcile --all` makes them once it has applied the consumers."""
-    if not part.waiting:
-        return []
-    title = f"{part.place.owner} DESTROYS {counted(len(part.waiting), 'object')} after the runs of {_awaited(part)}:"
-    return [paint(title, "red", bold=True), *(heading(each.change) for each in part.waiting)]
-
-
 def diagnostics_of(estate: EstateResult) -> list[Diagnostic]:
     each = (one for part in estate.parts for one in labelled(part.place.owner, part.diagnostics))
     return [*each, *estate.problems]
@@ -75,7 +67,7 @@ def _details(part: Part) -> list[str]:
     details = [
         done and f"done: {_counts(done, '{} {}')}",
         left and f"{'not done: ' if part.state == 'failed' else ''}{_counts(left, '{} to {}')}",
-        part.waiting and f"{len(part.waiting)} to DELETE after {_awaited(part)}",
+        part.waiting and f"{len(part.waiting)} to DELETE after {awaited_text(last.plan)}",
         not last.plan.complete and "not all could be compared",
         last.rollback and ("its rollback failed" if last.rollback.failed else "rolled back"),
         not (last.plan.compared or last.failed) and "nothing was compared",
@@ -86,7 +78,3 @@ def _details(part: Part) -> list[str]:
 def _counts(changes: list[Change], form: str) -> str:
     counts = Counter(change.action for change in changes)
     return ", ".join(form.format(counts[action], word) for action, (_, word, _) in ACTIONS.items() if counts[action])
-
-
-def _awaited(part: Part) -> str:
-    return some(sorted({name for each in part.waiting for name in each.names}))

@@ -13,7 +13,7 @@ from gitstate.diagnostics import Diagnostic
 from gitstate.project.dependencies import Place
 from gitstate.report.estate.document import estate_document
 from gitstate.report.estate.markdown import estate_comment
-from gitstate.report.estate.summary import labelled, summary_lines, waiting_lines
+from gitstate.report.estate.summary import labelled, summary_lines
 from gitstate.report.findings import worded
 from gitstate.report.problems import problem_lines
 from gitstate.report.style import emit
@@ -57,8 +57,7 @@ class EstateTerminal(EstateListener):
         elif self._output == "markdown":
             emit([estate_comment(estate)], sys.stdout)
         else:
-            waiting = (waiting_lines(part) for part in estate.parts)
-            emit([*(line for lines in waiting if lines for line in (*lines, "")), *summary_lines(estate)], sys.stdout)
+            emit(summary_lines(estate), sys.stdout)
 
 
 class _ProjectTerminal(Terminal):

@@ -42,7 +42,7 @@ def _used_by_projects(it: found.UsedByProjects) -> Diagnostic:
 def _awaits_projects(it: found.AwaitsProjects) -> Diagnostic:
     users = some(list(it.names))
     remedy = f"Run this again once {users} is applied. `gitstate reconcile --all` does both."
-    return said(it, f"its delete waits, because {users} still uses it.", remedy)
+    return said(it, f"its delete waits, because {users} still depends on it.", remedy)
 
 
 @words.register

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
+from gitstate.changes.model import Plan
 from gitstate.diagnostics import Finding, Location
 from gitstate.safety.findings.about import AboutChange, AboutResource
 
@@ -38,6 +39,10 @@ class AwaitsProjects(AboutChange):
     """A delete is put off until the owners in `names` have run."""
 
     code = "delete_waits"
+
+
+def waiting_deletes(plan: Plan) -> list[AwaitsProjects]:
+    return [each for each in plan.diagnostics if isinstance(each, AwaitsProjects)]
 
 
 @dataclass(frozen=True, eq=False)
