@@ -40,11 +40,11 @@ class _TooDeep(Exception):
 
 def load(files: Files, folder: str, environment: str, *, past: bool = False) -> Tree:
     """Raises `Failure` with every problem. With `past`, rules that a release may tighten are not enforced."""
-
-    def attempt(others: Neighbours) -> Tree:
-        return load_among(others, files, folder, environment, past, Reuse(None))
-
-    return Estate.of(files.store).around(files, folder, environment, past, attempt)
+    loaded = Estate.of(files.store).loaded(folder, environment, past=past)
+    files.include(loaded.files)
+    if loaded.tree is None:
+        raise Failure(*loaded.problems)
+    return loaded.tree
 
 
 class Estate:

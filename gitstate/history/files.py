@@ -117,6 +117,13 @@ class Files:
         self.watched |= other.watched
         self._hashes |= other._hashes
 
+    def include(self, other: Files) -> None:
+        """As if all that another has read had been read through this one."""
+        self.depend_on(other)
+        self._reads |= other._reads
+        self.linked |= other.linked
+        self.closed |= other.closed
+
     def exists(self, path: str) -> bool:
         real, entry = self._resolve(path)
         self._watch(real)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 
-from gitstate.config import CONFIG_NAME, Declaration, Deletion, Header, Removal, Series, Tree, declares, read_header
+from gitstate.config import CONFIG_NAME, Declaration, Deletion, Estate, Header, Removal, Series, Tree, declares, read_header
 from gitstate.diagnostics import Diagnostic, Failure, error, warning
 from gitstate.history.files import FileError, Files, Store
 from gitstate.history.lookback import LookBack
@@ -181,11 +181,9 @@ class _Reader:
                 return folder
         except FileError:
             pass
-        for folder, header in headers(store):
-            if header and header.project == name:
-                self._folders[name] = folder
-                return folder
-        return None
+        if folders := Estate.of(store).folders.get(name):
+            self._folders[name] = folders[0]
+        return folders[0] if folders else None
 
     def _still_declared(self) -> list[Diagnostic]:
         project = self._project

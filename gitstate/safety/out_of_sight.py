@@ -10,7 +10,7 @@ from contextlib import suppress
 from functools import cached_property
 
 from gitstate.changes.model import Change
-from gitstate.config import Tree, limits, load
+from gitstate.config import Estate, Tree, limits
 from gitstate.config.outline import Outline, Written
 from gitstate.config.yaml.document import decoded
 from gitstate.diagnostics import Failure, Finding
@@ -45,6 +45,14 @@ def still_declared(proposal: Proposal) -> Iterator[Finding]:
     yield from (OutOfSight(tuple(changes), *place) for place, changes in hidden.items())
 
 
+def _kept(store: Store, slot: object, find: Callable[[], set[str]]) -> set[str]:
+    """For what is the same whichever project asks."""
+    if slot not in store.derived:
+        store.derived[slot] = find()
+    paths: set[str] = store.derived[slot]
+    return paths
+
+
 class _Contents:
     """A store's files. One that is absent or can't be read has `None`."""
 
@@ -77,16 +85,17 @@ class _Head:
             path = self.contents.files.real(path)
         return path in self.project.tree.sources
 
-    @cached_property
+    @property
     def read_by_others(self) -> set[str]:
         """By any environment of any project, even one that doesn't load: what moved there is in plain sight."""
-        project, read = self.project, set(map(config_path, self.project.siblings))
-        for folder, header in {**project.siblings, project.repository.folder: project.header}.items():
+        return _kept(self.project.store, "read by any project", self._read_by_any)
+
+    def _read_by_any(self) -> set[str]:
+        estate = Estate.of(self.project.store)
+        read = set(map(config_path, estate.headers))
+        for folder, header in estate.headers.items():
             for environment in sample_environments(header) if header else ():
-                files = Files(project.store)
-                with suppress(Failure):
-                    load(files, folder, environment)
-                read |= files.sources
+                read |= estate.loaded(folder, environment).files.sources
         return read
 
     def on_disk(self, paths: Iterable[str]) -> Iterator[tuple[str, bytes]]:
@@ -111,8 +120,9 @@ class _Since:
         self._tree, self._head = tree, head
         self._then, self._now = _Contents(CommitStore(repository, tree.commit)), head.contents
         self._outline = Outline(tree, self._then.files)
-        self._changed = changed_paths(repository, tree.commit, head.project.store)
-        self._searches: dict[tuple[_Files, str], _Declaring] = {}
+        store, commit = head.project.store, tree.commit
+        self._changed = _kept(store, ("changed since", commit), lambda: changed_paths(repository, commit, store))
+        self._searches: dict[object, _Declaring] = {}
 
     def place_of(self, address: str) -> _Place | None:
         """Where the first block that the address needs, and the head lacks, is hidden."""
@@ -132,8 +142,9 @@ class _Since:
                 return "closed", path
         # A copy, such as an editor's backup, also has what stayed in the file.
         stayed = self._names(self._now[block.file], block) if head.reads(block.file) else set()
-        now = self._declaring(block, self._unread_now)
-        before = self._declaring(block, self._unread_then) if now else {}
+        now = self._among_changed(block, self._now) | self._declaring(block, self._sources_now)
+        now = {path: names for path, names in now.items() if not head.reads(path)}
+        before = self._among_changed(block, self._then).keys() - self._tree.sources if now else set()
         if len(now) > len(before):  # otherwise an example or the like was only edited or moved
             for path in sorted(now, key=lambda path: (path in before, path)):
                 if stayed.isdisjoint(now[path]) and path not in head.read_by_others:
@@ -148,29 +159,43 @@ class _Since:
     def _declaring(self, block: Written, files: _Files) -> dict[str, set[str]]:
         """Those that have a block of the same name, each with all the names that it has."""
         if (slot := (files, block.reader.name if block.reader else "")) not in self._searches:
-            found = self._searches[slot] = defaultdict(dict)
-            for path, data in (each for each in files() if not each[0].endswith(_PROSE)):
-                for name in (names := self._names(data, block)):
-                    found[name][path] = names
-        return self._searches[slot][block.name]
+            self._searches[slot] = self._search(block, files())
+        return self._searches[slot].get(block.name, {})
 
-    def _unread_now(self) -> Iterator[tuple[str, bytes | None]]:
-        return ((path, self._now[path]) for path in self._changed | self._tree.sources if not self._head.reads(path))
+    def _among_changed(self, block: Written, contents: _Contents) -> dict[str, set[str]]:
+        """The same, in the files that differ. All projects read them alike, unless a provider does the reading."""
+        slot = "declaring", self._tree.commit, contents is self._now, block.reader.name if block.reader else ""
+        searches = self._searches if block.reader else self._head.project.store.derived
+        if slot not in searches:
+            searches[slot] = self._search(block, ((path, contents[path]) for path in self._changed))
+        return searches[slot].get(block.name, {})
 
-    def _unread_then(self) -> Iterator[tuple[str, bytes | None]]:
-        return ((path, self._then[path]) for path in self._changed - self._tree.sources)
+    def _search(self, like: Written, files: Iterable[tuple[str, bytes | None]]) -> _Declaring:
+        found: _Declaring = defaultdict(dict)
+        for path, data in (each for each in files if not each[0].endswith(_PROSE)):
+            for name in (names := self._names(data, like)):
+                found[name][path] = names
+        return found
+
+    def _sources_now(self) -> Iterator[tuple[str, bytes | None]]:
+        return ((path, self._now[path]) for path in self._tree.sources if not self._head.reads(path))
 
     def _on_disk(self) -> Iterator[tuple[str, bytes]]:
         project = self._head.project
         ignored = ignored_paths(project.repository, project.files.watched, self._tree.sources)
-        submodules = set(filter(self._now.files.is_closed, self._changed))
+        submodules = self._closed_changes
         return self._head.on_disk(self._head.uncommitted | ignored | submodules)
 
     @cached_property
     def _closed(self) -> list[str]:
         """The submodules, and the links that can't be followed, that are new."""
-        candidates = self._changed | self._head.project.files.closed
-        return sorted(p for p in candidates if self._now.files.is_closed(p) and not self._then.files.is_closed(p))
+        closed = self._closed_changes.union(filter(self._now.files.is_closed, self._head.project.files.closed))
+        return sorted(path for path in closed if not self._then.files.is_closed(path))
+
+    @property
+    def _closed_changes(self) -> set[str]:
+        slot, is_closed = ("closed since", self._tree.commit), self._now.files.is_closed
+        return _kept(self._head.project.store, slot, lambda: set(filter(is_closed, self._changed)))
 
     @cached_property
     def _emptied(self) -> set[str]:

@@ -10,11 +10,12 @@ from typing import Generic, NamedTuple, TypeVar
 
 from gitstate.changes.deletion_policy import DeletionPolicy
 from gitstate.changes.model import Subject
-from gitstate.config import Header, Tree, declares, load
+from gitstate.config import Estate, Header, Tree, declares, load
 from gitstate.diagnostics import Failure, Finding
 from gitstate.history.files import Files, Store
 from gitstate.history.stores import CommitStore
 from gitstate.project.headers import config_path, environments_near, headers, named_environments
+from gitstate.project.keys_in_use import Key, may_mean
 from gitstate.project.project import Project
 from gitstate.safety.findings.siblings import HandedOver, SiblingMayHaveTaken, SiblingUnreadable
 from gitstate.sdk import ProviderError
@@ -50,8 +51,12 @@ class Destinations(Generic[Object]):
 
 
 class Siblings(Generic[Object]):
-    def __init__(self, project: Project, read: Reader[Object], *, reading_runs_code: bool = False) -> None:
-        """With `reading_runs_code`, a merged branch's own commits are not read, since nobody may have reviewed them."""
+    def __init__(self, project: Project, read: Reader[Object], key_of: Callable[[Object], Key] | None = None, *, reading_runs_code: bool = False) -> None:
+        """With `reading_runs_code`, a merged branch's own commits are not read, since nobody may have reviewed them.
+
+        With `key_of`, `read` is given only the trees whose keys could mean an object.
+        """
+        self._key_of = key_of
         self._project, self._read, self._runs_code = project, read, reading_runs_code
         self._declared: dict[tuple[str | None, str, frozenset[Object]], Claims[Object] | None] = {}
 
@@ -65,12 +70,20 @@ class Siblings(Generic[Object]):
         by_commit: dict[str, list[Object]] = defaultdict(list)  # the last that declared each
         for each in leaving:
             by_commit[each.subject.origin.commit or ""].append(each.object)
-        for folder, header in self._project.siblings.items() if leaving else ():
+        if not (leaving and self._project.siblings):
+            return result
+        near = self._near(self._project.store, [each.object for each in leaving])
+        at_first = {commit: self._near_at_first(commit, objects) for commit, objects in by_commit.items()}
+        earlier = {name for by_name in at_first.values() for name in by_name}
+        for folder, header in self._project.siblings.items():
+            if folder not in near and not (header and header.project in earlier):
+                continue
             config = config_path(folder)
             try:
                 taken, doubts = self._claims(self._project.store, folder, header, by_commit)
                 for commit, objects in by_commit.items():
-                    taken = self._taken_at_first(commit, header, objects) | taken
+                    steps = at_first[commit].get(header.project, ()) if header else ()
+                    taken = self._taken_at_first(commit, steps, objects) | taken
             except (Failure, ProviderError) as problem:
                 if self._has_changed(folder, header, by_commit):
                     first = problem.diagnostics[0] if isinstance(problem, Failure) else None
@@ -179,15 +192,29 @@ class Siblings(Generic[Object]):
             doubts = dict.fromkeys(claims.possible, claims.why_unsure) | doubts
         return taken, doubts
 
-    def _taken_at_first(self, last: str, header: Header | None, objects: list[Object]) -> dict[Object, str]:
-        """By the commit that dropped them. The sibling may have dropped them too since, under its own `deletion`."""
-        head, taken = self._project.store.commit, dict[Object, str]()
+    def _near(self, store: Store, objects: Sequence[Object]) -> Collection[str]:
+        """The folders of the projects that may declare one of the objects."""
+        if self._key_of is None:
+            return Estate.of(store).headers
+        past = store is not self._project.store
+        return may_mean(store, self._project.environment, map(self._key_of, objects), past=past, lookups=False).folders
+
+    def _near_at_first(self, last: str, objects: Sequence[Object]) -> dict[str, list[tuple[Store, str]]]:
+        """The same by each project's name, in the commits that dropped the objects."""
+        head, near = self._project.store.commit, defaultdict[str, list[tuple[Store, str]]](list)
         steps = self._project.repository.next_steps(last, head or "HEAD", self._project.files.watched)
         for store in (self._store(commit) for commit in (steps[:1] if self._runs_code else steps) if commit != head):
-            for folder, then in headers(store):
-                if header and then and then.project == header.project:
-                    with suppress(Failure):  # it never loaded
-                        taken |= self._claims(store, folder, then, {last: objects})[0]
+            for folder in sorted(self._near(store, objects)):
+                if header := Estate.of(store).headers[folder]:
+                    near[header.project].append((store, folder))
+        return near
+
+    def _taken_at_first(self, last: str, steps: Iterable[tuple[Store, str]], objects: list[Object]) -> dict[Object, str]:
+        """By the commit that dropped them. The sibling may have dropped them too since, under its own `deletion`."""
+        taken = dict[Object, str]()
+        for store, folder in steps:
+            with suppress(Failure):  # it never loaded
+                taken |= self._claims(store, folder, Estate.of(store).headers[folder], {last: objects})[0]
         return taken
 
     def _has_changed(self, folder: str, header: Header | None, since: Iterable[str]) -> bool:
@@ -211,5 +238,5 @@ class Siblings(Generic[Object]):
 def tree_of(owner: str, store: Store) -> Tree | None:
     """What an owner declares, wherever its project's folder is. None if there is no such project."""
     name, _, environment = owner.partition("/")
-    folder = next((folder for folder, header in headers(store) if header and header.project == name), None)
-    return None if folder is None else load(Files(store), folder, environment, past=True)
+    folders = Estate.of(store).folders.get(name)
+    return load(Files(store), folders[0], environment, past=True) if folders else None
