@@ -16,7 +16,7 @@ import yaml
 from benchmarks import process
 
 SHAPES = ("independent", "outputs", "chain", "lookups")
-COMMITS = ("edits", "deletes")
+COMMITS = ("edits", "deletes", "renames")
 COMMANDS = {
     "diff --all": ["diff", "--all", "HEAD~1..HEAD"],
     "validate --all": ["validate", "--all"],
@@ -46,6 +46,8 @@ def _config(number: int, shape: str, commit: str | None) -> dict[str, Any]:
         return {"type": "aws.sqs_queue", "key": {"name": f"p{number}-{name}"}, "properties": properties}
 
     resources = {f"q{index}": queue(f"q{index}") for index in range(_QUEUES - (commit == "deletes"))}
+    if commit == "renames":
+        resources["q1"] = queue("renamed")
     resources["data"] = queue("data") | {"deletion": "protect"}
     value = "none"
     if number and shape in ("outputs", "chain"):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import posixpath
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cached_property
@@ -143,9 +144,10 @@ class Estate:
 
     def _header(self, folder: str) -> Header | None:
         if folder not in self._headers:
-            self._headers[folder] = None
+            memo = self.store.memo_for(posixpath.join(folder, CONFIG_NAME))
             with suppress(Failure):
-                self._headers[folder] = read_header(Files(self.store), folder)
+                memo[Header] = memo.get(Header) or read_header(Files(self.store), folder)
+            self._headers[folder] = memo.get(Header)
         return self._headers[folder]
 
     def _owner(self, wanted: _Wanted) -> str:

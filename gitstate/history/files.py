@@ -68,6 +68,10 @@ class Store(ABC):
     def folders_with(self, name: str) -> list[str]:
         """The folders that hold a file of this name."""
 
+    def memo_for(self, path: str) -> dict[object, Any]:
+        """For what follows from a file's content alone. Commits that have the same content there may share it."""
+        return {}
+
 
 class Files:
     """Reads a store for one load of config, and remembers what that load depended on.

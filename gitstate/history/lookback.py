@@ -124,7 +124,9 @@ class LookBack:
 
     def _before(self, start: str) -> list[str]:
         commits: list[str] = []
-        for commit in islice(self._versions(start, []), 1 + self._depth * _STEPS_PER_VERSION):
+        for commit in islice(
+            self._versions(start, [], min(_BATCH, self._depth + 1)), 1 + self._depth * _STEPS_PER_VERSION
+        ):
             digest = self._version_at(commit).digest
             if not commits or digest is None or digest != self._version_at(commits[-1]).digest:
                 commits.append(commit)
@@ -132,7 +134,7 @@ class LookBack:
                 break
         return commits
 
-    def _versions(self, start: str, stops: list[str | None]) -> Iterator[str]:
+    def _versions(self, start: str, stops: list[str | None], batch: int = _BATCH) -> Iterator[str]:
         """`start`, then the first parent of each commit that changed the config.
 
         Which files make up the config is known only once it is loaded, so the list of changes is asked for again
@@ -146,7 +148,7 @@ class LookBack:
             needed = self._version_at(commit).watched
             if not changes or not watched.issuperset(needed):
                 watched.update(needed)
-                changes = deque(self._list(f"-{_BATCH}", "--first-parent", commit, *_not(stops), paths=watched))
+                changes = deque(self._list(f"-{batch}", "--first-parent", commit, *_not(stops), paths=watched))
             commit = self._repository.first_parent(changes.popleft()) if changes else None
 
     def _first_parents(self, start: str | None, stops: list[str | None]) -> list[str]:

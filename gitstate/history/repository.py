@@ -9,7 +9,7 @@ import re
 import tempfile
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache
 from pathlib import Path
 from typing import Any, BinaryIO, cast
 
@@ -73,6 +73,7 @@ class Repository:
         self._sizes: dict[str, int] = {}
         self.of_commit: Callable[[str], dict[str, Any]] = lru_cache(_RECENT_COMMITS)(lambda _: {})
         """Where the stores of one commit keep what they share."""
+        self.of_content: Callable[[str], dict[object, Any]] = cache(lambda _: {})
         self._recent = lru_cache(_RECENT_OBJECTS)(self._read)
 
     def at(self, folder: str) -> Repository:

@@ -6,6 +6,7 @@ import os
 import posixpath
 import stat
 from contextlib import suppress
+from typing import Any
 
 from gitstate.history.files import FileError, PathInfo, Store
 from gitstate.history.repository import Repository
@@ -31,6 +32,7 @@ class CommitStore(Store):
         shared = repository.of_commit(commit)
         self._objects: dict[str, str] = shared.setdefault("objects", {"": repository.root_tree(commit)})
         self._entries: dict[str, dict[str, PathInfo]] = shared.setdefault("entries", {})
+        self._listed: dict[str, str] = shared.setdefault("listed", {})  # the plain files that `folders_with` has seen
         self.derived = shared.setdefault("derived", {})
 
     def entries(self, folder: str) -> dict[str, PathInfo]:
@@ -47,8 +49,13 @@ class CommitStore(Store):
         return self._repository.content(self._object(path))
 
     def folders_with(self, name: str) -> list[str]:
-        paths = self._repository.paths("ls-tree", "-r", "-z", "--name-only", self._objects[""])
-        return [folder for folder, _, file in (path.rpartition("/") for path in paths) if file == name]
+        lines = self._repository.paths("ls-tree", "-r", "-z", self._objects[""])
+        files = [line.split("\t", 1) for line in lines if line.endswith(name)]
+        self._listed |= {path: details.split()[2] for details, path in files if details.startswith("100")}
+        return [folder for folder, _, file in (path.rpartition("/") for _, path in files) if file == name]
+
+    def memo_for(self, path: str) -> dict[object, Any]:
+        return self._repository.of_content(self._listed[path]) if path in self._listed else {}
 
     def _object(self, path: str) -> str:
         if path not in self._objects:

@@ -5,14 +5,25 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 
-from gitstate.config import CONFIG_NAME, Declaration, Deletion, Estate, Header, Removal, Series, Tree, declares, read_header
+from gitstate.config import (
+    CONFIG_NAME,
+    Declaration,
+    Deletion,
+    Estate,
+    Header,
+    Removal,
+    Series,
+    Tree,
+    declares,
+    read_header,
+)
 from gitstate.diagnostics import Diagnostic, Failure, error, warning
 from gitstate.history.files import FileError, Files, Store
 from gitstate.history.lookback import LookBack
 from gitstate.history.ranges import Range
 from gitstate.history.repository import GitError
 from gitstate.history.stores import CommitStore
-from gitstate.project.headers import config_path, headers
+from gitstate.project.headers import config_path
 from gitstate.project.project import Project
 from gitstate.project.record import Record
 

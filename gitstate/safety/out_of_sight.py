@@ -13,7 +13,7 @@ from gitstate.changes.model import Change
 from gitstate.config import Estate, Tree, limits
 from gitstate.config.outline import Outline, Written
 from gitstate.config.yaml.document import decoded
-from gitstate.diagnostics import Failure, Finding
+from gitstate.diagnostics import Finding
 from gitstate.history.differences import changed_paths, ignored_paths, uncommitted_paths
 from gitstate.history.files import FileError, Files, Store
 from gitstate.history.stores import CommitStore

@@ -51,7 +51,14 @@ class Destinations(Generic[Object]):
 
 
 class Siblings(Generic[Object]):
-    def __init__(self, project: Project, read: Reader[Object], key_of: Callable[[Object], Key] | None = None, *, reading_runs_code: bool = False) -> None:
+    def __init__(
+        self,
+        project: Project,
+        read: Reader[Object],
+        key_of: Callable[[Object], Key] | None = None,
+        *,
+        reading_runs_code: bool = False,
+    ) -> None:
         """With `reading_runs_code`, a merged branch's own commits are not read, since nobody may have reviewed them.
 
         With `key_of`, `read` is given only the trees whose keys could mean an object.
@@ -209,7 +216,9 @@ class Siblings(Generic[Object]):
                     near[header.project].append((store, folder))
         return near
 
-    def _taken_at_first(self, last: str, steps: Iterable[tuple[Store, str]], objects: list[Object]) -> dict[Object, str]:
+    def _taken_at_first(
+        self, last: str, steps: Iterable[tuple[Store, str]], objects: list[Object]
+    ) -> dict[Object, str]:
         """By the commit that dropped them. The sibling may have dropped them too since, under its own `deletion`."""
         taken = dict[Object, str]()
         for store, folder in steps:
