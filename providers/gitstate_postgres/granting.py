@@ -28,7 +28,7 @@ def grantee(name: str) -> str:
     return "public" if name == "PUBLIC" else name
 
 
-ROLE = fields.role("The role that gets them, or `public` for everyone.", required=True, normalize=grantee)
+ROLE = fields.role("The role that gets them, or `public` for everyone.", required=True, within=True, normalize=grantee)
 RIGHTS = """
     SELECT CASE a.grantee WHEN 0 THEN 'public' ELSE pg_get_userbyid(a.grantee) END AS role,
         pg_get_userbyid(a.grantor) AS grantor, unnest(ARRAY[a.privilege_type]

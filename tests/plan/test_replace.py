@@ -42,7 +42,6 @@ def test_what_an_address_means(project, arguments, replaced):
         (["--replace", "server", "--exclude", "net"], "not_replaceable"),
         (["--replace", "adopted"], "not_replaceable"),
         (["--replace", "guarded"], "protected"),
-        (["--replace", "firewall"], "in_use"),
     ],
 )
 def test_refusals(project, cloud, arguments, code):
@@ -54,6 +53,13 @@ def test_refusals(project, cloud, arguments, code):
     cloud.clear()
     assert project.reconcile(*arguments, status=1).codes() == [code]
     assert cloud.sent == []
+
+
+def test_a_user_that_cant_let_go_is_replaced_too_on_request(project):
+    project.apply(stack())
+    assert "add --replace server" in project.reconcile("--replace", "firewall", status=1).stdout
+    done = project.reconcile("--replace", "firewall", "--replace", "server")
+    assert done.changes == ["replace firewall", "replace server"]
 
 
 def test_an_object_that_another_project_uses_stays(project, cloud):

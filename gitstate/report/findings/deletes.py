@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import shlex
+
 from gitstate.changes.model import Change, Step
 from gitstate.changes.removed_lines import removed_lines
 from gitstate.diagnostics import Diagnostic, some
@@ -87,6 +89,9 @@ def _in_use(it: found.InUse) -> Diagnostic:
     remedy = (
         f"Give {change.address} a new key{first} as well: the new object is then made first, and its users are moved."
     )
+    is_asked = change.origin.language == "gitstate" and not any(delta.forces_replace for delta in change.diff.values())
+    if is_asked and isinstance(it.user, str):
+        remedy = f"To make that anew too, add --replace {shlex.quote(it.user)}.\n{remedy}"
     return said(it, f"{message}, and the new one can't be made before it is gone.", remedy)
 
 

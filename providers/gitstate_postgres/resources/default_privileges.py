@@ -52,7 +52,7 @@ read_new_tables:
     key = {
         "database": fields.DATABASE,
         "role": ROLE,
-        "owner": fields.role("The role that will create the objects.", required=True),
+        "owner": fields.role("The role that will create the objects.", required=True, within=True),
         "object_type": Field(
             {"enum": list(_CODES)}, "What they are on. `function` includes procedures.", required=True
         ),

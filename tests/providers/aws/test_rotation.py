@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.providers.aws.scenario import OURS, assert_settled, named, ref
+from tests.providers.aws.scenario import OURS, assert_settled, named, ref, tagged
 from tests.providers.aws.shorthand import parameter, parameter_value
 from tests.providers.aws.test_secrets import Parameter, Secret
 from tests.support import estate
@@ -198,3 +198,16 @@ def test_the_value_reaches_another_project(aws, project, store, way, options):
     assert first != store.value() and held(aws) == {store.value()} and store.value() not in done.stdout + done.stderr
     aws.clear()
     assert project.reconcile(folder="app").changes == [] and aws.writes == []
+
+
+def test_a_replaced_kms_key_is_a_new_one_even_after_a_failure(aws, project):
+    alias = named("kms_alias", "alias/shop", target_key_id=ref("key.id"))
+    project.apply({"key": tagged("kms_key", "shop"), "alias": alias}, "deletion: force")
+    kms = aws.client("kms")
+    old = kms.describe_key(KeyId="alias/shop")["KeyMetadata"]["KeyId"]
+    aws.fail("CreateKey", times=1)
+    assert "half_replaced" in project.reconcile("--replace", "key", status=1).codes()
+    project.reconcile()
+    assert kms.describe_key(KeyId="alias/shop")["KeyMetadata"]["KeyId"] != old
+    assert kms.describe_key(KeyId=old)["KeyMetadata"]["KeyState"] == "PendingDeletion"
+    assert_settled(aws, project)

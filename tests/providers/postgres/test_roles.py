@@ -179,3 +179,12 @@ def test_a_password_is_not_dropped_in_silence(project, postgres, monkeypatch):
     assert apply(project, {"app": role("app", login=True)}, status=1).codes() == ["dropped_but_stays"]
     apply(project, {"app": role("app", login=True) | {"ignore": ["password"]}})
     postgres.connect(user="app", password="the secret").close()
+
+
+def test_a_replaced_role_gets_its_grants_again(project, postgres):
+    allowed = grant("${{ resources.app.name }}", "database", "CREATE", database="${{ resources.db.name }}")
+    apply(project, {"app": role("app"), "db": database("shop"), "allowed": allowed})
+    before = postgres.value("SELECT 'app'::regrole::oid")
+    assert project.reconcile("--replace", "app").changes == ["replace app", "replace allowed"]
+    assert postgres.value("SELECT 'app'::regrole::oid") != before
+    assert postgres.value("SELECT has_database_privilege('app', 'shop', 'CREATE')")

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Any
 
-from gitstate.sdk import AlreadyExists, Desired, Field, Live, Output, Permissions, Query, State, Values
+from gitstate.sdk import AlreadyExists, Desired, Field, Live, Output, Permissions, Query, State, Values, is_known
 from gitstate_aws import policy, tags
 from gitstate_aws.client import Reply
 from gitstate_aws.fields import TEXT, allow, flag, integer, text
@@ -18,6 +18,7 @@ SYMMETRIC = "SYMMETRIC_DEFAULT"
 _SHAPE = {"key_usage": "KeyUsage", "customer_master_key_spec": "KeySpec", "multi_region": "MultiRegion"}
 _WINDOW, _WINDOW_TAG = "deletion_window_in_days", "gitstate:deletion-window"
 _DELETED_TAG = "gitstate:deleted"  # a restored key is disabled, and this tells it from one that someone disabled
+_REPLACED = "replaced"  # its value on a key that is not to be restored
 
 
 def _default_policy(principal: Any) -> Values:
@@ -48,7 +49,7 @@ data_key:
 KMS can't tell what a key has encrypted, so one is deleted or replaced only with `deletion: force`. It stops working at
 once, can be recovered for `deletion_window_in_days`, and meanwhile counts as absent. Declared again with the same tags
 and kind, it is restored, enabled and given the declared settings. One that awaits deletion under another owner's mark,
-or none, is never restored: a new key is made.
+or none, is never restored, and nor is one that `--replace` deleted: a new key is made.
 
 KMS has no search by tags, so a plan reads the tags of each key in the region, one call a key. Keys whose policies
 forbid that are checked in the Resource Groups Tagging API, which may be some minutes behind: one that it shows with the
@@ -98,6 +99,10 @@ moto forgets `rotation_period_in_days`, so the tests' own layer keeps it.
     def __init__(self, connection: Any) -> None:
         super().__init__(connection)
         self._restoring: set[str] = set()  # a key that someone else deleted can't be tagged until it is back
+        self._declared: Sequence[Desired] = ()
+
+    def recall(self, head: Sequence[Desired], past: Sequence[Desired]) -> None:
+        self._declared = head
 
     def find(self, queries: Sequence[Query]) -> Sequence[Sequence[Live]]:
         def complete(answer: tuple[Query, list[Match]]) -> list[Live]:
@@ -151,9 +156,19 @@ moto forgets `rotation_period_in_days`, so the tests' own layer keeps it.
         return [key for key in matches if key.tagged.get(tags.OWNER) == desired.owner]
 
     def _last_alike(self, keys: Iterable[Match], desired: Desired) -> Match | None:
-        wanted = {name: desired.properties.get(name, default) for name, default in self.defaults(*_SHAPE).items()}
-        alike = (key for key in keys if wanted.items() <= self._parse(*key, frozenset()).properties.items())
+        restorable = (key for key in keys if key.tagged.get(_DELETED_TAG) != _REPLACED)
+        alike = (key for key in restorable if self._is_alike(self._parse(*key, frozenset()), desired))
         return max(alike, key=key_search.deletion_time, default=None)
+
+    def _is_alike(self, live: Live, desired: Desired) -> bool:
+        wanted = {name: desired.properties.get(name, default) for name, default in self.defaults(*_SHAPE).items()}
+        return wanted.items() <= live.properties.items()
+
+    def _is_still_declared(self, live: Live) -> bool:
+        """Then only `--replace` deletes it."""
+        keyed = (each for each in self._declared if is_known(each.key))
+        same = (each for each in keyed if each.key["tags"].items() <= live.properties["tags"].items())
+        return any(self._is_alike(live, each) for each in same)
 
     def _restore(self, key: Match, desired: Desired) -> Live:
         """Bring back our own deleted key, as a new one would be."""
@@ -207,7 +222,8 @@ moto forgets `rotation_period_in_days`, so the tests' own layer keeps it.
     def remove(self, live: Live, force: bool) -> None:
         if self.api.read("DescribeKey", KeyId=live.id)["KeyMetadata"]["KeyState"] in key_search.DELETED:
             return
-        self.add_tags(live, {_DELETED_TAG: "true"})  # a key that awaits deletion takes no tags
+        # A key that awaits deletion takes no tags.
+        self.add_tags(live, {_DELETED_TAG: _REPLACED if self._is_still_declared(live) else "true"})
         self.api.write("ScheduleKeyDeletion", KeyId=live.id, PendingWindowInDays=live.properties[_WINDOW])
 
     @classmethod
