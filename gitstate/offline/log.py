@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 from gitstate.changes.model import Delta
 from gitstate.config import Declaration, Tree, references
@@ -20,8 +20,13 @@ from gitstate.project.project import Project
 from gitstate.project.snapshots import Snapshot, versions_of
 from gitstate.sdk import Field, Values
 from gitstate.values.compare import same
+from gitstate.values.gaps import leaf_by_leaf
 from gitstate.values.inputs import SymbolicInputs
+from gitstate.values.screen import Screen
+from gitstate.values.shown import spelled
 from gitstate.values.symbols import symbol, without_symbols
+
+_Hiding = Mapping[str, bool | Screen]  # by property
 
 
 @dataclass(frozen=True)
@@ -43,7 +48,7 @@ class ObjectLog:
 def object_log(project: Project, address: str, limit: int | None) -> ObjectLog:
     history = _History(project, limit)
     versions = history.follow(address)
-    hidden = {name for version in versions.values() for name in _hidden(version)}
+    hidden = _hidden(versions.values())
     events = []
     for commit in history.commits:
         now, earlier = versions.get(commit.sha), [versions.get(sha) for sha in history.parents[commit.sha]] or [None]
@@ -135,31 +140,34 @@ def _versions(head: Tree, trees: list[Tree]) -> dict[str, dict[str, Version]]:
     return result
 
 
-def _event(commit: Commit, before: Version | None, now: Version | None, hidden: Collection[str]) -> LogEvent | None:
+def _event(commit: Commit, before: Version | None, now: Version | None, hidden: _Hiding) -> LogEvent | None:
     if (version := now or before) is None:
         return None
     key = _settings(version, by_name=True)["key"]
     if now is None:
         return LogEvent(commit, "removed", version.declaration, key, {}, {})
-    diff = _deltas(_properties, before, now, now.declaration.type.properties)
-    diff |= {name: Delta(None, None, sensitive=True) for name in diff if name in hidden}
+    diff = _deltas(_properties, before, now, now.declaration.type.properties, hidden)
     if before is None:
         return LogEvent(commit, "added", now.declaration, key, {}, diff)
-    settings = _deltas(_settings, before, now, {})
+    settings = _deltas(_settings, before, now, {}, {})
     if before.identity is now.identity:  # another spelling of it
         settings.pop("key", None)
     return LogEvent(commit, "changed", now.declaration, key, settings, diff) if settings or diff else None
 
 
 def _deltas(
-    read: Callable[[Version, bool], Values], before: Version | None, now: Version, fields: Mapping[str, Field]
+    read: Callable[[Version, bool], Values],
+    before: Version | None,
+    now: Version,
+    fields: Mapping[str, Field],
+    hidden: _Hiding,
 ) -> dict[str, Delta]:
     """A reference differs only if it has another name and means another object too, so renames don't spread."""
     sides = [(read(before, by_name) if before else {}, read(now, by_name)) for by_name in (True, False)]
     old, new = sides[0]
     specs = {name: fields.get(name, Field({}, "")) for name in [*new, *old]}
     return {
-        name: Delta.of(spec, old.get(name), new.get(name))
+        name: Delta.of(spec, old.get(name), new.get(name), hidden=hidden.get(name, False))
         for name, spec in specs.items()
         if not any(same(spec, was.get(name), to.get(name)) for was, to in sides)
     }
@@ -197,8 +205,21 @@ def _label(version: Version, address: str, by_name: bool) -> str:
     return address if by_name or address not in version.peers else str(version.peers[address].identity.number)
 
 
-def _hidden(version: Version) -> set[str]:
-    declaration = version.declaration
-    fed = {name for name, value in declaration.properties.items() if any(ref.hidden for ref in references(value))}
-    values = {**_settings(version, by_name=True)["key"], **_properties(version, by_name=True)}
-    return fed | set(declaration.type.hidden(without_symbols(values)))
+def _hidden(versions: Collection[Version]) -> _Hiding:
+    """What was secret in any version is hidden in all."""
+    whole, fed = set[str](), set[str]()
+    for version in versions:
+        declaration = version.declaration
+        values = {**_settings(version, by_name=True)["key"], **_properties(version, by_name=True)}
+        whole.update(declaration.type.hidden(without_symbols(values)))
+        fed.update(name for name, value in declaration.properties.items() if any(r.hidden for r in references(value)))
+    screens = {
+        name: Screen((_declared(each, name) for each in versions), (), SymbolicInputs({})) for name in fed - whole
+    }
+    return {**screens, **dict.fromkeys(whole, True)}
+
+
+def _declared(version: Version, name: str) -> Any:
+    """With `SECRET` for what comes from one."""
+    spec, written = version.declaration.type.properties[name], version.declaration.properties.get(name)
+    return spelled(spec, leaf_by_leaf(written, spec, _resolver(version, by_name=True).value, lambda ref: ref.hidden))

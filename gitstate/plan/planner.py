@@ -23,6 +23,7 @@ from gitstate.plan.diff.lost_edits import lost_edits
 from gitstate.plan.diff.missing_inputs import MissingInputs
 from gitstate.plan.diff.on_request import OnRequest, to_replace
 from gitstate.plan.diff.ownership import is_unproven
+from gitstate.plan.diff.pending import pending_edits
 from gitstate.plan.diff.readiness import with_waits
 from gitstate.plan.diff.rotation import lowered
 from gitstate.plan.diff.uncompared import uncompared, unset_parameters
@@ -117,7 +118,9 @@ def _plan(
 
     moves = Moves(project, old, request.inputs)
     only_compares = request.purpose in ("drift", "orphans")
-    missing = MissingInputs(request.inputs, request.dry_run, only_compares, request.skipped_parameters)
+    is_range = request.purpose == "range"
+    pending = pending_edits(project, lineage, request.span, dry_run=request.dry_run) if is_range else {}
+    missing = MissingInputs(request.inputs, request.dry_run, only_compares, request.skipped_parameters, pending)
     on_request = OnRequest(to_replace(request.replace, lineage, excluded), request.replaceable)
     diff = diff_head(old, missing, moves.moved_here, excluded, on_request)
     decisions = orphans.unchanged(diff) if sweeping else with_causes(project, old, request.inputs, diff)

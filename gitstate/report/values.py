@@ -18,6 +18,7 @@ from gitstate.values.screen import Hidden
 
 _WIDTH = 90
 _LONGEST_TEXT = 2000
+_MOST_PAIRS = 2500  # of list items that are tried against each other
 _COLOURS = {"+": "green", "-": "red", "~": "yellow"}
 
 _Line = tuple[int, str, str]  # depth, sign, text
@@ -78,17 +79,46 @@ def _items(before: list[Any], after: list[Any], depth: int) -> Iterator[_Line]:
     is_reordered = [text for text in was if text in now] != [text for text in now if text in was]
     if is_reordered and not any(isinstance(item, dict) for item in after):
         return
+    may_pair = len(gone) * len(added) <= _MOST_PAIRS
     for item in gone:
         label = _label(item)
-        edited = next((new for new in added if label and _label(new) == label), None)
+        if edited := next((new for new in added if label and _label(new) == label), None):
+            yield from _difference(label, item, edited, depth)
+        elif may_pair and (edited := _most_alike(item, added, depth)):
+            yield from _edited(item, edited, depth)
+        else:
+            yield from _whole("", item, "-", depth)
         if edited:
             added.remove(edited)
-        yield from _difference(label, item, edited, depth) if edited else _whole("", item, "-", depth)
     for item in added:
         yield from _whole("", item, "+", depth)
     if kept := len(was) - len(gone):
         order = ", ".join(_label(item) or _inline(item) for item in after)
         yield (depth, "~", f"(in a new order: {order})") if is_reordered else (depth, " ", f"({kept} unchanged)")
+
+
+def _most_alike(item: Any, others: list[Any], depth: int) -> Any:
+    """For an item with no name, such as a statement or a rule, that is too long to compare by eye."""
+
+    def shared(other: Any) -> float:
+        if not isinstance(other, dict) or _label(other):
+            return 0
+        return sum(other.get(name) == value for name, value in item.items()) / len({*item, *other})
+
+    if not (item and isinstance(item, dict)) or _label(item):
+        return None
+    best = max(others, key=shared, default=None)
+    is_long = max(len(_inline(each)) for each in (item, best)) + 4 * depth > _WIDTH
+    return best if is_long and shared(best) >= 0.5 else None
+
+
+def _edited(before: dict[str, Any], after: dict[str, Any], depth: int) -> Iterator[_Line]:
+    """With the members that stay, since nothing else says which item it is."""
+    yield depth, "~", "{"
+    for name in dict.fromkeys([*before, *after]):
+        was, now = before.get(name), after.get(name)
+        yield from _whole(f"{name}: ", was, " ", depth + 1) if was == now else _difference(name, was, now, depth + 1)
+    yield depth, "~", "}"
 
 
 def _numbered(items: list[Any]) -> dict[tuple[str, int], Any]:

@@ -94,7 +94,7 @@ class Field:
     """Plans hold the value only as `normalize` gives it, such as the hash of a large file."""
 
     guarded: bool | Callable[[Any], Any] = False
-    """Others may have put secrets in it, so it is hidden while the live value has text that no commit declared.
+    """Others may have put secrets in it, so each text of the live value that no commit declared is hidden.
 
     A function picks the parts that count, from the live value or `None`.
     """

@@ -56,7 +56,7 @@ def differences(kind: type[ResourceType], live: Live, properties: Values, droppe
         if spec.entries and isinstance(declared := properties.get(name, {}), dict):
             before = before or {}
             after = {entry: value for entry, value in before.items() if entry not in dropped.get(name, ())} | declared
-        if name in live.unfinished or not (same(spec, before, after) or _satisfied(spec, before, after)):
+        if name in live.unfinished or not meets(spec, before, after):
             changes[name] = after
     return changes | {name: value for name, value in properties.items() if kind.properties[name].sent_with in changes}
 
@@ -77,6 +77,10 @@ def without(spec: Field, live: Any, declared: Collection[Any]) -> Any:
         return live
     left = remainder(live, [*declared], spec.schema, partial(comparable, spec))
     return spec.default if left is None else left
+
+
+def meets(spec: Field, live: Any, declared: Any) -> bool:
+    return same(spec, live, declared) or _satisfied(spec, live, declared)
 
 
 def _satisfied(spec: Field, live: Any, declared: Any) -> bool:

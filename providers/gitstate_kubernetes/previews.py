@@ -128,7 +128,7 @@ class DryRun:
         after, fields = live_properties(result), managed_fields.our_fields(result)
         for name, value in properties_of(body).items():
             if not is_known(value):
-                after[name] = managed_fields.overlaid(after.get(name), value, fields.get(f"f:{name}"))
+                after[name] = _with_unknown(after.get(name), value, fields.get(f"f:{name}"))
         changes = self._changes(live_properties(stored), after)
         return Preview(changes, note="" if changes else self._note(stored, result))
 
@@ -194,6 +194,21 @@ def _is_about_allocations(refusal: Refusal) -> bool:
 
 def _revision(document: Values) -> tuple[str, str | None]:
     return document["apiVersion"], document["metadata"].get("resourceVersion")
+
+
+def _with_unknown(result: Any, declared: Any, fields: Values | None) -> Any:
+    """A dry run's result, defaults and all, with each unknown back in its place."""
+    if is_known(declared):
+        return result
+    if isinstance(result, dict) and isinstance(declared, dict):
+        inner = fields or {}
+        parts = ((name, item) for name, item in declared.items() if not is_known(item))
+        return result | {name: _with_unknown(result.get(name), item, inner.get(f"f:{name}")) for name, item in parts}
+    if isinstance(result, list) and isinstance(declared, list) and len(result) == len(declared):
+        pairs = list(zip(result, declared, strict=True))
+        if all(at(item, "name") in (None, UNKNOWN, at(got, "name")) for got, item in pairs):
+            return [_with_unknown(got, item, None) for got, item in pairs]
+    return managed_fields.overlaid(result, declared, fields)
 
 
 def _without_unknown(value: Any, live: Any) -> Any:

@@ -93,6 +93,42 @@ def test_drift_beside_another_projects_edit(cloud, project, how):
     assert reasons(project, "plan", "HEAD~1..HEAD", folder="service") == {"user": "drift"}
 
 
+def sources(size):
+    resources = {"box": box("box", size=size), "near": box("near", note=ref("box")), "q": queue()}
+    return config("network", resources, outputs={"note": ref("near", "note")})
+
+
+NOTE_READERS = {
+    "an output": config("service", {"user": box("user", note=output("network", "note"))}),
+    "a lookup": config("service", {"near": lookup("box", name="near"), "user": box("user", note=ref("near", "note"))}),
+}
+
+
+@pytest.mark.parametrize("how", NOTE_READERS)
+def test_a_value_that_another_project_has_yet_to_change(cloud, project, how):
+    ship(project, sources(1), NOTE_READERS[how])
+    commit(project, sources(2))
+    for command in ("plan", "diff"):
+        result = project.run(command, "HEAD~1..HEAD", "--format", "json", folder="service")
+        change = result.change("update", "user")
+        assert (change["reason"], change["diff"]["note"]["unknown"]) == ("config", True)
+        assert result.codes("warning") == ["not_produced"]
+    if how == "an output":
+        assert project.reconcile(folder="service", status=1).codes() == ["not_produced"]
+    project.reconcile(folder="network")
+    applied = project.reconcile(folder="service")
+    assert (applied.change("update", "user")["reason"], applied.codes("warning")) == ("config", [])
+    assert cloud.value("user", "note") == cloud.named("box").id
+
+
+def test_an_edit_with_no_effect_holds_up_no_reader(cloud, project):
+    ship(project, sources(1), NOTE_READERS["an output"])
+    respelled = sources(1)
+    respelled["resources"]["near"]["properties"]["note"] = expression("resources.box.id | trim")
+    commit(project, respelled)
+    assert project.reconcile("--all").changes == []
+
+
 def test_an_object_that_went_with_its_parent(cloud, project):
     project.apply({"net": net(size=1), "part": part("part"), "q": queue()})
     cloud.fail("create", "memory.part", "Not now.")

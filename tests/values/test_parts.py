@@ -87,6 +87,26 @@ def test_a_new_secret_shows_as_one_leaf(project, set_secret):
     assert_no_leak(project)
 
 
+def test_drift_beside_a_secret_that_is_not_set(cloud, project, set_secret):
+    project.apply({"q": queue(tags={"Token": TOKEN, "Team": "web"})})
+    set_secret("")
+    assert project.run("drift", "--format", "json", status=None).changes == []
+    assert project.plan("HEAD..HEAD").change("update", "q")["reason"] == "config"
+    cloud.named("orders").properties["tags"]["Team"] = "data"
+    result = project.run("drift", "--format", "json", status=None)
+    assert result.change("update", "q")["reason"] == "drift" and "hunter" not in result.stdout + result.stderr
+    assert result.change("update", "q")["diff"]["tags"]["after"] == {"Token": None, "Team": "web"}
+    assert project.plan("HEAD..HEAD").change("update", "q")["reason"] == "drift"
+
+
+def test_log_hides_only_what_was_ever_a_secret(project):
+    project.commit({"q": queue(tags={"Token": "hunter-one", "Team": "web"})})
+    project.commit({"q": queue(tags={"Token": TOKEN, "Team": "data"})})
+    shown = project.run("log", "q").stdout
+    assert '~ Team: "web" -> "data"' in shown and "~ Token: (sensitive)" in shown
+    assert "hunter" not in shown + project.run("log", "q", "--format", "json").stdout
+
+
 def test_a_saved_plan_bounds_the_parts_that_it_shows(cloud, project, tmp_path, set_secret):
     source = {"type": "memory.box", "key": {"name": "source"}, "lookup": True}
     cloud.plant("memory.box", {"name": "source"}, {"note": "reviewed"})

@@ -18,8 +18,8 @@ from gitstate.plan.read.old_objects import OldObjects
 from gitstate.project.producers import with_producers
 from gitstate.project.project import Project
 from gitstate.project.snapshots import Snapshot
-from gitstate.sdk import UNKNOWN
-from gitstate.values.compare import same
+from gitstate.sdk import UNKNOWN, is_known
+from gitstate.values.compare import meets, same
 from gitstate.values.inputs import Inputs
 from gitstate.values.keep_live import as_last_given
 
@@ -57,8 +57,7 @@ class _Causes:
     def _of_property(self, decision: Decision, name: str) -> Reason:
         version, written = decision.version, decision.version.declaration.properties.get(name)
         own = reason_for(self._old, version, decision.found, {name: decision.after.get(name)}, ())
-        lacks_secret = any(ref.kind == "secret" and self._inputs.value(ref) is UNKNOWN for ref in references(written))
-        if own == "config" or lacks_secret or self._is_set_by_parameter(decision, name):
+        if own == "config" or self._is_only_unset(decision, name) or self._is_set_by_parameter(decision, name):
             return "config"
         if not any(ref.kind == "resource" for ref in references(written)):
             return own
@@ -71,6 +70,17 @@ class _Causes:
         fixed = [name for name in declaration.properties if declaration.type.properties[name].immutable is True]
         yield from self._in_this_run([declaration.key, *(declaration.properties[name] for name in fixed)])
         yield from () if decision.found else self._already_made(decision.version, [*declaration.key, *fixed])
+
+    def _is_only_unset(self, decision: Decision, name: str) -> bool:
+        """Whether it shows as changing only because the run lacks a secret, so no drift is known."""
+        refs = references(decision.version.declaration.properties.get(name))
+        after = decision.after.get(name)
+        if is_known(after) or not any(ref.kind == "secret" and self._inputs.value(ref) is UNKNOWN for ref in refs):
+            return False
+        assert decision.found
+        spec, live = decision.found.type.properties[name], decision.found.live.properties.get(name)
+        rest = as_last_given(spec, after, live)
+        return not is_known(rest) or meets(spec, live, rest)
 
     def _is_set_by_parameter(self, decision: Decision, name: str) -> bool:
         """Not if the object has the run's parameters already, and differs elsewhere in the property."""

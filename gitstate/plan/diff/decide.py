@@ -68,7 +68,9 @@ class _Deciding:
         if producer := self._declaration.producer:
             found = produced(version, self._old, key, found)
         if found and is_known(key):
-            return Decision(version, key, found, hidden=self._facts.secrecy.hidden(version, found, {}))
+            after, problems = self._missing.yet_to_change(self._declaration)
+            self.problems += problems
+            return Decision(version, key, found, after=after, hidden=self._facts.secrecy.hidden(version, found, {}))
         if is_known(key) and not any(map(self._may_bring, self.upstream)):
             if blocked or not producer:
                 raise Failure(*([] if blocked else [nothing_to_look_up(self._declaration, key, version.client.scope)]))
@@ -124,7 +126,7 @@ class _Deciding:
         declaration, owner = self._declaration, found.live.owner
         decision = replace(decision, unedited=unedited(self._version, self._old, found))
         wanted = over_live(declaration, decision.key, declared, found.live.properties, decision.unedited)
-        wanted = self._missing.comparable(declaration, self._completed(wanted, is_new=False))
+        wanted = self._missing.comparable(declaration, self._completed(wanted, is_new=False), found.live.properties)
         ignored = (*declaration.ignore, *((name,) for name in declared if name not in wanted))
         dropped: Dropped = {}
         if preview := self._preview(decision, found.live, Desired(decision.key, wanted, self._owners[0], ignored)):
@@ -233,8 +235,6 @@ class _Deciding:
         causes = [change.reason for change in remade if change and not is_known([shown, decision.key])]
         if action == "replace" and not forcing:
             causes.append("config")  # by --replace
-        if self._missing.secrets_of([declaration.properties.get(name) for name in shown]):
-            causes.append("config")  # nothing was compared, so nothing is known to have drifted
         if is_edited_list(version, self._facts.decided, shown):
             causes.append("config")
         reason = reason_for(self._old, version, found, changing, causes)

@@ -96,7 +96,7 @@ class EditsUpstream:
         is_assigned = name not in it.properties and name not in it.key and not (output and output.from_key)
         for each in {*was.properties, *it.properties} - ignored:
             spec, values = it.type.properties[each], (was.properties.get(each), it.properties.get(each))
-            if each in sources or (is_assigned and _may_replace(spec, *values)):
+            if each in sources or spec.generates == name or (is_assigned and _may_replace(spec, *values)):
                 yield from self._field(spec, then, now, *values)
 
     def _field(self, spec: Field, then: _Side, now: _Side, before: Any, after: Any) -> Iterator[_Clue]:

@@ -2,31 +2,43 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from typing import Any
 
 from gitstate.config import Declaration, Producer, masked, references
 from gitstate.diagnostics import Diagnostic, error, warning
-from gitstate.sdk import UNKNOWN, Values
+from gitstate.plan.diff.pending import Pending
+from gitstate.sdk import UNKNOWN, Values, is_known
 from gitstate.values.inputs import SECRET_PREFIX, Inputs
-from gitstate.values.keep_live import lacks_value, sparing_secrets
+from gitstate.values.keep_live import as_last_given, lacks_value, sparing_secrets
 
 
 class MissingInputs:
     def __init__(
-        self, inputs: Inputs, dry_run: bool, only_compares: bool = False, skipped: Collection[str] = ()
+        self,
+        inputs: Inputs,
+        dry_run: bool,
+        only_compares: bool = False,
+        skipped: Collection[str] = (),
+        pending: Mapping[str, Pending] | None = None,
     ) -> None:
         """With `only_compares`, no value will be sent, so one that can't be compared is no change.
 
-        `skipped` has the parameters that are left unset on purpose.
+        `skipped` has the parameters that are left unset on purpose. `pending` is by a lookup's address.
         """
         self.inputs, self.skipped = inputs, skipped
         self._report = warning if dry_run else error
         self._only_compares = only_compares
+        self._pending = pending or {}
 
-    def comparable(self, declaration: Declaration, properties: Values) -> Values:
-        unknown = self.lacking(declaration) if self._only_compares else ()
-        return {name: value for name, value in properties.items() if name not in unknown}
+    def comparable(self, declaration: Declaration, properties: Values, live: Values) -> Values:
+        """Inside a list or a mapping, an unset secret is taken to be as it is, so that the rest is compared."""
+        result = dict(properties)
+        for name in self.lacking(declaration).keys() & properties.keys() if self._only_compares else ():
+            if isinstance(value := result.pop(name), dict | list):
+                kept = as_last_given(declaration.type.properties[name], value, live.get(name))
+                result |= {name: kept} if is_known(kept) else {}
+        return result
 
     def lacking(self, declaration: Declaration) -> dict[str, list[str]]:
         """Each property that needs secrets which aren't set, even if its object exists."""
@@ -58,6 +70,12 @@ class MissingInputs:
             if not (secrets or parameters):
                 problems.append(_unmatched(declaration, name))
         return {**properties, **{name: masked(properties[name]) for name in lacking}}, problems
+
+    def yet_to_change(self, lookup: Declaration) -> tuple[Values, list[Diagnostic]]:
+        """The attributes that the project which declares its object is going to change, each as `UNKNOWN`."""
+        if (pending := self._pending.get(lookup.address)) is None:
+            return {}, []
+        return dict.fromkeys(pending.attributes, UNKNOWN), [self.not_produced(lookup, pending.producer)]
 
     def not_produced(self, lookup: Declaration, producer: Producer) -> Diagnostic:
         owner, report = producer.tree.owner, error if self._only_compares else self._report

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any
 
@@ -16,6 +16,7 @@ from gitstate.plan.decision import Decision
 from gitstate.plan.read.lineage import Version
 from gitstate.plan.read.old_objects import OldObjects
 from gitstate.sdk import ProviderError, Values
+from gitstate.values.compare import MISSHAPEN
 from gitstate.values.gaps import SECRET, leaf_by_leaf
 from gitstate.values.inputs import Inputs, texts
 from gitstate.values.screen import Screen
@@ -51,7 +52,7 @@ class Secrecy:
         )
         for name, guard in ((name, spec.guarded) for name, spec in kind.properties.items() if spec.guarded):
             all_values = [declared, *self._old.declared_values(found)] if found else []
-            risky = guard(live.get(name)) if callable(guard) else live.get(name)
+            risky = _picked(guard, live.get(name))
             strange = set(texts(risky)) - set(texts([values.get(name) for values in all_values]))
             self._guarded[version, name] = {text for text in strange if not is_symbolic(text)}
             reached |= {name} if self._guarded[version, name] else set()
@@ -133,3 +134,10 @@ class Secrecy:
                 pending += [(values, r) for r in references(values.declaration.properties.get(ref.attribute))]
         self._clean |= seen
         return False
+
+
+def _picked(guard: bool | Callable[[Any], Any], live: Any) -> Any:
+    try:
+        return guard(live) if callable(guard) else live
+    except MISSHAPEN:  # offline, a symbol may stand for a list or a mapping
+        return live

@@ -91,6 +91,30 @@ def test_a_container_with_a_parameter_and_a_secret(aws, project, monkeypatch):
         assert "debug" in shown and "hunter" not in shown
 
 
+def test_an_edit_to_a_statement_with_no_sid(project):
+    def policy(last):
+        actions = ["ecs:DescribeClusters", "ecs:DescribeTasks", "ecs:ListTasks", last]
+        statements = [{"Effect": "Allow", "Action": each, "Resource": "*"} for each in (actions, "s3:GetObject")]
+        return {"it": named("iam_policy", "app", policy={"Version": "2012-10-17", "Statement": statements})}
+
+    project.commit(policy("ecs:RunTask"))
+    project.commit(policy("ecs:StopTask"))
+    actions = ["~ Action:", '- "ecs:RunTask"', '+ "ecs:StopTask"', "(3 unchanged)"]
+    assert lines(project, "diff")[2:] == ["~ {", 'Effect: "Allow"', *actions, 'Resource: "*"', "~ }", "(1 unchanged)"]
+
+
+def test_a_new_order_is_never_lost_beside_another_edit(project):
+    project.commit(task(WEB | {"command": ["copy", "a", "b"]}))
+    project.commit(task(WEB | {"command": ["copy", "b", "a", "--force"]}))
+    assert lines(project, "diff")[2:] == ['~ command: ["copy", "a", "b"] -> ["copy", "b", "a", "--force"]']
+
+
+def test_diff_with_a_lookup_of_a_task_definition(project):
+    lookup = {"type": "aws.ecs_task_definition", "key": {"family": "web"}, "lookup": True}
+    project.commit({"task": lookup, "it": named("ssm_parameter", "task", type="String", value=ref("task.arn"))})
+    assert '+ value: "\u2039task.arn\u203a"' in lines(project, "diff")
+
+
 def with_each_text_unknown(value):
     if isinstance(value, dict):
         yield from (value | {name: new} for name, item in value.items() for new in with_each_text_unknown(item))

@@ -284,6 +284,48 @@ def test_a_value_that_is_still_unknown_excuses_no_invalid_replacement(project, c
     assert cluster.get("configmaps/default/sealed")["data"] == {"a": "1"} and refused.codes() == ["rejected"]
 
 
+def test_no_default_shows_as_a_change_beside_an_unknown_or_a_secret(project, cluster, monkeypatch):
+    def resources(source, image):
+        uid = "${{ resources.source.uid }}"
+        env = [{"name": "POD", "valueFrom": {"fieldRef": {"fieldPath": "metadata.name"}}}, {"name": "ID", "value": uid}]
+        container = {
+            "image": image,
+            "env": env,
+            "args": ["--key", "${{ secrets.KEY }}"],
+            "ports": [{"containerPort": 80}],
+        }
+        rule = {"ports": [{"port": 80}], "from": [{"podSelector": {"matchLabels": {"id": uid}}}]}
+        policy = manifest("networking.k8s.io/v1", "NetworkPolicy", "shown", spec={"podSelector": {}, "ingress": [rule]})
+        documents = {"source": config_map(source), "app": deployment("shown", container=container), "policy": policy}
+        return {
+            address: {
+                "type": "kubernetes.object",
+                "key": {"api_version": each["apiVersion"], "kind": each["kind"], "name": each["metadata"]["name"]},
+                "properties": {name: each[name] for name in ("spec", "data") if name in each},
+            }
+            for address, each in documents.items()
+        }
+
+    monkeypatch.setenv("GITSTATE_SECRET_KEY", "hunter-one")
+    project.apply(resources("shown-a", "example.invalid/app:1"), header=HEADER)
+    uid = cluster.get("configmaps/default/shown-a")["metadata"]["uid"]
+    project.commit(resources("shown-b", "example.invalid/app:2"), header=HEADER)
+    monkeypatch.setenv("GITSTATE_SECRET_KEY", "hunter-two")
+    file = project.path.parent / "plan.json"
+    shown = project.run("plan", "HEAD~1..HEAD", "--out", file).stdout
+    lines = [line.strip() for line in shown.splitlines() if line.startswith(" " * 8)]
+    assert sorted(line for line in lines if line[0] in "+-" or "->" in line) == [
+        "+ (sensitive)",
+        "+ {podSelector: {matchLabels: {id: (known after apply)}}}",
+        "- (sensitive)",
+        f'- {{podSelector: {{matchLabels: {{id: "{uid}"}}}}}}',
+        '~ image: "example.invalid/app:1" -> "example.invalid/app:2"',
+        f'~ value: "{uid}" -> (known after apply)',
+    ], shown
+    assert "hunter" not in shown + file.read_text()
+    project.run("apply", file, "--yes")
+
+
 def test_a_new_api_version_is_the_same_object_and_one_no_longer_served_still_finds_it(project, cluster):
     group, widgets = "versions.example.com", "/apis/versions.example.com/v2/widgets"
 

@@ -100,8 +100,8 @@ deploy from CI, put a parameter in `image` and pass `--set`. A run without it ke
 one that a service has rolled back.
 
 The defaults that ECS fills into containers, and the order of containers, variables and secrets, make no difference.
-A plan hides `container_definitions` when a secret flows into it, and when the latest revision's `environment`,
-`command` or `logConfiguration` has text that no commit declared, a parameter's included. ECS shows those to anyone who
+Besides secrets, a plan hides each text in the latest revision's `environment`, `command` or `logConfiguration` that no
+commit declared, a parameter's earlier value included. ECS shows those to anyone who
 may read the revision, so give a container its passwords through `secrets`.
 """
     key = {"family": text("The name that the revisions share.", NAME, required=True)}

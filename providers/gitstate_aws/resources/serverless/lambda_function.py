@@ -65,7 +65,7 @@ A function is deleted or replaced only with `deletion: force` while it has code 
 commit declared, a permission that the run doesn't delete, or a version, an alias or a URL, which gitstate doesn't
 manage.
 
-A plan hides `environment` when a secret flows into it, and when the function has a value that no commit declared.
+In `environment`, a plan hides each value that comes from a secret, and each real one that no commit declared.
 `discover` leaves it out, as it does the code.
 
 Lambda keeps a function's network interfaces for up to 20 minutes after it leaves a network, so give a subnet or a
