@@ -90,6 +90,10 @@ class OutputReader(Connection):
     def read(self, keys: Sequence[Values]) -> list[list[Live]]:
         """An answer is `unfinished` while its project has yet to make what it is from, as that commit declares it."""
 
+    @abstractmethod
+    def in_part(self, key: Values, *, after_run: bool) -> Values:
+        """For a key that was read: the properties of a list or a mapping with only some items known, or else none."""
+
 
 class RuntimeWithOutputs(Runtime, ABC):
     """How the Terraform planner, which builds on the native one, lends itself to it."""

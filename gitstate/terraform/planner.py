@@ -108,7 +108,9 @@ class Planner:
             message = (
                 f"Nothing is compared, since Terraform can't plan until that is known: {failure.diagnostics[0].message}"
             )
-            return self._noting(empty, [warning("not_planned", message, "", failure.diagnostics[0].location)])
+            return self._noting(
+                replace(empty, complete=False), [warning("not_planned", message, "", failure.diagnostics[0].location)]
+            )
 
     def _plan(self, plan: Plan, bookmark: str | None) -> Plan:
         head, context, request, span = self.head, self.context, self._request, self._request.span

@@ -150,3 +150,11 @@ def test_a_data_block_that_may_mean_another_object_shows_none(project, consumer)
     declare(project, "service", consumer)
     declare(project, "network", {"net": vpc("main")})
     assert [stage for _, stage in stages(project, "HEAD~2..HEAD")] == [0, 0]
+
+
+def test_an_object_that_a_data_block_finds_is_not_deleted(project, aws):
+    declare(project, "network", {"news": topic("news"), "other": topic("other")})
+    project.reconcile(folder="network")
+    declare(project, "service", 'data "aws_sns_topic" "it" { name = "news" }')
+    declare(project, "network", {"other": topic("other")})
+    assert project.reconcile(folder="network", status=1).codes() == ["used_by_project"]

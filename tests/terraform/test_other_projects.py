@@ -132,6 +132,14 @@ def test_a_terraform_service_lives_on_a_native_network(project, warm, aws):
     assert "used_by_project" in project.run("destroy", "--yes", "--format=json", folder="network", status=1).codes()
 
 
+def test_a_plan_counts_ids_that_are_not_known_yet(project, warm, aws):
+    network(project, subnets=2)
+    lines = "count = length(var.ids)", "insecure_value = var.ids[count.index]"
+    code = resource("aws_ssm_parameter", "id", *lines, name="subnet-${count.index}", type="String")
+    reading(project, 'variable "ids" { type = list(string) }\n' + code, ids=output("network", "private_subnets"))
+    assert plan(project, folder="service").changes == [f"create aws_ssm_parameter.id[{n}]" for n in (0, 1)]
+
+
 def test_a_secret_passes_between_root_modules_unseen(project, warm, aws, monkeypatch):
     code = 'variable "token" { sensitive = true }\n'
     code += resource("aws_ssm_parameter", "token", "value = var.token", name="first", type="SecureString")

@@ -71,6 +71,16 @@ class Reader(OutputReader):
                     self._readings |= self._answers(versions, questions)
         return [self._live(key) for key in keys]
 
+    def in_part(self, key: Values, *, after_run: bool) -> Values:
+        if not isinstance(whole := self._readings.get(_digest(key)), Reading):
+            return {}
+        reading = whole.part(key.get("path", ()))
+        value = reading.planned if after_run else reading.value
+        return {} if value is UNKNOWN or is_known(value) else {self._property(key): value}
+
+    def _property(self, key: Values) -> str:
+        return str(root_module_of(self._questions[_digest(key)][0].lookup).outputs[key["name"]].attribute)
+
     def _known(self) -> Iterator[Question]:
         return (question for questions in self._questions.values() for question in questions)
 
@@ -101,7 +111,7 @@ class Reader(OutputReader):
             self._check_for_key(key, reading)
         elif reading.value is None and not any(each.is_head for each in asked):
             return []  # an old key that lacked a part would find other objects
-        properties = {"secret" if _is_sensitive(self._questions[digest][0]) else "value": reading.value}
+        properties = {self._property(key): reading.value}
         objects = [each.found for each in reading.meant if each.found]
         unfinished = frozenset(() if reading.is_produced else properties)
         live = Live("", None, properties, {"objects": objects}, unfinished=unfinished)
@@ -211,7 +221,3 @@ def _refuse_scripts(code: Code, targets: Collection[str]) -> None:
 
 def _digest(key: Values) -> str:
     return str(key["code"]["digest"])
-
-
-def _is_sensitive(question: Question) -> bool:
-    return bool(root_module_of(question.lookup).outputs[question.lookup.key["name"]].hidden)

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
 from gitstate.config import Tree, masked, references
+from gitstate.config.terraform_outputs import OutputReader, TerraformOutput
 from gitstate.diagnostics import Diagnostic, Failure, Finding, error, errors_in, warning
 from gitstate.live.connections import Connections
 from gitstate.live.resolver import Referent
@@ -52,7 +53,7 @@ class Variables:
         decisions = diff_head(objects.old, missing, lambda version, found: False)
         found = [problem for each in decisions.values() for problem in each.problems]
         found += errors_in(Postponed(objects.old, decisions, ()).diagnostics())
-        return self._given(head, lambda address: decisions[address].referent), found
+        return self._given(head, lambda address: decisions[address].referent, after_run=True), found
 
     def as_meant(self, tree: Tree, others: Sequence[Tree] = ()) -> Given:
         """From the objects that a commit meant, even where `others`, of the same project, have retagged them."""
@@ -73,9 +74,16 @@ class Variables:
             message = f"What {tree.owner} reads of other projects can't be worked out: {problem}"
             raise Failure(error("unreadable", message, problem.remedy)) from None
 
-    def _given(self, tree: Tree, referent: Callable[[str], Referent]) -> Given:
+    def _given(self, tree: Tree, referent: Callable[[str], Referent], *, after_run: bool = False) -> Given:
+        def with_parts(address: str) -> Referent:
+            """A `count` needs only the length of a list of ids."""
+            lookup = tree[address]
+            reader = self._connections.connection(lookup.provider) if lookup.type is TerraformOutput else None
+            partly = reader.in_part(lookup.key, after_run=after_run) if isinstance(reader, OutputReader) else {}
+            return Referent(after=partly) if partly else referent(address)
+
         assert tree.terraform
-        written, resolver = tree.terraform.variables, self._connections.resolver(tree, referent, self._inputs)
+        written, resolver = tree.terraform.variables, self._connections.resolver(tree, with_parts, self._inputs)
         values = {name: masked(resolver.value(value)) for name, value in written.items()}
         values = {name: value for name, value in values.items() if value is not None}
         hidden = frozenset(name for name in values if any(map(self._inputs.is_hidden, references(written[name]))))
