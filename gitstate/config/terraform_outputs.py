@@ -52,6 +52,9 @@ class TerraformOutput(ResourceType):
     def find(self, queries: Sequence[Query]) -> Sequence[Sequence[Live]]:
         return self.connection.read([query.key for query in queries])
 
+    def scan(self) -> Sequence[Query]:
+        return ()
+
     def create(self, desired: Desired) -> Live:
         raise NotImplementedError
 

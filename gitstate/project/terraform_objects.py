@@ -5,6 +5,7 @@ That shows which projects depend on each other, with no Terraform. No plan of th
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
@@ -16,7 +17,7 @@ from gitstate.config import Declaration, Producer, ProviderConfig, Ref, Tree, in
 from gitstate.config.terraform.code import Definition
 from gitstate.config.terraform.root_module import RootModule
 from gitstate.config.terraform.written import Written
-from gitstate.sdk import Provider, TerraformProvider, TerraformType
+from gitstate.sdk import Provider, ResourceType, TerraformProvider, TerraformType, Values
 
 _declared: WeakKeyDictionary[RootModule, Tree] = WeakKeyDictionary()
 
@@ -56,6 +57,30 @@ def may_still_declare(tree: Tree, old: Producer) -> bool:
         if (row := _row(each.type)) and row[2].native is old.declaration.type
     )
     return not old.tree.terraform or bool(code.closed) or any(name not in written for name in alike)
+
+
+def may_mean(tree: Tree, kind: type[ResourceType], key: Values) -> bool:
+    """Whether a root module may declare an object. A delete goes by this, so only another written name rules it out."""
+    assert tree.terraform
+    code, translation = tree.terraform.code, _Translation(tree)
+    alike = ((each, row[2]) for each in code.named("resource").values() if (row := _row(each.type)))
+    blocks = (pair for pair in alike if pair[1].native.name == kind.name)
+    return bool(code.closed) or not all(translation.names_another(*pair, key) for pair in blocks)
+
+
+def marked_types(tree: Tree) -> list[tuple[ProviderConfig, set[str]]]:
+    """Where a root module may have objects with its mark, and of which types. A remote module may have any."""
+    assert tree.terraform
+    code, translation = tree.terraform.code, _Translation(tree)
+    tables = filter(None, (provider.terraform() for provider in installed_providers().values()))
+    every_type = [name for table in tables for name in table.types] if code.closed else []
+    blocks = [(each, each.type) for each in code.named("resource").values()]
+    places: dict[str, tuple[ProviderConfig, set[str]]] = {}
+    for block, type in (*blocks, *((code.definitions[call], type) for call in code.closed for type in every_type)):
+        if (found := _row(type)) and found[2].marked and not found[2].part:
+            config = translation.provider(block, found[0], found[1])
+            places.setdefault(config.name, (config, set()))[1].add(found[2].native.name)
+    return list(places.values())
 
 
 def holds(tree: Tree, lookup: Declaration) -> bool:
@@ -104,6 +129,22 @@ class _Translation:
             if self._written.exists(block) is not False and (declaration := self._declaration(name, block)):
                 yield declaration
 
+    def names_another(self, definition: Definition, row: TerraformType, key: Values) -> bool:
+        """A name may be part of an ARN, or differ in case. What a `merge` gives may be overruled by its other parts."""
+        for field, attribute in row.key.items() if row.marked and not row.part else ():
+            (name, _, entry), top = field.partition("."), attribute.partition(".")[0]
+            if not entry:
+                ours, theirs = self._argument(definition, attribute), key.get(name)
+            elif definition.block.arguments.get(top, "").startswith("{"):
+                ours, theirs = self._entries(definition, top).get(entry), (key.get(name) or {}).get(entry)
+            else:
+                continue
+            if isinstance(ours, str) and isinstance(theirs, str):
+                first, second = ({*re.findall(r"[^:/]+", each.lower().rstrip("."))} for each in (ours, theirs))
+                if not (first <= second or second <= first):
+                    return True
+        return False
+
     def _declaration(self, address: str, definition: Definition) -> Declaration | None:
         is_lookup = definition.block.kind == "data"
         if not (found := _row(definition.type)) or found[2].part:
@@ -130,7 +171,7 @@ class _Translation:
                 kind.key[name].canonical(masked(value))
         except (ValueError, LookupError):
             return None
-        config = self._provider(definition, provider, table)
+        config = self.provider(definition, provider, table)
         parents = frozenset(ref.name for ref in references(key))
         return Declaration(
             address,
@@ -177,7 +218,7 @@ class _Translation:
                     found[name] = value
         return found
 
-    def _provider(self, definition: Definition, provider: type[Provider], table: TerraformProvider) -> ProviderConfig:
+    def provider(self, definition: Definition, provider: type[Provider], table: TerraformProvider) -> ProviderConfig:
         """Inside a module, a provider's name may stand for any of the root's."""
         name = next(iter(definition.block.providers), table.name)
         calls = self._code.named("module").items()
