@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import builtins
 from dataclasses import dataclass
 from typing import Any
 
@@ -41,6 +42,11 @@ class Found:
     def key_as_read(self) -> Values:
         """A scan asks by id, so the entries that could be its key are known only from what it read."""
         return {name: self.attribute(name) if self.type.key[name].entries else v for name, v in self.key.items()}
+
+    @property
+    def any_key(self) -> tuple[builtins.type[ResourceType], Values]:
+        """Its type, and its value for each attribute that a key could have."""
+        return self.type, {name: self.attribute(name) for name in self.type.key}
 
     @property
     def identifiers(self) -> list[str]:

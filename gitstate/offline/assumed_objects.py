@@ -8,7 +8,7 @@ from dataclasses import replace
 from itertools import takewhile
 from typing import Any
 
-from gitstate.config import Producer, Tree, declares, load, masked
+from gitstate.config import Declaration, Estate, Producer, Tree, declares, load, masked
 from gitstate.diagnostics import Failure
 from gitstate.history.files import Files
 from gitstate.history.stores import CommitStore
@@ -18,7 +18,8 @@ from gitstate.offline.connections import OfflineConnections
 from gitstate.plan.diff.produced import gets_key_in_place
 from gitstate.plan.read.lineage import Identity, Lineage, Version, is_managed, live_parents
 from gitstate.plan.read.observe import key_under
-from gitstate.project.headers import headers, named_environments
+from gitstate.project.headers import named_environments
+from gitstate.project.keys_in_use import may_mean
 from gitstate.project.project import Project
 from gitstate.project.snapshots import Snapshot
 from gitstate.sdk import NO_DEFAULT, Field, Live, Marking, Values, is_known
@@ -50,10 +51,8 @@ class AssumedObjects:
     def add_foreign(self, project: Project, head: Tree, base: str | None) -> None:
         """Those that the head counts on and we never made: a sibling's that moved here, lookups and `adopt_id`."""
         lineage = Lineage(head, (), self._connections)
-        if base and not all(self._is_settled(lineage, version) for version in lineage.head.values()):
-            for then, now in _changed_siblings(
-                project, base, {version.type.name for version in head.resources.values()}
-            ):
+        if base and (new := [it.declaration for it in lineage.head.values() if not self._is_settled(lineage, it)]):
+            for then, now in _changed_siblings(project, base, new):
                 sibling = Lineage(now, [Snapshot(then)], self._connections)
                 for identity in sibling.identities:
                     if (last := next(filter(is_managed, identity.versions), None)) and last.age > 0:
@@ -179,21 +178,22 @@ def _never_replaced(version: Version) -> Iterator[tuple[str, Any]]:
                 yield name, first
 
 
-def _changed_siblings(project: Project, base: str, types: Collection[str]) -> Iterator[tuple[Tree, Tree]]:
-    """Each other project's tree at the base and at the head, where they differ."""
+def _changed_siblings(project: Project, base: str, new: Collection[Declaration]) -> Iterator[tuple[Tree, Tree]]:
+    """The trees at the base and at the head, where they differ, of the other projects that may have had new objects."""
     store, ours = CommitStore(project.repository, base), {name.partition("/")[0] for name in project.tree.takes_over}
-    folders = {header.project: folder for folder, header in project.siblings.items() if header}
-    for folder, header in headers(store):
-        if header is None or header.project in (project.header.project, *ours):
+    before, folders = Estate.of(store).headers, Estate.of(project.store).folders
+    keys = [(each.type, each.key) for each in new] if before.keys() - {project.repository.folder} else []
+    for folder in sorted(may_mean(store, project.environment, keys, past=True, lookups=False).folders):
+        if (header := before[folder]) is None or header.project in (project.header.project, *ours):
             continue
         for name in [project.environment] if declares(header, project.environment) else named_environments(header):
             with suppress(Failure):
                 then = load(files := Files(store), folder, name, past=True)
-                if not any(declaration.type.name in types for declaration in then.resources.values()):
+                if not then.resources:
                     continue
                 if header.project not in folders:
                     yield then, replace(then, resources={}, outputs={})
                     continue
-                now = load(current := Files(project.store), folders[header.project], name, past=True)
+                now = load(current := Files(project.store), folders[header.project][0], name, past=True)
                 if current.digest != files.digest:
                     yield then, now

@@ -89,7 +89,8 @@ def _past(project: Project, request: Request, full_lookback: bool) -> Past:
         return read_past(project, span, None, 0)
     if full_lookback:
         return read_past(project, span, None, request.lookback)
-    guarded = repository.mentions("protect", span.base, project.files.watched, _UNDER_PROTECT)
+    guarded = any(each.deletion == "protect" for each in project.tree.resources.values())
+    guarded = guarded or repository.mentions("protect", span.base, project.files.watched, _UNDER_PROTECT)
     past = read_past(project, span, None, _UNDER_PROTECT if guarded else 0)
     inherited = {pattern for snapshot in past.snapshots if snapshot.is_base for pattern in snapshot.tree.removed}
     declared = {address for snapshot in past.snapshots for address in snapshot.tree.resources}

@@ -17,6 +17,7 @@ from gitstate.live.lookups import members_of, mentions
 from gitstate.plan.bind_providers import bind_other
 from gitstate.plan.find import FoundObjects, only
 from gitstate.project.headers import environments_near
+from gitstate.project.keys_in_use import may_mean
 from gitstate.project.project import Project
 from gitstate.project.snapshots import Snapshot
 from gitstate.project.terraform_objects import holds, with_data_blocks
@@ -39,7 +40,7 @@ class Consumers:
         objects = {each.found.id: each for each in doomed if each.found and not each.is_part and not each.is_undo}
         uses = defaultdict[ObjectId, list[Consumer]](list)
         index = KeyIndex(each.found for each in objects.values() if each.found)
-        for tree, source in self._trees({each.tree.commit for each in objects.values()}) if objects else ():
+        for tree, source in self._trees(objects.values()) if objects else ():
             for found_id, lookup in self._looked_up(tree, objects, index):
                 is_sure = lookup.lookup is True and source != "history"
                 if is_sure or self._is_in_use(tree, lookup, objects[found_id]):
@@ -47,12 +48,15 @@ class Consumers:
                     uses[found_id].append(Consumer(tree.owner, at_head, _is_held(tree, lookup)))
         return uses
 
-    def _trees(self, lasts: Collection[str | None]) -> Iterator[tuple[Tree, _Source]]:
-        """`lasts` are the last commits that declared the objects."""
-        project = self._project
+    def _trees(self, doomed: Collection[Doomed]) -> Iterator[tuple[Tree, _Source]]:
+        project, lasts = self._project, {each.tree.commit for each in doomed}  # the last commits that declared them
         records = {each.owner: each.commits for each in project.record.others()}
-        headers = filter(None, [project.header, *project.siblings.values()])
-        owners = {f"{each.project}/{name}" for each in headers for name in environments_near(each, project.environment)}
+        if self._connections.offline:  # only the head counts, and `diff --all` asks this for every project
+            keys = [each.found.any_key for each in doomed if each.found]
+            owners = may_mean(project.store, project.environment, keys, past=False, lookups=True).owners
+        else:
+            headers = filter(None, [project.header, *project.siblings.values()])
+            owners = {f"{it.project}/{name}" for it in headers for name in environments_near(it, project.environment)}
         for owner in sorted(owners.union(records).difference(project.tree.owners)):
             recorded = records.get(owner, [None])
             commits: list[tuple[str | None, _Source]] = [(commit, "record") for commit in recorded]

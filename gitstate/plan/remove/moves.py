@@ -19,7 +19,7 @@ from gitstate.values.inputs import Inputs
 
 class Moves:
     def __init__(self, project: Project, old: OldObjects, inputs: Inputs) -> None:
-        self.siblings = Siblings[ObjectId](project, self._claims)
+        self.siblings = Siblings[ObjectId](project, self._claims, lambda id: old.by_id[id].found.any_key)
         self._old, self._lineage, self._inputs = old, old.lineage, inputs
         self._by_owner: dict[str | None, dict[ObjectId, Found]] = {}
         for version in self._lineage.head.values():
