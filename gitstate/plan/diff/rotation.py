@@ -6,10 +6,11 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import Any
 
-from gitstate.config import Declaration, masked, references
+from gitstate.config import Declaration, Ref, masked, references
 from gitstate.diagnostics import Finding
 from gitstate.plan.decision import Decision
 from gitstate.plan.diff.facts import Facts
+from gitstate.plan.read.lineage import Lineage
 from gitstate.plan.read.old_objects import OldObjects
 from gitstate.safety.findings.edits import CannotUnrotate
 from gitstate.sdk import ResourceType, generation
@@ -25,6 +26,14 @@ def written_generation(declaration: Declaration, attribute: str) -> Any:
     declaration = declaration.producer.declaration if declaration.producer else declaration
     name = generators(declaration.type).get(attribute, "")
     return generation(None if (name,) in declaration.ignore else declaration.properties.get(name))
+
+
+def looked_up_values(lineage: Lineage) -> set[Ref]:
+    """Those that someone else may rotate with no edit that this project's config shows."""
+    lookups = (each.declaration for each in lineage.head.values() if each.declaration.lookup)
+    return {
+        Ref("resource", each.address, name) for each in lookups if not each.producer for name in generators(each.type)
+    }
 
 
 def with_rotation(decision: Decision, facts: Facts) -> Decision:
