@@ -14,6 +14,7 @@ from gitstate.live.found import ObjectId
 from gitstate.plan.changed.guard_reads import GuardReads, needs
 from gitstate.plan.decision import Decision
 from gitstate.plan.diff.inline_parts import counterparts
+from gitstate.plan.diff.rotation import looked_up_values
 from gitstate.plan.diff.write_only import in_doubt, write_only
 from gitstate.plan.read.lineage import Identity, Lineage, Version
 from gitstate.plan.read.observe import Reads
@@ -81,7 +82,7 @@ class Selection:
                     yield from (i for i in whole.identities if any(matches(pattern, e.address) for e in i.versions))
         # Another project's commit can add to a list, with no trace in our config.
         yield from (version.identity for version in whole.head.values() if is_list(version.declaration.type))
-        yield from self._using({Ref("parameter", name) for name in parameters})
+        yield from self._using({Ref("parameter", name) for name in parameters} | looked_up_values(whole))
         yield from (whole.head[address].identity for address, _ in in_doubt(whole))
 
     def _sharing_write_only(self, decisions: Iterable[Decision]) -> Iterator[Identity]:

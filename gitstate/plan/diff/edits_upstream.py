@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from gitstate.config import Computed, Declaration, Ref, Tree, references
 from gitstate.config.expressions.deferred import LoopItem
-from gitstate.sdk import Field
+from gitstate.sdk import Field, generation
 from gitstate.values.compare import MISSHAPEN, forces_replace, same
 
 
@@ -98,6 +98,8 @@ class EditsUpstream:
             spec, values = it.type.properties[each], (was.properties.get(each), it.properties.get(each))
             if each in sources or spec.generates == name or (is_assigned and _may_replace(spec, *values)):
                 yield from self._field(spec, then, now, *values)
+            elif spec.generates == name:
+                yield from self._compared(then.tree, now.tree, *map(generation, values))
 
     def _field(self, spec: Field, then: _Side, now: _Side, before: Any, after: Any) -> Iterator[_Clue]:
         if references([before, after]):

@@ -195,9 +195,20 @@ def test_the_value_reaches_another_project(aws, project, store, way, options):
     assert too_early.codes() == (["not_produced"] if way == "output" else [])
     project.reconcile(*options, folder="vault")
     done = project.reconcile(*options, folder="app")
+    assert {each["reason"] for each in done.document["changes"]} == {"config"}
     assert first != store.value() and held(aws) == {store.value()} and store.value() not in done.stdout + done.stderr
     aws.clear()
     assert project.reconcile(folder="app").changes == [] and aws.writes == []
+
+
+def test_changed_reads_a_copy_of_a_value_that_is_looked_up(aws, project):
+    for version in (1, 2):
+        vault, app = two_projects(Secret(aws), "lookup", version)
+        del app["resources"]["unread"]
+        estate.commit(project, vault, app)
+        for folder in ("vault", "app"):
+            project.reconcile("--changed", folder=folder)
+    assert parameter_value(aws, "copy") == Secret(aws).value()
 
 
 def test_a_replaced_kms_key_is_a_new_one_even_after_a_failure(aws, project):
