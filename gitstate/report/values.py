@@ -28,14 +28,23 @@ def delta_lines(name: str, delta: Delta, is_new: bool) -> list[str]:
     if delta.is_hidden_whole:
         lines = [(0, "+" if is_new else "~", f"{name}: {HIDDEN}{f' {UNKNOWN.value}' if delta.unknown else ''}")]
     elif is_new:
-        lines = list(_whole(f"{name}: ", delta.after, "+", 0))
+        lines = list(_whole(f"{name}: ", _names_first(delta.after), "+", 0))
     else:
-        lines = list(_difference(name, *(delta.normalized or (delta.before, delta.after)), 0))
+        lines = list(_difference(name, *map(_names_first, delta.normalized or (delta.before, delta.after)), 0))
         lines = lines or [(0, "~", f"{name}: {_inline(delta.after)} (finishing an interrupted update)")]
     painted = [" " * (6 + 4 * depth) + paint(f"{sign} {text}", _COLOURS.get(sign)) for depth, sign, text in lines]
     if delta.forces_replace:
         painted[0] += paint("   # forces replacement", "red", bold=True)
     return painted
+
+
+def _names_first(value: Any) -> Any:
+    """Normalizing may have put an item's name last."""
+    if isinstance(value, dict):
+        return {name: _names_first(item) for name, item in value.items()}
+    if not isinstance(value, list):
+        return value
+    return [dict([label]) | item if (label := label_of(item)) else item for item in map(_names_first, value)]
 
 
 def _difference(name: str, before: Any, after: Any, depth: int) -> Iterator[_Line]:
@@ -126,7 +135,7 @@ def _numbered(items: list[Any]) -> dict[tuple[str, int], Any]:
     counts, result = Counter[str](), {}
     for item in items:
         counts[text := _inline(item, whole=True)] += 1
-        result[text, counts[text]] = dict([label]) | item if (label := label_of(item)) else item
+        result[text, counts[text]] = item
     return result
 
 

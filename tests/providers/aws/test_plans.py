@@ -74,6 +74,7 @@ def test_a_container_with_a_parameter_and_a_secret(aws, project, monkeypatch):
 
     monkeypatch.setenv("GITSTATE_SECRET_PASSWORD", "hunter-one")
     project.commit(task(container("info")), "parameters: [tag]")
+    assert '+ {name: "PASSWORD", value: (sensitive)}' in lines(project, "plan", "--set", "tag=1")
     project.reconcile("--set", "tag=1")
     project.commit(task(container("debug")), "parameters: [tag]")
     edit = ["~ name LEVEL:", '~ value: "info" -> "debug"']
