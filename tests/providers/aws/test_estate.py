@@ -46,11 +46,11 @@ def changes(result):
     ]
     for each in (*result.document["changes"], *waiting):
         found.setdefault(f"{each['project']}/{each['environment']}", []).append(f"{each['action']} {each['address']}")
-    return found
+    return {owner: set(listed) for owner, listed in found.items()}
 
 
 def in_both(**by_project):
-    return {f"{project}/{name}": listed for project, listed in by_project.items() for name in ("dev", "prod")}
+    return {f"{project}/{name}": set(listed) for project, listed in by_project.items() for name in ("dev", "prod")}
 
 
 def test_its_whole_life(aws, project, modules):
