@@ -59,7 +59,7 @@ def may_still_declare(tree: Tree, old: Producer) -> bool:
     return not old.tree.terraform or bool(code.closed) or any(name not in written for name in alike)
 
 
-def may_mean(tree: Tree, kind: type[ResourceType], key: Values) -> bool:
+def may_name(tree: Tree, kind: type[ResourceType], key: Values) -> bool:
     """Whether a root module may declare an object. A delete goes by this, so only another written name rules it out."""
     assert tree.terraform
     code, translation = tree.terraform.code, _Translation(tree)

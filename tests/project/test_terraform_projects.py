@@ -1,6 +1,7 @@
 """What git alone shows of how root modules and other projects depend on each other. No Terraform runs."""
 
 import json
+from functools import partial
 
 import pytest
 
@@ -158,3 +159,31 @@ def test_an_object_that_a_data_block_finds_is_not_deleted(project, aws):
     declare(project, "service", 'data "aws_sns_topic" "it" { name = "news" }')
     declare(project, "network", {"other": topic("other")})
     assert project.reconcile(folder="network", status=1).codes() == ["used_by_project"]
+
+
+def test_with_no_record_a_root_module_uses_an_object_while_any_has_its_mark(project, aws):
+    providers = {"aws": {"region": "us-east-1"}}
+    estate.ship(project, config("network", {"news": topic("news")}, providers=providers, outputs={"id": ref("news")}))
+    code = 'variable "id" {}\n' + resource("aws_sqs_queue", "jobs", name="jobs")
+    root_module(project, "service", code, variables={"id": output("network", "id")})
+    url = aws.client("sqs").create_queue(QueueName="jobs", tags={"gitstate:owner": "service/default"})["QueueUrl"]
+    destroy = partial(project.run, "destroy", "--yes", "--format", "json", folder="network")
+    assert destroy(status=1).codes() == ["used_by_project"]
+    aws.client("sqs").delete_queue(QueueUrl=url)
+    assert destroy().changes == ["delete news"]
+
+
+@pytest.mark.parametrize(("name", "status"), [('"news-2"', 0), ('"news"', 1), ('lower("NEWS")', 1)])
+def test_a_delete_goes_ahead_if_a_root_module_writes_out_another_name(project, aws, name, status):
+    declare(project, "network", {"news": topic("news"), "other": topic("other")})
+    project.reconcile(folder="network")
+    project.write(
+        {
+            "network/gitstate.yaml": config(
+                "network", {"other": topic("other")}, providers={"aws": {"region": "us-east-1"}}
+            )
+        }
+    )
+    root_module(project, "service", resource("aws_sns_topic", "it", f"name = {name}"))
+    project.reconcile(folder="network", status=status)
+    assert len(aws.inventory()) == 1 + status

@@ -16,6 +16,7 @@ from gitstate.live.key_index import KeyIndex
 from gitstate.live.lookups import members_of, mentions
 from gitstate.plan.bind_providers import bind_other
 from gitstate.plan.find import FoundObjects, only
+from gitstate.plan.remove.root_modules import has_objects
 from gitstate.project.headers import environments_near
 from gitstate.project.keys_in_use import may_mean
 from gitstate.project.project import Project
@@ -34,6 +35,7 @@ _Source = Literal["head", "record", "history"]
 class Consumers:
     def __init__(self, project: Project, connections: Connections, inputs: Inputs) -> None:
         self._project, self._connections, self._inputs = project, connections, inputs
+        self._has_objects: dict[str, bool | None] = {}
 
     def of(self, doomed: Iterable[Doomed]) -> dict[ObjectId, list[Consumer]]:
         """At the head, and as their last runs left them."""
@@ -91,8 +93,8 @@ class Consumers:
 
     def _is_in_use(self, tree: Tree, lookup: Declaration, doomed: Doomed) -> bool:
         """Whether one of its objects still has a value that it got from the lookup."""
-        if tree.terraform:  # only Terraform could say
-            return not (doomed.change.deletion and doomed.change.deletion.named)
+        if tree.terraform:  # only Terraform could say which, so any counts
+            return not (doomed.change.deletion and doomed.change.deletion.named) and self._may_have_run(tree)
         users = [each for each in tree.resources.values() if lookup.address in each.depends_on and not each.lookup]
         try:
             theirs = self._read(tree, [each.address for each in users], as_past=True)
@@ -110,6 +112,13 @@ class Consumers:
         except (Failure, ProviderError):
             return not (doomed.change.deletion and doomed.change.deletion.named)
         return False
+
+    def _may_have_run(self, tree: Tree) -> bool:
+        """Where marks can't show it, our own record is the sign that none has been lost."""
+        if tree.owner not in self._has_objects:
+            self._has_objects[tree.owner] = has_objects(tree, self._connections)
+        seen = self._has_objects[tree.owner]
+        return tree.header.lock == "none" or not self._project.record.exists if seen is None else seen
 
     def _read(self, tree: Tree, addresses: Collection[str], *, as_past: bool = False) -> FoundObjects:
         part = bind_other(only(tree, addresses, keys_only=not as_past), self._connections, self._inputs)

@@ -13,6 +13,7 @@ from gitstate.plan.find import FoundObjects, only
 from gitstate.plan.read.lineage import Version, is_managed
 from gitstate.plan.read.old_objects import OldObjects
 from gitstate.project.project import Project
+from gitstate.project.terraform_objects import may_name
 from gitstate.safety.siblings import Claims, Siblings
 from gitstate.values.inputs import Inputs
 
@@ -39,8 +40,7 @@ class Moves:
         known |= {id: found for objects in self._by_owner.values() for id, found in objects.items()}
         objects = [known[id] for id in ids]
         if tree.terraform:  # only Terraform can say which objects its code names
-            kinds = set(filter(tree.terraform.may_declare, {found.type for found in objects}))
-            return Claims(possible={found.id for found in objects if found.type in kinds})
+            return Claims(possible={found.id for found in objects if may_name(tree, found.type, found.key_as_read)})
         return Claims(declared_objects(tree, objects, self._lineage.connections, self._inputs))
 
 
