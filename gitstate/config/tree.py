@@ -70,6 +70,7 @@ class Declaration:
     lines: Mapping[str, Location] = field(default_factory=dict)  # of each key attribute and property
     advice: str = ""  # how to set its options, if it comes from a provider's file
     producer: Producer | None = None  # for a lookup of what another project manages
+    follows: frozenset[str] = frozenset()  # those of `depends_on` that only go first, and that it does not use
 
     @property
     def meaning(self) -> Hashable:

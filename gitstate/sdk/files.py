@@ -41,6 +41,9 @@ class Declared:
     advice: str = ""
     """How to set its `options`. It follows each remedy that suggests one."""
 
+    follows: Sequence[str] = ()
+    """The names of others that it depends on only for the order. One can be replaced while this object is there."""
+
 
 @dataclass(frozen=True)
 class Mistake:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import posixpath
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
@@ -24,6 +25,7 @@ from gitstate_kubernetes.names import (
 from gitstate_kubernetes.nulls import without_idle_nulls
 from gitstate_kubernetes.object import NAMESPACE, Object
 from gitstate_kubernetes.shapes import NOT_PROPERTIES, properties_of
+from gitstate_kubernetes.stages import in_stages
 
 _TEXT = {"type": "string", "minLength": 1}
 _TEXTS = {"type": ["array", "string"], "items": _TEXT}
@@ -37,7 +39,7 @@ _FIELDS = {"path": _TEXT, "namespace": NAMESPACE, **_OPTIONS}
 _SOURCE = {"type": ["string", "object"], "properties": _FIELDS, "required": ["path"], "additionalProperties": False}
 SCHEMA = {"type": ["array", "string"], "items": _SOURCE}
 
-_ANNOTATIONS = {f"gitstate/{name.replace('_', '-')}": name for name in (*_OPTIONS, "ignore")}
+_ANNOTATIONS = {f"gitstate/{name.replace('_', '-')}": name for name in (*_OPTIONS, "ignore", "stage")}
 _ADVICE = "In a manifest that is an annotation, `gitstate/adopt` or `gitstate/deletion`. Or set it under `manifests`."
 _SUFFIXES = (".yaml", ".yml", ".json")
 
@@ -67,11 +69,13 @@ def _read(settings: Values, files: Files) -> Iterator[Declared | Mistake]:
         defaults = {"namespace": settings.get("namespace", DEFAULT_NAMESPACE), **source}
         for path in (path for path in paths if path not in seen):
             seen.add(path)
+            items: list[Declared | Mistake] = []
             try:
                 for document in documents_in(files.read(path)):
-                    yield from _objects(document, path, defaults, {})
+                    items += _objects(document, path, defaults, {})
             except Malformed as problem:
-                yield Mistake(str(problem), problem.remedy, path, problem.line)
+                items.append(Mistake(str(problem), problem.remedy, path, problem.line))
+            yield from in_stages(items)
 
 
 def _manifest_files(files: Files, pattern: str) -> list[str]:
@@ -120,6 +124,8 @@ def _fault(value: Any, file_name: str) -> tuple[str, str] | None:
     notes = metadata["annotations"] if isinstance(metadata.get("annotations"), dict) else {}
     if odd := [name for name in notes if name.startswith("gitstate/") and name not in (*_ANNOTATIONS, MARK, CREATOR)]:
         return f"There is no annotation `{odd[0]}`.", f"Use one of: {', '.join(_ANNOTATIONS)}."
+    if not re.fullmatch(r"-?[0-9]{1,9}", str(notes.get("gitstate/stage", 0))):
+        return "`gitstate/stage` must be a whole number.", "Lower stages go first. Without one, an object's is 0."
     return None
 
 

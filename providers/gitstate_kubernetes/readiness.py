@@ -16,6 +16,8 @@ def state_of(kind: str, document: Values, waits_for_rollouts: bool) -> tuple[Sta
     elif kind in _ROLLOUTS and waits_for_rollouts:
         is_seen = at(document, "status.observedGeneration", 0) >= at(document, "metadata.generation", 0)
         progress = _ROLLOUTS[kind](document) if is_seen else "its controller has not seen the change"
+    elif kind == "job.batch" and waits_for_rollouts and _is_hook(document):
+        progress = _job(document)
     else:
         progress = ""
     return State.UNSETTLED if progress else State.READY, progress
@@ -25,6 +27,18 @@ def _definition(document: Values) -> str:
     if _conditions(document, "Established", "True"):
         return ""
     return _conditions(document, "NamesAccepted", "False") or "it is not established"
+
+
+def _is_hook(job: Values) -> bool:
+    """Of a chart's install or upgrade. One that removes itself could be gone before its end is seen."""
+    events = str(at(job, "metadata.annotations", {}).get("helm.sh/hook")).lower()
+    return ("-install" in events or "-upgrade" in events) and at(job, "spec.ttlSecondsAfterFinished") is None
+
+
+def _job(document: Values) -> str:
+    if failure := _conditions(document, "Failed", "True"):
+        return f"it has failed, and runs again once it is changed or deleted: {failure}"
+    return "" if _conditions(document, "Complete", "True") else "it has not completed"
 
 
 def _deployment(document: Values) -> str:

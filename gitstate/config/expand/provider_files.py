@@ -109,6 +109,8 @@ class ProviderFiles:
         for problem in () if self._past else unmatchable(kind, chosen["ignore"], item.properties):
             problems.add(problem, node.location, address)
         needed = {other for written in chosen.get("depends_on", ()) for other in find(self._own(config, written))}
+        self._budget.link(len(item.follows))
+        follows = frozenset(f"{config.name}[{name}]" for name in item.follows) - needed
         adopt, deletion, created_deletion = options.policies(chosen, defaults)
         return Declaration(
             address=address,
@@ -116,7 +118,8 @@ class ProviderFiles:
             provider=config,
             key=key,
             properties=item.properties,
-            depends_on=frozenset(needed | config.parents) - {address},
+            depends_on=frozenset(needed | follows | config.parents) - {address},
+            follows=follows,
             parents=frozenset(),
             location=node.location,
             deletion=deletion,

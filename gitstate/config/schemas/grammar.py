@@ -81,6 +81,8 @@ _RECIPE = {
         "run": {"type": "array", "items": {"type": "string"}, "minItems": 1},
         "inputs": TEXTS,
         "values": TEXTS,
+        "commit_secrets": TEXTS,
+        "hooks": {"type": "object", "additionalProperties": {"enum": ["before", "with", "after", "skip"]}},
     },
     "additionalProperties": False,
 }

@@ -110,13 +110,15 @@ class Order:
     def _following_history(self) -> list[_Edge]:
         """A delete waits for its old dependents. The newest commit's edges come first, since edges get reversed."""
         edges: dict[_Edge, int] = {}
+        replaced = {each.destroyed.id for each in self._decisions.values() if each.destroyed}
         for found_id, old in self._old.by_id.items() if self._removes else ():
             kept = self._users.kept.get(found_id)
             step = self._removes.get(found_id) or (kept and kept.change and self._makes[kept.version.address])
             for version in old.versions if step else ():
                 for address in sorted(_needed(version)):
                     for parent in self._old.of(version.peers[address].identity):
-                        if step and parent.id in self._removes and parent.id != found_id:
+                        is_idle = address in version.declaration.follows and parent.id in replaced
+                        if step and parent.id in self._removes and parent.id != found_id and not is_idle:
                             edges.setdefault((step, self._removes[parent.id]), version.age)
         return sorted(edges, key=edges.__getitem__)
 
