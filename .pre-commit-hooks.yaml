@@ -1,4 +1,4 @@
-# None applies anything, and the first two read only the index. They run on every commit, because config can
+# None applies anything, and each judges the index. They run on every commit, because config can
 # read any file, and because pre-commit passes no file names for a commit that only deletes.
 - id: gitstate-validate
   name: gitstate validate
@@ -21,8 +21,8 @@
   minimum_pre_commit_version: 3.2.0
 - id: gitstate-render
   name: gitstate render
-  description: Run the renderers of every gitstate project, and stop the commit if a target would change.
-  entry: gitstate render --check --all
+  description: Run the renderers of every gitstate project, and stop the commit if a staged target is not up to date.
+  entry: gitstate render --check --staged --all
   language: python
   always_run: true
   pass_filenames: false

@@ -49,7 +49,8 @@ def helm_job(recipe: Recipe, inputs: Inputs, scratch: Path) -> Job:
     namespace = fields.get("namespace", "default")
     flags = [f"--namespace={namespace}", "--include-crds", "--skip-tests", *values]
     # Without one, the provider's namespace applies, unless that would part the objects from those in Helm's default.
-    finish = partial(as_installed, namespace=namespace, only_if_used="namespace" not in fields)
+    hooks = fields.get("hooks", {})
+    finish = partial(as_installed, hooks=hooks, namespace=namespace, only_if_used="namespace" not in fields)
     return Job(["helm", "template", *flags, "--", str(release), f"./{chart}"], scratch, NO_CLUSTER, finish=finish)
 
 
@@ -120,7 +121,7 @@ class Charts:
         return package.is_file()
 
     def _helm_dependency(self, verb: str, chart: str) -> str:
-        job = Job(["helm", "dependency", verb, f"./{chart}"], self._scratch, NO_CLUSTER)
+        job = Job(["helm", "dependency", verb, f"./{chart}"], self._scratch, NO_CLUSTER, fetches=verb == "build")
         return output_of(job).decode(errors="replace")
 
 

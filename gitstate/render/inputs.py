@@ -68,6 +68,11 @@ class Inputs:
             raise Problem("lfs_pointer", f"its input {path} is only a Git LFS pointer.", "Run `git lfs pull`.")
         return digests.plain(data) if _is_text(data) else data
 
+    def whole(self) -> bytes:
+        """The recipe and every input, to search."""
+        arguments = (os.fsencode(each) for each in self._recipe.fields.get("run", ()))
+        return b"\n".join([*arguments, *(Files(self._store).read(path, sys.maxsize) for path in self._paths.values())])
+
     @property
     def digest(self) -> str:
         return digests.inputs_digest(self._store, self._recipe, self._paths)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -31,17 +32,20 @@ def kustomize_job(recipe: Recipe, inputs: Inputs, scratch: Path) -> Job:
     inputs.copy_to(scratch)
     command = ["kustomize", "build", f"./{overlay}"]
     if not walk.uses_helm:
-        return Job(command, scratch, remedy=_REMEDY)
+        if "hooks" in recipe.fields:
+            raise Problem("unknown_hook", "it has `hooks`, and the overlay has no `helmCharts`.", "Remove `hooks`.")
+        return Job(command, scratch, remedy=_REMEDY, fetches=walk.fetches)
     find_program("helm", scratch)
     walk.charts.assemble()
-    return Job([*command, "--enable-helm"], scratch, NO_CLUSTER, _REMEDY, as_installed)
+    finish = partial(as_installed, hooks=recipe.fields.get("hooks", {}))
+    return Job([*command, "--enable-helm"], scratch, NO_CLUSTER, _REMEDY, finish, walk.fetches)
 
 
 class _Walk:
     """Any text in a kustomization that names a file counts, so no list of fields has to keep up with Kustomize."""
 
     def __init__(self, recipe: Recipe, inputs: Inputs, scratch: Path) -> None:
-        self.uses_helm = False
+        self.uses_helm = self.fetches = False
         self.charts = Charts(inputs, scratch)
         self._recipe, self._inputs = recipe, inputs
         self._seen: set[tuple[str, str | None]] = set()
@@ -65,6 +69,7 @@ class _Walk:
                 if (path := joined(folder, text)) == self._recipe.target:
                     raise Problem("cycle", f"{folder or '.'} reads this target.", "Render it to another place.")
                 kind = self._kind(path)
+                self.fetches |= kind is None and "\n" not in text
                 if kind != "file" and "\n" not in text:
                     self.add(path, start)
                 elif start is not None:
@@ -72,6 +77,7 @@ class _Walk:
         home = joined(folder, str(at(kustomization, "helmGlobals", "chartHome") or "charts"))
         for chart in charts if isinstance(charts := at(kustomization, "helmCharts"), list) else ():
             self.uses_helm, name = True, at(chart, "name")
+            self.fetches |= bool(at(chart, "repo"))
             for path in (joined(home, f"{name}"), joined(home, f"{name}-{at(chart, 'version')}/{name}")):
                 if self._kind(joined(path, "Chart.yaml")) == "file":
                     self.charts.add(path)

@@ -31,6 +31,11 @@ class Job:
     variables: Mapping[str, str] = field(default_factory=dict)
     remedy: str = ""  # if it fails
     finish: Callable[[bytes, Note], bytes] | None = None
+    fetches: bool = False  # so it fails while there is no network
+
+
+class OutOfReach(Problem):
+    """A failure that may only mean that there is no network."""
 
 
 def find_program(name: str, folder: Path) -> str:
@@ -70,5 +75,6 @@ def output_of(job: Job, **variables: str) -> bytes:
             errors.seek(max(0, errors.seek(0, os.SEEK_END) - _QUOTED_BYTES))
             said = errors.read().decode(errors="replace").strip().splitlines()[-_QUOTED_LINES:]
             ending = f"exited with status {status}" if status > 0 else f"was ended by signal {-status}"
-            raise Problem("renderer_failed", "\n".join([f"`{name}` {ending}.", *said]), job.remedy)
+            failure = OutOfReach if job.fetches else Problem
+            raise failure("renderer_failed", "\n".join([f"`{name}` {ending}.", *said]), job.remedy)
     return output

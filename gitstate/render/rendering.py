@@ -24,7 +24,9 @@ from gitstate.render.command import command_job
 from gitstate.render.helm import helm_job
 from gitstate.render.inputs import Inputs
 from gitstate.render.kustomize import kustomize_job
+from gitstate.render.leaks import leak, scrubbed
 from gitstate.render.output import File, Output, back_up, check_place, check_storable, path_in, write
+from gitstate.render.programs import OutOfReach
 from gitstate.render.repeatable import difference, two_outputs
 from gitstate.render.secrets import committed_secrets
 from gitstate.render.vendor import vendored
@@ -44,6 +46,7 @@ class Rendering:
         self.outcomes: list[Outcome] = []
         self.diagnostics: list[Diagnostic] = []
         self._repository, self._folders, self._check = repository, folders, check
+        self._needs_network = check
         self.store, self._before = store, Targets.of(store)
         self._unseen: set[Recipe] = set()  # written since `store` was listed
         self._entries: dict[str, dict[str, Entry]] = {}  # by project's folder
@@ -53,15 +56,7 @@ class Rendering:
         self._succeeded: dict[Recipe, bool] = {}
 
     def run(self) -> None:
-        for folder in self._folders:
-            try:
-                self._recipes |= self._before.recipes(folder)
-                self._entries[folder] = dict(self._before.ledger(folder).entries)
-            except Failure as failure:
-                self.diagnostics += failure.diagnostics
-        for target, recipe in self._recipes.items():
-            for folder in ("", *folders_above(target)):
-                self._below.setdefault(folder, []).append(recipe)
+        self._read_recipes()
         everyones = self._all_targets()
         for folder in self._entries:
             self._tidy(folder, everyones)
@@ -71,6 +66,25 @@ class Rendering:
             self._make(recipe)
         if not self._check:
             self._verify()
+
+    def run_only(self, recipes: Sequence[Recipe]) -> None:
+        """The other targets are taken as they are, and so is one that is up to date and needs the network."""
+        self._read_recipes()
+        self._needs_network = False
+        self._succeeded = dict.fromkeys(set(self._recipes.values()).difference(recipes), True)
+        for recipe in recipes:
+            self._make(recipe)
+
+    def _read_recipes(self) -> None:
+        for folder in self._folders:
+            try:
+                self._recipes |= self._before.recipes(folder)
+                self._entries[folder] = dict(self._before.ledger(folder).entries)
+            except Failure as failure:
+                self.diagnostics += failure.diagnostics
+        for target, recipe in self._recipes.items():
+            for folder in ("", *folders_above(target)):
+                self._below.setdefault(folder, []).append(recipe)
 
     def _all_targets(self) -> dict[str, Recipe]:
         """Of every project of the repository. Those of ours that overlap another's have failed."""
@@ -139,36 +153,38 @@ class Rendering:
                 self._list_again()
 
     def _output(self, recipe: Recipe, inputs: Inputs) -> tuple[Output | None, str]:
-        """With the digest of the inputs. None keeps a vendored target whose repository is out of reach."""
+        """With the digest of the inputs. None keeps a target that is up to date and whose source is out of reach."""
         with TemporaryDirectory(prefix="gitstate-") as folder:
             scratch = Path(folder).resolve()
             try:
                 if recipe.renderer == "git":
-                    return self._vendored(recipe, scratch), inputs.digest
+                    last = self._entries[recipe.folder].get(recipe.target)
+                    return vendored(recipe, last, self._repository.root, scratch), inputs.digest
                 job, digest = _JOBS[recipe.renderer](recipe, inputs, scratch), inputs.digest
                 first, second = two_outputs(job)
             except Problem as problem:
                 problem.message = problem.message.replace(f"{scratch}/", "").replace(str(scratch), ".")
-                raise
+                problem.message = scrubbed(problem.message)
+                if not isinstance(problem, OutOfReach) or self._needs_network or not self._is_fresh(recipe):
+                    raise
+                self._note(recipe, problem.code, f"it is as it was rendered, but {problem.message}")
+                return None, ""
         if job.finish:
             first, second = job.finish(first, partial(self._note, recipe)), job.finish(second, lambda *note: None)
         if not digests.plain(first).strip():
             raise Problem("empty_output", f"`{job.command[0]}` printed nothing.", "Its standard output is the target.")
-        refusals = [committed_secrets(first, recipe.renderer), difference(first, second, recipe.renderer)]
+        if recipe.renderer == "run" and (leaked := leak(first, inputs.whole)):  # the others read only their inputs
+            raise leaked
+        refusals = [committed_secrets(first, recipe, first == second), difference(first, second, recipe.renderer)]
         for refusal in filter(None, refusals):
             self._report(recipe, refusal)
         if any(refusals):
             raise Reported
         return Output({"": File(first)}), digest
 
-    def _vendored(self, recipe: Recipe, scratch: Path) -> Output | None:
-        try:
-            return vendored(recipe, self._entries[recipe.folder].get(recipe.target), self._repository.root, scratch)
-        except Problem as problem:
-            if problem.code != "fetch_failed" or self._check or self._before.verdict(recipe).problem:
-                raise
-            self._note(recipe, problem.code, f"it is as it was rendered, but {problem.message}")
-            return None
+    def _is_fresh(self, recipe: Recipe) -> bool:
+        """With what this render has written so far."""
+        return not Targets.of(self.store).verdict(recipe).problem
 
     def _put(
         self, recipe: Recipe, output: Output | None, inputs: Inputs, digest: str

@@ -1,4 +1,4 @@
-"""Refuses output that would commit a Kubernetes Secret's values."""
+"""Refuses output that would commit a Kubernetes Secret's values, unless its recipe names that Secret."""
 
 from __future__ import annotations
 
@@ -6,17 +6,20 @@ import json
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from fnmatch import fnmatchcase
 from typing import Any
 
 import yaml
 
 from gitstate.config.problems import Problem
+from gitstate.config.rendered.recipes import Recipe
 from gitstate.config.yaml.document import decoded
 from gitstate.diagnostics import some
 from gitstate.render.manifests import LOADER, at, documents
 
 _UNPARSED = re.compile(r"""kind["']?: *["']?Secret\b""")
 _VALUES = re.compile(r"""\b(?:data|stringData)["']?:""")
+_CONTENT_HASH = re.compile(r"(?<=-)[2456789bcdfghkmt]{10}$")  # which Kustomize adds to a generated name
 _WAYS = {
     "helm": "Set the chart's value that names an existing Secret, or that turns this one off. If it has none, list "
     "the chart in an overlay's `helmCharts`, and drop the Secret with `$patch: delete`.",
@@ -26,21 +29,30 @@ _WAYS = {
 _INSTEAD = "Declare the Secret as a `kubernetes.object` whose values are `${{ secrets.NAME }}`."
 
 
-def committed_secrets(output: bytes, renderer: str) -> Problem | None:
-    if not (found := list(dict.fromkeys(_secrets(decoded(output))))):
+def committed_secrets(output: bytes, recipe: Recipe, is_repeatable: bool) -> Problem | None:
+    allowed = recipe.fields.get("commit_secrets", [])
+    every = dict.fromkeys(_secrets(decoded(output)))
+    if not (
+        found := [(name, text) for name, text in every if not (name and any(fnmatchcase(name, a) for a in allowed))]
+    ):
         return None
-    what = f"the Secret {found[0]}, whose" if len(found) == 1 else f"the Secrets {some(found)}, whose"
-    message = f"its output holds {what} values would be committed."
-    return Problem("output_holds_secret", message, f"{_WAYS[renderer]}\n{_INSTEAD}")
+    what = f"the Secret{'s' * (len(found) > 1)} {some([text for _, text in found])}"
+    remedy = f"{_WAYS[recipe.renderer]}\n{_INSTEAD}"
+    if is_repeatable and all(name for name, _ in found):
+        names = [_CONTENT_HASH.sub("*", name) if recipe.renderer == "kustomize" else name for name, _ in found]
+        line = f"commit_secrets: {json.dumps(list(dict.fromkeys([*allowed, *names])))}"
+        remedy += f"\nOr, if all who can read this repository may see those values, add this to the recipe:\n  {line}"
+    return Problem("output_holds_secret", f"its output holds {what}, whose values would be committed.", remedy)
 
 
-def _secrets(text: str) -> Iterator[str]:
+def _secrets(text: str) -> Iterator[tuple[str, str]]:
+    """The name of each that has values, if that can be read, and words for it."""
     for document in (each for each in documents(text) if "Secret" in each):
         try:
             values = _json_values(document) or list(yaml.load_all(document, LOADER))
         except (yaml.YAMLError, RecursionError):
             if _UNPARSED.search(document) and _VALUES.search(document):
-                yield "in a part that is not valid YAML"
+                yield "", "in a part that is not valid YAML"
             continue
         seen = set()
         for value in values:  # at any depth: in a List, or as a resource of gitstate's own config
@@ -50,7 +62,7 @@ def _secrets(text: str) -> Iterator[str]:
                 yield from _named(value)
 
 
-def _named(value: Any) -> Iterator[str]:
+def _named(value: Any) -> Iterator[tuple[str, str]]:
     if at(value, "kind") == "Secret" and at(value, "apiVersion") in ("v1", None):
         candidates = [(at(value, "metadata", "name"), value, False)]
     elif at(value, "kind") == "SecretList" and isinstance(value.get("items"), list):
@@ -63,7 +75,7 @@ def _named(value: Any) -> Iterator[str]:
         parts = [part for field in ("data", "stringData") if isinstance(part := at(body, field), dict)]
         held = [(key, text) for part in parts for key, text in part.items() if text not in (None, "", "null", "~")]
         if keys := [str(key) for key, text in held if not (is_config and "${{" in str(text))]:
-            yield f"{name} ({some(keys)})"
+            yield name if isinstance(name, str) else "", f"{name} ({some(keys)})"
 
 
 def _json_values(text: str) -> list[Any]:

@@ -18,7 +18,7 @@ from gitstate.history.files import FileError, Files, is_lfs_pointer
 from gitstate.history.repository import Repository
 from gitstate.history.stores import CommitStore
 from gitstate.render.output import File, Output
-from gitstate.render.programs import HOOK_VARIABLES, OUTPUT_BYTES, Job, output_of
+from gitstate.render.programs import HOOK_VARIABLES, OUTPUT_BYTES, Job, OutOfReach, output_of
 
 # The first would become a project of ours, and the others would change what our commits hold.
 _LEFT_OUT = (CONFIG_NAME, ".gitignore", ".gitattributes", ".gitmodules")
@@ -66,7 +66,7 @@ def _fetch(url: str, ref: str, folder: Path, scratch: Path) -> str:
             git(*fetch, "--", url, "+refs/heads/*:refs/fetched/heads/*", "+refs/tags/*:refs/fetched/tags/*")
             return commit_of(ref)
     message = f"`{ref}` can't be fetched from {_CREDENTIALS.sub('', url)}.\n{said}"
-    raise Problem("fetch_failed", message.strip())
+    raise OutOfReach("fetch_failed", message.strip())
 
 
 def _files(files: Files, top: str) -> dict[str, File]:

@@ -93,7 +93,7 @@ def test_only_hooks_that_deploy_are_kept(project):
     events = ["test", "pre-delete", "post-rollback", "pre-install", "post-delete, post-upgrade"]
     hooks = [config_map(f"h{number}", f"annotations: {{helm.sh/hook: '{each}'}}") for number, each in enumerate(events)]
     assert sorted(objects(project, chart("edge", *hooks))) == ["h3", "h4"]
-    assert render(project).codes("warning") == ["hooks_left_out", "hooks_kept"]
+    assert render(project).codes("warning") == ["hooks_left_out"]
 
 
 def test_local_dependencies_are_inputs_and_an_old_package_is_not_used(project, helm):

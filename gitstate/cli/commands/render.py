@@ -25,23 +25,28 @@ def render(
     directory: Directory = HERE,
     output: OutputFormat = Format.text,
     check: Annotated[bool, typer.Option("--check", help="Write nothing, and fail if a target would change.")] = False,
+    staged: Annotated[bool, typer.Option("--staged", help="Check the index, with no need of a network.")] = False,
     every: Annotated[bool, typer.Option("--all", help="Each project in or below the folder.")] = False,
 ) -> Ending:
     """Make the files that the `render` section lists, for you to commit. It runs the repository's code."""
     from gitstate.config import CONFIG_NAME
     from gitstate.config.rendered.recipes import is_within
-    from gitstate.history.stores import WorkingStore
+    from gitstate.history.stores import IndexStore, WorkingStore
     from gitstate.render.rendering import Rendering
+    from gitstate.render.staged import check_staged
 
     with repository_at(directory) as repository:
-        store, top = WorkingStore(repository), repository.folder
+        store, top = IndexStore(repository) if staged else WorkingStore(repository), repository.folder
         folders = [each for each in store.folders_with(CONFIG_NAME) if is_within(each, top)] if every else [top]
-        rendering = Rendering(repository, store, folders, check)
         try:
-            rendering.run()
+            if staged:
+                outcomes, problems = check_staged(repository, store, folders)
+            else:
+                (rendering := Rendering(repository, store, folders, check)).run()
+                outcomes, problems = rendering.outcomes, rendering.diagnostics
         except KeyboardInterrupt:
             raise Failure(error("stopped", "It was interrupted, and some targets may have been written.")) from None
-    outcomes, problems = rendering.outcomes, list(dict.fromkeys(rendering.diagnostics))
+    problems = list(dict.fromkeys(problems))
     if output is Format.json:
         print_json(targets=[each._asdict() for each in outcomes], diagnostics=list(map(problem_record, problems)))
     else:

@@ -23,9 +23,9 @@ LEDGER_NAME = "gitstate.rendered"
 
 _RENDERERS = {
     "git": ("ref", "path"),
-    "run": ("inputs",),
-    "kustomize": (),
-    "helm": ("release", "namespace", "values"),
+    "run": ("inputs", "commit_secrets"),
+    "kustomize": ("hooks", "commit_secrets"),
+    "helm": ("release", "namespace", "values", "hooks", "commit_secrets"),
 }
 _FORMS = {
     "git": (r"[^-].*", "a repository's URL or path"),
@@ -131,9 +131,9 @@ def _recipe(folder: str, name: str, node: Node, problems: Problems) -> Recipe:
             raise Problem("missing_field", f"The recipe of {name} needs a value for `{field}`.", remedy)
     fields = grammar.checked("recipe", given, node, problems)
     for field, value in fields.items():
-        if field in ("inputs", "values") and isinstance(value, str):
+        if field in ("inputs", "values", "commit_secrets") and isinstance(value, str):
             fields[field] = [value]
-        for text in value if isinstance(value, list) else [value]:
+        for text in value if isinstance(value, list | dict) else [value]:
             _check_text(folder, field, text, written[field].location)
     return Recipe(folder, target, renderer, fields, node.location)
 
