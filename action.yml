@@ -5,8 +5,11 @@ inputs:
     description: plan, diff, reconcile, apply, preview, destroy, drift or affected.
     required: true
   directory:
-    description: The folder of gitstate.yaml.
+    description: The folder of gitstate.yaml, or of one project on each line.
     default: .
+  all:
+    description: true for every project in or below the folder, in dependency order.
+    default: "false"
   environment:
     description: Required if the config declares any. A preview's is pr-NUMBER by default.
     default: ""
@@ -30,8 +33,11 @@ outputs:
     description: How many of them delete or replace an object.
     value: ${{ steps.run.outputs.destroys }}
   matrix:
-    description: From affected. A matrix with project, environment and directory.
+    description: From affected. A matrix with project, environment, directory and stage.
     value: ${{ steps.run.outputs.matrix }}
+  stages:
+    description: From affected. A list of stages, each a list of matrices as JSON text, with at most 256 jobs in each.
+    value: ${{ steps.run.outputs.stages }}
   any:
     description: From affected. true unless the matrix is empty, which GitHub refuses to expand.
     value: ${{ steps.run.outputs.any }}
@@ -68,6 +74,7 @@ runs:
         DIRECTORY: ${{ inputs.directory }}
         PARAMETERS: ${{ inputs.parameters }}
         ARGUMENTS: ${{ inputs.arguments }}
+        GITSTATE_ALL: ${{ inputs.all }}
         GITSTATE_ENV: ${{ inputs.environment || env.GITSTATE_ENV }}
         GITHUB_TOKEN: ${{ inputs.token }}
       run: |

@@ -1,4 +1,8 @@
-# For many projects: one job for each environment that a request or a merge affects.
+# For many projects: plans or reconciles each environment that a request or a merge affects. It needs estate-jobs.yml.
+#
+# Projects of one environment that depend on each other share a job, which takes them stage by stage, however many
+# stages there are, and then finishes the deletes that waited. A `stage-N` below is needed only where one environment
+# waits for another, as `prod` may for `shared`.
 name: Estate
 on:
   pull_request:
@@ -14,7 +18,7 @@ jobs:
     runs-on: ubuntu-latest
     outputs:
       any: ${{ steps.find.outputs.any }}
-      matrix: ${{ steps.find.outputs.matrix }}
+      stages: ${{ steps.find.outputs.stages }}
     steps:
       - uses: actions/checkout@v4
       - id: find
@@ -23,50 +27,69 @@ jobs:
           command: affected
 
   plan:
+    name: plan
     needs: affected
     if: needs.affected.outputs.any == 'true' && github.event_name == 'pull_request'
-    permissions:
-      contents: read
-      pull-requests: write
-      id-token: write
-    runs-on: ubuntu-latest
-    strategy:
-      fail-fast: false
-      matrix: ${{ fromJSON(needs.affected.outputs.matrix) }}
-    steps:
-      - uses: actions/checkout@v4
-      - uses: aws-actions/configure-aws-credentials@v4
-        # Not for forks or Dependabot.
-        if: github.event.pull_request.head.repo.full_name == github.repository && github.actor != 'dependabot[bot]'
-        with:
-          role-to-assume: ${{ vars.PLAN_ROLE }}
-          aws-region: us-east-1
-      - uses: YOUR-ORG/gitstate@main
-        with:
-          command: plan
-          directory: ${{ matrix.directory }}
-          environment: ${{ matrix.environment }}
+    permissions: {contents: read, pull-requests: write, id-token: write}
+    strategy: {fail-fast: false, matrix: {jobs: "${{ fromJSON(needs.affected.outputs.stages)[0] }}"}}
+    uses: ./.github/workflows/estate-jobs.yml
+    with: {jobs: "${{ matrix.jobs }}"}
+    secrets: inherit
 
-  reconcile:
+  stage-0:
+    name: stage 0
     needs: affected
     # `affected` fails while an environment that has left the config still has a record. The others need not wait.
     if: needs.affected.outputs.any == 'true' && github.event_name == 'push' && !cancelled()
-    environment: ${{ matrix.environment }}
-    permissions:
-      contents: write
-      id-token: write
+    permissions: {contents: write, id-token: write}
+    strategy: {fail-fast: false, matrix: {jobs: "${{ fromJSON(needs.affected.outputs.stages)[0] }}"}}
+    uses: ./.github/workflows/estate-jobs.yml
+    with: {jobs: "${{ matrix.jobs }}"}
+    secrets: inherit
+
+  stage-1:
+    name: stage 1
+    needs: [affected, stage-0]
+    if: needs.stage-0.result == 'success' && fromJSON(needs.affected.outputs.stages)[1] && !cancelled()
+    permissions: {contents: write, id-token: write}
+    strategy: {fail-fast: false, matrix: {jobs: "${{ fromJSON(needs.affected.outputs.stages)[1] }}"}}
+    uses: ./.github/workflows/estate-jobs.yml
+    with: {jobs: "${{ matrix.jobs }}"}
+    secrets: inherit
+
+  stage-2:
+    name: stage 2
+    needs: [affected, stage-1]
+    if: needs.stage-1.result == 'success' && fromJSON(needs.affected.outputs.stages)[2] && !cancelled()
+    permissions: {contents: write, id-token: write}
+    strategy: {fail-fast: false, matrix: {jobs: "${{ fromJSON(needs.affected.outputs.stages)[2] }}"}}
+    uses: ./.github/workflows/estate-jobs.yml
+    with: {jobs: "${{ matrix.jobs }}"}
+    secrets: inherit
+
+  stage-3:
+    name: stage 3
+    needs: [affected, stage-2]
+    if: needs.stage-2.result == 'success' && fromJSON(needs.affected.outputs.stages)[3] && !cancelled()
+    permissions: {contents: write, id-token: write}
+    strategy: {fail-fast: false, matrix: {jobs: "${{ fromJSON(needs.affected.outputs.stages)[3] }}"}}
+    uses: ./.github/workflows/estate-jobs.yml
+    with: {jobs: "${{ matrix.jobs }}"}
+    secrets: inherit
+
+  stage-4:
+    name: stage 4
+    needs: [affected, stage-3]
+    if: needs.stage-3.result == 'success' && fromJSON(needs.affected.outputs.stages)[4] && !cancelled()
+    permissions: {contents: write, id-token: write}
+    strategy: {fail-fast: false, matrix: {jobs: "${{ fromJSON(needs.affected.outputs.stages)[4] }}"}}
+    uses: ./.github/workflows/estate-jobs.yml
+    with: {jobs: "${{ matrix.jobs }}"}
+    secrets: inherit
+
+  too-many-stages:
+    needs: [affected, stage-4]
+    if: needs.stage-4.result == 'success' && fromJSON(needs.affected.outputs.stages)[5] && !cancelled()
     runs-on: ubuntu-latest
-    strategy:
-      fail-fast: false
-      matrix: ${{ fromJSON(needs.affected.outputs.matrix) }}
     steps:
-      - uses: actions/checkout@v4
-      - uses: aws-actions/configure-aws-credentials@v4
-        with:
-          role-to-assume: ${{ vars.APPLY_ROLE }}
-          aws-region: us-east-1
-      - uses: YOUR-ORG/gitstate@main
-        with:
-          command: reconcile
-          directory: ${{ matrix.directory }}
-          environment: ${{ matrix.environment }}
+      - run: echo "::error::Some environments are not applied. Add a stage-5 to this workflow." && exit 1

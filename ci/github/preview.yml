@@ -26,3 +26,4 @@ jobs:
       - uses: YOUR-ORG/gitstate@main
         with:
           command: preview
+          all: true # each project that has the environment: made producers first, and destroyed consumers first

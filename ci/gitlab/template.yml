@@ -1,5 +1,5 @@
-# Jobs to extend. Each takes GITSTATE_ENV, GITSTATE_DIRECTORY, GITSTATE_PARAMETERS and GITSTATE_ARGUMENTS, and
-# installs GITSTATE_PACKAGE. `before_script` is left free, for credentials.
+# Jobs to extend. Each takes GITSTATE_ENV, GITSTATE_DIRECTORY, GITSTATE_ALL, GITSTATE_PARAMETERS and
+# GITSTATE_ARGUMENTS, and installs GITSTATE_PACKAGE. `before_script` is left free, for credentials.
 .gitstate:
   image: python:3.12
   script:

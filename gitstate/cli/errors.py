@@ -21,7 +21,7 @@ from gitstate.report.style import emit
 if TYPE_CHECKING:
     from gitstate.apply.estate import EstateResult
     from gitstate.apply.run import Result
-    from gitstate.hosts.host import Matrix
+    from gitstate.hosts.schedule import Schedule
 
 
 @dataclass(frozen=True)
@@ -32,7 +32,7 @@ class Ending:
     diagnostics: Sequence[Diagnostic] = ()
     result: Result | None = None  # if it made one plan
     estate: EstateResult | None = None  # if it went through every project
-    matrix: Matrix | None = None  # if it listed the affected environments
+    schedule: Schedule | None = None  # if it listed the affected environments
 
 
 Command = Callable[..., Ending | None]  # None is success, with nothing to hand on

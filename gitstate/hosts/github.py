@@ -7,15 +7,18 @@ import secrets
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, redirect_stderr
+from itertools import groupby
 from pathlib import Path
 from typing import Any
 
 from gitstate.diagnostics import Diagnostic
 from gitstate.hosts.api import Api, expecting
-from gitstate.hosts.host import Comment, Event, Host, Matrix, PullRequest, RequestApi, RequestState
+from gitstate.hosts.host import Comment, Event, Host, PullRequest, RequestApi, RequestState
+from gitstate.hosts.schedule import Job, Schedule
 from gitstate.report.style import safe
 
 _GRANT = "Give the job `permissions: pull-requests: write`."
+_MOST_JOBS = 256  # in one matrix
 _IN_MESSAGE = str.maketrans({"%": "%25", "\n": "%0A"})
 _IN_PROPERTY = _IN_MESSAGE | str.maketrans({":": "%3A", ",": "%2C"})
 
@@ -68,8 +71,13 @@ class GitHub(Host):
             text = "\n".join(map(safe, f"{diagnostic.message}\n{diagnostic.remedy}".rstrip().split("\n")))
             print(f"::{diagnostic.severity} {properties}::{text.translate(_IN_MESSAGE)}")
 
-    def output_matrix(self, matrix: Matrix) -> None:
-        self._append("GITHUB_OUTPUT", f"matrix={json.dumps({'include': matrix})}\nany={json.dumps(bool(matrix))}")
+    def output_jobs(self, schedule: Schedule) -> None:
+        """A workflow has a fixed number of stages, and the order within a matrix is not promised."""
+        flat = schedule.listed if len(schedule.listed) <= _MOST_JOBS else schedule.by_environment()
+        by_stage = (list(jobs) for _, jobs in groupby(schedule.connected(), lambda job: job.stage))
+        stages = [[_matrix(jobs[at : at + _MOST_JOBS]) for at in range(0, len(jobs), _MOST_JOBS)] for jobs in by_stage]
+        outputs = {"matrix": _matrix(flat), "stages": json.dumps(stages), "any": json.dumps(bool(flat))}
+        self._append("GITHUB_OUTPUT", "\n".join(f"{name}={value}" for name, value in outputs.items()))
 
     def output_counts(self, changes: int, destroys: int) -> None:
         self._append("GITHUB_OUTPUT", f"changes={changes}\ndestroys={destroys}")
@@ -86,6 +94,10 @@ class GitHub(Host):
     def _append(self, file: str, text: str) -> None:
         with Path(self.variable(file)).open("a", encoding="utf-8") as stream:
             stream.write(f"{text}\n")
+
+
+def _matrix(jobs: Sequence[Job]) -> str:
+    return json.dumps({"include": [job.entry for job in jobs]})
 
 
 class _RequestApi(RequestApi):

@@ -10,8 +10,12 @@ from typing import Any
 
 from gitstate.diagnostics import Diagnostic
 from gitstate.hosts.api import Api, expecting
-from gitstate.hosts.host import Comment, Event, Host, Matrix, PullRequest, RequestApi, RequestState
+from gitstate.hosts.host import Comment, Event, Host, PullRequest, RequestApi, RequestState
+from gitstate.hosts.schedule import Job, Schedule
 
+_MOST_JOBS = 400  # GitLab.com's free tier allows 500, in this pipeline and all other active ones together
+_MOST_NEEDS = 50
+_IDLE = {"script": ["exit 0"], "variables": {"GIT_STRATEGY": "none"}}
 _GRANT = "Set GITLAB_TOKEN to a token with the `api` scope and the Reporter role. A job's own token can't write notes."
 _GRANT_READING = "This GitLab doesn't let a job's own token read the request. Set GITLAB_TOKEN to one that can."
 
@@ -58,19 +62,11 @@ class GitLab(Host):
     def annotate(self, diagnostics: Sequence[Diagnostic]) -> None:
         self._write("gitstate-quality.json", json.dumps([_finding(each) for each in diagnostics if each.location]))
 
-    def output_matrix(self, matrix: Matrix) -> None:
+    def output_jobs(self, schedule: Schedule) -> None:
         """A child pipeline, as JSON, which is also YAML. GitLab refuses one without jobs."""
-        jobs: dict[str, Any] = {
-            f"{job['project']}/{job['environment']}": {
-                "extends": ".gitstate-each",
-                "variables": {
-                    "GITSTATE_DIRECTORY": {"value": job["directory"], "expand": False},
-                    "GITSTATE_ENV": job["environment"],
-                },
-            }
-            for job in matrix
-        }
-        nothing = {"nothing is affected": {"script": ["exit 0"], "variables": {"GIT_STRATEGY": "none"}}}
+        if len(jobs := _definitions(schedule.apart())) > _MOST_JOBS:
+            jobs = _definitions(schedule.fewest())
+        nothing = {"nothing is affected": _IDLE}
         always = {"workflow": {"rules": [{"when": "always"}]}}  # or a merge request's child pipeline gets no jobs
         self._write("gitstate-pipeline.yml", json.dumps(always | (jobs or nothing), indent=2))
 
@@ -81,6 +77,25 @@ class GitLab(Host):
         file = Path(self.variable("CI_PROJECT_DIR"), name)
         file.unlink(missing_ok=True)  # the branch may have a link by this name
         file.write_text(f"{text}\n", encoding="utf-8")
+
+
+def _definitions(jobs: Sequence[Job]) -> dict[str, Any]:
+    """`needs` holds back only a failed job's own consumers, where GitLab's stages would hold back all later jobs."""
+    defined: dict[str, Any] = {}
+    for job in jobs:
+        needs = list(job.needs)
+        while len(needs) > _MOST_NEEDS:  # an idle job stands for some of them
+            gate = f"before {job.name} ({len(needs)})"
+            defined[gate] = _IDLE | _needing(needs[:_MOST_NEEDS])
+            needs = [*needs[_MOST_NEEDS:], gate]
+        variables = {"GITSTATE_DIRECTORY": {"value": job.directory, "expand": False}, "GITSTATE_ENV": job.environment}
+        defined[job.name] = {"extends": ".gitstate-each", "variables": variables} | _needing(needs)
+    return defined
+
+
+def _needing(names: Sequence[str]) -> dict[str, Any]:
+    """The user's rules may leave a job out of the pipeline."""
+    return {"needs": [{"job": name, "artifacts": False, "optional": True} for name in names]} if names else {}
 
 
 def _finding(diagnostic: Diagnostic) -> dict[str, Any]:

@@ -7,11 +7,12 @@ from collections.abc import Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from functools import cache
-from typing import Any
 
 from gitstate.diagnostics import Diagnostic, Failure, error
+from gitstate.hosts.schedule import Schedule
+from gitstate.report.markdown_parts import MARKER, overflow_comment
 
-Matrix = Sequence[Mapping[str, Any]]  # as `affected` lists them: project, environment, directory and stage
+_MOST_COMMENTS = 50  # on one request. GitHub takes 80 new ones a minute from a token
 
 
 @dataclass(frozen=True)
@@ -68,12 +69,19 @@ class RequestApi(ABC):
     def update_comments(self, bodies: Sequence[str], *, add: bool) -> None:
         """Update our own comments with the same first lines. Anyone can copy a marker into theirs."""
         comments, identity = self.comments(), cache(self.identity)
+
+        def ours(start: str) -> list[Comment]:
+            return [each for each in comments if each.body.startswith(start) and each.author == identity()]
+
+        new = []
         for body in bodies:
-            marker = body.partition("\n")[0]
-            if ours := [each for each in comments if each.body.startswith(marker) and each.author == identity()]:
-                self.edit(ours[-1], body)
+            if earlier := ours(body.partition("\n")[0]):
+                self.edit(earlier[-1], body)
             elif add:
-                self.add(body)
+                new.append(body)
+        room, notice = max(0, _MOST_COMMENTS - len(ours(MARKER))), overflow_comment(_MOST_COMMENTS)
+        for body in [*new[:room], *([notice] if new[room:] and not ours(notice.partition("\n")[0]) else ())]:
+            self.add(body)
 
 
 class Host(ABC):
@@ -102,8 +110,8 @@ class Host(ABC):
     def annotate(self, diagnostics: Sequence[Diagnostic]) -> None: ...
 
     @abstractmethod
-    def output_matrix(self, matrix: Matrix) -> None:
-        """Hand on a job for each environment."""
+    def output_jobs(self, schedule: Schedule) -> None:
+        """Hand on the jobs for the affected environments."""
 
     @abstractmethod
     def output_counts(self, changes: int, destroys: int) -> None:

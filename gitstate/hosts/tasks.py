@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import posixpath
 import re
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Literal
@@ -12,7 +14,7 @@ from gitstate.config.loader import is_root_module
 from gitstate.coordination.applied import applied_project
 from gitstate.coordination.locks import lock_for
 from gitstate.coordination.records import Records
-from gitstate.diagnostics import Diagnostic, Failure, error, warning
+from gitstate.diagnostics import Diagnostic, Failure, error, some, warning
 from gitstate.history.branches import branch_tip
 from gitstate.history.files import Files
 from gitstate.history.ranges import current_commit, deepen, fetch_commit
@@ -21,6 +23,7 @@ from gitstate.history.stores import CommitStore
 from gitstate.hosts.host import Event, Host, PullRequest
 from gitstate.project.affected import affected, candidates
 from gitstate.project.headers import choose_environment, header_at, header_in
+from gitstate.project.selection import select
 
 _UNKNOWN = "0" * 40
 _TF_COMMANDS = {"plan": "plan", "drift": "plan", "reconcile": "apply", "destroy": "destroy"}
@@ -37,6 +40,7 @@ class Task:
     stale: Literal["fail", "skip", "apply"] = "fail"  # what to do if a later commit is already applied
     pending: bool = False  # whether `affected` also lists what lags behind the head
     terraform: bool = False
+    only: Sequence[str] | None = None  # with `--all`: the folders that it is limited to, if any
 
     @property
     def name(self) -> str:
@@ -44,7 +48,7 @@ class Task:
         return f"tf {_TF_COMMANDS[self.command]}" if self.terraform else self.command
 
     def __str__(self) -> str:
-        return f"{self.name} {self.span}" if self.span else self.name
+        return " ".join(filter(None, [self.name, "" if self.only is None else "--all", self.span]))
 
 
 class Skipped(Exception):
@@ -53,14 +57,38 @@ class Skipped(Exception):
 
 class TaskChooser:
     def __init__(
-        self, repository: Repository, host: Host, event: Event, environment: str | None, notes: list[Diagnostic]
+        self,
+        repository: Repository,
+        host: Host,
+        event: Event,
+        environment: str | None,
+        only: Sequence[str] | None,
+        notes: list[Diagnostic],
     ) -> None:
+        """`only` is as a task has it."""
+        self._only = only
         self._repository, self._host, self._event = repository, host, event
         self._environment, self._notes = environment, notes
 
     def task(self, job: JobName) -> Task:
         task = self._native(job)
+        if self._only is not None and task.command != "affected":
+            return self._for_all(task)
         return self._for_terraform(task) if task.command not in ("affected", "diff") and self._is_terraform() else task
+
+    def _for_all(self, task: Task) -> Task:
+        if task.command == "apply":
+            raise Failure(error("usage", "A saved plan is for one project.", "Give the `apply` job its folder alone."))
+        if task.command != "diff" and self._event.request and self._event.request.untrusted:
+            raise Skipped("A request from a fork gets only a diff.")
+        return replace(task, only=self._only)
+
+    def _headers(self, commit: str) -> dict[str, Header]:
+        """Of the job's projects, by folder."""
+        repository = self._repository
+        if self._only is None:
+            return {repository.folder: header_at(repository, commit)}
+        return select(CommitStore(repository, commit), repository.folder, None, self._only).headers
 
     def _is_terraform(self) -> bool:
         with suppress(Failure):  # the command itself says what is wrong with the config
@@ -133,10 +161,11 @@ class TaskChooser:
         with suppress(Failure):  # the command itself says what is wrong
             deepen(repository)
             head = fetch_commit(repository, self._event.head) or current_commit(repository)
-            (records := Records(lock_for(repository, header_at(repository, head), environment))).read()
-            for commit in repository.independent(records.record.commits):
-                if repository.merge_base(commit, head) not in (commit, head):
-                    return commit
+            for header in self._headers(head).values():
+                (records := Records(lock_for(repository, header, environment))).read()
+                for commit in repository.independent(records.record.commits):
+                    if repository.merge_base(commit, head) not in (commit, head):
+                        return commit
         return _UNKNOWN
 
     def _check_merged(self, command: str) -> None:
@@ -176,15 +205,23 @@ class TaskChooser:
             return self._span()
         if tip is None or not repository.is_ancestor(head, tip):
             raise Skipped(f"{head[:7]} is no longer on its branch.")
-        header = header_at(repository, head)
-        if header.lock in ("none", "file") and self._changed_since(header, tip):
-            raise Skipped(f"The config has changed since {head[:7]}, and without a bookmark this run might undo that.")
+        headers = self._headers(head)
+        if overtaken := self._changed_since([each for each in headers.values() if each.lock in ("none", "file")], tip):
+            rest = [folder for folder, header in headers.items() if header.project not in overtaken]
+            why = f"The config has changed since {head[:7]}, and without a bookmark this run might undo that."
+            if not rest:
+                raise Skipped(why)
+            self._only = [posixpath.relpath(f"/{folder}", f"/{repository.folder}") for folder in rest]
+            self._notes.append(warning("stale", f"Skipped {some(sorted(overtaken))}. {why}"))
         base = self._event.base and fetch_commit(repository, self._event.base)
         # A range that goes back is never stale, so it would undo whatever was applied since.
         return f"{head}..{head}" if base and repository.is_ancestor(head, base) else self._span()
 
-    def _changed_since(self, header: Header, tip: str) -> bool:
+    def _changed_since(self, headers: Sequence[Header], tip: str) -> set[str]:
         """As `affected` judges it, so that a later run is sure to take this one's place."""
+        if not headers:
+            return set()
         then, now = (CommitStore(self._repository, commit) for commit in (self._event.head, tip))
-        places = affected(self._repository.at(""), then, now, choose_environment(header, self._environment)).places
-        return any(place.project == header.project for place in places)
+        environment = choose_environment(headers[0], self._environment) if self._only is None else self._environment
+        places = affected(self._repository.at(""), then, now, environment).places
+        return {place.project for place in places} & {header.project for header in headers}

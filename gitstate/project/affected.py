@@ -24,6 +24,7 @@ from gitstate.project.snapshots import read_past
 class Affected:
     places: list[Place] = field(default_factory=list)  # by stage
     stages: dict[Place, int] = field(default_factory=dict)
+    after: dict[Place, list[Place]] = field(default_factory=dict)  # the listed places that each needs
     diagnostics: list[Diagnostic] = field(default_factory=list)
     broken: list[Diagnostic] = field(default_factory=list)  # the lookups whose objects the head takes away
 
@@ -69,7 +70,7 @@ def affected(
         if needs_one or has_changed(place) or (lags and header and lags(place, header)):
             reached.add(place)
     listed = {place: None for place in candidates if place in reached}
-    result.stages = dependencies.stages(listed)
+    result.stages, result.after = dependencies.stages(listed), dependencies.among(listed)
     result.places = sorted(listed, key=result.stages.__getitem__)
     for place in result.places:
         problems = Estate.of(head).loaded(place.folder, place.environment).problems

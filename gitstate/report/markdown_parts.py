@@ -12,7 +12,7 @@ from gitstate.report.problems import problem_lines
 from gitstate.report.style import counted, safe, unpainted
 
 LIMIT = 64_000  # in bytes. GitHub takes 65,536 characters, and a CI job adds a line
-_MARKER = "<!-- gitstate:"
+MARKER = "<!-- gitstate:"
 _LONGEST_NAME = 300
 _LONGEST_LINE = 4200  # two of the longest values that a diff spells out
 _PROBLEM_LINES = 40
@@ -22,7 +22,7 @@ _TRIMMINGS = 100  # the fences around some lines, and the count of those left ou
 
 def marker(owner: str) -> str:
     """A comment's first line."""
-    return f"{_MARKER} {quote(owner[:_LONGEST_NAME])} -->"
+    return f"{MARKER} {quote(owner[:_LONGEST_NAME])} -->"
 
 
 def failure_comment(owner: str, diagnostics: Sequence[Diagnostic], limit: int = LIMIT) -> str:
@@ -32,6 +32,10 @@ def failure_comment(owner: str, diagnostics: Sequence[Diagnostic], limit: int = 
 
 def unaffected_comment(owner: str) -> str:
     return f"{marker(owner)}\n### No plan for {code(owner)}\n\nThis request no longer changes it."
+
+
+def overflow_comment(most: int) -> str:
+    return f"{marker('more')}\nOnly {most} environments get a comment. The other plans are in their jobs' summaries."
 
 
 def affected_summary(owners: Sequence[str], diagnostics: Sequence[Diagnostic], limit: int) -> str:
@@ -86,7 +90,7 @@ def size(*paragraphs: str) -> int:
 
 def _inert(text: str, longest: int) -> str:
     # A script that looks for its comment may search the whole body for the marker.
-    text = safe(text).replace(_MARKER, rf"{_MARKER[:-1]}\x3a")
+    text = safe(text).replace(MARKER, rf"{MARKER[:-1]}\x3a")
     text = text.replace("`" * 10, "`" * 9 + r"\x60")  # GitHub's parser gives up on a span with over 80 around it
     return text if len(text) <= longest else f"{text[:longest]}..."
 

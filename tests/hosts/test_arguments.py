@@ -54,4 +54,4 @@ def test_a_job_ends_with_the_status_of_its_command(project, forge):
 def test_affected_hands_on_its_matrix_whatever_the_format(project, forge):
     matrix = '{"include": [{"project": "shop", "environment": "default", "directory": ".", "stage": 0}]}'
     job = push(project, forge).call("affected", "--arguments=--format text")
-    assert job.outputs == {"matrix": matrix, "any": "true"} and matrix in job.log
+    assert (job.outputs["matrix"], job.outputs["any"]) == (matrix, "true") and matrix in job.log

@@ -38,7 +38,7 @@ def test_the_workflows_and_the_action_pass_actionlint(project):
     job = {"runs-on": "ubuntu-latest", "outputs": outputs, "steps": action["runs"]["steps"]}
     project.write({".github/workflows/action.yml": yaml.safe_dump({"on": call, "jobs": {"action": job}})})
     done = subprocess.run([actionlint, "-verbose"], cwd=project.path, capture_output=True, text=True)
-    assert done.returncode == 0 and "Found 0 errors in 6 files" in done.stderr, done.stdout + done.stderr
+    assert done.returncode == 0 and "Found 0 errors in 7 files" in done.stderr, done.stdout + done.stderr
 
 
 def test_from_a_pull_request_to_prod_and_its_drift(project, forge, aws):
@@ -105,10 +105,10 @@ def test_a_matrix_has_what_a_merge_affects_and_what_a_skipped_run_left(project, 
 
     request = Event(forge, "pull_request", base, forge.push("topic")[1])
     needs = {"affected": succeeded(request.run("estate.yml", "affected"))}
-    assert request.run("estate.yml", "plan", needs) == request.run("estate.yml", "reconcile", needs) == []
+    assert request.run("estate.yml", "plan", needs) == request.run("estate.yml", "stage-0", needs) == []
     merged = Event(forge, "push", *forge.push())
     needs = {"affected": succeeded(merged.run("estate.yml", "affected"))}
     lagging = {"project": "shop", "environment": "dev", "directory": folder}
-    assert json.loads(needs["affected"].outputs["matrix"]) == {"include": [lagging]}
-    succeeded(merged.run("estate.yml", "reconcile", needs))
+    assert json.loads(json.loads(needs["affected"].outputs["stages"])[0][0]) == {"include": [lagging]}
+    succeeded(merged.run("estate.yml", "stage-0", needs))
     assert queue_names(aws) == ["jobs-dev"]

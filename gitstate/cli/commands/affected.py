@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import sys
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -19,6 +20,7 @@ from gitstate.report.style import emit, paint
 if TYPE_CHECKING:
     from gitstate.config import Header
     from gitstate.project.dependencies import Place
+    from gitstate.project.record import Record
 
 
 def affected(
@@ -33,21 +35,32 @@ def affected(
     ] = False,
 ) -> Ending:
     """List the projects and environments that a range changes, as a CI matrix."""
+    from gitstate.config import Estate
     from gitstate.coordination.gone import gone_below
     from gitstate.history.ranges import resolve_range
     from gitstate.history.stores import CommitStore
+    from gitstate.hosts.schedule import Schedule
     from gitstate.project.affected import affected as find
     from gitstate.project.affected import lags_behind
+    from gitstate.project.waiting import awaited_by
 
     with repository_at(directory or HERE) as repository:
 
-        def lags(place: Place, header: Header) -> bool:
+        @cache
+        def record_of(place: Place, header: Header) -> Record:
             from gitstate.coordination.locks import lock_for
             from gitstate.coordination.records import Records
 
             (records := Records(lock_for(repository, header, place.environment))).read()
-            record = records.record
+            return records.record
+
+        def lags(place: Place, header: Header) -> bool:
+            record = record_of(place, header)
             return record.is_kept and (bool(record.attempted) or lags_behind(repository, head, place, record.applied))
+
+        def earlier(place: Place) -> set[str]:
+            header = Estate.of(head).headers[place.folder]
+            return set(filter(None, [commits.base, *(record_of(place, header).commits if header else ())]))
 
         commits = resolve_range(repository, span)
         base, head = commits.base and CommitStore(repository, commits.base), CommitStore(repository, commits.head or "")
@@ -56,15 +69,15 @@ def affected(
         if any(diagnostic.severity == "error" for diagnostic in found.diagnostics):
             raise Failure(*found.diagnostics)
         gone = gone_below(top, head) if pending else []
-    jobs = [
-        {"project": place.project, "environment": place.environment, "directory": place.folder or "."}
-        | {"stage": found.stages[place]}
-        for place in found.places
-    ]
+        # Only what is merged is applied, and only then does order matter.
+        ordered = pending and len(found.places) > 1
+        awaited = awaited_by(repository, head, {place: earlier(place) for place in found.places}) if ordered else {}
+    schedule = Schedule(found.stages, found.after if ordered else {}, awaited)
+    jobs = [job.entry for job in schedule.listed]
     if output is Format.json:
         print(json.dumps({"include": jobs}))  # on one line, as a step's output must be
     else:
         emit([paint("{project}/{environment}  {directory}".format(**job)) for job in jobs], sys.stdout)
     problems = [*found.diagnostics, *(replace(each, severity="warning") for each in found.broken), *gone]
     emit(problem_lines(problems), sys.stderr)
-    return Ending(1 if gone else 0, problems, matrix=jobs)
+    return Ending(1 if gone else 0, problems, schedule=schedule)

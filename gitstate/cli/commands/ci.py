@@ -14,7 +14,7 @@ import typer
 
 from gitstate.apply.failures import as_failure
 from gitstate.cli.errors import Ending, call, failed, likely_owner
-from gitstate.cli.options import HERE, Directory, Environment, Format, PlanFormat, repository_at
+from gitstate.cli.options import HERE, Environment, Format, PlanFormat, repository_at
 from gitstate.cli.parser import command_named, parse_values
 from gitstate.diagnostics import Diagnostic, Failure, error
 from gitstate.history.files import MissingObject
@@ -39,21 +39,27 @@ class Job(StrEnum):
 
 def ci(
     job: Annotated[Job, typer.Argument(help="What to do.")],
-    directory: Directory = HERE,
+    directory: Annotated[
+        Path, typer.Option("-C", metavar="DIR", help="The folder of gitstate.yaml, or one on each line.")
+    ] = HERE,
     environment: Environment = None,
+    every: Annotated[
+        bool, typer.Option("--all", envvar="GITSTATE_ALL", help="Each project in or below the folder.")
+    ] = False,
     parameters: Annotated[str, typer.Option(metavar="LINES", help="A NAME=VALUE on each line, for --set.")] = "",
     arguments: Annotated[str, typer.Option(metavar="TEXT", help="More arguments, quoted as in a shell.")] = "",
 ) -> Ending:
     """Run a command for a GitHub or GitLab event, and publish its result there."""
-    from gitstate.hosts.publishing import JobResult, comment, publish, publish_matrix
+    from gitstate.hosts.publishing import JobResult, comment, publish, publish_jobs
     from gitstate.hosts.tasks import Skipped, TaskChooser
 
     host = _host()
     event, notes = host.event(), list[Diagnostic]()
+    directory, only = _projects(directory, every)
     with host.plain_log():
         try:
             with as_failure(), repository_at(directory) as repository:
-                chooser = TaskChooser(repository, host, event, environment, notes)
+                chooser = TaskChooser(repository, host, event, environment, only, notes)
                 task, searched = chooser.task(job.value), chooser.searched() if job is Job.affected else ()
                 settings, words = _settings(task, parameters), _words(job, task, arguments)
                 _check_allowed(task, settings, words)
@@ -65,15 +71,22 @@ def ci(
             ending = Ending()
         else:
             environment, ending = task.environment, _perform(task, directory, settings, words)
-            if ending.matrix is not None:
-                notes += publish_matrix(host, event, ending.matrix, searched, ending.diagnostics)
-        if ending.result or ending.status:
-            found = JobResult(likely_owner(directory, environment), ending.result, ending.diagnostics)
+            if ending.schedule:
+                notes += publish_jobs(host, event, ending.schedule, searched, ending.diagnostics)
+        if ending.result or ending.estate or ending.status:
+            owner = likely_owner(directory, environment, every=only is not None)
+            found = JobResult(owner, ending.result, ending.diagnostics, ending.estate)
             publish(host, found)
-            notes += comment(host, event, found) if job not in (Job.affected, Job.drift) else ()
+            notes += comment(host, event, found, apart=bool(only)) if job not in (Job.affected, Job.drift) else ()
         emit(problem_lines(notes), sys.stderr)
     _annotate(host, event, directory, [*ending.diagnostics, *notes])
     return ending
+
+
+def _projects(directory: Path, every: bool) -> tuple[Path, list[str] | None]:
+    """The folder to run in, and what a task has as `only`. `affected` may give one job several projects."""
+    lines = [str(directory)] if directory.is_dir() else [line for line in str(directory).splitlines() if line]
+    return (HERE, lines) if len(lines) > 1 else (Path(*lines), [] if every else None)
 
 
 def _host() -> Host:
@@ -107,6 +120,9 @@ def _check_allowed(task: Task, settings: list[str], words: list[str]) -> None:
     if options & {"--env", "--project"}:  # the event's checks would be for another one
         message = f"The arguments may not choose the {'environment' if '--env' in options else 'project'}."
         raise Failure(error("usage", message, "Use the action's `environment`, or GITSTATE_ENV."))
+    if options & {"--all", "--only"}:
+        message = "The arguments may not choose the projects."
+        raise Failure(error("usage", message, "Use the action's `all`, or GITSTATE_ALL."))
     if task.terraform and (settings or options & {"--set", "--out"}):
         message = "This is a Terraform project, which has neither parameters nor saved plans."
         raise Failure(error("terraform_project", message, "Give values as TF_VAR_ variables, and leave out --out."))
@@ -119,6 +135,8 @@ def _perform(task: Task, directory: Path, settings: list[str], words: list[str])
     if isinstance(values, Ending):
         return values
     values["directory"] = directory
+    if task.only is not None:
+        values |= {"every": True, "only": task.only}
     if task.environment:
         values["environment"] = task.environment
     if settings:

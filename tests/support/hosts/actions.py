@@ -40,6 +40,11 @@ class Job:
         return found
 
 
+class _Array(list):
+    def __getitem__(self, index):
+        return super().__getitem__(index) if index < len(self) else None
+
+
 def evaluate(expression, contexts):
     def lookup(path):
         value = contexts
@@ -51,7 +56,10 @@ def evaluate(expression, contexts):
         fixed = {"&&": "and", "||": "or", "fromJSON(": "loads(", "!cancelled()": "True"}
         return fixed.get(part[0]) or (part[0] if part[0][0] == "'" else repr(lookup(part[0])))
 
-    return eval(_PART.sub(translate, expression), {"loads": json.loads})
+    return eval(
+        _PART.sub(translate, expression),
+        {"loads": lambda text: _Array(value) if isinstance(value := json.loads(text), list) else value},
+    )
 
 
 def expand(value, contexts):
@@ -83,14 +91,22 @@ class Event:
         """One job of a file in ci/github: a result for each entry of its matrix that agrees with `matrix`."""
         document = yaml.safe_load((ROOT / "ci/github" / workflow).read_text())
         job = document["jobs"][name]
-        assert self.name in document[True] and job.get("needs") == next(iter(needs or {}), None)  # YAML's `on` is True
-        contexts = {"github": self.github, "needs": {k: {"outputs": v.outputs} for k, v in (needs or {}).items()}}
+        needs, wanted = needs or {}, job.get("needs", [])
+        assert self.name in document[True]  # YAML's `on` is True
+        assert list(needs) == ([wanted] if isinstance(wanted, str) else wanted)
+        return self._each(job, {"github": self.github, "needs": {k: _needed(v) for k, v in needs.items()}}, matrix)
+
+    def _each(self, job, contexts, matrix):
         if "if" in job and not evaluate(job["if"], contexts):
             return []
         axes = expand(job.get("strategy", {}).get("matrix", {"include": [{}]}), contexts)
         entries = axes["include"] if "include" in axes else [{k: v} for k, values in axes.items() for v in values]
-        assert entries, "GitHub fails a job whose matrix is empty"
-        return [self._job(job, contexts | {"matrix": each}) for each in entries if matrix.items() <= each.items()]
+        assert 0 < len(entries) <= 256, "GitHub fails a job whose matrix is empty or too large"
+        if "uses" not in job:
+            return [self._job(job, contexts | {"matrix": each}) for each in entries if matrix.items() <= each.items()]
+        called = yaml.safe_load((ROOT / "ci/github" / Path(job["uses"]).name).read_text())["jobs"].values()
+        calls = ({"github": self.github, "inputs": expand(job["with"], {"matrix": each})} for each in entries)
+        return [result for call in calls for inner in called for result in self._each(inner, call, matrix)]
 
     def call(self, *arguments, status=0, checkout=None, **variables):
         """`gitstate ci` alone, in this process."""
@@ -140,7 +156,7 @@ class Event:
         contexts["inputs"] |= given
         for step in action["runs"]["steps"]:
             if "run" in step and not result.status:
-                variables = environment | self._variables(folder) | expand(step["env"], contexts)
+                variables = environment | self._variables(folder) | _as_text(expand(step["env"], contexts))
                 result.status, log = bash(expand(step["run"], contexts), folder / "work", variables)
                 result.log += log
                 result.summary += (folder / "summary").read_text()
@@ -165,6 +181,17 @@ class Event:
             "RUN_ID": 99,
         }
         return {f"GITHUB_{name}": str(value) for name, value in variables.items()} | {"RUNNER_TEMP": str(folder)}
+
+
+def _needed(done):
+    """One job, or those of a matrix."""
+    if isinstance(done, Job):
+        return {"outputs": done.outputs}
+    return {"result": "skipped" if not done else "failure" if any(job.status for job in done) else "success"}
+
+
+def _as_text(variables):
+    return {name: json.dumps(value) if isinstance(value, bool) else value for name, value in variables.items()}
 
 
 def _outputs(folder):

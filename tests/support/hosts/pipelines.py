@@ -70,7 +70,7 @@ class Pipeline:
         """Without `script`, only its `gitstate ci` runs, in this process, which spares a second of imports."""
         job, folder = self.jobs[name], self._forge.scratch()
         work = self._forge.check_out(folder / "work", self._variables["CI_COMMIT_SHA"])
-        for need in job.get("needs", []):
+        for need in (need for need in job.get("needs", []) if isinstance(need, str)):  # the others want no artifacts
             work.write({path: text.encode() for path, text in self.done[need].artifacts.items()})
         assert all(value in job["parallel"]["matrix"][0][axis] for axis, value in matrix.items())
         (folder / "python").write_text('#!/bin/sh\necho "python $*"\n')
@@ -82,7 +82,9 @@ class Pipeline:
             code, log = bash("\n".join(job["script"]), work.path, inherited | variables)
         else:
             with mock.patch.dict(os.environ, inherited | variables, clear=True):
-                result = work.run("ci", variables["GITSTATE_COMMAND"], status=None)
+                result = work.run(
+                    "ci", "-C", variables.get("GITSTATE_DIRECTORY", "."), variables["GITSTATE_COMMAND"], status=None
+                )
             code, log = result.status, result.stdout + result.stderr
         assert code == status, log
         kept = job.get("artifacts", {"paths": [], "reports": {}})
