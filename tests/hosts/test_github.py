@@ -108,7 +108,7 @@ def test_a_matrix_has_what_a_merge_affects_and_what_a_skipped_run_left(project, 
     assert request.run("estate.yml", "plan", needs) == request.run("estate.yml", "stage-0", needs) == []
     merged = Event(forge, "push", *forge.push())
     needs = {"affected": succeeded(merged.run("estate.yml", "affected"))}
-    lagging = {"project": "shop", "environment": "dev", "directory": folder}
+    lagging = {"project": "shop", "environment": "dev", "directory": folder, "stage": 0}
     assert json.loads(json.loads(needs["affected"].outputs["stages"])[0][0]) == {"include": [lagging]}
     succeeded(merged.run("estate.yml", "stage-0", needs))
     assert queue_names(aws) == ["jobs-dev"]

@@ -69,7 +69,7 @@ def test_problems_are_annotated_at_the_requests_lines_and_values_forge_no_comman
     job = Event(forge, "pull_request", base, forge.push("topic")[1]).call("plan", status=1)
     ((name, where, message),) = job.commands
     assert (name, where["file"], where["line"]) == ("error", "a,b: c.yml", "5")
-    assert "##[warning]forged %0A::notice" in message and "a,b: c.yml:7" in job.summary
+    assert "##[warning]forged %0A::notice" in message and "a,b: c.yml:5" in job.summary
 
 
 def test_old_runs_and_force_pushes_never_undo_what_came_later(project, forge, cloud):
