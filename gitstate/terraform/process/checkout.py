@@ -6,6 +6,7 @@ import json
 import os
 import shutil
 import subprocess
+import threading
 import zipfile
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
@@ -34,6 +35,7 @@ _OURS = "zzzz_gitstate"  # last of all, since later files win
 _STATE_SETTINGS = ("backend", "cloud", "state_store", "encryption")
 _BLANKED = bytes(byte if byte == ord("\n") else ord(" ") for byte in range(256))
 _SOURCE = frozenset({"source", "version"})
+_installing = threading.Lock()  # projects may run side by side, and Terraform's plugin cache is not safe for that
 
 
 @dataclass
@@ -239,7 +241,9 @@ class Checkout:
         texts = {text for block in (*blocks, *calls) for text in block.texts(None if block in blocks else _SOURCE)}
         known = self._toolchain.plugins.setdefault(repr([self.code.lock, sorted(texts)]), {})
         self._relay(known)
-        if (result := self._output("init", "-backend=false", "-no-color"))[0]:
+        with _installing:
+            result = self._output("init", "-backend=false", "-no-color")
+        if result[0]:
             raise Failure(self._failure("init", result[1]))
         if (installed := self._folder / ".terraform/providers").exists():
             kept = installed.rename(self._toolchain.scratch.fresh())
