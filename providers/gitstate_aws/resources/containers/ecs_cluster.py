@@ -5,11 +5,11 @@ from collections.abc import Iterable, Sequence
 from gitstate.sdk import Desired, Field, Live, Output, Permissions, Query, State, Values, holds_nothing, is_known
 from gitstate_aws import tags
 from gitstate_aws.casing import from_api, to_camel
-from gitstate_aws.client import Reply
+from gitstate_aws.client import Reply, batches
 from gitstate_aws.fields import TEXTS, allow, list_of, one_of, record, text, unordered
 from gitstate_aws.resource import Problems
 from gitstate_aws.resources.containers.ecs import NAME, EcsResource, last_part, strategy_field, tags_in, to_pairs
-from gitstate_aws.resources.containers.ecs_service import Service
+from gitstate_aws.resources.containers.ecs_service import MOST_SERVICES, Service
 
 _PROVIDERS, _STRATEGY = "capacity_providers", "default_capacity_provider_strategy"
 _SETTING = record("name", "value", name=one_of("containerInsights"), value=one_of("enabled", "enhanced", "disabled"))
@@ -48,7 +48,7 @@ that would leave a service in it is refused.
     outputs = {"arn": Output("The cluster's ARN.", identifies=True, from_key=True)}
     permissions = allow(
         "ecs",
-        read="DescribeClusters ListServices ListTagsForResource",
+        read="DescribeClusters DescribeServices ListServices ListTagsForResource",
         write="CreateCluster DeleteCluster UpdateCluster PutClusterCapacityProviders TagResource UntagResource",
         scan="ListClusters",
         also=Permissions(write=("iam:CreateServiceLinkedRole",)),
@@ -110,9 +110,14 @@ that would leave a service in it is refused.
     def holders(self, live: Live, force: bool) -> list[tuple[str, str]]:
         # Without the permission nothing is lost: AWS refuses the delete.
         unless = ["AccessDeniedException", *self.absent]
-        return [
-            (Service.name, arn) for arn in self.api.items("ListServices", "serviceArns", unless=unless, cluster=live.id)
-        ]
+        listed = self.api.items("ListServices", "serviceArns", unless=unless, cluster=live.id)
+        replies = (
+            self.api.read("DescribeServices", unless=unless, cluster=live.id, services=batch)
+            for batch in batches(list(listed), MOST_SERVICES)
+        )
+        # A deleted service may still be listed, and holds nothing.
+        services = (each for reply in replies for each in reply.get("services", ()))
+        return [(Service.name, each["serviceArn"]) for each in services if each["status"] != "INACTIVE"]
 
     def remove(self, live: Live, force: bool) -> None:
         self.api.write("DeleteCluster", cluster=live.id)

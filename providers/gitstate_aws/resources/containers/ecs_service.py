@@ -18,7 +18,7 @@ from gitstate_aws.resources.containers.ecs import NAME, EcsResource, last_part, 
 _DEPLOYING = "gitstate:deploying"
 _WAIT, _STRATEGY = "wait_for_steady_state", "capacity_provider_strategy"
 _UNATTACHED = "does not have an associated load balancer"
-_MOST_SERVICES, _MOST_TASKS = 10, 100  # in one describe call
+MOST_SERVICES, _MOST_TASKS = 10, 100  # in one describe call
 
 
 class Service(EcsResource):
@@ -114,7 +114,7 @@ no tasks, so deployments have run only against a simulation of their states. On 
 
     def _describe(self, names: Values) -> dict[tuple[str, str], Reply]:
         """By cluster and name, from the names in each cluster."""
-        requests = [(cluster, batch) for cluster in names for batch in batches(sorted(names[cluster]), _MOST_SERVICES)]
+        requests = [(cluster, batch) for cluster in names for batch in batches(sorted(names[cluster]), MOST_SERVICES)]
         replies = self.connection.runtime.map(
             lambda each: self.described("DescribeServices", "services", cluster=each[0], services=each[1]), requests
         )
