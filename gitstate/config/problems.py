@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from gitstate.diagnostics import Diagnostic, Failure, Location, did_you_mean, error
 
 MAX_PROBLEMS = 200
+_ONCE = ("project_unreadable", "project_cycle")  # their cause is elsewhere, and the same for every reference
 _NAMES_TO_COMPARE = 20_000  # a near miss costs tens of microseconds for each known name
 
 
@@ -53,13 +54,14 @@ class Problems:
     def add(self, problem: Problem, location: Location | None = None, address: str | None = None) -> None:
         """Note a problem once, however many instances of a loop have it. A broken limit ends the load at once."""
         location = problem.location or location
-        if problem.code in self.forgiven or (problem.message, location) in self._found:
+        slot = problem.message, None if problem.code in _ONCE else location
+        if problem.code in self.forgiven or slot in self._found:
             return
         remedy = problem.remedy
         if problem.near and len(problem.near[1]) <= self._names_left:
             self._names_left -= len(problem.near[1])
             remedy = did_you_mean(problem.near[0][:200], problem.near[1]) or remedy
-        self._found[problem.message, location] = error(problem.code, problem.message, remedy, location, address)
+        self._found[slot] = error(problem.code, problem.message, remedy, location, address)
         if len(self._found) == MAX_PROBLEMS:
             stop = error("too_many_problems", f"Stopped after {MAX_PROBLEMS} problems.", "Fix these first.", location)
             raise Failure(*self._sorted(), stop)

@@ -71,6 +71,7 @@ class Declaration:
     advice: str = ""  # how to set its options, if it comes from a provider's file
     producer: Producer | None = None  # for a lookup of what another project manages
     follows: frozenset[str] = frozenset()  # those of `depends_on` that only go first, and that it does not use
+    is_borrowed: bool = False  # it is written in another project, and one of that project's outputs needs it
 
     @property
     def meaning(self) -> Hashable:
@@ -153,6 +154,7 @@ class Tree:
     providers: Mapping[str, ProviderConfig] = field(default_factory=dict)  # implicit ones too
     resources: Mapping[str, Declaration] = field(default_factory=dict)  # each after all that it depends on
     outputs: Values = field(default_factory=dict)
+    lost_outputs: Values = field(default_factory=dict)  # those that need a provider which is not installed
     output_uses: Mapping[str, frozenset[str]] = field(default_factory=dict)
     """For each output, a null one too, the addresses whose declared values went into it."""
 

@@ -54,6 +54,8 @@ def read_outputs(
             raise Refused(*map(inputs.scrubbed, errors_in(problems)))
         if decision.found is None:
             message, remedy = f"An output needs {address}, which doesn't exist yet.", "Run `gitstate reconcile` first."
+            if producer := decision.version.declaration.producer:
+                remedy = f"Apply {producer.tree.owner} first."
             if is_list(decision.version.declaration.type):
                 message = f"An output needs the list {address}, of which config declares more than exists yet."
                 remedy = next((each.message for each in decision.problems if isinstance(each, Diagnostic)), remedy)

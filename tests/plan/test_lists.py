@@ -259,8 +259,11 @@ def test_it_does_not_wait_for_a_project_that_needs_it_or_is_elsewhere(project, c
     commit(project, first, second, far)
     assert project.reconcile(folder="first").codes("warning") == ["not_produced"]
     project.reconcile(folder="second")
+    project.reconcile(folder="far")
+    assert stages(project, "HEAD..HEAD", "--pending")[0] == ("first/default", 0)
     project.reconcile("HEAD..HEAD", folder="first")
     assert cloud.value("names", "value") == "b"
+    assert stages(project, "HEAD..HEAD", "--pending") == []
 
 
 def test_it_waits_for_another_project_even_while_it_adds_its_own(project, cloud):
@@ -278,6 +281,9 @@ def test_terraform_code_that_may_add_to_it_runs_first(project, aws):
     commit(project, subnets)
     assert stages(project) == [("network/default", 0), ("service/default", 1)]
     assert project.plan(folder="service").codes("warning") == ["not_produced"]
+    assert project.reconcile(folder="service", status=1).codes() == ["not_produced"]
+    project.commit_files({"network/gitstate.yaml": "version: 1\nproject: network\nlock: none\nterraform: {}\n"})
+    assert project.reconcile("HEAD~2..HEAD", folder="service").codes("warning") == ["not_produced"]
 
 
 def test_subnets_of_aws(project, aws):

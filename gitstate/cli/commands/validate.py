@@ -37,5 +37,9 @@ def validate(
         fields = {"project": project, "environment": names[0] if len(names) == 1 else None}
         print(json.dumps(document(warnings, **fields, environments=names), indent=2))
     else:
-        sizes = ["a Terraform project" if t.terraform else counted(len(t.resources), "resource") for t in trees]
+        counts = (sum(not each.is_borrowed for each in tree.resources.values()) for tree in trees)
+        sizes = [
+            "a Terraform project" if tree.terraform else counted(count, "resource")
+            for tree, count in zip(trees, counts, strict=True)
+        ]
         emit([paint(f"{t.owner} is valid: {size}.", "green") for t, size in zip(trees, sizes, strict=True)], sys.stdout)

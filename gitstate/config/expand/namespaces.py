@@ -41,6 +41,9 @@ class LoadContext:
     modules: int = 0
     definitions: int = 0
 
+    def lose(self, ref: Ref) -> None:
+        (self.unavailable if ref.kind == "resource" else self.providers.missing).add(ref.name)
+
     def lacks(self, refs: frozenset[Ref]) -> bool:
         """Whether any of them needs a provider that is not installed."""
         missing = {"resource": self.unavailable, "provider": self.providers.missing}

@@ -25,6 +25,7 @@ class ListedByOthers:
 
     def __init__(self, version: Version, facts: Facts, others: OtherProjects, members: Sequence[Found]) -> None:
         self.problems: list[Diagnostic] = []
+        self.is_short = False
         self._version, self._lookup, self._facts, self._others = version, version.declaration, facts, others
         self._lineage, self._kind, self._scope = facts.old.lineage, named_type(self._lookup.type), version.client.scope
         self._members, self._index = {each.id: each for each in members}, KeyIndex(members)
@@ -56,21 +57,30 @@ class ListedByOthers:
         if self._lineage.connections.offline:
             is_in_base = any(each.snapshot.is_base for each in self._version.identity.versions)
             return is_in_base and _written(self._theirs) != _written(others.listed_at_base(lookup))
-        for tree in others.unapplied_code(lookup):
-            self._warn(f"the list may lack what the Terraform code of {tree.owner} has yet to make.")
+        unapplied = [tree for tree in others.unapplied_code(lookup) if not others.runs_elsewhere(tree, self._scope)]
+        awaited = [tree for tree in unapplied if others.is_due(tree) and not others.runs_later(tree)]
+        for tree in (tree for tree in unapplied if tree not in awaited):
+            text = f"the list may lack what the Terraform code of {tree.owner} has yet to make."
+            self._warn(text, is_short=others.is_due(tree))
         missing = [each for each in self._theirs if not self._is_made(each) and self._is_expected(each)]
         for each in (each for each in missing if others.runs_later(each.tree)):
             self._warn(f"the list lacks {each.address} of {each.tree.owner}, which runs after this project.")
-        if (first := next((each for each in missing if not others.runs_later(each.tree)), None)) is None:
+        if first := next((each for each in missing if not others.runs_later(each.tree)), None):
+            problem = self._facts.missing.not_produced(lookup, first)
+        elif awaited:
+            problem = self._facts.missing.not_produced(lookup, Producer(awaited[0], "its objects"))
+            text = f"{lookup.address}: the list may lack what the Terraform code of {awaited[0].owner} has yet to make."
+            problem = replace(problem, message=text)
+        else:
             return False
-        problem = self._facts.missing.not_produced(lookup, first)
         if problem.severity == "error":
-            remedy = f"{problem.remedy} If its objects are in another account, pin that in its provider's settings."
-            raise Failure(replace(problem, remedy=remedy))
+            pin = " If its objects are in another account, pin that in its provider's settings." * bool(first)
+            raise Failure(replace(problem, remedy=problem.remedy + pin))
         self.problems.append(problem)
         return True
 
-    def _warn(self, text: str) -> None:
+    def _warn(self, text: str, is_short: bool = True) -> None:
+        self.is_short |= is_short
         address, remedy = self._lookup.address, "Run this project again after that one."
         self.problems.append(warning("not_produced", f"{address}: {text}", remedy, self._lookup.location, address))
 

@@ -25,6 +25,7 @@ class ListDecision(Decision):
     left_out: frozenset[str] = frozenset()  # the ids of objects that have the key now, and are to lose it or go
     is_edited: bool = False  # config adds or removes an item, here or in another project
     is_awaited: bool = False  # in a dry run, it is unknown until another project has run
+    is_short: bool = False  # it lacks an object of a project that can only run after ours
 
 
 def has_key(found: Found, key: Values, after: Values | None = None) -> bool:
@@ -76,6 +77,7 @@ class Listed:
             left_out=left_out,
             is_edited=is_awaited or is_growing or bool(left_out),
             is_awaited=is_awaited,
+            is_short=bool(others and others.is_short),
         )
         after = {each.found.live.id: _changing(each) for each in own if each.found and each.change}
         is_brought = any(each.late or each.is_remade for each in set(upstream).difference(own))

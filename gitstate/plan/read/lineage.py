@@ -152,7 +152,7 @@ class Lineage:
             if (twin := alike.get(address)) and _same_key(twin, declaration, versions):
                 version = Version(declaration, snapshot, age, twin.identity, versions)
             else:
-                version = self._identified(age, declaration, versions, newer.get(address))
+                version = self._identified(age, declaration, versions, newer.get(address) or _heir(declaration, newer))
             versions[address] = version
             if snapshot.only is None or address in snapshot.only:
                 version.identity.versions.append(version)
@@ -208,6 +208,15 @@ def _same_key(twin: Version, declaration: Declaration, peers: Mapping[str, Versi
         if ours is None or theirs is None or ours.identity is not theirs.identity:
             return False
     return True
+
+
+def _heir(declaration: Declaration, newer: Mapping[str, Version]) -> Version | None:
+    """The lookup of the same resource of another project, which has another address once that project is renamed."""
+    if (old := declaration.producer) is None:
+        return None
+    alike = (each for each in newer.values() if (new := each.declaration.producer) and old.is_like(new))
+    rest = declaration.address.split(".", 2)[-1]  # the parts of a Terraform output have one producer
+    return next((each for each in alike if each.address.split(".", 2)[-1] == rest), None)
 
 
 def _line_to_join(newer: Version | None, declaration: Declaration, client: Client | None) -> list[Identity]:

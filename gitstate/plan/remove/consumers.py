@@ -4,21 +4,23 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping
+from dataclasses import replace
 from typing import Literal
 
-from gitstate.config import Declaration, Estate, Tree, references
+from gitstate.config import Declaration, Estate, Producer, Tree, references
 from gitstate.diagnostics import Failure
 from gitstate.history.files import Store
-from gitstate.history.stores import CommitStore
 from gitstate.live.connections import Connections
 from gitstate.live.found import ObjectId
 from gitstate.live.key_index import KeyIndex
 from gitstate.live.lookups import members_of, mentions
 from gitstate.plan.bind_providers import bind_other
 from gitstate.plan.find import FoundObjects, only
+from gitstate.plan.read.others import OtherProjects
 from gitstate.plan.remove.root_modules import has_objects
 from gitstate.project.headers import environments_near
 from gitstate.project.keys_in_use import may_mean
+from gitstate.project.producers import with_producers
 from gitstate.project.project import Project
 from gitstate.project.snapshots import Snapshot
 from gitstate.project.terraform_objects import holds, with_data_blocks
@@ -36,6 +38,7 @@ class Consumers:
     def __init__(self, project: Project, connections: Connections, inputs: Inputs) -> None:
         self._project, self._connections, self._inputs = project, connections, inputs
         self._has_objects: dict[str, bool | None] = {}
+        self._store = OtherProjects(project, None).store
 
     def of(self, doomed: Iterable[Doomed]) -> dict[ObjectId, list[Consumer]]:
         """At the head, and as their last runs left them."""
@@ -73,9 +76,15 @@ class Consumers:
         self, tree: Tree, objects: Mapping[ObjectId, Doomed], index: KeyIndex
     ) -> Iterator[tuple[ObjectId, Declaration]]:
         """Only keys that could match are read: it may use accounts that we can't."""
+        kinds = {each.found.type for each in objects.values() if each.found and key_can_change(each.found.type)}
+        by_tags = (each for each in tree.resources.values() if each.lookup and each.type in kinds and not each.producer)
+        if tree.commit and tree.commit != self._project.store.commit and not all(map(index.to, by_tags)):
+            told = with_producers(tree, self._store(tree.commit))  # we may have retagged what it looked up then
+            ours = {a: each for a, each in told.resources.items() if self._is_ours(each.producer)}
+            tree = replace(tree, resources={**tree.resources, **ours})
         for lookup in (each for each in tree.resources.values() if each.lookup):
             producer, possible = lookup.producer, index.to(lookup)
-            if producer and producer.tree.owner not in self._project.tree.owners:
+            if producer and not self._is_ours(producer):
                 continue
             retagged = [
                 found_id
@@ -90,6 +99,9 @@ class Consumers:
                 except (Failure, ProviderError):
                     meant = possible if producer else set()
                 yield from ((found_id, lookup) for found_id in meant or retagged if found_id in objects)
+
+    def _is_ours(self, producer: Producer | None) -> bool:
+        return producer is not None and producer.tree.owner in self._project.tree.owners
 
     def _is_in_use(self, tree: Tree, lookup: Declaration, doomed: Doomed) -> bool:
         """Whether one of its objects still has a value that it got from the lookup."""
@@ -125,10 +137,6 @@ class Consumers:
         if as_past:
             return FoundObjects(only(part, ()), self._connections, [Snapshot(part)])
         return FoundObjects(part, self._connections)
-
-    def _store(self, commit: str) -> Store:
-        project = self._project
-        return project.store if commit == project.store.commit else CommitStore(project.repository, commit)
 
 
 def _loaded(owner: str, store: Store, past: bool) -> Iterator[Tree]:

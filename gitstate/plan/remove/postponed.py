@@ -13,6 +13,7 @@ from gitstate.live.found import Found
 from gitstate.live.holds import Holds
 from gitstate.live.key_index import KeyIndex
 from gitstate.plan.decision import Decision
+from gitstate.plan.diff.lists import ListDecision
 from gitstate.plan.read.lineage import Identity, Version, live_parents
 from gitstate.plan.read.old_objects import OldObjects
 from gitstate.safety.findings.ownership import AmbiguousKey, LeftAlone, ParentNotFound
@@ -33,10 +34,12 @@ class Postponed:
 
     @property
     def leaves_work(self) -> bool:
-        """Whether a read failed for something that no complete run has dealt with yet.
+        """Whether a list is short for now, or a read failed for something that no complete run has dealt with yet.
 
         Not a provider that can't be reached at all: one mistyped account would hold the bookmark back for ever.
         """
+        if any(isinstance(each, ListDecision) and each.is_short for each in self._decisions.values()):
+            return True
         snapshots = self._lineage.snapshots
         applied = next((age for age, snapshot in enumerate(snapshots) if snapshot.is_bookmark), len(snapshots))
         return any(identity.client and identity.newest.age < applied for identity in self._failures)
