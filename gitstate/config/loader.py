@@ -173,7 +173,7 @@ def _expand(
     problems, cells = evaluator.problems, evaluator.cells
     top_names: dict[str, Any] = {}  # filled in below: the providers and the top scope each need the other
     providers = Providers(body["providers"], layers[0], evaluator, top_names, past)
-    projects = Projects(body["projects"], others, tree.environment, evaluator, top_names)
+    projects = Projects(body["projects"], others, tree.environment, evaluator, top_names, lambda ref: shared.lose(ref))
     names = names | {
         "projects": projects.view,
         "providers": providers.view,
@@ -224,6 +224,9 @@ def _expand(
     values += [part for each in declarations.values() for part in (each.key, each.properties) if projects.owners]
     lookups, their_providers = projects.lookups([*used, *(ref.name for ref in references(values))])
     for lookup in lookups:
+        if own := declarations.get(lookup.address):
+            message = f"`{own.address}` is also the address of an object that another project's output needs."
+            problems.add(Problem("duplicate_name", message, "Give the module `projects` another name."), own.location)
         declarations[lookup.address], edges[lookup.address] = lookup, dict.fromkeys(lookup.depends_on, lookup.location)
     dependencies.check_identities(declarations.values(), problems, reuse.keys)
     without_aliases(declarations, edges)
@@ -299,9 +302,11 @@ def _without_unavailable(tree: Tree, shared: LoadContext, nodes: Mapping[str, No
             nodes[address].location,
             address,
         )
-        for address in sorted(shared.unavailable)
+        for address in sorted(shared.unavailable & nodes.keys())
     )
-    return replace(tree, resources=resources, outputs=available(tree.outputs), warnings=warnings)
+    outputs = available(tree.outputs)
+    lost = {name: value for name, value in tree.outputs.items() if name not in outputs}
+    return replace(tree, resources=resources, outputs=outputs, lost_outputs=lost, warnings=warnings)
 
 
 def _secret(name: str) -> Ref:

@@ -88,7 +88,7 @@ class AssumedObjects:
         producer, key = version.declaration.producer, self._key(lineage, version)
         if producer is None or key is None:
             return None
-        formers = (found for former, found in self._produced.get(version.address, ()) if former.is_like(producer))
+        formers = (found for former, found in self._produced.get(producer.address, ()) if former.is_like(producer))
         return next((found for found in formers if gets_key_in_place(found, key, producer)), None)
 
     def _object(self, lineage: Lineage, version: Version) -> Found:
@@ -106,7 +106,7 @@ class AssumedObjects:
                     _owner_of_lookup(version) if version.declaration.lookup else version.snapshot.tree.owner,
                 )
             if producer := version.declaration.producer:
-                self._produced.setdefault(version.address, []).append((producer, self._objects[identity]))
+                self._produced.setdefault(producer.address, []).append((producer, self._objects[identity]))
         return self._objects[identity]
 
     def _existing(self, lineage: Lineage, version: Version) -> bool:

@@ -29,7 +29,7 @@ from gitstate.plan.diff.rotation import lowered
 from gitstate.plan.diff.uncompared import uncompared, unset_parameters
 from gitstate.plan.diff.write_only import leaves_unsent
 from gitstate.plan.order.edges import Order
-from gitstate.plan.other_projects import among_producers, with_later_keys
+from gitstate.plan.other_projects import better_informed, with_one_notice_each
 from gitstate.plan.proposal import doomed_among, propose
 from gitstate.plan.read.lineage import Lineage
 from gitstate.plan.read.observe import Observation
@@ -78,13 +78,10 @@ def make_plan(project: Project, request: Request, bookmark: str | None, runtime:
         head = replace(head, resources={}, outputs={}, removed={})
     connections = Connections(runtime)
     planned = plan_trees(project, head, past, request, connections)
-    codes = {each.code for each in planned.plan.diagnostics}
-    if "lookup_not_found" in codes or ("not_produced" in codes and request.purpose == "drift"):
-        head, past = among_producers(project, head, past)
-        past = with_later_keys(project, head, past) if request.purpose == "drift" else past
-        if any(each.producer for each in head.resources.values()):
-            return plan_trees(project, head, past, request, connections)
-    return planned
+    if informed := better_informed(project, head, past, planned.plan):
+        head, past = informed
+        planned = plan_trees(project, head, past, request, connections)
+    return replace(planned, plan=with_one_notice_each(project, head, planned.plan))
 
 
 def plan_trees(project: Project, head: Tree, past: Past, request: Request, connections: Connections) -> Planned:

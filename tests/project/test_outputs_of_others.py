@@ -87,6 +87,59 @@ def test_a_retag_is_no_drift_in_a_service_that_has_not_run_since(project, cloud)
     assert project.run("drift", "--detailed-exitcode", "--format", "json", folder="service").changes == []
 
 
+def test_a_producer_is_renamed_and_retagged_in_one_commit(project, cloud):
+    ship(project, network(), service())
+    project.write({"network/gitstate.yaml": None})
+    web = {"type": "memory.part", "key": {"name": "web", "parent": output("core", "net_id")}}
+    core = network("core") | {"project": "core", "takes_over": ["network/default"]}
+    commit(project, core, config("service", {"web": web}))
+    assert changes(project, "diff", "service") == changes(project, "plan", "service") == []
+    project.reconcile(folder="core")
+    assert project.run("drift", "--detailed-exitcode", "--format", "json", folder="service").changes == []
+
+
+@pytest.mark.parametrize("reader", [service(), looking_up()])
+@pytest.mark.parametrize("options", [[], ["--changed"]])
+def test_an_object_is_deleted_from_a_network_that_the_same_commit_retags(project, cloud, reader, options):
+    ship(project, network(), reader)
+    commit(project, network("core"), config("service", {"other": box("other")}))
+    project.reconcile(folder="network")
+    assert project.reconcile(*options, folder="service").changes == ["create other", "delete web"]
+
+
+@pytest.mark.parametrize(("reader", "name"), [(service(), "network"), (looking_up(), "network"), (service(), "core")])
+def test_a_preview_whose_branch_lacks_a_retag_is_still_updated_and_destroyed(project, cloud, reader, name):
+    ship(project, network())
+    commit(project, reader | {"environments": {"pr-*": None}})
+    project.git("branch", "request")
+    project.reconcile("--env", "pr-1", folder="service")
+    project.write({"network/gitstate.yaml": None})
+    ship(project, network("core") | {"project": name, "takes_over": ["network/default"] * (name != "network")})
+    project.git("switch", "--quiet", "request")
+    assert project.reconcile("--env", "pr-1", folder="service").changes == []
+    destroyed = project.run("destroy", "--yes", "--env", "pr-1", "--format", "json", folder="service")
+    assert destroyed.changes == ["delete web"]
+
+
+def test_a_branch_that_lacks_the_producers_new_object_is_told_to_catch_up(project, cloud):
+    ship(project, producer())
+    project.git("branch", "request")
+    ship(project, producer("work"))
+    project.git("switch", "--quiet", "request")
+    commit(project, consumer())
+    assert "Merge or rebase first." in project.reconcile(folder="worker", status=1).stderr
+
+
+def test_a_delete_waits_for_a_lookup_of_tags_that_the_object_has_since_lost(project, cloud):
+    worker = config("worker", {"net": lookup("net", tags={"Name": "main"}), "setting": parameter("net", ref("net"))})
+    ship(project, network(), worker)
+    ship(project, network("core"))
+    commit(project, config("network", {"other": box("other")}), config("worker", {"setting": parameter("net", "-")}))
+    assert project.reconcile(folder="network").codes("warning") == ["delete_waits"]
+    project.reconcile(folder="worker")
+    assert project.reconcile(folder="network").changes == ["delete net"]
+
+
 def test_a_lookup_that_turns_to_a_new_object_does_not_stay_with_the_old(project, cloud):
     ship(project, network(), looking_up())
     commit(project, config("network", {"net": net("main"), "next": net("next")}), looking_up("next"))
@@ -246,6 +299,47 @@ def test_an_output_that_cannot_be_read_says_why(project, cloud, other, code, wor
     result = project.run("validate", "--format", "json", folder="worker", status=1)
     assert result.codes() == [code]
     assert words in result.stderr
+
+
+def test_a_producer_is_named_once_however_much_is_read_of_it(project, cloud):
+    queues = config("queues", {"a": queue("a"), "b": queue("b")}, outputs={"a": ref("a"), "b": ref("b")})
+    worker = config("worker", {name: parameter(name, output("queues", name)) for name in "ab"})
+    commit(project, queues, worker | {"environments": {"dev": None}})
+    assert "is valid: 2 resources" in project.run("validate", folder="worker").stdout
+    refused = project.reconcile("--env", "dev", folder="worker", status=1)
+    assert refused.codes() == ["not_produced"]
+    assert "queues/default has yet to make a, b as" in refused.stderr
+    assert "--all" not in refused.stderr  # which with `--env dev` would leave it out
+    commit(project, queues | {"resources": {"a": {"type": "memory.nothing"}}})
+    assert project.run("validate", "--format", "json", folder="worker", status=1).codes() == ["project_unreadable"]
+
+
+@pytest.mark.parametrize(("name", "codes"), [("jobs", ["duplicate_name"]), ("spare", [])])
+def test_a_module_named_projects_is_refused_only_where_it_collides(project, cloud, name, codes):
+    inner = {"resources": {name: queue("mine"), "user": queue("user", overflow=ref(name, "link"))}}
+    project.write({"m/module.yaml": {"modules": {"queues": {"source": "./n"}}}, "m/n/module.yaml": inner})
+    queues, modules = producer(), {"modules": {"projects": {"source": "../m"}}}
+    queues["resources"]["spare"] = queue("spare")
+    ship(project, queues, config("worker") | modules)
+    commit(project, consumer() | modules)
+    result = project.reconcile(folder="worker", status=len(codes))
+    assert (result.codes(), result.changes) == (codes, [] if codes else ["create setting"])
+
+
+def test_a_commit_counts_although_its_producer_used_a_provider_that_is_gone(project, cloud):
+    gone = config("network", {"net": {"type": "gone.net", "key": {"name": "x"}}}, outputs={"net_id": ref("net")})
+    old = service()
+    old["resources"]["left"] = box("left", note=output("network", "net_id"))
+    commit(project, gone, old)
+    cloud.plant("memory.box", {"name": "left"}, {"note": "x", "uses": []}, "service/default")
+    commit(project, config("service", {"other": box("other")}))
+    assert project.reconcile(folder="service").changes == ["create other", "delete left"]
+
+
+def test_a_producers_lookup_of_what_its_own_run_brings_is_not_yet_known(project, cloud):
+    resources = {"box": box("box"), "side": lookup("box", name="side") | {"depends_on": ["box"]}}
+    commit(project, config("queues", resources, outputs={"id": ref("side")}), consumer())
+    assert project.plan(folder="worker").change("create", "setting")["diff"]["value"]["unknown"]
 
 
 def link(number, other):

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import replace
 from functools import partial
 from typing import Any, Protocol
@@ -33,15 +33,24 @@ class OtherProjects(Protocol):
 
 class Projects:
     def __init__(
-        self, listed: Mapping[str, Node], others: OtherProjects, environment: str, evaluator: Evaluator, names: Names
+        self,
+        listed: Mapping[str, Node],
+        others: OtherProjects,
+        environment: str,
+        evaluator: Evaluator,
+        names: Names,
+        unavailable: Callable[[Ref], None],
     ) -> None:
+        """`unavailable` is told of each reference that needs a provider which is not installed, in an old commit."""
         self.view = View("projects", self._project_view)
         self._listed, self._others, self._environment = listed, others, environment
         self._evaluator, self._names = evaluator, names
+        self._unavailable = unavailable
         self._chosen = {
             name: Cell(PREFIX + name, node, partial(self._chosen_environment, name)) for name, node in listed.items()
         }
         self._read: dict[str, Tree] = {}  # by the project's name
+        self._given: set[str] = set()  # a module that is named `projects` has addresses with the same prefix
 
     @property
     def owners(self) -> frozenset[str]:
@@ -55,7 +64,7 @@ class Projects:
 
     def lookups(self, used: Iterable[str]) -> tuple[list[Declaration], dict[str, ProviderConfig]]:
         """For those of some addresses and providers' names that are other projects', with all that finds them."""
-        wanted = [each for each in used if each.startswith(PREFIX)] if self._read else []
+        wanted = [each for each in used if each in self._given or whole_of(each) in self._given] if self._read else []
         declarations, providers = list[Declaration](), dict[str, ProviderConfig]()
         by_project: dict[str, list[str]] = {}
         for each in wanted:
@@ -99,13 +108,18 @@ class Projects:
             problem = unknown("unknown_output", f"{tree.owner} has no output `{name}`.", name, tree.output_uses)
             problem.remedy = problem.remedy or "Define it under that project's `outputs`."
             raise problem
-        value = tree.outputs.get(name)
+        value = tree.outputs.get(name, tree.lost_outputs.get(name))
         if parameters := sorted(ref.name for ref in references(value) if ref.kind == "parameter"):
             message = f"The output `{name}` of {tree.owner} is its parameter {parameters[0]}, which only its runs get."
             raise Problem("not_static", message, "Output the attribute of an object that holds the value.")
         self._evaluator.budget.measure(value)
-        for address in tree.output_uses[name]:
+        for address in tree.output_uses[name] & tree.resources.keys():
             self._evaluator.cells.use(_prefix(tree) + address, "id")
+            self._given.add(_prefix(tree) + address)
+        for ref in (ref for ref in references(value) if ref.kind in ("resource", "provider")):
+            self._given.add(_prefix(tree) + ref.name)
+            if whole_of(ref.name) not in (tree.resources if ref.kind == "resource" else tree.providers):
+                self._unavailable(replace(ref, name=_prefix(tree) + ref.name))
         return _seen_from_outside(value, tree)
 
 
@@ -126,7 +140,7 @@ class _Borrowed:
         for name in tree.providers.keys() & names:
             self._provider(name)
             starts += tree.providers[name].parents
-        needed = reachable(starts, lambda address: tree[address].parents | tree[address].provider.parents)
+        needed = reachable(starts, lambda address: _needs(tree[address]))
         self.lookups = [self._lookup(tree[address]) for address in sorted(needed)]
         self.lookups += [part_of(self._lookup(tree[parts[name]]), self._prefix + name) for name in sorted(parts)]
 
@@ -149,13 +163,19 @@ class _Borrowed:
             provider=provider,
             key=_seen_from_outside(dict(theirs.key), self._tree),
             properties={},
-            depends_on=parents | provider.parents,
+            depends_on=frozenset(self._prefix + address for address in _needs(theirs)),
             parents=parents,
             location=theirs.location,
             deletion="keep",
             lookup=theirs.lookup or True,
             producer=theirs.producer if theirs.lookup else Producer(self._tree, theirs.address),
+            is_borrowed=True,
         )
+
+
+def _needs(theirs: Declaration) -> frozenset[str]:
+    """To find its object. That of a lookup may appear only once the project has made what the lookup waits for."""
+    return theirs.depends_on if theirs.lookup is True else theirs.parents | theirs.provider.parents
 
 
 def _prefix(tree: Tree) -> str:

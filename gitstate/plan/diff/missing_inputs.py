@@ -80,7 +80,7 @@ class MissingInputs:
     def not_produced(self, lookup: Declaration, producer: Producer) -> Diagnostic:
         owner, report = producer.tree.owner, error if self._only_compares else self._report
         message = f"{lookup.address}: {owner} has yet to make {producer.address} as this commit declares it."
-        remedy = f"Apply {owner} first. `gitstate reconcile --all` runs the projects in order."
+        remedy = f"Apply {owner} first, in the folder {producer.tree.folder or '.'}."
         if report is warning:
             message, remedy = f"{message} Until then, what comes from it is not known.", ""
         return report("not_produced", message, remedy, lookup.location, lookup.address)
