@@ -76,6 +76,10 @@ class Question:
     is_in_key: bool
 
 
+class NeverRead(ProviderError):
+    """No run of any project can have got a value from this version of the code."""
+
+
 class OutputReader(Connection):
     """For one environment of one Terraform project."""
 

@@ -78,11 +78,8 @@ def test_a_native_service_lives_on_a_terraform_network(project, warm, aws):
     assert project.run("drift", "--detailed-exitcode", "--format=json", folder="service").changes == []
 
     estate.commit(project, native("service", {"api": web("api")}))
-    assert project.reconcile("--allow-mass-delete", folder="service").changes == [
-        "create api",
-        "delete subnet",
-        "delete web",
-    ]
+    done = project.reconcile("--allow-mass-delete", folder="service")
+    assert sorted(done.changes) == ["create api", "delete subnet", "delete web"]
     assert groups(aws) == {"api": first}
 
 
@@ -193,3 +190,18 @@ def test_a_data_block_follows_the_project_that_declares_its_object(project, warm
     both("core", "api")
     project.run("reconcile", "--all", "--yes")
     assert groups(aws) == {"api": vpc_ids(aws)["core"]}
+
+
+def test_a_commit_in_which_an_output_never_worked_blocks_no_reader(project, warm, aws):
+    def publish(text):
+        commit(project, f'output "vpc_id" {{ value = {text} }}', folder="network", name="network")
+
+    start = project.commit_files({"README": ""})
+    publish("local.misspelled")
+    estate.commit(project, native("worker", {"it": setting(output("network", "vpc_id"), "x")}))
+    reading(
+        project, 'variable "id" {}\n' + resource("aws_sns_topic", "it", "name = var.id"), id=output("network", "vpc_id")
+    )
+    publish('"fixed"')
+    assert project.plan(f"{start}..HEAD", folder="worker").changes == ["create it"]
+    assert plan(project, f"{start}..HEAD", folder="service").changes == ["create aws_sns_topic.it"]

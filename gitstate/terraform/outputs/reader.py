@@ -14,7 +14,7 @@ from functools import cached_property
 from gitstate.config import Tree
 from gitstate.config.terraform.code import Code
 from gitstate.config.terraform.root_module import OWN_VARIABLES
-from gitstate.config.terraform_outputs import OutputReader, Question, root_module_of
+from gitstate.config.terraform_outputs import NeverRead, OutputReader, Question, root_module_of
 from gitstate.diagnostics import Diagnostic, Failure, some
 from gitstate.history.repository import Repository
 from gitstate.history.stores import CommitStore, repository_of
@@ -37,10 +37,6 @@ from gitstate.values.inputs import Inputs
 
 # The readers of several projects would share the repository's pipe to git, and each start a large provider.
 _ONE_AT_A_TIME = threading.RLock()
-
-
-class _NeverRead(ProviderError):
-    """No run of any project can have got a value from this version."""
 
 
 class Reader(OutputReader):
@@ -95,7 +91,7 @@ class Reader(OutputReader):
             readings = versions.read(tree, set(names.values()))
             return {digest: readings[name] for digest, name in names.items()}
         except ProviderError as problem:
-            if isinstance(problem, _NeverRead) and not any(each.is_head for each in questions):
+            if isinstance(problem, NeverRead) and not any(each.is_head for each in questions):
                 return dict.fromkeys(names)
             at = f" at {tree.commit[:7]}" if tree.commit else ""
             message = f"the outputs of {self.owner}{at} can't be worked out: {problem}"
@@ -158,7 +154,7 @@ class _Versions:
             readings = read(evaluation, self._context, names, unset)
         for address, refusal in evaluation.refusals.items():
             if isinstance(refusal, Diagnostic):
-                raise _NeverRead(refusal.message, refusal.remedy)
+                raise NeverRead(refusal.message, refusal.remedy)
             raise ProviderError(f"the key of {address} matches several objects", "Delete or retag the others.")
         self._retagged.evaluated.append(evaluation)
         return readings
@@ -181,7 +177,7 @@ class _Versions:
         return list({tree.commit: tree for tree in trees if tree.terraform}.values())
 
     def _objects_of(self, tree: Tree, member: str) -> Evaluation | None:
-        with suppress(_NeverRead), self._checkout(tree, [member]) as (checkout, _):
+        with suppress(NeverRead), self._checkout(tree, [member]) as (checkout, _):
             evaluation = Evaluation(self._context, checkout, lambda instance, search: None)
             evaluation.run({target_for(member)})
             return evaluation
@@ -207,7 +203,7 @@ class _Versions:
                     yield checkout, {f"var.{name}" for name in (*unset, *given.hidden)}
                 except Failure:
                     if mistakes := checkout.mistakes():
-                        raise _NeverRead(f"{mistakes[0].location}: {mistakes[0].message}") from None
+                        raise NeverRead(f"{mistakes[0].location}: {mistakes[0].message}") from None
                     raise
         except Failure as failure:
             raise ProviderError(failure.diagnostics[0].message, failure.diagnostics[0].remedy) from None
@@ -216,7 +212,7 @@ class _Versions:
 def _refuse_scripts(code: Code, targets: Collection[str]) -> None:
     if active := active_sources(code, targets):
         message = f"that would run {some(active)}, as only its own project's runs may"
-        raise _NeverRead(message, "Look the object up by its key instead.")
+        raise NeverRead(message, "Look the object up by its key instead.")
 
 
 def _digest(key: Values) -> str:

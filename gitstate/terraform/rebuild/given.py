@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 
 from gitstate.config import Tree, masked, references
-from gitstate.config.terraform_outputs import OutputReader, TerraformOutput
+from gitstate.config.terraform_outputs import NeverRead, OutputReader, TerraformOutput
 from gitstate.diagnostics import Diagnostic, Failure, Finding, error, errors_in, warning
 from gitstate.live.connections import Connections
 from gitstate.live.resolver import Referent
@@ -69,7 +70,7 @@ class Variables:
                 objects.decisions(
                     self._inputs, moved_here=lambda version, found: False
                 )  # tells `inputs` what is secret
-            return self._given(tree, lambda address: Referent(objects.meant(address)))
+            return self._given(tree, partial(_meant, objects))
         except ProviderError as problem:
             message = f"What {tree.owner} reads of other projects can't be worked out: {problem}"
             raise Failure(error("unreadable", message, problem.remedy)) from None
@@ -89,6 +90,13 @@ class Variables:
         hidden = frozenset(name for name in values if any(map(self._inputs.is_hidden, references(written[name]))))
         self._inputs.hide([values[name] for name in hidden])
         return Given(values, hidden)
+
+
+def _meant(objects: FoundObjects, address: str) -> Referent:
+    try:
+        return Referent(objects.meant(address))
+    except NeverRead:  # so that commit made nothing from it
+        return Referent()
 
 
 def _unset_secrets(tree: Tree, missing: MissingInputs, dry_run: bool) -> Iterator[Diagnostic]:
