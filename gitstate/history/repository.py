@@ -6,7 +6,9 @@ import copy
 import math
 import os
 import re
+import signal
 import tempfile
+import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache, cached_property, lru_cache
@@ -37,9 +39,24 @@ class GitError(Failure):
 
 
 @contextmanager
-def _reading(sha: str) -> Iterator[None]:
+def _sheltered() -> Iterator[None]:
+    """Ctrl-C reaches the terminal's whole process group. A git that another thread starts must outlast it, as that
+    thread does, to write the record and free the lock. A child inherits the signals that its thread blocks."""
+    if os.name == "nt" or threading.current_thread() is threading.main_thread():
+        yield
+        return
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
     try:
         yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
+
+
+@contextmanager
+def _reading(sha: str) -> Iterator[None]:
+    try:
+        with _sheltered():  # the first read starts the process
+            yield
     except ValueError:
         raise MissingObject(sha) from None
 
@@ -85,6 +102,7 @@ class Repository:
     def close(self) -> None:
         self._git.clear_cache()
 
+    @_sheltered()
     def run(
         self,
         *arguments: str,

@@ -238,6 +238,16 @@ def test_an_interrupt_lets_calls_finish_and_starts_nothing_more(project, remote,
     assert remote.git("for-each-ref", "refs/gitstate/locks") == ""
 
 
+def test_ctrl_c_at_a_terminal_does_not_kill_the_git_that_writes_a_record(project, cloud, tmp_path):
+    commit(project, alone("one"), alone("two"))
+    once = f'grep -q /applied/one/ && mkdir "{tmp_path}/once" 2>/dev/null'
+    project.write({".git/hooks/reference-transaction": f'#!/bin/sh\ntrap "" INT\nif {once}; then kill -s INT 0; fi\n'})
+    (project.path / ".git/hooks/reference-transaction").chmod(0o755)
+    problems = project.spawn("reconcile", "--all", "--yes", start_new_session=True).communicate()[1]
+    assert "Stopping" in problems and "warning" not in problems
+    assert project.git("rev-parse", "refs/gitstate/applied/one/default") == project.git("rev-parse", "HEAD")
+
+
 def test_an_owner_that_is_gone_is_reported_once_and_skips_nobody(project, cloud):
     commit(project, alone("old"))
     reconcile(project)
