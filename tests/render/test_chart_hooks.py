@@ -74,7 +74,10 @@ def test_a_jobs_text_is_edited_however_it_is_written(project, metadata):
 
 def test_a_migration_gates_each_release_and_runs_once_for_it(project, cluster):
     def commit(version):
-        hooks = [job("seed", "pre-install", "-1", version), job("migrate", BOTH, ttlSecondsAfterFinished=0)]
+        seed = job("seed", "pre-install", "-1", version).replace(
+            "metadata:\n", f"metadata:\n  labels: {{a: {version}}}\n"
+        )
+        hooks = [seed, job("migrate", BOTH, ttlSecondsAfterFinished=0)]
         project.write(chart("edge", *hooks, manifest("ConfigMap", version), manifest("Namespace", "hooks")))
         render(project)
         project.commit_files({})
@@ -102,7 +105,10 @@ def test_a_migration_gates_each_release_and_runs_once_for_it(project, cluster):
 
     commit("v2")
     result = project.reconcile(status=1)
-    assert [each for each in result.changes if "job" in each] == ["replace east[job.batch/hooks/migrate]"]
+    assert [each for each in result.changes if "job" in each] == [
+        "update east[job.batch/hooks/seed]",
+        "replace east[job.batch/hooks/migrate]",
+    ]
     assert present() == ["v1"], "nothing is made or deleted before the migration ends"
     finish("migrate")
     project.reconcile()

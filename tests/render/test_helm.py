@@ -120,6 +120,9 @@ def test_a_dependency_from_a_repository_is_fetched_unless_its_package_is_there(p
         assert list(objects(project, chart("edge", dependencies=[far]))) == ["far"]
         server.shutdown()
     assert not (project.path / "charts/edge/charts").exists()
+    project.git("add", "--all")
+    assert render(project, "--check", "--staged").codes("warning") == ["renderer_failed"]
+    assert render(project, "--check", status=1).codes() == ["renderer_failed"]
     project.write({"charts/edge/charts/far-1.0.0.tgz": (served / "far-1.0.0.tgz").read_bytes()})
     assert statuses(render(project, "--check")) == {"out.yaml": "unchanged"}
 

@@ -128,7 +128,7 @@ class Targets:
         ledger, store = self.ledger(recipe.folder), self._store
         if ledger.damaged_line:
             place = Location(ledger.path, ledger.damaged_line, store.commit)
-            message = "This line is not one that `gitstate render` wrote."
+            message = "This file has a merge conflict, or a line that `gitstate render` did not write."
             return Verdict(
                 error("target_unrecorded", message, f"{_run(recipe.folder)} to write the file again.", place)
             )
