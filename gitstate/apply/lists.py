@@ -9,10 +9,10 @@ from gitstate.config.expressions.lists import lists_needed
 from gitstate.config.lookup_types import named_type
 from gitstate.diagnostics import Failure
 from gitstate.live.found import Found
-from gitstate.live.lookups import members_of, narrowed
+from gitstate.live.lookups import has_key, members_of, narrowed
 from gitstate.plan.decision import Decision
 from gitstate.plan.diff.list_guards import emptied, has_value
-from gitstate.plan.diff.lists import ListDecision, has_key
+from gitstate.plan.diff.lists import ListDecision
 from gitstate.sdk import Live, NotYet
 from gitstate.values.inputs import Inputs
 

@@ -6,11 +6,12 @@ thing is the list itself, which is no real object: nothing can claim, hold or de
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from dataclasses import replace
 from functools import cache
 from typing import Any
 
-from gitstate.sdk import Field, Output, ResourceType
+from gitstate.sdk import Field, Output, ResourceType, Values
 
 ITEMS = "*"  # the one attribute of a list
 
@@ -19,9 +20,25 @@ _ID = Field({"type": "string", "minLength": 1}, "The id of the object.", require
 
 @cache
 def list_of(kind: type[ResourceType]) -> type[ResourceType]:
-    key = {name: replace(spec, entries=False, holds=False, within=False) for name, spec in kind.key.items()}
+    key = {name: replace(spec, entries=False, holds=False, within=False) for name, spec in filters(kind).items()}
     outputs = {ITEMS: Output("The attributes of each object that has the key.")}
     return _derived(kind, key=key, outputs=outputs, for_keys=(), for_endpoints=(), predict=lambda self, key: {})
+
+
+@cache
+def filters(kind: type[ResourceType]) -> Mapping[str, Field]:
+    """What the key of a `lookup: all` may have. Where every object can be listed: any part of the key, and tags."""
+    if kind.scan is ResourceType.scan or any(spec.entries for spec in kind.key.values()):
+        return kind.key
+    tags = kind.properties.get("tags")
+    extra = {"tags": Field(tags.schema, "Tags that each object has.", entries=True)} if tags and tags.entries else {}
+    return extra | {name: replace(spec, required=False) for name, spec in kind.key.items()}
+
+
+def is_partial(kind: type[ResourceType], key: Values) -> bool:
+    """Whether a list's key is too little for the type to find objects by, so that all of them must be listed."""
+    is_lacking = any(spec.required and name not in key for name, spec in kind.key.items())
+    return is_lacking or (bool(kind.key) and kind.key.keys().isdisjoint(key))
 
 
 @cache

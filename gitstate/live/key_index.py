@@ -27,6 +27,8 @@ class KeyIndex:
         config, kind = declaration.provider, named_type(declaration.type)
         scope = scope or config.provider.pinned_scope(config.settings, kind)
         written = {name: value for name, value in declaration.key.items() if not references(value)}
+        if is_list(declaration.type):  # which may also ask for tags that are no part of the key
+            written = {name: value for name, value in written.items() if name in kind.key}
         fewest, *others = sorted((self._having.get(part, set()) for part in _parts(kind, written)), key=len)
         return {found for found in fewest if scope in (None, found[0]) and all(found in other for other in others)}
 

@@ -8,10 +8,11 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from gitstate.config.lookup_types import ITEMS, has_key_of_entries, is_list, unlisted
+from gitstate.config.lookup_types import ITEMS, filters, has_key_of_entries, is_list, is_partial, unlisted
 from gitstate.live.client import Client, NoObjects
 from gitstate.live.found import Found
-from gitstate.sdk import Live, Query, ResourceType, State, Values
+from gitstate.sdk import Live, Query, ResourceType, State, Values, is_known
+from gitstate.values.compare import same
 from gitstate.values.inputs import texts
 from gitstate.values.keys import canonical_key
 
@@ -26,6 +27,18 @@ class Listing(Live):
 def members_of(found: Found) -> Sequence[Found]:
     """The real objects that a lookup has found."""
     return found.live.members if isinstance(found.live, Listing) else [] if is_list(found.type) else [found]
+
+
+def has_key(found: Found, key: Values, after: Values | None = None) -> bool:
+    """With `after`, once those properties are set. What isn't known yet may match."""
+
+    def fits(name: str, wanted: Any) -> bool:
+        spec, value = filters(found.type)[name], (after or {}).get(name, found.attribute(name))
+        if spec.entries and isinstance(wanted, dict) and isinstance(value := value or {}, dict):
+            return all(n in value and (value[n] == v or not is_known([value[n], v])) for n, v in wanted.items())
+        return not is_known([wanted, value]) or same(spec, wanted, value)
+
+    return all(fits(name, wanted) for name, wanted in key.items())
 
 
 def mentions(value: Any, found: Found | None) -> bool:
@@ -65,17 +78,36 @@ class _Lists(NoObjects):
         self._kind, self._named = kind, named
 
     def find(self, queries: Sequence[Query]) -> Sequence[Sequence[Live]]:
-        asked = [replace(query, wanted=self._shown(query.key, [()]), id=None) for query in queries]
-        return [[self._listing(query, lives)] for query, lives in zip(asked, self._named.find(asked), strict=True)]
+        kind = self._named.type
+        every = list(self._named.scan()) if any(is_partial(kind, query.key) for query in queries) else []
+        groups = [self._asked(query, every) for query in queries]
+        answers = iter(self._named.find(asked) if (asked := [each for group in groups for each in group]) else ())
+        return [
+            [self._listing(query.key, [found for each in group for found in self._members(each, next(answers))])]
+            for query, group in zip(queries, groups, strict=True)
+        ]
 
-    def _listing(self, query: Query, lives: Sequence[Live]) -> Listing:
+    def _asked(self, query: Query, every: Sequence[Query]) -> list[Query]:
+        """Each with a whole key."""
+        kind = self._named.type
+        given = {name: value for name, value in query.key.items() if name in kind.key}
+        asked = [replace(query, key=given, id=None)]
+        if is_partial(kind, query.key):
+            fitting = (e for e in every if all(same(kind.key[n], v, e.key.get(n)) for n, v in given.items()))
+            asked = [replace(query, key=each.key, id=each.id) for each in fitting]
+        return [replace(each, wanted=self._shown(each.key, [()])) for each in asked]
+
+    def _members(self, query: Query, lives: Sequence[Live]) -> list[Found]:
         # Whether a value is secret can depend on the other properties.
         if lives and not (fuller := self._shown(query.key, [live.properties for live in lives])) <= query.wanted:
             (lives,) = self._named.find([replace(query, wanted=query.wanted | fuller)])
-        present = {live.id: live for live in lives if live.state is not State.GOING}
-        members = [Found(self._named, query.key, present[id]) for id in sorted(present)]
-        name = json.dumps(canonical_key(self._kind, query.key), sort_keys=True)
-        return narrowed(Live(f"all with {name}", None), members)
+        return [Found(self._named, query.key, live) for live in lives if live.state is not State.GOING]
+
+    def _listing(self, key: Values, objects: Sequence[Found]) -> Listing:
+        tags = {name: value for name, value in key.items() if name not in self._named.type.key}
+        present = {each.live.id: each for each in objects if has_key(each, tags)}
+        name = json.dumps(canonical_key(self._kind, key), sort_keys=True)
+        return narrowed(Live(f"all with {name}", None), [present[id] for id in sorted(present)])
 
     def _shown(self, key: Values, states: Iterable[Any]) -> frozenset[str]:
         kind = self._named.type

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from gitstate.config import DEFAULT_ENVIRONMENT, Declaration, Estate, Header, Producer, Tree, declares
 from gitstate.config.expand.lookups import has_open_entries, is_listed, written_attribute
-from gitstate.config.lookup_types import is_list, named_type
+from gitstate.config.lookup_types import filters, is_list, named_type
 from gitstate.history.files import Store
 from gitstate.project.headers import environments_near, named_environments
 
@@ -16,6 +16,15 @@ def listed_owners(tree: Tree, store: Store) -> set[str]:
     lists = [each for each in tree.resources.values() if is_list(each.type)]
     others = [each.tree for lookup in lists for each in listed_by_others(tree, lookup, store)]
     return {each.owner for each in (*others, *(e for lookup in lists for e in code_that_may_add(tree, lookup, store)))}
+
+
+def lost_items(tree: Tree, before: Store, now: Store) -> bool:
+    """Whether one of its lists loses an item that another project declared. At the head, nothing may link the two."""
+
+    def items(lookup: Declaration, store: Store) -> set[tuple[str, str]]:
+        return {(each.tree.owner, each.address) for each in listed_by_others(tree, lookup, store)}
+
+    return any(items(each, before) - items(each, now) for each in tree.resources.values() if is_list(each.type))
 
 
 def listed_by_others(tree: Tree, lookup: Declaration, store: Store) -> Iterator[Producer]:
@@ -71,7 +80,7 @@ class _Index:
         kind = named_type(lookup.type)
         choices = [self._having.get((kind,), [])]
         for name, value in lookup.key.items():
-            for entry, text in value.items() if kind.key[name].entries and isinstance(value, dict) else ():
+            for entry, text in value.items() if filters(kind)[name].entries and isinstance(value, dict) else ():
                 if isinstance(text, str):
                     slots = (kind, name, entry, text), (kind, name, entry, None), (kind, name)
                     choices.append([*dict.fromkeys(each for slot in slots for each in self._having.get(slot, ()))])
@@ -80,7 +89,7 @@ class _Index:
     def _add(self, producer: Producer) -> None:
         declaration, kind = producer.declaration, producer.declaration.type
         self._having[kind,].append(producer)
-        for name in (name for name, spec in kind.key.items() if spec.entries):
+        for name in (name for name, spec in filters(kind).items() if spec.entries):
             if has_open_entries(declaration, name):
                 self._having[kind, name].append(producer)
             for entry, text in written_attribute(declaration, name).items():

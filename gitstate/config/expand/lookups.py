@@ -8,7 +8,7 @@ from typing import Any, Literal
 
 from gitstate.config.expressions.deferred import Ref, masked
 from gitstate.config.limits import Budget
-from gitstate.config.lookup_types import is_list, named_type
+from gitstate.config.lookup_types import filters, is_list, is_partial, named_type
 from gitstate.config.tree import Declaration
 from gitstate.config.values import Deferred
 from gitstate.diagnostics import Location
@@ -25,13 +25,15 @@ def is_listed(lookup: Declaration, other: Declaration) -> Literal["yes", "maybe"
         return None
     pairs: list[tuple[Any, Any, Field | None]] = []
     for name, wanted in masked(dict(lookup.key)).items():
-        spec, written = kind.key[name], masked(written_attribute(other, name))
+        spec, written = filters(kind)[name], masked(written_attribute(other, name))
         if spec.entries and isinstance(wanted, dict) and isinstance(written, dict):
             if not (wanted.keys() <= written.keys() or has_open_entries(other, name)):
                 return None
             pairs += [(value, written.get(entry, UNKNOWN), None) for entry, value in wanted.items()]
         else:
             pairs.append((wanted, written, spec))
+    if not is_partial(kind, lookup.key) and other.key.keys() - lookup.key.keys():
+        pairs.append((UNKNOWN, UNKNOWN, None))  # what the list leaves out has its default, which only the type knows
     known = [(ours, theirs, spec) for ours, theirs, spec in pairs if is_known([ours, theirs])]
     if any(_canonical(spec, ours) != _canonical(spec, theirs) for ours, theirs, spec in known):
         return None
@@ -53,7 +55,7 @@ def _canonical(spec: Field | None, value: Any) -> Any:
 def written_attribute(declaration: Declaration, name: str) -> Any:
     """An attribute of its key. Where that is some of its tags, all of them."""
     value = declaration.key.get(name)
-    if declaration.lookup or not declaration.type.key[name].entries:
+    if declaration.lookup or not filters(declaration.type)[name].entries:
         return value
     config = declaration.provider
     layers = config.provider.implied(config.settings, declaration.type), declaration.properties, declaration.key

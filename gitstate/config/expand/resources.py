@@ -15,7 +15,7 @@ from gitstate.config.expressions.cells import BROKEN, Cell
 from gitstate.config.expressions.deferred import Computed, Ref, leaves, masked, references
 from gitstate.config.expressions.evaluator import Evaluator, Names, NotStatic
 from gitstate.config.expressions.lists import is_items
-from gitstate.config.lookup_types import ITEMS, by_id, can_find_by_id, list_of
+from gitstate.config.lookup_types import ITEMS, by_id, can_find_by_id, filters, is_partial, list_of
 from gitstate.config.problems import Problem, Reported, unknown
 from gitstate.config.schemas import grammar
 from gitstate.config.schemas.fields import conform_fields
@@ -75,9 +75,14 @@ class ResourceInstance:
             if value["id"] is not None:
                 return self._read_id({name: item for name, item in value.items() if item is not None})
             value = {name: item for name, item in value.items() if name != "id"}
-        key = self._conform("key", value, self.kind.key, "key attribute", True, misplaced)
+        fields = filters(self.kind) if isinstance(self.view, Ref) else self.kind.key
+        key = self._conform("key", value, fields, "key attribute", True, misplaced)
         if not key and self.kind.key:
-            raise Problem("missing_key", f"{self.kind.name} needs a `key`.", f"Give it: {', '.join(self.kind.key)}.")
+            raise Problem("missing_key", f"{self.kind.name} needs a `key`.", f"Give it: {', '.join(fields)}.")
+        if fields is not self.kind.key and isinstance(value, dict) and is_partial(self.kind, key):
+            for name in sorted(value.keys() & fields.keys() - key.keys())[:1]:
+                message = f"`{name}` is null, so this list would have the objects with any `{name}`."
+                raise Problem("missing_key", message, "Give it a value, or remove it.", self.node["key"][name].location)
         return key
 
     def _read_id(self, key: dict[str, Any]) -> dict[str, Any]:

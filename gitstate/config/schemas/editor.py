@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any
 
-from gitstate.config.lookup_types import can_find_by_id
+from gitstate.config.lookup_types import can_find_by_id, filters
 from gitstate.config.registry import installed_providers, resource_types
 from gitstate.config.schemas import grammar
 from gitstate.config.schemas.coercion import BOOLEANS
@@ -68,7 +68,7 @@ def editor_schema() -> dict[str, Any]:
 
 def _key(kind: type[ResourceType]) -> Mapping[str, Field]:
     id = Field({"type": "string"}, "For `lookup: true`: the object's id, in place of the other attributes.")
-    return {"id": id, **kind.key} if can_find_by_id(kind) else kind.key
+    return {"id": id, **filters(kind)} if can_find_by_id(kind) else filters(kind)
 
 
 def _named(schema: Any) -> dict[str, Any]:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from gitstate.changes.deletion_policy import deletion_of
-from gitstate.config import Producer
+from gitstate.config import Producer, Tree
 from gitstate.config.expand.lookups import is_listed
 from gitstate.config.lookup_types import is_list, named_type
 from gitstate.diagnostics import Diagnostic, Failure, warning
@@ -34,12 +34,14 @@ class ListedByOthers:
         self.declared = {id for each in self._theirs for id in self._index.to(each.declaration, self._scope)}
 
     def is_dropped(self, found: Found) -> bool:
-        """Whether its project's next run deletes it. That run waits for ours."""
+        """Whether its project's next run takes the key from it, or deletes it. A delete waits for our run."""
         owner = found.live.owner
         if not (owner and (tree := self._others.tree(owner))) or tree.terraform or not tree.declared:
             return False
         index, scope = KeyIndex([found]), self._scope
         formers = [each for each in self._earlier(owner) if index.to(each.declaration, scope)]
+        if formers and all(self._is_untagged(each, tree) for each in formers) and found.id not in self.declared:
+            return True
         heirs = (each for other in (tree, self._version.snapshot.tree) for each in other.resources.values())
         if not formers or any(not is_list(each.type) and index.to(each, scope) for each in heirs):
             return False
@@ -50,6 +52,12 @@ class ListedByOthers:
                 return False
         policies = (deletion_of(each.address, each.declaration.deletion, [tree.removed]) for each in formers)
         return all(each.policy in ("force", "if_empty") for each in policies)
+
+    def _is_untagged(self, former: Producer, tree: Tree) -> bool:
+        now = tree.resources.get(former.address)
+        if now is None or now.lookup or now.ignore or now.key != former.declaration.key:
+            return False
+        return is_listed(self._lookup, now) is None
 
     def is_awaited(self) -> bool:
         """Raises if this is a run that can't do without what another project has yet to make."""

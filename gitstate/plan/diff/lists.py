@@ -4,19 +4,17 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any
 
 from gitstate.config.expressions.lists import names_read
 from gitstate.config.lookup_types import named_type
 from gitstate.live.found import Found
-from gitstate.live.lookups import Listing, members_of, narrowed
+from gitstate.live.lookups import Listing, has_key, members_of, narrowed
 from gitstate.plan.decision import Decision
 from gitstate.plan.diff.facts import Facts
 from gitstate.plan.diff.listed_by_others import ListedByOthers
 from gitstate.plan.read.lineage import Version, is_managed
 from gitstate.safety.ownership import counts_as_ours
 from gitstate.sdk import Live, Values, is_known
-from gitstate.values.compare import same
 from gitstate.values.keys import key_can_change
 
 
@@ -26,18 +24,6 @@ class ListDecision(Decision):
     is_edited: bool = False  # config adds or removes an item, here or in another project
     is_awaited: bool = False  # in a dry run, it is unknown until another project has run
     is_short: bool = False  # it lacks an object of a project that can only run after ours
-
-
-def has_key(found: Found, key: Values, after: Values | None = None) -> bool:
-    """With `after`, once those properties are set. What isn't known yet may match."""
-
-    def fits(name: str, wanted: Any) -> bool:
-        spec, value = found.type.key[name], (after or {}).get(name, found.attribute(name))
-        if spec.entries and isinstance(wanted, dict) and isinstance(value := value or {}, dict):
-            return all(n in value and (value[n] == v or not is_known([value[n], v])) for n, v in wanted.items())
-        return not is_known([wanted, value]) or same(spec, wanted, value)
-
-    return all(fits(name, wanted) for name, wanted in key.items())
 
 
 def takes_over(version: Version, key: Values, old: Version, found: Found) -> bool:
@@ -128,8 +114,9 @@ class Listed:
         for head in (each for each in heads if each.age == 0 and is_managed(each)):
             objects = self._old.observation.reachable(head.identity)
             if any(each.id == found.id for each in objects) or (not objects and key_can_change(self._kind)):
-                had = (has_key(found, self._key, values) for values in self._old.declared_values(found))
-                return not has_key(found, self._key, self._old.values_of(head)) and any(had)
+                untagged = dict.fromkeys(self._key.keys() - self._kind.key.keys())  # unless a commit declares some
+                had = (has_key(found, self._key, {**untagged, **each}) for each in self._old.declared_values(found))
+                return not has_key(found, self._key, {**untagged, **self._old.values_of(head)}) and any(had)
         if takes_over(self._version, self._key, versions[0], found):
             return False
         is_created = self._facts.standings.is_created(versions[0], found)
