@@ -12,8 +12,10 @@ from gitstate.diagnostics import Diagnostic, Failure, Location, warning
 from gitstate.history.files import Store
 from gitstate.history.ranges import Range
 from gitstate.history.repository import GitError, Repository
+from gitstate.history.stores import CommitStore
 from gitstate.project.dependencies import Dependencies, Place
 from gitstate.project.headers import config_path, headers, is_below
+from gitstate.project.listed import lost_items
 from gitstate.project.producers import broken_lookups
 from gitstate.project.project import Project
 from gitstate.project.selection import check_declared, environments
@@ -67,6 +69,7 @@ def affected(
         result.broken += broken
         taken.update(tree.takes_over if tree else ())
         needs_one = broken or not reached.isdisjoint(dependencies.needs[place])
+        needs_one = needs_one or bool(tree and base and header and lost_items(tree, base, head))
         if needs_one or has_changed(place) or (lags and header and lags(place, header)):
             reached.add(place)
     listed = {place: None for place in candidates if place in reached}
@@ -101,6 +104,8 @@ def lags_behind(repository: Repository, head: Store, place: Place, applied: str 
     except GitError:
         raise
     except Failure:
+        return True
+    if lost_items(project.tree, CommitStore(repository, applied), head):
         return True
     past = read_past(project, Range(applied, head.commit), None, 0)
     versions = (snapshot.tree for snapshot in past.snapshots if snapshot.only is None)

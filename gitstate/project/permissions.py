@@ -6,6 +6,7 @@ from collections import defaultdict
 from typing import Literal
 
 from gitstate.config import references
+from gitstate.config.lookup_types import is_list, is_partial, named_type
 from gitstate.history.lookback import ALL_HISTORY
 from gitstate.history.ranges import working_range
 from gitstate.project.project import Project
@@ -24,6 +25,8 @@ def needed_actions(project: Project, use: Use, lookback: int | None) -> dict[typ
             allowed = declaration.type.permissions
             writes = allowed.write if use == "apply" and not declaration.lookup else ()
             actions[declaration.provider.provider].update(allowed.read, writes)
+            if is_list(declaration.type) and is_partial(named_type(declaration.type), declaration.key):
+                actions[declaration.provider.provider].update(allowed.scan)
         for ref in references([tree.outputs, *(each.properties for each in tree.resources.values())]):
             provider = (
                 tree.providers[ref.name].provider if ref.kind == "provider" and ref.name in tree.providers else None

@@ -3,7 +3,7 @@
 import pytest
 
 from tests.support.estate import commit, config, ship, stages
-from tests.support.memory.resources import box, lookup, net, parameter
+from tests.support.memory.resources import box, lookup, net, parameter, part, queue
 from tests.support.resources import expression, ref
 
 PRIVATE = {"type": "memory.net", "lookup": "all", "key": {"tags": {"Tier": "private"}}}
@@ -250,6 +250,81 @@ def test_another_projects_retag_or_release_shortens_nothing(project, cloud):
     ship(project, network("a", "b"), config("service", holding()))
     commit(project, config("network", {"a": member("renamed")}, removed={"b": "keep"}))
     assert project.reconcile(folder="service").changes == []
+
+
+def test_it_lets_go_of_what_another_project_untags_whichever_runs_first(project, cloud):
+    ship(project, network("a", "b"), config("service", using()))
+    commit(project, config("network", {"a": member("a"), "b": member("b", "public")}))
+    assert project.reconcile(folder="service").changes == ["update names"]
+    assert cloud.value("names", "value") == "a"
+
+
+@pytest.mark.parametrize("asked", [["HEAD~1..HEAD"], ["HEAD..HEAD", "--pending"]])
+def test_it_is_affected_when_another_project_removes_its_last_item(project, cloud, asked):
+    ship(project, network("a"), config("service", holding("resources.private | map(item.id) | default([])")))
+    commit(project, config("network", {"other": box("other")}))
+    assert dict(stages(project, *asked)).keys() == {"network/default", "service/default"}
+
+
+def listing(type, **key):
+    names = parameter("names", expression("resources.all | map(item.name) | join(',')"))
+    return {"all": {"type": f"memory.{type}", "lookup": "all", "key": key}, "names": names}
+
+
+def test_part_of_a_key_lists_all_that_have_it(project, cloud):
+    resources = {"net": net(), "far": net("far"), "a": part("a"), "b": part("b", "far"), "c": part("c")}
+    project.apply(resources | listing("part", parent=ref("net")))
+    assert cloud.value("names", "value") == "a,c"
+    del resources["c"]
+    project.commit(resources | listing("part", parent=ref("net")))
+    assert offline(project).changes == project.reconcile().changes == ["update names", "delete c"]
+    assert cloud.value("names", "value") == "a"
+
+
+def test_objects_that_have_a_name_for_a_key_are_listed_by_tags(project, cloud):
+    tags = {"Team": "shop"}
+    for name, theirs in (("old", tags), ("unrelated", {})):
+        cloud.plant("memory.queue", {"name": name}, {"tags": theirs})
+    project.apply({"a": queue("a", tags=tags), "b": queue("b")} | listing("queue", tags=tags))
+    assert cloud.value("names", "value") == "old,a"
+    project.apply({"a": queue("a"), "b": queue("b", tags=tags)} | listing("queue", tags=tags))
+    assert cloud.value("names", "value") == "old,b"
+    assert project.reconcile("HEAD..HEAD").changes == []
+
+
+def test_a_list_by_tags_waits_for_another_project_and_holds_up_its_delete(project, cloud):
+    tags = {"Team": "shop"}
+    pool = {"pool": box("pool", uses=expression("resources.all | map(item.id)"))}
+    queues = {name: queue(name, tags=tags) for name in "ab"}
+    commit(project, config("queues", queues), config("service", listing("queue", tags=tags) | pool))
+    assert project.reconcile(folder="service", status=1).codes() == ["not_produced"]
+    for name in ("queues", "service"):
+        project.reconcile(folder=name)
+    commit(project, config("queues", {"a": queues["a"]}))
+    assert project.reconcile(folder="queues").codes("warning") == ["delete_waits"]
+    project.reconcile(folder="service")
+    assert project.reconcile(folder="queues").changes == ["delete b"]
+
+
+def test_a_null_does_not_widen_a_list(project, cloud):
+    project.commit(listing("part", name="a", parent=None))
+    assert "`parent` is null" in project.run("validate", status=1).stderr
+
+
+def test_security_groups_of_aws_by_tag_and_by_vpc(project, aws):
+    ec2 = aws.client("ec2")
+    one, two = (ec2.create_vpc(CidrBlock="10.0.0.0/16")["Vpc"]["VpcId"] for _ in range(2))
+    for name, vpc, tier in (("web", one, "front"), ("db", one, "back"), ("edge", two, "front")):
+        tagged = [{"ResourceType": "security-group", "Tags": [{"Key": "Tier", "Value": tier}]}]
+        ec2.create_security_group(GroupName=name, Description="-", VpcId=vpc, TagSpecifications=tagged)
+    keys = {"front": {"tags": {"Tier": "front"}}, "inside": {"vpc_id": one}}
+    keys["both"] = keys["front"] | keys["inside"]
+    lists = {name: {"type": "aws.security_group", "lookup": "all", "key": key} for name, key in keys.items()}
+    outputs = "".join(f"  {name}: {expression(f'resources.{name} | map(item.name)')}\n" for name in keys)
+    project.commit(lists, f"outputs:\n{outputs}")
+    shown = project.run("outputs", "--format", "json").document["outputs"]
+    found = {name: sorted(each["value"]) for name, each in shown.items()}
+    assert found == {"front": ["edge", "web"], "inside": ["db", "web"], "both": ["web"]}
 
 
 def test_it_does_not_wait_for_a_project_that_needs_it_or_is_elsewhere(project, cloud):
