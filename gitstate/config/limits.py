@@ -8,6 +8,7 @@ from gitstate.config.problems import Problem
 from gitstate.config.values import Deferred, View
 
 FILE_BYTES = 4_000_000
+PROVIDER_FILE_BYTES = 20_000_000  # the largest that declares anything: a chart with its CRDs can pass 5 MB
 FILE_VALUES = 300_000  # keys too, and with aliases expanded
 VALUES = 600_000  # in all files together
 FILES = 2_000

@@ -64,7 +64,7 @@ class _Contents:
         if path not in self._data:
             self._data[path] = None
             with suppress(FileError):
-                self._data[path] = self.files.read(path, limits.ARCHIVE_BYTES)
+                self._data[path] = self.files.read(path, limits.PROVIDER_FILE_BYTES)
         return self._data[path]
 
 
@@ -107,7 +107,7 @@ class _Head:
             for file in files:
                 with suppress(OSError):
                     is_ours = {".git", _TERRAFORMS_OWN}.isdisjoint(file.relative_to(root).parts)
-                    if is_ours and file.is_file() and file.stat().st_size <= limits.ARCHIVE_BYTES:
+                    if is_ours and file.is_file() and file.stat().st_size <= limits.PROVIDER_FILE_BYTES:
                         yield file.relative_to(root).as_posix(), file.read_bytes()
 
 

@@ -73,7 +73,7 @@ def _skipped_since(tree: Tree, history: History) -> Iterator[tuple[Caution, Loca
 
 def _text(files: Files, path: str) -> str:
     try:
-        return decoded(files.read(path, limits.ARCHIVE_BYTES))
+        return decoded(files.read(path, limits.PROVIDER_FILE_BYTES))
     except FileError:
         return ""
 

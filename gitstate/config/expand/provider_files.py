@@ -145,6 +145,6 @@ class _Beside:
 
     def read(self, path: str) -> bytes:
         with reading():
-            data = self._files.read(path, limits.ARCHIVE_BYTES)
+            data = self._files.read(path, limits.PROVIDER_FILE_BYTES)
         self._budget.spend(0, len(data))
         return data
