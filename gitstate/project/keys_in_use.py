@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from gitstate.config import Estate, Tree, declares, references
+from gitstate.config.lookup_types import named_type
 from gitstate.history.files import Store
 from gitstate.project.headers import named_environments
 from gitstate.sdk import ResourceType, Values
@@ -25,7 +26,7 @@ class Users(NamedTuple):
 def may_mean(store: Store, environment: str, keys: Iterable[Key], *, past: bool, lookups: bool) -> Users:
     """Never too few: among `environments_near`, all that declare or else look up an object which one of the keys fits.
 
-    Those that don't load, and Terraform projects, may mean anything.
+    Those that don't load, and Terraform projects, may mean anything. For `lookups`, each key must have all its object's tags.
     """
     users, written = Users(set(), set()), [(kind.name, _written(kind, key)) for kind, key in keys]
     for only in (None, environment) if written else ():
@@ -65,7 +66,8 @@ class _Index:
         yield from self._opaque
         for kind, written in keys:
             for names, group in self._groups.get((kind, lookups), {}).items():
-                yield from group.agreeing({name: written[name] for name in names if name in written})
+                if not lookups or all(name in written for name in names if len(name) > 1):
+                    yield from group.agreeing({name: written[name] for name in names if name in written})
 
 
 class _Group:
@@ -89,7 +91,7 @@ def _written(kind: type[ResourceType], key: Values) -> _Written:
     """Without what only a run knows, which could be anything."""
     written: _Written = {}
     for name, value in key.items():
-        spec = kind.key[name]
+        spec = named_type(kind).key.get(name) or kind.key[name]  # a list's key means what its items' keys do
         if spec.entries and isinstance(value, dict):
             written |= {(name, tag): json.dumps(each) for tag, each in value.items() if not references(each)}
         elif value is not None and not references(value):
