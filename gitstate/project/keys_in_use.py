@@ -26,7 +26,8 @@ class Users(NamedTuple):
 def may_mean(store: Store, environment: str, keys: Iterable[Key], *, past: bool, lookups: bool) -> Users:
     """Never too few: among `environments_near`, all that declare or else look up an object which one of the keys fits.
 
-    Those that don't load, and Terraform projects, may mean anything. For `lookups`, each key must have all its object's tags.
+    Those that don't load, and Terraform projects, may mean anything.
+    For `lookups`, each key must have all its object's tags.
     """
     users, written = Users(set(), set()), [(kind.name, _written(kind, key)) for kind, key in keys]
     for only in (None, environment) if written else ():
