@@ -110,3 +110,16 @@ def test_refused_overlays(project, overlay, code, words):
     result = refusal(project, TARGETS, {OVERLAY: overlay, ".gitignore": ".env", "overlays/prod/.env": "a=hunter2"})
     assert result.codes() == [code] and words in result.stdout
     assert "hunter2" not in result.stdout and "aHVudGVyMg" not in result.stdout
+
+
+def test_a_remote_base_out_of_reach_does_not_stop_a_commit(project, tmp_path):
+    (upstream := type(project).init(tmp_path / "bases.git")).commit_files(
+        {"kustomization.yaml": "configMapGenerator: [{name: a, literals: [a=b]}]"}
+    )
+    overlay = {"prod/kustomization.yaml": {"resources": [f"{upstream.path.as_uri()}?ref=main"]}}
+    project.write({"gitstate.yaml": config({"out.yaml": {"kustomize": "prod"}}), **overlay})
+    render(project)
+    project.git("add", "--all")
+    upstream.path.rename(tmp_path / "away")
+    assert render(project, "--check", "--staged").codes("warning") == ["renderer_failed"]
+    assert render(project, "--check", status=1).codes() == ["renderer_failed"]

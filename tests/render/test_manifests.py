@@ -1,4 +1,4 @@
-"""`gitstate/stage`, which `render` writes for hooks, in any manifest."""
+"""What a rendered chart needs of the Kubernetes provider: `gitstate/stage`, and large files."""
 
 import json
 
@@ -29,3 +29,9 @@ def test_a_stage_is_a_whole_number(project):
     }
     project.write(files)
     assert "must be a whole number" in project.run("validate", status=1).stderr
+
+
+def test_a_file_may_be_as_large_as_a_chart_with_its_definitions(project):
+    large = f"{manifests(a=None)}\n# {'x' * 6_000_000}\n"
+    project.write({"gitstate.yaml": config({}, providers={"kubernetes": {"manifests": "a.yaml"}}), "a.yaml": large})
+    assert "1 resource" in project.run("validate").stdout
