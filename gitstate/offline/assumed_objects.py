@@ -45,7 +45,9 @@ class AssumedObjects:
         protected = (
             i.newest for i in lineage.identities if i.versions and lineage.deletion(i.newest).policy == "protect"
         )
-        for version in (*lineage.head.values(), *protected):
+        # A plain lookup of an object that an output names too would assume it to be nobody's.
+        produced = (each for each in lineage.head.values() if each.declaration.producer)
+        for version in (*produced, *lineage.head.values(), *protected):
             self._object(lineage, version)
 
     def add_foreign(self, project: Project, head: Tree, base: str | None) -> None:
@@ -96,7 +98,8 @@ class AssumedObjects:
         if key_can_change(identity.type) and identity.line[0].newest.age == 0:  # one object, whatever its tags were
             identity = next((each for each in identity.line if self._existing(lineage, each.newest)), identity.line[0])
         if identity not in self._objects:
-            version = identity.newest
+            if not (version.declaration.producer and version.identity is identity and version.age == 0):
+                version = identity.newest
             for address in sorted(version.declaration.depends_on & version.peers.keys()):
                 self._objects[version.peers[address].identity] = self._object(lineage, version.peers[address])
             if not self._existing(lineage, version):
