@@ -20,8 +20,12 @@ from gitstate.values.keys import key_can_change
 def better_informed(project: Project, head: Tree, past: Past, plan: Plan) -> tuple[Tree, Past] | None:
     """The trees to plan with again, if other projects' config can explain a lookup that found nothing."""
     failed = (each for each in plan.diagnostics if each.code in ("lookup_not_found", "not_produced"))
-    if not (lost := {each.detail if isinstance(each, ParentNotFound) else each.address or "" for each in failed}):
-        return None
+    lost = {each.detail if isinstance(each, ParentNotFound) else each.address or "" for each in failed}
+    return explaining(project, head, past, lost) if lost else None
+
+
+def explaining(project: Project, head: Tree, past: Past, lost: Collection[str]) -> tuple[Tree, Past] | None:
+    """With all that other projects' config says of the `lost` lookups. None if it says nothing."""
     others, (informed, earlier) = OtherProjects(project, None), among_producers(project, head, past, lost)
     informed = _with_heirs(informed, lost, others)
     snapshots = list(_under_other_tags(informed, lost, others))

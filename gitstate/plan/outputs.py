@@ -2,25 +2,30 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
-from gitstate.config import masked, references
+from gitstate.config import Tree, masked, references
 from gitstate.config.lookup_types import is_list
 from gitstate.diagnostics import Diagnostic, Failure, Refused, error, errors_in
 from gitstate.history.ranges import resolve_range
 from gitstate.live.connections import Connections
 from gitstate.live.resolver import Referent
 from gitstate.plan.bind_providers import connect
+from gitstate.plan.decision import Decision
 from gitstate.plan.find import FoundObjects
+from gitstate.plan.other_projects import explaining
 from gitstate.plan.read.others import OtherProjects
 from gitstate.plan.remove.moves import Moves
 from gitstate.plan.remove.postponed import Postponed
 from gitstate.plan.request import Request
 from gitstate.project.project import Project
+from gitstate.project.record import Record
 from gitstate.project.snapshots import Past, read_past
 from gitstate.sdk import Runtime, is_known
+from gitstate.values.keys import key_can_change
 
 
 @dataclass(frozen=True)
@@ -30,8 +35,9 @@ class OutputValue:
 
 
 def read_outputs(
-    project: Project, names: Collection[str], request: Request, runtime: Runtime
+    project: Project, names: Collection[str], request: Request, runtime: Runtime, read_record: Callable[[], Record]
 ) -> dict[str, OutputValue]:
+    """The record is read only if a lookup by tags finds nothing: another project may have retagged its object."""
     tree, inputs, past = project.tree, request.inputs, Past()
     request.check_parameters(tree)
     refs = [ref for ref in references([tree.outputs[name] for name in names]) if ref.kind == "resource"]
@@ -42,9 +48,20 @@ def read_outputs(
     if errors_in(past.diagnostics):
         raise Failure(*past.diagnostics)
     connections = Connections(runtime)
-    tree, snapshots, _ = connect(project.tree, tree, past.snapshots, connections, inputs)
-    objects = FoundObjects(tree, connections, snapshots, is_whole=True, others=OtherProjects(project, None))
-    decisions = objects.decisions(inputs, Moves(project, objects.old, inputs).moved_here)
+
+    def find(head: Tree, past: Past) -> tuple[Tree, FoundObjects, dict[str, Decision]]:
+        head, snapshots, _ = connect(project.tree, head, past.snapshots, connections, inputs)
+        objects = FoundObjects(head, connections, snapshots, is_whole=True, others=OtherProjects(project, None))
+        return head, objects, objects.decisions(inputs, Moves(project, objects.old, inputs).moved_here)
+
+    tree, objects, decisions = find(tree, past)
+    by_tags = (address for address, each in tree.resources.items() if each.lookup and key_can_change(each.type))
+    lost = [address for address in by_tags if not decisions[address].found]
+    if lost and project.siblings and not all(decisions[ref.name].found for ref in refs):
+        with suppress(Failure):  # that the object is missing says more
+            project.record = read_record()
+        if informed := explaining(project, project.tree, past, lost):
+            tree, objects, decisions = find(*informed)
 
     def referent(address: str) -> Referent:
         decision = decisions[address]

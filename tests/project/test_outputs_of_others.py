@@ -110,13 +110,14 @@ def test_an_object_is_deleted_from_a_network_that_the_same_commit_retags(project
 @pytest.mark.parametrize(("reader", "name"), [(service(), "network"), (looking_up(), "network"), (service(), "core")])
 def test_a_preview_whose_branch_lacks_a_retag_is_still_updated_and_destroyed(project, cloud, reader, name):
     ship(project, network())
-    commit(project, reader | {"environments": {"pr-*": None}})
+    commit(project, reader | {"environments": {"pr-*": None}, "outputs": {"web": ref("web")}})
     project.git("branch", "request")
     project.reconcile("--env", "pr-1", folder="service")
     project.write({"network/gitstate.yaml": None})
     ship(project, network("core") | {"project": name, "takes_over": ["network/default"] * (name != "network")})
     project.git("switch", "--quiet", "request")
     assert project.reconcile("--env", "pr-1", folder="service").changes == []
+    assert project.run("outputs", "web", "--env", "pr-1", folder="service").stdout.strip() == cloud.named("web").id
     destroyed = project.run("destroy", "--yes", "--env", "pr-1", "--format", "json", folder="service")
     assert destroyed.changes == ["delete web"]
 
@@ -260,6 +261,33 @@ def test_a_secret_stays_hidden_in_the_project_that_reads_it(project, cloud, monk
     result = project.run("reconcile", "--yes", folder="worker")
     assert cloud.value("queue", "value") == "hunter2hunter2"
     assert "hunter2" not in result.stdout + result.stderr
+
+
+def test_a_secret_that_the_producer_no_longer_declares_stays_hidden_from_a_new_reader(project, cloud, monkeypatch):
+    def queues(value):
+        token = parameter("token", value) | {"ignore": ["value"]}
+        return config("queues", {"token": token}, outputs={"id": ref("token", "value")})
+
+    monkeypatch.setenv("GITSTATE_SECRET_TOKEN", "hunter2hunter2")
+    ship(project, queues(expression("secrets.TOKEN")))
+    monkeypatch.delenv("GITSTATE_SECRET_TOKEN")
+    ship(project, queues("set by hand"))
+    commit(project, consumer() | {"outputs": {"copy": output("queues", "id")}})
+    for command in (["plan"], ["reconcile", "--yes"], ["outputs"]):
+        result = project.run(*command, folder="worker")
+        assert "(sensitive)" in result.stdout
+        assert "hunter2" not in result.stdout + result.stderr
+    assert cloud.value("queue", "value") == "hunter2hunter2"
+
+
+def test_a_saved_plan_applies_once_its_producer_has_run(project, cloud, tmp_path):
+    commit(project, network(), service())
+    project.run("plan", "HEAD..HEAD", "--out", saved := tmp_path / "saved", folder="service")
+    assert project.run("apply", saved, "--yes", "--format", "json", folder="service", status=1).codes() == [
+        "not_produced"
+    ]
+    project.reconcile(folder="network")
+    assert project.run("apply", saved, "--yes", "--format", "json", folder="service").changes == ["create web"]
 
 
 @pytest.mark.parametrize(

@@ -35,10 +35,13 @@ def outputs(
     settings: Settings = None,
 ) -> None:
     """Show the outputs of HEAD's config, from the live objects."""
+    from gitstate.coordination.locks import lock_for
+    from gitstate.coordination.records import Records
     from gitstate.history.ranges import Range, current_commit
     from gitstate.plan.outputs import read_outputs
     from gitstate.plan.request import Request
     from gitstate.project.project import Project
+    from gitstate.project.record import Record
     from gitstate.values.inputs import HIDDEN, Inputs
 
     with repository_at(directory) as repository:
@@ -50,7 +53,12 @@ def outputs(
                 error("unknown_output", f"There is no output `{name}`.", did_you_mean(name, project.tree.outputs))
             )
         request = Request(Range(head, head), Inputs(pairs(settings), os.environ), dry_run=True, lookback=LOOKBACK)
-        values = read_outputs(project, [name] if name else project.tree.outputs, request, runtime_with())
+
+        def record() -> Record:
+            (records := Records(lock_for(repository, project.header, project.environment))).read()
+            return records.record
+
+        values = read_outputs(project, [name] if name else project.tree.outputs, request, runtime_with(), record)
         if name and values[name].sensitive and output is Format.text:
             raise Failure(error("sensitive", f"The output `{name}` comes from a secret, and is never printed."))
     if output is Format.json:

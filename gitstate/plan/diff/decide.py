@@ -70,7 +70,7 @@ class _Deciding:
         if found and is_known(key):
             after, problems = self._missing.yet_to_change(self._declaration)
             self.problems += problems
-            return Decision(version, key, found, after=after, hidden=self._facts.secrecy.hidden(version, found, {}))
+            return Decision(version, key, found, after=after, hidden=self._hidden_in(found))
         if is_known(key) and not any(map(self._may_bring, self.upstream)):
             if blocked or not producer:
                 raise Failure(*([] if blocked else [nothing_to_look_up(self._declaration, key, version.client.scope)]))
@@ -79,6 +79,16 @@ class _Deciding:
                 raise Failure(problem)
             self.problems.append(problem)
         return Decision(version, key, late=True, hidden=self._facts.secrecy.hidden(version, None, {}))
+
+    def _hidden_in(self, found: Found) -> frozenset[str]:
+        """Of a looked-up object."""
+        lineage, inputs = self._old.lineage, self._missing.inputs
+        hidden = self._facts.secrecy.hidden(self._version, found, {})
+        if lineage.others and not lineage.connections.offline:
+            former = lineage.others.former_secrets.of(self._declaration)
+            inputs.hide([found.live.properties.get(name) for name in former])
+            inputs.hide_attributes(self._version.address, hidden := hidden | former)
+        return hidden
 
     def _may_bring(self, other: Decision) -> bool:
         """Whether what this run does for another declaration may make a lookup's object appear."""

@@ -9,6 +9,7 @@ from gitstate.config import Declaration, Estate, Producer, Tree
 from gitstate.graphs import reachable
 from gitstate.history.files import Store
 from gitstate.history.stores import CommitStore
+from gitstate.plan.read.former_secrets import FormerSecrets
 from gitstate.project.headers import environments_near
 from gitstate.project.listed import code_that_may_add, environments_for, listed_by_others, listed_in
 from gitstate.project.producers import looked_up_owners
@@ -18,6 +19,7 @@ from gitstate.project.project import Project
 class OtherProjects:
     def __init__(self, project: Project, base: str | None) -> None:
         self._project, self._base = project, base
+        self.former_secrets = FormerSecrets(project)
         self._earlier: dict[tuple[str, Declaration], list[Producer]] = {}
 
     def listed(self, lookup: Declaration) -> list[Producer]:
