@@ -23,9 +23,8 @@ from gitstate.values.inputs import Inputs
 CORE = Path(gitstate.__file__).parent
 
 
-def folders_with(is_it):
-    files = (file for file in CORE.rglob("*.py") if any(map(is_it, ast.walk(ast.parse(file.read_bytes())))))
-    return {file.relative_to(CORE).parts[0] for file in files}
+def files_with(is_it):
+    return [file for file in CORE.rglob("*.py") if any(map(is_it, ast.walk(ast.parse(file.read_bytes()))))]
 
 
 def test_only_apply_asks_a_client_to_write():
@@ -33,11 +32,14 @@ def test_only_apply_asks_a_client_to_write():
         is_write = isinstance(node, ast.Attribute) and node.attr in ("create", "update", "mark", "delete")
         return is_write and ast.unparse(node.value).endswith("client")
 
-    assert folders_with(writes) == {"apply"}
+    assert {file.relative_to(CORE).parts[0] for file in files_with(writes)} == {"apply"}
 
 
-def test_no_class_is_built_at_run_time():
-    assert not folders_with(lambda n: isinstance(n, ast.Call) and ast.unparse(n.func) == "type" and len(n.args) == 3)
+def test_only_the_types_of_lists_and_lookups_by_id_are_built_at_run_time():
+    def builds(node):
+        return isinstance(node, ast.Call) and ast.unparse(node.func) == "type" and len(node.args) == 3
+
+    assert [file.name for file in files_with(builds)] == ["lookup_types.py"]
 
 
 def test_every_finding_has_its_words():

@@ -103,6 +103,19 @@ class Handle:
 
         return self.persist(attempt)
 
+    def note_creator(self, owner: str, creator: str | None, *, has_mark: bool) -> None:
+        """On the one object that its key finds, which another program has just written."""
+
+        def attempt() -> None:
+            lives = [each.live for each in self.matches() if each.live.owner == owner or not has_mark]
+            if len(lives) != 1:
+                raise NotYet(f"its key finds {len(lives)} objects", "Run again.")
+            if (lives[0].owner, lives[0].creator) != (owner, creator):
+                self.runtime.before_write()
+                self.client.mark(replace(lives[0], creator=creator), owner)
+
+        self.persist(attempt)
+
     def converge(
         self,
         start: Live,

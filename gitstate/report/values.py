@@ -30,7 +30,8 @@ def delta_lines(name: str, delta: Delta, is_new: bool) -> list[str]:
     elif is_new:
         lines = list(_whole(f"{name}: ", _names_first(delta.after), "+", 0))
     else:
-        lines = list(_difference(name, *map(_names_first, delta.normalized or (delta.before, delta.after)), 0))
+        before, after = map(_names_first, delta.normalized or (delta.before, delta.after))
+        lines = list(_difference(name, before, after, 0))
         lines = lines or [(0, "~", f"{name}: {_inline(delta.after)} (finishing an interrupted update)")]
     painted = [" " * (6 + 4 * depth) + paint(f"{sign} {text}", _COLOURS.get(sign)) for depth, sign, text in lines]
     if delta.forces_replace:

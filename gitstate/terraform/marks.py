@@ -11,7 +11,7 @@ from gitstate.changes.model import Change
 from gitstate.diagnostics import Diagnostic, Finding, Refused, error
 from gitstate.safety.findings.ownership import ChangedSincePlan
 from gitstate.safety.findings.runs import ChangeFailed
-from gitstate.sdk import NotYet, ProviderError, Runtime, Values, is_known
+from gitstate.sdk import ProviderError, Runtime, Values, is_known
 from gitstate.terraform.changes import PlannedInstance
 from gitstate.terraform.planner import Planner
 from gitstate.terraform.process.plan_json import dig
@@ -84,17 +84,7 @@ class Marks:
         filled = {name: value if is_known(value) else values.get(name) for name, value in instance.after.items()}
         search = self._head.search_for(instance) or self._head.search_for(replace(instance, after=filled))
         assert search and item.change
-        handle = handle_for(self._runtime, item.change, search)
-
-        def attempt() -> None:
-            lives = [each.live for each in handle.matches() if is_beside or each.live.owner == self._owner]
-            if len(lives) != 1:
-                raise NotYet(f"its key finds {len(lives)} objects", "Run again.")
-            if (lives[0].owner, lives[0].creator) != (self._owner, creator):
-                self._runtime.before_write()
-                handle.client.mark(replace(lives[0], creator=creator), self._owner)
-
-        handle.persist(attempt)
+        handle_for(self._runtime, item.change, search).note_creator(self._owner, creator, has_mark=not is_beside)
 
     def _lacks_mark_beside(self, item: PlannedInstance) -> bool:
         """In a parent of ours it needs none. One whose id the plan didn't know is made by this run."""
