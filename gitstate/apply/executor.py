@@ -93,7 +93,7 @@ def _outcome(
             message = f"{change.address}: the old object is deleted, and its replacement is not finished."
             diagnostics.append(error("half_replaced", message, "The next run makes it.", address=change.address))
     if stop and any(status != "done" for status in statuses.values()):
-        diagnostics.append(error("stopped", f"The run stopped early: {stop}.", "The same command goes on from here."))
+        diagnostics.append(error("stopped", f"The run stopped early: {stop}.", "The next run goes on from here."))
     return Outcome(statuses, tuple(diagnostics), frozenset(steps.made), frozenset(steps.removed))
 
 

@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from gitstate.apply.executor import Outcome, Progress, execute
 from gitstate.apply.rollback import base_tree, plan_rollback
 from gitstate.apply.route import route_of
-from gitstate.apply.saved_plan import SavedPlan
+from gitstate.apply.saved_plan import SavedPlan, present_time
 from gitstate.apply.signals import Signals
 from gitstate.changes.model import Plan
 from gitstate.config import Tree
@@ -89,6 +89,7 @@ class Run:
         is_checked_out = request.span.head and not request.span.merging and request.purpose in ("range", "orphans")
         self._notes = [*options.notes, *(project.uncommitted() if is_checked_out else ())]
         self._skipped = False
+        self._replacing = (options.saved.asked_at if options.saved else present_time()) if request.replace else None
         self._gone: list[Diagnostic] = []  # told after the run's own work
 
     @property
@@ -130,13 +131,20 @@ class Run:
             if plan.changes and self._options.approval == "ask" and not self._listener.approves(plan):
                 return Result(plan).noting(error("not_approved", "Nothing was changed: the plan was not approved."))
         if plan.changes and self._request.purpose != "orphans":
-            self._records.attempt(plan.head, self._scopes, plan.unproven)
+            self._records.attempt(plan.head, self._scopes, plan.unproven, self._replacing)
         result = Result(plan, self._execute())
         if result.failed:
+            result = result.noting(*self._not_to_repeat(result.outcome))
             return self._roll_back(result, base) if base and not self._runtime.stop_reason else result
         if plan.partial or not self._runtime.may_write():
             return result
-        return result.noting(*self._records.complete(plan.head, self._scopes, plan.unproven))
+        return result.noting(*self._records.complete(plan.head, self._scopes, plan.unproven, self._replacing))
+
+    def _not_to_repeat(self, outcome: Outcome) -> Iterator[Diagnostic]:
+        replaced = (each.destroyed for each in self._planned.decisions.values())
+        if self._request.replace and any(found and found.id in outcome.removed for found in replaced):
+            message = "The same --replace would delete the new objects too."
+            yield warning("replaced_already", message, "To finish this run, reconcile without it.")
 
     def _plan(self) -> Plan:
         record = self._records.record
@@ -147,9 +155,14 @@ class Run:
         if record.applied is None and not self._request.bounded:
             self._request = replace(self._request, lookback=ALL_HISTORY)
         self._notes += self._records.warnings
+        if self._options.saved:
+            self._request = replace(self._request, replaceable=self._options.saved.to_replace(record))
+        elif self._request.replace and record.replacing and record.attempted:
+            message = "The last run had --replace and didn't finish, so these may be its new objects."
+            self._notes.append(warning("replaced_already", message, "To only finish that run, leave out --replace."))
         with self._signals.abortable():
             plan = self._if_not_next() or self._if_renamed() or self._in_scope(self._make_plan())
-        objections = self._options.saved.objections(plan) if self._options.saved else ()
+        objections = self._options.saved.objections(plan, record) if self._options.saved else ()
         plan = replace(plan, diagnostics=(*self._notes, *plan.diagnostics, *objections))
         self._listener.planned(plan)
         return plan

@@ -7,6 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +19,7 @@ from gitstate.history.ranges import Range, current_commit, deepen, fetch_commit
 from gitstate.history.repository import Repository
 from gitstate.plan.request import Request
 from gitstate.project.project import Project
+from gitstate.project.record import Record
 from gitstate.sdk import Field, ResourceType
 
 FORMAT_VERSION = 1
@@ -58,7 +60,15 @@ _SCHEMA = _object(
         allow_mass_delete={"type": "boolean"},
     ),
 )
-_SCHEMA["properties"]["saved"]["properties"]["replace"] = {"type": "array", "items": _TEXT}  # only with --replace
+_SCHEMA["properties"]["saved"]["properties"] |= {  # only with --replace
+    "replace": {"type": "array", "items": _TEXT},
+    "asked_at": _TEXT,
+    "record": _MAYBE_TEXT,
+}
+
+
+def present_time() -> str:
+    return datetime.now(UTC).isoformat()
 
 
 def save(path: Path, document: dict[str, Any], project: Project, request: Request) -> None:
@@ -71,7 +81,12 @@ def save(path: Path, document: dict[str, Any], project: Project, request: Reques
         "exclude": list(request.exclude),
         "allow_mass_delete": request.allow_mass_delete,
     } | ({"changed": True} if request.changed else {})
-    saved |= {"replace": list(request.replace)} if request.replace else {}
+    if request.replace:
+        saved |= {"replace": list(request.replace), "asked_at": present_time(), "record": project.record.stamp}
+        if not project.record.stamp and (record := next(filter(_may_repeat, document["changes"]), None)):
+            message = f"{record['address']}: with no record of runs, `apply` couldn't tell whether it is replaced yet."
+            remedy = "Use `gitstate reconcile --replace`. Or, unless `lock` is `none`, reconcile once and plan again."
+            raise Failure(error("plan_file", message, remedy))
     try:
         path.write_text(json.dumps(document | {"saved": saved}, indent=2) + "\n")
     except OSError as problem:
@@ -103,8 +118,13 @@ class SavedPlan:
         return options
 
     @property
-    def replaced(self) -> set[str]:
-        """The ids of the objects that it replaces. An earlier attempt's new objects are not replaced in turn."""
+    def asked_at(self) -> str | None:
+        return self.options.get("asked_at")
+
+    def to_replace(self, runs: Record) -> set[str]:
+        """The ids of the objects that --replace may mean. An earlier attempt's new objects are not replaced in turn."""
+        if runs.replacing == self.asked_at and not runs.attempted:  # it has been applied in full
+            return set()
         return {record["object_id"] for record in self.document["changes"] if record["action"] == "replace"}
 
     def locate(self, repository: Repository, environment: str | None) -> tuple[Project, Range]:
@@ -123,7 +143,7 @@ class SavedPlan:
                 return project, Range(base, head, base_unknown=base is None)
         raise Failure(error("plan_outdated", "HEAD's config is not the one that the saved plan was made for.", _REPLAN))
 
-    def objections(self, plan: Plan) -> Iterator[Diagnostic]:
+    def objections(self, plan: Plan, runs: Record) -> Iterator[Diagnostic]:
         approved = defaultdict(list)
         for record in self.document["changes"]:
             approved[record["address"], record["type"], record["scope"]].append(record)
@@ -133,6 +153,16 @@ class SavedPlan:
                 names = f" of {', '.join(change.diff)}" if change.diff and change.action != "create" else ""
                 message = f"{change.address}: the saved plan doesn't hold this {change.action}{names}."
                 yield error("not_in_saved_plan", message, _REPLAN, change.origin.location, change.address)
+            elif _may_repeat(record) and (runs.stamp is None or runs.stamp != self.options.get("record")):
+                message = f"{change.address}: a run since this plan was saved may have replaced it already."
+                remedy = "Run `gitstate reconcile` to finish that run. If the object is still the old one, plan again."
+                yield error("plan_outdated", message, remedy, change.origin.location, change.address)
+
+
+def _may_repeat(record: dict[str, Any]) -> bool:
+    """Whether only --replace asks for it, and nothing would tell the new object from the old, as its name is its id."""
+    is_asked = record["action"] == "replace" and not any(each.get("forces_replace") for each in record["diff"].values())
+    return is_asked and _type_named(record["type"]).unique
 
 
 def _type_named(name: str) -> type[ResourceType]:

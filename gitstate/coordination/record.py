@@ -29,6 +29,7 @@ class StoredRecord:
     unproven: frozenset[str] = frozenset()
     previous: str | None = None  # the applied commit before this one, which vouches for what was just handed over
     seen: frozenset[str] = frozenset()  # what other remotes' records named when a run last finished
+    replacing: str | None = None  # if the last run had --replace, the time at which that was asked for
 
     @classmethod
     def read(cls, refs: Refs, owner: str) -> StoredRecord:
@@ -71,6 +72,8 @@ class StoredRecord:
             content["previous"] = self.previous
         if self.seen:
             content["seen"] = tuple(sorted(self.seen))
+        if self.replacing:
+            content["replacing"] = self.replacing
         text = json.dumps({"format_version": FORMAT_VERSION, **content, "scopes": self.scopes}, sort_keys=True)
         if self.at and self.refs.repository.message(self.at).strip() == text:
             return self
@@ -125,7 +128,7 @@ def _parsed(blank: StoredRecord, text: str) -> StoredRecord:
         if data["format_version"] == FORMAT_VERSION and all(map(SHA.fullmatch, commits)):
             stored = replace(blank, bookmark=data["bookmark"], applied=applied, attempted=attempted, scopes=scopes)
             unproven, seen = (frozenset(data.get(name, ())) for name in ("unproven", "seen"))
-            return replace(stored, unproven=unproven, previous=previous, seen=seen)
+            return replace(stored, unproven=unproven, previous=previous, seen=seen, replacing=data.get("replacing"))
     except (ValueError, TypeError, KeyError, AttributeError, RecursionError):
         pass
     remedy = f"Upgrade gitstate. If the ref is damaged, remove it with `gitstate forget {owner}`."

@@ -60,6 +60,8 @@ class Records:
             self._present(inherited),
             unproven,
             lambda: self._other_owners,
+            own.at or own.bookmark,
+            own.replacing,
         )
 
     @property
@@ -79,11 +81,11 @@ class Records:
                 message = f"{other.owner}, which this run takes over, is locked by {lease.describe()}."
                 yield error("locked", message, "Run again when that run has ended.")
 
-    def attempt(self, commit: str | None, scopes: Scopes, unproven: bool) -> None:
+    def attempt(self, commit: str | None, scopes: Scopes, unproven: bool, replacing: str | None = None) -> None:
         """Before the first write. Without a commit, the run only deletes, and leaves the applied one in part."""
         if (own := self._own) is None:
             return
-        own = replace(own, unproven=flagged(own.unproven, commit, unproven))
+        own = replace(own, unproven=flagged(own.unproven, commit, unproven), replacing=replacing)
         attempted = list(dict.fromkeys(filter(None, [commit or own.applied, *own.attempted])))
         if len(attempted) > _MOST_ATTEMPTED:
             tips = {*own.refs.repository.independent(self._present(attempted)), *self.missing}
@@ -91,11 +93,13 @@ class Records:
         self._own = replace(own, attempted=tuple(attempted), scopes={**own.scopes, **scopes}).written()
         self._keep(self._own)
 
-    def complete(self, commit: str | None, scopes: Scopes, unproven: bool) -> list[Diagnostic]:
+    def complete(
+        self, commit: str | None, scopes: Scopes, unproven: bool, replacing: str | None = None
+    ) -> list[Diagnostic]:
         """Without a commit, nothing is left. The objects are right whether or not this works, so it only warns."""
         if (own := self._own) is None:
             return []
-        own, problems = replace(own, unproven=flagged(own.unproven, commit, unproven)), []
+        own, problems = replace(own, unproven=flagged(own.unproven, commit, unproven), replacing=replacing), []
         try:
             own = own.bookmarked(commit) if commit and not unproven else own  # a bookmark can't say `unproven`
         except Failure as failure:

@@ -26,6 +26,8 @@ class Record:
     inherited: tuple[str, ...] = ()  # on record for an owner that it takes over, or on another remote
     unproven: frozenset[str] = frozenset()  # those whose runs left an object that they couldn't show to be ours
     others: Callable[[], Sequence[OtherOwner]] = field(default=tuple, compare=False)  # reads refs, once
+    stamp: str | None = None  # differs once a run has begun to write
+    replacing: str | None = None  # if the last run had --replace, the time at which that was asked for
 
     @property
     def commits(self) -> tuple[str, ...]:

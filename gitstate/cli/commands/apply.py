@@ -47,7 +47,7 @@ def apply(
         limits = {name: saved.options[name] for name in ("lookback", "allow_mass_delete")}
         limits["bounded"] = saved.options.get("bounded", limits["lookback"] != LOOKBACK) is True
         limits["changed"] = saved.options.get("changed") is True
-        limits |= {"replace": tuple(saved.options.get("replace", ())), "replaceable": saved.replaced}
+        limits["replace"] = tuple(saved.options.get("replace", ()))
         request = request_for(commits, saved.options["parameters"], saved.options["exclude"], **limits)
         result = run_shown(
             project, request, output, parallelism, yes, lock_timeout, stale=stale.value, rollback=rollback, saved=saved
