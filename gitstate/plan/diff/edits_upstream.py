@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Collection, Iterator
 from typing import Any, NamedTuple
 
-from gitstate.config import Computed, Declaration, Ref, Tree, references
+from gitstate.config import Computed, Declaration, Ref, Tree, masked, references
 from gitstate.config.expressions.deferred import LoopItem
 from gitstate.sdk import Field, generation
 from gitstate.values.compare import MISSHAPEN, forces_replace, same
@@ -94,6 +94,9 @@ class EditsUpstream:
         output, ignored = it.type.outputs.get(name), {path[0] for path in it.ignore if len(path) == 1}
         sources = output.changes_with if output else (name,)
         is_assigned = name not in it.properties and name not in it.key and not (output and output.from_key)
+        if name not in it.properties and name in it.type.hidden(masked(it.properties)):  # it may be sent write-only
+            sent = {each: it.type.properties[each].sent_with for each in it.properties}
+            sources = (*sources, *(part for each, partner in sent.items() if partner for part in (each, partner)))
         for each in {*was.properties, *it.properties} - ignored:
             spec, values = it.type.properties[each], (was.properties.get(each), it.properties.get(each))
             if each in sources or spec.generates == name or (is_assigned and _may_replace(spec, *values)):

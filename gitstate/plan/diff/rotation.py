@@ -29,10 +29,14 @@ def written_generation(declaration: Declaration, attribute: str) -> Any:
 
 
 def looked_up_values(lineage: Lineage) -> set[Ref]:
-    """Those that someone else may rotate with no edit that this project's config shows."""
-    lookups = (each.declaration for each in lineage.head.values() if each.declaration.lookup)
+    """Those that someone else may rotate, or copy from a rotated one, with no edit that our config shows."""
+    lookups = {a: each.declaration for a, each in lineage.head.items() if each.declaration.lookup}
+    used = references([each.declaration.properties for each in lineage.head.values()] if lookups else [])
     return {
-        Ref("resource", each.address, name) for each in lookups if not each.producer for name in generators(each.type)
+        ref
+        for ref in used
+        if ref.kind == "resource" and ref.name in lookups
+        if ref.hidden or ref.attribute in generators(lookups[ref.name].type)
     }
 
 

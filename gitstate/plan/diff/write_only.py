@@ -105,11 +105,12 @@ def _is_rotated_elsewhere(lineage: Lineage, decisions: Mapping[str, Decision] | 
     if ref.kind != "resource" or not (source := lineage.head[ref.name].declaration).lookup:
         return False
     generator = generators(source.type).get(ref.attribute)
-    if source.producer or not generator:
-        return bool(source.producer and (generator or ref.hidden))
-    if decisions is None or (found := decisions[ref.name].found) is None:
+    if not (generator or ref.hidden):
+        return False
+    if source.producer or decisions is None or (found := decisions[ref.name].found) is None:
         return True
-    return found.live.properties.get(generator) is not None
+    is_managed = found.live.owner is not None and ref.attribute in decisions[ref.name].hidden  # it may be a copy
+    return is_managed or found.live.properties.get(generator or "") is not None
 
 
 def _source(version: Version, name: str) -> tuple[Any, ...]:

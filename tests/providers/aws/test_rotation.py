@@ -1,9 +1,11 @@
 """`generate.version`, and the users of the value."""
 
+import signal
+
 import pytest
 
 from tests.providers.aws.scenario import OURS, assert_settled, named, ref, tagged
-from tests.providers.aws.shorthand import parameter, parameter_value
+from tests.providers.aws.shorthand import lookup, parameter, parameter_value
 from tests.providers.aws.test_secrets import Parameter, Secret
 from tests.support import estate
 from tests.support.resources import expression
@@ -101,6 +103,24 @@ def test_a_run_that_ends_after_any_write_is_finished_with_one_new_value(aws, pro
     if loses_refs:
         project.lose_refs()
     project.reconcile()
+    assert len(values | {store.value()}) == 2 and held(aws) == {store.value()}
+    assert_settled(aws, project)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("writes", [1, 2, 3], ids=["after the tag", "after the value", "before its users"])
+def test_a_killed_run_is_finished_with_one_new_value(aws, project, store, writes):
+    project.apply(with_users(store))
+    values = {store.value()}
+    project.commit(with_users(store, 2))
+    aws.clear()
+    process = project.spawn("reconcile", "--yes")
+    aws.after = lambda call: call.write and len(aws.writes) == writes and process.kill()
+    process.communicate(timeout=120)
+    aws.heal()
+    assert process.returncode == -signal.SIGKILL and held(aws) == values
+    values.add(store.value())
+    project.reconcile("--changed")
     assert len(values | {store.value()}) == 2 and held(aws) == {store.value()}
     assert_settled(aws, project)
 
@@ -209,6 +229,23 @@ def test_changed_reads_a_copy_of_a_value_that_is_looked_up(aws, project):
         for folder in ("vault", "app"):
             project.reconcile("--changed", folder=folder)
     assert parameter_value(aws, "copy") == Secret(aws).value()
+
+
+@pytest.mark.parametrize(("way", "user"), [("output", "copy"), ("lookup", "unread")])
+def test_the_value_reaches_a_third_project_through_a_write_only_copy(aws, project, way, user):
+    def projects(version):
+        url = named("secretsmanager_secret", "url", secret_string_wo="pg://${{ projects.vault.password }}")
+        url["properties"]["secret_string_wo_version"] = 1
+        between = estate.config("between", {"url": url}, outputs={"url": ref("url.secret_string")}, **PROVIDERS)
+        value = expression("projects.between.url") if way == "output" else ref("url.secret_string")
+        last = {user: users(value)[user]} | ({} if way == "output" else {"url": lookup(url["type"][4:], name="url")})
+        return two_projects(Secret(aws), "output", version)[0], between, estate.config("app", last, **PROVIDERS)
+
+    estate.ship(project, *projects(1))
+    estate.commit(project, *projects(2))
+    assert f"update {user}" in project.run("diff", "--all", "HEAD~1..HEAD").stdout
+    assert "drift:" not in project.run("reconcile", "--all", "--yes", "--changed").stdout
+    assert parameter_value(aws, user) == f"pg://{Secret(aws).value()}"
 
 
 def test_a_replaced_kms_key_is_a_new_one_even_after_a_failure(aws, project):
