@@ -22,6 +22,7 @@ class Decision:
     after: Values = field(default_factory=dict)  # the properties that the run sets
     dropped: Dropped = field(default_factory=dict)
     unedited: frozenset[str] = frozenset()  # properties whose ignored parts nobody else has changed
+    kept: frozenset[str] = frozenset()  # properties that stay as they are, though their source has moved
     wanted: frozenset[str] = frozenset()  # what to read of it
     hidden: frozenset[str] = frozenset()
     late: bool = False  # a lookup that waits for what this run creates
