@@ -41,10 +41,12 @@ class Handle:
         waiting: Callable[[str], None],
         *,
         lookup: bool = False,
+        relogin: Callable[[Client], Client] = lambda same: same,
     ) -> None:
+        """`relogin` gives the client to go on with after a refusal, which may be that of an outdated password."""
         self.runtime, self.client, self.subject, self.key = runtime, client, subject, subject.key
         self._wanted, self._waiting, self._lookup = wanted, waiting, lookup
-        self._timeout = timeout
+        self._timeout, self._relogin = timeout, relogin
         self._deadline = runtime.now() + (timeout or self.client.type.timeout)
 
     def persist(self, attempt: Callable[[], T]) -> T:
@@ -65,7 +67,7 @@ class Handle:
                 patience = self._timeout or getattr(refusal, "patience", 1) * self.runtime.lag
                 if self.runtime.now() - refused_since >= patience:
                     raise ProviderError(str(refusal), refusal.remedy) from None
-                cause = str(refusal)
+                cause, self.client = str(refusal), self._relogin(self.client)
             self._waiting(cause)
         message = f"timed out after {self._timeout or self.client.type.timeout:g} s: {cause}"
         raise ProviderError(message, "Run again to go on from here, or give the resource a longer `timeout`.")

@@ -13,7 +13,7 @@ from gitstate.apply.late_providers import LateProviders
 from gitstate.apply.lists import read_list
 from gitstate.changes.model import Change, Step
 from gitstate.config import Declaration, references
-from gitstate.diagnostics import Failure
+from gitstate.diagnostics import Failure, Finding
 from gitstate.live.client import Client
 from gitstate.live.found import Found, ObjectId
 from gitstate.live.resolver import Referent, Resolver
@@ -47,10 +47,12 @@ class Steps:
     def run(self, step: Step, waiting: Callable[[str], None]) -> None:
         decision = self._planned.by_change[step.change] if step.change else self._planned.decisions[step.address]
         version, change, found = decision.version, decision.change, decision.found
+        relogin = partial(self._late_providers.with_present_login, version)
 
         def handle(client: Client, key: Values, wanted: frozenset[str]) -> Handle:
             timeout, lookup = version.declaration.timeout, decision.late and not version.declaration.producer
-            return Handle(self._runtime, client, version.subject(key), wanted, timeout, waiting, lookup=lookup)
+            subject = version.subject(key)
+            return Handle(self._runtime, client, subject, wanted, timeout, waiting, lookup=lookup, relogin=relogin)
 
         if step.kind == "make":
             client = self._late_providers.client(version, waiting)
@@ -68,12 +70,16 @@ class Steps:
         if address := self._declared.get(found.id):  # a scope that was unknown in the plan turned out to be its own
             raise ProviderError(f"it is the object of {address} after all, so it is left alone", "Run again.")
         has_mark = found.type.marking is not Marking.NEVER
-        old = handle(found.client, found.key, frozenset(() if has_mark else own_properties(found)))
+        old = handle(relogin(found.client), found.key, frozenset(() if has_mark else own_properties(found)))
         if step.kind == "release":
             old.mark(found.live, change.new_owner)
             return
         force = change.is_forced
-        objection = partial(unsafe_to_delete, old.subject, found, deleted=self._gone, has_mark=has_mark, force=force)
+
+        def objection(live: Live) -> Finding | None:
+            now = replace(found, client=old.client)
+            return unsafe_to_delete(old.subject, now, live, deleted=self._gone, has_mark=has_mark, force=force)
+
         old.delete(replace(found.live, on_delete=change.on_delete), force, objection)
         self.removed.add(found.id)
         self._gone.add(found.scoped_id)
@@ -104,6 +110,7 @@ class Steps:
         def desire(live: Live) -> tuple[Desired, Values]:
             # Drift that came after the plan was shown is the next plan's business.
             properties = over_live(declaration, handle.key, declared, live.properties, decision.unedited)
+            properties = {**properties, **{name: live.properties.get(name) for name in decision.kept}}
             planned = {name: value for name, value in properties.items() if change and name in change.diff}
             return replace(self._desired(change, handle.key, properties), ignored=declaration.ignore), planned
 

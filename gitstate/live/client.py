@@ -46,6 +46,7 @@ class Client:
     def __init__(self, kind: type[ResourceType], scope: str, api: ResourceType) -> None:
         self.type, self.scope, self._api = kind, scope, api
         self._recalled: dict[str, tuple[Sequence[Values], bool]] = {}
+        self._history: tuple[Sequence[Desired], Sequence[Desired]] | None = None
 
     def offers(self, hook: str) -> bool:
         return implements(type(self._api), hook)
@@ -56,7 +57,15 @@ class Client:
         return self._api.predict(key)
 
     def recall(self, head: Sequence[Desired], past: Sequence[Desired]) -> None:
+        self._history = head, past
         self._api.recall(head, past)
+
+    def recall_from(self, other: Client) -> None:
+        """To go on with another's work under a new login."""
+        if self.scope == other.scope and self._recalled is not other._recalled:
+            self._recalled = other._recalled
+            if other._history:
+                self.recall(*other._history)
 
     def recall_object(self, id: str, declared: Sequence[Values], is_new: bool) -> None:
         """From now on, these are the object's `Live.declared` and `Live.is_new`, however often it is read again."""

@@ -243,3 +243,33 @@ def test_a_rotation_of_the_providers_own_password_is_finished_after_a_failure(pr
     assert first not in done.stdout + done.stderr and second not in done.stdout + done.stderr
     for user in (ADMIN, "app"):
         postgres.connect(user=user, password=second).close()
+
+
+@pytest.mark.parametrize("host", ["${{ resources.server.endpoint }}", "127.0.0.1"])
+def test_the_run_that_rotates_the_providers_password_also_revokes_and_deletes(project, aws, postgres, events, host):
+    """A host that is written out makes nothing wait for the server, so its password changes under a step."""
+    store, value = Secret(aws), ref("it.secret_string")
+    header = THROUGH_THE_SERVER.replace("${{ secrets.ADMIN }}", value)
+
+    def apply(version, **more):
+        resources = yaml.safe_load(SERVER_AND_ROLE) | store.config(generate={"version": version})
+        resources["server"]["properties"]["password_wo"] = value
+        project.commit(resources | more, header=f"{header}    port: {postgres.port}\n")
+        return project.reconcile().changes
+
+    def as_rds_does(call):
+        if password := call.params.get("MasterUserPassword"):
+            postgres.sql(f"ALTER ROLE {ADMIN} PASSWORD '{password}'")
+
+    def allowed(*privileges):
+        key = {"role": ref("app.name"), "database": ref("db.name"), "object_type": "database"}
+        grant = {"type": "postgres.grant", "key": key, "properties": {"privileges": privileges}}
+        return {"db": {"type": "postgres.database", "key": {"name": "shop"}}, "allowed": grant}
+
+    aws.before = as_rds_does
+    apply(1)
+    header = header.replace("${{ resources.server.endpoint }}", host)
+    apply(1, old={"type": "postgres.role", "key": {"name": "old"}}, **allowed("CREATE", "CONNECT"))
+    assert {"update server", "update allowed", "delete old"} <= set(apply(2, **allowed("CONNECT")))
+    assert list(postgres.roles()) == ["app"]
+    assert not postgres.value("SELECT has_database_privilege('app', 'shop', 'CREATE')")
