@@ -38,6 +38,8 @@ class NotStatic(Problem):
         remedy = "Use values that are written in the commit, so that it always means the same objects."
         if first.kind == "provider" and not first.fact:
             remedy = f"Set `{first.attribute}` under `providers.{first.name}`."
+        elif first.fact and first.fact.varies and what == "`for_each`":
+            remedy = f"Loop over positions, as in `for_each: {{a: 0, b: 1}}`, and use `{first}[each.value]`."
         elif is_items(first):
             remedy = "`lookup: all` is for properties and outputs. Write the names out, with a `lookup: true` for each."
         elif first.kind == "resource" and what == "`for_each`":

@@ -18,6 +18,7 @@ from gitstate.plan.diff.facts import Facts
 from gitstate.plan.diff.list_guards import empty_lists, harm_from_lists, is_edited_list
 from gitstate.plan.diff.lists import Listed
 from gitstate.plan.diff.matching import nothing_to_look_up, refusal
+from gitstate.plan.diff.moving_values import left_as_it_is, outrun
 from gitstate.plan.diff.on_request import not_yet_ours
 from gitstate.plan.diff.ownership import claim, ground_for
 from gitstate.plan.diff.produced import produced
@@ -145,6 +146,10 @@ class _Deciding:
             after, dropped = differing(self._version, self._facts, found, declared, wanted)
             forcing = forcing_replace(self._version, self._facts, found, after)
         forcing += [name for name, value in decision.key.items() if not is_known(value)]
+        if not preview and outrun(self._version, self._facts, found, forcing):
+            self.problems.append(left_as_it_is(self._version, forcing))
+            decision = replace(decision, kept=frozenset(forcing))
+            after, forcing = {name: value for name, value in after.items() if name not in forcing}, []
         self.problems += harm_from_lists(self._version, self._facts, found, after, forcing)
         decision = self._with_sends(decision, found, wanted)
         after = {**after, **{name: wanted[name] for name in sorted(decision.sends)}}

@@ -36,6 +36,37 @@ def test_zones_are_sorted_and_regular_whatever_the_reply_has(aws, project, monke
     assert_settled(aws, project)
 
 
+@pytest.mark.parametrize("top", ["", "deletion: force"])
+def test_a_new_zone_that_sorts_earlier_moves_nothing(aws, project, monkeypatch, top):
+    def zone_in_use():
+        (made,) = aws.client("ec2").describe_subnets(Filters=[{"Name": "tag:Name", "Values": ["web"]}])["Subnets"]
+        return made["AvailabilityZone"][-1]
+
+    def listed(*_):
+        return {"AvailabilityZones": [{"ZoneName": f"us-east-1{z}", "ZoneType": "availability-zone"} for z in letters]}
+
+    letters = list("acd")
+    monkeypatch.setitem(STAND_INS, "ec2:DescribeAvailabilityZones", [listed])
+    project.apply(zoned(1), top)
+    letters.append("b")
+    edited = zoned(1)
+    edited["web"]["properties"]["map_public_ip_on_launch"] = True
+    done = project.apply(edited, top)
+    assert (done.changes, done.codes("warning"), zone_in_use()) == (["update web"], ["source_moved"], "c")
+    project.lose_refs()
+    assert project.reconcile().changes == []
+    assert project.reconcile("--replace", "web").changes == ["replace web"] and zone_in_use() == "b"
+    assert project.apply(zoned(3), top).changes == ["replace web"] and zone_in_use() == "d"
+
+
+def test_a_loop_over_the_zones_is_told_what_works(aws, project):
+    web = subnet("web-${{ each.key }}", "10.0.${{ each.value }}.0/24")
+    web["properties"]["availability_zone"] = f"${{{{ {ZONES}[each.value] }}}}"
+    project.commit(NETWORK | {"web": web | {"for_each": f"${{{{ {ZONES} }}}}"}})
+    assert f"`for_each: {{a: 0, b: 1}}`, and use `{ZONES}[each.value]`" in project.run("validate", status=1).stderr
+    assert len(project.apply(NETWORK | {"web": web | {"for_each": {"a": 0, "b": 1}}}).changes) == 3
+
+
 def test_zones_are_not_read_or_allowed_unless_used(aws, project):
     project.apply({"it": parameter("in-${{ providers.aws.partition }}", "arn:${{ providers.aws.partition }}:s3:::a")})
     assert parameter_value(aws, "in-aws") == "arn:aws:s3:::a"
@@ -146,21 +177,36 @@ def test_an_image_needs_an_owner_and_is_only_looked_up(project, declared, said):
     assert said in project.run("validate", status=1).stderr
 
 
-def test_a_newer_image_takes_no_disk_and_the_refusal_has_the_way_out(aws, project):
-    def images_in_use():
-        return [each["ImageId"] for each in instances(aws) if each["State"]["Name"] == "running"]
+def images_in_use(aws):
+    return [each["ImageId"] for each in instances(aws) if each["State"]["Name"] == "running"]
 
-    first, server = publish(aws, "app-1", 1), tagged("instance", "web", ami=ref("image.id"), instance_type="t3.micro")
-    project.apply(image("app-*") | {"web": server})
+
+def on_image(name="app-*", instance_type="t3.micro", **options):
+    return image(name) | {"web": tagged("instance", "web", ami=ref("image.id"), instance_type=instance_type) | options}
+
+
+def test_a_newer_image_takes_no_disk_and_holds_up_no_commit(aws, project):
+    first = publish(aws, "app-1", 1)
+    project.apply(on_image())
     second = publish(aws, "app-2", 2)
-    refused = project.reconcile(status=1)
-    assert refused.codes() == ["holds_data"] and "ignore: [ami]" in refused.stdout
-    assert project.apply(image("app-*") | {"web": server | {"ignore": ["ami"]}}).changes == []
+    done = project.apply(on_image(instance_type="t3.small") | {"other": parameter("other", "x")})
+    assert (sorted(done.changes), done.codes("warning")) == (["create other", "update web"], ["source_moved"])
+    drift = project.run("drift", "--detailed-exitcode", "--format", "json")
+    assert (drift.changes, drift.codes("warning")) == ([], ["source_moved"])
     assert project.reconcile("--replace", "web", status=1).codes() == ["holds_data"]
-    assert project.apply(image("app-*") | {"web": server | {"ignore": ["ami"], "deletion": "force"}}).changes == []
-    assert images_in_use() == [first]
+    assert "holds_data" in project.apply(on_image("app-2"), status=1).codes()
+    assert "holds_data" in project.apply(on_image("app-2", "t3.nano"), status=1).codes()
+    assert "source_moved" not in project.apply(on_image(ignore=["ami"], deletion="force")).codes("warning")
+    assert images_in_use(aws) == [first]
     assert project.reconcile("--replace", "web").changes == ["replace web"]
-    assert images_in_use() == [second]
+    assert images_in_use(aws) == [second]
+
+
+def test_a_disposable_instance_follows_the_newest_image(aws, project):
+    publish(aws, "app-1", 1)
+    project.apply(on_image(deletion="force"))
+    second = publish(aws, "app-2", 2)
+    assert project.reconcile().changes == ["replace web"] and images_in_use(aws) == [second]
 
 
 def test_discover_passes_images_over(aws, project):

@@ -44,9 +44,9 @@ Every run looks again, so the answer changes with no commit. For an instance tha
 
 | the instance has | when a newer image appears |
 | --- | --- |
-| nothing else | the plan is refused, since a replace would lose its disk |
-| `ignore: [ami]` | it stays as it is. It gets the newest whenever it is made again, as by `--replace` |
-| `deletion: force`, or only disks that outlive it | it is replaced by the next run |
+| nothing else | it stays as it is, and each run warns |
+| `ignore: [ami]` | it stays, with no warning. It gets the newest whenever it is made again, as by `--replace` |
+| `deletion: force`, and no `ignore` | it is replaced by the next run |
 
 For the same reason, another resource's key can't use the image's `id`.
 """
