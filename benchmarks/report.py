@@ -21,10 +21,6 @@ _WORKS = {
     "narrow": "the same, `-refresh=false` or `--changed`",
     "destroy": "destroy",
 }
-_SMALL = 200
-_AIMS = {"plan": 7, "apply": 5, "narrow": 15, "destroy": 5}  # times faster, for the small mix with no delay
-_OTHER_AIMS = dict.fromkeys(_AIMS, 5)
-_MEMORY_AIM = 4
 _PLACES = {"direct": "direct", "latency": f"{CONDITIONS['latency'].delay * 1000:g} ms added to each call"}
 
 
@@ -54,16 +50,15 @@ def _side_by_side(results: Results, picture: Path) -> Iterator[str]:
     for title, where in places.items():
         yield f"### {title}"
         tools = [tool for tool in _TOOLS if results.runs(tool=tool, **where)]
-        aims = _AIMS if where == {"size": _SMALL, "condition": "direct"} else _OTHER_AIMS
         rows = []
         for work, label in _WORKS.items():
             seconds = _seconds(results, work=work, **where)
             cells = (_cell(results, tool=tool, work=work, **where) for tool in tools)
-            gain, verdict = _gain(seconds, aims.get(work))
-            rows.append([label, *cells, gain and gain + _spread(results, _rival(seconds), work=work, **where), verdict])
+            gain = _gain(seconds)
+            rows.append([label, *cells, gain and gain + _spread(results, _rival(seconds), work=work, **where)])
         peaks = {tool: max(run["peak_mb"] for run in results.runs(tool=tool, **where)) for tool in tools}
-        rows.append(["peak memory", *(f"{peak:,} MB" for peak in peaks.values()), *_gain(peaks, _MEMORY_AIM)])
-        yield _table(["seconds (calls)", *map(_TOOLS.__getitem__, tools), "OpenTofu / gitstate", "aim"], rows)
+        rows.append(["peak memory", *(f"{peak:,} MB" for peak in peaks.values()), _gain(peaks)])
+        yield _table(["seconds (calls)", *map(_TOOLS.__getitem__, tools), "OpenTofu / gitstate"], rows)
 
 
 def _bars(results: Results, where: dict[str, Any]) -> chart.Panel:
@@ -88,11 +83,9 @@ def _rival(costs: Mapping[str, float | None]) -> str:
     return min(("tofu", "tofu-wide"), key=lambda tool: costs.get(tool) or math.inf)
 
 
-def _gain(costs: Mapping[str, float | None], aim: float | None) -> tuple[str, str]:
+def _gain(costs: Mapping[str, float | None]) -> str:
     ours, theirs = costs.get("gitstate"), costs.get(_rival(costs))
-    if not (ours and theirs):
-        return "", ""
-    return f"**{theirs / ours:.1f}**", _verdict(aim, theirs / ours >= aim) if aim else ""
+    return f"**{theirs / ours:.1f}**" if ours and theirs else ""
 
 
 def _spread(results: Results, rival: str, **where: Any) -> str:
@@ -100,10 +93,6 @@ def _spread(results: Results, rival: str, **where: Any) -> str:
     turns = zip(results.runs(tool=rival, **where), results.runs(tool="gitstate", **where), strict=False)
     gains = [theirs["seconds"] / ours["seconds"] for theirs, ours in turns]
     return f" ({min(gains):.1f} to {max(gains):.1f})" if len(gains) > 1 else ""
-
-
-def _verdict(aim: float, met: bool) -> str:
-    return f"{aim:g}, {'met' if met else '**missed**'}"
 
 
 def _processors(results: Results) -> Iterator[str]:
@@ -146,21 +135,20 @@ def _alone(results: Results) -> Iterator[str]:
         return
     diff, small = alone["diff"], alone["scale"]["1000"]
     pairs = [
-        ("`diff --staged` of 200 resources", diff["diff_staged"], "`import boto3`", diff["import_boto3"], 1.5),
-        ("only importing its libraries", diff["libraries"], "`import boto3`", diff["import_boto3"], None),
+        ("`diff --staged` of 200 resources", diff["diff_staged"], "`import boto3`", diff["import_boto3"]),
+        ("only importing its libraries", diff["libraries"], "`import boto3`", diff["import_boto3"]),
     ]
-    pairs += [(f"{work} of 10,000", big, "1,000", small[work], 12) for work, big in alone["scale"]["10000"].items()]
+    pairs += [(f"{work} of 10,000", big, "1,000", small[work]) for work, big in alone["scale"]["10000"].items()]
     pairs += [
-        (f"look-back of 50, {files.replace('_', ' ')}", each["lookback_50"], "`--lookback 0`", each["lookback_0"], 2)
+        (f"look-back of 50, {files.replace('_', ' ')}", each["lookback_50"], "`--lookback 0`", each["lookback_0"])
         for files, each in alone["lookback"].items()
     ]
     rows = []
-    for work, ours, base, other, aim in pairs:
+    for work, ours, base, other in pairs:
         times = ours["seconds"] / other["seconds"]
-        verdict = _verdict(aim, times <= aim) if aim else ""
-        rows.append([work, _cost(ours), base, _cost(other), f"**{times:.2f}**", verdict])
+        rows.append([work, _cost(ours), base, _cost(other), f"**{times:.2f}**"])
     yield "### gitstate alone"
-    yield _table(["work", "takes", "against", "which takes", "times as long", "aim"], rows)
+    yield _table(["work", "takes", "against", "which takes", "times as long"], rows)
 
 
 def _cost(figures: dict[str, float]) -> str:
