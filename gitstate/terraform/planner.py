@@ -21,7 +21,7 @@ from gitstate.terraform.guards import code
 from gitstate.terraform.guards.rejected import rejected
 from gitstate.terraform.guards.strays import strays
 from gitstate.terraform.guards.surprises import surprises
-from gitstate.terraform.guards.write_only import left_behind, to_resend
+from gitstate.terraform.guards.write_only import left_behind, renewed_variables, to_resend
 from gitstate.terraform.pointers import to_delete_last
 from gitstate.terraform.process import program
 from gitstate.terraform.process.checkout import Checkout, Toolchain
@@ -172,6 +172,9 @@ class Planner:
             self._assumed |= heirs.keys()
             self.head.assume(heirs)
 
+    def _renewed(self) -> set[str]:
+        return renewed_variables(self._past.applied or self._past.base, self.head.tree)
+
     def _learn(self, planned: ShownPlan, placement: Placement) -> bool:
         """Whether the plan shows that the state must change, as when a `moved` block has made a child's key known."""
 
@@ -183,7 +186,7 @@ class Planner:
         before = known()
         self._deleted_last |= to_delete_last(planned, placement)
         items = list(items_of(planned, placement, head, self.context, lambda item: "config"))
-        self._resent.update(to_resend(items, head, bool(self._project.record.attempted)))
+        self._resent.update(to_resend(items, head, bool(self._project.record.attempted), self._renewed()))
         head.absorb(
             [each for each in planned.instances.values() if "create" in each.actions and self._has_new_key(each)]
         )
@@ -221,7 +224,7 @@ class Planner:
         self.releases = {release_of(each, self._old_reason(each.old)): each.old.match for each in placement.released}
         found += surprises(items, planned, placement, head, context)
         found += strays(items, head, self._past, context)
-        found += left_behind(items, head)
+        found += left_behind(items, head, self._renewed())
         found += rejected(items, head.tree.owner)
         found += code.unmarked(head, [item.instance for item in items], context)
         found += [*self._replaced_at_once(items), *self._kept_by_adopt(placement)]

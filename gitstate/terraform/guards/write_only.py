@@ -5,8 +5,10 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 
+from gitstate.config import Tree, references
 from gitstate.config.terraform.code import Code
 from gitstate.diagnostics import Diagnostic, error
+from gitstate.plan.diff.edits_upstream import EditsUpstream
 from gitstate.terraform.changes import PlannedInstance
 from gitstate.terraform.process.plan_json import Instance
 from gitstate.terraform.rebuild.evaluation import Evaluation, Match
@@ -16,7 +18,19 @@ _KEY = re.compile(r'\["(.*?)"\]')
 _WORD = re.compile(r'[^\s",=\[\]{}()]+')
 
 
-def left_behind(items: Sequence[PlannedInstance], head: Evaluation) -> Iterator[Diagnostic]:
+def renewed_variables(applied: Tree | None, head: Tree) -> set[str]:
+    """Those that take a secret from another project, which has given it a new value since, as a rotation does."""
+    if not (applied and applied.terraform and head.terraform):
+        return set()
+    edits, before = EditsUpstream(applied, head, (), lambda same, is_head: same), applied.terraform.variables
+    return {
+        f"var.{name}"
+        for name, value in head.terraform.variables.items()
+        if any(ref.hidden for ref in references(value)) and edits.reach(before.get(name), value)
+    }
+
+
+def left_behind(items: Sequence[PlannedInstance], head: Evaluation, renewed: set[str]) -> Iterator[Diagnostic]:
     # Of a loop, the code doesn't say which instance has which value.
     changing = [item for item in items if item.change and item.instance.after and "[" not in item.instance.address]
     for item in items:
@@ -29,6 +43,8 @@ def left_behind(items: Sequence[PlannedInstance], head: Evaluation) -> Iterator[
                 continue
             if _points_elsewhere(item.placed.match, head, instance, name):
                 why = "the code now gives it another"
+            elif variables := renewed & origins(head.code, instance.block, name):
+                why = f"another project has changed the secret in {min(variables)}"
             elif not (why := next(_overtaken(head.code, instance.block, name, changing), "")):
                 continue
             message = f"{instance.address}: `{name}` would keep its old value, though {why}."
@@ -36,8 +52,13 @@ def left_behind(items: Sequence[PlannedInstance], head: Evaluation) -> Iterator[
             yield error("write_only_unsent", message, remedy, head.code.location(instance.block), instance.address)
 
 
-def to_resend(items: Sequence[PlannedInstance], head: Evaluation, was_cut_short: bool) -> Iterator[tuple[str, str]]:
-    """Each address and attribute with no version, whose secret this run, or an unfinished one, sends to another."""
+def to_resend(
+    items: Sequence[PlannedInstance], head: Evaluation, was_cut_short: bool, renewed: set[str]
+) -> Iterator[tuple[str, str]]:
+    """Each address and attribute with no version, whose secret is new, or is sent to another object.
+
+    A run that didn't finish may have sent it.
+    """
 
     def sends(item: PlannedInstance, sources: set[str]) -> bool:
         block, diff = item.instance.block, item.change.diff if item.change else {}
@@ -50,7 +71,8 @@ def to_resend(items: Sequence[PlannedInstance], head: Evaluation, was_cut_short:
         row = item.placed.match.search.rule.row if item.placed else None
         for name in row.write_only if row else ():
             sources = origins(head.code, item.instance.block, name)
-            if sources and any(sends(other, sources) for other in declared if other is not item):
+            others = (other for other in declared if other is not item)
+            if sources & renewed or (sources and any(sends(other, sources) for other in others)):
                 yield item.instance.previous_address, name
 
 
