@@ -14,6 +14,7 @@ from gitstate.hosts.schedule import Schedule
 from gitstate.report.estate.markdown import estate_comment
 from gitstate.report.markdown import result_comment
 from gitstate.report.markdown_parts import LIMIT, affected_summary, failure_comment, unaffected_comment
+from gitstate.safety.findings.siblings import waiting_deletes
 
 _SUMMARY_LIMIT = 1_000_000  # GitHub drops a step's summary that is over 1 MiB
 
@@ -36,7 +37,8 @@ def publish(host: Host, job: JobResult) -> None:
     if job.result or job.estate:
         results = job.estate.results if job.estate else [job.result] if job.result else []
         changes = [change for result in results for change in result.plan.changes]
-        changes += [each.change for part in (job.estate.parts if job.estate else ()) for each in part.waiting]
+        lasts = [last for part in job.estate.parts for last in part.results[-1:]] if job.estate else results
+        changes += [each.change for last in lasts for each in waiting_deletes(last.plan)]
         host.output_counts(len(changes), sum(change.destroys for change in changes))
 
 

@@ -99,3 +99,14 @@ def test_a_record_of_format_1(project, aws):
     elsewhere = project.git("commit-tree", "-m", text.replace("123456789012", "210987654321"), empty)
     project.git("update-ref", "refs/gitstate/runs/shop/default", elsewhere)
     assert project.reconcile("--set", "delay=8", status=1).codes() == ["scope_changed"]
+
+
+def test_a_record_with_every_optional_field(project, aws):
+    first = project.commit_files({"gitstate.yaml": CONFIG})
+    head = project.commit_files({"README": ""})
+    fields = {"applied": head, "attempted": [], "bookmark": None, "format_version": 1, "scopes": {}}
+    fields |= {"previous": first, "seen": [first], "unproven": [head], "replacing": "2026-01-01T00:00:00+00:00"}
+    empty = project.git("hash-object", "-wt", "tree", "/dev/null")
+    record = project.git("commit-tree", "-m", json.dumps(fields), empty)
+    project.git("update-ref", "refs/gitstate/runs/shop/default", record)
+    assert project.run("status", "--format", "json").document["environments"][0]["applied"] == head

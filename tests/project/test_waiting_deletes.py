@@ -3,7 +3,7 @@
 import pytest
 
 from tests.support.estate import commit, config, output, ship
-from tests.support.memory.resources import net, parameter, part
+from tests.support.memory.resources import box, lookup, net, parameter, part
 from tests.support.resources import ref
 
 
@@ -27,3 +27,24 @@ def test_a_plan_does_not_say_that_nothing_changes(dropped, form):
     shown = dropped("--format", form).stdout
     assert "network/default DESTROYS 2 objects after the runs of service/default:" in shown
     assert "No changes." not in shown
+
+
+def test_two_projects_that_let_go_of_each_other_do_not_wait_for_ever(project, cloud):
+    def using(name, other):
+        uses = {"theirs": lookup("box", name=other), "setting": parameter(name, ref("theirs"))}
+        return config(name, {"box": box(name)} | uses)
+
+    ship(project, config("one", {"box": box("one")}), using("two", "one"))
+    ship(project, using("one", "two"))
+    commit(project, *(config(name, {"setting": parameter(name, "none")}) for name in ("one", "two")))
+    project.reconcile("--all")
+    assert {thing.type for thing in cloud.things.values()} == {"memory.parameter"}
+
+
+def test_a_consumer_whose_run_was_partial_still_holds_the_object(project, cloud):
+    network = config("network", {"net": net(), "way": part("way")}, outputs={"way": ref("way")})
+    ship(project, network, config("service", {"setting": parameter("way", output("network", "way"))}))
+    later = {"first": box("first"), "setting": parameter("way", "none") | {"depends_on": ["first"]}}
+    commit(project, config("network", {"net": net()}), config("service", later))
+    project.reconcile("--exclude", "setting", folder="service")
+    assert project.reconcile(folder="network").codes("warning") == ["delete_waits"]

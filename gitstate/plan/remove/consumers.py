@@ -64,7 +64,11 @@ class Consumers:
             owners = {f"{it.project}/{name}" for it in headers for name in environments_near(it, project.environment)}
         for owner in sorted(owners.union(records).difference(project.tree.owners)):
             recorded = records.get(owner, [None])
-            commits: list[tuple[str | None, _Source]] = [(commit, "record") for commit in recorded]
+            # A run of our head that isn't complete may have let go, and be waiting for a delete of its own.
+            earlier: _Source = "history" if project.store.commit and project.store.commit in recorded else "record"
+            commits: list[tuple[str | None, _Source]] = [
+                (commit, "record" if commit == project.store.commit else earlier) for commit in recorded
+            ]
             # It may have run all the same: under `lock: none`, before the refs were lost, or from an unpushed commit.
             commits += [(commit, "history") for commit in lasts if None in recorded and not self._connections.offline]
             stores: list[tuple[Store, _Source]] = [(project.store, "head")]
