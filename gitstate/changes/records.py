@@ -51,7 +51,16 @@ def _record(change: Change, change_id: str) -> dict[str, Any]:
     if change.existing and change.action in ("adopt", "release"):
         record["owner"] = {"before": change.existing.owner, "after": change.new_owner}
         record["owner"] |= {"interrupted": True} if change.ground == "interrupted" else {}
+    if compared := {name: sides for name, delta in change.diff.items() if (sides := _as_compared(delta))}:
+        record["compared"] = compared
     return record | ({"on_delete": dict(change.on_delete)} if change.on_delete else {})
+
+
+def _as_compared(delta: Delta) -> dict[str, Any] | None:
+    """A server's spelling and config's also differ in defaults and order, which are no change."""
+    if delta.normalized in (None, (delta.before, delta.after)) or delta.before is None:
+        return None
+    return dict(zip(("before", "after"), map(plain, delta.normalized or ()), strict=True))
 
 
 def delta_record(delta: Delta) -> dict[str, Any]:

@@ -22,8 +22,7 @@ from gitstate.sdk import Field, Values
 from gitstate.values.compare import same
 from gitstate.values.gaps import leaf_by_leaf
 from gitstate.values.inputs import SymbolicInputs
-from gitstate.values.screen import Screen
-from gitstate.values.shown import spelled
+from gitstate.values.screen import Screen, for_screen
 from gitstate.values.symbols import symbol, without_symbols
 
 _Hiding = Mapping[str, bool | Screen]  # by property
@@ -48,7 +47,7 @@ class ObjectLog:
 def object_log(project: Project, address: str, limit: int | None) -> ObjectLog:
     history = _History(project, limit)
     versions = history.follow(address)
-    hidden = _hidden(versions.values())
+    hidden = _hidden([versions[sha] for sha in history.newest_first if sha in versions])
     events = []
     for commit in history.commits:
         now, earlier = versions.get(commit.sha), [versions.get(sha) for sha in history.parents[commit.sha]] or [None]
@@ -84,6 +83,10 @@ class _History:
             loading = (sha for p in commit.parents for sha in (self.parents[p] if p in skipped else [p]))
             self.parents[commit.sha] = list(dict.fromkeys(loading))
         self._versions = _versions(project.tree, [tree for sha in shas for tree in version_at(sha).trees])
+
+    @property
+    def newest_first(self) -> list[str]:
+        return list(self._versions)
 
     def follow(self, address: str) -> dict[str, Version]:
         """The declaration, at each commit that has one, of the object that an address last stood for."""
@@ -222,4 +225,8 @@ def _hidden(versions: Collection[Version]) -> _Hiding:
 def _declared(version: Version, name: str) -> Any:
     """With `SECRET` for what comes from one."""
     spec, written = version.declaration.type.properties[name], version.declaration.properties.get(name)
-    return spelled(spec, leaf_by_leaf(written, spec, _resolver(version, by_name=True).value, lambda ref: ref.hidden))
+    value = leaf_by_leaf(written, spec, _resolver(version, by_name=True).value, lambda ref: ref.hidden)
+    whole = _properties(version, by_name=True).get(name)
+    if spec.entries and isinstance(whole, dict) and isinstance(value, dict | None):
+        value = whole | (value or {})  # with what the provider's settings and the key add
+    return for_screen(spec, value)

@@ -44,6 +44,10 @@ def each_leaf(value: Any, change: Callable[[Any], Any]) -> Any:
     return [each_leaf(item, change) for item in value] if isinstance(value, list) else change(value)
 
 
+class _Lookalike(Exception):
+    """A real value has a stand-in's digits."""
+
+
 class _Narrowing:
     def __init__(self, worth: Callable[[Any], Any], is_hidden: Callable[[Ref], bool]) -> None:
         self._worth, self._is_hidden = worth, is_hidden
@@ -55,22 +59,34 @@ class _Narrowing:
             return [self.value(item, forms_at(forms, 0)) for item in written]
         if not isinstance(written, Deferred):
             return written
-        filled = self._filled(written)
+        try:
+            filled = self._filled(written)
+        except _Lookalike:
+            return self._whole(written)
         return _with_gaps(filled, forms) if _count(filled) else filled
+
+    def _whole(self, written: Any) -> Any:
+        return SECRET if any(map(self._is_hidden, references(written))) else self._worth(written)
 
     def _filled(self, written: Any) -> Any:
         """Its worth, with stand-ins."""
-        whole = SECRET if any(map(self._is_hidden, references(written))) else self._worth(written)
+        whole = self._whole(written) if isinstance(written, Deferred) else written
+        if _count([written, whole]):
+            raise _Lookalike
         if isinstance(whole, Enum) and isinstance(written, Computed) and written.operation in _CARRYING:
-            operands = each_leaf(written.operands, lambda e: self._filled(e) if isinstance(e, Deferred) else e)
-            is_searched_for = written.operation == "replace" and _count(operands[1])
+            operands = each_leaf(written.operands, self._filled)
             try:
                 result = resolve(replace(written, operands=operands, refs=frozenset()), _no_refs, keep_nulls=True)
-                if _count(result) >= _count(operands) and not is_searched_for:
+                if _count(result) >= _count(operands) and not (written.operation == "replace" and _cuts(*operands)):
                     return result
             except Failure:
                 pass  # it needs to look inside the gap
         return each_leaf(whole, lambda leaf: _STAND_INS[leaf] if isinstance(leaf, Enum) else leaf)
+
+
+def _cuts(text: Any, old: Any, new: Any) -> bool:
+    """Whether a `replace` looks for a gap, or for digits that happen to be in a stand-in."""
+    return bool(_count(old)) or _count(str(text).replace(str(old), " ")) < _count(text)
 
 
 def _no_refs(ref: Ref) -> Any:

@@ -71,7 +71,7 @@ class Inputs:
 
     def scrub(self, text: str) -> str:
         lowered = text.lower()
-        forms = {form for hidden in list(self._hidden) for form in _echoes(hidden)}
+        forms = {form for hidden in list(self._hidden) for form in echoes(hidden)}
         present = {form for form in forms if form.lower() in lowered}
         present.update(start for form in forms for start in _cut_short(form.lower(), lowered))
         patterns = [
@@ -95,7 +95,7 @@ class SymbolicInputs(Inputs):
         return symbol(str(ref)) if ref.kind == "secret" or self._parameters_too else super().value(ref)
 
 
-def _echoes(value: str) -> Iterator[str]:
+def echoes(value: str) -> Iterator[str]:
     """The forms in which an API's error may quote what was sent."""
     lines = [line.strip() for line in value.splitlines() if len(line.strip()) >= _DISTINCTIVE]
     for text in {value, value.strip(), *lines} - {""}:

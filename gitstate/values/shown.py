@@ -6,6 +6,7 @@ from collections.abc import Callable
 from enum import Enum
 from typing import Any
 
+from gitstate.config import leaves
 from gitstate.config.schemas.places import Forms, forms_at, forms_of, kinds_of
 from gitstate.sdk import Field
 from gitstate.values.compare import MISSHAPEN
@@ -79,8 +80,13 @@ class _StandIns:
         return f"{like if isinstance(like, str) else ''}{self._noted(number, value)}"
 
     def are_all_in(self, form: Any) -> bool:
-        text = repr(form) if self._originals else ""
-        return all(mark in text for mark in self._originals)
+        """Each in leaves of its own. One that became a mapping's key could not be taken out."""
+        if not self._originals:
+            return True
+        found = [[mark for mark in self._originals if mark in str(leaf)] for leaf in leaves(form)]
+        rest = repr(each_leaf(form, lambda leaf: None))
+        alone = {marks[0] for marks in found if len(marks) == 1}
+        return all(mark in alone and mark not in rest for mark in self._originals)
 
     def taken_out(self, form: Any) -> Any:
         marks = self._originals.items()

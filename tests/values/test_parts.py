@@ -4,6 +4,11 @@ import json
 
 import pytest
 
+from gitstate.sdk import UNKNOWN, Field
+from gitstate.values.gaps import _STAND_INS, SECRET
+from gitstate.values.inputs import Inputs
+from gitstate.values.screen import Hidden, Screen, for_screen
+from gitstate.values.shown import spelled
 from tests.support.memory.resources import box, firewall, only_with, policy, queue
 from tests.support.resources import expression, ref
 
@@ -186,3 +191,66 @@ def test_a_template_that_a_parameter_fills(cloud, project):
     assert lines(project) == lines(project, "diff") == EDITED
     project.reconcile()
     assert cloud.value("orders", "policy") == statements("purge", "hello")
+
+
+def test_a_literal_item_that_becomes_a_secret_with_another_value(project):
+    project.apply({"web": firewall((80, "a", "hunter-old"))})
+    project.commit({"web": firewall((80, "a", TOKEN))})
+    assert "hunter" not in project.run("log", "web").stdout + project.run("diff", "HEAD~1..HEAD").stdout
+    assert_no_leak(project)
+
+
+def test_a_value_that_was_set_by_hand_beside_a_secret(cloud, project):
+    project.apply({"q": queue(tags={"Token": TOKEN, "Team": "web"})})
+    cloud.named("orders").properties["tags"]["Team"] = "hunter-by-hand"
+    project.commit({"q": queue(tags={"Token": TOKEN, "Team": "data"})})
+    assert lines(project) == ["~ tags:", '~ Team: (sensitive) -> "data"']
+
+
+def test_a_parameters_old_value_beside_a_secret(cloud, project):
+    variables = [{"name": "TOKEN", "value": TOKEN}, {"name": "TAG", "value": expression("parameters.tag")}]
+    project.commit({"q": queue(policy=policy({"env": variables}))}, "parameters: [tag]")
+    project.reconcile("--set", "tag=v1")
+    assert '~ value: "v1" -> "v2"' in project.run("plan", "HEAD..HEAD", "--set", "tag=v2").stdout
+    token, tag = cloud.named("orders").properties["policy"]["Statement"][0]["env"]
+    token["name"], tag["name"], token["value"] = "TAG", "OTHER", "hunter-old"
+    assert "hunter" not in project.run("plan", "HEAD..HEAD", "--set", "tag=v2").stdout
+
+
+@pytest.mark.parametrize("digit", "08")
+def test_a_replace_of_digits_keeps_track_of_a_secret(project, set_secret, digit):
+    def commit(action):
+        text = statements(action, "WORD", as_text=True).replace("read", digit * 3)
+        project.write({"policy.json": text})
+        filled = f"file('policy.json') | replace('WORD', secrets.TOKEN) | replace('{digit}', parameters.word)"
+        project.commit({"q": queue(policy=expression(filled))}, "parameters: [word]")
+
+    commit("send")
+    project.reconcile("--set", "word=x")
+    project.commit({"q": queue(policy=statements("purge", "none"))})
+    set_secret("")
+    assert "hunter" not in project.run("plan", "HEAD~1..HEAD").stdout
+
+
+def test_text_that_looks_like_a_stand_in_is_sent_as_it_is(cloud, project):
+    digits = " ".join(_STAND_INS.values())
+    word = expression("parameters.word")
+    project.commit(
+        {"q": queue(tags={"Word": word, "Digits": f"{digits} {ref('b', 'note')}"}), "b": box("b", note="n")},
+        "parameters: [word]",
+    )
+    project.reconcile("--set", "word=x")
+    cloud.named("orders").properties["tags"]["Digits"] = "gone"
+    project.reconcile()
+    assert cloud.value("orders", "tags") == {"Word": "x", "Digits": f"{digits} n"}
+
+
+def test_a_document_that_is_sent_as_text_where_config_once_had_other_text():
+    screen = Screen([{"policy": {"password": SECRET}}, {"policy": "{}"}], (), Inputs({}, {}))
+    assert screen.pair({"policy": "{}"}, {"policy": '{"password": "hu7"}'}) == ({"policy": "{}"}, {"policy": Hidden(0)})
+
+
+def test_a_stand_in_never_becomes_a_name():
+    spec = Field({"type": "array"}, "", normalize=lambda items: {item["name"]: item for item in items})
+    assert spelled(spec, [{"name": UNKNOWN}]) == [{"name": UNKNOWN}]
+    assert for_screen(spec, [{"name": SECRET}]) is SECRET

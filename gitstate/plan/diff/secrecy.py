@@ -13,14 +13,14 @@ from gitstate.diagnostics import Failure
 from gitstate.live.found import Found
 from gitstate.live.resolver import Referent
 from gitstate.plan.decision import Decision
+from gitstate.plan.diff.lost_edits import last_applied
 from gitstate.plan.read.lineage import Version
 from gitstate.plan.read.old_objects import OldObjects
 from gitstate.sdk import ProviderError, Values
 from gitstate.values.compare import MISSHAPEN
 from gitstate.values.gaps import SECRET, leaf_by_leaf
 from gitstate.values.inputs import Inputs, texts
-from gitstate.values.screen import Screen
-from gitstate.values.shown import spelled
+from gitstate.values.screen import Screen, for_screen
 from gitstate.values.symbols import is_symbolic
 
 
@@ -72,10 +72,13 @@ class Secrecy:
         if name not in decision.hidden or name in self._whole[head]:
             return name in decision.hidden
         versions = [head, *(self._old.versions(found) if found else ())]
-        values = {repr(value): value for value in (self._declared(decision, each, name) for each in versions)}
+        values = {each: self._declared(decision, each, name) for each in versions}
         spec = head.declaration.type.properties[name]
-        declared = (spelled(spec, value) for value in values.values() if value is not None)
-        return Screen(declared, self._guarded.get((head, name), ()), self._inputs)
+        distinct = {repr(value): value for value in values.values() if value is not None}
+        last = last_applied(self._old, found) if found else None
+        applied = for_screen(spec, values.get(last)) if last else None
+        declared = (for_screen(spec, value) for value in distinct.values())
+        return Screen(declared, self._guarded.get((head, name), ()), self._inputs, applied)
 
     def _declared(self, decision: Decision, version: Version, name: str) -> Any:
         """With `SECRET` for what comes from one."""

@@ -62,6 +62,8 @@ def test_a_new_image_is_the_only_change(aws, project, mode, host):
     project.apply(task(container, network_mode=mode))
     project.commit(task(container | {"image": "web:2"}, network_mode=mode))
     assert lines(project) == lines(project, "diff") == IMAGE
+    sides = project.plan().change("update", "task")["compared"]["container_definitions"]
+    assert sides["after"] == [sides["before"][0] | {"image": "web:2"}]
 
     net = {"type": "aws.vpc", "key": {"tags": {"Name": "net"}}, "properties": {"cidr_block": "10.0.0.0/16"}}
     project.commit(task(container | {"hostname": ref("net.id")}, network_mode=mode) | {"net": net})
@@ -79,6 +81,7 @@ def test_a_container_with_a_parameter_and_a_secret(aws, project, monkeypatch):
     project.commit(task(container("debug")), "parameters: [tag]")
     edit = ["~ name LEVEL:", '~ value: "info" -> "debug"']
     assert lines(project) == lines(project, "diff") == [*IMAGE[:2], "~ environment:", *edit, "(2 unchanged)"]
+    assert '~ value: "1" -> "2"' in lines(project, "plan", "--set", "tag=2")
 
     by_hand = WEB | variables(TAG="1", PASSWORD="hunter-one", EXTRA="hunter-x", LEVEL="info")
     by_hand |= {"user": "me:hunter-x"}
