@@ -26,7 +26,7 @@ from gitstate.sdk import NO_DEFAULT, Field, Live, Marking, Values, is_known
 from gitstate.values.compare import forces_replace, same
 from gitstate.values.inputs import SymbolicInputs
 from gitstate.values.keys import key_can_change
-from gitstate.values.symbols import symbol
+from gitstate.values.symbols import SomeEntries, symbol
 
 
 class AssumedObjects:
@@ -151,6 +151,9 @@ class AssumedObjects:
         declared = resolver.with_itself(version.address, itself).past_properties(declaration, key)
         properties |= {name: value for name, value in declared.items() if is_known(value)}
         properties |= declaration.producer.fixed if declaration.producer else {}
+        for name, spec in kind.properties.items() if declaration.lookup else ():
+            if spec.entries and isinstance(properties[name], dict):
+                properties[name] = SomeEntries(properties[name])
         live = replace(bare, properties=properties | dict(_never_replaced(version)))
         self._connections.memory[client].add(key, live)
         self._objects[version.identity] = found = Found(client, key, live)

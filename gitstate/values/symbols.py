@@ -16,6 +16,10 @@ from gitstate.sdk import UNKNOWN
 _OPEN, _CLOSE = "\u2039", "\u203a"
 
 
+class SomeEntries(dict[str, Any]):
+    """Those that git knows of a looked-up object's tags, or the like. It may have any others."""
+
+
 def symbol(name: str) -> str:
     return f"{_OPEN}{name}{_CLOSE}"
 
@@ -39,14 +43,18 @@ def resolve_over_symbols(value: Any, lookup: Callable[[Ref], Any], *hiding: Any)
         return {name: resolve_over_symbols(item, lookup, *hiding) for name, item in value.items()}
     if isinstance(value, list):
         return [resolve_over_symbols(item, lookup, *hiding) for item in value]
+
+    def plainly(ref: Ref) -> Any:
+        return dict(worth) if isinstance(worth := lookup(ref), SomeEntries) else worth
+
     sources = [lookup(ref) for ref in references(value)]
-    if not is_symbolic(sources):
-        return resolve(value, lookup, *hiding, keep_nulls=True)
+    has_symbols = is_symbolic(sources)
     try:
-        if is_symbolic(result := resolve(value, lookup, *hiding, keep_nulls=True)):
+        if is_symbolic(result := resolve(value, plainly, *hiding, keep_nulls=True)) or not has_symbols:
             return result
     except Failure:
-        pass
+        if not (has_symbols or any(isinstance(source, SomeEntries) for source in sources)):
+            raise
     if isinstance(value, Computed) and value.operation == "index" and isinstance(value.operands[0], Ref):
         whole, place = lookup(value.operands[0]), value.operands[1]
         if isinstance(whole, str) and whole.endswith(_CLOSE) and isinstance(place, int):

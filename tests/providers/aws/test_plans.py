@@ -137,7 +137,7 @@ def blurred(value):
     return sorted((blurred(item) for item in value), key=repr) if isinstance(value, list) else ""
 
 
-@pytest.mark.parametrize("kind", AwsProvider.types, ids=attrgetter("name"))
+@pytest.mark.parametrize("kind", [kind for kind in AwsProvider.types if not kind.lookup_only], ids=attrgetter("name"))
 def test_an_unknown_id_or_range_changes_no_spelling(kind):
     case = yaml.safe_load((Path(__file__).parent / "sweep" / f"{kind.name.removeprefix('aws.')}.yaml").read_text())
     for values in (case.get("base", {}), *(step["set"] for step in case.get("steps", ()))):
