@@ -284,9 +284,6 @@ class ResourceInstance:
                         message = f"`{name}.{entry}` has one value in the key and another in the properties."
                         yield name, Problem("key_conflict", message, "Remove it from the properties.")
         if chosen.get("lookup"):
-            if self.kind.lookup_only and chosen["lookup"] == "all":
-                message = f"A key of {self.kind.name} picks one object, so there is no list of them."
-                yield "", Problem("invalid_option", message, "Use `lookup: true`.")
             for name in list(properties)[:1]:
                 remedy = "A lookup finds its object by the key alone. Remove the properties."
                 yield (

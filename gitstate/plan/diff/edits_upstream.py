@@ -99,7 +99,7 @@ class EditsUpstream:
             sources = (*sources, *(part for each, partner in sent.items() if partner for part in (each, partner)))
         for each in {*was.properties, *it.properties} - ignored:
             spec, values = it.type.properties[each], (was.properties.get(each), it.properties.get(each))
-            if each in sources or spec.generates == name or (is_assigned and _may_replace(spec, *values)):
+            if each in sources or (is_assigned and _may_replace(spec, *values)):
                 yield from self._field(spec, then, now, *values)
             elif spec.generates == name:
                 yield from self._compared(then.tree, now.tree, *map(generation, values))
