@@ -24,10 +24,13 @@ def test_a_write_only_argument_isnt_left_behind(project, warm, aws):
     rotate_to(project, 1)
     service(1)
     apply(project, folder="service")
-    rotate_to(project, 2)
     project.commit_files({"README": "Unrelated"})
+    assert problems(plan(project, folder="service")) == []
+    rotate_to(project, 2)
+    project.commit_files({"README": "Unrelated again"})
     refused = apply(project, folder="service", status=1)
     assert problems(refused) == [("write_only_unsent", "aws_ssm_parameter.unread")]
+    assert "another project has changed the secret in var.token" in refused.stdout
     service(2)
     apply(project, folder="service")
     assert value(aws, "unread") == value(aws, "token")

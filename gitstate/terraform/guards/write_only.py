@@ -41,10 +41,10 @@ def left_behind(items: Sequence[PlannedInstance], head: Evaluation, renewed: set
             version = name + VERSION
             if instance.after.get(version) is None or instance.before.get(version) != instance.after[version]:
                 continue
-            if _points_elsewhere(item.placed.match, head, instance, name):
-                why = "the code now gives it another"
-            elif variables := renewed & origins(head.code, instance.block, name):
+            if variables := renewed & origins(head.code, instance.block, name):
                 why = f"another project has changed the secret in {min(variables)}"
+            elif _points_elsewhere(item.placed.match, head, instance, name):
+                why = "the code now gives it another"
             elif not (why := next(_overtaken(head.code, instance.block, name, changing), "")):
                 continue
             message = f"{instance.address}: `{name}` would keep its old value, though {why}."
