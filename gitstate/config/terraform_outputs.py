@@ -101,6 +101,10 @@ class OutputReader(Connection):
     def in_part(self, key: Values, *, after_run: bool) -> Values:
         """For a key that was read: the properties of a list or a mapping with only some items known, or else none."""
 
+    @abstractmethod
+    def may_change(self, key: Values) -> bool:
+        """For a key that was read: whether the same commit could give another value tomorrow."""
+
 
 class RuntimeWithOutputs(Runtime, ABC):
     """How the Terraform planner, which builds on the native one, lends itself to it."""

@@ -88,7 +88,7 @@ class Planner:
     @property
     def notes(self) -> list[Diagnostic | Finding]:
         """What the head lacks of secrets and of other projects."""
-        return [*self._notes, *(self.context.data.problems if self.context.data else ())]
+        return [*self._notes, *self.context.data.problems]
 
     def plan(self, bookmark: str | None) -> Plan:
         """Unless it is refused, the head's checkout then holds Terraform's own plan for the same changes."""

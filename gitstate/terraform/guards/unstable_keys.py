@@ -5,8 +5,6 @@ from __future__ import annotations
 import os
 from collections.abc import Iterator
 
-from gitstate.config import references
-from gitstate.config.expressions.attributes import may_be_in_key
 from gitstate.config.terraform.code import LOOPS, Code
 from gitstate.config.terraform.root_module import OWN_VARIABLES
 from gitstate.config.terraform.syntax import Call, Expression, List, Reference, Template
@@ -25,14 +23,14 @@ def keys_from_outside(head: Evaluation, rules: KeyRules) -> Iterator[Diagnostic]
     names = {name: name.removeprefix("var.") for name in code.named("variable") if name not in OWN_VARIABLES}
     given = {name: os.environ.get(f"TF_VAR_{bare}") for name, bare in names.items() if bare not in code.values}
     values = {name: text.lower() for name, text in given.items() if text is not None}
-    unsteady = dict(_unsteady(head))
+    unsteady = {f"var.{name}": cause for name, cause in head.checkout.given.unsteady.items()}
     for address, instance in head.instances.items():
         if address in head.refusals:
             continue
         provider = f"provider.{instance.provider}"
         reached = deciding_sources(code, rules, instance.block, provider)
         own = instance.block, LOOPS | rules.deciding(instance.type)
-        borrowed = reachable([own], lambda each: _borrowed(code, *each)) - {own}
+        borrowed = with_borrowed(code, *own) - {own}
         reached = reached.union(*(code.sources(*each) for each in borrowed))
         if values and (search := head.searches.get(address)):
             near = code.sources(instance.block, frozenset(search.naming))
@@ -47,7 +45,7 @@ def keys_from_outside(head: Evaluation, rules: KeyRules) -> Iterator[Diagnostic]
                 "Give a key or a loop only ids, and values that config writes out.",
             )
         deciding = [expression for each in (own, *borrowed) for expression in code.expressions(*each)]
-        for cause in sorted({cause for expression in deciding for cause in _passing(expression)}):
+        for cause in sorted({cause for expression in deciding for cause in passing(expression)}):
             refused[f"`{cause}`"] = instance, "Write a fixed value."
         read |= dict.fromkeys(changing_data(code, rules, reached), address)
     for cause, (instance, remedy) in refused.items():
@@ -64,14 +62,9 @@ def changing_data(code: Code, rules: KeyRules, sources: set[str]) -> list[str]:
     return sorted(name for name, each in code.named("data").items() if name in sources and each.type not in steady)
 
 
-def _unsteady(head: Evaluation) -> Iterator[tuple[str, str]]:
-    """Each variable of gitstate.yaml with something in it that a native key could not have either."""
-    for name, value in head.checkout.settings.variables.items():
-        for ref in sorted(references(value), key=str):
-            if ref.kind == "secret" or (
-                ref.kind == "resource" and not may_be_in_key(ref.resource_type, ref.attribute, ref.hidden)
-            ):
-                yield f"var.{name}", str(ref).removeprefix("resources.")
+def with_borrowed(code: Code, block: str, attributes: frozenset[str]) -> set[tuple[str, frozenset[str]]]:
+    """Some attributes, and those of other resources that they repeat."""
+    return reachable([(block, attributes)], lambda each: _borrowed(code, *each))
 
 
 def _borrowed(code: Code, block: str, attributes: frozenset[str]) -> Iterator[tuple[str, frozenset[str]]]:
@@ -84,7 +77,7 @@ def _borrowed(code: Code, block: str, attributes: frozenset[str]) -> Iterator[tu
                 yield other, frozenset({".".join(filter(None, steps[position : position + 2]))})
 
 
-def _passing(expression: Expression) -> Iterator[str]:
+def passing(expression: Expression) -> Iterator[str]:
     """What differs between runs, although a plan knows its value, unlike that of `timestamp()`."""
     calls = expression.all(Call)
     for call in calls:

@@ -26,7 +26,7 @@ from gitstate.terraform.process import program
 from gitstate.terraform.process.checkout import Checkout, Toolchain
 from gitstate.terraform.process.plan_json import Instance
 from gitstate.terraform.process.scratch import scratch
-from gitstate.terraform.process.variables import Given
+from gitstate.terraform.rebuild.data_blocks import DataOfOutputs
 from gitstate.terraform.rebuild.evaluation import Evaluation, Match, RunContext
 from gitstate.terraform.rebuild.given import Variables
 from gitstate.terraform.rebuild.keys import KeyRules
@@ -74,6 +74,12 @@ class Reader(OutputReader):
         value = reading.planned if after_run else reading.value
         return {} if value is UNKNOWN or is_known(value) else {self._property(key): value}
 
+    def may_change(self, key: Values) -> bool:
+        if not isinstance(whole := self._readings.get(_digest(key)), Reading):
+            return False
+        reading = whole.part(key.get("path", ()))
+        return reading.is_produced and not reading.is_steady
+
     def _property(self, key: Values) -> str:
         return str(root_module_of(self._questions[_digest(key)][0].lookup).outputs[key["name"]].attribute)
 
@@ -118,7 +124,7 @@ class Reader(OutputReader):
         output = f"the output `{key['name']}` of {self.owner} is in a key"
         if reading.value is None:
             raise ProviderError(f"{output}, and has no value there", "Check the output, and any index after it.")
-        if reading.is_produced and not reading.is_steady:
+        if self.may_change(key):
             message = f"{output}, and is no id or name. If it changed, the object with the old key would be lost"
             raise ProviderError(message, "Use an id, an ARN or a value that its code writes out.")
 
@@ -137,7 +143,8 @@ class _Versions:
         self._retagged = Retagged(self._rules, self._objects_of)
         serial = copy.copy(runtime)  # what its own variables read must be read in this thread, which has the lock
         serial.parallelism = 1
-        self._variables = Variables(Finder(self._rules, serial).connections, inputs)
+        connections = Finder(self._rules, serial).connections
+        self._variables, self._data = Variables(connections, inputs), DataOfOutputs(connections, lambda: self._others)
 
     def runs_only_what_is_reviewed(self, tree: Tree) -> bool:
         reviewed = {root_module_of(each.lookup).terraform for each in self._questions if each.is_reviewed}
@@ -165,7 +172,7 @@ class _Versions:
         assert tree.terraform
         binary = program.installed_program(tree.terraform, self._repository.root)
         toolchain = Toolchain(self._repository, self._scratch, binary, self._rules.tables, self._runtime.parallelism)
-        return RunContext(toolchain, self._rules, self._finder, self._inputs, tree.owners, self._variables)
+        return RunContext(toolchain, self._rules, self._finder, self._inputs, tree.owners, self._variables, self._data)
 
     @cached_property
     def _others(self) -> list[Tree]:
@@ -195,7 +202,7 @@ class _Versions:
             unset = {name.removeprefix("var.") for name in code.unset_variables() if name not in OWN_VARIABLES}
             lacking = dict.fromkeys((name for name in unset if f"TF_VAR_{name}" not in os.environ), UNKNOWN)
             withheld = {name: None for name, text in stand_in_values(code, self._rules).items() if text is None}
-            given = Given({**lacking, **given.values}, given.hidden)
+            given = replace(given, values={**lacking, **given.values})
             with closing(Checkout(self._context.toolchain, tree, given, withheld)) as checkout:
                 try:
                     checkout.prepare(any_version=True)

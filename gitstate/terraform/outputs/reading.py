@@ -3,17 +3,22 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from gitstate.config import leaves
+from gitstate.config.terraform.code import Code
+from gitstate.config.terraform_outputs import NeverRead
 from gitstate.diagnostics import Failure
 from gitstate.live.found import ObjectId
-from gitstate.sdk import UNKNOWN, Values, is_known
-from gitstate.terraform.process.plan_json import Instance, ShownPlan
+from gitstate.sdk import UNKNOWN, ProviderError, Values, is_known
+from gitstate.terraform.guards.unstable_keys import changing_data, passing, with_borrowed
+from gitstate.terraform.process.plan_json import Instance, ShownPlan, block_of
 from gitstate.terraform.process.probes import OUTPUTS
 from gitstate.terraform.rebuild.evaluation import Evaluation, RunContext
 from gitstate.values.inputs import texts
+
+_VALUE = frozenset({"value"})
 
 
 @dataclass(frozen=True)
@@ -36,12 +41,15 @@ class Reading:
     now: Any  # from the objects as they are
     declared: Any  # with no object at all
     sources: tuple[Source, ...]
+    is_from_outside: bool = False  # it is made from the time, the machine or what another project may change
+    data: tuple[Source, ...] = ()  # the data sources that could give another answer tomorrow
+    strings: frozenset[str] = frozenset()  # that its code writes out
 
     def part(self, path: Iterable[str | int]) -> Reading:
         values = [self.planned, self.now, self.declared]
         for step in path:
             values = [_item(value, step) for value in values]
-        return Reading(values[0], values[1], values[2], self.sources)
+        return replace(self, planned=values[0], now=values[1], declared=values[2])
 
     @property
     def value(self) -> Any:
@@ -50,8 +58,9 @@ class Reading:
 
     @property
     def meant(self) -> list[Source]:
-        """Those that the value names. If it names none, as a password doesn't, it may be from any."""
-        return [each for each in self.sources if each.shows_in(self.value)] or list(self.sources)
+        """Those that the value names. An item that names none, as an address doesn't, may be from any."""
+        named = [each for each in self.sources if each.shows_in(self.value)]
+        return named if named and self._is_only(self.sources, leaves(self.declared)) else list(self.sources)
 
     @property
     def is_produced(self) -> bool:
@@ -60,10 +69,14 @@ class Reading:
     @property
     def is_steady(self) -> bool:
         """Whether the same commit will give the same value for as long as the objects exist."""
-        return is_known(self.declared) or all(
-            any(each.shows_in(leaf) for each in self.sources) or leaf in list(leaves(self.declared))
-            for leaf in leaves(self.value)
-        )
+        written = self.strings if self.data else leaves(self.declared)  # which has what the data sources say today
+        is_fixed = is_known(self.declared) and not self.data
+        return not self.is_from_outside and (is_fixed or self._is_only((*self.sources, *self.data), written))
+
+    def _is_only(self, sources: Collection[Source], written: Iterable[Any]) -> bool:
+        """Whether each item of the value names one of some sources, or is among what is `written`."""
+        known = [None, UNKNOWN, *written]
+        return all(leaf in known or any(each.shows_in(leaf) for each in sources) for leaf in leaves(self.value))
 
 
 def read(
@@ -71,6 +84,8 @@ def read(
 ) -> dict[str, Reading]:
     """`unset` are the variables that only the project's own runs get. What they go into is left as it is."""
     checkout, code = evaluation.checkout, evaluation.code
+    for name in sorted(names):
+        _refuse_environment(evaluation, name)
     declared = evaluation.run({OUTPUTS}).outputs
     if evaluation.refusals:
         return {}
@@ -80,15 +95,60 @@ def read(
         now = _checked(checkout.evaluate(evaluation.seeds, {OUTPUTS}, probing=False), context)
     readings = {}
     for name in names:
-        blocks = code.sources(f"output.{name}", frozenset({"value"}))
+        _refuse_unmarked_secret(evaluation, name, planned, now)
+        blocks = code.sources(f"output.{name}", _VALUE)
         instances = (each for each in planned.instances.values() if each.block in blocks)
         sources = tuple(_source(each, evaluation, context) for each in instances)
         values = [
             each.get(name) if isinstance(each, Mapping) else UNKNOWN
             for each in (planned.outputs, now.outputs, declared)
         ]
-        readings[name] = Reading(values[0], values[1], values[2], sources)
+        reading = Reading(values[0], values[1], values[2], sources)
+        readings[name] = _with_causes_of_change(reading, f"output.{name}", evaluation, context, planned)
     return readings
+
+
+def _refuse_environment(evaluation: Evaluation, name: str) -> None:
+    """The variable may be meant for the reader's own root module, and the project's runs may have had another."""
+    if outside := evaluation.code.sources(f"output.{name}", _VALUE) & evaluation.checkout.from_environment:
+        variable = f"TF_VAR_{min(outside).removeprefix('var.')}"
+        message = f"{variable} would go into the output `{name}`, so each machine could read another value"
+        raise ProviderError(message, "Unset it, and give the value under `var_files` or `variables`.")
+
+
+def _refuse_unmarked_secret(evaluation: Evaluation, name: str, *plans: ShownPlan) -> None:
+    """Terraform objects only if its plan covers the block's `depends_on`, and only to what it knows to be secret."""
+    code, output = evaluation.code, f"output.{name}"
+    if code.definitions[output].block.arguments.get("sensitive", "false") != "false":
+        return
+    marks = [each.output_marks for each in plans]
+    is_marked = True in leaves([each.get(name) if isinstance(each, Mapping) else each for each in marks])
+    hidden = {f"var.{each}" for each in evaluation.checkout.given.hidden} & _reached(code, output)
+    if is_marked or not all(code.definitions[each].block.is_secret for each in hidden):
+        raise NeverRead(f"the output `{name}` holds a sensitive value", "Add `sensitive = true` to its block.")
+
+
+def _reached(code: Code, output: str) -> set[str]:
+    return {name for each in with_borrowed(code, output, _VALUE) for name in code.sources(*each)}
+
+
+def _with_causes_of_change(
+    reading: Reading, output: str, evaluation: Evaluation, context: RunContext, planned: ShownPlan
+) -> Reading:
+    """The same causes for which a root module's own key is refused."""
+    checkout, code = evaluation.checkout, evaluation.code
+    parts, reached = with_borrowed(code, output, _VALUE), _reached(code, output)
+    variables = checkout.from_environment.union(f"var.{name}" for name in checkout.given.unsteady)
+    is_passing = any(any(passing(expression)) for each in parts for expression in code.expressions(*each))
+    changing = changing_data(code, context.rules, reached)
+    answers = (each["values"] for each in planned.data if block_of(each["address"]) in changing)
+    names = ([*_identifiers(each, context.rules.identifiers), *texts(each.get("name"))] for each in answers)
+    return replace(
+        reading,
+        is_from_outside=is_passing or not reached.isdisjoint(variables),
+        data=tuple(Source(frozenset(filter(None, each)), None, True) for each in names),
+        strings=frozenset(code.strings(output)),
+    )
 
 
 def _checked(planned: ShownPlan, context: RunContext) -> ShownPlan:

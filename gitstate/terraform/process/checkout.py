@@ -74,6 +74,9 @@ class Checkout:
                 self._environment.pop(f"TF_VAR_{name}", None)
             else:
                 self._environment.setdefault(f"TF_VAR_{name}", text)
+        passed = (name for name in self._environment if name in os.environ and name.startswith("TF_VAR_"))
+        names = {name.removeprefix("TF_VAR_") for name in passed}.difference(own, given.values, self.code.values)
+        self.from_environment = {f"var.{name}" for name in names}  # the variables that no commit decides
         self._environment |= {f"TF_VAR_{name}": text for name, text in own.items()} | given.environment(self.code)
         self._stand_ins = given.stand_ins(self.code)
         self.unknown = set(given.unknown)  # the variables and data sources that another project has yet to make known

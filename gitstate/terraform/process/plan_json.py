@@ -79,7 +79,8 @@ class ShownPlan:
         changes = {each["address"]: each for each in document.get("resource_changes", ()) if each["mode"] == "managed"}
         blocks = _input(changes.pop(PROBE, {}))
         self.providers: Values = blocks if isinstance(blocks, dict) else {}
-        self.outputs = _input(changes.pop(OUTPUTS, {}))  # those that were asked for, by name
+        self.outputs = _input(asked := changes.pop(OUTPUTS, {}))  # those that were asked for, by name
+        self.output_marks = dig(asked, "change.after_sensitive.input")  # `True` at each path that is sensitive
         self.instances = {a: _instance(each, configured.get(block_of(a), {})) for a, each in changes.items()}
         state = document.get("prior_state", {}).get("values", {}).get("root_module", {})
         self.data = [each for each in resources_in(state) if each["mode"] == "data"]

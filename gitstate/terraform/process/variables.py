@@ -25,6 +25,7 @@ class Given:
 
     values: Values = field(default_factory=dict)
     hidden: frozenset[str] = frozenset()
+    unsteady: Mapping[str, str] = field(default_factory=dict)  # each with what in it a native key could not have
 
     @cached_property
     def unknown(self) -> frozenset[str]:

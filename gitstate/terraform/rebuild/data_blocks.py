@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
@@ -36,13 +37,8 @@ class DataBlocks:
         if not (lookup and lookup.producer):
             return {}
         later = with_later_keys(self._project, version, Past()).snapshots
-        others = [
-            only(each, [name], keys_only=True)
-            for each in (*self._others, *(s.tree for s in later))
-            if _is_alike(each.resources.get(name), lookup)
-        ]
         with suppress(Failure, ProviderError):
-            objects = FoundObjects(only(version, [name], keys_only=True), self._connections, [*map(Snapshot, others)])
+            objects = _objects(version, name, [*self._others, *(s.tree for s in later)], self._connections)
             if tree is not self._project.tree or self._request.destroy or self._request.purpose == "drift":
                 return _present_tags(lookup, objects.meant(name))
             missing = MissingInputs(self._request.inputs, self._request.dry_run)
@@ -59,6 +55,29 @@ class DataBlocks:
         past = read_past(project, self._request.span, project.record.applied, 0).snapshots
         trees = (project.tree, *(each.tree for each in past if each.is_base or each.on_record))
         return [_with_producers(tree) for tree in trees if tree.terraform]
+
+
+class DataOfOutputs:
+    """The same while a root module is evaluated for another project. `versions` are those that it may have run."""
+
+    problems = ()  # the reader reports the outputs that are not known
+
+    def __init__(self, connections: Connections, versions: Callable[[], Iterable[Tree]]) -> None:
+        self._connections, self._versions = connections, versions
+
+    def arguments(self, tree: Tree, name: str) -> dict[str, Any]:
+        lookup = (version := _with_producers(tree)).resources.get(name)
+        if lookup and lookup.producer:
+            with suppress(Failure, ProviderError):
+                found = _objects(version, name, map(_with_producers, self._versions()), self._connections).meant(name)
+                return _present_tags(lookup, found) if found else dict.fromkeys(lookup.key, UNKNOWN)
+        return {}
+
+
+def _objects(version: Tree, name: str, others: Iterable[Tree], connections: Connections) -> FoundObjects:
+    alike = (each for each in others if _is_alike(each.resources.get(name), version[name]))
+    past = [Snapshot(only(each, [name], keys_only=True)) for each in alike]
+    return FoundObjects(only(version, [name], keys_only=True), connections, past)
 
 
 def _with_producers(tree: Tree) -> Tree:

@@ -21,7 +21,7 @@ from gitstate.sdk import Live, ProviderError, Query, State, Values, is_known
 from gitstate.terraform.process.checkout import Checkout, Toolchain
 from gitstate.terraform.process.plan_json import Instance, ShownPlan, block_of, dig
 from gitstate.terraform.process.state_file import Seed
-from gitstate.terraform.rebuild.data_blocks import DataBlocks
+from gitstate.terraform.rebuild.data_blocks import DataBlocks, DataOfOutputs
 from gitstate.terraform.rebuild.given import Variables
 from gitstate.terraform.rebuild.keys import InstanceError, KeyRule, KeyRules, naming_of
 from gitstate.terraform.rebuild.search import Finder, Search
@@ -40,7 +40,7 @@ class RunContext:
     inputs: Inputs
     owners: tuple[str, ...]
     variables: Variables
-    data: DataBlocks | None = None
+    data: DataBlocks | DataOfOutputs
 
 
 @dataclass(frozen=True, eq=False)
@@ -243,7 +243,7 @@ class Evaluation:
             planned, data = self.checkout.evaluate(seeds, targets, probing), self._context.data
             blocks = {block_of(each.address or "") for each in planned.errors} - self._failed_reads
             self._failed_reads |= (failed := blocks & self.code.named("data").keys())
-            answers = {name: data.arguments(self.tree, name) for name in sorted(failed)} if data else {}
+            answers = {name: data.arguments(self.tree, name) for name in sorted(failed)}
             if not [name for name, given in answers.items() if given and self.checkout.read_otherwise(name, given)]:
                 return planned
 

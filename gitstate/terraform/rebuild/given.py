@@ -6,7 +6,8 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 
-from gitstate.config import Tree, masked, references
+from gitstate.config import Ref, Tree, masked, references
+from gitstate.config.expressions.attributes import may_be_in_key
 from gitstate.config.terraform_outputs import NeverRead, OutputReader, TerraformOutput
 from gitstate.diagnostics import Diagnostic, Failure, Finding, error, errors_in, warning
 from gitstate.live.connections import Connections
@@ -58,29 +59,27 @@ class Variables:
 
     def as_meant(self, tree: Tree, others: Sequence[Tree] = ()) -> Given:
         """From the objects that a commit meant, even where `others`, of the same project, have retagged them."""
-        if not tree.resources:
-            return self._given(tree, lambda _: Referent())
+        try:
+            return self._as_found(tree, others) if tree.resources else self._given(tree, lambda _: Referent())
+        except ProviderError as problem:
+            message = f"The `variables` of {tree.owner} can't be worked out: {problem}"
+            raise Failure(error("unreadable", message, problem.remedy)) from None
+
+    def _as_found(self, tree: Tree, others: Sequence[Tree]) -> Given:
         if self._project:  # which may no longer read the object itself
             others = [*others, *(each.tree for each in with_later_keys(self._project, tree, Past()).snapshots)]
         tree = bind_other(_reading(tree), self._connections, self._inputs)
         rest = [Snapshot(bind_other(_lookups(each), self._connections, self._inputs)) for each in others]
-        try:
-            objects = FoundObjects(tree, self._connections, rest)
-            if tree.terraform and any(ref.attribute != "id" for ref in references(tree.terraform.variables)):
-                objects.decisions(
-                    self._inputs, moved_here=lambda version, found: False
-                )  # tells `inputs` what is secret
-            return self._given(tree, partial(_meant, objects))
-        except ProviderError as problem:
-            message = f"What {tree.owner} reads of other projects can't be worked out: {problem}"
-            raise Failure(error("unreadable", message, problem.remedy)) from None
+        objects = FoundObjects(tree, self._connections, rest)
+        if tree.terraform and any(ref.attribute != "id" for ref in references(tree.terraform.variables)):
+            objects.decisions(self._inputs, moved_here=lambda version, found: False)  # tells `inputs` what is secret
+        return self._given(tree, partial(_meant, objects))
 
     def _given(self, tree: Tree, referent: Callable[[str], Referent], *, after_run: bool = False) -> Given:
         def with_parts(address: str) -> Referent:
             """A `count` needs only the length of a list of ids."""
-            lookup = tree[address]
-            reader = self._connections.connection(lookup.provider) if lookup.type is TerraformOutput else None
-            partly = reader.in_part(lookup.key, after_run=after_run) if isinstance(reader, OutputReader) else {}
+            reader = self._reader(tree, address)
+            partly = reader.in_part(tree[address].key, after_run=after_run) if reader else {}
             return Referent(after=partly) if partly else referent(address)
 
         assert tree.terraform
@@ -89,7 +88,25 @@ class Variables:
         values = {name: value for name, value in values.items() if value is not None}
         hidden = frozenset(name for name in values if any(map(self._inputs.is_hidden, references(written[name]))))
         self._inputs.hide([values[name] for name in hidden])
-        return Given(values, hidden)
+        unsteady = {
+            name: str(ref).removeprefix("resources.")
+            for name, value in written.items()
+            for ref in sorted(references(value), key=str)
+            if self._may_change(tree, ref)
+        }
+        return Given(values, hidden, unsteady)
+
+    def _may_change(self, tree: Tree, ref: Ref) -> bool:
+        if ref.kind != "resource":
+            return ref.kind == "secret"
+        if not may_be_in_key(ref.resource_type, ref.attribute, ref.hidden):
+            return True
+        return bool((reader := self._reader(tree, ref.name)) and reader.may_change(tree[ref.name].key))
+
+    def _reader(self, tree: Tree, address: str) -> OutputReader | None:
+        lookup = tree.resources.get(address)
+        reader = self._connections.connection(lookup.provider) if lookup and lookup.type is TerraformOutput else None
+        return reader if isinstance(reader, OutputReader) else None
 
 
 def _meant(objects: FoundObjects, address: str) -> Referent:
