@@ -110,6 +110,7 @@ class EstateRun:
         self._jobs, self._everyone = jobs, _Everyone()
         self._complete: set[str] = set()  # the owners that are now on record at the head
         self._complete_before: dict[Place, frozenset[str]] = {}  # as of the start of each one's last run
+        self._ahead: dict[Place, tuple[str, ...]] = {}  # of these producers, which were refused until it had let go
 
     def run(self) -> None:
         with Signals(self._everyone).caught():
@@ -117,7 +118,8 @@ class EstateRun:
             while places and not self._everyone.stop_reason:
                 self._in_order(places)
                 freed = [] if self._request.dry_run else [place for place in self._parts if self._is_freed(place)]
-                places = freed and [*freed, *(place for place, part in self._parts.items() if not part.results)]
+                due = (place for place, part in self._parts.items() if not part.results or place in self._ahead)
+                places = freed and list(dict.fromkeys([*freed, *due]))
         unfinished = places or any(part.state in ("failed", "skipped") for part in self._parts.values())
         if self._everyone.stop_reason and unfinished:
             message = f"Not every project was finished: {self._everyone.stop_reason}."
@@ -147,9 +149,7 @@ class EstateRun:
         with ThreadPoolExecutor(self._jobs) as pool:
             while running or (ready and not self._everyone.stop_reason):
                 while ready and not self._everyone.stop_reason and len(running) < self._jobs:
-                    part = self._parts[place := ready.popleft()]
-                    part.skipped_for = () if self._request.dry_run or part.results else self._failed_before(place)
-                    if part.skipped_for:
+                    if not self._takes_turn(place := ready.popleft()):
                         end(place, None)
                         continue
                     self._complete_before[place] = frozenset(self._complete)
@@ -160,10 +160,33 @@ class EstateRun:
                 for future in wait(running, return_when=FIRST_COMPLETED).done:
                     end(running.pop(future), future.result())
 
+    def _takes_turn(self, place: Place) -> bool:
+        """A consumer goes ahead of a producer that is refused only until it lets go, and runs again after that one."""
+        part = self._parts[place]
+        if self._request.dry_run or (part.results and place not in self._ahead):
+            return True
+        part.skipped_for = ()
+        if not (failed := self._failed_before(place)):
+            self._ahead.pop(place, None)
+            return True
+        if part.results:
+            return self._is_freed(place)
+        if all(place.owner in self._lifters(each) for each in self._parts.values() if each.place.owner in failed):
+            self._ahead[place] = failed
+            return True
+        part.skipped_for = failed
+        return False
+
+    def _lifters(self, part: Part) -> frozenset[str]:
+        """The owners in this run whose runs would end all of its errors, if there are such."""
+        awaited = [_awaited(each) for last in part.results[-1:] for each in errors_in(last.diagnostics)]
+        names = frozenset[str]().union(*awaited)
+        return names if all(awaited) and names <= {place.owner for place in self._parts} else frozenset()
+
     def _failed_before(self, place: Place) -> tuple[str, ...]:
         parts = [self._parts[other] for other in self._after[place]]
         failed = {part.place.owner for part in parts if part.state == "failed"}
-        return tuple(sorted(failed.union(*(part.skipped_for for part in parts))))
+        return tuple(sorted(failed.union(*(self._ahead.get(part.place, part.skipped_for) for part in parts))))
 
     def _run(self, place: Place) -> Result:
         runtime = self._everyone.runtimes[place] = self._new_runtime()

@@ -89,9 +89,11 @@ def _selected(
     repository: Repository, store: Store, environment: str | None, only: Sequence[str], request: Request
 ) -> Selection:
     selection = select(store, repository.folder, environment, only)
-    if request.destroy and environment is None and any(each.environments for each in selection.headers.values()):
-        message = "`destroy --all` is for one environment."
-        raise Failure(error("environment_required", message, "Choose it with --env or GITSTATE_ENV."))
+    # A project whose header can't be read may have environments too.
+    may_have_some = selection.problems or any(each.environments for each in selection.headers.values())
+    if request.destroy and environment is None and may_have_some:
+        message, remedy = "`destroy --all` is for one environment.", "Choose it with --env or GITSTATE_ENV."
+        raise Failure(*selection.problems, error("environment_required", message, remedy))
     former = former_previews(repository, Estate.of(store), environment) if request.destroy and environment else ()
     if not only and (places := list(former)):
         return replace(selection, places=[*selection.places, *places])

@@ -60,6 +60,8 @@ def check_parameters(store: Store, places: Iterable[Place], option: str, names: 
 
 def folders_below(store: Store, top: str, only: Sequence[str] = ()) -> list[str]:
     """`only` are relative to `top`."""
+    if "" in only:  # as an unset variable gives
+        raise Failure(error("usage", "--only needs a folder.", "For the project in this very folder, write `.`."))
     folders = [folder for folder in Estate.of(store).headers if is_below(folder, top)]
     wanted = {posixpath.normpath(posixpath.join(top, each)): each for each in only}
     chosen = [folder for folder in folders if not only or wanted.pop(folder or ".", None) is not None]

@@ -117,6 +117,54 @@ def test_a_replace_is_made_once_a_former_consumer_has_let_go(project, cloud):
     assert cloud.value("setting", "value") == cloud.named("main").id
 
 
+def _network_and_reader(size, **more):
+    resources = {"net": net("main", size=size), "spare": net("spare"), "it": parameter("size", str(size))}
+    outputs = {"net_id": ref("net"), "spare_id": ref("spare")}
+    kept = parameter("kept", output("network", "spare_id"))
+    return config("network", resources, outputs=outputs), config(
+        "service", {"kept": kept} | more, outputs={"id": ref("kept")}
+    )
+
+
+@pytest.mark.parametrize("jobs", [1, 8])
+def test_a_consumer_that_still_reads_another_output_lets_go_before_a_replace(project, cloud, jobs):
+    commit(project, *_network_and_reader(1, **service()["resources"]))
+    reconcile(project)
+    commit(project, *_network_and_reader(2), config("app", {"it": parameter("app", output("service", "id"))}))
+    cloud.clear()
+    result = reconcile(project, "--jobs", jobs)
+    assert (cloud.sent[0], cloud.sent[-1], "create main" in cloud.sent) == ("delete service", "create app", True)
+    assert (set(states(result).values()), result.codes()) == ({"applied"}, [])
+
+
+def test_a_consumer_that_went_ahead_lets_no_other_pass_a_producer_that_then_fails(project, cloud):
+    commit(project, *_network_and_reader(1, **service()["resources"]))
+    reconcile(project)
+    commit(project, *_network_and_reader(2), config("app", {"it": parameter("app", output("service", "id"))}))
+    cloud.fail("delete", "memory.net")
+    assert list(states(reconcile(project, status=1)).values()) == ["failed", "applied", "skipped"]
+
+
+def test_a_consumer_that_went_ahead_finishes_its_own_deletes_whatever_becomes_of_the_producer(project, cloud):
+    producer, reader = _network_and_reader(1, **service()["resources"], own=net("own"))
+    user = config("user", {"it": parameter("user", output("service", "own_id"))})
+    commit(project, producer, reader | {"outputs": {"own_id": ref("own")}}, user)
+    reconcile(project)
+    commit(project, *_network_and_reader(2), config("user"))
+    cloud.fail("delete", "main")
+    assert states(reconcile(project, "--jobs", 1, status=1))["network/default"] == "failed"
+    assert "own" not in cloud.owners()
+
+
+def test_a_broken_config_does_not_lift_the_need_for_an_environment_to_destroy(project, cloud):
+    commit(project, alone("shop", **STAGES), alone("zone"))
+    reconcile(project)
+    project.commit_files({"shop/gitstate.yaml": "{"})
+    cloud.clear()
+    result = project.run("destroy", "--all", "--yes", "--format", "json", status=1)
+    assert (result.codes()[-1], cloud.sent) == ("environment_required", [])
+
+
 def test_a_delete_goes_on_waiting_for_a_consumer_that_is_not_in_the_run(project, cloud):
     commit(project, network(size=1), service())
     reconcile(project)
@@ -187,6 +235,7 @@ def test_a_parameter_goes_to_the_projects_that_have_it(project, cloud):
         ("reconcile --yes --all --exclude jobs", "usage"),
         ("reconcile --yes --all --only shp", "no_config"),
         ("reconcile --yes --only shop", "usage"),
+        ("destroy --yes --all --env dev -C shop --only=", "usage"),
         ("reconcile --yes --all -C docs", "no_config"),
         ("reconcile --yes --all HEAD~1...HEAD", "bad_range"),
         ("plan --all HEAD~1..HEAD --out all.plan", "usage"),
