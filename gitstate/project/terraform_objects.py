@@ -17,6 +17,7 @@ from gitstate.config import Declaration, Producer, ProviderConfig, Ref, Tree, in
 from gitstate.config.terraform.code import Definition
 from gitstate.config.terraform.root_module import RootModule
 from gitstate.config.terraform.written import Written
+from gitstate.config.terraform_outputs import root_module_of
 from gitstate.sdk import Provider, ResourceType, TerraformProvider, TerraformType, Values
 
 _declared: WeakKeyDictionary[RootModule, Tree] = WeakKeyDictionary()
@@ -45,6 +46,16 @@ def with_data_blocks(tree: Tree) -> Tree:
         if each.lookup and is_whole and each.parents <= lookups.keys():
             lookups[address] = each
     return replace(declared, resources=lookups)
+
+
+def passed_on(output: Declaration) -> tuple[Tree, set[str]]:
+    """For the lookup of an output: its root module, and those of its own lookups that the value is made from."""
+    module = (tree := root_module_of(output)).terraform
+    assert module
+    sources = module.code.sources(f"output.{output.key['name']}", frozenset({"value"}))
+    given = (value for name, value in module.variables.items() if f"var.{name}" in sources)
+    addresses, tree = sources.union(ref.name for value in given for ref in references(value)), with_data_blocks(tree)
+    return tree, {address for address in addresses & tree.resources.keys() if tree[address].lookup is True}
 
 
 def may_still_declare(tree: Tree, old: Producer) -> bool:

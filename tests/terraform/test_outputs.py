@@ -84,6 +84,28 @@ def test_an_output_follows_a_third_projects_object_through_a_data_block(project,
     assert project.reconcile(folder="worker").changes == []
 
 
+@pytest.mark.parametrize("way", ["variable", "data"])
+def test_a_delete_waits_for_the_reader_of_a_root_module_that_passes_the_object_on(project, warm, aws, way):
+    def named(name):
+        news = declaration("aws.sns_topic", {"name": name}, {}, {})
+        project.write({"base/gitstate.yaml": native("base", {name: news}, outputs={"arn": ref(name, "arn")})})
+        if way == "data":
+            return publish(project, "data.aws_sns_topic.it.arn", f'data "aws_sns_topic" "it" {{ name = "{name}" }}\n')
+        top = "terraform: " + json.dumps({"variables": {"arn": output("base", "arn")}})
+        code = 'variable "arn" {}\noutput "it" { value = var.arn }\n'
+        return commit(project, code, top, folder="network", name="network")
+
+    named("old")
+    estate.commit(project, native("worker", {"it": setting("topic", output("network", "it"))}))
+    for folder in ("base", "worker"):
+        project.reconcile(folder=folder)
+    named("new")
+    assert project.reconcile("--allow-mass-delete", folder="base").changes == ["create new"]
+    project.reconcile(folder="worker")
+    assert value(aws, "topic").endswith(":new")
+    assert project.reconcile("--allow-mass-delete", folder="base").changes == ["delete old"]
+
+
 def test_a_merged_branchs_version_that_nobody_reviewed_is_not_run(project, warm, aws, tmp_path):
     """Running it would install its module, from a repository that does not exist."""
     publish(project, '"name"')

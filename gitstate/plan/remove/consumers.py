@@ -8,6 +8,7 @@ from dataclasses import replace
 from typing import Literal
 
 from gitstate.config import Declaration, Estate, Producer, Tree, references
+from gitstate.config.terraform_outputs import TerraformOutput
 from gitstate.diagnostics import Failure
 from gitstate.history.files import Store
 from gitstate.live.connections import Connections
@@ -23,7 +24,7 @@ from gitstate.project.keys_in_use import may_mean
 from gitstate.project.producers import with_producers
 from gitstate.project.project import Project
 from gitstate.project.snapshots import Snapshot
-from gitstate.project.terraform_objects import holds, with_data_blocks
+from gitstate.project.terraform_objects import holds, passed_on, with_data_blocks
 from gitstate.safety.ownership import counts_as_ours
 from gitstate.safety.proposal import Consumer, Doomed
 from gitstate.sdk import ProviderError, is_known
@@ -87,6 +88,9 @@ class Consumers:
             ours = {a: each for a, each in told.resources.items() if self._is_ours(each.producer)}
             tree = replace(tree, resources={**tree.resources, **ours})
         for lookup in (each for each in tree.resources.values() if each.lookup):
+            if lookup.type is TerraformOutput:  # a native output's objects are lookups of this tree already
+                behind = self._looked_up(only(*passed_on(lookup), keys_only=True), objects, index)
+                yield from ((found_id, lookup) for found_id, _ in behind)
             producer, possible = lookup.producer, index.to(lookup)
             if producer and not self._is_ours(producer):
                 continue
