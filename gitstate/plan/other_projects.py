@@ -17,11 +17,10 @@ from gitstate.safety.findings.ownership import ParentNotFound
 from gitstate.values.keys import key_can_change
 
 
-def better_informed(project: Project, head: Tree, past: Past, plan: Plan) -> tuple[Tree, Past] | None:
-    """The trees to plan with again, if other projects' config can explain a lookup that found nothing."""
+def lost_lookups(plan: Plan) -> set[str]:
+    """Those that found nothing, which other projects' config may explain."""
     failed = (each for each in plan.diagnostics if each.code in ("lookup_not_found", "not_produced"))
-    lost = {each.detail if isinstance(each, ParentNotFound) else each.address or "" for each in failed}
-    return explaining(project, head, past, lost) if lost else None
+    return {each.detail if isinstance(each, ParentNotFound) else each.address or "" for each in failed}
 
 
 def explaining(project: Project, head: Tree, past: Past, lost: Collection[str]) -> tuple[Tree, Past] | None:

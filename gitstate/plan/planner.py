@@ -29,7 +29,7 @@ from gitstate.plan.diff.rotation import lowered
 from gitstate.plan.diff.uncompared import uncompared, unset_parameters
 from gitstate.plan.diff.write_only import leaves_unsent
 from gitstate.plan.order.edges import Order
-from gitstate.plan.other_projects import better_informed, with_one_notice_each
+from gitstate.plan.other_projects import explaining, lost_lookups, with_one_notice_each
 from gitstate.plan.proposal import doomed_among, propose
 from gitstate.plan.read.lineage import Lineage
 from gitstate.plan.read.observe import Observation
@@ -78,10 +78,15 @@ def make_plan(project: Project, request: Request, bookmark: str | None, runtime:
         head = replace(head, resources={}, outputs={}, removed={})
     connections = Connections(runtime)
     planned = plan_trees(project, head, past, request, connections)
-    if informed := better_informed(project, head, past, planned.plan):
-        head, past = informed
-        planned = plan_trees(project, head, past, request, connections)
-    return replace(planned, plan=with_one_notice_each(project, head, planned.plan))
+    lost, told = set[str](), head
+    # Each plan reads anew, and so may lose another lookup to a producer that is running beside us.
+    while more := lost_lookups(planned.plan) - lost:
+        lost |= more
+        if not (informed := explaining(project, head, past, lost)):
+            break
+        told, earlier = informed
+        planned = plan_trees(project, told, earlier, request, connections)
+    return replace(planned, plan=with_one_notice_each(project, told, planned.plan))
 
 
 def plan_trees(project: Project, head: Tree, past: Past, request: Request, connections: Connections) -> Planned:

@@ -156,6 +156,21 @@ def test_a_consumer_that_went_ahead_finishes_its_own_deletes_whatever_becomes_of
     assert "own" not in cloud.owners()
 
 
+def test_a_former_producer_may_retag_its_object_while_a_consumer_plans(project, cloud):
+    def producers(version):
+        return [config(name, {"net": net(name + version)}, outputs={"id": ref("net")}) for name in "ab"]
+
+    parts = {name: {"type": "memory.part", "key": {"name": name, "parent": output(name, "id")}} for name in "ab"}
+    commit(project, *producers("1"), config("former", parts))
+    reconcile(project)
+    commit(project, *producers("2"), config("former"))
+    project.reconcile(folder="a")
+    second = cloud.named("b1")
+    cloud.before = lambda call: call.type == "memory.part" and second.properties.update(tags={"Name": "b2"})
+    project.reconcile("--allow-mass-delete", folder="former")
+    assert cloud.owners() == {"a2": "a/default", "b2": "b/default"}
+
+
 def test_a_broken_config_does_not_lift_the_need_for_an_environment_to_destroy(project, cloud):
     commit(project, alone("shop", **STAGES), alone("zone"))
     reconcile(project)
