@@ -108,8 +108,8 @@ class EstateRun:
         self._result, self._request, self._parts = result, result.request, {part.place: part for part in result.parts}
         self._after, self._start, self._new_runtime, self._listener = after, start, new_runtime, listener
         self._jobs, self._everyone = jobs, _Everyone()
-        self._complete: set[str] = set()  # the owners that are now on record at the head
-        self._complete_before: dict[Place, frozenset[str]] = {}  # as of the start of each one's last run
+        self._progress: dict[str, int] = {}  # by owner: 1 once it has run but for deletes that wait, 2 once in full
+        self._progress_before: dict[Place, Mapping[str, int]] = {}  # as of the start of each one's last run
         self._ahead: dict[Place, tuple[str, ...]] = {}  # of these producers, which were refused until it had let go
 
     def run(self) -> None:
@@ -126,12 +126,13 @@ class EstateRun:
             self._result.problems.append(error("stopped", message, "The same command goes on from here."))
 
     def _is_freed(self, place: Place) -> bool:
-        """Whether the owners that held up one of its deletes have let go since its run began."""
+        """Whether the owners that held up one of its deletes may have let go since its run began."""
         part = self._parts[place]
         if not part.results or (part.state == "failed" and not part.results[-1].plan.refused):
             return False
         awaited = filter(None, map(_awaited, part.results[-1].diagnostics))
-        return any(names <= self._complete and not names <= self._complete_before[place] for names in awaited)
+        now, before = self._progress, self._progress_before[place]
+        return any(names <= now.keys() and any(now[name] != before.get(name) for name in names) for names in awaited)
 
     def _in_order(self, places: list[Place]) -> None:
         order, chosen = TopologicalSorter[Place](dict.fromkeys(places, ())), set(places)
@@ -152,7 +153,7 @@ class EstateRun:
                     if not self._takes_turn(place := ready.popleft()):
                         end(place, None)
                         continue
-                    self._complete_before[place] = frozenset(self._complete)
+                    self._progress_before[place] = dict(self._progress)
                     if self._jobs == 1:
                         end(place, self._run(place))
                     else:
@@ -220,8 +221,8 @@ class EstateRun:
         result = replace(result, plan=plan, outcome=replace(result.outcome, diagnostics=rest))
         part = self._parts[place]
         part.results = [*(each for each in part.results if not each.plan.refused), result]
-        if plan.compared and not (result.failed or plan.partial):
-            self._complete.add(place.owner)
+        if plan.compared and not result.failed and (waiting_deletes(plan) or not plan.partial):
+            self._progress[place.owner] = max(self._progress.get(place.owner, 0), 1 if plan.partial else 2)
         self._listener.ended(place, result)
 
 

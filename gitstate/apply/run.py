@@ -25,6 +25,7 @@ from gitstate.plan.planner import Planned, make_plan
 from gitstate.plan.request import Request
 from gitstate.project.headers import headers, named_environments
 from gitstate.project.project import Project
+from gitstate.safety.findings.siblings import waiting_deletes
 from gitstate.sdk import Runtime, Stopped
 
 Stale = Literal["fail", "skip", "apply"]
@@ -130,7 +131,8 @@ class Run:
         with self._signals.abortable():
             if plan.changes and self._options.approval == "ask" and not self._listener.approves(plan):
                 return Result(plan).noting(error("not_approved", "Nothing was changed: the plan was not approved."))
-        if plan.changes and self._request.purpose != "orphans":
+        # Where deletes wait, the record also tells the other projects that this run has let go of their objects.
+        if (plan.changes or waiting_deletes(plan)) and self._request.purpose != "orphans":
             self._records.attempt(plan.head, self._scopes, plan.unproven, self._replacing)
         result = Result(plan, self._execute())
         if result.failed:

@@ -29,15 +29,17 @@ def test_a_plan_does_not_say_that_nothing_changes(dropped, form):
     assert "No changes." not in shown
 
 
-def test_two_projects_that_let_go_of_each_other_do_not_wait_for_ever(project, cloud):
+@pytest.mark.parametrize("jobs", [1, 2])
+@pytest.mark.parametrize("is_used", [True, False])
+def test_two_projects_that_let_go_of_each_other_do_not_wait_for_ever(project, cloud, jobs, is_used):
     def using(name, other):
-        uses = {"theirs": lookup("box", name=other), "setting": parameter(name, ref("theirs"))}
+        uses = {"theirs": lookup("box", name=other), "setting": parameter(name, ref("theirs") if is_used else "none")}
         return config(name, {"box": box(name)} | uses)
 
     ship(project, config("one", {"box": box("one")}), using("two", "one"))
     ship(project, using("one", "two"))
     commit(project, *(config(name, {"setting": parameter(name, "none")}) for name in ("one", "two")))
-    project.reconcile("--all")
+    project.reconcile("--all", "--jobs", jobs)
     assert {thing.type for thing in cloud.things.values()} == {"memory.parameter"}
 
 

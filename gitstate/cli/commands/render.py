@@ -42,7 +42,8 @@ def render(
             if staged:
                 outcomes, problems = check_staged(repository, store, folders)
             else:
-                (rendering := Rendering(repository, store, folders, check)).run()
+                rendering = Rendering(repository, store, folders, check)
+                rendering.run()
                 outcomes, problems = rendering.outcomes, rendering.diagnostics
         except KeyboardInterrupt:
             raise Failure(error("stopped", "It was interrupted, and some targets may have been written.")) from None
