@@ -11,8 +11,8 @@ from gitstate.diagnostics import Failure
 from gitstate.live.found import Found
 from gitstate.live.lookups import has_key, members_of, narrowed
 from gitstate.plan.decision import Decision
-from gitstate.plan.diff.list_guards import emptied, has_value
-from gitstate.plan.diff.lists import ListDecision
+from gitstate.plan.diff.lists.decide import ListDecision
+from gitstate.plan.diff.lists.guards import emptied, has_value
 from gitstate.sdk import Live, NotYet
 from gitstate.values.inputs import Inputs
 

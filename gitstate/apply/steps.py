@@ -18,7 +18,7 @@ from gitstate.live.client import Client
 from gitstate.live.found import Found, ObjectId
 from gitstate.live.resolver import Referent, Resolver
 from gitstate.plan.decision import Decision
-from gitstate.plan.diff.lists import ListDecision
+from gitstate.plan.diff.lists.decide import ListDecision
 from gitstate.plan.diff.matching import nothing_to_look_up
 from gitstate.plan.planner import Planned
 from gitstate.safety.last_check import own_properties, unsafe_to_delete

@@ -16,7 +16,6 @@ from gitstate.plan import orphans
 from gitstate.plan.bind_providers import connect, lost_servers
 from gitstate.plan.changed.selection import Selection
 from gitstate.plan.decision import Decision
-from gitstate.plan.diff.causes import with_causes
 from gitstate.plan.diff.head import diff_head
 from gitstate.plan.diff.inline_parts import clashes
 from gitstate.plan.diff.lost_edits import lost_edits
@@ -25,6 +24,7 @@ from gitstate.plan.diff.on_request import OnRequest, to_replace
 from gitstate.plan.diff.ownership import is_unproven
 from gitstate.plan.diff.pending import pending_edits
 from gitstate.plan.diff.readiness import with_waits
+from gitstate.plan.diff.reasons.causes import with_causes
 from gitstate.plan.diff.rotation import lowered
 from gitstate.plan.diff.uncompared import uncompared, unset_parameters
 from gitstate.plan.diff.write_only import leaves_unsent

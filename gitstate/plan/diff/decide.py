@@ -15,15 +15,15 @@ from gitstate.live.found import Found, progress_of
 from gitstate.live.resolver import Referent
 from gitstate.plan.decision import Decision
 from gitstate.plan.diff.facts import Facts
-from gitstate.plan.diff.list_guards import empty_lists, harm_from_lists, is_edited_list
-from gitstate.plan.diff.lists import Listed
+from gitstate.plan.diff.lists.decide import Listed
+from gitstate.plan.diff.lists.guards import empty_lists, harm_from_lists, is_edited_list
 from gitstate.plan.diff.matching import nothing_to_look_up, refusal
 from gitstate.plan.diff.moving_values import left_as_it_is, outrun
 from gitstate.plan.diff.on_request import not_yet_ours
 from gitstate.plan.diff.ownership import claim, ground_for
 from gitstate.plan.diff.produced import produced
 from gitstate.plan.diff.properties import differing, forcing_replace, unedited
-from gitstate.plan.diff.reasons import reason_for
+from gitstate.plan.diff.reasons.own import reason_for
 from gitstate.plan.diff.write_only import is_due, write_only
 from gitstate.plan.read.lineage import Version
 from gitstate.safety.findings.edits import CannotSend

@@ -10,7 +10,7 @@ from gitstate.config import Declaration, Producer, Ref, Tree, references
 from gitstate.diagnostics import Failure
 from gitstate.history.ranges import Range
 from gitstate.history.stores import CommitStore
-from gitstate.plan.diff.edits_upstream import EditsUpstream
+from gitstate.plan.diff.reasons.edits_upstream import EditsUpstream
 from gitstate.plan.read.lineage import Lineage
 from gitstate.project.producers import with_producers
 from gitstate.project.project import Project

@@ -13,7 +13,7 @@ from gitstate.live.found import Found
 from gitstate.live.holds import Holds
 from gitstate.live.key_index import KeyIndex
 from gitstate.plan.decision import Decision
-from gitstate.plan.diff.lists import ListDecision
+from gitstate.plan.diff.lists.decide import ListDecision
 from gitstate.plan.read.lineage import Identity, Version, live_parents
 from gitstate.plan.read.old_objects import OldObjects
 from gitstate.safety.findings.ownership import AmbiguousKey, LeftAlone, ParentNotFound

@@ -14,7 +14,7 @@ from gitstate.live.found import ObjectId
 from gitstate.live.key_index import KeyIndex
 from gitstate.plan.decision import Decision
 from gitstate.plan.diff.inline_parts import is_inline
-from gitstate.plan.diff.lists import takes_over
+from gitstate.plan.diff.lists.decide import takes_over
 from gitstate.plan.read.lineage import Version
 from gitstate.plan.read.old_objects import OldObject, OldObjects
 from gitstate.plan.read.standings import Standings

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from gitstate.config import Tree, references
 from gitstate.config.terraform.code import Code
 from gitstate.diagnostics import Diagnostic, error
-from gitstate.plan.diff.edits_upstream import EditsUpstream
+from gitstate.plan.diff.reasons.edits_upstream import EditsUpstream
 from gitstate.terraform.changes import PlannedInstance
 from gitstate.terraform.process.plan_json import Instance
 from gitstate.terraform.rebuild.evaluation import Evaluation, Match

@@ -11,7 +11,7 @@ from gitstate.live.found import Found
 from gitstate.live.lookups import Listing, has_key, members_of, narrowed
 from gitstate.plan.decision import Decision
 from gitstate.plan.diff.facts import Facts
-from gitstate.plan.diff.listed_by_others import ListedByOthers
+from gitstate.plan.diff.lists.by_others import ListedByOthers
 from gitstate.plan.read.lineage import Version, is_managed
 from gitstate.safety.ownership import counts_as_ours
 from gitstate.sdk import Live, Values, is_known

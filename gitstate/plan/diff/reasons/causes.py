@@ -11,8 +11,8 @@ from gitstate.changes.model import Reason
 from gitstate.config import Tree, references
 from gitstate.history.stores import CommitStore
 from gitstate.plan.decision import Decision
-from gitstate.plan.diff.edits_upstream import EditsUpstream
-from gitstate.plan.diff.reasons import reason_for, weightiest
+from gitstate.plan.diff.reasons.edits_upstream import EditsUpstream
+from gitstate.plan.diff.reasons.own import reason_for, weightiest
 from gitstate.plan.read.lineage import Version
 from gitstate.plan.read.old_objects import OldObjects
 from gitstate.project.producers import with_producers

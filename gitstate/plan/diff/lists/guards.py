@@ -11,7 +11,7 @@ from gitstate.diagnostics import Diagnostic, error, warning
 from gitstate.live.found import Found
 from gitstate.plan.decision import Decision
 from gitstate.plan.diff.facts import Facts
-from gitstate.plan.diff.lists import ListDecision
+from gitstate.plan.diff.lists.decide import ListDecision
 from gitstate.plan.read.lineage import Version
 from gitstate.sdk import Values, is_known
 from gitstate.values.compare import same

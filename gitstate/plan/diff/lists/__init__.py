@@ -1,0 +1,1 @@
+"""`lookup: all`: what the list will hold, and what it may not do to its users."""

@@ -1,0 +1,1 @@
+"""Why a change is there: config, history or drift."""
