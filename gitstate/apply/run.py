@@ -143,8 +143,10 @@ class Run:
         return result.noting(*self._records.complete(plan.head, self._scopes, plan.unproven, self._replacing))
 
     def _not_to_repeat(self, outcome: Outcome) -> Iterator[Diagnostic]:
+        if not self._request.replace:  # as for every Terraform run
+            return
         replaced = (each.destroyed for each in self._planned.decisions.values())
-        if self._request.replace and any(found and found.id in outcome.removed for found in replaced):
+        if any(found and found.id in outcome.removed for found in replaced):
             message = "The same --replace would delete the new objects too."
             yield warning("replaced_already", message, "To finish this run, reconcile without it.")
 
