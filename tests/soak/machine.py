@@ -233,8 +233,18 @@ class Histories(RuleBasedStateMachine):
         twins = [other for other in self.ours() if other.name == thing.name]
         if thing.id not in self.before_run and len(twins) > 1:
             self.tally["duplicates withdrawn"] += 1
-        elif thing.data or "plain" not in thing.name or (thing.owner != OWNER and thing.type != "memory.pin"):
+        elif thing.data or "plain" not in thing.name or not self.is_ours_to_delete(thing):
             self.cloud.breaches.append(f"{thing} was deleted")
+
+    def is_ours_to_delete(self, thing):
+        is_half_made = self.is_never_marked(thing) and not (thing.stranger or self.is_released(thing))
+        return thing.owner == OWNER or thing.type == "memory.pin" or is_half_made
+
+    def is_never_marked(self, thing):
+        return thing.owner is None and thing.type == "memory.bin" and not thing.properties["note"]
+
+    def is_released(self, thing):
+        return "plain" not in thing.name or thing.name.rpartition("_")[0] in self.kept_by_request
 
     def check_exactly_the_head(self):
         things, ids = self.cloud.things, {}
@@ -261,9 +271,7 @@ class Histories(RuleBasedStateMachine):
     def may_remain(self, thing):
         if thing.type == "memory.pin":
             return self.cloud.things[thing.key["parent"]].owner != OWNER
-        never_marked = thing.type == "memory.bin" and not thing.properties["note"]
-        released = "plain" not in thing.name or thing.name.rpartition("_")[0] in self.kept_by_request
-        return thing.stranger or (thing.owner is None and (released or never_marked))
+        return thing.stranger or (thing.owner is None and self.is_released(thing)) or self.is_never_marked(thing)
 
 
 def explore(folder, histories, random_seed, merges=True, narrow=False):

@@ -206,6 +206,7 @@ def _show(played, service):
     ]
     if played["deployments"][0]["rolloutState"] == "COMPLETED":
         service["runningCount"] = service["deployments"][0]["runningCount"] = service["desiredCount"]
+        service["pendingCount"] = 0
     service["events"] = [{"createdAt": datetime.now(UTC), "message": f"(service) is starting {played['tag']}."}]
     if not played["launched"]:
         service.pop("launchType", None)
