@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import posixpath
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import cached_property
 from typing import NamedTuple, TypeVar
@@ -59,8 +59,7 @@ class Estate:
 
     @classmethod
     def of(cls, store: Store) -> Estate:
-        estate: Estate = store.derived.get(cls) or store.derived.setdefault(cls, cls(store))
-        return estate
+        return store.once(cls, lambda: cls(store))
 
     @cached_property
     def headers(self) -> dict[str, Header | None]:
@@ -80,6 +79,13 @@ class Estate:
         if (wanted := _Wanted(folder, environment, past)) not in self._loaded:
             self._until_done(wanted, lambda: self._load(wanted))
         return self._loaded[wanted]
+
+    def trees_of(self, owner: str, *, past: bool = False) -> Iterator[Tree]:
+        """One for each folder that has its project's name and loads."""
+        name, _, environment = owner.partition("/")
+        for folder in self.folders.get(name, ()):
+            if tree := self.loaded(folder, environment, past=past).tree:
+                yield tree
 
     def around(
         self,

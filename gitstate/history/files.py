@@ -7,12 +7,14 @@ import posixpath
 import re
 import sys
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from functools import cached_property
-from typing import Any, Literal
+from typing import Any, Literal, TypeVar
+
+T = TypeVar("T")
 
 MAX_LINKS = 16
 MAX_LINKED_PATHS = 100_000  # below one folder: a few links to folders that hold more of them multiply
@@ -52,6 +54,13 @@ class Store(ABC):
     def derived(self) -> dict[object, Any]:
         """For its readers to keep what they have worked out from it."""
         return {}
+
+    def once(self, slot: object, work_out: Callable[[], T]) -> T:
+        """The first reader to ask works it out, and the others get the same."""
+        if slot not in self.derived:
+            self.derived[slot] = work_out()
+        kept: T = self.derived[slot]
+        return kept
 
     @abstractmethod
     def entries(self, folder: str) -> dict[str, PathInfo]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from functools import partial
 from typing import NamedTuple
 
 from gitstate.config import Estate, Tree, declares, references
@@ -31,9 +32,8 @@ def may_mean(store: Store, environment: str, keys: Iterable[Key], *, past: bool,
     """
     users, written = Users(set(), set()), [(kind.name, _written(kind, key)) for kind, key in keys]
     for only in (None, environment) if written else ():
-        if (slot := (_Index, only, past)) not in store.derived:
-            store.derived[slot] = _Index(Estate.of(store), only, past)
-        for folder, owner in store.derived[slot].near(written, lookups):
+        index = store.once((_Index, only, past), partial(_Index, Estate.of(store), only, past))
+        for folder, owner in index.near(written, lookups):
             users.folders.add(folder)
             users.owners.add(owner)
     return users

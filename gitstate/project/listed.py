@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterator
 
-from gitstate.config import DEFAULT_ENVIRONMENT, Declaration, Estate, Header, Producer, Tree, declares
+from gitstate.config import Declaration, Estate, Header, Producer, Tree
 from gitstate.config.expand.lookups import has_open_entries, is_listed, written_attribute
+from gitstate.config.expand.projects import matching_environment
 from gitstate.config.lookup_types import filters, is_list, named_type
 from gitstate.history.files import Store
 from gitstate.project.headers import environments_near, named_environments
@@ -50,8 +51,8 @@ def listed_in(other: Tree, lookup: Declaration) -> list[Producer]:
 def environments_for(tree: Tree, other: Header) -> list[str]:
     """Those of another project that a tree's lists are about. Several, if nothing says which."""
     read = [owner.partition("/")[2] for owner in sorted(tree.reads) if owner.partition("/")[0] == other.project]
-    matching = [name for name in (tree.environment, DEFAULT_ENVIRONMENT) if declares(other, name)]
-    return read or matching[:1] or named_environments(other)
+    matching = matching_environment(other, tree.environment)
+    return read or ([matching] if matching else named_environments(other))
 
 
 class _Index:
@@ -71,10 +72,7 @@ class _Index:
 
     @classmethod
     def of(cls, store: Store, environment: str) -> _Index:
-        if (cls, environment) not in store.derived:
-            store.derived[cls, environment] = cls(store, environment)
-        index: _Index = store.derived[cls, environment]
-        return index
+        return store.once((cls, environment), lambda: cls(store, environment))
 
     def candidates(self, lookup: Declaration) -> list[Producer]:
         kind = named_type(lookup.type)

@@ -89,11 +89,7 @@ class _Index:
 
     @classmethod
     def of(cls, store: Store, tree: Tree) -> _Index:
-        slot = cls, tree.environment
-        if slot not in store.derived:
-            store.derived[slot] = cls(store, tree.environment)
-        index: _Index = store.derived[slot]
-        return index
+        return store.once((cls, tree.environment), lambda: cls(store, tree.environment))
 
     def producers(self, tree: Tree, lookup: Declaration) -> list[Producer]:
         """Where environments declare the same key, the one that an output would be read from."""

@@ -45,14 +45,6 @@ def still_declared(proposal: Proposal) -> Iterator[Finding]:
     yield from (OutOfSight(tuple(changes), *place) for place, changes in hidden.items())
 
 
-def _kept(store: Store, slot: object, find: Callable[[], set[str]]) -> set[str]:
-    """For what is the same whichever project asks."""
-    if slot not in store.derived:
-        store.derived[slot] = find()
-    paths: set[str] = store.derived[slot]
-    return paths
-
-
 class _Contents:
     """A store's files. One that is absent or can't be read has `None`."""
 
@@ -88,7 +80,7 @@ class _Head:
     @property
     def read_by_others(self) -> set[str]:
         """By any environment of any project, even one that doesn't load: what moved there is in plain sight."""
-        return _kept(self.project.store, "read by any project", self._read_by_any)
+        return self.project.store.once("read by any project", self._read_by_any)
 
     def _read_by_any(self) -> set[str]:
         estate = Estate.of(self.project.store)
@@ -121,7 +113,7 @@ class _Since:
         self._then, self._now = _Contents(CommitStore(repository, tree.commit)), head.contents
         self._outline = Outline(tree, self._then.files)
         store, commit = head.project.store, tree.commit
-        self._changed = _kept(store, ("changed since", commit), lambda: changed_paths(repository, commit, store))
+        self._changed = store.once(("changed since", commit), lambda: changed_paths(repository, commit, store))
         self._searches: dict[object, _Declaring] = {}
 
     def place_of(self, address: str) -> _Place | None:
@@ -195,7 +187,7 @@ class _Since:
     @property
     def _closed_changes(self) -> set[str]:
         slot, is_closed = ("closed since", self._tree.commit), self._now.files.is_closed
-        return _kept(self._head.project.store, slot, lambda: set(filter(is_closed, self._changed)))
+        return self._head.project.store.once(slot, lambda: set(filter(is_closed, self._changed)))
 
     @cached_property
     def _emptied(self) -> set[str]:

@@ -53,8 +53,7 @@ class Targets:
 
     @classmethod
     def of(cls, store: Store) -> Targets:
-        targets: Targets = store.derived.get(cls) or store.derived.setdefault(cls, cls(store))
-        return targets
+        return store.once(cls, lambda: cls(store))
 
     def recipes(self, folder: str) -> dict[str, Recipe]:
         if folder not in self._recipes:

@@ -109,9 +109,9 @@ class OtherProjects:
         return any(each.declaration.provider.name == name for each in self.listed_earlier(theirs.tree.owner, lookup))
 
     def _needs(self, owner: str) -> set[str]:
-        store, (name, _, environment) = self._project.store, owner.partition("/")
-        trees = (Estate.of(store).loaded(folder, environment).tree for folder in Estate.of(store).folders.get(name, ()))
-        return {other for tree in trees if tree for other in tree.reads | looked_up_owners(tree, store)}
+        store = self._project.store
+        trees = Estate.of(store).trees_of(owner)
+        return {other for tree in trees for other in tree.reads | looked_up_owners(tree, store)}
 
     @cached_property
     def _records(self) -> dict[str, Sequence[str | None]]:
@@ -119,17 +119,14 @@ class OtherProjects:
 
     def _trees(self, owner: str, commit: str | None) -> Iterator[Tree]:
         if commit:
-            estate, (name, _, environment) = Estate.of(self.store(commit)), owner.partition("/")
-            loads = (estate.loaded(folder, environment, past=True) for folder in estate.folders.get(name, ()))
-            yield from (each.tree for each in loads if each.tree)
+            yield from Estate.of(self.store(commit)).trees_of(owner, past=True)
 
     def store(self, commit: str) -> Store:
         """Kept with the head's, so that the projects of one command share the loads."""
         head = self._project.store
-        if commit != head.commit and (CommitStore, commit) not in head.derived:
-            head.derived[CommitStore, commit] = CommitStore(self._project.repository, commit)
-        store: Store = head.derived.get((CommitStore, commit), head)
-        return store
+        if commit == head.commit:
+            return head
+        return head.once((CommitStore, commit), lambda: CommitStore(self._project.repository, commit))
 
 
 def _continuing(old: Tree, store: Store) -> Iterator[Tree]:

@@ -75,7 +75,9 @@ class Consumers:
             stores: list[tuple[Store, _Source]] = [(project.store, "head")]
             stores += [(self._store(commit), source) for commit, source in commits if commit]
             for store, source in stores:
-                yield from ((tree, source) for tree in _loaded(owner, store, past=store is not project.store))
+                # A commit in which it doesn't load was never applied.
+                for tree in Estate.of(store).trees_of(owner, past=store is not project.store):
+                    yield with_data_blocks(tree), source
 
     def _looked_up(
         self, tree: Tree, objects: Mapping[ObjectId, Doomed], index: KeyIndex
@@ -145,14 +147,6 @@ class Consumers:
         if as_past:
             return FoundObjects(only(part, ()), self._connections, [Snapshot(part)])
         return FoundObjects(part, self._connections)
-
-
-def _loaded(owner: str, store: Store, past: bool) -> Iterator[Tree]:
-    """A commit in which it doesn't load was never applied."""
-    estate, (name, _, environment) = Estate.of(store), owner.partition("/")
-    for folder in estate.folders.get(name, ()):
-        if tree := estate.loaded(folder, environment, past=past).tree:
-            yield with_data_blocks(tree)
 
 
 def _using(user: Declaration, address: str) -> list[str]:
