@@ -1,0 +1,1 @@
+none: It is only looked up.

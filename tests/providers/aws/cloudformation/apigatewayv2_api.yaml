@@ -1,0 +1,2 @@
+type: AWS::ApiGatewayV2::Api
+names: {routes: null, authorizers: null, stages: null}

@@ -1,0 +1,2 @@
+type: AWS::CloudWatch::Alarm
+names: {metric_query: Metrics}

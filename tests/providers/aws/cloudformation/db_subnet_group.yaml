@@ -1,0 +1,2 @@
+type: AWS::RDS::DBSubnetGroup
+names: {description: DBSubnetGroupDescription}

@@ -1,0 +1,2 @@
+type: AWS::ECR::Repository
+names: {policy: RepositoryPolicyText}

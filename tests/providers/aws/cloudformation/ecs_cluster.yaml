@@ -1,0 +1,2 @@
+type: AWS::ECS::Cluster
+names: {setting: ClusterSettings}

@@ -1,0 +1,3 @@
+type: AWS::EC2::EIP
+accepted:
+  replaces domain, replaces public_ipv4_pool: Only AllocateAddress takes it.

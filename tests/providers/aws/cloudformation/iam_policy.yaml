@@ -1,0 +1,2 @@
+type: AWS::IAM::ManagedPolicy
+names: {policy: PolicyDocument}

@@ -1,0 +1,2 @@
+type: AWS::EC2::InternetGateway
+names: {vpc_id: null}

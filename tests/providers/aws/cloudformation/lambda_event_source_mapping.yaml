@@ -1,0 +1,2 @@
+type: AWS::Lambda::EventSourceMapping
+names: {stream_arn: EventSourceArn}

@@ -1,0 +1,2 @@
+type: AWS::EC2::NatGateway
+names: {private_ip: PrivateIpAddress}

@@ -1,0 +1,2 @@
+type: AWS::S3::BucketPolicy
+names: {policy: PolicyDocument}

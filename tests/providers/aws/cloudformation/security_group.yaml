@@ -1,0 +1,2 @@
+type: AWS::EC2::SecurityGroup
+names: {description: GroupDescription, ingress: SecurityGroupIngress, egress: SecurityGroupEgress}

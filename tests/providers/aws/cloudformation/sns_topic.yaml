@@ -1,0 +1,2 @@
+type: AWS::SNS::Topic
+names: {policy: null, delivery_policy: null}

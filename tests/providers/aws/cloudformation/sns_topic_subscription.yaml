@@ -1,0 +1,2 @@
+type: AWS::SNS::Subscription
+names: {basic_auth_username: Endpoint, basic_auth_password: Endpoint}
