@@ -10,14 +10,12 @@ import boto3
 from botocore.config import Config
 
 from tests.support.aws import inventory, services, wire  # noqa: F401
-from tests.support.aws.conduct import EDITS, MOTO_REFUSALS, RULES, STAND_INS, Answer, Refused, View
-from tests.support.aws.emulator import Emulator, parsed, serialized, service_of
+from tests.support.aws.conduct import EDITS, MOTO_REFUSALS, NOT_EMULATED, RULES, STAND_INS, Answer, Refused, View
+from tests.support.aws.emulator import ACCOUNT, Emulator, parsed, serialized, service_of
 from tests.support.aws.lag import Lag
 from tests.support.aws.paging import Pages
 from tests.support.aws.server import Server
 from tests.support.aws.transitions import Transitions
-
-ACCOUNT = "123456789012"
 
 
 @dataclass
@@ -36,8 +34,9 @@ class Aws:
     fault or a rule stops. `page_size` is how many items a list gives at once; with `None`, all.
     """
 
-    def __init__(self):
-        self._emulator = Emulator()
+    def __init__(self, emulator=None):
+        self._emulator = emulator or Emulator()
+        self.name = self._emulator.name
         self._lock = threading.RLock()
         self._session = boto3.Session(aws_access_key_id="testing", aws_secret_access_key="testing")
         self._clients = {}
@@ -49,6 +48,7 @@ class Aws:
     def close(self):
         self._strict.close()
         self._direct.close()
+        self._emulator.close()
 
     def reset(self):
         self._emulator.reset()
@@ -68,7 +68,7 @@ class Aws:
         self.on_call = self.before = self.after = None
 
     def client(self, service, region="us-east-1", account=ACCOUNT):
-        """A client that goes straight to moto."""
+        """A client that goes straight to the emulator."""
 
         def choose_account(request, **_):
             request.headers["x-moto-account-id"] = account
@@ -109,16 +109,27 @@ class Aws:
         """Under the layer's address, so that a queue has one URL."""
         self._used.add(service_of(request))
         headers = request.headers | {"host": self.url.removeprefix("http://")}
-        return self._emulator.answer(
-            replace(request, url=request.url.replace(self._direct.url, self.url), headers=headers)
-        )
+        request = replace(request, url=request.url.replace(self._direct.url, self.url), headers=headers)
+        try:
+            return self._emulator.answer(request)
+        except Exception as error:
+            call = self._emulator.identify(request)
+            return wire.error(call, NOT_EMULATED, self._complaint(call, error))
 
     def _answer(self, request):
+        call = None
         try:
-            return self._handle(self._emulator.identify(request), request)
-        except Exception:
-            self.crashes.append(traceback.format_exc())
-            return None
+            call = self._emulator.identify(request)
+            return self._handle(call, request)
+        except Exception as error:
+            complaint = self._complaint(call, error) if call else f"The layer can't identify {request.url}"
+            self.crashes.append(f"{complaint}\n{traceback.format_exc(-4)}")
+            return call and wire.error(call, NOT_EMULATED, complaint)  # a refusal, so that nobody retries
+
+    def _complaint(self, call, error):
+        if isinstance(error, NotImplementedError):
+            return f"{self.name} lacks {call.name}. {error}"
+        return f"{self.name} or the layer failed at {call.name}: {error!r}"
 
     def _handle(self, call, request):
         self.calls.append(call)
@@ -186,3 +197,10 @@ class Aws:
                     fault.times = fault.times and fault.times - 1
                     return fault
         return None
+
+
+class PlainAws(Aws):
+    """With the record of calls and the faults, but none of the rules, stand-ins or pages that make up for moto."""
+
+    def _forward(self, call, request):
+        return self._emulator.answer(request)

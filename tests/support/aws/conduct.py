@@ -19,7 +19,10 @@ LISTERS = defaultdict(list)
 # moto has these rules itself, and its refusals are recorded like ours.
 MOTO_REFUSALS = ["DependencyViolation", "DeleteConflict", "BucketNotEmpty", "InvalidSubnet.Conflict"]
 
+NOT_EMULATED = "NotEmulated"  # the error's code where an emulator lacks a call, or crashes
+
 ACTIONS = {}  # operation -> its IAM action, where that is not named after the call
+_PREFIXES = {"monitoring": "cloudwatch", "tagging": "tag", "cloudcontrolapi": "cloudformation"}  # by signing name
 
 
 class Refused(Exception):
@@ -69,5 +72,9 @@ lister = partial(_hook, LISTERS)  # takes the services that it reads, as request
 
 def actions(calls):
     """The IAM actions that these calls need."""
-    names = {f"{call.service}:{call.operation}" for call in calls if call.service != "sts"}
-    return {ACTIONS.get(name, name) for name in names}
+    return {action_of(call.name) for call in calls if call.service != "sts"}
+
+
+def action_of(name):
+    service, operation = name.split(":")
+    return ACTIONS.get(name, f"{_PREFIXES.get(service, service)}:{operation}")

@@ -21,12 +21,22 @@ from werkzeug.test import EnvironBuilder, run_wsgi_app
 
 from tests.support.aws.server import Reply, Request
 
-_READS = ("Describe", "Get", "Head", "List", "Scan", "Query", "AssumeRole")
-_MODELS = {  # by signing name
-    "tagging": "resourcegroupstaggingapi",
-    "apigateway": "apigatewayv2",
-    "elasticloadbalancing": "elbv2",
-    "monitoring": "cloudwatch",
+ACCOUNT = "123456789012"
+
+_READS = re.compile(r"(Admin|Batch)?(Describe|Get|Head|List|Lookup|Search|Scan|Query|Validate|View)|AssumeRole")
+_MODELS = {  # botocore's name for a service, by its signing name and, where several share that, the start of the path
+    ("access-analyzer", "/"): "accessanalyzer",
+    ("apigateway", "/v2/"): "apigatewayv2",
+    ("cloudcontrolapi", "/"): "cloudcontrol",
+    ("elasticfilesystem", "/"): "efs",
+    ("elasticloadbalancing", "/"): "elbv2",
+    ("elasticmapreduce", "/"): "emr",
+    ("es", "/2021-01-01/"): "opensearch",
+    ("monitoring", "/"): "cloudwatch",
+    ("s3", "/v20180820/"): "s3control",
+    ("ses", "/v2/"): "sesv2",
+    ("states", "/"): "stepfunctions",
+    ("tagging", "/"): "resourcegroupstaggingapi",
 }
 
 
@@ -47,13 +57,18 @@ class Call:
 
     @property
     def write(self):
-        return not self.operation.startswith(_READS)
+        return not _READS.match(self.operation)
 
 
 class Emulator:
+    name = "moto"
+
     def __init__(self):
         self._application = DomainDispatcherApplication(create_backend_app)
         self._lock = threading.RLock()  # moto is not thread-safe
+
+    def close(self):
+        pass
 
     def reset(self):
         with self._lock:
@@ -69,14 +84,18 @@ class Emulator:
         kept.pop("x-amz-crc32", None)
         if request.method != "HEAD":
             kept.pop("content-length", None)
-        return Reply(int(status.split()[0]), b"".join(chunks), kept)
+        reply = Reply(int(status.split()[0]), b"".join(chunks), kept)
+        if reply.status in (404, 405) and reply.body.startswith(b"<!doctype html>"):
+            raise NotImplementedError("It has no route, and that must not pass for a missing object.")
+        return reply
 
     def identify(self, request: Request) -> Call:
         key, region, service = _credential(request)
         seen = MotoRequest(_environ(request))
         seen.get_data()
+        models = (model for (name, path), model in _MODELS.items() if name == service and seen.path.startswith(path))
         with self._lock:
-            operation, path_params = get_service_router(_MODELS.get(service, service)).match(seen)
+            operation, path_params = get_service_router(next(models, service)).match(seen)
             account = get_account_id_from(key)
         protocol = determine_request_protocol(operation.service_model, seen)
         parts = {"method": request.method, "values": seen.values, "headers": seen.headers, "body": request.body}

@@ -1,4 +1,4 @@
-"""Serves each list that botocore can page in small pages, so that code which reads only the first is caught."""
+"""Serves each list that has a token in small pages, so that code which reads only the first is caught."""
 
 from dataclasses import replace
 from functools import cache, reduce
@@ -34,7 +34,7 @@ class Pages:
         lists = {path: items for path, items in found.items() if isinstance(items, list)}
         if all(len(items) <= size for items in lists.values()):
             return reply
-        token = f"page-{len(self._rest)}"
+        token = f"page{len(self._rest):036}"  # long and plain enough for every service's pattern
         self._rest[token] = serialized(call, _with(document, {path: items[size:] for path, items in lists.items()}))
         more = {paging["more_results"]: True} if "more_results" in paging else {}
         page = {path: items[:size] for path, items in lists.items()}
@@ -53,10 +53,20 @@ def _paging(call):
     try:
         paging = _model(call.model.service_model.service_name).get_paginator(call.operation)
     except (DataNotFoundError, ValueError):
-        return None
-    keys = paging["result_key"]
+        return _paging_by_shape(call)
+    keys = paging.get("result_key", [])
     simple = isinstance(paging["input_token"], str) and " " not in paging["output_token"]
     return paging | {"result_key": [keys] if isinstance(keys, str) else keys} if simple else None
+
+
+def _paging_by_shape(call):
+    """botocore has no paginator for some lists, such as all of WAF's."""
+    given, answered = (getattr(shape, "members", {}) for shape in (call.model.input_shape, call.model.output_shape))
+    tokens = [name for name in ("NextToken", "nextToken", "NextMarker") if name in given and name in answered]
+    lists = [name for name, shape in answered.items() if shape.type_name == "list"]
+    if call.write or len(tokens) != 1 or len(lists) != 1:
+        return None
+    return {"input_token": tokens[0], "output_token": tokens[0], "result_key": lists}
 
 
 @cache

@@ -16,7 +16,9 @@ def error(call, code, message, status=400):
     wrapper = {"ec2": "<Response><Errors>{}</Errors></Response>", "query": "<ErrorResponse>{}</ErrorResponse>"}
     return Reply(
         status,
-        wrapper.get(call.protocol, "{}" if call.service == "s3" else wrapper["query"]).format(body).encode(),
+        wrapper.get(call.protocol, "{}" if call.model.service_model.service_name == "s3" else wrapper["query"])
+        .format(body)
+        .encode(),
         {"content-type": "text/xml"},
     )
 
