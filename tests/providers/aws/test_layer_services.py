@@ -5,7 +5,7 @@ import pytest
 from botocore import xform_name
 from botocore.exceptions import ClientError
 
-from tests.support.aws.conduct import actions
+from tests.support.aws.conduct import STAND_INS, actions
 from tests.support.aws.reads import Reads, tags_from
 
 ACCOUNT = {"AccountId": "123456789012"}
@@ -85,6 +85,13 @@ def test_a_read_that_needs_a_missing_object_is_skipped(aws):
     assert Reads(reads, aws.client, "sns").search("it") is None
     aws.client("sns").create_topic(Name="a", Tags=[{"Key": "team", "Value": "shop"}])
     assert tags_from(Reads(reads, aws.client, "sns").search("it.Tags")) == {"team": "shop"}
+
+
+def test_only_a_read_through_the_layer_sees_a_stand_in(aws, monkeypatch):
+    monkeypatch.setitem(STAND_INS, "sns:ListTopics", [lambda params, view: {"Topics": [{"TopicArn": "a"}]}])
+    reads = Reads({"plain": ["list_topics", {}], "it": ["list_topics", {}, "sns", "layer"]}, aws.client, "sns")
+    assert reads.search("[plain.Topics, it.Topics]") == [[], [{"TopicArn": "a"}]]
+    assert aws.calls == []
 
 
 @pytest.mark.parametrize(

@@ -17,6 +17,8 @@ from tests.support.aws.paging import Pages
 from tests.support.aws.server import Server
 from tests.support.aws.transitions import Transitions
 
+_THROUGH_LAYER = "x-through-layer"
+
 
 @dataclass
 class _Fault:
@@ -67,19 +69,22 @@ class Aws:
         self._failures, self._drops, self._lags = [], [], []
         self.on_call = self.before = self.after = None
 
-    def client(self, service, region="us-east-1", account=ACCOUNT):
-        """A client that goes straight to the emulator."""
+    def client(self, service, region="us-east-1", account=ACCOUNT, layer=False):
+        """A client that goes straight to the emulator, or with `layer` sees the stand-ins too. Neither is recorded."""
 
-        def choose_account(request, **_):
+        def add_headers(request, **_):
             request.headers["x-moto-account-id"] = account
+            if layer:
+                request.headers[_THROUGH_LAYER] = "yes"
 
+        place = service, region, account, layer
         with self._lock:
-            if (service, region, account) not in self._clients:
+            if place not in self._clients:
                 config = Config(retries={"total_max_attempts": 1})
                 client = self._session.client(service, region, endpoint_url=self._direct.url, config=config)
-                client.meta.events.register("before-send", choose_account)
-                self._clients[service, region, account] = client
-            return self._clients[service, region, account]
+                client.meta.events.register("before-send", add_headers)
+                self._clients[place] = client
+            return self._clients[place]
 
     @property
     def writes(self):
@@ -111,6 +116,8 @@ class Aws:
         headers = request.headers | {"host": self.url.removeprefix("http://")}
         request = replace(request, url=request.url.replace(self._direct.url, self.url), headers=headers)
         try:
+            if _THROUGH_LAYER in headers:
+                return self._forward(self._emulator.identify(request), request)
             return self._emulator.answer(request)
         except Exception as error:
             call = self._emulator.identify(request)

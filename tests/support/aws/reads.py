@@ -44,11 +44,11 @@ class Reads:
             self._replies[name] = self._read(*self._reads[name])
         return self._replies[name]
 
-    def _read(self, method, params, service=None):
+    def _read(self, method, params, service=None, through=None):
         params = self.resolve(params)
         if _has_null(params):
             return None
-        client = self._client(service or self._service)
+        client = self._client(service or self._service, layer=through == "layer")
         try:
             if not client.can_paginate(method):
                 return _parsed(getattr(client, method)(**params))
