@@ -34,7 +34,10 @@ def in_policy(live: Live, document: Any) -> dict[str, str]:
     for version in filter(is_known, versions):
         with suppress(ValueError):
             ours += policy.normalize(version)["Statement"]
-    theirs = [statement for statement in policy.normalize(document)["Statement"] if statement not in ours]
+    try:
+        theirs = [statement for statement in policy.normalize(document)["Statement"] if statement not in ours]
+    except ValueError:  # config would have refused it, so it is another's
+        return {f"{live.id} policy": "a policy that no commit declared"}
     names = [statement.get("Sid", "with no Sid") for statement in theirs]
     return {f"{live.id} statement {name}": f"the policy statement {name}" for name in names}
 

@@ -11,6 +11,7 @@ from gitstate_aws.fields import BOOLEAN, TEXT, TEXTS, flag, integer, one_of, pre
 from gitstate_aws.resource import Problems
 from gitstate_aws.resources.balancing.elbv2 import NAME, Elbv2Resource, permitting
 from gitstate_aws.tags import Tags
+from gitstate_aws.unshown import unless_shown
 
 _CROSS_ZONE = "enable_cross_zone_load_balancing"
 _ATTRIBUTES = Attributes(
@@ -183,31 +184,34 @@ Unlike Terraform, gitstate takes `access_logs` as enabled unless they say otherw
 
     def scan(self) -> Iterable[Query]:
         return [
-            Query({"name": item["LoadBalancerName"]}) for item in self.listed(self.noun) if item["Type"] != "gateway"
+            Query({"name": item["LoadBalancerName"]})
+            for item in self.listed(self.noun)
+            if item.get("Type") != "gateway"
         ]
 
     def parse(self, item: Reply, tagged: Tags, wanted: frozenset[str]) -> Live:
         arn, status = item["LoadBalancerArn"], item["State"]["Code"]
         attributes = self.attributes(arn)  # always, since a delete must know of its protection
-        if item["Type"] == "application":  # where it is on, and can't be changed
+        if item.get("Type") == "application":  # where it is on, and can't be changed
             attributes.pop(_ATTRIBUTES.names[_CROSS_ZONE], None)
         logs = {name: attributes.get(f"access_logs.s3.{name}") for name in ("bucket", "prefix")}
         properties = _ATTRIBUTES.parse(attributes) | {
-            "load_balancer_type": item["Type"],
-            "internal": item.get("Scheme") == "internal",
-            "subnets": [zone["SubnetId"] for zone in item["AvailabilityZones"]],
+            "load_balancer_type": item.get("Type"),
+            "internal": item["Scheme"] == "internal" if "Scheme" in item else None,
+            "subnets": [zone["SubnetId"] for zone in item.get("AvailabilityZones", ())],
             "security_groups": item.get("SecurityGroups") or None,
-            "ip_address_type": item["IpAddressType"],
+            "ip_address_type": item.get("IpAddressType"),
             "access_logs": present(logs) if attributes.get("access_logs.s3.enabled") == "true" else None,
         }
         outputs = {
             "arn": arn,
             "arn_suffix": _suffix(arn),
-            "dns_name": item["DNSName"],
-            "zone_id": item["CanonicalHostedZoneId"],
-            "vpc_id": item["VpcId"],
+            "dns_name": item.get("DNSName"),
+            "zone_id": item.get("CanonicalHostedZoneId"),
+            "vpc_id": item.get("VpcId"),
         }
         live = self.live(arn, tagged, properties, outputs, State.BUSY if status == "provisioning" else State.READY)
+        live = unless_shown(live, "load_balancer_type", "internal", "ip_address_type")
         return replace(live, unfinished=frozenset({"subnets"})) if status == "failed" else live
 
     def create(self, desired: Desired) -> Live:

@@ -29,14 +29,14 @@ class Health(Enum):
 def registered(api: Client, group: str) -> list[Reply]:
     """Without those that are leaving."""
     found = api.read("DescribeTargetHealth", TargetGroupArn=group).get("TargetHealthDescriptions", ())
-    return [each for each in found if each["TargetHealth"].get("Reason") not in _LEAVING]
+    return [each for each in found if each.get("TargetHealth", {}).get("Reason") not in _LEAVING]
 
 
 def health(api: Client, group: str) -> Health:
-    reports = [each["TargetHealth"] for each in registered(api, group)]
-    if any(each["State"] == "healthy" or each.get("Reason") == "Target.HealthCheckDisabled" for each in reports):
+    reports = [each.get("TargetHealth", {}) for each in registered(api, group)]
+    if any(each.get("State") == "healthy" or each.get("Reason") == "Target.HealthCheckDisabled" for each in reports):
         return Health.SERVING
-    if any(each["State"] == "initial" or each.get("Reason") == "Target.NotInUse" for each in reports):
+    if any(each.get("State") == "initial" or each.get("Reason") == "Target.NotInUse" for each in reports):
         return Health.UNTRIED
     return Health.FAILING if reports else Health.EMPTY
 

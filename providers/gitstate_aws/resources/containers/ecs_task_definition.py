@@ -144,12 +144,12 @@ may read the revision, so give a container its passwords through `secrets`.
         properties = self.defaults(*_PLAIN) | {name: described[name] for name in _PLAIN if described.get(name)}
         properties |= {
             "container_definitions": container_definitions.parse(
-                item["containerDefinitions"], properties["network_mode"]
+                item.get("containerDefinitions", ()), properties["network_mode"]
             ),
             "ephemeral_storage": disk and {"size_in_gib": disk["sizeInGiB"]},
             "volume": task_volumes.parse(item.get("volumes", ())),
         }
-        outputs = {**self.predict(item), "arn": item["taskDefinitionArn"], "revision": item["revision"]}
+        outputs = {**self.predict(item), "arn": item["taskDefinitionArn"], "revision": item.get("revision")}
         return self.live(outputs["id"], tagged, properties, outputs)
 
     def create(self, desired: Desired) -> Live:

@@ -9,6 +9,7 @@ from gitstate_aws.client import Client, Reply
 from gitstate_aws.ec2 import Ec2Resource, attribute, ipv6_association, is_pending
 from gitstate_aws.fields import allow, flag, ipv4_range, one_of, text
 from gitstate_aws.resource import Problems
+from gitstate_aws.unshown import unless_shown
 
 # Hostnames need DNS support, so support is turned on first and off last.
 _DNS = {"enable_dns_support": "enableDnsSupport", "enable_dns_hostnames": "enableDnsHostnames"}
@@ -66,13 +67,18 @@ network:
 
     def parse(self, item: Reply, wanted: frozenset[str]) -> Live:
         id, ipv6 = item["VpcId"], ipv6_association(item)
-        properties = {"cidr_block": item["CidrBlock"], "instance_tenancy": item["InstanceTenancy"], _IPV6: bool(ipv6)}
+        properties = {
+            "cidr_block": item.get("CidrBlock"),
+            "instance_tenancy": item.get("InstanceTenancy"),
+            _IPV6: bool(ipv6),
+        }
         for name in wanted & _DNS.keys():
             reply = self.api.read("DescribeVpcAttribute", VpcId=id, Attribute=_DNS[name])
             properties[name] = reply[pascal(name)]["Value"]
         outputs = {"arn": self.arn(id), "ipv6_cidr_block": ipv6.get("Ipv6CidrBlock") or None}
         state = State.BUSY if is_pending(item) else State.READY
-        return self.live(id, tags.from_pairs(item.get("Tags")), properties, outputs, state)
+        live = self.live(id, tags.from_pairs(item.get("Tags")), properties, outputs, state)
+        return unless_shown(live, "cidr_block", "instance_tenancy")
 
     def create(self, desired: Desired) -> Live:
         reply = self.api.write(

@@ -117,7 +117,10 @@ moto forgets `rotation_period_in_days`, so the tests' own layer keeps it.
     def _parse(self, item: Reply, tagged: Tags, wanted: frozenset[str]) -> Live:
         id, window = item["KeyId"], tagged.get(_WINDOW_TAG, "")
         properties = {name: item.get(member) or self.properties[name].default for name, member in _SHAPE.items()}
-        properties |= {"description": item.get("Description", ""), "is_enabled": item["Enabled"]}
+        properties |= {
+            "description": item.get("Description", ""),
+            "is_enabled": item.get("Enabled", item["KeyState"] == "Enabled"),
+        }
         properties[_WINDOW] = int(window) if window.isdecimal() else 30
         if "policy" in wanted:
             properties["policy"] = policy.read(self.api.read("GetKeyPolicy", KeyId=id, PolicyName="default")["Policy"])

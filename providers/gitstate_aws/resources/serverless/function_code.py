@@ -69,8 +69,9 @@ def parse(reply: Reply) -> dict[str, Any]:
     item, tagged = reply["Configuration"], reply.get("Tags", {})
     found = dict.fromkeys(FIELDS) | {"architectures": item.get("Architectures", ["x86_64"])}
     if item.get("PackageType") == "Image":
-        return found | {"image_uri": reply["Code"].get("ImageUri", "")}
-    digest = item["CodeSha256"]
+        return found | {"image_uri": reply.get("Code", {}).get("ImageUri", "")}
+    if not (digest := item.get("CodeSha256")):
+        return found
     noted = {name: tagged.get(tag) or None for name, tag in _TAGS.items()}
     key = noted["s3_key"] if noted["source_code_hash"] == digest else None
     return found | noted | {"code": _HASHED + digest, "source_code_hash": digest, "s3_key": key or ""}

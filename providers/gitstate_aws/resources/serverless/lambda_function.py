@@ -13,6 +13,7 @@ from gitstate_aws.resources.serverless import function_code as code
 from gitstate_aws.resources.serverless import function_settings as settings
 from gitstate_aws.resources.serverless.lambda_calls import ABSENT, PASSING, TAGGING, TAKEN, invoke_arn
 from gitstate_aws.resources.serverless.lambda_permission import Permission
+from gitstate_aws.unshown import unless_shown
 
 _RESERVED = "reserved_concurrent_executions"
 _ZIP_KEY = "SourceKMSKeyArn"  # config can't say it, and new code without it would get AWS's own key
@@ -168,7 +169,8 @@ request against botocore's service model. Plain moto never returns `logging_conf
         properties = {**code.parse(reply), **settings.parse(item), _RESERVED: reserved}
         known = self.predict({"name": item["FunctionName"]})
         outputs = {**known, **present({_ZIP_KEY: reply.get("Code", {}).get(_ZIP_KEY)})}
-        return self.live(known["id"], reply.get("Tags", {}), properties, outputs, _state(item))
+        live = self.live(known["id"], reply.get("Tags", {}), properties, outputs, _state(item))
+        return live if properties["code"] or properties["image_uri"] is not None else unless_shown(live, *code.FIELDS)
 
     def preview(self, live: Live | None, desired: Desired, pending: Sequence[Values]) -> None:
         """Refuse code that is missing or is not what config says, before the function or its settings are touched."""
@@ -242,7 +244,11 @@ request against botocore's service model. Plain moto never returns `logging_conf
             parts[alias["AliasArn"]] = f"the alias {alias['Name']}"
         if not additions.is_declared(live, "publish"):  # with which Terraform makes a version of each commit's code
             versions = self.api.items("ListVersionsByFunction", "Versions", **asked)
-            parts |= {v["FunctionArn"]: f"the version {v['Version']}" for v in versions if v["Version"] != "$LATEST"}
+            parts |= {
+                v["FunctionArn"]: f"the version {v['Version']}"
+                for v in versions
+                if v.get("Version", "$LATEST") != "$LATEST"
+            }
         url = self.api.get("GetFunctionUrlConfig", FunctionName=live.id).get("FunctionUrl")
         return parts | ({url: "a URL"} if url else {})
 
