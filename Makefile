@@ -7,7 +7,7 @@ PYTEST := $(BIN)/python -m pytest -n auto --maxprocesses 8 --dist worksteal -q -
 # Modules are compiled once, when they are first used: most of what pip installs never is.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: help demo test test-slow lint soak bench docs lock clean
+.PHONY: help demo test test-slow lint soak replay bench docs lock clean
 
 help:
 	@sed -n 's/^\([a-z-]*\):.*## \(.*\)/make \1	\2/p' Makefile
@@ -29,6 +29,9 @@ lint: $(READY) ## ruff, strict mypy and the direction of imports
 
 soak: $(READY) ## check 10,000 random histories
 	PYTHONPATH=tests/support/memory $(BIN)/python -m tests.soak
+
+replay: $(READY) ## feed recorded AWS replies to every type's reads: RECORDINGS=FOLDER, and optionally TYPES='vpc subnet'
+	$(BIN)/python -m tests.replay "$(RECORDINGS)" $(TYPES)
 
 bench: $(READY) ## measure against OpenTofu, into docs/performance.md; BENCH=--help lists the options
 	$(BIN)/python -m compileall -q gitstate providers benchmarks
