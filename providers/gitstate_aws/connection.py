@@ -7,6 +7,7 @@ import sys
 import threading
 from functools import cached_property
 from typing import Any
+from urllib.parse import urlsplit
 from weakref import WeakKeyDictionary
 
 import botocore.session
@@ -17,11 +18,10 @@ from gitstate.sdk import Connection, ProviderError, ResourceType, Runtime, Value
 from gitstate_aws import models
 from gitstate_aws.client import Client
 from gitstate_aws.scopes import scope_of
-from gitstate_aws.transport import Transport
+from gitstate_aws.transport import Transport, building
 
 _FIRST_CONTACT_SECONDS = 1  # an endpoint that never answered is more likely wrong than briefly down
 
-_building = threading.RLock()  # botocore's sessions and its loader are not thread-safe; its clients are
 _slots: WeakKeyDictionary[Runtime, threading.Semaphore] = WeakKeyDictionary()
 
 
@@ -29,7 +29,7 @@ class AwsConnection(Connection):
     def __init__(self, settings: Values, runtime: Runtime) -> None:
         self.runtime = runtime
         self._transports: dict[tuple[str, str], Transport] = {}
-        with _building:
+        with building:
             self._slots = _slots.setdefault(runtime, threading.Semaphore(runtime.parallelism))
             self._open(settings)
         identity = self.client("sts").first_contact(_FIRST_CONTACT_SECONDS).read("GetCallerIdentity")
@@ -68,6 +68,24 @@ class AwsConnection(Connection):
     def arn(self, service: str, resource: str) -> str:
         return f"arn:{self.partition}:{service}:{self.region}:{self.account_id}:{resource}"
 
+    @cached_property
+    def _domains(self) -> Values:
+        with building:
+            known = {each["id"]: each["outputs"] for each in self._session.get_data("partitions")["partitions"]}
+        return dict(known.get(self.partition, known["aws"]))
+
+    @property
+    def dns_suffix(self) -> str:
+        """The partition's, such as `amazonaws.com`."""
+        return str(self._domains["dnsSuffix"])
+
+    def public_url(self, service: str) -> str:
+        """The same on every machine, whether it calls a FIPS, dual-stack or VPC endpoint. An emulator's is its own."""
+        endpoint = self.client(service).transport.endpoint
+        suffixes = (f".{self.dns_suffix}", f".{self._domains['dualStackDnsSuffix']}")
+        is_aws = (urlsplit(endpoint).hostname or "").endswith(suffixes)
+        return f"https://{service}.{self.region}.{self.dns_suffix}" if is_aws else endpoint
+
     def require_here(self, name: str, any_account: bool = False) -> None:
         """Refuse an ARN from elsewhere, where calls by its last part would reach a namesake here."""
         if name.startswith("arn:"):
@@ -79,7 +97,7 @@ class AwsConnection(Connection):
     def client(self, service: str, region: str | None = None) -> Client:
         place = (service, region or self.region)
         if place not in self._transports:
-            with _building:
+            with building:
                 if place not in self._transports:
                     self._transports[place] = Transport(self._session, *place, self.runtime.parallelism, self._slots)
         return Client(self._transports[place], self.runtime)

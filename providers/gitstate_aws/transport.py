@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 import threading
 from collections.abc import Callable, Iterable
+from functools import cached_property
 from typing import Any
 
 from botocore import exceptions, xform_name
@@ -32,6 +33,10 @@ _THROTTLED = {
     "TooManyUpdates",
 }
 _SHORTEST_SECRET = 4  # hiding anything shorter would only garble the message
+_CONNECT_SECONDS = 3
+_UPLOAD_BYTES, _UPLOAD_SECONDS = 32 * 1024, 1800
+
+building = threading.RLock()  # botocore's sessions and its loader are not thread-safe; its clients are
 
 
 class Transport:
@@ -39,28 +44,38 @@ class Transport:
         self.service = service
         self.window = Window(pool)
         self._slots = slots
-        self._session = session
+        self._session, self._region, self._pool = session, region, pool
+        self.boto = self._client(_CONNECT_SECONDS)
+
+    @cached_property
+    def _uploader(self) -> Any:
+        """urllib3 gives a request's whole body only as long as it gives the connection."""
+        return self._client(_UPLOAD_SECONDS)
+
+    def _client(self, connect_seconds: float) -> Any:
         # botocore would resend a create whose reply was lost, and most creates take no token to make that safe.
         config = Config(
             retries={"total_max_attempts": 1, "mode": "standard"},
-            max_pool_connections=pool,
-            connect_timeout=3,
+            max_pool_connections=self._pool,
+            connect_timeout=connect_seconds,
             read_timeout=60,
             user_agent_extra="gitstate",
         )
         try:
-            self.boto = session.create_client(service, region_name=region, config=config)
+            with building:
+                return self._session.create_client(self.service, region_name=self._region, config=config)
         except (exceptions.BotoCoreError, ValueError) as error:
-            raise Failure(Fault.SETUP, "", str(error)).error(f"setting up the {service} client") from None
+            raise Failure(Fault.SETUP, "", str(error)).error(f"setting up the {self.service} client") from None
 
     @property
     def endpoint(self) -> str:
         return str(self.boto.meta.endpoint_url).rstrip("/")
 
     def send(self, operation: str, parameters: Values) -> dict[str, Any] | Failure:
+        boto = self._uploader if _size(parameters) > _UPLOAD_BYTES else self.boto
         try:
             with self._slots:
-                reply: dict[str, Any] = getattr(self.boto, xform_name(operation))(**parameters)
+                reply: dict[str, Any] = getattr(boto, xform_name(operation))(**parameters)
                 # A stream is read here, so that one that breaks off counts as a lost reply.
                 return reply | {"Body": reply["Body"].read()} if operation == "GetObject" else reply
         except exceptions.ClientError as error:
@@ -101,3 +116,11 @@ class Transport:
             return Failure(Fault.THROTTLED, code, message)
         lost = status >= 500 or code in ("RequestTimeout", "RequestTimeoutException")
         return Failure(Fault.LOST if lost else Fault.REFUSED, code, message)
+
+
+def _size(value: Any) -> int:
+    if isinstance(value, dict):
+        return sum(len(name) + _size(item) for name, item in value.items())
+    if isinstance(value, list):
+        return sum(map(_size, value))
+    return len(value) if isinstance(value, str | bytes) else 0

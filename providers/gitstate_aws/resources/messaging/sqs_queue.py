@@ -146,7 +146,7 @@ moto does not return `redrive_allow_policy`, so that property is tested only wit
     }
 
     def predict(self, key: Values) -> Values:
-        url = f"{self.api.transport.endpoint}/{self.connection.account_id}/{key['name']}"
+        url = f"{self.connection.public_url('sqs')}/{self.connection.account_id}/{key['name']}"
         return {"id": url, "url": url, "arn": self.connection.arn("sqs", key["name"])}
 
     def scan(self) -> Iterable[Query]:
