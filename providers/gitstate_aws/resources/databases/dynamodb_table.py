@@ -27,6 +27,8 @@ from gitstate_aws.tags import Tagging, Tags
 
 _GLOBAL, _LOCAL = "global_secondary_index", "local_secondary_index"
 _IN_BETWEEN = ("CREATING", "DELETING")
+_ARCHIVED = ("ARCHIVING", "ARCHIVED")  # its key was out of reach for a week
+_SETTINGS = ("ttl", "point_in_time_recovery")  # each with calls of its own
 _CREATION_PATIENCE = 4
 
 
@@ -60,8 +62,8 @@ orders:
 """
     notes = """\
 A table with items, or with a global index that no commit declared, is deleted or replaced only with `deletion: force`.
-gitstate scans for an item, since DynamoDB's own count is hours old. It never lifts `deletion_protection_enabled`, and
-refuses the plan: first apply it as `false`.
+gitstate scans for an item, since DynamoDB's own count is hours old, and an archived table counts as having some. It
+never lifts `deletion_protection_enabled`, and refuses the plan: first apply it as `false`.
 
 DynamoDB takes one change at a time, and gitstate waits for each; building an index on a large table may need a longer
 `timeout`. An index whose keys or projection change is deleted and built again. To change the type of an attribute that
@@ -92,9 +94,9 @@ tested only with botocore's Stubber.
         "write_capacity": integer("Provisioned write units.", 1),
         _GLOBAL: Field(
             indexes.GLOBAL,
-            "Global indexes. `projection_type` defaults to `ALL`.",
+            "Global indexes. `projection_type` defaults to `ALL`. A key of several attributes goes in `key_schema`.",
             default=[],
-            normalize=indexes.normalize,
+            normalize=indexes.normalize_global,
         ),
         _LOCAL: Field(indexes.LOCAL, "Local indexes.", default=[], immutable=True, normalize=indexes.normalize),
         "stream_enabled": flag("Whether changes go to a stream.", default=False),
@@ -161,7 +163,9 @@ tested only with botocore's Stubber.
             if tagged or table["TableStatus"] != "CREATING":
                 break
         if table["TableStatus"] in _IN_BETWEEN:  # it has no settings to ask for
-            return self._parse(table, tagged, self.defaults("ttl", "point_in_time_recovery"))
+            return self._parse(table, tagged, self.defaults(*_SETTINGS))
+        if table["TableStatus"] in _ARCHIVED:  # those calls would say that there is no such table
+            return replace(self._parse(table, tagged, self.defaults(*_SETTINGS)), withheld=frozenset(_SETTINGS))
         more: dict[str, Any] = {}
         if "ttl" in query.wanted:
             ttl = self.api.read("DescribeTimeToLive", TableName=name)["TimeToLiveDescription"]
@@ -180,7 +184,7 @@ tested only with botocore's Stubber.
         return replace(live, properties={**live.properties, "attributes": attributes})
 
     def _tags(self, table: Reply) -> Tags:
-        unless = self.absent if table["TableStatus"] in _IN_BETWEEN else ()
+        unless = self.absent if table["TableStatus"] in (*_IN_BETWEEN, *_ARCHIVED) else ()
         return tags.from_pairs(
             self.api.items("ListTagsOfResource", "Tags", unless=unless, ResourceArn=table["TableArn"])
         )
@@ -202,7 +206,7 @@ tested only with botocore's Stubber.
             "table_class": table.get("TableClassSummary", {}).get("TableClass", "STANDARD"),
             "deletion_protection_enabled": table.get("DeletionProtectionEnabled", False),
         }
-        types = {each["AttributeName"]: each["AttributeType"] for each in table["AttributeDefinitions"]}
+        types = {each["AttributeName"]: each["AttributeType"] for each in table.get("AttributeDefinitions", ())}
         properties["attributes"] = {name: types[name] for name in sorted(indexes.key_names(properties) & types.keys())}
         outputs = {"arn": table["TableArn"], "stream_arn": table.get("LatestStreamArn") if streaming else None}
         return self.live(table["TableName"], tagged, {**properties, **more}, outputs, _state(table))
@@ -226,7 +230,7 @@ tested only with botocore's Stubber.
             DeletionProtectionEnabled=desired.properties.get("deletion_protection_enabled"),
             Tags=tags.to_pairs(tagged),
         )["TableDescription"]
-        return self._parse(table, tagged, self.defaults("ttl", "point_in_time_recovery"))
+        return self._parse(table, tagged, self.defaults(*_SETTINGS))
 
     def change(self, live: Live, desired: Desired, changes: Values) -> None:
         wanted = {**live.properties, **self.canonical(changes)}
@@ -242,6 +246,8 @@ tested only with botocore's Stubber.
             raise Unfinished(steps[0].awaits)
 
     def contents(self, live: Live) -> str | None:
+        if live.withheld:
+            return "archived items"
         request: dict[str, Any] = {"TableName": live.id, "Select": "COUNT", "Limit": 1, "ConsistentRead": True}
         while (page := self.api.get("Scan", **request)) and not page["Count"] and "LastEvaluatedKey" in page:
             request["ExclusiveStartKey"] = page["LastEvaluatedKey"]
@@ -301,4 +307,5 @@ def _state(table: Reply) -> State:
         return State.GOING
     statuses = {table["TableStatus"], table.get("SSEDescription", {}).get("Status")}
     statuses |= {index.get("IndexStatus") for index in table.get("GlobalSecondaryIndexes", ())}
-    return State.BUSY if statuses & {"CREATING", "UPDATING", "DELETING", "ENABLING", "DISABLING"} else State.READY
+    passing = {"CREATING", "UPDATING", "DELETING", "ENABLING", "DISABLING", "ARCHIVING"}
+    return State.BUSY if statuses & passing else State.READY
