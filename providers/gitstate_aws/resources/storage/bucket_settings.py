@@ -35,6 +35,7 @@ class Setting:
     render: Callable[[Any], Values]  # from the normalized value, except for a policy
     unset: str | None = None  # the error code of a read when there is none
     delete: str | None = None  # the call that removes it, for an empty value
+    carry: Callable[[Reply, Reply], None] | None = None  # adds to a request what it would reset and config can't say
 
 
 def _encryption(value: Values) -> Values:
@@ -51,12 +52,12 @@ def _encryption(value: Values) -> Values:
     )
 
 
-def encryption_rule(reply: Reply) -> Reply:
+def _encryption_rule(reply: Reply) -> Reply:
     return dict(next(iter(reply.get("ServerSideEncryptionConfiguration", {}).get("Rules", ())), {}))
 
 
 def _parse_encryption(reply: Reply) -> Values:
-    rule = encryption_rule(reply)
+    rule = _encryption_rule(reply)
     default = rule.get("ApplyServerSideEncryptionByDefault", {})
     found = {
         "sse_algorithm": default.get("SSEAlgorithm"),
@@ -70,6 +71,15 @@ def _render_encryption(value: Values) -> Values:
     default = present({"SSEAlgorithm": value["sse_algorithm"], "KMSMasterKeyID": value.get("kms_master_key_id")})
     rule = {"ApplyServerSideEncryptionByDefault": default, "BucketKeyEnabled": value["bucket_key_enabled"]}
     return {"ServerSideEncryptionConfiguration": {"Rules": [rule]}}
+
+
+def _carry_blocked_types(current: Reply, request: Reply) -> None:
+    if blocked := _encryption_rule(current).get("BlockedEncryptionTypes"):
+        request["ServerSideEncryptionConfiguration"]["Rules"][0]["BlockedEncryptionTypes"] = blocked
+
+
+def _carry_least_size(current: Reply, request: Reply) -> None:
+    request["TransitionDefaultMinimumObjectSize"] = current.get("TransitionDefaultMinimumObjectSize")
 
 
 def _cors(rules: Iterable[Values]) -> list[Values]:
@@ -115,6 +125,22 @@ def _render_website(value: Values) -> Values:
         "RedirectAllRequestsTo": present({"HostName": host, "Protocol": protocol}),
     }
     return {"WebsiteConfiguration": present(parts)}
+
+
+def _carry_routing_rules(current: Reply, request: Reply) -> None:
+    """S3 takes none beside a redirect of all requests."""
+    if current.get("RoutingRules") and "IndexDocument" in request["WebsiteConfiguration"]:
+        request["WebsiteConfiguration"]["RoutingRules"] = current["RoutingRules"]
+
+
+def _carry_log_options(current: Reply, request: Reply) -> None:
+    """Grants stay with their target: another may have ACLs turned off."""
+    before, after = current.get("LoggingEnabled"), request["BucketLoggingStatus"].get("LoggingEnabled")
+    if before and after:
+        grants = before.get("TargetGrants") if before["TargetBucket"] == after["TargetBucket"] else None
+        after.update(present({"TargetGrants": grants}))
+        if "TargetObjectKeyFormat" in before:
+            after["TargetObjectKeyFormat"] = before["TargetObjectKeyFormat"]
 
 
 def _logging(value: Values) -> Values:
@@ -167,6 +193,7 @@ SETTINGS = {
         _parse_encryption,
         _render_encryption,
         unset="ServerSideEncryptionConfigurationNotFoundError",
+        carry=_carry_blocked_types,
     ),
     "lifecycle_rule": Setting(
         Field(
@@ -180,6 +207,7 @@ SETTINGS = {
         lambda rules: {"LifecycleConfiguration": bucket_lifecycle.render(rules)},
         unset="NoSuchLifecycleConfiguration",
         delete="DeleteBucketLifecycle",
+        carry=_carry_least_size,
     ),
     "cors_rule": Setting(
         Field(list_of(_CORS), "Which other sites' pages may make requests.", default=[], normalize=_cors),
@@ -201,6 +229,7 @@ SETTINGS = {
         _render_website,
         unset="NoSuchWebsiteConfiguration",
         delete="DeleteBucketWebsite",
+        carry=_carry_routing_rules,
     ),
     "logging": Setting(
         Field(
@@ -212,6 +241,7 @@ SETTINGS = {
         "BucketLogging",
         lambda reply: _logging(from_api(reply["LoggingEnabled"])) if reply.get("LoggingEnabled") else None,
         lambda value: {"BucketLoggingStatus": {"LoggingEnabled": to_api(value)} if value else {}},
+        carry=_carry_log_options,
     ),
     "policy": Setting(
         policy.field("Who may use the bucket.", default=None),

@@ -1,5 +1,6 @@
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -9,12 +10,14 @@ from gitstate.sdk import Desired, Live, Marking, Output, ProviderError, Query, U
 from gitstate_aws import additions, emulator, tags
 from gitstate_aws.client import Client, Reply
 from gitstate_aws.errors import Absent
-from gitstate_aws.fields import allow, present, text
+from gitstate_aws.fields import allow, text
 from gitstate_aws.resource import NamedResource
-from gitstate_aws.resources.storage.bucket_settings import ENCRYPTION, SETTINGS, encryption_rule
+from gitstate_aws.resources.storage.bucket_settings import SETTINGS
 from gitstate_aws.tags import Tags
 
 _ANOTHER_NAME = "Bucket names are shared by all AWS accounts. Choose another, such as one with the account's id in it."
+_TAGS_REFUSED = re.compile(r"failed: (UnsupportedArgument|NotImplemented)\b")
+_ACCOUNT_REGIONAL = re.compile(r"-\d{12}-[a-z]+(-[a-z]+)+-\d+-an$")
 _PAGES_AT_ONCE = 20  # then back to gitstate, which watches the timeout and Ctrl-C
 
 
@@ -62,8 +65,11 @@ it first. So is one with an event notification or a policy statement that no com
 
 The mark goes into the create call, and is set again if the endpoint dropped it, as moto does. On a loopback
 endpoint, an unmarked bucket with no tags, contents or settings is taken for such a create that was cut short, and
-adopted. Tags are written with `PutBucketTagging`, which S3 refuses on a bucket that has attribute-based access control
-turned on.
+adopted. Where a region refuses tags in that call, a run that dies before the next leaves a bucket that needs `adopt`.
+
+A name that ends in `-ACCOUNT-REGION-an` is made in the account's own namespace. A bucket with attribute-based access
+control is tagged through S3 Control. A write keeps what has no property here: a website's routing rules, the format
+and grants of logs, the least size for transitions, and blocked kinds of encryption.
 """
     key = {"name": text("The name, unique among all accounts.", r"^[a-zA-Z0-9._-]{3,255}$", required=True)}
     properties = {
@@ -85,7 +91,7 @@ turned on.
         write="CreateBucket DeleteBucket TagResource PutBucketTagging PutBucketVersioning PutBucketPolicy"
         " DeleteBucketPolicy PutBucketCORS PutBucketPublicAccessBlock PutBucketOwnershipControls"
         " PutEncryptionConfiguration PutLifecycleConfiguration PutBucketWebsite DeleteBucketWebsite PutBucketLogging"
-        " DeleteObject DeleteObjectVersion",
+        " DeleteObject DeleteObjectVersion GetBucketAbac UntagResource",
     )
     marking = Marking.AFTER_CREATE
     create_overwrites = True
@@ -130,7 +136,7 @@ turned on.
         )
 
     def _bucket(self, name: str, region: str, tagged: Tags, settings: Values) -> Live:
-        suffix = "amazonaws.com.cn" if self.connection.partition == "aws-cn" else "amazonaws.com"
+        suffix = self.connection.dns_suffix
         outputs = {**self.predict({"name": name}), "bucket_regional_domain_name": f"{name}.s3.{region}.{suffix}"}
         live = self.live(name, tagged, {"region": region, **settings}, outputs)
         return replace(live, defaults={"region": self.connection.region})
@@ -143,17 +149,25 @@ turned on.
 
     def create(self, desired: Desired) -> Live:
         name, region = desired.key["name"], desired.properties.get("region", self.connection.region)
-        configuration = {
-            "LocationConstraint": None if region == "us-east-1" else region,  # S3 refuses to be told its default
-            "Tags": tags.to_pairs(tags.at_creation(desired)),
-        }
-        if not self.client(region).write(
-            "CreateBucket",
-            taken=["BucketAlreadyOwnedByYou"],
-            unless=["BucketAlreadyExists"],
-            Bucket=name,
-            CreateBucketConfiguration=present(configuration),
-        ):
+        place = {} if region == "us-east-1" else {"LocationConstraint": region}  # S3 refuses to be told its default
+
+        def send(configuration: Values) -> Reply:
+            return self.client(region).write(
+                "CreateBucket",
+                taken=["BucketAlreadyOwnedByYou"],
+                unless=["BucketAlreadyExists"],
+                Bucket=name,
+                BucketNamespace="account-regional" if _ACCOUNT_REGIONAL.search(name) else None,
+                CreateBucketConfiguration=configuration or None,
+            )
+
+        try:
+            made = send({**place, "Tags": tags.to_pairs(tags.at_creation(desired))})
+        except ProviderError as refusal:
+            if not _TAGS_REFUSED.search(str(refusal)):
+                raise
+            made = send(place)
+        if not made:
             raise ProviderError(
                 f"s3:CreateBucket failed: BucketAlreadyExists: another account has {name}", _ANOTHER_NAME
             )
@@ -170,10 +184,9 @@ turned on.
             if setting.delete and not wanted[name]:
                 calls.write(setting.delete)
                 continue
-            request = setting.render(wanted[name])
-            # The same rule says whether customer-provided keys are blocked, which is not ours to change.
-            if name == ENCRYPTION and (blocked := encryption_rule(calls.setting(name)).get("BlockedEncryptionTypes")):
-                request["ServerSideEncryptionConfiguration"]["Rules"][0]["BlockedEncryptionTypes"] = blocked
+            request = dict(setting.render(wanted[name]))
+            if setting.carry:
+                setting.carry(calls.setting(name), request)
             calls.write(f"Put{setting.noun}", **request)
 
     def fresh_tags(self, live: Live) -> Tags:
@@ -188,10 +201,23 @@ turned on.
         calls = self._calls_for(live)
         current = calls.tags()
         wanted = {name: value for name, value in {**current, **edits}.items() if value is not None}
-        if wanted and wanted != current:
-            calls.write("PutBucketTagging", Tagging={"TagSet": tags.to_pairs(wanted)})
-        elif not wanted:
-            calls.write("DeleteBucketTagging")
+        try:
+            if wanted and wanted != current:
+                calls.write("PutBucketTagging", Tagging={"TagSet": tags.to_pairs(wanted)})
+            elif not wanted:
+                calls.write("DeleteBucketTagging")
+        except ProviderError:
+            if not _has_abac(calls):
+                raise
+            self._retag_through_control(live, current, wanted)
+
+    def _retag_through_control(self, live: Live, current: Tags, wanted: Tags) -> None:
+        control = self.connection.client("s3control", live.properties["region"])
+        target = {"AccountId": self.connection.account_id, "ResourceArn": self.predict({"name": live.id})["arn"]}
+        if added := {name: value for name, value in wanted.items() if current.get(name) != value}:
+            control.write("TagResource", Tags=tags.to_pairs(added), **target)
+        if removed := sorted(current.keys() - wanted.keys()):
+            control.write("UntagResource", TagKeys=removed, **target)
 
     def contents(self, live: Live) -> str | None:
         page = self._calls_for(live).read("ListObjectVersions", unless=self.absent)
@@ -231,6 +257,13 @@ turned on.
         if force:
             _empty(calls)
         calls.write("DeleteBucket")
+
+
+def _has_abac(calls: _Calls) -> bool:
+    """Attribute-based access control, with which S3's own calls no longer write tags."""
+    with suppress(ProviderError):
+        return bool(calls.read("GetBucketAbac").get("AbacStatus", {}).get("Status") == "Enabled")
+    return False
 
 
 def _notifies(calls: _Calls) -> bool:
