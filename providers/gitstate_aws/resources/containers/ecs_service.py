@@ -5,7 +5,19 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Any
 
-from gitstate.sdk import Desired, Live, NotYet, Output, Permissions, ProviderError, Query, State, Values, holds_nothing
+from gitstate.sdk import (
+    Desired,
+    Live,
+    NotYet,
+    Output,
+    Permissions,
+    Preview,
+    ProviderError,
+    Query,
+    State,
+    Values,
+    holds_nothing,
+)
 from gitstate_aws import emulator, tags
 from gitstate_aws.client import Reply, batches
 from gitstate_aws.errors import Absent
@@ -54,9 +66,10 @@ A change is done when the new tasks run and the old ones are gone, and fails if 
 Until then the service has the tag `gitstate:deploying`, so the next run takes up the wait, or deploys again, and holds
 back the deletes. For a service that is made before its image exists, set `wait_for_steady_state: false`.
 
-A service can go from `launch_type` to `capacity_provider_strategy` in place. The way back is a replace, as is another
-`launch_type` or `scheduling_strategy`, and that is refused while it runs tasks. Give it a new name too, and the new
-service is ready before the old one goes. Or first apply `desired_count: 0`.
+A service can go from `launch_type` to `capacity_provider_strategy` in place, and back to the launch type of those
+providers: `FARGATE` for Fargate's, and `EC2` for others. Any other `launch_type` or `scheduling_strategy` is a replace,
+and that is refused while it runs tasks. Give it a new name too, and the new service is ready before the old one goes.
+Or first apply `desired_count: 0`. A `deployment_maximum_percent` of 100 turns `availability_zone_rebalancing` off.
 
 A delete stops the tasks, and waits until they have drained and stopped. An `INACTIVE` service counts as absent. Only
 rolling deployments and target groups are supported; other settings, such as Service Connect, are left alone. moto runs
@@ -162,16 +175,22 @@ no tasks, so deployments have run only against a simulation of their states. On 
             live, unfinished=frozenset({"task_definition"}), state=state, progress=deployments.progress(item)
         )
 
-    def preview(self, live: Live | None, desired: Desired, pending: Sequence[Values]) -> None:
+    def preview(self, live: Live | None, desired: Desired, pending: Sequence[Values]) -> Preview | None:
         """Refuse a replace that would stop running tasks before there are others."""
-        fixed = (name for name in desired.properties if self.properties[name].immutable)
-        forcing = [name for name in fixed if live and desired.properties[name] != live.properties[name]]
+        if live is None:
+            return None
+        wanted, current = desired.properties, live.properties
+        forcing = [name for name in wanted if self.properties[name].immutable and wanted[name] != current[name]]
+        leaves_providers = "launch_type" in forcing and current["launch_type"] is None
+        if leaves_providers and [wanted["launch_type"]] == list(service_settings.implied_launch_types(current)):
+            forcing.remove("launch_type")
         if forcing and self._item(desired.key).get("runningCount"):
             raise ProviderError(
                 f"another `{forcing[0]}` needs a new service, and this one's tasks would stop before that has any.",
                 "Give it a new name too, so that the new service is ready first. Or accept the gap, and first apply"
                 " a commit that gives it `desired_count: 0`, or removes it.",
             )
+        return Preview({name: wanted[name] for name in forcing}, forcing) if leaves_providers and forcing else None
 
     def _item(self, key: Values) -> Reply:
         item = self._describe({key["cluster"]: [key["name"]]}).get((key["cluster"], key["name"]))
@@ -211,9 +230,18 @@ no tasks, so deployments have run only against a simulation of their states. On 
         request = service_settings.render(
             {name: changes[name] for name in changes if before[name] != after[name]}, item
         )
-        if _STRATEGY in changes or (live.unfinished and deployments.has_failed(deployments.primary(item))):
+        if changes.keys() & {_STRATEGY, "launch_type"} or (
+            live.unfinished and deployments.has_failed(deployments.primary(item))
+        ):
             request["forceNewDeployment"] = True
-        return self._write("UpdateService", desired, service=desired.key["name"], **request) if request else item
+        if request:
+            item = self._write("UpdateService", desired, service=desired.key["name"], **request)
+        if "launch_type" in changes and item.get("launchType") not in (None, changes["launch_type"]):
+            raise ProviderError(
+                f"ECS took the service back to its earlier launch type, {item['launchType']}",
+                f"{changes['launch_type']} needs a new service: give it a new name.",
+            )
+        return item
 
     def _write(self, operation: str, desired: Desired, **request: Any) -> Reply:
         try:

@@ -35,7 +35,7 @@ def _network(network: Values) -> Values:
 _PLAIN = {
     "task_definition": text("The revision to run.", required=True, normalize=_revision, holds=True),
     "desired_count": integer("How many tasks run. A new service without it gets one.", 0),
-    "launch_type": Field(one_of("EC2", "FARGATE", "EXTERNAL"), "Where tasks run.", immutable=True),
+    "launch_type": Field(one_of("EC2", "FARGATE", "EXTERNAL"), "Where tasks run.", immutable=True, set_once=True),
     "capacity_provider_strategy": strategy_field("Where tasks run, in place of `launch_type`."),
     "platform_version": text("Fargate: the platform's version.", default="LATEST"),
     "scheduling_strategy": Field(
@@ -102,12 +102,30 @@ def _only(names: Iterable[str], values: Values) -> Values:
     return {name: values[name] for name in names if name in values}
 
 
+def implied_launch_types(properties: Values) -> set[str]:
+    """Those that run tasks where the service's capacity providers do."""
+    providers = (share["capacity_provider"] for share in properties["capacity_provider_strategy"] or ())
+    return {"FARGATE" if name in ("FARGATE", "FARGATE_SPOT") else "EC2" for name in providers}
+
+
+def _rebalances(properties: Values, item: Values) -> bool:
+    """A new service does unless it is told not to."""
+    if item:
+        return bool(item.get("availabilityZoneRebalancing") == "ENABLED")
+    return properties.get("scheduling_strategy") != "DAEMON"
+
+
 def render(properties: Values, item: Values) -> dict[str, Any]:
     """`item` is the service as it is: its deployment settings go as one, and would lose what is left out."""
     request = {member: to_camel(properties[name]) for name, member in _MEMBERS.items() if name in properties}
     if network := properties.get("network_configuration"):
         public = "ENABLED" if network.get("assign_public_ip") else "DISABLED"
         request["networkConfiguration"] = {"awsvpcConfiguration": to_camel({**network, "assign_public_ip": public})}
+    if item and "launch_type" in properties:  # an update takes no launch type: it is what remains with no strategy
+        del request["launchType"]
+        request["capacityProviderStrategy"] = []
+    if properties.get("deployment_maximum_percent") == 100 and _rebalances(properties, item):
+        request.setdefault("availabilityZoneRebalancing", "DISABLED")  # ECS refuses the two together
     current = item.get("deploymentConfiguration", {})
     deployment = {member: properties[name] for name, member in _PERCENTS.items() if name in properties}
     if breaker := properties.get("deployment_circuit_breaker"):

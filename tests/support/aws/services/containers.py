@@ -183,6 +183,8 @@ def service_starts(params, reply, view):
 @edit("ecs:UpdateService")
 def service_deploys(params, reply, view):
     played = _played(view, params["cluster"], params["service"])
+    if played and "capacityProviderStrategy" in params:
+        played["launched"] = not params["capacityProviderStrategy"]
     if played and params.keys() & _DEPLOYED:
         _deploy(played, reply["service"], view)
     elif played:
