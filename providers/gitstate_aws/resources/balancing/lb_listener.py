@@ -15,6 +15,7 @@ from gitstate_aws.resources.balancing.lb import LoadBalancer
 from gitstate_aws.tags import Tags
 
 _SECURE = ("HTTPS", "TLS")
+_USUAL_POLICY = "ELBSecurityPolicy-2016-08"  # what a listener gets that is created without one
 
 
 def _request(properties: Values) -> dict[str, Any]:
@@ -110,6 +111,8 @@ default one are left alone, and count as contents too.
         )
 
     def change(self, live: Live, desired: Desired, changes: Values) -> None:
+        if changes.get("protocol") in _SECURE and live.properties["protocol"] not in _SECURE:
+            changes = {**changes, "ssl_policy": changes.get("ssl_policy") or _USUAL_POLICY}  # here AWS picks none
         self.send("ModifyListener", live, **_request(changes), **self.new_actions(live, changes))
 
     def parts(self, live: Live) -> Mapping[str, str]:

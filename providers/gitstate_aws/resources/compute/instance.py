@@ -2,7 +2,7 @@ from __future__ import annotations
 
 import base64
 import uuid
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -17,6 +17,7 @@ from gitstate_aws.resources.network import private_addresses
 
 _RESTART_TAG = "gitstate:restart"
 _WHILE_STOPPED = ("instance_type", "user_data", "ebs_optimized")
+_PROTECTIONS = {"disable_api_termination": "DisableApiTermination", "disable_api_stop": "DisableApiStop"}
 _STATES = {"running": State.READY, "stopped": State.READY, "shutting-down": State.GOING}
 _METADATA = record(
     http_endpoint=one_of("enabled", "disabled"),
@@ -49,7 +50,8 @@ The disks that AWS deletes with it count as contents, so a new `ami` is refused.
 them `deletion: force`. Or keep the disk, with `delete_on_termination: false` under `root_block_device` in an earlier
 commit. A public address that AWS picked doesn't count: an `aws.eip` is one that lasts.
 
-gitstate never lifts `disable_api_termination` to delete an instance: set it to `false` in an earlier commit.
+gitstate never lifts `disable_api_termination` or `disable_api_stop`, and either blocks a delete: set it to `false` in
+an earlier commit. The second also blocks a change that needs a stop.
 
 After a larger `volume_size`, the file system still has to be grown. AWS limits how often a volume can be changed.
 The `kms:` permissions are needed only for a root volume under a key of your own.
@@ -81,6 +83,7 @@ Stubber.
         "ebs_optimized": flag("Whether it has dedicated bandwidth to its volumes."),
         "source_dest_check": flag("Whether it drops traffic meant for others. Off for a router.", default=True),
         "disable_api_termination": flag("Whether AWS refuses to terminate it.", default=False),
+        "disable_api_stop": flag("Whether AWS refuses to stop or terminate it.", default=False),
         "metadata_options": Field(
             _METADATA, "The metadata service. What is left out comes from the image and the account.", entries=True
         ),
@@ -150,8 +153,8 @@ Stubber.
         }
         if "user_data" in wanted:
             properties["user_data"] = self._user_data(id)
-        if "disable_api_termination" in wanted:
-            properties["disable_api_termination"] = bool(self._attribute(id, "DisableApiTermination"))
+        for name in wanted & _PROTECTIONS.keys():
+            properties[name] = bool(self._attribute(id, _PROTECTIONS[name]))
         if "root_block_device" in wanted:
             properties["root_block_device"] = root_volume.read(self.api, item)
         outputs = {
@@ -187,7 +190,7 @@ Stubber.
             "key_name",
             "user_data",
             "ebs_optimized",
-            "disable_api_termination",
+            *_PROTECTIONS,
             "metadata_options",
         )
         reply = self.api.write(
@@ -205,13 +208,27 @@ Stubber.
             **_network(wanted),
         )
         live = self.created(reply["Instances"][0], desired)
-        sent = ("user_data", "disable_api_termination", "root_block_device", "iam_instance_profile")
+        sent = ("user_data", *_PROTECTIONS, "root_block_device", "iam_instance_profile")
         return replace(live, properties={**live.properties, **{name: wanted[name] for name in sent if name in wanted}})
 
+    def preview(self, live: Live | None, desired: Desired, pending: Sequence[Values]) -> None:
+        wanted = desired.properties
+        if not live or live.outputs["instance_state"] == "stopped":
+            return
+        due = [name for name in _WHILE_STOPPED if name in wanted and wanted[name] != live.properties.get(name)]
+        if due and wanted.get("disable_api_stop") and live.properties.get("disable_api_stop"):
+            raise ProviderError(
+                f"another `{due[0]}` needs a stop, and AWS protects the instance from that",
+                "Give it `disable_api_stop: false` too, and turn that on again in a later commit.",
+            )
+
     def change(self, live: Live, desired: Desired, changes: Values) -> None:
+        protections = {name: changes[name] for name in _PROTECTIONS if name in changes}
+        for name in (name for name, is_on in protections.items() if not is_on):
+            self._modify(live, **attribute(name, False))
         self._change_while_stopped(live, changes)
-        if "disable_api_termination" in changes:
-            self._modify(live, **attribute("disable_api_termination", changes["disable_api_termination"]))
+        for name in (name for name, is_on in protections.items() if is_on):
+            self._modify(live, **attribute(name, True))
         if "source_dest_check" in changes:
             self._modify_interface(live, **attribute("source_dest_check", changes["source_dest_check"]))
         if "vpc_security_group_ids" in changes:
@@ -292,6 +309,11 @@ Stubber.
         disks = [f"the disk {each['VolumeId']}" for each in volumes.values() if each.get("DeleteOnTermination", True)]
         # A root disk that isn't listed is on the host, or too new to show.
         return ", ".join(disks if item.get("RootDeviceName") in volumes else ["its root disk", *disks]) or None
+
+    def obstacle(self, live: Live) -> tuple[str, str] | None:
+        if lifted := [f"`{name}: false`" for name in _PROTECTIONS if live.properties.get(name)]:
+            return "AWS protects it from deletion", f"First apply a commit that gives it {' and '.join(lifted)}."
+        return None
 
     def remove(self, live: Live, force: bool) -> None:
         self.api.write("TerminateInstances", InstanceIds=[live.id])

@@ -70,9 +70,9 @@ for the maintenance window. They count as made, so a second run does nothing; tu
 that lowers the size or the minor version is refused. A `gp3` volume that reaches 400 GiB (Oracle's, 200) gets RDS's
 higher baseline, unless `iops` and `storage_throughput` are declared.
 
-A stopped database stays stopped, and only its tags can change. The `kms:` and `secretsmanager:` permissions are for
-encryption and a managed password. Aurora, read replicas and restores are not offered; a database restored by hand can
-be adopted.
+A stopped database stays stopped: only its tags can change, and a delete that needs a final snapshot is refused. The
+`kms:` and `secretsmanager:` permissions are for encryption and a managed password. Aurora, read replicas and restores
+are not offered; a database restored by hand can be adopted.
 
 moto has no waiting changes or states in between, and ignores changes to `port` and `performance_insights_enabled`, so
 the tests' own layer plays those.
@@ -203,8 +203,7 @@ the tests' own layer plays those.
         if "engine_version" in changes:
             request["AllowMajorVersionUpgrade"] = wanted["allow_major_version_upgrade"]
         if request and status == "stopped":
-            remedy = f"Start it with `aws rds start-db-instance --db-instance-identifier {live.id}`, and run again."
-            raise ProviderError("the database is stopped, and RDS changes only one that runs", remedy)
+            raise ProviderError("the database is stopped, and RDS changes only one that runs", _how_to_start(live))
         if request or (changes.get("apply_immediately") and self._describe(live.id).get("PendingModifiedValues")):
             self._modify(live.id, request, wanted["apply_immediately"])
         self.retag(live, _tag_edits({name: changes[name] for name in changes.keys() & _LAST}))
@@ -234,6 +233,8 @@ the tests' own layer plays those.
         if live.outputs["status"] in _NO_SNAPSHOT and not _skips_snapshot(live):
             why = f"its status is {live.outputs['status']}, so RDS can take no final snapshot"
             return why, "To do without one, first apply a commit that gives it `skip_final_snapshot: true`."
+        if live.outputs["status"] == "stopped" and not _skips_snapshot(live):
+            return "it is stopped, and RDS takes a final snapshot only of one that runs", _how_to_start(live)
         return super().obstacle(live)
 
     def remove(self, live: Live, force: bool) -> None:
@@ -282,6 +283,10 @@ def _tag_edits(values: Values) -> dict[str, Any]:
 def _skips_snapshot(live: Live) -> bool:
     """Only if the plan said so, and nobody has taken the tag off since."""
     return live.on_delete.get("final_snapshot") is False and bool(live.properties.get("skip_final_snapshot"))
+
+
+def _how_to_start(live: Live) -> str:
+    return f"Start it with `aws rds start-db-instance --db-instance-identifier {live.id}`, and run again."
 
 
 def _never_started(live: Live) -> bool:

@@ -16,6 +16,7 @@ reads:
   public: [describe_instances, {Filters: [{Name: "tag:Name", Values: [public]}]}]
   script: [describe_instance_attribute, {InstanceId: &id "=it.Reservations[0].Instances[0].InstanceId", Attribute: userData}]
   lock: [describe_instance_attribute, {InstanceId: *id, Attribute: disableApiTermination}]
+  pin: [describe_instance_attribute, {InstanceId: *id, Attribute: disableApiStop}]
   disk: [describe_volumes, {VolumeIds: ["=it.Reservations[0].Instances[0].BlockDeviceMappings[0].Ebs.VolumeId"]}]
   place: [describe_subnets, {Filters: [{Name: "tag:Name", Values: [place]}]}]
 stubbed: [monitoring]
@@ -51,14 +52,15 @@ steps:
     see: {"it.Reservations[].Instances[].SecurityGroups[].GroupName": [guard]}
   - set: {iam_instance_profile: one}
     see: {"it.Reservations[].Instances[].IamInstanceProfile.Arn": ["arn:aws:iam::123456789012:instance-profile/one"]}
-  - set: {source_dest_check: false, disable_api_termination: true}
-    see: {"it.Reservations[].Instances[].SourceDestCheck": [false], lock.DisableApiTermination.Value: true}
+  - set: {source_dest_check: false, disable_api_termination: true, disable_api_stop: true}
+    see: {"it.Reservations[].Instances[].SourceDestCheck": [false], lock.DisableApiTermination.Value: true, pin.DisableApiStop.Value: true}
   - set: {metadata_options: {http_tokens: required, http_put_response_hop_limit: 2}}
     see: {"it.Reservations[].Instances[].MetadataOptions.[HttpTokens, HttpPutResponseHopLimit]": [[required, 2]]}
 dropped:
   "it.Reservations[].Instances[].[IamInstanceProfile, SourceDestCheck]": [[null, true]]
   "starts_with(script.UserData.Value || '', 'IyEv')": false
   lock.DisableApiTermination.Value: false
+  pin.DisableApiStop.Value: false
 variants:
   - key: {tags: {Name: public}}
     properties:
