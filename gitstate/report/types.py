@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from gitstate.report.style import paint
-from gitstate.sdk import NO_DEFAULT, Field, ResourceType, Values
+from gitstate.sdk import NO_DEFAULT, Field, ResourceType, TerraformType, Values
 
 _Row = tuple[str, str, str, str]  # name, shape, traits, meaning
 _WIDTH = 100
@@ -35,6 +35,24 @@ def index_lines(kinds: Mapping[str, type[ResourceType]]) -> list[str]:
         about = textwrap.shorten(sentence, max(_WIDTH - width - 2, 20), placeholder=" ...")
         lines.append(f"{paint(f'{name:<{width}}', bold=True)}  {about}")
     return lines
+
+
+def terraform_record(name: str, entry: TerraformType) -> dict[str, Any]:
+    return {"name": name, "native": _native(entry)}
+
+
+def terraform_lines(entries: Mapping[str, TerraformType]) -> list[str]:
+    width = max(map(len, ["TERRAFORM TYPE", *entries]))
+    lines = [f"{'TERRAFORM TYPE':<{width}}  NATIVE TYPE"]
+    for name, entry in entries.items():
+        part = f", as its `{entry.becomes}`" if entry.part and entry.becomes else ""
+        lines.append(f"{paint(f'{name:<{width}}', bold=True)}  {_native(entry) or 'none'}{part}")
+    return lines
+
+
+def _native(entry: TerraformType) -> str | None:
+    """The type with which config declares the same thing. A part is found through its parent even if there is none."""
+    return None if entry.part and not entry.becomes else entry.native.name
 
 
 def type_lines(kind: type[ResourceType]) -> list[str]:

@@ -12,7 +12,7 @@ import typer
 
 from gitstate.cli.options import HERE, Directory, Environment, Format, OutputFormat, repository_at
 from gitstate.cli.printing import print_json
-from gitstate.diagnostics import Failure, error, warning
+from gitstate.diagnostics import Failure, did_you_mean, error, warning
 from gitstate.report.problems import problem_lines
 from gitstate.report.style import emit
 
@@ -28,6 +28,10 @@ def types(
     directory: Directory = HERE,
     environment: Environment = None,
     output: OutputFormat = Format.text,
+    terraform: Annotated[
+        bool,
+        typer.Option("--terraform", help="List the Terraform types that `tf` can find, each with its native type."),
+    ] = False,
     policy: Annotated[bool, typer.Option("--policy", help="Print the IAM policy that this project needs.")] = False,
     use: Annotated[Use | None, typer.Option("--for", help="With --policy: what for. By default, apply.")] = None,
     lookback: Annotated[
@@ -35,6 +39,11 @@ def types(
     ] = None,
 ) -> None:
     """List the resource types, or describe one."""
+    if terraform:
+        if policy or use:
+            raise Failure(error("usage", "--terraform can't go with --policy or --for.", "Give one of them."))
+        _print_terraform_types(name, output)
+        return
     if policy or use:
         _print_policy(name, directory, environment, output, use or Use.apply, lookback)
         return
@@ -50,6 +59,23 @@ def types(
         print_json(types=[type_record(kinds[each]) for each in ([name] if name else sorted(kinds))])
     else:
         emit(type_lines(kinds[name]) if name else index_lines(kinds), sys.stdout)
+
+
+def _print_terraform_types(name: str | None, output: Format) -> None:
+    from gitstate.config import installed_providers
+    from gitstate.report.types import terraform_lines, terraform_record
+
+    tables = filter(None, (provider.terraform() for provider in installed_providers().values()))
+    entries = {each: table.types[each] for table in tables for each in table.types}
+    if name is not None and name not in entries:
+        remedy = did_you_mean(name, entries) or "`gitstate types --terraform` lists those that it can."
+        message = f"`gitstate tf` can't find `{name}` without a line under `terraform.keys`."
+        raise Failure(error("unknown_type", message, remedy))
+    chosen = {each: entries[each] for each in ([name] if name else sorted(entries))}
+    if output is Format.json:
+        print_json(types=[terraform_record(*pair) for pair in chosen.items()])
+    else:
+        emit(terraform_lines(chosen), sys.stdout)
 
 
 def _print_policy(
