@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cached_property
 from itertools import combinations
 from typing import Any
 
@@ -11,7 +13,7 @@ from gitstate.diagnostics import Diagnostic
 from gitstate.live.client import Client
 from gitstate.live.connections import Bound, Connections, pending_scope
 from gitstate.offline.memory import MemoryApi
-from gitstate.sdk import Connection, ResourceType, Runtime, Values
+from gitstate.sdk import Connection, Provider, ResourceType, Runtime, Values
 from gitstate.values.keys import key_text
 from gitstate.values.symbols import symbol
 
@@ -78,10 +80,19 @@ class OfflineConnections(Connections):
         if id(config) not in self._own_configs:
             return {name: newest[name] for name in provider.attributes if name in newest} | own
         merged = newest | {name: own[name] for name in provider.attributes if name in own}
-        agrees = (
-            provider.pinned_scope(own, kind) in (None, provider.pinned_scope(merged, kind)) for kind in provider.types
-        )
-        return merged if merged == own or all(agrees) else own
+        if merged == own:
+            return own
+        kinds = self._declared_types.get(provider) or [provider.types[0]]
+        agrees = (provider.pinned_scope(own, kind) in (None, provider.pinned_scope(merged, kind)) for kind in kinds)
+        return merged if all(agrees) else own
+
+    @cached_property
+    def _declared_types(self) -> Mapping[type[Provider], set[type[ResourceType]]]:
+        """Only these have a scope that matters, and asking about a provider's others would import them all."""
+        kinds = defaultdict(set)
+        for declaration in (each for tree in self._trees for each in tree.resources.values()):
+            kinds[declaration.provider.provider].add(declaration.type)
+        return kinds
 
     def client(self, config: ProviderConfig, kind: type[ResourceType]) -> Client:
         is_pending = isinstance(config, Bound) and config.pending
