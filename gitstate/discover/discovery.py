@@ -15,6 +15,7 @@ from gitstate.discover.references import References, escaped
 from gitstate.discover.secrets import Sieve
 from gitstate.discover.survey import Survey
 from gitstate.live.found import ObjectId
+from gitstate.live.scan import ScanListener
 from gitstate.project.project import Project
 from gitstate.sdk import Runtime, Values
 from gitstate.values.inputs import Inputs
@@ -32,8 +33,10 @@ class Discovery:
     untranslated: Mapping[str, str] = field(default_factory=dict)  # another tool's address -> why none has
 
 
-def discover(project: Project, types: Collection[str], inputs: Inputs, runtime: Runtime, all_values: bool) -> Discovery:
-    survey = Survey(project, types, inputs, runtime)
+def discover(
+    project: Project, types: Collection[str], inputs: Inputs, runtime: Runtime, all_values: bool, listener: ScanListener
+) -> Discovery:
+    survey = Survey(project, types, inputs, runtime, listener)
     drafts, unwritable = drafts_of(survey, inputs, {}, all_values)
     survey.warn_of_terraform()
     found = written(survey, addresses_for(drafts, survey, {}), unwritable.values(), inputs)

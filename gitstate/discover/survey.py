@@ -15,7 +15,7 @@ from gitstate.discover.secrets import SECRET_TEXT, is_plain_key
 from gitstate.discover.siblings import SiblingClaims
 from gitstate.live.connections import Connections
 from gitstate.live.found import Found, ObjectId
-from gitstate.live.scan import scan
+from gitstate.live.scan import ScanListener, scan
 from gitstate.plan.bind_providers import bind
 from gitstate.plan.diff.inline_parts import declared_apart, is_inline
 from gitstate.plan.find import FoundObjects, only
@@ -28,8 +28,11 @@ from gitstate.values.keys import key_can_change, key_text
 
 
 class Survey:
-    def __init__(self, project: Project, types: Collection[str], inputs: Inputs, runtime: Runtime) -> None:
+    def __init__(
+        self, project: Project, types: Collection[str], inputs: Inputs, runtime: Runtime, listener: ScanListener
+    ) -> None:
         check_types(tree := project.tree, types)
+        self._listener = listener
         self.connections = Connections(runtime)
         self.connections.open(config for config in tree.providers.values() if not config.deferred)
         self.tree = tree = bind(tree, (), self.connections, inputs)[0]
@@ -39,7 +42,7 @@ class Survey:
         self._configs = sorted(tree.providers.values(), key=lambda config: config.name != config.provider.name)
         self.diagnostics = self.connections.open(self._configs)
         self._declared = {found.id: found for found in self._observe()}
-        scanned = scan(self.connections, self._configs, types=types, properties=True)
+        scanned = scan(self.connections, self._configs, types=types, properties=True, listener=listener)
         self.diagnostics += scanned.diagnostics
         self._siblings = SiblingClaims(project, self.connections, inputs)
         self.found = self._siblings.marked(scanned.found)
@@ -118,7 +121,7 @@ class Survey:
         """Without what another tool manages, and what is managed through its parent."""
         parents, all_seen = Parents(self.mentions, self.config_of), self.complete
         if types and (unplaced := [found for found in unmarked if parents.is_missing(found)]):
-            wider = scan(self.connections, [self.config_of(found) for found in unplaced])
+            wider = scan(self.connections, [self.config_of(found) for found in unplaced], listener=self._listener)
             mentions = Mentions([*self._siblings.marked(wider.found), *self._declared.values()], self.connections)
             parents, all_seen = Parents(mentions, self.config_of), wider.complete
         free, managed, doubtful = [], defaultdict(list), []

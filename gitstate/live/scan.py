@@ -21,12 +21,25 @@ class Scan:
     complete: bool
 
 
+class ScanListener:
+    """Hears how far a scan is, type by type. `started` and `finished` come from several threads."""
+
+    def begun(self, total: int) -> None: ...
+    def started(self, name: str) -> None: ...
+    def finished(self, name: str, objects: int) -> None: ...
+    def ended(self) -> None: ...
+
+
+QUIET = ScanListener()
+
+
 def scan(
     connections: Connections,
     configs: Iterable[ProviderConfig],
     *,
     types: Collection[str] = (),
     properties: bool = False,
+    listener: ScanListener = QUIET,
 ) -> Scan:
     """Each type once per scope, through the first of `configs` that reaches it. They must be open.
 
@@ -38,8 +51,18 @@ def scan(
             if not types or kind.name in types:
                 client = connections.client(config, kind)
                 clients.setdefault((client.scope, kind.name), client)
-    runtime = connections.runtime
-    results = runtime.map(lambda client: _TypeScan(client, runtime).run(properties), clients.values())
+
+    def scan_type(client: Client) -> Scan:
+        listener.started(client.type.name)
+        result = _TypeScan(client, connections.runtime).run(properties)
+        listener.finished(client.type.name, len(result.found))
+        return result
+
+    listener.begun(len(clients))
+    try:
+        results = connections.runtime.map(scan_type, clients.values())
+    finally:
+        listener.ended()
     diagnostics = tuple(diagnostic for result in results for diagnostic in result.diagnostics)
     return Scan(tuple(found for result in results for found in result.found), diagnostics, not diagnostics)
 

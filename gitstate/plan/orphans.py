@@ -8,7 +8,7 @@ from dataclasses import replace
 from gitstate.changes.model import Plan
 from gitstate.diagnostics import Diagnostic, warning
 from gitstate.live.key_index import KeyIndex
-from gitstate.live.scan import scan
+from gitstate.live.scan import ScanListener, scan
 from gitstate.plan.decision import Decision
 from gitstate.plan.read.old_objects import OldObjects
 from gitstate.values.keys import key_text
@@ -40,12 +40,12 @@ def waiting(removals: Sequence[Decision], chosen: Sequence[Decision]) -> Iterato
         yield warning("not_an_orphan", message, remedy, declaration.location, declaration.address)
 
 
-def with_undeclared(plan: Plan, old: OldObjects) -> Plan:
+def with_undeclared(plan: Plan, old: OldObjects, listener: ScanListener) -> Plan:
     """Add what has our mark, and no declaration in any commit. A mark can be copied, so these are only listed."""
     lineage = old.lineage
     connections, configs = lineage.connections, lineage.snapshots[0].tree.providers.values()
     opened = connections.open(configs)
-    seen = scan(connections, configs)
+    seen = scan(connections, configs, listener=listener)
     known = set(old.by_id)
     known |= {found.id for matches in old.ambiguous.values() for found in matches}
     ours = [found for found in seen.found if found.live.owner in lineage.owners]

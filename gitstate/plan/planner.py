@@ -173,7 +173,9 @@ def _plan(
         complete=not any(each.is_gap for each in skipped),
         uncompared=skipped,
     )
-    return Planned(orphans.with_undeclared(plan, old) if sweeping else plan, lineage, decisions, removals)
+    if sweeping:
+        plan = orphans.with_undeclared(plan, old, request.scan_listener)
+    return Planned(plan, lineage, decisions, removals)
 
 
 def _excluded(lineage: Lineage, patterns: Collection[str]) -> set[str]:

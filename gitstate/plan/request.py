@@ -10,6 +10,7 @@ from gitstate.config import Tree
 from gitstate.diagnostics import Failure, did_you_mean, error
 from gitstate.history.ranges import Range
 from gitstate.live.found import ObjectId
+from gitstate.live.scan import QUIET, ScanListener
 from gitstate.values.inputs import Inputs
 
 
@@ -31,6 +32,7 @@ class Request:
     undoing: bool = False  # it is a rollback
     just_made: Collection[ObjectId] = ()  # by this same run, so undoing them is no mass delete
     returns: Mapping[ObjectId, str] = field(default_factory=dict)  # what this same run adopted, and from whom
+    scan_listener: ScanListener = QUIET  # for `orphans`
 
     @property
     def may_delete_all(self) -> bool:

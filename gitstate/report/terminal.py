@@ -14,14 +14,13 @@ from gitstate.report.document import result_document
 from gitstate.report.findings import worded
 from gitstate.report.markdown import result_comment
 from gitstate.report.problems import problem_lines
+from gitstate.report.progress import REMIND_SECONDS, live_display
 from gitstate.report.streams import write_problem
 from gitstate.report.style import emit, paint, safe
 from gitstate.report.text import plan_lines, summary_lines
 
 if TYPE_CHECKING:
     from rich.progress import Progress, TaskID
-
-_REMIND_SECONDS = 20  # between two lines about one wait, in a log
 
 
 class Terminal(RunListener):
@@ -63,13 +62,13 @@ class Terminal(RunListener):
     def started(self, step: Step) -> None:
         self._started[step] = self._reminded[step] = time.monotonic()
         if self._may_be_live and sys.stderr.isatty():
-            self._live = self._live or _live_display()
+            self._live = self._live or live_display()
             self._tasks[step] = self._live.add_task(safe(self._name(step)))
 
     def waiting(self, step: Step, cause: str) -> None:
         if self._live:
             self._live.update(self._tasks[step], description=safe(f"{self._name(step)}: {cause}"))
-        elif time.monotonic() - self._reminded[step] >= _REMIND_SECONDS:
+        elif time.monotonic() - self._reminded[step] >= REMIND_SECONDS:
             self._reminded[step] = time.monotonic()
             emit([paint(f"{self._name(step)}: {cause} ({self._elapsed(step)})")], sys.stderr)
 
@@ -113,15 +112,3 @@ class Terminal(RunListener):
         action = step.change.action if step.change else "check"
         half = {"remove": " (delete)", "make": " (create)"}[step.kind] if action == "replace" else ""
         return f"{action} {step.address}{half}"
-
-
-def _live_display() -> Progress:
-    from rich.console import Console
-    from rich.progress import Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
-
-    columns = SpinnerColumn(), TimeElapsedColumn(), TextColumn("{task.description}", markup=False)
-    live = Progress(
-        *columns, console=Console(stderr=True), transient=True, redirect_stdout=False, redirect_stderr=False
-    )
-    live.start()
-    return live

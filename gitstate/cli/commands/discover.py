@@ -46,17 +46,21 @@ def discover(
     from gitstate.discover import discovery
     from gitstate.discover.working_tree import working_project
     from gitstate.report.discovery import config_lines, summary_lines
+    from gitstate.report.progress import ScanProgress
     from gitstate.values.inputs import Inputs
 
     with repository_at(directory) as repository:
         project, runtime = working_project(repository, environment), runtime_with(parallelism)
         if from_terraform is None:
-            found = discovery.discover(project, types or (), Inputs({}, os.environ), runtime, all_values)
+            found = discovery.discover(
+                project, types or (), Inputs({}, os.environ), runtime, all_values, ScanProgress()
+            )
         else:
             from gitstate.terraform.adopt.state_json import read_shown
             from gitstate.terraform.adopt.translate import translate
 
-            found = translate(project, read_shown(from_terraform), types or (), os.environ, runtime, all_values)
+            shown = read_shown(from_terraform)
+            found = translate(project, shown, types or (), os.environ, runtime, all_values, ScanProgress())
     if output is Format.json:
         origins = {"terraform": {"translated": found.sources, "not_translated": found.untranslated}}
         print_json(

@@ -42,11 +42,14 @@ def orphans(
     from gitstate.history.ranges import resolve_range
     from gitstate.history.stores import CommitStore
     from gitstate.project.project import Project
+    from gitstate.report.progress import ScanProgress
 
     with repository_at(directory) as repository:
         span = resolve_range(repository, "HEAD..HEAD")
         project = Project(repository, CommitStore(repository, span.head or ""), environment, may_be_gone=True)
         limits = {"lookback": ALL_HISTORY, "allow_mass_delete": allow_mass_delete}
-        request = request_for(span, {}, exclude, dry_run=not delete, purpose="orphans", **limits)
+        request = request_for(
+            span, {}, exclude, dry_run=not delete, purpose="orphans", scan_listener=ScanProgress(), **limits
+        )
         result = run_shown(project, request, output, parallelism, yes, lock_timeout)
     return ending_of(result, detailed)

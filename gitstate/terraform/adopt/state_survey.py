@@ -9,6 +9,7 @@ from gitstate.discover.parents import Parents
 from gitstate.discover.survey import Survey
 from gitstate.live.client import Client
 from gitstate.live.found import Found, ObjectId
+from gitstate.live.scan import ScanListener
 from gitstate.project.project import Project
 from gitstate.sdk import ProviderError, Query, Runtime, State, TerraformType
 from gitstate.terraform.adopt.state_json import Recorded
@@ -31,6 +32,7 @@ class StateSurvey(Survey):
         rules: KeyRules,
         inputs: Inputs,
         runtime: Runtime,
+        listener: ScanListener,
     ) -> None:
         self._entries, self._rules = entries, rules
         names = {row.native.name for row in entries.values()}
@@ -41,7 +43,7 @@ class StateSurvey(Survey):
             for row in table.types.values()
             if row.inlined_as and row.parent and row.parent[1].name in names
         }
-        super().__init__(project, names | self._inlined, inputs, runtime)
+        super().__init__(project, names | self._inlined, inputs, runtime, listener)
 
     def parents_of(self, found: Found) -> list[Found]:
         return Parents(self.mentions, self.config_of).of(found)

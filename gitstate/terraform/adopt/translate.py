@@ -13,6 +13,7 @@ from gitstate.discover.discovery import Discovery, drafts_of, written
 from gitstate.discover.drafts import Draft, Unwritable
 from gitstate.discover.survey import check_types
 from gitstate.live.found import Found, ObjectId
+from gitstate.live.scan import ScanListener
 from gitstate.project.project import Project
 from gitstate.sdk import Runtime, TerraformType
 from gitstate.terraform.adopt.sensitive import KnowingInputs, withheld
@@ -30,6 +31,7 @@ def translate(
     environ: Mapping[str, str],
     runtime: Runtime,
     all_values: bool,
+    listener: ScanListener,
 ) -> Discovery:
     check_types(tree := project.tree, types)
     rules, reasons = KeyRules({}), dict(shown.absent)
@@ -52,7 +54,7 @@ def translate(
     inputs = KnowingInputs(environ, shown, rules.tables.values())
     if entries:
         discovery = _Translation(
-            StateSurvey(project, entries, rules, inputs, runtime), entries, inputs, all_values
+            StateSurvey(project, entries, rules, inputs, runtime, listener), entries, inputs, all_values
         ).result()
     reasons |= discovery.untranslated
     reasons = {address: inputs.scrub(reasons[address].rstrip(".")) for address in sorted(reasons)}

@@ -30,7 +30,7 @@ def problems(kind, entry=None):
     assert all(entry.values())
     reasons = {label.strip(): why for labels, why in entry.get("accepted", {}).items() for label in labels.split(",")}
     found = differences(kind, entry) if "type" in entry else {}
-    stale = {label: "There is no such difference: remove it from `accepted`." for label in reasons.keys() - found}
+    stale = dict.fromkeys(reasons.keys() - found, "There is no such difference: remove it from `accepted`.")
     return {
         label: text for label, text in found.items() if not reasons.get(label) or label.startswith("names ")
     } | stale
