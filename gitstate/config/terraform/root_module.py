@@ -35,5 +35,6 @@ class RootModule:
     def may_declare(self, native: type[ResourceType]) -> bool:
         """Whether it has a resource for objects of this type, or a module that only Terraform can look into."""
         tables = filter(None, (provider.terraform() for provider in installed_providers().values()))
-        types = {name for table in tables for name, entry in table.types.items() if entry.native.name == native.name}
-        return bool(self.code.closed) or any(each.type in types for each in self.code.named("resource").values())
+        written = {each.type for each in self.code.named("resource").values()}
+        entries = (table.types[name] for table in tables for name in written if name in table.types)
+        return bool(self.code.closed) or any(entry.native.name == native.name for entry in entries)
