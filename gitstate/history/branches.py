@@ -18,7 +18,7 @@ def branch_tip(repository: Repository, branch: str) -> str | None:
     if repository.remote is None:
         raise GitError("ls-remote", "this clone has no remote")
     name = f"refs/heads/{branch}"
-    listed = repository.run("ls-remote", "--refs", "--", repository.remote, name, timeout=_SECONDS)
+    listed = repository.run("ls-remote", "--refs", "--heads", "--", repository.remote, name, timeout=_SECONDS)
     tip = next((line.partition("\t")[0] for line in listed.split("\n") if line.endswith(f"\t{name}")), None)
     if tip and repository.commit(tip) is None:
         repository.fetch(tip)

@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+import tempfile
+import uuid
 from abc import ABC, abstractmethod
 from collections.abc import Collection
 from contextlib import suppress
 from fnmatch import fnmatchcase
+from typing import BinaryIO, cast
 
 from gitstate.diagnostics import Failure, error
 from gitstate.history.repository import GitError, Repository
@@ -15,6 +18,7 @@ LOCKS = "refs/gitstate/locks/"
 RUNS = "refs/gitstate/runs/"
 KEPT = "refs/gitstate/kept/"
 _BRANCHES = "refs/heads/"
+_COPIES = "refs/gitstate-reading/"
 
 _PUSH_SECONDS = 120
 _GRANT = (
@@ -82,11 +86,38 @@ class RemoteRefs(Refs):
         self.remote = remote
 
     def listed(self, *patterns: str) -> dict[str, str]:
+        """`ls-remote` can ask a host for its branches alone. For any other pattern it is sent every ref, and there is
+        one for each pull request that was ever opened. A fetch asks only for what it names.
+        """
+        if all(pattern.startswith(_BRANCHES) for pattern in patterns):
+            return _matching(self._advertised("--heads"), patterns)
         try:
-            lines = self.repository.run("ls-remote", "--refs", "--", self.remote, *patterns, timeout=_PUSH_SECONDS)
+            return _matching(self._fetched(patterns), patterns)
+        except GitError:  # a ref changed meanwhile, or this clone is read-only
+            return _matching(self._advertised(), patterns)
+
+    def _advertised(self, *kinds: str) -> str:
+        try:
+            return self.repository.run("ls-remote", "--refs", *kinds, "--", self.remote, timeout=_PUSH_SECONDS)
         except GitError as problem:
             raise self._unreachable(problem.detail) from None
-        return _matching(lines, patterns)
+
+    def _fetched(self, patterns: Collection[str]) -> str:
+        """Through copies that last only for this call. A name is fetched as a prefix, which may match nothing."""
+        run, folder = self.repository.run, f"{_COPIES}{uuid.uuid4().hex}/"
+        globs = sorted({pattern.removesuffix("*") + "*" for pattern in patterns})
+        try:
+            self.repository.fetch(
+                *(f"{glob}:{folder}{glob}" for glob in globs), remote=self.remote, timeout=_PUSH_SECONDS
+            )
+        finally:
+            copies = run("for-each-ref", "--format=%(objectname) %(refname)", folder)
+            if copies:
+                with tempfile.TemporaryFile() as file, suppress(GitError):
+                    file.write("".join(f"delete {name}\n" for name in copies.split()[1::2]).encode())
+                    file.seek(0)
+                    run("update-ref", "--stdin", stdin=cast(BinaryIO, file))
+        return copies.replace(folder, "")
 
     def read_all(self, *patterns: str) -> dict[str, str]:
         problem = None
@@ -112,7 +143,9 @@ class RemoteRefs(Refs):
         def is_within(tips: Collection[str]) -> bool:
             return commit in tips or not self.repository.walk([commit, *(f"^{tip}" for tip in tips)], "-1")
 
-        refs = self.listed("refs/*")
+        if is_within(self.listed(f"{_BRANCHES}*").values()):
+            return True
+        refs = _matching(self._advertised(), ["refs/*"])
         ours = [tip for name, tip in refs.items() if name.startswith((_BRANCHES, "refs/tags/", "refs/gitstate/"))]
         return commit in refs.values() or is_within(ours) or is_within(self.branches().values())
 

@@ -289,8 +289,9 @@ class Repository:
     def fetch(
         self, *wanted: str, remote: str | None = None, unshallow: bool = False, timeout: float = _FETCH_SECONDS
     ) -> None:
-        """Get commits by SHA or by ref name, changing no ref."""
+        """Get commits by SHA or by ref name, changing no ref that `wanted` doesn't name as a target."""
         if (remote := remote or self.remote) is None:
             raise GitError("fetch", "this clone has no remote")
         quiet = ["--quiet", "--no-tags", "--no-write-fetch-head", "--refmap=", "--recurse-submodules=no"]
+        quiet += ["--no-prune", "--no-auto-gc", "--no-write-commit-graph"]
         self.run("fetch", *quiet, *(["--unshallow"] if unshallow else []), "--", remote, *wanted, timeout=timeout)
