@@ -59,11 +59,20 @@ runs:
         home="$RUNNER_TEMP/gitstate"
         read -r -a packages <<< "${PACKAGES//$'\n'/ }"
         if [ ! -e "$home/path/gitstate" ] || [ -n "$PACKAGES" ]; then
+          # Off GitHub's own runners, this Python finds libpython only if it is told where.
+          library="${PYTHON%/bin/*}/lib"
+          export LD_LIBRARY_PATH="$library${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}"
           "$PYTHON" -I -m venv "$home"
           "$home/bin/python" -I -m pip install --quiet --disable-pip-version-check \
             --constraint "$GITHUB_ACTION_PATH/requirements-dev.lock" "${GITHUB_ACTION_PATH}[all]" "${packages[@]}"
           mkdir -p "$home/path"
-          ln -sf "$home/bin/gitstate" "$home/path/gitstate"
+          rm -f "$home/path/gitstate"
+          {
+            echo '#!/usr/bin/env bash'
+            printf 'export LD_LIBRARY_PATH=%q%s\n' "$library" "\"\${LD_LIBRARY_PATH:+:\$LD_LIBRARY_PATH}\""
+            printf 'exec %q "$@"\n' "$home/bin/gitstate"
+          } > "$home/path/gitstate"
+          chmod +x "$home/path/gitstate"
           echo "$home/path" >> "$GITHUB_PATH"
         fi
     - id: run

@@ -41,6 +41,7 @@ jobs:
       - uses: aws-actions/configure-aws-credentials@v4
         with:
           role-to-assume: ${{ vars.APPLY_ROLE }}
+          role-duration-seconds: 14400 # the default of an hour can end while a run waits
           aws-region: us-east-1
       - uses: YOUR-ORG/gitstate@main
         with:
