@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import cache
 
+from gitstate_aws.tags import OWNER
 from tests.replay import shapes
 
 ACCOUNT, REGION = "123456789012", "us-east-1"
@@ -18,6 +19,7 @@ _BY_NAME = {
     r"(region|regionname|locationconstraint)$": REGION,
     r"ipv6.*(cidr|block)|cidr.*ipv6": f"2001:db8:{WORD}::/56",
     r"cidr(block|ip|ipv4)?s?$": "10.73.10.0/24",
+    r"(date|time)$": "2024-01-02T00:00:00Z",
     r"protocol$": "tcp",
     r"(ip|ipaddress)$": "10.73.10.4",
     r"(policy|document|policytext)$": _POLICY,
@@ -32,7 +34,7 @@ _DEEPEST_NAME = 3  # further down, a `Name` is some part's and not the object's
 
 
 def is_made_up(value):
-    return any(sign in repr(value) for sign in (WORD, "10.73.10."))
+    return any(sign in repr(value) for sign in (WORD, "10.73.10.", "2024-01-02T"))
 
 
 @cache
@@ -111,7 +113,7 @@ class Maker:
         if kind == "string":
             return self._text(shape, name, len(within))
         if kind == "list":
-            return [] if shape.member.name in within else [self.full(shape.member, name, within)]
+            return [] if shape.member.name in within else self._list(shape, name, within)
         if kind == "map":
             return {} if shape.value.name in within else self._map(shape, within)
         if kind != "structure":
@@ -145,6 +147,11 @@ class Maker:
             if key in shape.required_members
             or (identified and each.type_name == "string" and shapes.IDENTIFIER.search(key))
         }
+
+    def _list(self, shape, name, within):
+        item = self.full(shape.member, name, within)
+        is_tags = plain(name).startswith("tag") and item == {"Key": WORD, "Value": WORD}
+        return [item, {"Key": OWNER, "Value": f"{WORD}/default"}] if is_tags else [item]  # some scans go by the mark
 
     def _map(self, shape, within):
         if shape.key.enum:

@@ -132,7 +132,7 @@ def _likely_query(kind, sample):
         spec = kind.key[name]
         if spec.entries:
             value, id = ({}, names["id"]) if "id" in names else ({WORD: WORD}, None)
-        elif isinstance(value, str) and (name == "name" or "${{" in value):
+        elif isinstance(value, str) and (name == "name" or "${{" in value or text(kind.service, name) != WORD):
             is_arn = value.rstrip(" }").endswith("arn") and not name.endswith("name")
             value = names.get(plain(name)) or text(kind.service, "arn" if is_arn and "arn" not in name else name)
         key[name] = value

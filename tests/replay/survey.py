@@ -79,6 +79,7 @@ def survey(kind, recordings):
                         result.misfits[f"{name}: {complaint}"].append(f"{str(value)[:80]} in {sample.source}")
     if parsed:  # its own objects are named like it, or else they decide most of what it reads
         alike = [name for name in parsed if shapes.stem(name).endswith(re.split(r"[._]", kind.name)[-1])]
+        alike = [name for name in alike if len(variety[name]) > 1 or all(len(each) == 1 for each in variety.values())]
         result.shape = max(
             alike or parsed, key=lambda name: (parsed[name].keys() != {_STATELESS} and bool(alike), len(variety[name]))
         )
