@@ -32,6 +32,12 @@ def given(name, shape, value):
             {"load_balancer_type": "network", "internal": True, "ip_address_type": "dualstack"},
         ),
         (
+            "instance",
+            "Instance",
+            {"InstanceId": "i-1", "ImageId": "ami-1", "State": {"Name": "pending"}},
+            {"instance_type": "t3.micro", "availability_zone": "us-east-1a"},
+        ),
+        (
             "lambda_function",
             "FunctionConfiguration",
             {"FunctionName": "shop", "State": "Pending"},
@@ -54,6 +60,13 @@ def test_a_member_that_is_shown_is_still_compared():
 def test_a_key_with_no_flag_goes_by_its_state(state, is_enabled):
     key = {"KeyId": "1", "Arn": "arn:aws:kms:us-east-1:123456789012:key/1", "KeyManager": "CUSTOMER", "KeyState": state}
     assert given("kms_key", "KeyMetadata", key)[1].properties["is_enabled"] is is_enabled
+
+
+@pytest.mark.parametrize(("volume_type", "rate"), [("gp2", {}), ("gp3", {"iops": 3000})])
+def test_discover_writes_a_root_volumes_rate_only_where_it_can_be_set(volume_type, rate):
+    properties = {"ebs_optimized": False, "root_block_device": {"volume_type": volume_type, "iops": 3000}}
+    written = type_named("aws.instance").declarable({}, properties)
+    assert written["root_block_device"] == {"volume_type": volume_type, **rate}
 
 
 def test_a_target_with_no_health_report_counts_as_registered():

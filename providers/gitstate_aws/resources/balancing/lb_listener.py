@@ -82,7 +82,7 @@ default one are left alone, and count as contents too.
 
     def everywhere(self) -> list[Reply]:
         """The listeners of every balancer."""
-        arns = [item["LoadBalancerArn"] for item in self.listed("LoadBalancer") if item["Type"] != "gateway"]
+        arns = [item["LoadBalancerArn"] for item in self.listed("LoadBalancer") if item.get("Type") != "gateway"]
         return [item for items in self.connection.runtime.map(self.under, arns) for item in items]
 
     def scan(self) -> Iterable[Query]:

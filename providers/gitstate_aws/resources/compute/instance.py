@@ -14,6 +14,7 @@ from gitstate_aws.ec2 import Ec2Resource, attribute
 from gitstate_aws.fields import KEY_ACTIONS, TEXT, TEXTS, allow, flag, number, one_of, present, record, text, unordered
 from gitstate_aws.resources.compute import root_volume
 from gitstate_aws.resources.network import private_addresses
+from gitstate_aws.unshown import unless_shown
 
 _RESTART_TAG = "gitstate:restart"
 _WHILE_STOPPED = ("instance_type", "user_data", "ebs_optimized")
@@ -139,10 +140,10 @@ Stubber.
         metadata = from_api(item.get("MetadataOptions", {}))
         properties = {
             "ami": item["ImageId"],
-            "instance_type": item["InstanceType"],
+            "instance_type": item.get("InstanceType"),
             "subnet_id": item.get("SubnetId"),
             "vpc_security_group_ids": unordered(group["GroupId"] for group in item.get("SecurityGroups", ())),
-            "availability_zone": item["Placement"]["AvailabilityZone"],
+            "availability_zone": item.get("Placement", {}).get("AvailabilityZone"),
             "private_ip": item.get("PrivateIpAddress"),
             "key_name": item.get("KeyName"),
             "iam_instance_profile": item.get("IamInstanceProfile", {}).get("Arn", "").rpartition("/")[2] or None,
@@ -165,6 +166,7 @@ Stubber.
             "instance_state": status,
         }
         live = self.live(id, tagged, properties, outputs, _STATES.get(status, State.BUSY))
+        live = unless_shown(live, "instance_type", "availability_zone")
         unfinished = frozenset(tagged.get(_RESTART_TAG, "").split()) & set(_WHILE_STOPPED)
         usual = [group["GroupId"] for group in item.get("SecurityGroups", ()) if group.get("GroupName") == "default"]
         return replace(live, unfinished=unfinished, defaults={"vpc_security_group_ids": usual or None})
@@ -326,6 +328,9 @@ Stubber.
     def declarable(cls, key: Values, properties: Values) -> Values:
         """The subnet implies the zone, and AWS doesn't say whether a person chose the address."""
         optimized = properties["ebs_optimized"] or None
+        volume = properties.get("root_block_device")
+        if volume and volume.get("volume_type") in ("gp2", "standard"):  # EC2 shows a rate, and takes none
+            properties = {**properties, "root_block_device": {name: v for name, v in volume.items() if name != "iops"}}
         return {**properties, "availability_zone": None, "private_ip": None, "ebs_optimized": optimized}
 
 
