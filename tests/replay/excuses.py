@@ -1,6 +1,9 @@
 """Tells the crashes that a recording is to blame for from the faults of a type."""
 
+import re
 from collections import Counter
+
+from botocore.utils import parse_timestamp
 
 from tests.replay import shapes
 
@@ -13,6 +16,8 @@ def excuse(sample, crash, peers):
         return None
     if sample.is_guess:
         return "the snapshot may be another call's reply"
+    if (time := re.fullmatch(r"Invalid isoformat string: '(.*)'", str(crash.error))) and not _is_time(time[1]):
+        return "edited: botocore can't read that time either"
     member = crash.error.args[0] if isinstance(crash.error, KeyError) else None
     parts = shapes.structures(sample.shape, sample.value)
     lacking = {shape.name: shape for shape, value in parts if member in shape.members and member not in value}
@@ -31,6 +36,13 @@ def excuse(sample, crash, peers):
     if 3 * len(usual - sample.value.keys()) > len(usual):
         return "trimmed: it lacks over a third of what such objects have"
     return _as_old(sample, peers, lacking, member)
+
+
+def _is_time(text):
+    try:
+        return bool(parse_timestamp(text))
+    except ValueError:
+        return False
 
 
 def _as_old(sample, peers, lacking, member):
