@@ -103,7 +103,7 @@ def test_only_a_settled_object_from_before_a_member_existed_is_excused_as_old(re
     assert (status, ": old: " in out) == (expected, not expected)
 
 
-@pytest.mark.parametrize(("time", "expected"), [("2024-01-02T10:00:456Z", 0), ("2 Jan 2024 10:00", 1)])
+@pytest.mark.parametrize(("time", "expected"), [("2024-01-02T1x:00Z", 0), ("2 Jan 2024 10:00", 1)])
 def test_only_a_time_that_nothing_can_read_is_excused_as_edited(replay, monkeypatch, time, expected):
     monkeypatch.setattr(Table, "contents", lambda self, live: live.id == "a" and datetime.fromisoformat(time))
     status, out = replay(("DescribeTable", {"Table": table("a")}))
