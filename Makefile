@@ -7,7 +7,7 @@ PYTEST := $(BIN)/python -m pytest -n auto --maxprocesses 8 --dist worksteal -q -
 # Modules are compiled once, when they are first used: most of what pip installs never is.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: help demo test test-slow lint soak replay bench docs lock clean
+.PHONY: help demo test test-slow lint soak replay bench extracts docs lock clean
 
 help:
 	@sed -n 's/^\([a-z-]*\):.*## \(.*\)/make \1	\2/p' Makefile
@@ -36,6 +36,9 @@ replay: $(READY) ## feed recorded AWS replies to every type's reads: RECORDINGS=
 bench: $(READY) ## measure against OpenTofu, into docs/performance.md; BENCH=--help lists the options
 	$(BIN)/python -m compileall -q gitstate providers benchmarks
 	$(BIN)/python -m benchmarks $(BENCH)
+
+extracts: $(READY) ## add what the installed botocore has to the declared AWS types' committed shapes
+	$(BIN)/python -m gitstate_aws.declared.extraction $(EXTRACTS)
 
 docs: $(READY) ## regenerate the reference pages from the types' metadata
 	$(BIN)/python docs/generate.py

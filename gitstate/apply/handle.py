@@ -88,6 +88,9 @@ class Handle:
         if live is None:
             raise NotYet(f"{object_id} can't be found", "Run again to plan from what exists now.")
         if live.state not in states:
+            if live.failed:
+                remedy = "Remove the cause, then change it or run `gitstate reconcile --replace` on it."
+                raise ProviderError(f"{object_id} has failed{progress_of(live)}", remedy)
             raise Unfinished(f"{object_id} to be ready{progress_of(live)}")
         return live
 
@@ -175,9 +178,16 @@ class Handle:
             self.runtime.before_write()
             self.client.delete(live, force)
 
+        seen: set[State] = set()
+
         def gone() -> None:
             # Where the id is the name, another's new object may have it by now.
             if (live := self.read(planned.id)) and (live.state is State.GOING or live.owner == planned.owner):
+                if live.failed and State.GOING in seen:
+                    raise ProviderError(
+                        f"{planned.id} failed to go{progress_of(live)}", "Remove the cause, and run again."
+                    )
+                seen.add(live.state)
                 raise Unfinished(f"{planned.id} to go{progress_of(live)}")
 
         self.persist(send)

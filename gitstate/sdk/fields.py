@@ -115,6 +115,12 @@ class Field:
     and makes a new value. From that write on, `find` must give the new version, even if the run dies at once.
     """
 
+    fills_in: bool = False
+    """With `satisfies`: the API fills in the members of a record that config leaves out, so those aren't compared.
+
+    A member that an edit drops is still a change, for as long as it has the value that config gave it.
+    """
+
     def canonical(self, value: Any) -> Any:
         """The value as it is compared."""
         if self.normalize is None or value is None or not is_known(value):

@@ -98,6 +98,9 @@ class Live:
     defaults: Values = field(default_factory=dict)
     """What a dropped property returns to in place of its field's `default`, where that depends on the object."""
 
+    failed: bool = False
+    """With `State.UNSETTLED`: waiting won't make it ready. `progress` says why."""
+
 
 @dataclass(frozen=True)
 class Desired:

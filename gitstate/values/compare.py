@@ -56,7 +56,8 @@ def differences(kind: type[ResourceType], live: Live, properties: Values, droppe
         if spec.entries and isinstance(declared := properties.get(name, {}), dict):
             before = before or {}
             after = {entry: value for entry, value in before.items() if entry not in dropped.get(name, ())} | declared
-        if name in live.unfinished or not meets(spec, before, after):
+        has_dropped_member = spec.fills_in and name in properties and is_any(spec, before, dropped.get(name, ()))
+        if name in live.unfinished or has_dropped_member or not meets(spec, before, after):
             changes[name] = after
     return changes | {name: value for name, value in properties.items() if kind.properties[name].sent_with in changes}
 
@@ -71,12 +72,17 @@ def _is_raised(live: Any, recipe: Any) -> bool:
 
 def without(spec: Field, live: Any, declared: Collection[Any]) -> Any:
     """A live value, less what these declared: what others have added to it, or else the default."""
-    if any(same(spec, live, each) for each in declared):
+    if is_any(spec, live, declared):
         return spec.default
     if not live:  # nothing of ours is in it
         return live
     left = remainder(live, [*declared], spec.schema, partial(comparable, spec))
     return spec.default if left is None else left
+
+
+def is_any(spec: Field, live: Any, declared: Iterable[Any]) -> bool:
+    """Whether a live value is what one of these declarations made it."""
+    return any((meets if spec.fills_in else same)(spec, live, each) for each in declared)
 
 
 def meets(spec: Field, live: Any, declared: Any) -> bool:
@@ -90,6 +96,11 @@ def _satisfied(spec: Field, live: Any, declared: Any) -> bool:
         return spec.satisfies(canonical(spec, live), canonical(spec, declared))
     except MISSHAPEN:  # as in `same`
         return False
+
+
+def said_more(spec: Field, live: Any, earlier: Iterable[Any], now: Any) -> list[Any]:
+    """Of the earlier values, those with a member that config has dropped and the object still has."""
+    return [each for each in earlier if _satisfied(spec, live, each) and not meets(spec, now, each)]
 
 
 def is_lowered(spec: Field, live: Any, before: Any, after: Any) -> bool:

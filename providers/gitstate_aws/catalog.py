@@ -1,55 +1,52 @@
-"""Where each type lives. Its module is imported when config first names it: most projects use a few of them."""
+"""`aws.NAME` is in `resources/FAMILY/NAME.py`, which is imported when config first names it: most projects use few."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
 from functools import cache
 from importlib import import_module
+from pathlib import Path
 from typing import Any
 
 from gitstate.sdk import ResourceType
 
-_FAMILIES = {
-    # First, since `init` shows an example that costs nothing.
-    "messaging": "sns_topic sns_topic_subscription sqs_queue cloudwatch_event_rule cloudwatch_event_target",
-    "balancing": "lb lb_target_group lb_listener lb_listener_rule",
-    "compute": "instance ami",
-    "containers": "ecr_repository ecs_cluster ecs_task_definition ecs_service",
-    "databases": "dynamodb_table db_subnet_group db_instance",
-    "edge": "acm_certificate cloudfront_distribution cloudfront_origin_access_control route53_record route53_zone",
-    "identity": "iam_role iam_policy iam_instance_profile",
-    "monitoring": "cloudwatch_log_group cloudwatch_metric_alarm",
-    "network": "vpc subnet security_group security_group_rule internet_gateway eip nat_gateway route_table route"
-    " route_table_association",
-    "secrets": "ssm_parameter secretsmanager_secret kms_key kms_alias",
-    "serverless": "lambda_function lambda_permission lambda_event_source_mapping apigatewayv2_api",
-    "storage": "s3_bucket s3_bucket_policy",
-}
-_MODULES = {
-    f"aws.{name}": f"gitstate_aws.resources.{family}.{name}"
-    for family, names in _FAMILIES.items()
-    for name in names.split()
-}
+_FOLDER = Path(__file__).with_name("resources")
+_FIRST = "aws.sns_topic"  # `init` shows its example, which costs nothing
 
 
 def type_named(name: str) -> type[ResourceType] | None:
-    return _load(name) if name in _MODULES else None
+    return _load(name) if name in _modules() else None
+
+
+def known(name: str) -> type[ResourceType]:
+    kind = type_named(name)
+    assert kind, f"there is no type {name}"
+    return kind
 
 
 @cache
-def _load(name: str) -> type[ResourceType]:
-    classes = (each for each in vars(import_module(_MODULES[name])).values() if isinstance(each, type))
-    return next(each for each in classes if issubclass(each, ResourceType) and vars(each).get("name") == name)
+def _modules() -> dict[str, str]:
+    """Those that types share are among them."""
+    files = sorted(_FOLDER.glob("*/[a-z]*.py"))
+    return {_FIRST: ""} | {
+        f"aws.{file.stem}": f"gitstate_aws.resources.{file.parent.name}.{file.stem}" for file in files
+    }
+
+
+@cache
+def _load(name: str) -> type[ResourceType] | None:
+    classes = (each for each in vars(import_module(_modules()[name])).values() if isinstance(each, type))
+    return next((each for each in classes if issubclass(each, ResourceType) and vars(each).get("name") == name), None)
 
 
 @cache
 def _all() -> tuple[type[ResourceType], ...]:
-    return tuple(map(_load, _MODULES))
+    return tuple(filter(None, map(_load, _modules())))
 
 
 class AllTypes(Sequence[type[ResourceType]]):
     def __getitem__(self, index: Any) -> Any:
-        return _all()[index]
+        return known(_FIRST) if index == 0 else _all()[index]
 
     def __len__(self) -> int:
-        return len(_MODULES)
+        return len(_all())

@@ -20,6 +20,13 @@ T = TypeVar("T")
 Reply = dict[str, Any]
 
 _THROTTLING_PATIENCE = 5
+_TOKENS = {  # the parameter that asks for a later page, and what a reply may call its value
+    "NextToken": ("NextToken",),
+    "nextToken": ("nextToken",),
+    "NextMarker": ("NextMarker",),
+    "Marker": ("NextMarker",),
+    "ContinuationToken": ("NextContinuationToken",),
+}
 WORTH_A_PAGE = 10  # objects, for which `spot` reads one page of a listing
 
 
@@ -58,7 +65,21 @@ class Client:
         return self.read(operation, unless=self.absent, **parameters)
 
     def pages(self, operation: str, **parameters: Any) -> Iterator[Reply]:
-        yield from self.transport.pages(operation, partial(self.read, operation), parameters)
+        read = partial(self.read, operation)
+        if self.transport.can_page(operation):
+            yield from self.transport.pages(operation, read, parameters)
+            return
+        # botocore has no paginator for many lists, and some of them give a token on their last page too.
+        taken, sent = getattr(self.input_of(operation), "members", ()), {None, ""}
+        name = next((each for each in _TOKENS if each in taken), None)
+        while True:
+            yield (page := read(**parameters))
+            parts = [page, *(part for part in page.values() if isinstance(part, dict))]
+            token = next((part[each] for part in parts for each in _TOKENS.get(name or "", ()) if each in part), None)
+            if name is None or token in sent:
+                return
+            sent.add(token)
+            parameters |= {name: token}
 
     def items(self, operation: str, member: str, **parameters: Any) -> list[Any]:
         """The list named `member`, from every page."""
@@ -104,8 +125,12 @@ class Client:
 
     def accepted(self, operation: str, values: Values) -> Reply:
         """Those of a description's members that a call takes, for a call that resets whatever it is not given."""
-        members = self.transport.boto.meta.service_model.operation_model(operation).input_shape.members
+        members = self.input_of(operation).members
         return {name: value for name, value in values.items() if name in members}
+
+    def input_of(self, operation: str) -> Any:
+        """botocore's model of the call's parameters."""
+        return self.transport.boto.meta.service_model.operation_model(operation).input_shape
 
     def _send(self, operation: str, parameters: Values, write: bool) -> Reply | Failure:
         parameters = {name: value for name, value in parameters.items() if value is not None}

@@ -59,7 +59,9 @@ def integer(doc: str, least: int, most: int | None = None, **options: Any) -> Fi
     return Field(number(least, most), doc, **options)
 
 
-def allow(service: str, *, read: str, write: str, scan: str = "", also: Permissions | None = None) -> Permissions:
+def allow(
+    service: str, *, read: str = "", write: str = "", scan: str = "", also: Permissions | None = None
+) -> Permissions:
     """IAM actions, from names separated by spaces."""
     also = also or Permissions()
     return Permissions(

@@ -6,7 +6,8 @@ from collections.abc import Sequence
 from fnmatch import fnmatchcase
 from urllib.parse import urlsplit
 
-from gitstate.sdk import Values
+from gitstate.sdk import ResourceType, Values
+from gitstate_aws.resource import AwsResource
 
 _EVERYWHERE = "tags description comment"
 _CONTAINER = """
@@ -24,7 +25,6 @@ _PLAIN = {
         default_root_object custom_error_response restrictions logging_config web_acl_id""",
     "cloudwatch_event_rule": "schedule_expression event_pattern role_arn",
     "cloudwatch_event_target": "arn role_arn input_path sqs_target ecs_target dead_letter_config",
-    "cloudwatch_log_group": "kms_key_id",
     "cloudwatch_metric_alarm": """
         threshold_metric_id namespace metric_name dimensions extended_statistic unit metric_query alarm_description
         alarm_actions ok_actions insufficient_data_actions""",
@@ -32,7 +32,6 @@ _PLAIN = {
         engine engine_version instance_class kms_key_id db_name username master_user_secret_kms_key_id
         db_subnet_group_name vpc_security_group_ids parameter_group_name license_model ca_cert_identifier backup_window
         maintenance_window enabled_cloudwatch_logs_exports monitoring_role_arn final_snapshot_identifier""",
-    "db_subnet_group": "subnet_ids",
     "dynamodb_table": "hash_key range_key global_secondary_index local_secondary_index ttl server_side_encryption",
     "ecr_repository": "image_tag_mutability_exclusion_filter encryption_configuration policy lifecycle_policy",
     "ecs_cluster": "capacity_providers default_capacity_provider_strategy",
@@ -76,22 +75,22 @@ _PLAIN = {
     "sns_topic_subscription": "filter_policy redrive_policy subscription_role_arn",
     "sqs_queue": "policy redrive_policy redrive_allow_policy kms_master_key_id",
     "ssm_parameter": "key_id allowed_pattern",
-    "subnet": "vpc_id cidr_block availability_zone ipv6_cidr_block",
     "vpc": "cidr_block",
 }
 # Conditions that whoever knows their value can meet.
 _PASSWORD_CONDITIONS = ("aws:referer", "aws:useragent", "sts:externalid")
 
 
-def is_plain(type_name: str, key: Values, path: Sequence[str]) -> bool:
+def is_plain(kind: type[ResourceType], key: Values, path: Sequence[str]) -> bool:
     if path[0] == "endpoint" and key.get("protocol") in ("http", "https"):  # a webhook's URL is often its password
         return not "".join(urlsplit(key["endpoint"])[2:]).strip("/")
     if path[0] in key:
         return True
     if path[-1].lower() in _PASSWORD_CONDITIONS:
         return False
-    patterns = f"{_EVERYWHERE} {_PLAIN.get(type_name.removeprefix('aws.'), '')}".split()
-    return any(_starts_with(path, pattern.split(".")) for pattern in patterns)
+    assert issubclass(kind, AwsResource)
+    patterns = f"{_EVERYWHERE} {kind.plain} {_PLAIN.get(kind.name.removeprefix('aws.'), '')}".split()
+    return kind.is_plain(path) or any(_starts_with(path, pattern.split(".")) for pattern in patterns)
 
 
 def _starts_with(path: Sequence[str], pattern: list[str]) -> bool:

@@ -79,7 +79,7 @@ class AwsProvider(Provider):
 
     @classmethod
     def is_plain(cls, kind: type[ResourceType], key: Values, path: Sequence[str]) -> bool:
-        return plain.is_plain(kind.name, key, path)
+        return plain.is_plain(kind, key, path)
 
     @classmethod
     def pinned_scope(cls, settings: Values, kind: type[ResourceType]) -> str | None:

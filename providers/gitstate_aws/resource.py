@@ -40,6 +40,14 @@ class AwsResource(ResourceType):
     protection: ClassVar[str] = ""
     """The property with which AWS refuses to delete the object, if it has one."""
 
+    plain: ClassVar[str] = ""
+    """Paths of text that holds no secret, so that `discover` may write it. `*` is any part of a name."""
+
+    @classmethod
+    def is_plain(cls, path: Sequence[str]) -> bool:
+        """Whether a path needs no listing there."""
+        return False
+
     @property
     def api(self) -> Client:
         return self.client()

@@ -93,6 +93,9 @@ class Transport:
         except exceptions.BotoCoreError as error:
             return Failure(Fault.SETUP, "", str(error))
 
+    def can_page(self, operation: str) -> bool:
+        return bool(self.boto.can_paginate(xform_name(operation)))
+
     def pages(self, operation: str, read: Callable[..., Any], parameters: Values) -> Iterable[dict[str, Any]]:
         """Page as botocore's model says, but through `read`, so that each page is retried by itself."""
         paging = self._session.get_paginator_model(self.service).get_paginator(operation)

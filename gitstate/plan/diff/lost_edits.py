@@ -14,7 +14,7 @@ from gitstate.plan.read.lineage import Version
 from gitstate.plan.read.old_objects import OldObjects
 from gitstate.safety.findings.edits import CannotLower, DroppedButStays, FixedAtCreation
 from gitstate.sdk import NO_DEFAULT, UNKNOWN, Field, OpenFields, generation, is_known
-from gitstate.values.compare import comparable, field_of, forces_replace, is_lowered, same
+from gitstate.values.compare import comparable, field_of, forces_replace, is_any, is_lowered, same
 from gitstate.values.remainder import is_collection, remainder
 from gitstate.values.symbols import without_symbols
 
@@ -148,7 +148,7 @@ def _stays(spec: Field, live: Any, declared: Any) -> bool:
             not is_known(declared) or remainder(live, [declared], spec.schema, partial(comparable, spec)) != live
         )
     if spec.default is NO_DEFAULT or spec.sensitive or forces_replace(spec, live, spec.default):
-        return not is_known(declared) or same(spec, live, declared)
+        return not is_known(declared) or is_any(spec, live, [declared])
     return False
 
 

@@ -3,19 +3,35 @@ from __future__ import annotations
 import ipaddress
 from collections.abc import Iterable
 
-from gitstate.sdk import Desired, Live, Output, Span, State, Unfinished, Values, holds_nothing
+from gitstate.sdk import Desired, Live, Span, Unfinished, Values
 from gitstate_aws import tags
-from gitstate_aws.casing import pascal
 from gitstate_aws.client import Reply
-from gitstate_aws.ec2 import Ec2Resource, attribute, ipv6_association, is_pending
-from gitstate_aws.fields import allow, flag, ipv4_range, ipv6_range, text
+from gitstate_aws.declared import (
+    Call,
+    Create,
+    DeclaredType,
+    Filtered,
+    Nothing,
+    OneByOne,
+    Status,
+    arn,
+    described,
+    ec2_tags,
+    member,
+    output,
+)
+from gitstate_aws.ec2 import ipv6_association, is_pending
+from gitstate_aws.fields import allow, ipv4_range, ipv6_range
 from gitstate_aws.resource import Problems
 
 _ASSIGN_IPV6 = "assign_ipv6_address_on_creation"
-_SWITCHES = ("map_public_ip_on_launch", _ASSIGN_IPV6)
+_SWITCHES = OneByOne(
+    "ModifySubnetAttribute",
+    f"map_public_ip_on_launch=MapPublicIpOnLaunch.Value {_ASSIGN_IPV6}=AssignIpv6AddressOnCreation.Value",
+)
 
 
-class Subnet(Ec2Resource):
+class Subnet(DeclaredType):
     name = "aws.subnet"
     doc = "A range of a VPC's addresses in one availability zone."
     example = """\
@@ -36,85 +52,63 @@ web:
     notes = "When a new subnet overlaps one that the same run removes, the old one is deleted first."
     key = {"tags": tags.KEY}
     properties = {
-        "vpc_id": text("The VPC.", required=True, immutable=True, holds=True),
-        "cidr_block": text("The IPv4 range, within the VPC's.", required=True, immutable=True, normalize=ipv4_range),
-        "availability_zone": text("The zone. Without it, AWS picks one.", immutable=True, open_ended=True),
-        "map_public_ip_on_launch": flag("Whether new instances get a public IPv4 address.", default=False),
-        "ipv6_cidr_block": text("An IPv6 range within the VPC's.", default=None, normalize=ipv6_range),
-        _ASSIGN_IPV6: flag("Whether new network interfaces get an IPv6 address.", default=False),
-        "tags": tags.PROPERTY,
+        "vpc_id": member("VpcId", "The VPC.", required=True, immutable=True, holds=True),
+        "cidr_block": member(
+            "CidrBlock", "The IPv4 range, within the VPC's.", required=True, immutable=True, spell=ipv4_range
+        ),
+        "availability_zone": member(
+            "AvailabilityZone", "The zone. Without it, AWS picks one.", immutable=True, open_ended=True
+        ),
+        "map_public_ip_on_launch": member(
+            "MapPublicIpOnLaunch", "Whether new instances get a public IPv4 address.", default=False
+        ),
+        "ipv6_cidr_block": member("Ipv6CidrBlock", "An IPv6 range within the VPC's.", default=None, spell=ipv6_range),
+        _ASSIGN_IPV6: member(
+            "AssignIpv6AddressOnCreation", "Whether new network interfaces get an IPv6 address.", default=False
+        ),
     }
     outputs = {
-        "arn": Output("The subnet's ARN.", identifies=True),
-        "availability_zone_id": Output("The zone's id, which is the same in every account."),
+        "arn": arn("ec2:subnet/{id}", "The subnet's ARN."),
+        "availability_zone_id": output("AvailabilityZoneId", "The zone's id, which is the same in every account."),
     }
-    permissions = allow(
-        "ec2",
-        read="DescribeSubnets",
-        write="CreateSubnet DeleteSubnet ModifySubnetAttribute AssociateSubnetCidrBlock DisassociateSubnetCidrBlock"
-        " CreateTags DeleteTags",
-    )
-    unique = False
-    settles = True
+    permissions = allow("ec2", write="AssociateSubnetCidrBlock DisassociateSubnetCidrBlock")
 
-    noun = "subnet"
-    listing = ("DescribeSubnets", "Subnets")
-    identifier = ("SubnetId", "subnet-id")
+    service = "ec2"
+    id = "{SubnetId}"
+    target = {"SubnetId": "{id}"}
+    finds = Filtered("DescribeSubnets", "Subnets", {"id": "subnet-id"})
+    built_in = "DefaultForAz"
+    status = Status("State", busy="pending")
+    creates = Create("CreateSubnet", "Subnet")
+    updates = [_SWITCHES]
+    deletes = Call("DeleteSubnet")
+    tag_calls = ec2_tags("subnet")
+    data = [Nothing("AWS refuses while it has a network interface")]
     absent = ("InvalidSubnetID.NotFound",)
     passing = {"InvalidVpcID.NotFound": 1, "InvalidSubnet.Conflict": 1, "DependencyViolation": 3}
 
-    def is_built_in(self, item: Reply) -> bool:
-        return bool(item.get("DefaultForAz"))
-
-    def parse(self, item: Reply, wanted: frozenset[str]) -> Live:
-        id = item["SubnetId"]
-        properties = {name: item.get(pascal(name)) for name in ("vpc_id", "cidr_block", "availability_zone")}
-        properties |= {name: item.get(pascal(name), False) for name in _SWITCHES}
-        properties["ipv6_cidr_block"] = ipv6_association(item).get("Ipv6CidrBlock")
-        outputs = {"arn": self.arn(id), "availability_zone_id": item.get("AvailabilityZoneId")}
-        state = State.BUSY if is_pending(item) else State.READY
-        return self.live(id, tags.from_pairs(item.get("Tags")), properties, outputs, state)
-
-    def create(self, desired: Desired) -> Live:
-        wanted = self.canonical(desired.properties)
-        reply = self.api.write(
-            "CreateSubnet",
-            VpcId=wanted["vpc_id"],
-            CidrBlock=wanted["cidr_block"],
-            Ipv6CidrBlock=wanted.get("ipv6_cidr_block"),
-            AvailabilityZone=wanted.get("availability_zone"),
-            TagSpecifications=self.tag_specifications(desired),
-        )
-        return self.created(reply["Subnet"], desired)
+    def tidied(self, document: Reply) -> Reply:
+        state = "pending" if is_pending(document) else "available"
+        return document | {"Ipv6CidrBlock": ipv6_association(document).get("Ipv6CidrBlock"), "State": state}
 
     def change(self, live: Live, desired: Desired, changes: Values) -> None:
-        changes = self.canonical(changes)
-        if "ipv6_cidr_block" in changes and changes["ipv6_cidr_block"] != live.properties.get("ipv6_cidr_block"):
-            self._change_ipv6(live, changes["ipv6_cidr_block"], desired.properties.get(_ASSIGN_IPV6, False))
+        if "ipv6_cidr_block" in changes:
+            wanted = self.canonical(changes)["ipv6_cidr_block"]
+            self._change_ipv6(live, wanted, desired.properties.get(_ASSIGN_IPV6, False))
             raise Unfinished("the IPv6 range to change")
-        for name in _SWITCHES:
-            if name in changes:
-                self._switch(live, name, changes[name])
+        super().change(live, desired, changes)
 
     def _change_ipv6(self, live: Live, wanted: str | None, assign: bool) -> None:
-        association = ipv6_association(self.item(live.id))
+        association = ipv6_association(dict(described(live).document))
         if not association:
             if wanted:
                 self.api.write("AssociateSubnetCidrBlock", SubnetId=live.id, Ipv6CidrBlock=wanted)
             if wanted and assign:
-                self._switch(live, _ASSIGN_IPV6, True)
+                _SWITCHES.apply(self, live, {}, {_ASSIGN_IPV6: True})
         elif association["Ipv6CidrBlock"] != wanted:
             if live.properties.get(_ASSIGN_IPV6):  # AWS keeps a range that addresses are being assigned from
-                self._switch(live, _ASSIGN_IPV6, False)
+                _SWITCHES.apply(self, live, {}, {_ASSIGN_IPV6: False})
             self.api.write("DisassociateSubnetCidrBlock", AssociationId=association["AssociationId"])
-
-    def _switch(self, live: Live, name: str, value: bool) -> None:
-        self.api.write("ModifySubnetAttribute", SubnetId=live.id, **attribute(name, value))
-
-    contents = holds_nothing  # AWS refuses while it has a network interface
-
-    def remove(self, live: Live, force: bool) -> None:
-        self.api.write("DeleteSubnet", SubnetId=live.id)
 
     @classmethod
     def occupies(cls, values: Values) -> Iterable[Span]:
