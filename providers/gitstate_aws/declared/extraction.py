@@ -30,7 +30,7 @@ _MOST_CHOICES = 30  # longer lists, such as instance types, grow faster than rel
 def extracted(kind: type[DeclaredType], session: Any, old: Values, terraform: Values) -> dict[str, Any]:
     """`terraform` is the block of its resource there, or empty."""
     walk = _Walk(kind, old["records"])
-    members = {}
+    members: dict[str, Values] = {}
     for name, spec in members_of({**kind.key, **kind.properties}).items():
         if spec.is_extracted:
             models = (model for model in _models(kind, session, name, spec) if _has_all(model, spec))

@@ -14,7 +14,6 @@ from gitstate_aws import policy
 from gitstate_aws.declared import paths
 from gitstate_aws.fields import TEXT, list_of, record
 
-_EMPTY = (False, "", [])  # what an API may leave out of its reply
 
 
 class Shape(ABC):
@@ -39,7 +38,8 @@ class Shape(ABC):
 
     def covers(self, live: Any, declared: Any) -> bool:
         """Whether a live value has all that a declared one says. Both are normalized."""
-        return bool(live == declared or (live is None and declared in _EMPTY))
+        is_empty = declared is False or declared == ""  # which an API may leave out of its reply
+        return bool(live == declared or (live is None and is_empty))
 
     @property
     def has_records(self) -> bool:

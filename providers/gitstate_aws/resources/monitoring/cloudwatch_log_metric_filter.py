@@ -22,9 +22,6 @@ errors:
     properties = {
         "pattern": member("filterPattern", "Which events count. Empty text matches all.", default=""),
         "metric_transformation": member("metricTransformations", "The metric.", required=True, single=True),
-        "apply_on_transformed_logs": member(
-            "applyOnTransformedLogs", "Whether it sees events after the group's transformer.", default=False
-        ),
     }
     nested = {
         "metricName": Nested(name="name"),

@@ -13,7 +13,6 @@ from gitstate_aws.resource import Problems
 from gitstate_aws.resources.network import private_addresses
 from gitstate_aws.resources.network.eip import addresses
 from gitstate_aws.resources.network.internet_gateway import gateways_of
-from gitstate_aws.resources.network.subnet import Subnet
 
 _STATES = {"pending": State.BUSY, "deleting": State.GOING}
 
@@ -167,7 +166,7 @@ on plain moto a replace needs a new `aws.eip`.
         return self.created(reply["NatGateway"], desired)
 
     def _require_way_out(self, subnet: str, allocation: str) -> None:
-        subnets = having(self.api, Subnet.listing, "subnet-id", [subnet])
+        subnets = having(self.api, ("DescribeSubnets", "Subnets"), "subnet-id", [subnet])
         found = addresses(self.api, [{"Name": "allocation-id", "Values": [allocation]}])
         if not (subnets and found):
             raise NotYet(f"{allocation if subnets else subnet} can't be found", "Check the id.")

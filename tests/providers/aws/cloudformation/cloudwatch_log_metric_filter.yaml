@@ -1,0 +1,2 @@
+type: AWS::Logs::MetricFilter
+names: {pattern: FilterPattern}
