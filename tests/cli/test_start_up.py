@@ -37,3 +37,9 @@ def test_a_small_project_imports_only_the_types_that_it_names(project, aws):
     project.commit({"kept": queue("kept", delay_seconds=5), "new": queue("new")}, header=pinned)
     for command in (["validate"], ["diff", "HEAD~1..HEAD"], ["plan"], ["reconcile", "--yes"], ["drift"]):
         assert aws_types_imported(project, *command) == {"aws.sqs_queue"}, command
+
+
+@pytest.mark.slow
+def test_init_imports_only_what_its_example_needs(project, aws):
+    imported = aws_types_imported(project, "init", "--provider", "aws", "--set", "region=us-east-1")
+    assert imported <= {"aws.sns_topic", "aws.sns_topic_subscription"}
