@@ -1,6 +1,7 @@
 type: AWS::EC2::Instance
 names:
   ami: ImageId
+  disable_api_stop: null
   vpc_security_group_ids: SecurityGroupIds
   private_ip: PrivateIpAddress
   root_block_device: BlockDeviceMappings
