@@ -13,6 +13,7 @@ from gitstate_aws import tags
 from gitstate_aws.client import Client, batches
 from gitstate_aws.errors import Absent
 from gitstate_aws.tags import Tagging, Tags
+from gitstate_aws.unshown import unless_shown
 
 if TYPE_CHECKING:
     from gitstate_aws.connection import AwsConnection
@@ -167,7 +168,9 @@ class AwsResource(ResourceType):
         outputs = {name: value for name, value in outputs.items() if name != "id"}
         properties = {**properties, "tags": visible}
         owner, creator = tagged.get(tags.OWNER), tagged.get(tags.CREATOR)
-        return Live(id, owner, properties, outputs, state, managed_by=tags.manager(tagged), creator=creator)
+        live = Live(id, owner, properties, outputs, state, managed_by=tags.manager(tagged), creator=creator)
+        fixed = (name for name, spec in self.properties.items() if spec.required and spec.immutable)
+        return unless_shown(live, *(name for name in fixed if name in properties))
 
     @classmethod
     def defaults(cls, *names: str) -> dict[str, Any]:

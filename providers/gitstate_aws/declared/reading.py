@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 from itertools import product
 from typing import Any, ClassVar
 
-from gitstate.sdk import NO_DEFAULT, Live, Query, Values
+from gitstate.sdk import NO_DEFAULT, Live, Query, State, Values
 from gitstate_aws import catalog, tags
 from gitstate_aws.client import Reply, batches
 from gitstate_aws.declared import fitting, paths
@@ -189,7 +189,13 @@ class Reading(Calling):
         unread = {name for read in skipped for name in read.only}
         specs = {name: spec for name, spec in members_of(self.properties).items() if name not in unread}
         properties = {name: spec.found_in(sighting.document) for name, spec in specs.items() if spec.is_read}
-        return self.described(sighting, tagged or {}, properties)
+        live = self.described(sighting, tagged or {}, properties)
+        if live.state is State.READY:
+            return live
+        # It may be described without members that it has, and a difference there would replace it.
+        fixed = {name: spec for name, spec in specs.items() if spec.is_read and spec.immutable}
+        unshown = {name for name, spec in fixed.items() if paths.get(sighting.document, spec.read or spec.path) is None}
+        return replace(live, withheld=live.withheld | unshown)
 
     def described(self, sighting: Sighting, tagged: Tags, properties: Values) -> Described:
         document, facts = sighting.document, self._facts_of(sighting)
