@@ -59,3 +59,4 @@ dropped:
   it.DistributionConfig.[OriginGroups, CacheBehaviors, CustomErrorResponses, Restrictions.GeoRestriction][].Quantity:
     [0, 0, 0, 0]
 apart: [aliases, viewer_certificate]
+emulators: [moto, ministack]

@@ -41,3 +41,4 @@ steps:
     see: {"it.Targets[0].[InputPath, InputTransformer.InputPathsMap]": [null, {order_id: $.detail.id}]}
 dropped:
   "sort(keys(it.Targets[0]))": [Arn, Id]
+emulators: [moto, ministack]

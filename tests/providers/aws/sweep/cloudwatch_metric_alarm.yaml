@@ -35,3 +35,4 @@ steps:
       "it.MetricAlarms[].[ThresholdMetricId, Metrics[].Id, Metrics[].MetricStat.Stat]": [[band, [band, orders], [Sum]]]
 dropped:
   "it.MetricAlarms[].[DatapointsToAlarm, TreatMissingData, ActionsEnabled, AlarmActions]": [[null, missing, true, []]]
+costs: a monthly charge

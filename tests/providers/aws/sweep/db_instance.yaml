@@ -63,3 +63,4 @@ variants:
   - key: {name: zoned}
     properties: {engine: mariadb, engine_version: "11.4", instance_class: db.t4g.micro, allocated_storage: 20, username: shop, availability_zone: us-east-1c, storage_encrypted: false}
     see: {"zoned.DBInstances[0].[AvailabilityZone, StorageEncrypted, PubliclyAccessible, MasterUserSecret != null]": [us-east-1c, false, false, true]}
+costs: an hourly charge

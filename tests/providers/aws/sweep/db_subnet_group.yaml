@@ -16,3 +16,4 @@ steps:
 dropped:
   "it.DBSubnetGroups[0].DBSubnetGroupDescription": Managed by gitstate
   "length(it.DBSubnetGroups[0].Subnets)": 2
+emulators: [moto, ministack]

@@ -53,3 +53,5 @@ dropped:
   it.Table.DeletionProtectionEnabled: false
   ttl.TimeToLiveDescription.TimeToLiveStatus: DISABLED
   backups.ContinuousBackupsDescription.PointInTimeRecoveryDescription.PointInTimeRecoveryStatus: DISABLED
+costs: an hourly charge for provisioned capacity
+emulators: [moto, ministack]

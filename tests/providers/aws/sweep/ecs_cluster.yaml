@@ -11,3 +11,4 @@ steps:
       "it.clusters[0].defaultCapacityProviderStrategy[].[weight, base]": [[3, null], [null, 1]]
 dropped:
   "it.clusters[0].[settings[0].value, capacityProviders, defaultCapacityProviderStrategy]": [disabled, [], []]
+emulators: [moto, ministack]

@@ -41,3 +41,4 @@ variants:
   - key: {cluster: "${{ resources.cluster.name }}", name: agent}
     properties: {task_definition: "${{ resources.one.arn }}", launch_type: EC2, load_balancer: [], scheduling_strategy: DAEMON, wait_for_steady_state: true}
     see: {"agent.services[].[launchType, schedulingStrategy]": [[EC2, DAEMON]]}
+costs: an hourly charge

@@ -20,3 +20,4 @@ variants:
     properties: {domain: vpc}
     see: {"other.Addresses[].Domain": [vpc]}
 stubbed: [public_ipv4_pool, network_border_group]
+costs: an hourly charge

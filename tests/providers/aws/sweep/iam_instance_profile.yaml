@@ -12,3 +12,4 @@ steps:
     see: {"it.InstanceProfile.Roles[].RoleName": [two]}
 dropped:
   it.InstanceProfile.Roles: []
+emulators: [moto, ministack]

@@ -12,3 +12,4 @@ steps:
   - set:
       policy: '{"Version": "2012-10-17", "Statement": {"Effect": "Allow", "Action": "sqs:*", "Resource": "*"}}'
     see: {"version.PolicyVersion.Document.Statement[].Action": ["sqs:*"]}
+emulators: [moto, ministack]

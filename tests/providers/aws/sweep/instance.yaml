@@ -70,3 +70,4 @@ variants:
       associate_public_ip_address: true
     see:
       "public.Reservations[].Instances[].[type(PublicIpAddress), SecurityGroups[0].GroupName]": [[string, guard]]
+costs: an hourly charge

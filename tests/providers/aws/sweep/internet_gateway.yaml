@@ -10,3 +10,4 @@ steps:
   - set: {vpc_id: "${{ resources.second.id }}"}
     replace: true
     see: {"it.InternetGateways[].Attachments[].VpcId": "=second.Vpcs[].VpcId"}
+emulators: [moto, ministack]

@@ -8,3 +8,4 @@ reads:
 steps:
   - set: {target_key_id: "${{ resources.second.arn }}"}
     see: {it.KeyMetadata.Description: Second}
+emulators: [moto, ministack]

@@ -30,3 +30,4 @@ variants:
   - key: {tags: {Name: signer}}
     properties: {key_usage: SIGN_VERIFY, customer_master_key_spec: ECC_NIST_P256}
     see: {"length(keys.Keys)": 2}
+costs: a monthly charge

@@ -47,3 +47,5 @@ variants:
     see:
       "tcp.LoadBalancers[0].[Type, Scheme]": [network, internet-facing]
       "zonal.Attributes[?Value == 'true'].Key": [load_balancing.cross_zone.enabled]
+costs: an hourly charge
+emulators: [moto, ministack]

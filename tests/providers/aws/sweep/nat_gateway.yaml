@@ -22,3 +22,4 @@ variants:
     properties: {subnet_id: "${{ resources.b.id }}", connectivity_type: private}
     see: {"all.NatGateways[?ConnectivityType == 'private'].SubnetId": "=b.Subnets[].SubnetId"}
 stubbed: [private_ip]
+costs: an hourly charge

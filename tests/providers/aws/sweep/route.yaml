@@ -26,3 +26,4 @@ stubbed:
   - carrier_gateway_id
   - local_gateway_id
   - core_network_arn
+emulators: [moto, ministack]

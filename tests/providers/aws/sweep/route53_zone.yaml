@@ -11,3 +11,5 @@ steps:
       vpc: [{vpc_id: "${{ resources.second.id }}"}, {vpc_id: "${{ resources.first.id }}", vpc_region: us-east-1}]
     see: {zone.HostedZone.Config: {Comment: Inside, PrivateZone: true}, "length(zone.VPCs)": 2}
 dropped: {"zone.HostedZone.Config.Comment || ''": "", "length(zone.VPCs)": 1}
+costs: a monthly charge
+emulators: [moto, ministack]

@@ -10,3 +10,4 @@ steps:
   - set: {vpc_id: "${{ resources.second.id }}"}
     replace: true
     see: {"it.RouteTables[].VpcId": "=second.Vpcs[].VpcId"}
+emulators: [moto, ministack]

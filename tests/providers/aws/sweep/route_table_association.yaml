@@ -12,3 +12,4 @@ reads:
 steps:
   - set: {route_table_id: "${{ resources.two.id }}"}
     see: {"two.RouteTables[].Associations[].SubnetId": "=subnet.Subnets[].SubnetId"}
+emulators: [moto, ministack]

@@ -10,3 +10,5 @@ steps:
   - set:
       policy: '{"Statement": [{"Effect": "Deny", "Principal": "*", "Action": ["s3:GetObject"], "Resource": "arn:aws:s3:::shop-it/*"}]}'
     see: {"policy.Policy.Statement[].Action": [["s3:GetObject"]]}
+unique: [shop-it]
+emulators: [moto, ministack]

@@ -25,3 +25,4 @@ variants:
   - key: {name: random}
     properties: {generate: {}}
     see: {"length(random.SecretString)": 32}
+costs: a monthly charge

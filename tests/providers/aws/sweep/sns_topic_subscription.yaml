@@ -26,3 +26,4 @@ variants:
   - key: {topic_arn: "${{ resources.news.arn }}", protocol: https, endpoint: "https://hooks.invalid/sns"}
     properties: {basic_auth_username: sns, basic_auth_password: "p@ss/word"}
     see: {"all.Subscriptions[].Endpoint": ["https://sns:p%40ss%2Fword@hooks.invalid/sns"]}
+emulators: [moto, ministack]

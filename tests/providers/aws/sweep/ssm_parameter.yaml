@@ -26,3 +26,5 @@ variants:
   - key: {name: random}
     properties: {type: SecureString, generate: {length: 20}}
     see: {"length(random.Parameter.Value)": 20}
+costs: a monthly charge for the advanced tier
+emulators: [moto, ministack]
