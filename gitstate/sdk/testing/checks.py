@@ -31,7 +31,7 @@ def changes(trial: Trial) -> None:
         trial.see(step.see)
     trial.settled()
     trial.expect_ours()
-    if implements(trial.kind, "scan"):
+    if implements(trial.kind, "scan") and trial.has_server_alone:
         _discover(trial)
 
 

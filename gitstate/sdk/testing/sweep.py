@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import tempfile
 from collections.abc import Sequence
+from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import ClassVar
 from unittest import mock
@@ -26,6 +27,12 @@ _GIT = {
 }
 
 
+def isolated_git() -> AbstractContextManager[object]:
+    """In a git hook, GIT_DIR and its like would send our commits to the author's own repository."""
+    environment = {name: value for name, value in os.environ.items() if not name.startswith(("GIT_", "GITSTATE_ENV"))}
+    return mock.patch.dict(os.environ, environment | _GIT, clear=True)
+
+
 class Sweep(Witness):
     """Takes one type through its life with the real command line. A subclass is the separate client that checks it.
 
@@ -42,11 +49,7 @@ class Sweep(Witness):
         if check == "metadata":
             faults = sorted(metadata.faults(self.provider, self.kind, case))
             return require(not faults, "\n- ".join([f"{self.kind.name}:", *faults]))
-        # In a git hook, GIT_DIR and its like would send our commits to the author's own repository.
-        environment = {
-            name: value for name, value in os.environ.items() if not name.startswith(("GIT_", "GITSTATE_ENV"))
-        }
-        with tempfile.TemporaryDirectory() as folder, mock.patch.dict(os.environ, environment | _GIT, clear=True):
+        with tempfile.TemporaryDirectory() as folder, isolated_git():
             trial = Trial(self, case, Path(folder))
             try:
                 return checks.BY_NAME[check](trial)

@@ -14,6 +14,8 @@ from gitstate.sdk.testing.witness import Witness
 
 
 class Trial:
+    has_server_alone = True  # so that it may adopt all that `discover` finds
+
     def __init__(self, witness: Witness, case: Case, folder: Path) -> None:
         self.witness, self.case, self.kind = witness, case, witness.kind
         self.is_marked = self.kind.marking is not Marking.NEVER

@@ -1,28 +1,47 @@
 """Every type through `gitstate.sdk.testing`, with the case of its name in sweep/. docs/aws-tests.md has the format."""
 
 import os
+import re
+from functools import cache
 from operator import attrgetter
 
 import pytest
 from botocore.session import Session
 
-from gitstate_aws import AwsProvider
+from gitstate.history.repository import Repository
+from gitstate_aws import AwsProvider, connection
 from tests.support.aws.cases import EMULATORS, FOLDER, case_of, file_of
 from tests.support.aws.sweep import AwsSweep
 
 MANAGED = [kind for kind in AwsProvider.types if not kind.lookup_only]
+SAMPLE = {  # what the quick tier sweeps, on moto
+    "aws.cloudfront_origin_access_control",
+    "aws.cloudwatch_event_rule",
+    "aws.cloudwatch_log_group",
+    "aws.ecr_repository",
+    "aws.iam_policy",
+    "aws.kms_alias",
+    "aws.s3_bucket_policy",
+    "aws.secretsmanager_secret",
+    "aws.sqs_queue",
+    "aws.vpc",
+}
+LASTING_QUESTION = re.compile(
+    r"remote|mktree|rev-parse --(show-|git-common).*|(cat-file|ls-tree|rev-list|rev-parse) (?!.*(HEAD|refs/)).*\w{40}.*"
+)
 
 
 def test_every_type_with_a_case_is_in_the_catalog():
     names = sorted(f"aws.{file.stem}" for file in FOLDER.glob("*.yaml"))
     assert sorted(kind.name for kind in MANAGED) == names
     assert [AwsProvider.type_named(name).name for name in names] == names
+    assert set(names) >= SAMPLE
     assert AwsProvider.type_named("aws.routing") is None  # a module, but no type
 
 
 @pytest.fixture(scope="module")
 def lasting_clients():
-    """Spares each of a thousand commands the building of its clients."""
+    """Spares each of a thousand commands the building of its session and its clients."""
     clients, create = {}, Session.create_client
 
     def lasting(session, service, **options):
@@ -33,7 +52,23 @@ def lasting_clients():
 
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(Session, "create_client", lasting)
+        patch.setattr(connection, "_session", cache(connection._session))
         yield
+
+
+@pytest.fixture
+def lasting_git_answers(monkeypatch):
+    """Starting git is half of a check's cost, and a third of what a run asks can't change in one repository."""
+    answers, run = {}, Repository.run
+
+    def lasting(repository, *arguments, **options):
+        if not LASTING_QUESTION.fullmatch(" ".join(arguments)):
+            return run(repository, *arguments, **options)
+        if arguments not in answers:
+            answers[arguments] = run(repository, *arguments, **options)
+        return answers[arguments]
+
+    monkeypatch.setattr(Repository, "run", lasting)
 
 
 @pytest.mark.parametrize("kind", MANAGED, ids=attrgetter("name"))
@@ -43,7 +78,7 @@ def test_metadata(kind):
     assert [name for name in case.stubbed if f"`{name}`" not in kind.notes] == []
     assert case.emulators
     assert set(case.emulators) <= set(EMULATORS)
-    assert set(case.lacks) <= set(case.emulators)
+    assert set(case.lacks) <= {*case.emulators, "aws"}
     never_set = [name for name in kind.properties if all(name in case.lacks.get(each, ()) for each in case.emulators)]
     assert never_set == [], "What no emulator has belongs under `stubbed`."
 
@@ -53,13 +88,13 @@ def sweeps():
         if file_of(kind.name).exists():  # or else a test above fails
             case = case_of(kind.name)
             for emulator in case.emulators:
+                marks = [] if emulator == "moto" and kind.name in SAMPLE else [pytest.mark.slow]
                 for check in case.checks_on(emulator):
-                    name = f"{kind.name}-{emulator}-{check}"
-                    yield pytest.param(kind, emulator, check, id=name, marks=pytest.mark.slow)
+                    yield pytest.param(kind, emulator, check, id=f"{kind.name}-{emulator}-{check}", marks=marks)
 
 
 @pytest.mark.parametrize(("kind", "emulator", "check"), list(sweeps()))
-def test_sweep(kind, emulator, check, lasting_clients, request):
+def test_sweep(kind, emulator, check, lasting_clients, lasting_git_answers, request):
     aws = request.getfixturevalue({"moto": "aws", "ministack": "ministack"}[emulator])
     for service, method, params in case_of(kind.name).setup:
         getattr(aws.client(service), method)(**params)

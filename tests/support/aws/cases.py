@@ -26,6 +26,7 @@ class AwsCase:
     lacks: dict = field(default_factory=dict)
     costs: str | None = None
     account_wide: str | None = None
+    unique: list = field(default_factory=list)
 
     def checks_on(self, server):
         return [check for check in CHECKS if check not in self.lacks.get(server, ())]

@@ -11,6 +11,7 @@ def aws_bench(isolated_environment):
     with pytest.MonkeyPatch.context() as patch:
         # moto's own list of images takes a quarter of a second at every reset.
         patch.setenv("MOTO_AMIS_PATH", str(Path(__file__).with_name("images.json")))
+        patch.setenv("MOTO_DISABLE_GLOBAL_CORS", "yes")
         from tests.support.aws.bench import Aws
 
         bench = Aws()

@@ -20,10 +20,10 @@ _OPTIONS = jmespath.Options(custom_functions=_Functions())
 
 
 class Reads:
-    """Each is made once, when an expression first names it."""
+    """Each is made once, when an expression first names it. What is listed in the replies of `before` is left out."""
 
-    def __init__(self, reads, client, service):
-        self._reads, self._client, self._service = reads, client, service
+    def __init__(self, reads, client, service, before=None):
+        self._reads, self._client, self._service, self._before = reads, client, service, before or {}
         self._replies = {}
 
     def search(self, expression):
@@ -41,7 +41,7 @@ class Reads:
         """What JMESPath calls for a field."""
         assert name in self._reads, f"The case has no read named `{name}`."
         if name not in self._replies:
-            self._replies[name] = self._read(*self._reads[name])
+            self._replies[name] = _without(self._read(*self._reads[name]), self._before.get(name))
         return self._replies[name]
 
     def _read(self, method, params, service=None, through=None):
@@ -69,6 +69,14 @@ def tags_from(value):
         if key in (value or {}):
             return {value[key]: value.get(text) or ""}
     return {name: text for name, text in (value or {}).items() if text is not None}
+
+
+def _without(value, before):
+    if isinstance(value, dict) and isinstance(before, dict):
+        return {name: _without(item, before.get(name)) for name, item in value.items()}
+    if isinstance(value, list) and isinstance(before, list):
+        return [item for item in value if item not in before]
+    return value
 
 
 def _has_null(value):

@@ -12,12 +12,12 @@ OWNER = "gitstate:owner"
 
 
 class AwsSweep(Sweep):
-    def __init__(self, kind, aws=None):
-        self.aws, self.written = aws, case_of(kind.name)
+    def __init__(self, kind, aws=None, written=None):
+        self.aws, self.written = aws, written or case_of(kind.name)
         super().__init__(AwsProvider, kind, self.written.common_on(aws and aws.name, kind), {"region": "us-east-1"})
-        self._forget()
+        self.forget()
 
-    def _forget(self):
+    def forget(self):
         """What was read holds until the next command."""
         self._tags, self.reads = None, Reads(self.written.reads, self.aws and self.aws.client, self.kind.service)
 
@@ -35,7 +35,10 @@ class AwsSweep(Sweep):
     def _listed_tags(self):
         key = self.case["key"]
         wanted = self.kind.name, self.written.listed_as or key.get("name") or key["tags"]["Name"]
-        return [tags for kind, name, tags in self.aws.objects() if (kind, name) == wanted]
+        return [tags for kind, name, tags in self.objects() if (kind, name) == wanted]
+
+    def objects(self):
+        return self.aws.objects()
 
     def owners(self):
         return [tags.get(OWNER) for tags in self.tags()]
@@ -47,7 +50,7 @@ class AwsSweep(Sweep):
         else:
             seen = {expression: self.reads.search(expression) for expression in expected}
             wanted = self.reads.resolve(expected)
-        assert seen == wanted
+        assert seen == wanted, f"Expected {wanted}, but the separate client saw {seen}."
 
     @contextlib.contextmanager
     def outage(self):
@@ -61,4 +64,4 @@ class AwsSweep(Sweep):
         assert actions(self.aws.calls) - allowed == set(), "These are missing from `permissions`."
         assert writes or self.aws.writes == []
         self.aws.clear()
-        self._forget()
+        self.forget()
