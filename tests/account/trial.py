@@ -91,12 +91,12 @@ class AccountTrial(Trial):
             return []
         resources = {address: resource | {"deletion": "force"} for address, resource in self._declared.items()}
         complaint = "the cleanup was interrupted"
-        # First as it is, and then without what may protect it from a delete.
+        # First as it is, then without what may protect it from a delete, and again as it is, in case that can't load.
         for config in (resources, _unprotected(resources), resources):
             if self._interrupts.count > 1:
                 break
             try:
-                self._destroy(config, apply_first=config is not resources)
+                self._destroy(config, apply_first=config != resources)
                 complaint = None
                 break
             except AssertionError as error:
@@ -135,4 +135,7 @@ def _unprotected(resources):
             if value is not True or specs[name].default is NO_DEFAULT or specs[name].immutable
         }
 
-    return {address: resource | {"properties": kept(resource)} for address, resource in resources.items()}
+    return {
+        address: resource | {"properties": kept(resource)} if "properties" in resource else resource
+        for address, resource in resources.items()
+    }

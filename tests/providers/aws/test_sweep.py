@@ -4,13 +4,15 @@ import os
 import re
 from functools import cache
 from operator import attrgetter
+from types import SimpleNamespace
 
 import pytest
 from botocore.session import Session
 
 from gitstate.history.repository import Repository
 from gitstate_aws import AwsProvider, connection
-from tests.support.aws.cases import EMULATORS, FOLDER, case_of, file_of
+from tests.support.aws import evidence
+from tests.support.aws.cases import EMULATORS, FOLDER, case_from, case_of, file_of
 from tests.support.aws.sweep import AwsSweep
 
 MANAGED = [kind for kind in AwsProvider.types if not kind.lookup_only]
@@ -81,6 +83,27 @@ def test_metadata(kind):
     assert set(case.lacks) <= {*case.emulators, "aws"}
     never_set = [name for name in kind.properties if all(name in case.lacks.get(each, ()) for each in case.emulators)]
     assert never_set == [], "What no emulator has belongs under `stubbed`."
+
+
+@pytest.mark.parametrize(
+    ("case", "played", "said"),
+    [
+        ("", 0, "on moto, and has never run on real AWS."),
+        ("emulators: [ministack]", 4, "on ministack, and has never run on real AWS."),
+        ("emulators: [ministack, moto]\nlacks: {ministack: [tags]}", 0, "on moto and ministack (in part), and has"),
+        ("", 1, "stand-ins for some of its calls."),
+        ("", 3, "stand-ins for most of its calls."),
+        ("", 4, "stand-ins for all of its calls."),
+    ],
+)
+def test_a_page_says_what_its_type_has_run_on(case, played, said, monkeypatch):
+    calls = ["shield:Get", "shield:Create", "shield:Update", "shield:Delete"]
+    permissions = SimpleNamespace(read=calls[:1], write=["iam:PassRole", *calls[1:]])
+    monkeypatch.setattr(evidence, "case_of", lambda name: case_from(f"reads: {{}}\n{case}"))
+    monkeypatch.setattr(evidence, "STAND_INS", {name: [print] for name in calls[:played]})
+    line = evidence.what_it_has_run_on(SimpleNamespace(name="aws.it", lookup_only=False, permissions=permissions))
+    assert said in line
+    assert ("stand-ins" in line) == ("stand-ins" in said)
 
 
 def sweeps():
