@@ -39,9 +39,9 @@ class Calling(AwsResource):
 
     def facts(self, live: Live, **more: Any) -> dict[str, Any]:
         """What templates can name."""
-        live = described(live)
-        known = {**live.properties, **live.outputs, **live.key, "id": live.id}
-        return {**live.document, **self.place, **{n: v for n, v in known.items() if v is not None}, **more}
+        key, document = (live.key, live.document) if isinstance(live, Described) else ({}, {})
+        known = {**live.properties, **live.outputs, **key, "id": live.id}
+        return {**document, **self.place, **{n: v for n, v in known.items() if v is not None}, **more}
 
     @property
     def place(self) -> dict[str, Any]:

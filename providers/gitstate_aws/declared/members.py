@@ -72,7 +72,9 @@ class Member(Field):
         return self.shape.write(self.spell(value) if self.spell and value is not None else value, old)
 
     def completed(self, name: str, extract: Extract) -> Member:
-        shape = extract.shape(name, self.ordered, self.single) if self.is_extracted else self.shape
+        return self.shaped(extract.shape(name, self.ordered, self.single) if self.is_extracted else self.shape)
+
+    def shaped(self, shape: Shape) -> Member:
         schema = self.schema or {**shape.describe(), **({"pattern": self.pattern} if self.pattern else {})}
         if "minLength" in schema and self.default == "":
             schema = {word: value for word, value in schema.items() if word != "minLength"}
@@ -101,6 +103,23 @@ def in_tag(tag: str, schema: Values, doc: str, **options: Any) -> Member:
 
 def members_of(fields: Mapping[str, Field]) -> dict[str, Member]:
     return {name: spec for name, spec in fields.items() if isinstance(spec, Member)}
+
+
+class Document:
+    """For a type that is written by hand: those of its properties that are members of one document."""
+
+    def __init__(self, **members: Member) -> None:
+        """Each has a `shape`, and is compared whole."""
+        self.fields = {name: replace(spec, exact=True).shaped(spec.shape) for name, spec in members.items()}
+
+    def properties(self, document: Values) -> dict[str, Any]:
+        return {name: spec.found_in(document) for name, spec in self.fields.items()}
+
+    def changed(self, document: Values, changes: Values) -> dict[str, Any]:
+        for name, spec in self.fields.items():
+            if name in changes:
+                document = paths.put(document, spec.path, spec.to_api(changes[name], paths.get(document, spec.path)))
+        return dict(document)
 
 
 @dataclass(frozen=True)

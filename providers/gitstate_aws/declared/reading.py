@@ -14,12 +14,12 @@ from gitstate.sdk import NO_DEFAULT, Live, Query, State, Values
 from gitstate_aws import catalog, tags
 from gitstate_aws.client import Reply, batches
 from gitstate_aws.declared import fitting, paths
-from gitstate_aws.declared.calling import Calling, Described
+from gitstate_aws.declared.calling import Described
 from gitstate_aws.declared.calls import PLACE, Batch, Read, facts_in, filled
 from gitstate_aws.declared.filters import Filtered
 from gitstate_aws.declared.members import Attribute, Member, members_of
 from gitstate_aws.declared.status import Status
-from gitstate_aws.declared.tagging import TagCalls, tags_in
+from gitstate_aws.declared.tagging import Tagged, tags_in
 from gitstate_aws.errors import Absent
 from gitstate_aws.tags import Tags
 
@@ -33,7 +33,7 @@ class Sighting:
     tagged: Tags | None = None  # if they have been read
 
 
-class Reading(Calling):
+class Reading(Tagged):
     finds: ClassVar[Read]
     """Gives the objects that may have a key: one by its name, a batch, a parent's, or all."""
 
@@ -41,7 +41,6 @@ class Reading(Calling):
     """Gives every object, if `finds` without a key doesn't. `None` says that nothing does."""
 
     details: ClassVar[Sequence[Read]] = ()
-    tag_calls: ClassVar[TagCalls | None] = None
     status: ClassVar[Status | None] = None
 
     id: ClassVar[str]
@@ -89,6 +88,7 @@ class Reading(Calling):
     def _find(self, queries: Sequence[Query]) -> list[list[Live]]:
         runtime, index = self.connection.runtime, defaultdict[Any, dict[str, Sighting]](dict)
         is_by_tags = "tags" in self.key
+        takes_id = is_by_tags or (isinstance(self.finds, Filtered) and "id" in self.finds.filters)
         sightings = self._present(self.sightings(queries))
         if is_by_tags:
             ids = {query.id for query in queries}
@@ -103,7 +103,7 @@ class Reading(Calling):
         def matching(query: Query) -> Iterable[Sighting]:
             wanted = dict(sorted(query.key.get("tags", {}).items()))
             by_key = self._meaning(self.whole_key(query.key)), tuple(wanted), tuple(wanted.values())
-            return index.get(query.id if query.id and is_by_tags else by_key, {}).values()
+            return index.get(query.id if query.id and takes_id else by_key, {}).values()
 
         matches = [list(matching(query)) for query in queries]
         work = [(sighting, query.wanted) for query, each in zip(queries, matches, strict=True) for sighting in each]

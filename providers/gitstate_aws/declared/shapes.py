@@ -15,7 +15,6 @@ from gitstate_aws.declared import paths
 from gitstate_aws.fields import TEXT, list_of, record
 
 
-
 class Shape(ABC):
     """In both directions, `None` is absent."""
 

@@ -21,6 +21,7 @@ class Status:
     busy: str = ""
     ready: str = "*"  # what fits no list is busy
     reason: str = ""  # where the document says why it has failed
+    quick: bool = False  # an update shows at once, and the next needn't wait for it
 
     def is_shown(self, document: Values) -> bool:
         return paths.get(document, self.read) is not None

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, ClassVar
 
-from gitstate.sdk import Values
+from gitstate.sdk import Live, Values
 from gitstate_aws.declared import fitting, paths
 from gitstate_aws.declared.calling import Calling
 from gitstate_aws.declared.calls import Call, Read, filled
@@ -53,6 +53,25 @@ class TagCalls:
             if name := tag_parameter(fitting.at(model, within)):
                 return paths.put({}, f"{within}.{name}", dict(tags))
         return {}
+
+
+class Tagged(Calling):
+    """Also the base of a type that is written by hand, and has such calls."""
+
+    tag_calls: ClassVar[TagCalls | None] = None
+
+    def add_tags(self, live: Live, added: Tags) -> None:
+        assert self.tag_calls
+        self.tag_calls.put(self, self.facts(live), added)
+
+    def remove_tags(self, live: Live, names: list[str]) -> None:
+        assert self.tag_calls
+        self.tag_calls.take_off(self, self.facts(live), names)
+
+    def read_tags(self, live: Live) -> Tags:
+        """The `fresh_tags` of a type whose delete and data need nothing else to be fresh."""
+        assert self.tag_calls and self.tag_calls.read
+        return self.tag_calls.of(self, self.facts(live), {})
 
 
 def ec2_tags(noun: str) -> TagCalls:

@@ -125,7 +125,7 @@ class DeclaredType(Writing):
         if (scans := getattr(cls, "scans", cls.finds)) is None:
             return Permissions(read, write, extra.scan)
         parents = [catalog.known(spec.parent_type).permissions for spec in members_of(cls.key).values() if spec.parent]
-        theirs = (name for each in parents for name in (*each.read, *each.scan))
+        theirs = [name for each in parents for name in (*each.read, *each.scan) if cls.parents is Writing.parents]
         return Permissions(read, write, actions([scans], [*theirs, *extra.scan], read))
 
     @classmethod

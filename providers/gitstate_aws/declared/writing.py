@@ -17,7 +17,6 @@ from gitstate_aws.declared.data import Data
 from gitstate_aws.declared.members import members_of
 from gitstate_aws.declared.reading import Reading, Sighting
 from gitstate_aws.declared.updates import Update, unless_empty
-from gitstate_aws.tags import Tags
 
 
 class Writing(Reading):
@@ -100,12 +99,13 @@ class Writing(Reading):
         """With a status, the object is at rest before each call."""
         wanted = {**live.properties, **desired.properties, **changes}
         due = [share for share in self._shares(changes) if share not in self._done[live.id]]
+        waits = self.status is not None and not self.status.quick
         for position, (update, own) in enumerate(due):
-            if position and self.status:
+            if position and waits:
                 raise Unfinished(f"{live.id} to take its next change")
             update.apply(self, live, wanted, own)
             self._done[live.id].append((update, own))
-            if self.status:
+            if waits:
                 self._until_begun(live, own)
 
     def _shares(self, changes: Values) -> Iterator[tuple[Update, Values]]:
@@ -140,19 +140,6 @@ class Writing(Reading):
 
     def parts(self, live: Live) -> dict[str, str]:
         return {id: words for each in self.data for id, words in each.parts(self, live).items()}
-
-    def add_tags(self, live: Live, added: Tags) -> None:
-        assert self.tag_calls
-        self.tag_calls.put(self, self.facts(live), added)
-
-    def remove_tags(self, live: Live, names: list[str]) -> None:
-        assert self.tag_calls
-        self.tag_calls.take_off(self, self.facts(live), names)
-
-    def read_tags(self, live: Live) -> Tags:
-        """The `fresh_tags` of a type whose delete and data need nothing else to be fresh."""
-        assert self.tag_calls and self.tag_calls.read
-        return self.tag_calls.of(self, self.facts(live), {})
 
     def _kept(self, values: Values) -> dict[str, str | None]:
         """The tags for those of the properties that AWS doesn't store."""
