@@ -18,6 +18,7 @@ class Status:
     gone: str = ""  # it is still listed, and counts as absent
     going: str = ""
     failed: str = ""
+    unsettled: str = ""  # it may yet become ready, and takes writes meanwhile
     busy: str = ""
     ready: str = "*"  # what fits no list is busy
     reason: str = ""  # where the document says why it has failed
@@ -34,9 +35,9 @@ class Status:
         word = str(paths.get(document, self.read) or "")
         if self._is(self.going, document):
             return {"state": State.GOING}
-        if self._is(self.failed, document):
+        if (failed := self._is(self.failed, document)) or self._is(self.unsettled, document):
             reason = paths.get(document, self.reason) if self.reason else None
-            return {"state": State.UNSETTLED, "failed": True, "progress": f"{word}: {reason}" if reason else word}
+            return {"state": State.UNSETTLED, "failed": failed, "progress": f"{word}: {reason}" if reason else word}
         is_ready = self._is(self.ready, document) and not self._is(self.busy, document)
         return {"state": State.READY} if is_ready else {"state": State.BUSY, "progress": word}
 
