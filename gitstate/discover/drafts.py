@@ -95,7 +95,8 @@ def draft_of(
     read = _worth_writing(found, config, key)
     properties, secret = sieve.without_secrets(read, key)
     for name, spec in kind.properties.items():
-        is_guarded = spec.guarded and not spec.required and found.live.properties.get(name)
+        value = found.live.properties.get(name) if spec.guarded and not spec.required else None
+        is_guarded = spec.guarded(value) if value and callable(spec.guarded) else value
         if is_guarded or (name in withheld and name in properties):
             properties.pop(name, None)
             secret = [*(path for path in secret if path[0] != name), (name,)]

@@ -53,7 +53,7 @@ class Mentions:
         stem, noun = "_" + _NAME_SUFFIX.sub("", field), found.type.name.partition(".")[2]
         alike = f"_{noun}".endswith(stem) or stem.endswith("_" + noun.split("_", 1)[-1])
         return (
-            (field == found.type.name if "." in field else alike)
+            (found.type.name in field.split() if "." in field else alike)
             and found.type in config.provider.types
             and self._connections.client(config, found.type).scope == found.client.scope
         )

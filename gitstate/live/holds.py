@@ -30,5 +30,5 @@ class Holds:
             for text in texts(values.get(name))
             for scope in (holder.client.scope, None)
             for held in self._by_name.get((scope, text), ())
-            if held != holder.id and spec.holds in (True, held[1])
+            if held != holder.id and (spec.holds is True or held[1] in str(spec.holds).split())
         }

@@ -66,7 +66,8 @@ class Field:
     holds: bool | str = False
     """The value contains ids of objects that the API won't delete while this one points at them.
 
-    Where those ids are plain names, which objects of other types may have too, give the name of their type.
+    Where those ids are plain names, which objects of other types may have too, give the name of their type, or several
+    with spaces between them.
     """
 
     sensitive: bool = False
