@@ -105,6 +105,7 @@ def _field_record(spec: Field) -> dict[str, Any]:
 
 
 def _rows(fields: Mapping[str, Field]) -> Iterator[_Row]:
+    listed: dict[str, str] = {}
     for name, spec in fields.items():
         traits = {
             "required": spec.required,
@@ -117,18 +118,24 @@ def _rows(fields: Mapping[str, Field]) -> Iterator[_Row]:
         }
         default = [] if spec.default in (NO_DEFAULT, None, {}, []) else [f"default `{json.dumps(spec.default)}`"]
         yield name, _shape(spec.schema), ", ".join([*(trait for trait, on in traits.items() if on), *default]), spec.doc
-        yield from _nested(name, spec.schema)
+        yield from _nested(name, spec.schema, listed)
 
 
-def _nested(path: str, schema: Values) -> Iterator[_Row]:
+def _nested(path: str, schema: Values, listed: dict[str, str]) -> Iterator[_Row]:
+    """`listed` has the path of each schema so far, so that a record which comes again is only pointed to."""
     if isinstance(schema.get("items"), dict):
-        yield from _nested(f"{path}[]", schema["items"])
+        yield from _nested(f"{path}[]", schema["items"], listed)
     if isinstance(schema.get("additionalProperties"), dict):
-        yield from _nested(f"{path}.NAME", schema["additionalProperties"])
+        yield from _nested(f"{path}.NAME", schema["additionalProperties"], listed)
     for name, inner in schema.get("properties", {}).items():
         required = "required" if name in schema.get("required", ()) else ""
-        yield f"{path}.{name}", _shape(inner), required, inner.get("description", "")
-        yield from _nested(f"{path}.{name}", inner)
+        here = f"{path}.{name}"
+        has_members = bool(inner.get("properties") or inner.get("items", {}).get("properties"))
+        if has_members and (first := listed.setdefault(name + json.dumps(inner), here)) != here:
+            yield here, _shape(inner), required, f"As `{first}`."
+            continue
+        yield here, _shape(inner), required, inner.get("description", "")
+        yield from _nested(here, inner, listed)
 
 
 def _shape(schema: Values) -> str:
