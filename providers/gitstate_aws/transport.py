@@ -77,7 +77,7 @@ class Transport:
             with self._slots:
                 reply: dict[str, Any] = getattr(boto, xform_name(operation))(**parameters)
                 # A stream is read here, so that one that breaks off counts as a lost reply.
-                return reply | {"Body": reply["Body"].read()} if operation == "GetObject" else reply
+                return reply | {name: part.read() for name, part in reply.items() if hasattr(part, "read")}
         except exceptions.ClientError as error:
             return self._refusal(operation, parameters, error)
         except exceptions.ParamValidationError as error:
