@@ -1,0 +1,1 @@
+"""EKS: clusters, their nodes and add-ons, and who may use them."""

@@ -1,0 +1,1 @@
+"""Auto Scaling groups, and Application Auto Scaling for other services."""

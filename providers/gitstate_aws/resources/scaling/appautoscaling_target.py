@@ -1,0 +1,111 @@
+from __future__ import annotations
+
+from dataclasses import replace
+
+from gitstate.sdk import Links, Live, Permissions, ProviderError, Values
+from gitstate_aws.declared import (
+    Batch,
+    Call,
+    Create,
+    DeclaredType,
+    InTerraform,
+    Nested,
+    Parts,
+    Patch,
+    Read,
+    Sighting,
+    TagCalls,
+    arn,
+    member,
+)
+from gitstate_aws.resource import Problems
+from gitstate_aws.resources.scaling import scalable
+from gitstate_aws.tags import Tags
+
+_LINKED = ":role/aws-service-role/"
+_SUSPENDED = ("dynamic_scaling_in_suspended", "dynamic_scaling_out_suspended", "scheduled_scaling_suspended")
+
+
+class ScalableTarget(DeclaredType):
+    name = "aws.appautoscaling_target"
+    doc = "The bounds within which Application Auto Scaling moves a service's tasks, a table's capacity or the like."
+    given = "aws.ecs_service"
+    example = """\
+worker_scaling:
+  type: aws.appautoscaling_target
+  key:
+    service_namespace: ecs
+    resource_id: service/${{ resources.cluster.name }}/${{ resources.worker.name }}
+    scalable_dimension: ecs:service:DesiredCount
+  properties: {min_capacity: 2, max_capacity: 10}
+"""
+    notes = """\
+Put the amount that it moves under `ignore` in the resource that has it, such as a service's `desired_count`. Where AWS
+drops a target along with a resource that is replaced, the next run makes it again.
+
+A target from before March 2023 may have no ARN, and so no tags. It can't be adopted: deregister it, and let a run
+make it again.
+
+moto lacks the calls for a target's tags, so the tests' layer stands in for them.
+"""
+    key = scalable.KEY
+    properties = {
+        "min_capacity": member("MinCapacity", "The least.", required=True),
+        "max_capacity": member("MaxCapacity", "The most.", required=True),
+        "role_arn": member(
+            "RoleARN",
+            "A role to scale with. Wherever a service has a role of its own, AWS uses that.",
+            open_ended=True,
+            satisfies=lambda live, declared: _LINKED in live and _LINKED not in declared,
+        ),
+        "suspended_state": member("SuspendedState", "What is paused.", default=dict.fromkeys(_SUSPENDED, False)),
+    }
+    nested = {name.title().replace("_", ""): Nested(default=False) for name in _SUSPENDED}
+    outputs = {"arn": arn("ScalableTargetARN")}
+    permissions = Permissions(write=("iam:PassRole", "iam:CreateServiceLinkedRole"))
+
+    service = "application-autoscaling"
+    id = scalable.ID
+    finds = Read("DescribeScalableTargets", "ScalableTargets", ResourceIds=Batch("{resource_id}", 50))
+    scans = Read("DescribeScalableTargets", "ScalableTargets", unless=scalable.NOT_IN_REGION)
+    creates = Create("RegisterScalableTarget", "@")
+    updates = [Patch("RegisterScalableTarget")]
+    deletes = Call("DeregisterScalableTarget")
+    tag_calls = TagCalls("TagResource", "UntagResource", "ListTagsForResource", ResourceARN="{arn}")
+    data = [
+        Parts("scaling policies", Read("DescribeScalingPolicies", "ScalingPolicies[].PolicyName"), "the policy {item}"),
+        Parts(
+            "scheduled actions",
+            Read("DescribeScheduledActions", "ScheduledActions[].ScheduledActionName"),
+            "the scheduled action {item}",
+            id="{id} schedule {item}",
+        ),
+    ]
+    terraform = InTerraform(id="{resource_id}")
+    absent = ("ObjectNotFoundException", "ResourceNotFoundException", "ValidationException:No scalable target found")
+    passing = {"ValidationException:Unable to assume": 2, "ValidationException:ECS service doesn't exist": 1}
+
+    def parse(self, sighting: Sighting, wanted: frozenset[str]) -> Live | None:
+        return super().parse(
+            sighting if "ScalableTargetARN" in sighting.document else replace(sighting, tagged={}), wanted
+        )
+
+    def add_tags(self, live: Live, added: Tags) -> None:
+        if not live.outputs["arn"]:
+            raise ProviderError(f"{live.id} is too old to have tags", "Deregister it, and run again to make it anew.")
+        super().add_tags(live, added)
+
+    @classmethod
+    def links(cls, key: Values, properties: Values) -> Links:
+        return Links(provides=scalable.link(key))
+
+    @classmethod
+    def declarable(cls, key: Values, properties: Values) -> Values:
+        return {**properties, **({"role_arn": None} if _LINKED in (properties["role_arn"] or "") else {})}
+
+    @classmethod
+    def conflicts(cls, key: Values, properties: Values) -> Problems:
+        yield from scalable.conflicts(key)
+        least, most = properties.get("min_capacity"), properties.get("max_capacity")
+        if isinstance(least, int) and isinstance(most, int) and least > most:
+            yield "min_capacity", "it is above `max_capacity`"

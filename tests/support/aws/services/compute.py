@@ -1,0 +1,153 @@
+"""EKS's updates, and what else moto forgets of EKS and scaling. It is kept beside moto's objects, and laid over them.
+
+An update takes effect at the second look at it, and the object reads as ACTIVE meanwhile. One to the release `broken`
+fails.
+"""
+
+from tests.support.aws.conduct import Refused, edit, rule, stand_in
+
+_NETWORK = {"endpointPublicAccess": True, "endpointPrivateAccess": False, "publicAccessCidrs": ["0.0.0.0/0"]}
+_NAMING = {"name", "clusterName", "nodegroupName", "clientRequestToken", "force"}
+_AUTO_MODE = {"computeConfig", "storageConfig", "kubernetesNetworkConfig"}
+
+
+def _kept(view, *name):
+    return view.memory.setdefault("compute", {}).setdefault(name, {})
+
+
+def _name(params):
+    return params.get("clusterName") or params["name"], params.get("nodegroupName")
+
+
+def _settings(params):
+    return {name: value for name, value in params.items() if name not in _NAMING}
+
+
+@edit("eks:CreateCluster")
+def a_cluster_keeps_its_settings(params, reply, view):
+    kept = _kept(view, *_name(params))
+    kept.clear()
+    kept |= {name: value for name, value in _settings(params).items() if name != "tags"}
+    kept["accessConfig"] = {
+        "authenticationMode": params.get("accessConfig", {}).get("authenticationMode", "CONFIG_MAP")
+    }
+    kept["resourcesVpcConfig"] = {
+        "vpcId": "vpc-1",
+        "clusterSecurityGroupId": "sg-1",
+        **_NETWORK,
+        **params["resourcesVpcConfig"],
+    }
+    reply["cluster"] |= kept | {"status": "CREATING"}
+
+
+@edit("eks:CreateNodegroup")
+def a_node_group_keeps_its_tags(params, reply, view):
+    kept = _kept(view, *_name(params))
+    kept.clear()
+    kept |= {"tags": params.get("tags", {}), "remoteAccess": params.get("remoteAccess")}
+    reply["nodegroup"] |= kept | {"status": "CREATING"}
+
+
+@edit("eks:DescribeCluster", "eks:DescribeNodegroup")
+def with_what_is_kept(params, reply, view):
+    (document,) = reply.values()
+    document |= _kept(view, *_name(params))
+
+
+@rule("eks:UpdateClusterConfig")
+def one_kind_of_update_a_call(params, view):
+    kinds = _settings(params).keys()
+    network = params.get("resourcesVpcConfig", {}).keys()
+    if (kinds != _AUTO_MODE if kinds & _AUTO_MODE else len(kinds) != 1) or (
+        network & _NETWORK and network - _NETWORK.keys()
+    ):
+        raise Refused("InvalidParameterException", "Only one type of update can be allowed.")
+
+
+@stand_in(
+    "eks:UpdateClusterConfig", "eks:UpdateClusterVersion", "eks:AssociateEncryptionConfig", "eks:UpdateNodegroupVersion"
+)
+def an_update_begins(params, view):
+    update = _kept(view, "update", *_name(params))
+    if update:
+        raise Refused("ResourceInUseException", "An update is in progress.", 409)
+    update |= {"settings": _settings(params), "looks": 0}
+    return {"update": {"id": "update-1", "status": "InProgress"}}
+
+
+@stand_in("eks:DescribeUpdate")
+def an_update_ends(params, view):
+    update, kept = _kept(view, "update", *_name(params)), _kept(view, *_name(params))
+    update["looks"] += 1
+    if update["looks"] < 2:
+        return {"update": {"status": "InProgress"}}
+    settings = update["settings"]
+    update.clear()
+    if settings.get("releaseVersion") == "broken":
+        errors = [{"errorCode": "PodEvictionFailure", "errorMessage": "Reached max retries"}]
+        return {"update": {"status": "Failed", "type": "VersionUpdate", "errors": errors}}
+    for name, value in settings.items():
+        kept[name] = kept.get(name, {}) | value if isinstance(value, dict) else value
+    return {"update": {"status": "Successful"}}
+
+
+@stand_in("eks:TagResource", "eks:UntagResource")
+def a_node_group_is_tagged(params, view):
+    kind, *name = params["resourceArn"].rpartition(":")[2].split("/")
+    return (
+        _retag(_kept(view, *name[:2])["tags"], params.get("tags"), params.get("tagKeys"))
+        if kind == "nodegroup"
+        else None
+    )
+
+
+def _retag(tags, added, removed):
+    tags |= added or {}
+    for name in removed or ():
+        tags.pop(name, None)
+    return {}
+
+
+@edit("application-autoscaling:RegisterScalableTarget")
+def a_target_keeps_its_tags(params, reply, view):
+    kept = _kept(view, reply["ScalableTargetARN"])
+    if kept and "Tags" in params:
+        raise Refused("ValidationException", "The scalable target that you tried to tag already exists.")
+    kept.setdefault("Tags", params.get("Tags", {}))
+    kept |= {name: params[name] for name in params.keys() & {"RoleARN"}}
+
+
+@edit("application-autoscaling:DescribeScalableTargets")
+def a_target_keeps_its_role(params, reply, view):
+    for target in reply["ScalableTargets"]:
+        target |= _kept(view, target["ScalableTargetARN"])
+
+
+@stand_in("application-autoscaling:TagResource", "application-autoscaling:UntagResource")
+def a_target_is_tagged(params, view):
+    return _retag(_kept(view, params["ResourceARN"]).setdefault("Tags", {}), params.get("Tags"), params.get("TagKeys"))
+
+
+@stand_in("application-autoscaling:ListTagsForResource")
+def a_target_shows_its_tags(params, view):
+    return {"Tags": _kept(view, params["ResourceARN"]).get("Tags", {})}
+
+
+@stand_in("iam:AttachRolePolicy")
+def the_policies_that_eks_needs_exist(params, view):
+    """moto has AWS's own only if it loads them all, which takes seconds."""
+    if ":aws:policy/AmazonE" not in params["PolicyArn"]:
+        return None
+    _kept(view, "policies of", params["RoleName"])[params["PolicyArn"]] = True
+    return {}
+
+
+@stand_in("iam:DetachRolePolicy")
+def they_are_detached(params, view):
+    return {} if _kept(view, "policies of", params["RoleName"]).pop(params["PolicyArn"], None) else None
+
+
+@edit("iam:ListAttachedRolePolicies")
+def they_are_listed(params, reply, view):
+    arns = _kept(view, "policies of", params["RoleName"])
+    reply["AttachedPolicies"] += [{"PolicyArn": arn, "PolicyName": arn.rpartition("/")[2]} for arn in arns]
