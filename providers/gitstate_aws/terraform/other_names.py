@@ -47,7 +47,6 @@ _OTHERS = {
     "ami_ids": "Here it is a lookup of `aws.ami`.",
     # These look like one of ours.
     "service": "Write a service's principal or endpoint out as text. An ECS service is `aws.ecs_service`.",
-    "eks_cluster": "EKS has no types here. `gitstate types` lists those that there are.",
     "elb": "Classic load balancers have no type here. `aws.lb` is an application or a network one.",
 }
 
