@@ -1,0 +1,2 @@
+type: AWS::EC2::VPCEndpoint
+names: {policy: PolicyDocument}
