@@ -5,19 +5,16 @@ from __future__ import annotations
 import zlib
 from functools import partial
 
-from gitstate.sdk import UNKNOWN, Live, TerraformType, Values
+from gitstate.sdk import Live, TerraformType, Values
 from gitstate_aws.resources.balancing.lb import LoadBalancer
 from gitstate_aws.resources.balancing.lb_listener import Listener
 from gitstate_aws.resources.balancing.lb_target_group import TargetGroup
-from gitstate_aws.resources.compute.instance import Instance
 from gitstate_aws.resources.network.eip import ElasticIp
 from gitstate_aws.resources.network.internet_gateway import InternetGateway
-from gitstate_aws.resources.network.nat_gateway import NatGateway
 from gitstate_aws.resources.network.route import Route
 from gitstate_aws.resources.network.route_table import RouteTable
 from gitstate_aws.resources.network.route_table_association import RouteTableAssociation
 from gitstate_aws.resources.network.subnet import Subnet
-from gitstate_aws.resources.network.vpc import Vpc
 from gitstate_aws.terraform.entries import NAME_TAG, named, outputs, same, tagged, unless_same
 from gitstate_aws.terraform.lookups import AbruptListener, AbruptRule, GroupWithTargets
 
@@ -25,14 +22,6 @@ from gitstate_aws.terraform.lookups import AbruptListener, AbruptRule, GroupWith
 def _route(attributes: Values, live: Live) -> Values:
     table, _, destination = live.id.partition("_")
     return {"id": f"r-{table}{zlib.crc32(destination.encode())}"}
-
-
-def _inline_routes(attributes: Values) -> Values:
-    routes = attributes.get("route", ())
-    if routes is UNKNOWN or UNKNOWN in routes:
-        return {"destinations": [UNKNOWN]}
-    places = ("cidr_block", "ipv6_cidr_block", "destination_prefix_list_id")
-    return {"destinations": [route[name] for route in routes for name in places if route.get(name)]}
 
 
 def _association(attributes: Values, live: Live) -> Values:
@@ -106,8 +95,6 @@ TYPES = {
         seed=_association,
         becomes="instance",
     ),
-    "aws_instance": tagged(Instance),
-    "aws_internet_gateway": tagged(InternetGateway),
     "aws_internet_gateway_attachment": TerraformType(
         InternetGateway,
         by_id="internet_gateway_id",
@@ -118,7 +105,6 @@ TYPES = {
         inlined_as=("vpc_id",),
         becomes="vpc_id",
     ),
-    "aws_nat_gateway": TerraformType(NatGateway, NAME_TAG),
     "aws_route": TerraformType(
         Route,
         same(*Route.key),
@@ -127,10 +113,7 @@ TYPES = {
         parent=("route_table_id", RouteTable),
         inlined_as=("route",),
     ),
-    "aws_route_table": tagged(RouteTable, declares=_inline_routes),
     "aws_route_table_association": TerraformType(
         RouteTableAssociation, same("subnet_id"), seed=_association, marked=False, parent=("subnet_id", Subnet)
     ),
-    "aws_subnet": tagged(Subnet),
-    "aws_vpc": tagged(Vpc),
 }

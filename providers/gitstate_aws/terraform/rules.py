@@ -9,7 +9,7 @@ from gitstate.sdk import Live, TerraformType, Values
 from gitstate_aws.resources.network import group_rules
 from gitstate_aws.resources.network.security_group import SecurityGroup
 from gitstate_aws.resources.network.security_group_rule import SecurityGroupRule
-from gitstate_aws.terraform.entries import outputs, same
+from gitstate_aws.terraform.entries import same
 
 _DIRECTIONS = ("ingress", "egress")
 _RANGES = ("cidr_blocks", "ipv6_cidr_blocks", "prefix_list_ids")
@@ -74,7 +74,6 @@ def _hashed(attributes: Values, group: Live) -> Values:
 
 
 TYPES = {
-    "aws_security_group": TerraformType(SecurityGroup, same("name", "vpc_id"), seed=outputs("arn")),
     "aws_security_group_rule": TerraformType(
         SecurityGroup,
         by_id="security_group_id",

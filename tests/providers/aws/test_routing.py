@@ -6,6 +6,7 @@ import yaml
 from botocore.exceptions import ClientError
 
 from gitstate.sdk import Desired, Query, State
+from gitstate_aws.ec2 import tag_specifications
 from gitstate_aws.resources.network.eip import ElasticIp
 from gitstate_aws.resources.network.nat_gateway import NatGateway
 from gitstate_aws.resources.network.route import Route
@@ -300,7 +301,7 @@ def test_chosen_addresses(stubbed):  # noqa: F811
     addresses, stub = stubbed(ElasticIp)
     key, chosen = {"tags": {"Name": "a"}}, {"public_ipv4_pool": "pool", "network_border_group": "lax"}
     sent, desired = {"PublicIpv4Pool": "pool", "NetworkBorderGroup": "lax"}, Desired(key, chosen, OURS)
-    request = sent | {"Domain": "vpc", "TagSpecifications": addresses.tag_specifications(desired)}
+    request = sent | {"Domain": "vpc", "TagSpecifications": tag_specifications("elastic-ip", desired)}
     stub.add_response("allocate_address", sent | {"AllocationId": "e", "PublicIp": "192.0.2.1"}, request)
     stub.add_response("release_address", {}, {"AllocationId": "e", "NetworkBorderGroup": "lax"})
     live = addresses.create(desired)
@@ -311,7 +312,7 @@ def test_chosen_addresses(stubbed):  # noqa: F811
     sent, desired = {"SubnetId": "s", "ConnectivityType": "private"}, Desired(key, chosen | {"subnet_id": "s"}, OURS)
     both = [{"PrivateIp": "10.0.0.8", "IsPrimary": False}, {"PrivateIp": "10.0.0.9", "IsPrimary": True}]
     reply = sent | {"NatGatewayId": "n", "State": "pending", "NatGatewayAddresses": both}
-    request = sent | {"PrivateIpAddress": "10.0.0.9", "TagSpecifications": gateways.tag_specifications(desired)}
+    request = sent | {"PrivateIpAddress": "10.0.0.9", "TagSpecifications": tag_specifications("natgateway", desired)}
     stub.add_response("create_nat_gateway", {"NatGateway": reply}, request)
     assert chosen.items() <= gateways.create(desired).properties.items()
 

@@ -6,11 +6,25 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Any
 
-from gitstate.sdk import Desired, Field, Live, Output, Permissions, ProviderError, Span, State, Unfinished, Values
+from gitstate.sdk import Desired, Field, Live, Permissions, ProviderError, Query, Span, State, Unfinished, Values
 from gitstate_aws import emulator, tags
-from gitstate_aws.casing import from_api, to_api
+from gitstate_aws.casing import from_api, pascal, to_api
 from gitstate_aws.client import Reply
-from gitstate_aws.ec2 import Ec2Resource, attribute
+from gitstate_aws.declared import (
+    Call,
+    Create,
+    Data,
+    DeclaredType,
+    Filtered,
+    Sighting,
+    Status,
+    arn,
+    described,
+    ec2_tags,
+    output,
+)
+from gitstate_aws.ec2 import tag_specifications
+from gitstate_aws.errors import Absent
 from gitstate_aws.fields import KEY_ACTIONS, TEXT, TEXTS, allow, flag, number, one_of, present, record, text, unordered
 from gitstate_aws.resources.compute import root_volume
 from gitstate_aws.resources.network import private_addresses
@@ -19,7 +33,6 @@ from gitstate_aws.unshown import unless_shown
 _RESTART_TAG = "gitstate:restart"
 _WHILE_STOPPED = ("instance_type", "user_data", "ebs_optimized")
 _PROTECTIONS = {"disable_api_termination": "DisableApiTermination", "disable_api_stop": "DisableApiStop"}
-_STATES = {"running": State.READY, "stopped": State.READY, "shutting-down": State.GOING}
 _METADATA = record(
     http_endpoint=one_of("enabled", "disabled"),
     http_tokens=one_of("required", "optional"),
@@ -28,7 +41,7 @@ _METADATA = record(
 )
 
 
-class Instance(Ec2Resource):
+class Instance(DeclaredType):
     name = "aws.instance"
     doc = "An EC2 virtual machine."
     example = """\
@@ -89,33 +102,38 @@ Stubber.
             _METADATA, "The metadata service. What is left out comes from the image and the account.", entries=True
         ),
         "root_block_device": root_volume.FIELD,
-        "tags": tags.PROPERTY,
     }
     outputs = {
-        "arn": Output("The instance's ARN.", identifies=True),
-        "private_dns": Output("Its name inside the VPC."),
-        "public_ip": Output("Its public IPv4 address, if it has one.", changes_with=_WHILE_STOPPED),
-        "public_dns": Output("Its public name, if it has one.", changes_with=_WHILE_STOPPED),
-        "instance_state": Output("Such as `running` or `stopped`."),
+        "arn": arn("ec2:instance/{id}", "The instance's ARN."),
+        "private_dns": output("PrivateDnsName", "Its name inside the VPC."),
+        "public_ip": output("PublicIpAddress", "Its public IPv4 address, if it has one.", changes_with=_WHILE_STOPPED),
+        "public_dns": output("PublicDnsName", "Its public name, if it has one.", changes_with=_WHILE_STOPPED),
+        "instance_state": output("State.Name", "Such as `running` or `stopped`."),
     }
     for_endpoints = ("public_ip", "private_ip")
     permissions = allow(
         "ec2",
-        read="DescribeInstances DescribeInstanceAttribute DescribeVolumes",
-        write="DescribeSecurityGroups"
-        " RunInstances TerminateInstances StopInstances StartInstances ModifyInstanceAttribute ModifyVolume"
+        read="DescribeInstanceAttribute DescribeVolumes",
+        write="DescribeSecurityGroups StopInstances StartInstances ModifyInstanceAttribute ModifyVolume"
         " ModifyInstanceMetadataOptions MonitorInstances UnmonitorInstances DescribeImages"
         " DescribeIamInstanceProfileAssociations AssociateIamInstanceProfile DisassociateIamInstanceProfile"
-        " ReplaceIamInstanceProfileAssociation ModifyNetworkInterfaceAttribute CreateTags DeleteTags",
+        " ReplaceIamInstanceProfileAssociation ModifyNetworkInterfaceAttribute",
         also=Permissions(write=("iam:PassRole", *KEY_ACTIONS)),
     )
-    unique = False
-    settles = True
+    plain = """
+        ami instance_type subnet_id vpc_security_group_ids availability_zone private_ip key_name iam_instance_profile
+        root_block_device"""
     timeout = 1200
 
-    noun = "instance"
-    listing = ("DescribeInstances", "Reservations")
-    identifier = ("InstanceId", "instance-id")
+    service = "ec2"
+    id = "{InstanceId}"
+    finds = Filtered("DescribeInstances", "Reservations[].Instances[]", {"id": "instance-id"})
+    built_in = "Operator.Managed"
+    status = Status("State.Name", gone="terminated", going="shutting-down", ready="running stopped")
+    creates = Create("RunInstances")
+    deletes = Call("TerminateInstances", InstanceIds=["{id}"])
+    tag_calls = ec2_tags("instance")
+    data = [Data("the disks that AWS deletes with it")]
     absent = ("InvalidInstanceID.NotFound",)
     passing = {
         "InvalidSubnetID.NotFound": 1,
@@ -128,15 +146,9 @@ Stubber.
         "IncorrectState": 1,
     }
 
-    def describe(self, filters: list[Values]) -> Iterable[Reply]:
-        instances = (each for reservation in super().describe(filters) for each in reservation["Instances"])
-        return [instance for instance in instances if instance["State"]["Name"] != "terminated"]
-
-    def is_built_in(self, item: Reply) -> bool:
-        return bool(item.get("Operator", {}).get("Managed"))
-
-    def parse(self, item: Reply, wanted: frozenset[str]) -> Live:
-        id, status, tagged = item["InstanceId"], item["State"]["Name"], tags.from_pairs(item.get("Tags"))
+    def parse(self, sighting: Sighting, wanted: frozenset[str]) -> Live:
+        item = present(sighting.document)
+        id, tagged = item["InstanceId"], tags.from_pairs(item.get("Tags"))
         metadata = from_api(item.get("MetadataOptions", {}))
         properties = {
             "ami": item["ImageId"],
@@ -158,18 +170,18 @@ Stubber.
             properties[name] = bool(self._attribute(id, _PROTECTIONS[name]))
         if "root_block_device" in wanted:
             properties["root_block_device"] = root_volume.read(self.api, item)
-        outputs = {
-            "arn": self.arn(id),
-            "private_dns": item.get("PrivateDnsName") or None,
-            "public_ip": item.get("PublicIpAddress"),
-            "public_dns": item.get("PublicDnsName") or None,
-            "instance_state": status,
-        }
-        live = self.live(id, tagged, properties, outputs, _STATES.get(status, State.BUSY))
+        live: Live = self.described(Sighting(item, {}), tagged, properties)
         live = unless_shown(live, "instance_type", "availability_zone")
         unfinished = frozenset(tagged.get(_RESTART_TAG, "").split()) & set(_WHILE_STOPPED)
         usual = [group["GroupId"] for group in item.get("SecurityGroups", ()) if group.get("GroupName") == "default"]
         return replace(live, unfinished=unfinished, defaults={"vpc_security_group_ids": usual or None})
+
+    def item(self, id: str) -> Reply:
+        """A new description, for an update that has already changed something."""
+        for sighting in self.sightings([Query({}, id=id)]):
+            if sighting.document["InstanceId"] == id:
+                return sighting.document
+        raise Absent(f"ec2:DescribeInstances does not list {id}")
 
     def _attribute(self, id: str, name: str) -> Any:
         reply = self.api.read("DescribeInstanceAttribute", InstanceId=id, Attribute=name[0].lower() + name[1:])
@@ -205,11 +217,12 @@ Stubber.
             IamInstanceProfile=present({"Name": wanted.get("iam_instance_profile")}) or None,
             Monitoring={"Enabled": True} if wanted.get("monitoring") else None,
             BlockDeviceMappings=root_volume.mappings(self.api, wanted["ami"], volume) if volume else None,
-            TagSpecifications=self.tag_specifications(desired),
+            TagSpecifications=tag_specifications("instance", desired),
             **to_api(present({name: wanted.get(name) for name in plain})),
             **_network(wanted),
         )
-        live = self.created(reply["Instances"][0], desired)
+        item = reply["Instances"][0] | {"Tags": tags.to_pairs(tags.at_creation(desired))}  # not always repeated
+        live = self.parse(Sighting(item, {}), frozenset())
         sent = ("user_data", *_PROTECTIONS, "root_block_device", "iam_instance_profile")
         return replace(live, properties={**live.properties, **{name: wanted[name] for name in sent if name in wanted}})
 
@@ -227,12 +240,12 @@ Stubber.
     def change(self, live: Live, desired: Desired, changes: Values) -> None:
         protections = {name: changes[name] for name in _PROTECTIONS if name in changes}
         for name in (name for name, is_on in protections.items() if not is_on):
-            self._modify(live, **attribute(name, False))
+            self._modify(live, **_setting(name, False))
         self._change_while_stopped(live, changes)
         for name in (name for name, is_on in protections.items() if is_on):
-            self._modify(live, **attribute(name, True))
+            self._modify(live, **_setting(name, True))
         if "source_dest_check" in changes:
-            self._modify_interface(live, **attribute("source_dest_check", changes["source_dest_check"]))
+            self._modify_interface(live, **_setting("source_dest_check", changes["source_dest_check"]))
         if "vpc_security_group_ids" in changes:
             self._modify_interface(
                 live, Groups=unordered(changes["vpc_security_group_ids"] or self._default_groups(live))
@@ -267,7 +280,7 @@ Stubber.
             if name == "user_data" and changes[name]:  # AWS and moto agree on how only this form is encoded
                 self._modify(live, Attribute="userData", Value=base64.b64encode(changes[name].encode()).decode())
             else:
-                self._modify(live, **attribute(name, changes[name]))
+                self._modify(live, **_setting(name, changes[name]))
         if live.unfinished and not running:
             self.api.write("StartInstances", InstanceIds=[live.id])
             raise Unfinished("the instance to start")
@@ -306,7 +319,7 @@ Stubber.
         """An address that AWS picked doesn't count: any stop gives it up."""
         if live.is_new or live.state is State.GOING:
             return None
-        item = self.steadily(self.item, live.id)
+        item = described(live).document
         volumes = {each["DeviceName"]: each["Ebs"] for each in item.get("BlockDeviceMappings", ()) if "Ebs" in each}
         disks = [f"the disk {each['VolumeId']}" for each in volumes.values() if each.get("DeleteOnTermination", True)]
         # A root disk that isn't listed is on the host, or too new to show.
@@ -316,9 +329,6 @@ Stubber.
         if lifted := [f"`{name}: false`" for name in _PROTECTIONS if live.properties.get(name)]:
             return "AWS protects it from deletion", f"First apply a commit that gives it {' and '.join(lifted)}."
         return None
-
-    def remove(self, live: Live, force: bool) -> None:
-        self.api.write("TerminateInstances", InstanceIds=[live.id])
 
     @classmethod
     def occupies(cls, values: Values) -> Iterable[Span]:
@@ -332,6 +342,11 @@ Stubber.
         if volume and volume.get("volume_type") in ("gp2", "standard"):  # EC2 shows a rate, and takes none
             properties = {**properties, "root_block_device": {name: v for name, v in volume.items() if name != "iops"}}
         return {**properties, "availability_zone": None, "private_ip": None, "ebs_optimized": optimized}
+
+
+def _setting(name: str, value: Any) -> dict[str, Any]:
+    """A property as the Modify...Attribute calls take it."""
+    return {pascal(name): {"Value": value}}
 
 
 def _position(interface: Reply) -> tuple[int, int]:

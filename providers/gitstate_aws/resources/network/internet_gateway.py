@@ -1,18 +1,21 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from functools import cached_property
 
-from gitstate.sdk import Desired, Live, Output, Query, Span, State, Values, holds_nothing
+from gitstate.sdk import Live, Span, Values
 from gitstate_aws import tags
 from gitstate_aws.client import Client, Reply
-from gitstate_aws.ec2 import Ec2Resource, having, owned
-from gitstate_aws.fields import allow, text
+from gitstate_aws.declared import Call, Create, DeclaredType, Filtered, Nothing, Patch, Status, arn, ec2_tags, member
+from gitstate_aws.ec2 import having
+from gitstate_aws.fields import allow
 from gitstate_aws.resources.network.vpc import default_vpc
 
-_STATES = {"attaching": State.BUSY, "detaching": State.BUSY}
+_LISTING = ("DescribeInternetGateways", "InternetGateways")
+_DETACH = Call("DetachInternetGateway", unless=["Gateway.NotAttached"], VpcId="{vpc_id}")
 
 
-class InternetGateway(Ec2Resource):
+class InternetGateway(DeclaredType):
     name = "aws.internet_gateway"
     doc = "A VPC's connection to the internet."
     example = """\
@@ -37,24 +40,22 @@ minutes while they go.
 """
     key = {"tags": tags.KEY}
     properties = {
-        "vpc_id": text("The VPC that it is attached to.", immutable=True, set_once=True, holds=True),
-        "tags": tags.PROPERTY,
+        "vpc_id": member("VpcId", "The VPC that it is attached to.", immutable=True, set_once=True, holds=True)
     }
-    outputs = {"arn": Output("The gateway's ARN.", identifies=True)}
-    permissions = allow(
-        "ec2",
-        read="DescribeInternetGateways",
-        write="CreateInternetGateway DeleteInternetGateway AttachInternetGateway DetachInternetGateway"
-        " CreateTags DeleteTags",
-        scan="DescribeVpcs",
-    )
-    unique = False
-    settles = True
+    outputs = {"arn": arn("ec2:internet-gateway/{id}", "The gateway's ARN.")}
+    permissions = allow("ec2", write=_DETACH.operation, scan="DescribeVpcs")
     timeout = 1200
 
-    noun = "internet-gateway"
-    listing = ("DescribeInternetGateways", "InternetGateways")
-    identifier = ("InternetGatewayId", "internet-gateway-id")
+    service = "ec2"
+    id = "{InternetGatewayId}"
+    target = {"InternetGatewayId": "{id}"}
+    finds = Filtered(*_LISTING, {"id": "internet-gateway-id"})
+    status = Status("State", busy="attaching detaching", quick=True)
+    creates = Create("CreateInternetGateway", "InternetGateway")
+    updates = [Patch("AttachInternetGateway")]
+    deletes = Call("DeleteInternetGateway")
+    tag_calls = ec2_tags("internet-gateway")
+    data = [Nothing()]
     absent = ("InvalidInternetGatewayID.NotFound",)
     passing = {
         "InvalidVpcID.NotFound": 1,
@@ -63,34 +64,20 @@ minutes while they go.
         "DependencyViolation": 20,
     }
 
-    def parse(self, item: Reply, wanted: frozenset[str]) -> Live:
-        id, attachment = item["InternetGatewayId"], _attachment(item)
-        properties, state = {"vpc_id": attachment.get("VpcId")}, _STATES.get(attachment.get("State", ""), State.READY)
-        return self.live(id, tags.from_pairs(item.get("Tags")), properties, {"arn": self.arn(id)}, state)
+    def tidied(self, document: Reply) -> Reply:
+        return document | _attachment(document)
 
-    def scan(self) -> Iterable[Query]:
-        built_in = default_vpc(self.api)
-        return [
-            Query(self.key_of(item), id=item["InternetGatewayId"])
-            for item in owned(self.describe([]), self.connection.account_id)
-            if _attachment(item).get("VpcId", "") != built_in or tags.OWNER in tags.from_pairs(item.get("Tags"))
-        ]
+    def is_built_in(self, document: Reply) -> bool:
+        return super().is_built_in(document) or _attachment(document).get("VpcId", "") == self._default_vpc
 
-    def create(self, desired: Desired) -> Live:
-        reply = self.api.write("CreateInternetGateway", TagSpecifications=self.tag_specifications(desired))
-        return self.created(reply["InternetGateway"], desired)
-
-    def change(self, live: Live, desired: Desired, changes: Values) -> None:
-        self.api.write("AttachInternetGateway", InternetGatewayId=live.id, VpcId=changes["vpc_id"])
-
-    contents = holds_nothing  # AWS refuses while its VPC has a public address
+    @cached_property
+    def _default_vpc(self) -> str | None:
+        return default_vpc(self.api)
 
     def remove(self, live: Live, force: bool) -> None:
-        if vpc := live.properties["vpc_id"]:
-            self.api.write(
-                "DetachInternetGateway", unless=["Gateway.NotAttached"], InternetGatewayId=live.id, VpcId=vpc
-            )
-        self.api.write("DeleteInternetGateway", InternetGatewayId=live.id)
+        if live.properties["vpc_id"]:
+            self.send(_DETACH, self.facts(live))
+        super().remove(live, force)
 
     @classmethod
     def occupies(cls, values: Values) -> Iterable[Span]:
@@ -100,7 +87,7 @@ minutes while they go.
 
 def gateways_of(api: Client, vpcs: Iterable[str]) -> dict[str, str]:
     """The id of each VPC's gateway, for those that have one."""
-    items = having(api, InternetGateway.listing, "attachment.vpc-id", vpcs)
+    items = having(api, _LISTING, "attachment.vpc-id", vpcs)
     return {attachment["VpcId"]: item["InternetGatewayId"] for item in items if (attachment := _attachment(item))}
 
 

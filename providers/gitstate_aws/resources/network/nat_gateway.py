@@ -4,20 +4,32 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Any
 
-from gitstate.sdk import AlreadyExists, Desired, Field, Live, NotYet, Output, ProviderError, Query, Span, State, Values
+from gitstate.sdk import AlreadyExists, Desired, Live, NotYet, Output, ProviderError, Query, Span, Values
 from gitstate_aws import tags
 from gitstate_aws.client import Reply
-from gitstate_aws.ec2 import Ec2Resource, having
-from gitstate_aws.fields import allow, one_of, text
+from gitstate_aws.declared import (
+    Call,
+    Create,
+    DeclaredType,
+    Filtered,
+    InTerraform,
+    Nothing,
+    Read,
+    Sighting,
+    Status,
+    arn,
+    ec2_tags,
+    member,
+    output,
+)
+from gitstate_aws.ec2 import having
+from gitstate_aws.fields import allow
 from gitstate_aws.resource import Problems
 from gitstate_aws.resources.network import private_addresses
-from gitstate_aws.resources.network.eip import addresses
 from gitstate_aws.resources.network.internet_gateway import gateways_of
 
-_STATES = {"pending": State.BUSY, "deleting": State.GOING}
 
-
-class NatGateway(Ec2Resource):
+class NatGateway(DeclaredType):
     name = "aws.nat_gateway"
     doc = "Lets private subnets open connections to the outside."
     example = """\
@@ -69,37 +81,47 @@ on plain moto a replace needs a new `aws.eip`.
 """
     key = {"tags": tags.KEY}
     properties = {
-        "subnet_id": text("The subnet that it is in.", required=True, immutable=True, holds=True),
-        "allocation_id": text("The id of its `aws.eip`, which a public gateway needs.", immutable=True, holds=True),
-        "connectivity_type": Field(
-            one_of("public", "private"),
+        "subnet_id": member("SubnetId", "The subnet that it is in.", required=True, immutable=True, holds=True),
+        "allocation_id": member(
+            "AllocationId", "The id of its `aws.eip`, which a public gateway needs.", immutable=True, holds=True
+        ),
+        "connectivity_type": member(
+            "ConnectivityType",
             "Whether it leads to the internet, or only to other networks.",
             default="public",
             immutable=True,
         ),
-        "private_ip": text("Its address in the subnet. Without it, AWS picks one.", immutable=True, open_ended=True),
-        "tags": tags.PROPERTY,
+        "private_ip": member(
+            "PrivateIpAddress",
+            "Its address in the subnet. Without it, AWS picks one.",
+            read="PrivateIp",
+            immutable=True,
+            open_ended=True,
+        ),
     }
     outputs = {
-        "arn": Output("The gateway's ARN.", identifies=True),
-        "vpc_id": Output("The subnet's VPC."),
-        "public_ip": Output("The address that its traffic comes from, if it is public."),
-        "network_interface_id": Output("Its network interface."),
+        "arn": arn("ec2:natgateway/{id}", "The gateway's ARN."),
+        "vpc_id": output("VpcId", "The subnet's VPC."),
+        "public_ip": output("PublicIp", "The address that its traffic comes from, if it is public."),
+        "network_interface_id": output("NetworkInterfaceId", "Its network interface."),
         "internet_gateway_id": Output("The internet gateway that it needs, if it is public.", holds=True),
     }
     for_endpoints = ("public_ip", "private_ip")
-    permissions = allow(
-        "ec2",
-        read="DescribeNatGateways DescribeInternetGateways",
-        write="CreateNatGateway DeleteNatGateway DescribeSubnets DescribeAddresses CreateTags DeleteTags",
-    )
-    unique = False
-    settles = True
+    permissions = allow("ec2", read="DescribeInternetGateways", write="DescribeSubnets DescribeAddresses")
+    plain = "private_ip"
+    terraform = InTerraform(options={"seed": lambda attributes, live: {"id": live.id}})  # it has no `arn` there
     timeout = 1800
 
-    noun = "natgateway"
-    listing = ("DescribeNatGateways", "NatGateways")
-    identifier = ("NatGatewayId", "nat-gateway-id")
+    service = "ec2"
+    id = "{NatGatewayId}"
+    finds = Filtered("DescribeNatGateways", "NatGateways", {"id": "nat-gateway-id"})
+    # No config can describe a regional one.
+    scans = Read("DescribeNatGateways", "NatGateways[?State != 'failed' && AvailabilityMode != 'regional']")
+    status = Status("State", gone="deleted", going="deleting", busy="pending")
+    creates = Create("CreateNatGateway", "NatGateway")
+    deletes = Call("DeleteNatGateway", NatGatewayId="{id}")
+    tag_calls = ec2_tags("natgateway")
+    data = [Nothing()]
     absent = ("NatGatewayNotFound", "InvalidNatGatewayID.NotFound")
     passing = {"InvalidSubnetID.NotFound": 1, "InvalidSubnet": 1, "InvalidAllocationID.NotFound": 1}
 
@@ -107,12 +129,9 @@ on plain moto a replace needs a new `aws.eip`.
         super().__init__(connection)
         self._awaited: set[str] = set()  # seen pending by this run, so that their failure is news
 
-    def describe(self, filters: list[Values]) -> Iterable[Reply]:
-        return [
-            item
-            for item in self.api.items(*self.listing, Filter=filters)
-            if item["State"] != "deleted" and (item["State"] != "failed" or item["NatGatewayId"] in self._awaited)
-        ]
+    def sightings(self, queries: Sequence[Query]) -> Iterable[Sighting]:
+        found = super().sightings(queries)
+        return [s for s in found if s.document["State"] != "failed" or s.document["NatGatewayId"] in self._awaited]
 
     def find(self, queries: Sequence[Query]) -> Sequence[Sequence[Live]]:
         found = super().find(queries)
@@ -124,50 +143,25 @@ on plain moto a replace needs a new `aws.eip`.
 
         return [list(map(completed, lives)) for lives in found]
 
-    def parse(self, item: Reply, wanted: frozenset[str]) -> Live:
-        id = item["NatGatewayId"]
-        if item["State"] == "pending":
+    def tidied(self, document: Reply) -> Reply:
+        id = document["NatGatewayId"]
+        if document["State"] == "pending":
             self._awaited.add(id)
-        elif item["State"] == "failed":
+        elif document["State"] == "failed":
             self._awaited.discard(id)
-            message = f"{id} failed: {item.get('FailureCode')}: {item.get('FailureMessage')}"
+            message = f"{id} failed: {document.get('FailureCode')}: {document.get('FailureMessage')}"
             raise ProviderError(message, "Remove the cause and run again. AWS clears the failed gateway away itself.")
-        address: Reply = next((each for each in item.get("NatGatewayAddresses", ()) if each.get("IsPrimary", True)), {})
-        properties = {
-            "subnet_id": item.get("SubnetId"),
-            "allocation_id": address.get("AllocationId"),
-            "connectivity_type": item.get("ConnectivityType") or "public",
-            "private_ip": address.get("PrivateIp"),
-        }
-        outputs = {
-            "arn": self.arn(id),
-            "vpc_id": item.get("VpcId"),
-            "public_ip": address.get("PublicIp"),
-            "network_interface_id": address.get("NetworkInterfaceId"),
-        }
-        state = _STATES.get(item["State"], State.READY)
-        return self.live(id, tags.from_pairs(item.get("Tags")), properties, outputs, state)
-
-    def is_built_in(self, item: Reply) -> bool:
-        return item.get("AvailabilityMode") == "regional"  # no config can describe it
+        addresses = (each for each in document.get("NatGatewayAddresses", ()) if each.get("IsPrimary", True))
+        return {**next(addresses, {}), **document}
 
     def create(self, desired: Desired) -> Live:
-        wanted = desired.properties
-        if allocation := wanted.get("allocation_id"):
-            self._require_way_out(wanted["subnet_id"], allocation)
-        reply = self.api.write(
-            "CreateNatGateway",
-            SubnetId=wanted["subnet_id"],
-            AllocationId=allocation,
-            ConnectivityType=wanted.get("connectivity_type"),
-            PrivateIpAddress=wanted.get("private_ip"),
-            TagSpecifications=self.tag_specifications(desired),
-        )
-        return self.created(reply["NatGateway"], desired)
+        if allocation := desired.properties.get("allocation_id"):
+            self._require_way_out(desired.properties["subnet_id"], allocation)
+        return super().create(desired)
 
     def _require_way_out(self, subnet: str, allocation: str) -> None:
         subnets = having(self.api, ("DescribeSubnets", "Subnets"), "subnet-id", [subnet])
-        found = addresses(self.api, [{"Name": "allocation-id", "Values": [allocation]}])
+        found = having(self.api, ("DescribeAddresses", "Addresses"), "allocation-id", [allocation])
         if not (subnets and found):
             raise NotYet(f"{allocation if subnets else subnet} can't be found", "Check the id.")
         if found[0].get("AssociationId"):
@@ -179,15 +173,12 @@ on plain moto a replace needs a new `aws.eip`.
             raise NotYet(f"{vpc} has no internet gateway", remedy, patience=2)
 
     def change(self, live: Live, desired: Desired, changes: Values) -> None:
-        """Only its tags can change."""
+        """Only its tags can change. An emulator may have ignored part of the create."""
 
     def contents(self, live: Live) -> str | None:
         """An address outlives its gateway, unless AWS chose it for a regional one, which only Terraform can declare."""
         is_regional = live.properties["subnet_id"] is None
         return "public addresses" if is_regional and live.outputs["public_ip"] and not live.is_new else None
-
-    def remove(self, live: Live, force: bool) -> None:
-        self.api.write("DeleteNatGateway", NatGatewayId=live.id)
 
     @classmethod
     def occupies(cls, values: Values) -> Iterable[Span]:

@@ -8,7 +8,7 @@ from gitstate_aws.client import Reply
 from gitstate_aws.ec2 import having
 from gitstate_aws.fields import allow, ipv4_range, ipv6_range, text
 from gitstate_aws.resource import AwsResource, Problems
-from gitstate_aws.resources.network.route_table import RouteTable, is_main, is_part_of_vpc, own_tables, route_id
+from gitstate_aws.resources.network.route_table import TABLES, RouteTable, is_main, is_part_of_vpc, own_tables, route_id
 from gitstate_aws.resources.network.vpc import default_vpc
 
 _DESTINATIONS = {
@@ -84,7 +84,7 @@ model.
     }
 
     def find(self, queries: Sequence[Query]) -> Sequence[Sequence[Live]]:
-        tables = having(self.api, RouteTable.listing, "route-table-id", (q.key["route_table_id"] for q in queries))
+        tables = having(self.api, TABLES, "route-table-id", (q.key["route_table_id"] for q in queries))
         routes = {live.id: [live] for table in tables for _, live in _routes(table)}
         return [routes.get(_id(query.key), []) for query in queries]
 

@@ -1,17 +1,37 @@
 from __future__ import annotations
 
-from collections.abc import Mapping
-
-from gitstate.sdk import UNKNOWN, Desired, Live, Output, Values, holds_nothing
+from gitstate.sdk import UNKNOWN, Live, Values
 from gitstate_aws import tags
 from gitstate_aws.client import Client, Reply
-from gitstate_aws.ec2 import Ec2Resource, owned
-from gitstate_aws.fields import allow, text
+from gitstate_aws.declared import (
+    Call,
+    Create,
+    Data,
+    DeclaredType,
+    Filtered,
+    InTerraform,
+    arn,
+    described,
+    ec2_tags,
+    member,
+    output,
+)
+from gitstate_aws.ec2 import owned
+
+TABLES = ("DescribeRouteTables", "RouteTables")
 
 _DESTINATIONS = ("DestinationCidrBlock", "DestinationIpv6CidrBlock", "DestinationPrefixListId")
 
 
-class RouteTable(Ec2Resource):
+def _inline_routes(attributes: Values) -> Values:
+    routes = attributes.get("route", ())
+    if routes is UNKNOWN or UNKNOWN in routes:
+        return {"destinations": [UNKNOWN]}
+    places = ("cidr_block", "ipv6_cidr_block", "destination_prefix_list_id")
+    return {"destinations": [route[name] for route in routes for name in places if route.get(name)]}
+
+
+class RouteTable(DeclaredType):
     name = "aws.route_table"
     doc = "A set of routes for subnets to use."
     example = """\
@@ -29,59 +49,43 @@ public:
 """
     notes = """\
 Each route is an `aws.route`, and each subnet's use of the table an `aws.route_table_association`. Routes that config
-doesn't declare are left alone. A delete would take them along, so they count as contents.
+doesn't declare are left alone.
 
 A VPC's main table is AWS's own, and `discover` leaves it out. It can be taken with `adopt` and `adopt_id`, and released
 again, but only its VPC's delete removes it.
 """
     key = {"tags": tags.KEY}
-    properties = {"vpc_id": text("The VPC.", required=True, immutable=True, holds=True), "tags": tags.PROPERTY}
+    properties = {"vpc_id": member("VpcId", "The VPC.", required=True, immutable=True, holds=True)}
     outputs = {
-        "arn": Output("The table's ARN.", identifies=True),
-        "main": Output("Whether it is its VPC's main table."),
+        "arn": arn("ec2:route-table/{id}", "The table's ARN."),
+        "main": output("Main", "Whether it is its VPC's main table."),
     }
-    permissions = allow(
-        "ec2", read="DescribeRouteTables", write="CreateRouteTable DeleteRouteTable CreateTags DeleteTags"
-    )
-    unique = False
+    terraform = InTerraform(options={"declares": _inline_routes})
 
-    noun = "route-table"
-    listing = ("DescribeRouteTables", "RouteTables")
-    identifier = ("RouteTableId", "route-table-id")
+    service = "ec2"
+    id = "{RouteTableId}"
+    finds = Filtered(*TABLES, {"id": "route-table-id"})
+    built_in = "Associations[?Main]"
+    creates = Create("CreateRouteTable", "RouteTable")
+    deletes = Call("DeleteRouteTable", RouteTableId="{id}")
+    tag_calls = ec2_tags("route-table")
+    data = [Data("the routes that the run doesn't delete")]
     absent = ("InvalidRouteTableID.NotFound",)
     passing = {"InvalidVpcID.NotFound": 1, "DependencyViolation": 3}
 
-    def parse(self, item: Reply, wanted: frozenset[str]) -> Live:
-        id = item["RouteTableId"]
-        outputs = {"arn": self.arn(id), "main": is_main(item)}
-        return self.live(id, tags.from_pairs(item.get("Tags")), {"vpc_id": item["VpcId"]}, outputs)
-
-    def is_built_in(self, item: Reply) -> bool:
-        return is_part_of_vpc(item)
-
-    def create(self, desired: Desired) -> Live:
-        marks = self.tag_specifications(desired)
-        reply = self.api.write("CreateRouteTable", VpcId=desired.properties["vpc_id"], TagSpecifications=marks)
-        return self.created(reply["RouteTable"], desired)
-
-    def change(self, live: Live, desired: Desired, changes: Values) -> None:
-        """Only its tags can change."""
+    def tidied(self, document: Reply) -> Reply:
+        return document | {"Main": is_main(document)}
 
     def obstacle(self, live: Live) -> tuple[str, str] | None:
         remedy = "Release it with `keep` under `removed`, or make another table the main one."
         return ("it is its VPC's main table", remedy) if live.outputs["main"] is True else None
 
-    contents = holds_nothing  # but for its `parts`
-
-    def parts(self, live: Live) -> Mapping[str, str]:
+    def parts(self, live: Live) -> dict[str, str]:
         """Only Terraform's tables declare routes of their own."""
         inline = {destination for each in live.declared for destination in each.get("destinations", ())}
-        made = (route for route in self.steadily(self.item, live.id).get("Routes", ()) if _was_added(route))
+        made = (route for route in described(live).document.get("Routes", ()) if _was_added(route))
         places = (route[name] for route in made for name in _DESTINATIONS if route.get(name))
         return {route_id(live.id, place): f"the route to {place}" for place in places if not inline & {place, UNKNOWN}}
-
-    def remove(self, live: Live, force: bool) -> None:
-        self.api.write("DeleteRouteTable", RouteTableId=live.id)
 
 
 def route_id(table: str, *destinations: str) -> str:
@@ -103,4 +107,4 @@ def is_part_of_vpc(table: Reply) -> bool:
 
 
 def own_tables(api: Client, account: str) -> list[Reply]:
-    return owned(api.items(*RouteTable.listing), account)
+    return owned(api.items(*TABLES), account)

@@ -7,7 +7,7 @@ from gitstate_aws.client import Reply
 from gitstate_aws.ec2 import having
 from gitstate_aws.fields import allow, text
 from gitstate_aws.resource import AwsResource
-from gitstate_aws.resources.network.route_table import RouteTable, own_tables
+from gitstate_aws.resources.network.route_table import TABLES, RouteTable, own_tables
 
 _STATES = {"associating": State.BUSY, "associated": State.READY, "disassociating": State.GOING}
 
@@ -56,7 +56,7 @@ AWS gives the association a new id at each move. That is `association_id`, while
 
     def find(self, queries: Sequence[Query]) -> Sequence[Sequence[Live]]:
         subnets = [query.key["subnet_id"] for query in queries]
-        found = _by_subnet(having(self.api, RouteTable.listing, "association.subnet-id", subnets))
+        found = _by_subnet(having(self.api, TABLES, "association.subnet-id", subnets))
         return [[found[subnet]] if subnet in found else [] for subnet in subnets]
 
     def scan(self) -> Iterable[Query]:

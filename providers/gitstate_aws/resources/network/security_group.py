@@ -1,23 +1,39 @@
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import cache
 
-from gitstate.sdk import AlreadyExists, Desired, Field, Live, NotYet, Output, Query, Span, Values, holds_nothing
-from gitstate_aws import tags
-from gitstate_aws.client import Reply
-from gitstate_aws.ec2 import Ec2Resource, Terms, having
-from gitstate_aws.fields import allow, text
+from gitstate.sdk import AlreadyExists, Desired, Field, Live, NotYet, Query, Span, Values
+from gitstate_aws.declared import (
+    Call,
+    Create,
+    Data,
+    DeclaredType,
+    Filtered,
+    Read,
+    Sighting,
+    arn,
+    ec2_tags,
+    keyed,
+    member,
+)
+from gitstate_aws.declared.calling import Described
+from gitstate_aws.ec2 import having
+from gitstate_aws.errors import Absent
+from gitstate_aws.fields import allow
 from gitstate_aws.resources.network import group_rules, standalone_rules
 from gitstate_aws.resources.network.vpc import default_vpc
+from gitstate_aws.tags import Tags
+
+GROUPS = ("DescribeSecurityGroups", "SecurityGroups")
 
 _CHARACTERS = r"[a-zA-Z0-9 ._\-:/()#,@\[\]+=&;{}!$*]{1,255}$"
 _DIRECTIONS = {"ingress": "IpPermissions", "egress": "IpPermissionsEgress"}
 _BUILT_IN = {"egress": [{"protocol": "all", "cidr_blocks": ["0.0.0.0/0"], "ipv6_cidr_blocks": ["::/0"]}]}
 
 
-class SecurityGroup(Ec2Resource):
+class SecurityGroup(DeclaredType):
     name = "aws.security_group"
     doc = "A firewall for network interfaces in a VPC."
     example = """\
@@ -43,8 +59,6 @@ added, or before if the quota of rules leaves no room for both. Rules are compar
 they are grouped. Rules that are an `aws.security_group_rule`, whichever project's, are no part of either list. Telling
 them apart takes `ec2:DescribeSecurityGroupRules`: without it, no rule is revoked.
 
-A delete takes every rule along. Those that no commit declared, and other projects', count as contents.
-
 Unlike Terraform, gitstate leaves AWS's allow-all outbound rule alone unless `egress` is declared. Write `egress: []`
 to remove it.
 
@@ -54,11 +68,17 @@ For `icmp` and `icmpv6`, `from_port` is the type and `to_port` the code. For `tc
 AWS takes two names that differ only in case for one, so a rename by case alone deletes the old group first.
 """
     key = {
-        "name": text("The group's name, unique in its VPC.", f"^(?!sg-){_CHARACTERS}", required=True),
-        "vpc_id": text("The VPC. Without it, the region's default VPC.", holds=True),
+        "name": keyed("GroupName", "The group's name, unique in its VPC.", pattern=f"^(?!sg-){_CHARACTERS}"),
+        "vpc_id": member("VpcId", "The VPC. Without it, the region's default VPC.", holds=True),
     }
     properties = {
-        "description": text("What the group is for.", f"^{_CHARACTERS}", default="Managed by gitstate", immutable=True),
+        "description": member(
+            "Description",
+            "What the group is for.",
+            pattern=f"^{_CHARACTERS}",
+            default="Managed by gitstate",
+            immutable=True,
+        ),
         "ingress": Field(group_rules.SCHEMA, "Inbound rules.", default=[], normalize=group_rules.normalize, holds=True),
         "egress": Field(
             group_rules.SCHEMA,
@@ -67,20 +87,25 @@ AWS takes two names that differ only in case for one, so a rename by case alone 
             normalize=group_rules.normalize,
             holds=True,
         ),
-        "tags": tags.PROPERTY,
     }
-    outputs = {"arn": Output("The group's ARN.", identifies=True)}
+    outputs = {"arn": arn("ec2:security-group/{id}", "The group's ARN.")}
     permissions = allow(
         "ec2",
-        read="DescribeSecurityGroups DescribeSecurityGroupRules DescribeVpcs",
-        write="CreateSecurityGroup DeleteSecurityGroup AuthorizeSecurityGroupIngress AuthorizeSecurityGroupEgress"
-        " RevokeSecurityGroupIngress RevokeSecurityGroupEgress UpdateSecurityGroupRuleDescriptionsIngress"
-        " UpdateSecurityGroupRuleDescriptionsEgress CreateTags DeleteTags",
+        read="DescribeSecurityGroupRules DescribeVpcs",
+        write="AuthorizeSecurityGroupIngress AuthorizeSecurityGroupEgress RevokeSecurityGroupIngress"
+        " RevokeSecurityGroupEgress UpdateSecurityGroupRuleDescriptionsIngress"
+        " UpdateSecurityGroupRuleDescriptionsEgress",
     )
+    plain = "ingress egress"
 
-    noun = "security-group"
-    listing = ("DescribeSecurityGroups", "SecurityGroups")
-    identifier = ("GroupId", "group-id")
+    service = "ec2"
+    id = "{GroupId}"
+    finds = Filtered(*GROUPS, {"id": "group-id", "name": "group-name", "vpc_id": "vpc-id"})
+    scans = Read("DescribeSecurityGroups", "SecurityGroups[?GroupName != 'default']")
+    creates = Create("CreateSecurityGroup", "", taken="InvalidGroup.Duplicate")
+    deletes = Call("DeleteSecurityGroup", GroupId="{id}", GroupName=None)
+    tag_calls = ec2_tags("security-group")
+    data = [Data("the rules that no commit declared, and other projects'")]
     absent = ("InvalidGroup.NotFound", "InvalidSecurityGroupID.NotFound")
     passing = {
         "InvalidVpcID.NotFound": 1,
@@ -89,18 +114,9 @@ AWS takes two names that differ only in case for one, so a rename by case alone 
         "InvalidGroup.InUse": 3,
     }
 
-    def terms(self, keys: Sequence[Values]) -> Sequence[Terms | None]:
-        default = None if all(key.get("vpc_id") for key in keys) else default_vpc(self.api)
-        vpcs = [key.get("vpc_id") or default for key in keys]
-        return [
-            {"group-name": key["name"], "vpc-id": vpc} if vpc else None for key, vpc in zip(keys, vpcs, strict=True)
-        ]
-
-    def facts(self, item: Reply) -> Terms:
-        return {"group-id": item["GroupId"], "group-name": item["GroupName"], "vpc-id": item.get("VpcId", "")}
-
     def find(self, queries: Sequence[Query]) -> Sequence[Sequence[Live]]:
-        found = super().find(queries)
+        default = None if all(query.id or query.key.get("vpc_id") for query in queries) else default_vpc(self.api)
+        found = super().find([replace(q, key={**q.key, "vpc_id": q.key.get("vpc_id") or default}) for q in queries])
         ids = [live.id for q, lives in zip(queries, found, strict=True) for live in lives if _lists_matter(q, live)]
         apart = standalone_rules.marked_in(self.api, ids, self.connection.account_id, unless=["UnauthorizedOperation"])
 
@@ -110,40 +126,28 @@ AWS takes two names that differ only in case for one, so a rename by case alone 
 
         return [list(map(listed, lives)) for lives in found]
 
-    def is_built_in(self, item: Reply) -> bool:
-        return bool(item["GroupName"] == "default")
-
-    def key_of(self, item: Reply) -> Values:
-        return {"name": item["GroupName"], "vpc_id": item.get("VpcId")}
-
     def key_for(self, id: str) -> Values | None:
-        items = self.describe([{"Name": "group-id", "Values": [id]}])
-        return next((self.key_of(item) for item in items if item["GroupId"] == id), None)
+        items = having(self.api, GROUPS, "group-id", [id])
+        return next(({"name": e["GroupName"], "vpc_id": e.get("VpcId")} for e in items if e["GroupId"] == id), None)
 
-    def parse(self, item: Reply, wanted: frozenset[str]) -> Live:
-        id = item["GroupId"]
-        properties = {"vpc_id": item.get("VpcId"), "description": item["Description"]}
-        for name, member in _DIRECTIONS.items():
-            properties[name] = group_rules.parse(item.get(member, ()), id, self.connection.account_id)
-        return self.live(id, tags.from_pairs(item.get("Tags")), properties, {"arn": self.arn(id)})
+    def described(self, sighting: Sighting, tagged: Tags, properties: Values) -> Described:
+        item, account = sighting.document, self.connection.account_id
+        lists = {n: group_rules.parse(item.get(path, ()), item["GroupId"], account) for n, path in _DIRECTIONS.items()}
+        vpc = item.get("VpcId", sighting.asked.get("vpc_id"))  # it holds its VPC, whether the key names that or not
+        return super().described(sighting, tagged, {**properties, **lists, "vpc_id": vpc})
 
     def create(self, desired: Desired) -> Live:
-        request = {
-            "GroupName": desired.key["name"],
-            "VpcId": desired.key.get("vpc_id") or default_vpc(self.api),
-            "Description": desired.properties.get("description", self.properties["description"].default),
-        }
-        marks = self.tag_specifications(desired)
-        reply = self.api.write(
-            "CreateSecurityGroup", taken=["InvalidGroup.Duplicate"], TagSpecifications=marks, **request
-        )
-        live = self.created(request | reply, desired)
+        vpc = desired.key.get("vpc_id") or default_vpc(self.api)
+        live = super().create(replace(desired, key={**desired.key, "vpc_id": vpc}))
         # A new group allows all outbound IPv6 too if its VPC has IPv6, so only a read can tell its egress.
         return replace(live, properties={name: value for name, value in live.properties.items() if name != "egress"})
 
     def change(self, live: Live, desired: Desired, changes: Values) -> None:
         if not changes.keys() <= live.properties.keys():
-            live = self.parse(self.item(live.id), frozenset())
+            items = having(self.api, GROUPS, "group-id", [live.id])
+            if not items:
+                raise Absent(f"ec2:DescribeSecurityGroups does not list {live.id}")
+            live = self.described(Sighting(items[0], {}), {}, {})
         for name, rules in self.canonical(changes).items():
             self._change_rules(live, name, group_rules.grants(rules or ()))
 
@@ -176,9 +180,7 @@ AWS takes two names that differ only in case for one, so a rename by case alone 
             self.api.write(f"UpdateSecurityGroupRuleDescriptions{direction}", **request(described))
         revoke()
 
-    contents = holds_nothing  # but for its `parts`
-
-    def parts(self, live: Live) -> Mapping[str, str]:
+    def parts(self, live: Live) -> dict[str, str]:
         """A rule with a mark is an object of its own, whatever the lists have said."""
         declared = {
             name: group_rules.Declared([each[name] for each in (*live.declared, _BUILT_IN) if name in each], live.id)
@@ -191,9 +193,6 @@ AWS takes two names that differ only in case for one, so a rename by case alone 
             if standalone_rules.is_marked(item) or grant not in declared[key["type"]]:
                 found[item["SecurityGroupRuleId"]] = f"the {key['type']} rule {grant}"
         return found
-
-    def remove(self, live: Live, force: bool) -> None:
-        self.api.write("DeleteSecurityGroup", GroupId=live.id)
 
     @classmethod
     def occupies(cls, values: Values) -> Iterable[Span]:

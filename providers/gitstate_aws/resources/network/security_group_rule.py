@@ -6,15 +6,19 @@ from collections.abc import Iterable, Sequence
 from gitstate.sdk import Desired, Field, Live, Output, Query, Values, holds_nothing, is_known
 from gitstate_aws import tags
 from gitstate_aws.client import Reply
-from gitstate_aws.ec2 import Ec2Resource, having, owned
+from gitstate_aws.declared import ec2_tags
+from gitstate_aws.declared.tagging import Tagged
+from gitstate_aws.ec2 import having, owned, tag_specifications
 from gitstate_aws.fields import allow, integer, ipv4_range, ipv6_range, one_of, present, text
 from gitstate_aws.resource import Problems
 from gitstate_aws.resources.network import group_rules, standalone_rules
-from gitstate_aws.resources.network.security_group import SecurityGroup
-from gitstate_aws.resources.network.standalone_rules import PEERS, grant_of
+from gitstate_aws.resources.network.security_group import GROUPS, SecurityGroup
+from gitstate_aws.resources.network.standalone_rules import LISTING, PEERS, grant_of
+
+_NOUN = "security-group-rule"
 
 
-class SecurityGroupRule(Ec2Resource):
+class SecurityGroupRule(Tagged):
     name = "aws.security_group_rule"
     doc = "One rule of a security group, declared apart from it so that two groups can refer to each other."
     example = """\
@@ -97,31 +101,30 @@ own layer plays those parts.
         scan="DescribeSecurityGroups",
     )
 
-    noun = "security-group-rule"
-    listing = standalone_rules.LISTING
-    identifier = ("SecurityGroupRuleId", "security-group-rule-id")
+    service = "ec2"
+    tag_calls = ec2_tags(_NOUN)
     absent = ("InvalidSecurityGroupRuleId.NotFound", "InvalidPermission.NotFound", *SecurityGroup.absent)
 
     def find(self, queries: Sequence[Query]) -> Sequence[Sequence[Live]]:
-        items = having(self.api, self.listing, "group-id", (query.key["security_group_id"] for query in queries))
+        items = having(self.api, LISTING, "group-id", (query.key["security_group_id"] for query in queries))
         rules = {_identity(self.key_of(item)): item for item in items}
         found = (rules.get(_identity(query.key)) for query in queries)
-        return [[self.parse(item, frozenset())] if item else [] for item in found]
+        return [[self._parse(item, tags.from_pairs(item.get("Tags")))] if item else [] for item in found]
 
     def key_of(self, item: Reply) -> Values:
         return standalone_rules.key_of(item, self.connection.account_id)
 
-    def parse(self, item: Reply, wanted: frozenset[str]) -> Live:
+    def _parse(self, item: Reply, tagged: tags.Tags) -> Live:
         id, direction = item["SecurityGroupRuleId"], "egress" if item["IsEgress"] else "ingress"
         description = item.get("Description") or ""
         properties = {"security_group_id": item["GroupId"], "type": direction, "description": description}
-        return self.live(id, tags.from_pairs(item.get("Tags")), properties, {"arn": self.arn(id)})
+        return self.live(id, tagged, properties, {"arn": self.connection.arn("ec2", f"{_NOUN}/{id}")})
 
     def scan(self) -> Iterable[Query]:
-        groups = owned(self.api.items(*SecurityGroup.listing), self.connection.account_id)
+        groups = owned(self.api.items(*GROUPS), self.connection.account_id)
         described = {g["GroupId"] for g in groups if g["GroupName"] != "default" and not _has_manager(g)}
         lists = defaultdict(list)
-        for item in self.describe([]):
+        for item in self.api.items(*LISTING):
             key = self.key_of(item)
             if standalone_rules.is_marked(item):
                 yield Query(key)
@@ -138,9 +141,9 @@ own layer plays those parts.
             taken=["InvalidPermission.Duplicate"],
             GroupId=group,
             IpPermissions=group_rules.render({grant_of(desired.key): description}, group),
-            TagSpecifications=self.tag_specifications(desired),
+            TagSpecifications=tag_specifications(_NOUN, desired),
         )
-        return self.created(reply["SecurityGroupRules"][0] | {"Description": description}, desired)
+        return self._parse(reply["SecurityGroupRules"][0] | {"Description": description}, tags.at_creation(desired))
 
     def change(self, live: Live, desired: Desired, changes: Values) -> None:
         self.api.write(
