@@ -5,6 +5,7 @@ from dataclasses import asdict
 
 from tests.support.aws.cases import AwsCase, case_of, file_of
 
+PROJECT = "gitstate-sweep"  # always the same, so that a secret that awaits deletion is ours to restore
 CASES_ACCOUNT = "123456789012"
 _OTHER_ACCOUNT = re.compile(r"(?<![\w-])\d{12}(?![\w-])")
 
@@ -39,6 +40,7 @@ def for_account(case, account):
         if not isinstance(value, str):
             return value
         value = _OTHER_ACCOUNT.sub(account, value).replace(CASES_ACCOUNT, account)
+        value = value.replace("shop/default", f"{PROJECT}/default")
         for name in case.unique:
             value = re.sub(rf"(?<![\w-]){re.escape(name)}(?![\w-])", f"{name}-{account}", value)
         return value

@@ -2,18 +2,19 @@
 
 import json
 import os
-import secrets
+import re
 import tempfile
 import time
 from functools import partial
 from pathlib import Path
 
-from gitstate.sdk import NO_DEFAULT
 from gitstate.sdk.testing import checks
 from gitstate.sdk.testing.case import case_from
 from gitstate.sdk.testing.project import Project, require
 from gitstate.sdk.testing.trial import Trial
-from gitstate_aws import AwsProvider
+from tests.account.choice import PROJECT
+
+_PROTECTION = re.compile("protect|^disable_api_")
 
 
 class Taken(Exception):
@@ -29,7 +30,7 @@ class AccountTrial(Trial):
 
     def __init__(self, witness, folder, interrupts):
         super().__init__(witness, case_from(witness.case), folder)
-        self.name_project(f"sweep-{secrets.token_hex(4)}")  # an owner that no other object can have
+        self.name_project(PROJECT)
         self._interrupts = interrupts
         self._declared = {}  # each address as it was last applied
         self._is_released = False
@@ -91,7 +92,7 @@ class AccountTrial(Trial):
             return []
         resources = {address: resource | {"deletion": "force"} for address, resource in self._declared.items()}
         complaint = "the cleanup was interrupted"
-        # First as it is, then without what may protect it from a delete, and again as it is, in case that can't load.
+        # First as it is, then without what may protect it from a delete. The third try is for a passing fault.
         for config in (resources, _unprotected(resources), resources):
             if self._interrupts.count > 1:
                 break
@@ -125,17 +126,12 @@ class AccountTrial(Trial):
 
 
 def _unprotected(resources):
-    """With each switch back at its default, if that needs no replace."""
-
-    def kept(resource):
-        specs = AwsProvider.type_named(resource["type"]).properties
+    def lifted(properties):
         return {
-            name: value
-            for name, value in resource.get("properties", {}).items()
-            if value is not True or specs[name].default is NO_DEFAULT or specs[name].immutable
+            name: False if value is True and _PROTECTION.search(name) else value for name, value in properties.items()
         }
 
     return {
-        address: resource | {"properties": kept(resource)} if "properties" in resource else resource
+        address: resource | {"properties": lifted(resource["properties"])} if "properties" in resource else resource
         for address, resource in resources.items()
     }

@@ -33,7 +33,9 @@ class AccountWitness(AwsSweep):
     def look_around(self):
         """From here on, reads leave out what is there now. Tells whether the key is free."""
         is_free = not self.tags()
-        self.before = {name: self.reads.get(name) for name in self.written.reads}
+        # A read with an expression in it is of one object, which will be another by then.
+        fixed = [name for name, read in self.written.reads.items() if self.reads.resolve(read[1]) == read[1]]
+        self.before = {name: self.reads.get(name) for name in fixed}
         self.forget()
         return is_free
 

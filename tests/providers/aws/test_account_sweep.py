@@ -20,6 +20,8 @@ ACCOUNT = "123456789012"
 def sweep(aws, capsys, tmp_path, monkeypatch):
     monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
 
+    aws.page_size = None  # here the separate client goes through the layer too
+
     def run(*arguments, status=0):
         actual = main(["--account", ACCOUNT, *arguments])
         report = capsys.readouterr().out
@@ -78,8 +80,13 @@ def test_a_check_whose_key_is_taken_is_skipped(aws, sweep, tags):
 
 
 def test_a_protected_object_is_removed(aws, sweep):
-    assert "1 passed" in sweep("aws.cloudwatch_log_group", "--check", "changes")
+    assert "1 passed" in sweep("aws.dynamodb_table", "--costly", "--check", "changes")
     assert aws.inventory() == []
+
+
+def test_what_awaits_deletion_does_not_disturb_the_next_sweep(sweep):
+    for _ in range(2):
+        assert "1 passed" in sweep("aws.secretsmanager_secret", "--costly", "--check", "defaults")
 
 
 def test_a_failure_while_the_object_is_released_leaves_nothing(aws, sweep):
