@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import replace
 from typing import TypeVar
 
@@ -23,7 +23,7 @@ from gitstate.sdk import (
     Unfinished,
     Values,
 )
-from gitstate.values.compare import Dropped, differences
+from gitstate.values.compare import Dropped, differences, without_apart
 
 T = TypeVar("T")
 
@@ -130,10 +130,11 @@ class Handle:
         fresh: bool,
         is_new: bool = False,
         sends: Collection[str] = (),
+        apart: Mapping[str, frozenset[str]] | None = None,
     ) -> Live:
         """Bring the properties into line. `desire` gives the whole object, and the properties that may be changed.
 
-        `sends` names write-only ones to send even if their version is the same.
+        `sends` names write-only ones to send even if their version is the same. `apart` has items to leave alone.
         """
         known = [start] if fresh and start.state in _WRITABLE else []
 
@@ -143,6 +144,7 @@ class Handle:
                 raise NotYet(f"{live.id} doesn't show our owner mark", "Run again to plan from what exists now.")
             _refuse(owner_changed(self.subject, start, live))
             desired, properties = desire(live)
+            live = without_apart(live, apart or {}, desired.properties)
             preview = self.client.preview(live, desired, ())
             if preview and preview.forcing:
                 message = f"`{preview.forcing[0]}` turns out to need a new object"

@@ -117,7 +117,7 @@ class Steps:
         assert found
         adopts = change is not None and change.action == "adopt"
         live = handle.mark(found.live, change.new_owner) if change and adopts else found.live
-        live = handle.converge(live, desire, decision.dropped, fresh=adopts, sends=decision.sends)
+        live = handle.converge(live, desire, decision.dropped, fresh=adopts, sends=decision.sends, apart=decision.apart)
         return _with_read(handle, live, self._referred_to[declaration.address] & decision.overwritten)
 
     def _desired(self, change: Change | None, key: Values, properties: Values) -> Desired:

@@ -51,7 +51,8 @@ def by_id(kind: type[ResourceType]) -> type[ResourceType]:
 
 def _derived(kind: type[ResourceType], **members: Any) -> type[ResourceType]:
     links = vars(ResourceType)["links"]  # the type's own would expect its key
-    return type(kind.__name__, (kind,), {"_named_type": kind, "links": links, "part_of": None, **members})
+    alone = {"links": links, "part_of": None, "item_of": None}
+    return type(kind.__name__, (kind,), {"_named_type": kind, **alone, **members})
 
 
 def named_type(kind: type[ResourceType]) -> type[ResourceType]:

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import replace
 
-from gitstate.config import ProviderConfig, Tree, resource_types
+from gitstate.config import Declaration, ProviderConfig, Tree, resource_types
 from gitstate.config.type_hints import hint_for
 from gitstate.diagnostics import Failure, error, some, warning
 from gitstate.discover.mentions import Mentions
@@ -17,12 +17,14 @@ from gitstate.live.connections import Connections
 from gitstate.live.found import Found, ObjectId
 from gitstate.live.scan import ScanListener, scan
 from gitstate.plan.bind_providers import bind
+from gitstate.plan.diff.inline_items import items_apart, whole_of
 from gitstate.plan.diff.inline_parts import declared_apart, is_inline
 from gitstate.plan.find import FoundObjects, only
 from gitstate.plan.read.observe import slot_of
 from gitstate.project.project import Project
 from gitstate.safety.ownership import meant_among
 from gitstate.sdk import ProviderError, Runtime
+from gitstate.values.compare import without_apart
 from gitstate.values.inputs import HIDDEN, Inputs
 from gitstate.values.keys import key_can_change, key_text
 
@@ -50,8 +52,11 @@ class Survey:
         wholes = {found_id: tree[address] for found_id, address in self.addresses.items()}
         undeclared = [found for found in self.found if found.id not in self._declared and not is_inline(found, wholes)]
         unmanaged = self._findable(self.adoptable(undeclared, types))
-        apart = declared_apart([*self._declared.values(), *self._siblings.claimed.values()])
-        self.unmanaged = [_without(found, apart.get(found.id, ())) for found in unmanaged]
+        declared = [*self._declared.values(), *self._siblings.claimed.values()]
+        apart, items = declared_apart(declared), items_apart(declared)
+        self.unmanaged = [
+            _without(found, apart.get(found.id, ()), items.get(found.id, {})) for found in _once(unmanaged, wholes)
+        ]
         self._warn_of_siblings(undeclared)
 
     @property
@@ -159,8 +164,18 @@ def described(found: Found) -> str:
     return f"{found.type.name} {which if is_shown else HIDDEN}"
 
 
-def _without(found: Found, names: Collection[str]) -> Found:
-    properties = {name: value for name, value in found.live.properties.items() if name not in names}
+def _once(objects: list[Found], declarations: Mapping[ObjectId, Declaration]) -> Iterator[Found]:
+    """Without an item whose parent is among them, or declares the list that it belongs in."""
+    ids = {found.id for found in objects}
+    for found in objects:
+        id, name = whole_of(found) or (None, "")
+        if id not in ids and not (id in declarations and name in declarations[id].properties):
+            yield found
+
+
+def _without(found: Found, names: Collection[str], items: Mapping[str, frozenset[str]]) -> Found:
+    read = without_apart(found.live, items, {}).properties
+    properties = {name: value for name, value in read.items() if name not in names}
     return replace(found, live=replace(found.live, properties=properties))
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from gitstate.changes.model import Change
@@ -21,6 +22,7 @@ class Decision:
     change: Change | None = None
     after: Values = field(default_factory=dict)  # the properties that the run sets
     dropped: Dropped = field(default_factory=dict)
+    apart: Mapping[str, frozenset[str]] = field(default_factory=dict)  # by property, items that others declare
     unedited: frozenset[str] = frozenset()  # properties whose ignored parts nobody else has changed
     kept: frozenset[str] = frozenset()  # properties that stay as they are, though their source has moved
     wanted: frozenset[str] = frozenset()  # what to read of it

@@ -17,6 +17,7 @@ from gitstate.plan.bind_providers import connect, lost_servers
 from gitstate.plan.changed.selection import Selection
 from gitstate.plan.decision import Decision
 from gitstate.plan.diff.head import diff_head
+from gitstate.plan.diff.inline_items import declared_twice
 from gitstate.plan.diff.inline_parts import clashes
 from gitstate.plan.diff.lost_edits import lost_edits
 from gitstate.plan.diff.missing_inputs import MissingInputs
@@ -145,7 +146,7 @@ def _plan(
     problems = [problem for decision in decisions.values() for problem in decision.problems]
     problems += [*(orphans.waiting(unclaimed, removals) if sweeping else ()), *postponed.diagnostics()]
     problems += [*put_off, *removing.findings, *shared, *clashes(diff, removals), *lost_servers(decisions)]
-    problems += () if sweeping else lost_edits(old, decisions)
+    problems += () if sweeping else (*lost_edits(old, decisions), *declared_twice(old, decisions))
     problems += () if only_compares else lowered(old, decisions, undoing=request.undoing)
     skipped = tuple(uncompared(old, decisions, missing, excluded) if request.purpose == "drift" else ())
     problems += unset_parameters(skipped, decisions, missing)

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from gitstate.changes.model import Change
 from gitstate.diagnostics import Finding
-from gitstate.live.found import Found
+from gitstate.live.found import Found, ObjectId
 from gitstate.live.holds import Holds
 from gitstate.safety.deletes import lift_for
 from gitstate.safety.findings.deletes import InUse, Unchecked, UsedByOutsiders
@@ -47,16 +47,25 @@ def _owners(consumers: Sequence[Consumer]) -> tuple[str, ...]:
     return tuple(dict.fromkeys(consumer.owner for consumer in consumers))
 
 
+def _parents(child: Found) -> list[ObjectId]:
+    named = ((kind, child.attribute(name)) for name, kind in child.type.parent_fields.items())
+    return [(child.client.scope, kind, id) for kind, id in named if kind and isinstance(id, str)]
+
+
 def by_outsiders(proposal: Proposal, runtime: Runtime) -> Iterator[Finding]:
     """Going by the API's own list, which has objects that no commit declared."""
     doomed = [each for each in proposal.doomed if each.found and each.found.client.offers("holders")]
     going = {each.found.id for each in proposal.doomed if each.found}
     known = {survivor.found.id: survivor.found for survivor in proposal.survivors} if doomed else {}
+    ours = (*known.values(), *(each.found for each in proposal.doomed if each.found))
+    children = [found for found in ours if found.type.parent_fields]
 
     def outsiders(found: Found, force: bool) -> tuple[str, ...]:
         holders = [(found.client.scope, kind, id) for kind, id in found.client.holders(found.live, force)]
         holds = Holds([found])
-        unseen = (id for id in holders if id not in going and not (id in known and holds.of(known[id])))
+        # The API names a role for its attached policy, which may be an object of its own.
+        seen = going | {parent for child in children if holds.of(child) for parent in _parents(child)}
+        unseen = (id for id in holders if id not in seen and not (id in known and holds.of(known[id])))
         return tuple(f"{id[1]} {id[2]}" for id in unseen if not proposal.lets_go(id, found))
 
     def check(each: Doomed) -> Finding | None:

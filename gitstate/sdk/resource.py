@@ -95,6 +95,9 @@ class Live:
     If so it is ours, and if not it is a conflict, whoever its parent is.
     """
 
+    apart: Mapping[str, frozenset[str]] = field(default_factory=dict)
+    """By property, the items that a mark shows to be objects of their own: see `item_of`."""
+
     defaults: Values = field(default_factory=dict)
     """What a dropped property returns to in place of its field's `default`, where that depends on the object."""
 
@@ -211,6 +214,13 @@ class ResourceType(ABC):
 
     part_of: ClassVar[tuple[str, str] | None] = None
     """A type and its property, if an object is that property of the one with the same id. Both types `predict` it."""
+
+    item_of: ClassVar[tuple[str, str, str] | None] = None
+    """If an object is one item of a parent's list or mapping: its attribute in `parent_fields`, that property, and its
+    attribute that gives the item or the entry's name. The parent's property then leaves the item alone.
+
+    `find` gives both attributes among the properties, spelled as the parent has them.
+    """
 
     timeout: ClassVar[float] = 600
     """Seconds to wait for one change, unless config says otherwise."""

@@ -62,6 +62,21 @@ def differences(kind: type[ResourceType], live: Live, properties: Values, droppe
     return changes | {name: value for name, value in properties.items() if kind.properties[name].sent_with in changes}
 
 
+def without_apart(live: Live, more: Mapping[str, frozenset[str]], declared: Values) -> Live:
+    """Without the items that are objects of their own, by its marks or by `more`, unless it declares them too."""
+    if not (live.apart or more):
+        return live
+    properties = dict(live.properties)
+    for name, items in (*live.apart.items(), *more.items()):
+        own, value = declared.get(name), properties.get(name)
+        hidden = {item for item in items if not (isinstance(own, list | dict) and item in own)}
+        if isinstance(value, list):
+            properties[name] = [item for item in value if item not in hidden]
+        elif isinstance(value, dict):
+            properties[name] = {item: entry for item, entry in value.items() if item not in hidden}
+    return replace(live, properties=properties)
+
+
 def _is_raised(live: Any, recipe: Any) -> bool:
     """Whether a generated value is to be made anew. With a version that isn't known yet, it may be."""
     was, wanted = generation(live), generation(recipe)

@@ -9,6 +9,7 @@ from gitstate.sdk import Desired, Field, Live, ProviderError, Values
 
 OWNER = "gitstate:owner"
 CREATOR = "gitstate:created-by"
+ITEM = "gitstate:item:"  # starts the name of the mark of an item that has no tags, on its parent
 
 SCHEMA: Values = {
     "type": "object",

@@ -30,7 +30,7 @@ from gitstate.safety.findings.edits import CannotSend
 from gitstate.safety.findings.ownership import AdoptWouldReplace, NotOurs
 from gitstate.safety.ownership import counts_as_ours
 from gitstate.sdk import UNKNOWN, Desired, Live, Marking, Preview, ProviderError, State, Values, is_known
-from gitstate.values.compare import Dropped, canonical, differences
+from gitstate.values.compare import Dropped, canonical, differences, without_apart
 from gitstate.values.keep_live import inherited, over_live
 from gitstate.values.keys import whole_parts
 
@@ -135,7 +135,10 @@ class _Deciding:
 
     def _existing(self, decision: Decision, found: Found, declared: Values) -> Decision:
         declaration, owner = self._declaration, found.live.owner
-        decision = replace(decision, unedited=unedited(self._version, self._old, found))
+        apart = self._facts.items_apart.get(found.id, {})
+        if apart or found.live.apart:
+            found = replace(found, live=without_apart(found.live, apart, declared))
+        decision = replace(decision, found=found, apart=apart, unedited=unedited(self._version, self._old, found))
         wanted = over_live(declaration, decision.key, declared, found.live.properties, decision.unedited)
         wanted = self._missing.comparable(declaration, self._completed(wanted, is_new=False), found.live.properties)
         ignored = (*declaration.ignore, *((name,) for name in declared if name not in wanted))

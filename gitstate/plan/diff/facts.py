@@ -7,6 +7,7 @@ from collections.abc import Collection
 from gitstate.config import Ref
 from gitstate.plan.decision import Decision
 from gitstate.plan.diff.answers import Answers
+from gitstate.plan.diff.inline_items import items_apart, managed_items
 from gitstate.plan.diff.inline_parts import declared_apart
 from gitstate.plan.diff.matching import Matching
 from gitstate.plan.diff.missing_inputs import MissingInputs
@@ -30,3 +31,4 @@ class Facts:
         self.secrecy = Secrecy(old, self.decided, missing.inputs)
         managed = (version.identity for version in old.lineage.head.values() if is_managed(version))
         self.apart = declared_apart(found for identity in managed for found in old.observation.reachable(identity))
+        self.items_apart = items_apart(managed_items(old))

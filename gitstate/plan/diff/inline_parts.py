@@ -9,6 +9,7 @@ from gitstate.config import Declaration, references
 from gitstate.diagnostics import Finding
 from gitstate.live.found import Found, ObjectId
 from gitstate.plan.decision import Decision
+from gitstate.plan.diff.inline_items import items_and_wholes
 from gitstate.plan.read.lineage import Identity, Lineage, Version, is_managed
 from gitstate.plan.read.observe import written_key
 from gitstate.safety.findings.declarations import Clash
@@ -42,6 +43,9 @@ def counterparts(lineage: Lineage) -> dict[Identity, list[Identity]]:
         if identity.client and identity.type.part_of:
             parts[identity.type.part_of].append(identity)
     pairs: dict[Identity, list[Identity]] = defaultdict(list)
+    for item, whole in items_and_wholes(lineage):
+        pairs[item].append(whole)
+        pairs[whole].append(item)
     for (kind, name), members in parts.items():
         wholes: dict[object, list[Identity]] = defaultdict(list)
         for version in lineage.head.values():

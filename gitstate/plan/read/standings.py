@@ -68,7 +68,19 @@ class Standings:
             return bool(ours) and all(ours)
         for named, is_declared in self._named(version.client, key, found):
             ours.append(is_declared if version.age == 0 else named.live.owner in self._owners)
-        return any(ours)
+        return any(ours) or (version.age == 0 and found is None and self._names_a_new_parent(version, key))
+
+    def _names_a_new_parent(self, version: Version, key: Values) -> bool:
+        """`resources.role.name` is plain text by now, and a parent that is yet to be made has no id to match it."""
+        kinds = version.declaration.type.parent_fields
+        return any(
+            parent.client.predict(parent.declaration.key).get("id") == key[name]
+            for parent in (version.peers[address] for address in version.declaration.depends_on)
+            if is_managed(parent) and parent.identity.type.marking is not Marking.NEVER
+            if parent.client.scope == version.client.scope and not references(parent.declaration.key)
+            for name, kind in kinds.items()
+            if kind == parent.identity.type.name and isinstance(key.get(name), str)
+        )
 
     def is_created(self, version: Version, found: Found) -> bool:
         """Whether we created it, and didn't adopt it. One with no mark goes by its parent."""

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping
+from dataclasses import replace
 from typing import Any
 
 from gitstate.changes.deletion_policy import DeletionPolicy
@@ -13,6 +14,7 @@ from gitstate.diagnostics import Finding
 from gitstate.live.found import ObjectId
 from gitstate.live.key_index import KeyIndex
 from gitstate.plan.decision import Decision
+from gitstate.plan.diff.inline_items import is_left_to_whole
 from gitstate.plan.diff.inline_parts import is_inline
 from gitstate.plan.diff.lists.decide import takes_over
 from gitstate.plan.read.lineage import Version
@@ -83,6 +85,8 @@ class Removals:
         found, (version, deletion) = old.found, self._governing(old)
         if not old.managed or is_inline(found, self._declarations):
             return None
+        if is_left_to_whole(found, self._claimed, self._old):
+            deletion = replace(deletion, policy="keep")
         if any(takes_over(each.version, each.key, version, found) for each in self._lists):
             is_ours = found.live.owner in self._lineage.owners
             return _decision("release", version, old, ground="lookup") if is_ours else None

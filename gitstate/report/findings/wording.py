@@ -33,4 +33,4 @@ def _subject(finding: AboutChange | AboutResource) -> Subject:
 
 
 def object_of(subject: Subject) -> str:
-    return f"{subject.type} {key_text(subject.key)}"
+    return f"{subject.type} {key_text(subject.key)}".rstrip()

@@ -109,7 +109,7 @@ def ownership(trial: Trial) -> None:
 
     if trial.is_marked:
         _release_and_adopt(trial)
-    else:
+    elif _has_marked_parent(trial):
         trial.doing = "keeping it, and declaring it again"
         trial.expect(trial.apply(trial.given, _RELEASE), {})
         trial.expect(trial.declare({}), {})
@@ -122,6 +122,12 @@ def ownership(trial: Trial) -> None:
     probes.deletes_again(*deletes[-1])
     trial.audit("write")
     trial.settled()
+
+
+def _has_marked_parent(trial: Trial) -> bool:
+    """Without one, nothing shows that a kept object was ever ours."""
+    parents = set(trial.kind.parent_fields.values()) or {None}
+    return any(kind.marking is not Marking.NEVER and parents & {kind.name, None} for kind in trial.kinds)
 
 
 def _release_and_adopt(trial: Trial) -> None:

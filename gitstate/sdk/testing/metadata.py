@@ -26,7 +26,7 @@ def example_of(kind: type[ResourceType]) -> Values:
 
 
 def faults(provider: type[Provider], kind: type[ResourceType], case: Case) -> Iterator[str]:
-    if missing := [name for name in ("doc", "example", "key") if not getattr(kind, name, None)]:
+    if missing := [name for name in ("doc", "example", "key") if getattr(kind, name, "") == ""]:
         yield from (f"It has no `{name}`." for name in missing)
         return
     yield from _of_provider(provider, kind)

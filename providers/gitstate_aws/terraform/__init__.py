@@ -16,7 +16,7 @@ PROVIDER = TerraformProvider(
     default_mark=block.default_mark,
     mark_block=block.MARK,
     located=block.located,
-    environment={"TF_AWS_IGNORE_TAGS_KEYS": tags.CREATOR},
+    environment={"TF_AWS_IGNORE_TAGS_KEYS": tags.CREATOR, "TF_AWS_IGNORE_TAGS_KEY_PREFIXES": tags.ITEM},
     steady=("aws_arn", "aws_caller_identity", "aws_default_tags", "aws_partition", "aws_region"),
     identifiers=("id", "arn"),
 )

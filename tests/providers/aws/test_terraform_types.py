@@ -105,7 +105,7 @@ def test_a_removed_rule_spares_the_ranges_that_another_declares():
 
 def test_every_native_type_has_an_entry_and_the_page_lists_them():
     assert {entry.native.name for entry in TYPES.values() if not entry.part} == {
-        t.name for t in AwsProvider.types if not t.lookup_only
+        t.name for t in AwsProvider.types if not (t.lookup_only or t.item_of)
     }
     assert all(entry.becomes in entry.native.properties for entry in TYPES.values() if entry.part and entry.becomes)
     generator = runpy.run_path(str(FOLDER.parents[3] / "docs/generate_terraform_types.py"))
