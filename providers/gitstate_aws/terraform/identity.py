@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 
 from gitstate.sdk import Live, TerraformType, Values
 from gitstate_aws import policy
-from gitstate_aws.resources.identity.iam_instance_profile import InstanceProfile
-from gitstate_aws.resources.identity.iam_policy import Policy
 from gitstate_aws.resources.identity.iam_role import Role
+from gitstate_aws.resources.identity.iam_user import User
 from gitstate_aws.resources.secrets.kms_alias import Alias
 from gitstate_aws.resources.secrets.kms_key import Key
 from gitstate_aws.resources.secrets.secretsmanager_secret import Secret
@@ -30,6 +30,16 @@ def _has_inline(attributes: Values, role: Live) -> bool:
 def _inline(policies: object) -> Values:
     known = [each for each in policies if isinstance(each, dict)] if isinstance(policies, list) else []
     return {"inline_policies": {each.get("name"): each.get("policy") for each in known}}
+
+
+def _is_member(attributes: Values, user: Live) -> bool:
+    return not set(map(str.lower, user.properties["groups"])).isdisjoint(map(str.lower, attributes.get("groups", ())))
+
+
+def _groups_left(attributes: Values, others: Sequence[Values], user: Live) -> Values | None:
+    kept = {name.lower() for other in others for name in other.get("groups", ())}
+    left = [name for name in attributes.get("groups", ()) if name.lower() not in kept]
+    return {"groups": left} if _is_member({"groups": left}, user) else None
 
 
 def _only_delegates(key: Live) -> bool:
@@ -62,8 +72,6 @@ def _version(attributes: Values, secret: Live) -> Values:
 
 
 TYPES = {
-    "aws_iam_instance_profile": named(InstanceProfile),
-    "aws_iam_policy": named(Policy),
     "aws_iam_role": named(Role, declares=lambda attributes: _inline(attributes.get("inline_policy"))),
     "aws_iam_role_policy": TerraformType(
         Role,
@@ -90,6 +98,17 @@ TYPES = {
         inlined_as=("managed_policy_arns",),
         declares=lambda attributes: {"managed_policy_arns": [attributes["policy_arn"]]},
         becomes="managed_policy_arns",
+    ),
+    "aws_iam_user_group_membership": TerraformType(
+        User,
+        {"name": "user"},
+        part="membership",
+        also=("groups",),
+        wanted=frozenset({"groups"}),
+        exists=_is_member,
+        remainder=_groups_left,
+        declares=lambda attributes: _given(attributes, "groups", "groups"),
+        becomes="groups",
     ),
     "aws_kms_alias": TerraformType(
         Alias, NAME, seed=outputs("arn", "target_key_arn"), marked=False, parent=("target_key_id", Key)

@@ -1,1 +1,1 @@
-"""Roles and policies."""
+"""Roles, users, groups, policies and identity providers."""

@@ -1,18 +1,30 @@
-"""What IAM's types share: it ignores the case of a tag's name."""
+"""What IAM's types share. It ignores the case of names, those of tags included."""
 
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from typing import ClassVar
 
-from gitstate.sdk import Desired, Live, ProviderError, Values, holds_nothing
+from gitstate.sdk import Desired, Live, ProviderError, Values
 from gitstate_aws.resource import AwsResource, Problems
+
+NAME = r"^[a-zA-Z0-9_+=,.@-]{1,128}$"
+SHORT_NAME = r"^[a-zA-Z0-9_+=,.@-]{1,64}$"  # a role's or a user's
+PATH = r"^/([!-~]{1,510}/)?$"
+PATH_DOC = "A prefix in the ARN, such as `/service/`."
+POLICY_ARN = r"^arn:[a-z-]+:iam::[a-z0-9]+:policy/.+$"
+
+
+def link(kind: str, *names: object) -> list[str]:
+    """Orders a role, user or group before what writes its name out."""
+    return [f"iam {kind.lower()} {name.lower()}" for name in names if isinstance(name, str)]
 
 
 class IamResource(AwsResource):
     service = "iam"
     is_global = True
     absent = ("NoSuchEntity",)
-    contents = holds_nothing
+    passing: ClassVar[Mapping[str, float]] = {"ConcurrentModification": 1, "DeleteConflict": 1}
 
     @classmethod
     def conflicts(cls, key: Values, properties: Values) -> Problems:

@@ -1,20 +1,30 @@
 from __future__ import annotations
 
-from collections.abc import Iterable
-
-from gitstate.sdk import Desired, Live, Output, Permissions, Query, Values
+from gitstate.sdk import Live, Permissions
 from gitstate_aws import additions, tags
 from gitstate_aws.client import Reply
-from gitstate_aws.fields import allow, text
-from gitstate_aws.resource import NamedResource
-from gitstate_aws.resources.identity.iam import IamResource
-from gitstate_aws.resources.identity.iam_role import NAME, PATH
-from gitstate_aws.tags import Tagging
+from gitstate_aws.declared import (
+    Call,
+    Create,
+    Data,
+    DeclaredType,
+    Each,
+    Read,
+    Scalar,
+    TagCalls,
+    arn,
+    keyed,
+    member,
+    output,
+)
+from gitstate_aws.fields import matching
+from gitstate_aws.resources.identity.iam import NAME, PATH, PATH_DOC, IamResource
 
 _CLOSED_REGION = "UnauthorizedOperation:service control policy"
+_REMOVE_ROLE = Call("RemoveRoleFromInstanceProfile", unless=IamResource.absent, RoleName="{item}")
 
 
-class InstanceProfile(IamResource, NamedResource):
+class InstanceProfile(IamResource, DeclaredType):
     name = "aws.iam_instance_profile"
     doc = "Gives a role to EC2 instances. Its `id` is its name."
     example = """\
@@ -41,65 +51,40 @@ credentials for up to an hour. A profile that others' instances use, or that has
 deleted or replaced only with `deletion: force`. Every region is searched, save those that the organization's service
 control policies close.
 """
-    key = {"name": text("The profile's name. IAM ignores its case.", NAME, required=True, normalize=str.lower)}
+    key = {
+        "name": keyed(
+            "InstanceProfileName",
+            "The profile's name. IAM ignores its case.",
+            schema=matching(NAME),
+            normalize=str.lower,
+        )
+    }
     properties = {
-        "role": text("The role's name.", NAME, default=None, normalize=str.lower, holds="aws.iam_role"),
-        "path": PATH,
-        "tags": tags.PROPERTY,
+        "role": member(
+            "RoleName",
+            "The role's name.",
+            shape=Scalar(matching(NAME)),
+            read="Roles[0].RoleName",
+            default=None,
+            normalize=str.lower,
+            holds="aws.iam_role",
+        ),
+        "path": member("Path", PATH_DOC, schema=matching(PATH), default="/", immutable=True),
     }
     outputs = {
-        "arn": Output("The profile's ARN.", identifies=True),
-        "unique_id": Output("An id that a later profile of this name won't have."),
+        "arn": arn("Arn", "The profile's ARN."),
+        "unique_id": output("InstanceProfileId", "An id that a later profile of this name won't have."),
     }
-    permissions = allow(
-        "iam",
-        read="GetInstanceProfile",
-        write="CreateInstanceProfile DeleteInstanceProfile AddRoleToInstanceProfile RemoveRoleFromInstanceProfile"
-        " PassRole TagInstanceProfile UntagInstanceProfile",
-        scan="ListInstanceProfiles",
-        also=Permissions(read=("ec2:DescribeInstances", "ec2:DescribeRegions")),
-    )
+    permissions = Permissions(read=("ec2:DescribeInstances", "ec2:DescribeRegions"), write=("iam:PassRole",))
 
-    tagging = Tagging("TagInstanceProfile", "UntagInstanceProfile", "InstanceProfileName")
-    passing = {"ConcurrentModification": 1, "DeleteConflict": 1, "LimitExceeded:InstanceSessionsPerInstanceProfile": 1}
-
-    def predict(self, key: Values) -> Values:
-        return {"id": key["name"]}
-
-    def read(self, query: Query) -> Live | None:
-        reply = self.api.get("GetInstanceProfile", InstanceProfileName=query.key["name"])
-        return self._parse(reply["InstanceProfile"]) if reply else None
-
-    def scan(self) -> Iterable[Query]:
-        items = self.api.items("ListInstanceProfiles", "InstanceProfiles", MaxItems=1000)
-        return [Query({"name": item["InstanceProfileName"]}) for item in items]
-
-    def _parse(self, item: Reply) -> Live:
-        properties = {"role": next((role["RoleName"] for role in item["Roles"]), None), "path": item["Path"]}
-        outputs = {"arn": item["Arn"], "unique_id": item["InstanceProfileId"]}
-        return self.live(item["InstanceProfileName"], tags.from_pairs(item.get("Tags")), properties, outputs)
-
-    def create(self, desired: Desired) -> Live:
-        pairs = tags.to_pairs(tags.at_creation(desired))
-        reply = self.api.write(
-            "CreateInstanceProfile",
-            taken=["EntityAlreadyExists"],
-            InstanceProfileName=desired.key["name"],
-            Path=desired.properties.get("path"),
-            Tags=pairs,
-        )
-        return self._parse(reply["InstanceProfile"] | {"Tags": pairs})
-
-    def change(self, live: Live, desired: Desired, changes: Values) -> None:
-        self._empty(live)
-        if changes["role"]:
-            self.api.write("AddRoleToInstanceProfile", InstanceProfileName=live.id, RoleName=changes["role"])
-
-    def _empty(self, live: Live) -> None:
-        if role := live.properties["role"]:
-            self.api.write(
-                "RemoveRoleFromInstanceProfile", unless=self.absent, InstanceProfileName=live.id, RoleName=role
-            )
+    finds = Read("GetInstanceProfile", "InstanceProfile")
+    scans = Read("ListInstanceProfiles", "InstanceProfiles", MaxItems=1000)
+    creates = Create("CreateInstanceProfile", "InstanceProfile", taken="EntityAlreadyExists")
+    updates = [Each("role", Call("AddRoleToInstanceProfile", RoleName="{item}"), _REMOVE_ROLE, removes_first=True)]
+    deletes = Call("DeleteInstanceProfile")
+    tag_calls = TagCalls("TagInstanceProfile", "UntagInstanceProfile")
+    data = [Data("a role that no commit gave it")]
+    passing = {**IamResource.passing, "LimitExceeded:InstanceSessionsPerInstanceProfile": 1}
 
     def parts(self, live: Live) -> dict[str, str]:
         role = live.properties["role"]
@@ -127,5 +112,6 @@ control policies close.
         return [each for reservation in reservations for each in reservation["Instances"]]
 
     def remove(self, live: Live, force: bool) -> None:
-        self._empty(live)
-        self.api.write("DeleteInstanceProfile", InstanceProfileName=live.id)
+        if role := live.properties["role"]:
+            self.send(_REMOVE_ROLE, self.facts(live, item=role))
+        super().remove(live, force)

@@ -4,13 +4,25 @@ import re
 from collections.abc import Iterable, Sequence
 from functools import partial
 
-from gitstate.sdk import Desired, Field, Live, NotYet, Output, ProviderError, Query, Values
-from gitstate_aws import policy, tags
+from gitstate.sdk import Desired, Live, NotYet, ProviderError, Query, Values
+from gitstate_aws import policy
 from gitstate_aws.client import Reply
-from gitstate_aws.fields import TEXT, allow, text
-from gitstate_aws.resources.identity.iam import IamResource
-from gitstate_aws.resources.identity.iam_role import NAME, PATH
-from gitstate_aws.tags import Tagging
+from gitstate_aws.declared import (
+    POLICY,
+    Call,
+    Create,
+    DeclaredType,
+    Nothing,
+    Read,
+    Sighting,
+    TagCalls,
+    arn,
+    keyed,
+    member,
+    output,
+)
+from gitstate_aws.fields import TEXT, allow, matching
+from gitstate_aws.resources.identity.iam import NAME, PATH, PATH_DOC, IamResource
 
 _KINDS = ("Role", "User", "Group")
 
@@ -19,7 +31,7 @@ def _is_managed_by_aws(arn: str) -> bool:
     return arn.split(":")[4:5] == ["aws"]
 
 
-class Policy(IamResource):
+class Policy(IamResource, DeclaredType):
     name = "aws.iam_policy"
     doc = "A managed policy, which several roles can share. Its `id` is its ARN."
     example = """\
@@ -33,8 +45,9 @@ read_assets:
         - {Effect: Allow, Action: "s3:GetObject", Resource: "arn:aws:s3:::shop-assets/*"}
 """
     notes = """\
-Policies belong to the account, not to a region. Attach one with a role's `managed_policy_arns`. The ARN includes
-`path`, so a new policy's is known only once it exists.
+Policies belong to the account, not to a region. Attach one with a role's `managed_policy_arns`, or with an attachment
+of its own, such as `aws.iam_user_policy_attachment`. The ARN includes `path`,
+so a new policy's is known only once it exists.
 
 A lookup also finds AWS's own policies, such as `ReadOnlyAccess` or `AWSLambdaBasicExecutionRole`, under any path and in
 any partition. If the account has a policy of the same name, the lookup is refused: look the one that you mean up by its
@@ -47,26 +60,43 @@ A policy that is still attached to something that config doesn't declare is deta
 `deletion: force`. One that is its permissions boundary is never taken off, since that would widen access. Both are
 checked in the plan, and again just before the delete.
 """
-    key = {"name": text("The policy's name. IAM ignores its case.", NAME, required=True, normalize=str.lower)}
+    key = {
+        "name": keyed(
+            "PolicyName", "The policy's name. IAM ignores its case.", schema=matching(NAME), normalize=str.lower
+        )
+    }
     properties = {
-        "policy": policy.field("What it allows or denies.", required=True),
-        "description": Field({**TEXT, "maxLength": 1000}, "What the policy is for.", default="", immutable=True),
-        "path": PATH,
-        "tags": tags.PROPERTY,
+        "policy": member(
+            "PolicyDocument",
+            "What it allows or denies. A mapping or JSON text.",
+            shape=POLICY,
+            read="Document",
+            required=True,
+        ),
+        "description": member(
+            "Description", "What the policy is for.", schema={**TEXT, "maxLength": 1000}, default="", immutable=True
+        ),
+        "path": member("Path", PATH_DOC, schema=matching(PATH), default="/", immutable=True),
     }
     outputs = {
-        "arn": Output("The policy's ARN.", identifies=True),
-        "policy_id": Output("An id that a later policy of this name won't have."),
+        "arn": arn("Arn", "The policy's ARN."),
+        "policy_id": output("PolicyId", "An id that a later policy of this name won't have."),
     }
     permissions = allow(
         "iam",
-        read="GetPolicy GetPolicyVersion ListPolicies ListEntitiesForPolicy",
-        write="CreatePolicy DeletePolicy CreatePolicyVersion DeletePolicyVersion ListPolicyVersions"
-        " DetachRolePolicy DetachUserPolicy DetachGroupPolicy TagPolicy UntagPolicy",
+        read="ListPolicies ListEntitiesForPolicy",
+        write="CreatePolicyVersion DeletePolicyVersion ListPolicyVersions"
+        " DetachRolePolicy DetachUserPolicy DetachGroupPolicy",
     )
 
-    tagging = Tagging("TagPolicy", "UntagPolicy", "PolicyArn")
-    passing = {"ConcurrentModification": 1, "DeleteConflict": 1}
+    id = "{arn}"
+    target = {"PolicyArn": "{arn}"}
+    finds = Read("GetPolicy", "Policy")
+    details = [Read("GetPolicyVersion", "PolicyVersion", only="policy", VersionId="{DefaultVersionId}")]
+    creates = Create("CreatePolicy", "Policy", taken="EntityAlreadyExists")
+    deletes = Call("DeletePolicy")
+    tag_calls = TagCalls("TagPolicy", "UntagPolicy")
+    data = [Nothing()]
 
     def find(self, queries: Sequence[Query]) -> Sequence[Sequence[Live]]:
         """A policy is read by its ARN, so one that is not at the usual path has to be looked for in the list."""
@@ -102,29 +132,8 @@ checked in the plan, and again just before the delete.
         return [item for item in listed if _is_managed_by_aws(item["Arn"]) == (scope == "AWS")]
 
     def _read(self, arn: str, wanted: frozenset[str]) -> Live | None:
-        item = self.api.get("GetPolicy", PolicyArn=arn).get("Policy")
-        if not item or "policy" not in wanted:
-            return item and self._parse(item, {})
-        version = self.api.read("GetPolicyVersion", PolicyArn=item["Arn"], VersionId=item["DefaultVersionId"])
-        return self._parse(item, {"policy": version["PolicyVersion"]["Document"]})
-
-    def _parse(self, item: Reply, more: Values) -> Live:
-        properties = {"description": item.get("Description", ""), "path": item["Path"], **more}
-        outputs = {"arn": item["Arn"], "policy_id": item["PolicyId"]}
-        return self.live(item["Arn"], tags.from_pairs(item.get("Tags")), properties, outputs)
-
-    def create(self, desired: Desired) -> Live:
-        wanted = self.defaults() | dict(desired.properties)
-        sent = {"Description": wanted["description"], "Tags": tags.to_pairs(tags.at_creation(desired))}
-        item = self.api.write(
-            "CreatePolicy",
-            taken=["EntityAlreadyExists"],
-            PolicyName=desired.key["name"],
-            PolicyDocument=policy.render(wanted["policy"]),
-            Path=wanted["path"],
-            **sent,
-        )["Policy"]
-        return self._parse(item | sent, {"policy": wanted["policy"]})  # the reply leaves some of it out
+        item = next(self.items(self.finds, {"arn": arn}), None)
+        return self.parse(Sighting(item, {}), wanted) if item else None
 
     def change(self, live: Live, desired: Desired, changes: Values) -> None:
         self.api.write_within(
@@ -153,7 +162,7 @@ checked in the plan, and again just before the delete.
         for kind, name in self._users(live.id, "PermissionsPolicy") if force else ():
             self.api.write(f"Detach{kind}Policy", unless=self.absent, PolicyArn=live.id, **{f"{kind}Name": name})
         self._delete_old_versions(live.id)
-        self.api.write("DeletePolicy", PolicyArn=live.id)
+        super().remove(live, force)
 
     def _users(self, arn: str, usage: str) -> list[tuple[str, str]]:
         pages = self.api.pages("ListEntitiesForPolicy", PolicyArn=arn, PolicyUsageFilter=usage)

@@ -1,25 +1,40 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
-from dataclasses import replace
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 from functools import cache, partial
 from typing import Any
 
-from gitstate.sdk import Desired, Field, Live, NotYet, Output, Query, Values
+from gitstate.sdk import (
+    Desired,
+    Field,
+    Links,
+    Live,
+    NotYet,
+    Output,
+    ProviderError,
+    Query,
+    Values,
+    holds_nothing,
+    is_known,
+)
 from gitstate_aws import additions, policy, tags
 from gitstate_aws.client import Reply
 from gitstate_aws.fields import TEXT, allow, integer, list_of, matching, text, unordered
 from gitstate_aws.resource import NamedResource
-from gitstate_aws.resources.identity.iam import IamResource
+from gitstate_aws.resources.identity import item_marks
+from gitstate_aws.resources.identity.iam import NAME, PATH, PATH_DOC, POLICY_ARN, SHORT_NAME, IamResource, link
 from gitstate_aws.tags import Tagging, Tags
 
-NAME = r"^[a-zA-Z0-9_+=,.@-]{1,128}$"
-PATH = text("A prefix in the ARN, such as `/service/`.", r"^/([!-~]{1,510}/)?$", default="/", immutable=True)
-
-_POLICY_ARN = r"^arn:[a-z-]+:iam::[a-z0-9]+:policy/.+$"
 _BUILT_IN_PATHS = ("/aws-service-role/", "/aws-reserved/")  # service-linked roles, and those of Identity Center
 _BUILT_IN_NAMES = ("OrganizationAccountAccessRole", "AWSControlTowerExecution")
+_POLICIES = ("managed_policy_arns", "inline_policies")
+
+
+@dataclass(frozen=True)
+class _Tagged(Live):
+    marks: frozenset[str] = frozenset()  # the names of the tags that mark its policies
 
 
 class Role(IamResource, NamedResource):
@@ -50,13 +65,16 @@ declared ones are put on it, or before if IAM's quotas leave no room for both. D
 first, and needs `deletion: force` if it has one that no commit declared. A role that is in an instance profile may be
 in use by instances, so that takes `deletion: force` too.
 
+A policy that an `aws.iam_role_policy_attachment` or `aws.iam_role_policy` declares is no part of those sets, whichever
+project has it. The role leaves it alone, and can be deleted without `force` only if the same run deletes that too.
+
 IAM refuses a principal that doesn't exist yet. So a role that trusts itself is made trusting nobody, and then updated.
 """
-    key = {"name": text("The role's name. IAM ignores its case.", r"^[a-zA-Z0-9_+=,.@-]{1,64}$", required=True)}
+    key = {"name": text("The role's name. IAM ignores its case.", SHORT_NAME, required=True)}
     properties = {
         "assume_role_policy": policy.field("Who may assume the role.", required=True),
         "managed_policy_arns": Field(
-            list_of(matching(_POLICY_ARN)), "Attached policies.", default=[], normalize=unordered, holds=True
+            list_of(matching(POLICY_ARN)), "Attached policies.", default=[], normalize=unordered, holds=True
         ),
         "inline_policies": Field(
             {
@@ -69,10 +87,10 @@ IAM refuses a principal that doesn't exist yet. So a role that trusts itself is 
             normalize=lambda policies: {name: policy.normalize(policies[name]) for name in sorted(policies)},
         ),
         "description": Field({**TEXT, "maxLength": 1000}, "What the role is for.", default=""),
-        "path": PATH,
+        "path": text(PATH_DOC, PATH, default="/", immutable=True),
         "max_session_duration": integer("The longest session, in seconds.", 3600, 43200, default=3600),
         "permissions_boundary": text(
-            "The ARN of a policy that caps what the role can do.", _POLICY_ARN, default=None, holds=True
+            "The ARN of a policy that caps what the role can do.", POLICY_ARN, default=None, holds=True
         ),
         "tags": tags.PROPERTY,
     }
@@ -91,6 +109,26 @@ IAM refuses a principal that doesn't exist yet. So a role that trusts itself is 
 
     tagging = Tagging("TagRole", "UntagRole", "RoleName")
     passing = {"MalformedPolicyDocument:Invalid principal": 2, "ConcurrentModification": 1, "DeleteConflict": 1}
+
+    contents = holds_nothing
+
+    @classmethod
+    def links(cls, key: Values, properties: Values) -> Links:
+        return Links(provides=link("Role", key.get("name")))
+
+    def preview(self, live: Live | None, desired: Desired, pending: Sequence[Values]) -> None:
+        super().preview(live, desired, pending)
+        declared = desired.properties.get("inline_policies")
+        if not (live and isinstance(declared, dict)):
+            return
+        theirs = {name.lower(): name for name in live.apart.get("inline_policies", ())}
+        for name in (name for name in declared if name.lower() in theirs):
+            now = live.properties["inline_policies"].get(name)
+            if now is None or not is_known(declared[name]) or policy.normalize(now) != policy.normalize(declared[name]):
+                raise ProviderError(
+                    f"the inline policy {theirs[name.lower()]} is an `aws.iam_role_policy`, which says otherwise",
+                    "Give this one another name, or remove that resource first.",
+                )
 
     def predict(self, key: Values) -> Values:
         return {"id": key["name"]}
@@ -125,7 +163,13 @@ IAM refuses a principal that doesn't exist yet. So a role that trusts itself is 
             "permissions_boundary": role.get("PermissionsBoundary", {}).get("PermissionsBoundaryArn"),
         }
         outputs = {"arn": role["Arn"], "unique_id": role["RoleId"]}
-        return self.live(role["RoleName"], tags.from_pairs(role.get("Tags")), {**properties, **more}, outputs)
+        tagged = tags.from_pairs(role.get("Tags"))
+        live = self.live(role["RoleName"], tagged, {**properties, **more}, outputs)
+        marks = frozenset(name for name in tagged if name.startswith(tags.ITEM))
+        apart = {
+            name: frozenset(item for item in items if item_marks.tag_for(item) in marks) for name, items in more.items()
+        }
+        return _Tagged(**vars(live) | {"apart": apart if marks else {}}, marks=marks)
 
     def create(self, desired: Desired) -> Live:
         wanted = desired.properties
@@ -150,9 +194,7 @@ IAM refuses a principal that doesn't exist yet. So a role that trusts itself is 
             for name in ("description", "max_session_duration", "permissions_boundary")
             if name in wanted
         }
-        return replace(
-            live, properties={**live.properties, **sent, **self.defaults("managed_policy_arns", "inline_policies")}
-        )
+        return replace(live, properties={**live.properties, **sent, **self.defaults(*_POLICIES)})
 
     def change(self, live: Live, desired: Desired, changes: Values) -> None:
         role = live.id
@@ -177,6 +219,9 @@ IAM refuses a principal that doesn't exist yet. So a role that trusts itself is 
     def _change_policies(self, live: Live, changes: Values) -> None:
         attached, inline = live.properties.get("managed_policy_arns", []), live.properties.get("inline_policies", {})
         arns, documents = changes.get("managed_policy_arns", attached), changes.get("inline_policies", inline)
+        new = {*arns, *documents} - {*attached, *inline}
+        if stale := sorted(_marks(live).intersection(map(item_marks.tag_for, new))):  # they outlived their policies
+            self.remove_tags(live, stale)
         dropped = inline.keys() - documents.keys()
         # IAM ignores the case of a policy's name, so deleting the old spelling afterwards would delete the new one.
         respelled = {name for name in dropped if name.lower() in map(str.lower, documents)}
@@ -194,12 +239,14 @@ IAM refuses a principal that doesn't exist yet. So a role that trusts itself is 
         return tags.from_pairs(self.api.read("GetRole", RoleName=live.id)["Role"].get("Tags"))
 
     def parts(self, live: Live) -> dict[str, str]:
-        inline = set(map(str.lower, additions.declared(live, "inline_policies")))
-        attached = additions.undeclared(live, self._attached(live.id), "managed_policy_arns")
-        return {arn: f"the attached policy {arn}" for arn in attached} | {
-            f"{live.id}:{name}": f"the inline policy {name}"
-            for name in self._inline(live.id)
-            if name.lower() not in inline
+        ours = {item_marks.tag_for(item) for name in _POLICIES for item in additions.declared(live, name)} - _marks(
+            live
+        )
+        words = dict.fromkeys(self._attached(live.id), "attached") | dict.fromkeys(self._inline(live.id), "inline")
+        return {
+            f"role/{live.id}/{item}": f"the {word} policy {item}"
+            for item, word in words.items()
+            if item_marks.tag_for(item) not in ours
         }
 
     def holders(self, live: Live, force: bool) -> list[tuple[str, str]]:
@@ -235,6 +282,10 @@ IAM refuses a principal that doesn't exist yet. So a role that trusts itself is 
 
     def _inline(self, role: str) -> list[str]:
         return self.api.items("ListRolePolicies", "PolicyNames", RoleName=role)
+
+
+def _marks(live: Live) -> frozenset[str]:
+    return live.marks if isinstance(live, _Tagged) else frozenset()
 
 
 def _trusts(document: Any, account: str, role: str) -> bool:

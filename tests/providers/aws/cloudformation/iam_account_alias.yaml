@@ -1,0 +1,1 @@
+none: CloudFormation can't set an account's alias.

@@ -1,0 +1,2 @@
+type: AWS::IAM::GroupPolicy
+names: {policy: PolicyDocument}

@@ -1,0 +1,1 @@
+none: CloudFormation has only the group's whole list of ARNs.

@@ -1,0 +1,2 @@
+type: AWS::IAM::RolePolicy
+names: {policy: PolicyDocument}

@@ -1,0 +1,1 @@
+none: CloudFormation has only the role's whole list of ARNs.

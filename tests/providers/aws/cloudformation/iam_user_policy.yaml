@@ -1,0 +1,2 @@
+type: AWS::IAM::UserPolicy
+names: {policy: PolicyDocument}

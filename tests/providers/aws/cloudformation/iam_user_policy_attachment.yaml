@@ -1,0 +1,1 @@
+none: CloudFormation has only the user's whole list of ARNs.
