@@ -42,6 +42,7 @@ bench: $(READY) ## measure against OpenTofu, into docs/performance.md; BENCH=--h
 
 extracts: $(READY) ## add what the installed botocore has to the declared AWS types' committed shapes
 	$(BIN)/python -m gitstate_aws.declared.extraction $(EXTRACTS)
+	$(BIN)/python -m tests.providers.aws.names
 
 docs: $(READY) ## regenerate the reference pages from the types' metadata
 	$(BIN)/python docs/generate.py
