@@ -11,6 +11,10 @@ _HOST = Scalar(TEXT, spell=lambda name: name.lower().removesuffix("."))
 _NONE = {"Quantity": 0}
 _DEFAULT_CERTIFICATE = {"CloudFrontDefaultCertificate": True, "MinimumProtocolVersion": "TLSv1"}
 _NO_LOGS = {"Enabled": False, "IncludeCookies": False, "Bucket": "", "Prefix": ""}
+_USED_BY_BEHAVIORS = (
+    "aws.cloudfront_cache_policy aws.cloudfront_origin_request_policy aws.cloudfront_response_headers_policy"
+    " aws.cloudfront_function"
+)
 
 
 def _without(document: Reply, *names: str) -> Reply:
@@ -185,7 +189,7 @@ MEMBERS = Members(
         "Origins",
         Counted(_ORIGIN, label=("origin_id", "Id"), least=1),
         "Where content comes from: a bucket, or with `custom_origin_config` any web server.",
-        {"required": True, "holds": "aws.cloudfront_origin_access_control"},
+        {"required": True, "holds": "aws.cloudfront_origin_access_control aws.cloudfront_origin_access_identity"},
     ),
     origin_group=(
         "OriginGroups",
@@ -196,12 +200,13 @@ MEMBERS = Members(
         "DefaultCacheBehavior",
         _behavior(),
         "How requests are served and cached. It needs `cache_policy_id`, or the older `forwarded_values`.",
-        {"required": True},
+        {"required": True, "holds": _USED_BY_BEHAVIORS},
     ),
     ordered_cache_behavior=(
         "CacheBehaviors",
         Counted(_behavior(path_pattern=("PathPattern", _TEXT)), label=("path_pattern", "PathPattern"), ordered=True),
         "The same for some paths. The first that matches wins.",
+        {"holds": _USED_BY_BEHAVIORS},
     ),
     aliases=("Aliases", Counted(_HOST), "Its own host names, which `viewer_certificate` must cover."),
     viewer_certificate=(
@@ -226,5 +231,10 @@ MEMBERS = Members(
     ),
     restrictions=("Restrictions", _RESTRICTIONS, "Countries to serve, or to refuse."),
     logging_config=("Logging", _LOGGING, "Where access logs go. `bucket` is a bucket's host name."),
-    web_acl_id=("WebACLId", _TEXT, "The ARN of a WAF web ACL."),
+    web_acl_id=(
+        "WebACLId",
+        _TEXT,
+        "The ARN of a WAF web ACL whose scope is `CLOUDFRONT`.",
+        {"holds": "aws.wafv2_web_acl"},
+    ),
 )
