@@ -1,0 +1,2 @@
+type: AWS::WAFv2::RegexPatternSet
+names: {regular_expression: RegularExpressionList}

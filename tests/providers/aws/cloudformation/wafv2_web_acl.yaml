@@ -1,0 +1,2 @@
+type: AWS::WAFv2::WebACL
+names: {custom_response_body: CustomResponseBodies}

@@ -1,0 +1,1 @@
+type: AWS::WAFv2::LoggingConfiguration
