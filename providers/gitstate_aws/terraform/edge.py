@@ -6,9 +6,8 @@ from gitstate.sdk import Live, TerraformType, Values
 from gitstate_aws.resources.edge import dns
 from gitstate_aws.resources.edge.acm_certificate import Certificate
 from gitstate_aws.resources.edge.cloudfront_distribution import Distribution
-from gitstate_aws.resources.edge.cloudfront_origin_access_control import OriginAccessControl
 from gitstate_aws.resources.edge.route53_zone import Zone
-from gitstate_aws.terraform.entries import NAME, id_from, outputs, same, tagged
+from gitstate_aws.terraform.entries import id_from, outputs, same, tagged
 from gitstate_aws.terraform.lookups import RelativeRecord
 
 
@@ -29,7 +28,6 @@ TYPES = {
         becomes="validation_method",
     ),
     "aws_cloudfront_distribution": tagged(Distribution, "domain_name", "hosted_zone_id"),
-    "aws_cloudfront_origin_access_control": TerraformType(OriginAccessControl, NAME, marked=False),
     "aws_route53_record": TerraformType(
         RelativeRecord, same(*RelativeRecord.key), seed=_record, marked=False, parent=("zone_id", Zone)
     ),

@@ -52,9 +52,9 @@ class Reads:
         try:
             if not client.can_paginate(method):
                 return _parsed(getattr(client, method)(**params))
-            pages = client.get_paginator(method).paginate(**params)
-            first, *others = pages
-            return _parsed(pages.build_full_result() if others else first)
+            paginate = client.get_paginator(method).paginate
+            first, *others = paginate(**params)
+            return _parsed(paginate(**params).build_full_result() if others else first)
         except ClientError as error:
             if error.response["Error"]["Code"] == NOT_EMULATED:
                 raise

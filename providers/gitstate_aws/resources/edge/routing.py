@@ -48,7 +48,12 @@ MEMBERS = Members(
         Scalar({"type": "boolean", "const": True}),
         "Answer with several healthy records.",
     ),
-    health_check_id=("HealthCheckId", Scalar(TEXT), "Answer with this record only while that check passes."),
+    health_check_id=(
+        "HealthCheckId",
+        Scalar(TEXT),
+        "Answer with this record only while that check passes.",
+        {"holds": "aws.route53_health_check"},
+    ),
 )
 POLICIES = [name for name in MEMBERS.fields if name.endswith("_routing_policy")]
 _EXCLUSIVE = ("failover_routing_policy", "latency_routing_policy", "geolocation_routing_policy")

@@ -1,0 +1,3 @@
+type: AWS::Shield::Protection
+accepted:
+  lacks iam:CreateServiceLinkedRole: That is for the protection itself.
