@@ -151,3 +151,54 @@ def they_are_detached(params, view):
 def they_are_listed(params, reply, view):
     arns = _kept(view, "policies of", params["RoleName"])
     reply["AttachedPolicies"] += [{"PolicyArn": arn, "PolicyName": arn.rpartition("/")[2]} for arn in arns]
+
+
+_FORGOTTEN = {  # of a group, each with the value that clears it
+    "CapacityRebalance": None,
+    "DefaultCooldown": None,
+    "DefaultInstanceWarmup": -1,
+    "InstanceMaintenancePolicy": {"MinHealthyPercentage": -1, "MaxHealthyPercentage": -1},
+    "MaxInstanceLifetime": 0,
+    "PlacementGroup": "",
+    "ServiceLinkedRoleARN": None,
+    "TerminationPolicies": None,
+}
+
+
+@edit("autoscaling:CreateAutoScalingGroup", "autoscaling:UpdateAutoScalingGroup")
+def a_group_keeps_its_settings(params, reply, view):
+    kept = _kept(view, "group", params["AutoScalingGroupName"])
+    kept |= {
+        name: None if params[name] == none else params[name] for name, none in _FORGOTTEN.items() if name in params
+    }
+
+
+@stand_in("autoscaling:EnableMetricsCollection")
+def metrics_are_turned_on(params, view):
+    kept = _kept(view, "group", params["AutoScalingGroupName"])
+    kept["EnabledMetrics"] = [*kept.get("EnabledMetrics", ()), *({"Metric": name} for name in params["Metrics"])]
+    return {}
+
+
+@stand_in("autoscaling:DisableMetricsCollection")
+def metrics_are_turned_off(params, view):
+    kept = _kept(view, "group", params["AutoScalingGroupName"])
+    kept["EnabledMetrics"] = [each for each in kept["EnabledMetrics"] if each["Metric"] not in params["Metrics"]]
+    return {}
+
+
+@edit("autoscaling:DescribeAutoScalingGroups")
+def a_group_shows_its_settings(params, reply, view):
+    for group in reply["AutoScalingGroups"]:
+        group |= _kept(view, "group", group["AutoScalingGroupName"])
+
+
+@edit("autoscaling:PutScalingPolicy")
+def a_policy_can_be_disabled(params, reply, view):
+    _kept(view, "policy", params["AutoScalingGroupName"], params["PolicyName"])["Enabled"] = params.get("Enabled", True)
+
+
+@edit("autoscaling:DescribePolicies")
+def a_policy_shows_that(params, reply, view):
+    for policy in reply["ScalingPolicies"]:
+        policy |= _kept(view, "policy", policy["AutoScalingGroupName"], policy["PolicyName"])

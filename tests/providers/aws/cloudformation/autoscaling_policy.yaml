@@ -1,0 +1,3 @@
+type: AWS::AutoScaling::ScalingPolicy
+names:
+  enabled: null

@@ -1,0 +1,4 @@
+type: AWS::EFS::FileSystem
+names:
+  creation_token: null
+  lifecycle_policy: LifecyclePolicies

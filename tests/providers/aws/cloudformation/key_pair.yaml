@@ -1,0 +1,3 @@
+type: AWS::EC2::KeyPair
+names:
+  public_key: PublicKeyMaterial
