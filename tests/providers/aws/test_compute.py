@@ -165,6 +165,7 @@ def test_a_new_cluster_gives_a_kubernetes_provider_its_settings(aws, cluster, pr
 """
     project.write({"k8s/space.yaml": "{apiVersion: v1, kind: Namespace, metadata: {name: on-eks}}"})
     assert len(project.apply(eks(), header=header).changes) == 2
+    project.run("diff")
     assert cluster.get("/api/v1/namespaces/on-eks")["metadata"]["name"] == "on-eks"
     assert_settled(aws, project)
 
@@ -226,13 +227,12 @@ def test_a_tag_can_begin_to_propagate(aws, project):
 
 
 def test_an_oidc_provider_is_keyed_by_a_new_clusters_issuer(aws, project):
-    key, properties = {"url": ref("cluster.identity.oidc.issuer")}, {"client_id_list": ["sts.amazonaws.com"]}
+    key, properties = {"url": ref("cluster.oidc_issuer")}, {"client_id_list": ["sts.amazonaws.com"]}
     oidc = {"type": "aws.iam_openid_connect_provider", "key": key, "properties": properties}
     project.apply(eks() | {"oidc": oidc})
     issuer = aws.client("eks").describe_cluster(name="shop")["cluster"]["identity"]["oidc"]["issuer"]
     (made,) = aws.client("iam").list_open_id_connect_providers()["OpenIDConnectProviderList"]
     assert made["Arn"].endswith(issuer.removeprefix("https://"))
-    project.commit(eks() | {"oidc": oidc | {"key": {"url": ref("cluster.oidc_issuer")}}})
     assert_settled(aws, project)
 
 

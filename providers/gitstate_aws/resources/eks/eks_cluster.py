@@ -205,14 +205,14 @@ Neither emulator has EKS's updates, so the tests' layer stands in for them.
         "endpoint": output("endpoint", "The URL of its API server.", recognizable=True),
         "certificate_authority": output("{data: certificateAuthority.data}", "`data` is its certificate, in base64."),
         "oidc_issuer": output("identity.oidc.issuer", "The URL that issues its pods' tokens.", recognizable=True),
-        "identity": output("identity", "Has the same URL as `oidc.issuer`."),
+        "identity": output("identity", "Has that URL as `oidc.issuer`, as in Terraform. A key can't use it."),
         "cluster_security_group_id": output(
             "resourcesVpcConfig.clusterSecurityGroupId", "The group that EKS made for it."
         ),
         "vpc_id": output("resourcesVpcConfig.vpcId", "The VPC of its subnets."),
         "platform_version": output("platformVersion", "EKS's own version.", changes_with=("version",)),
     }
-    for_keys = ("oidc_issuer", "identity", "cluster_security_group_id", "vpc_id")
+    for_keys = ("oidc_issuer", "cluster_security_group_id", "vpc_id")
     for_endpoints = ("endpoint",)
     plain = "version vpc_config kubernetes_network_config compute_config remote_network_config"
     permissions = allow(

@@ -240,7 +240,7 @@ moto can't turn metrics off and forgets several settings, so the tests' layer st
         self._own_tags = {each.key.get("name"): each.properties.get("tags") for each in head}
 
     def parse(self, sighting: Sighting, wanted: frozenset[str]) -> Live | None:
-        """A tag that propagates belongs to `tag`, and to `tags` as well only while that has it, as `default_tags` may."""
+        """A tag that propagates is in `tag`. It is in `tags` too only while config or `default_tags` has it there."""
         if (live := super().parse(sighting, wanted)) is None:
             return None
         own = self._own_tags.get(live.id)
