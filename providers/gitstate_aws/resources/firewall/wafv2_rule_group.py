@@ -1,6 +1,6 @@
 from __future__ import annotations
 
-from gitstate_aws.declared import Call, Create, Data, Nested, Put, Read, member
+from gitstate_aws.declared import Call, Create, Data, Nested, Put, Read, Sometimes, member
 from gitstate_aws.resources.firewall import waf_rules
 from gitstate_aws.resources.firewall.waf import DESCRIPTION
 
@@ -42,4 +42,7 @@ give the group a new name with its new `capacity`.
     creates = Create("CreateRuleGroup", "Summary", taken="WAFDuplicateItemException")
     updates = [Put("UpdateRuleGroup")]
     deletes = Call("DeleteRuleGroup")
-    data = [Data("rules that no commit declared")]
+    data = [
+        Data("rules that no commit declared"),
+        Sometimes("a policy that shares it", Read("GetPermissionPolicy", "Policy", ResourceArn="{arn}")),
+    ]

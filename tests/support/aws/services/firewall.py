@@ -34,6 +34,11 @@ def only_load_balancers_are_listed(params, view):
     return {"ResourceArns": [arn for arn, acl in acls.items() if acl.get("ARN") == params["WebACLArn"]]}
 
 
+@stand_in("wafv2:GetPermissionPolicy")
+def no_group_is_shared(params, view):
+    raise Answer("WAFNonexistentItemException", "The rule group has no policy.")
+
+
 def _checks(view):
     return view.memory.setdefault("shield's health checks", {})
 
