@@ -6,6 +6,7 @@ from typing import Any
 
 from gitstate.sdk import Live, TerraformType, Values
 from gitstate_aws.resources.databases.db_instance import DbInstance
+from gitstate_aws.resources.databases.db_proxy import DbProxy
 from gitstate_aws.resources.databases.db_subnet_group import DbSubnetGroup
 from gitstate_aws.resources.databases.dynamodb_table import Table
 from gitstate_aws.resources.storage.bucket_settings import ENCRYPTION
@@ -58,6 +59,9 @@ def _database(attributes: Values, live: Live) -> Values:
 TYPES = {
     "aws_db_instance": TerraformType(DbInstance, {"name": "identifier"}, seed=_database, write_only=("password",)),
     "aws_db_subnet_group": named(DbSubnetGroup),
+    "aws_db_proxy_default_target_group": setting(
+        DbProxy, {"name": "db_proxy_name"}, "connection_pool_config", lingers=lambda proxy: True
+    ),
     "aws_dynamodb_table": named(Table, "stream_arn"),
     "aws_s3_bucket": TerraformType(Bucket, _BUCKET, seed=outputs("arn"), force="force_destroy"),
     "aws_s3_bucket_accelerate_configuration": _setting(

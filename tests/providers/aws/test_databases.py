@@ -254,7 +254,7 @@ def test_settings_that_contradict_each_other(project):
         "needs `monitoring_role_arn`": {"monitoring_interval": 60},
         "above `allocated_storage`": {"max_allocated_storage": 20},
         "RDS chooses the zones": {"multi_az": True, "availability_zone": "us-east-1a"},
-        "Aurora needs a cluster": {"engine": "aurora-mysql"},
+        "for Aurora, declare an `aws.rds_cluster`": {"engine": "aurora-mysql"},
     }
     project.commit({f"d{n}": named("db_instance", f"d{n}", **BASE | case) for n, case in enumerate(cases.values())})
     found = json.loads(project.run("validate", "--format", "json", status=1).stdout)["diagnostics"]

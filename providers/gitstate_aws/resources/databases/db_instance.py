@@ -71,8 +71,8 @@ that lowers the size or the minor version is refused. A `gp3` volume that reache
 higher baseline, unless `iops` and `storage_throughput` are declared.
 
 A stopped database stays stopped: only its tags can change, and a delete that needs a final snapshot is refused. The
-`kms:` and `secretsmanager:` permissions are for encryption and a managed password. Aurora, read replicas and restores
-are not offered; a database restored by hand can be adopted.
+`kms:` and `secretsmanager:` permissions are for encryption and a managed password. Aurora is `aws.rds_cluster`. Read
+replicas and restores are not offered; a database restored by hand can be adopted.
 
 moto has no waiting changes or states in between, and ignores changes to `port` and `performance_insights_enabled`, so
 the tests' own layer plays those.
@@ -114,6 +114,7 @@ the tests' own layer plays those.
             )
         ),
     )
+    plain = "option_group_name"
     settles = True
     timeout = 4800
 
@@ -141,6 +142,8 @@ the tests' own layer plays those.
 
     def read(self, query: Query) -> Live | None:
         item = self._describe(query.key["name"].lower())
+        if item.get("DBClusterIdentifier") and not query.lookup:  # its mark is an `aws.rds_cluster_instance`'s
+            return None
         return self._parse(item, tags.from_pairs(item.get("TagList"))) if item else None
 
     def _describe(self, name: str) -> Reply:
@@ -271,7 +274,7 @@ the tests' own layer plays those.
         if known.get("multi_az") and "availability_zone" in properties:
             yield "availability_zone", "with `multi_az`, RDS chooses the zones"
         if known.get("engine", "").lower().startswith("aurora"):
-            yield "engine", "Aurora needs a cluster, for which there is no type"
+            yield "engine", "for Aurora, declare an `aws.rds_cluster` and an `aws.rds_cluster_instance`"
 
 
 def _tag_edits(values: Values) -> dict[str, Any]:

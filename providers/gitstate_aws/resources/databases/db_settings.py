@@ -85,7 +85,15 @@ _TABLE: dict[str, tuple[str, Field]] = {
     "publicly_accessible": ("PubliclyAccessible", flag("Whether it has a public address.", default=False)),
     "multi_az": ("MultiAZ", flag("Whether it has a standby in another zone.", default=False)),
     "availability_zone": ("AvailabilityZone", text("Where it starts, without `multi_az`.", create_only=True)),
-    "parameter_group_name": ("DBParameterGroupName", text("An existing parameter group.", normalize=str.lower)),
+    "parameter_group_name": (
+        "DBParameterGroupName",
+        text(
+            "Its parameters. It takes up another group when it next restarts.",
+            normalize=str.lower,
+            holds="aws.db_parameter_group",
+        ),
+    ),
+    "option_group_name": ("OptionGroupName", text("Its options.", normalize=str.lower, holds="aws.db_option_group")),
     "license_model": ("LicenseModel", text("For Oracle, SQL Server and Db2.")),
     "ca_cert_identifier": ("CACertificateIdentifier", text("The authority that signs its certificate.")),
     "backup_retention_period": ("BackupRetentionPeriod", integer("Days to keep backups; 0 deletes them all.", 0, 35)),
@@ -117,6 +125,7 @@ def parse(item: Reply) -> dict[str, Any]:
     item, logs = item | pending, pending.get("PendingCloudwatchLogsExports", {})
     exported = {*item.get("EnabledCloudwatchLogsExports", ()), *logs.get("LogTypesToEnable", ())}
     groups = (group for group in item.get("VpcSecurityGroups", ()) if group.get("Status") != "removing")
+    options = (each for each in item.get("OptionGroupMemberships", ()) if "remov" not in each.get("Status", ""))
     return {name: item.get(member) for name, (member, spec) in _TABLE.items() if not spec.create_only} | {
         "max_allocated_storage": item.get("MaxAllocatedStorage", 0),
         "manage_master_user_password": "MasterUserSecret" in item,
@@ -126,6 +135,7 @@ def parse(item: Reply) -> dict[str, Any]:
         "vpc_security_group_ids": unordered(group["VpcSecurityGroupId"] for group in groups),
         "port": item.get("Port", item.get("Endpoint", {}).get("Port")),
         "parameter_group_name": next((g["DBParameterGroupName"] for g in item.get("DBParameterGroups", ())), None),
+        "option_group_name": next((each.get("OptionGroupName") for each in options), None),
         _LOGS: unordered(exported.difference(logs.get("LogTypesToDisable", ()))),
         "monitoring_interval": item.get("MonitoringInterval", 0),
         "monitoring_role_arn": item.get("MonitoringRoleArn") if item.get("MonitoringInterval") else None,
@@ -167,6 +177,7 @@ def declarable(properties: Values) -> dict[str, Any]:
     implied = {
         "manage_master_user_password": not properties.get("manage_master_user_password"),
         "parameter_group_name": str(properties.get("parameter_group_name")).startswith("default."),
+        "option_group_name": str(properties.get("option_group_name")).startswith(("default:", "default.")),
         "vpc_security_group_ids": not properties.get("vpc_security_group_ids"),
         **{name: name in _implied_rates(properties) or not properties.get(name) for name in _GP3_SMALL},
     }
@@ -197,6 +208,6 @@ def _rates(wanted: Values, declared: Values) -> Values:
 
 
 def _members(values: Values) -> dict[str, Any]:
-    names = values.keys() & {"engine", "db_subnet_group_name", "parameter_group_name"}
+    names = values.keys() & {"engine", "db_subnet_group_name", "parameter_group_name", "option_group_name"}
     values = {**values, **{name: FIELDS[name].canonical(values[name]) for name in names}}
     return present({member: values.get(name) for name, (member, _) in _TABLE.items()})

@@ -1,5 +1,6 @@
 setup:
   - [rds, create_db_parameter_group, {DBParameterGroupName: tuned, DBParameterGroupFamily: postgres17, Description: Tuned}]
+  - [rds, create_option_group, {OptionGroupName: audit, EngineName: mysql, MajorEngineVersion: "8.0", OptionGroupDescription: Audit}]
 given:
   key: {type: aws.kms_key, key: {tags: {Name: data}}}
 key: {name: It}
@@ -32,6 +33,7 @@ steps:
       port: 3307
       publicly_accessible: true
       parameter_group_name: tuned
+      option_group_name: audit
       license_model: bring-your-own-license
       ca_cert_identifier: rds-ca-ecc384-g1
       backup_retention_period: 7
@@ -53,6 +55,7 @@ steps:
       "it.DBInstances[0].[AllocatedStorage, MaxAllocatedStorage, StorageType, Iops, StorageThroughput]": [400, 500, gp3, 13000, 600]
       "it.DBInstances[0].[IAMDatabaseAuthenticationEnabled, PubliclyAccessible, DeletionProtection, CopyTagsToSnapshot]": [true, true, true, true]
       "it.DBInstances[0].[DBParameterGroups[0].DBParameterGroupName, LicenseModel, CACertificateIdentifier]": [tuned, bring-your-own-license, rds-ca-ecc384-g1]
+      "it.DBInstances[0].OptionGroupMemberships[].OptionGroupName": [audit]
       "it.DBInstances[0].[BackupRetentionPeriod, PreferredBackupWindow, PreferredMaintenanceWindow]": [7, "03:00-04:00", "sun:04:30-sun:05:30"]
       "it.DBInstances[0].[AutoMinorVersionUpgrade, sort(EnabledCloudwatchLogsExports), MonitoringInterval]": [false, [error, slowquery], 60]
 dropped:

@@ -37,7 +37,8 @@ def _instance(params, view):
 def databases_and_subnet_groups(client):
     rds = client("rds")
     for item in every(rds, "describe_db_instances", "DBInstances"):
-        yield "aws.db_instance", item["DBInstanceIdentifier"], tags_of(item.get("TagList"))
+        kind = "aws.rds_cluster_instance" if "DBClusterIdentifier" in item else "aws.db_instance"
+        yield kind, item["DBInstanceIdentifier"], tags_of(item.get("TagList"))
     for group in every(rds, "describe_db_subnet_groups", "DBSubnetGroups"):
         pairs = rds.list_tags_for_resource(ResourceName=group["DBSubnetGroupArn"])["TagList"]
         yield "aws.db_subnet_group", group["DBSubnetGroupName"], tags_of(pairs)
@@ -70,7 +71,9 @@ def settings_must_agree(params, view):
     now = _instance(params, view)
     after, managed = now | params, params.get("ManageMasterUserPassword", "MasterUserSecret" in now)
     has_password, small = "MasterUserPassword" in params, after.get("AllocatedStorage", 0) < 400
-    needs_password = not managed and ("Engine" in params or "MasterUserSecret" in now)
+    needs_password = not (managed or "DBClusterIdentifier" in after) and (
+        "Engine" in params or "MasterUserSecret" in now
+    )
     gp3 = after.get("StorageType") == "gp3"
     provisioned = after.get("StorageType", "").startswith("io") or (gp3 and bool(now) and not small)
     majors = {each["EngineVersion"].split(".")[0] for each in (now, params) if "EngineVersion" in each}
@@ -102,7 +105,8 @@ def database_must_be_at_rest(params, view):
 
 @rule("rds:DeleteDBInstance")
 def delete_takes_or_skips_a_snapshot(params, view):
-    if params.get("SkipFinalSnapshot", False) == ("FinalDBSnapshotIdentifier" in params):
+    skips = params.get("SkipFinalSnapshot", "DBClusterIdentifier" in _instance(params, view))
+    if _instance(params, view) and skips == ("FinalDBSnapshotIdentifier" in params):
         raise Refused("InvalidParameterCombination", "Give either FinalDBSnapshotIdentifier or SkipFinalSnapshot.")
     if _instance(params, view).get("DeletionProtection"):
         raise Refused("InvalidParameterCombination", "Cannot delete protected DB Instance.")

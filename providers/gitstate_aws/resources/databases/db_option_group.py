@@ -1,0 +1,146 @@
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from gitstate.sdk import Desired, Live, Permissions, Values
+from gitstate_aws import additions
+from gitstate_aws.client import Reply
+from gitstate_aws.declared import (
+    Call,
+    Create,
+    DeclaredType,
+    Items,
+    Parts,
+    Patch,
+    Read,
+    Record,
+    Scalar,
+    Slot,
+    arn,
+    described,
+    member,
+)
+from gitstate_aws.declared.calling import Calling
+from gitstate_aws.fields import TEXT, number
+from gitstate_aws.resources.databases import parameter_groups, rds
+
+_SETTING = Record({"name": Slot("Name", Scalar(TEXT), True), "value": Slot("Value", Scalar(TEXT, default=""), True)})
+_OPTION = Record(
+    {
+        "option_name": Slot("OptionName", Scalar(TEXT), True),
+        "option_settings": Slot("OptionSettings", Items(_SETTING), default=[], read="Shown"),
+        "port": Slot("Port", Scalar(number(1, 65535))),
+        "version": Slot("OptionVersion", Scalar(TEXT)),
+        "vpc_security_group_memberships": Slot(
+            "VpcSecurityGroupMemberships", Items(Scalar(TEXT)), read="VpcSecurityGroupMemberships[].VpcSecurityGroupId"
+        ),
+    }
+)
+
+
+def _is_changed(setting: Values) -> bool:
+    return (
+        setting.get("IsModifiable", True)
+        and "DefaultValue" in setting
+        and setting.get("Value") != setting["DefaultValue"]
+    )
+
+
+class _Options(Patch):
+    def body(self, api: Calling, live: Live, wanted: Values, changes: Values) -> dict[str, Any]:
+        before = {each["OptionName"]: each for each in described(live).document.get("Options", ())}
+        options = [_OPTION.write(each, None) for each in changes["option"]]
+        for option in options:
+            given = {each["Name"] for each in option["OptionSettings"]}
+            old = filter(_is_changed, before.pop(option["OptionName"], {}).get("OptionSettings", ()))
+            option["OptionSettings"] += [
+                {"Name": each["Name"], "Value": each["DefaultValue"]} for each in old if each["Name"] not in given
+            ]
+        included = [{name: value for name, value in option.items() if value != []} for option in options]
+        return {"OptionsToInclude": included or None, "OptionsToRemove": sorted(before) or None}
+
+
+class OptionGroup(DeclaredType):
+    name = "aws.db_option_group"
+    doc = "Extra features of a database engine, such as an audit log. Its `id` is its name, in lower case."
+    example = """\
+audit:
+  type: aws.db_option_group
+  key: {name: shop-audit}
+  properties:
+    engine_name: mysql
+    major_engine_version: "8.0"
+    option:
+      - option_name: MARIADB_AUDIT_PLUGIN
+"""
+    notes = """\
+Changes reach the databases at once, and some options restart them. RDS masks a setting that is a password, so every run
+sends it again.
+
+RDS refuses to delete a group while a snapshot refers to it, as a database's final snapshot does. Release the group with
+`deletion: keep` in that case.
+"""
+    key = parameter_groups.name_key("OptionGroupName")
+    properties = {
+        "engine_name": member(
+            "EngineName", "Such as `mysql` or `oracle-ee`.", required=True, immutable=True, spell=str.lower
+        ),
+        "major_engine_version": member("MajorEngineVersion", "Such as `8.0` or `19`.", required=True, immutable=True),
+        "option_group_description": parameter_groups.description("OptionGroupDescription"),
+        "option": member(
+            "Options",
+            "All its options. A setting that is left out has its default.",
+            shape=Items(_OPTION),
+            default=[],
+            holds="aws.security_group",
+            guarded=lambda options: [
+                each["value"] for option in options or () for each in option.get("option_settings", ())
+            ],
+        ),
+    }
+    outputs = {"arn": arn("rds:og:{name}")}
+    permissions = Permissions(write=("iam:CreateServiceLinkedRole", "iam:PassRole"))
+    plain = "*_engine_version option_group_description option.version option.vpc_security_group_memberships"
+
+    service = "rds"
+    id = "{name}"
+    finds = Read("DescribeOptionGroups", "OptionGroupsList")
+    built_in = "starts_with(OptionGroupName || '', 'default:')"
+    creates = Create("CreateOptionGroup", "OptionGroup", taken="OptionGroupAlreadyExistsFault")
+    updates = [_Options(Call("ModifyOptionGroup", ApplyImmediately=True), "option")]
+    deletes = Call("DeleteOptionGroup")
+    tag_calls = rds.TAG_CALLS
+    data = [
+        Parts(
+            "options that no commit declared",
+            "Options[].OptionName",
+            "the option {item}",
+            declared_in="option.option_name",
+        )
+    ]
+    absent = ("OptionGroupNotFoundFault",)
+    passing = {"InvalidOptionGroupStateFault": 6, "InvalidParameterValue:IAM role ARN value is invalid": 4}
+
+    _declared: Mapping[str, Any] = {}  # each group's newest `option`
+
+    def recall(self, head: Sequence[Desired], past: Sequence[Desired]) -> None:
+        self._declared = {
+            str(each.key.get("name")).lower(): each.properties["option"]
+            for each in reversed([*head, *past])
+            if "option" in each.properties
+        }
+
+    def tidied(self, document: Reply) -> Reply:
+        """RDS lists every setting. Those that count are declared, or differ from their default."""
+        options = self._declared.get(document.get("OptionGroupName", ""))
+        options = [each for each in options if isinstance(each, dict)] if isinstance(options, list) else []
+
+        def shown(option: Values) -> list[Values]:
+            own = [each for each in options if each.get("option_name") == option.get("OptionName")]
+            declared = additions.declared(Live("", None, declared=own), "option_settings", "name")
+            return [
+                each for each in option.get("OptionSettings", ()) if each.get("Name") in declared or _is_changed(each)
+            ]
+
+        return document | {"Options": [each | {"Shown": shown(each)} for each in document.get("Options", ())]}

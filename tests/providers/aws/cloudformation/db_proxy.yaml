@@ -1,0 +1,3 @@
+type: AWS::RDS::DBProxy
+names:
+  connection_pool_config: null
