@@ -1,10 +1,10 @@
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
-from gitstate.sdk import Live, Permissions, Query, Span, Values
+from gitstate.sdk import Live, Permissions, Span, Values
 from gitstate_aws import additions, policy, tags
 from gitstate_aws.client import Reply
 from gitstate_aws.declared import (
@@ -28,6 +28,7 @@ from gitstate_aws.declared import (
 from gitstate_aws.fields import allow
 from gitstate_aws.resource import Problems
 from gitstate_aws.resources.connectivity.bulk_calls import WithBulkCalls
+from gitstate_aws.resources.connectivity.by_id import AskedById
 
 _OPEN = policy.normalize({"Statement": [{"Effect": "Allow", "Principal": "*", "Action": "*", "Resource": "*"}]})
 _INBOUND_ONLY = "PrivateDnsOnlyForInboundResolverEndpoint"
@@ -42,7 +43,7 @@ def _restriction(document: Any) -> Any:
     return None if meaning["Statement"] == _OPEN["Statement"] else meaning
 
 
-class VpcEndpoint(WithBulkCalls):
+class VpcEndpoint(WithBulkCalls, AskedById):
     name = "aws.vpc_endpoint"
     doc = "A private way from a VPC to a service."
     given = "aws.route_table"
@@ -132,6 +133,7 @@ An endpoint that waits for its service's owner to accept it counts as ready, and
         "VpcEndpoints",
         {"vpc_id": "vpc-id", "service_name": "service-name"},
     )
+    ids_parameter = "VpcEndpointIds"
     managed_by = "RequesterManaged && 'another AWS service'"
     status = Status(
         "State",
@@ -163,11 +165,6 @@ An endpoint that waits for its service's owner to accept it counts as ready, and
         "InvalidParameter:conflicting DNS domain": 3,  # that of an endpoint which has just gone
         "OperationNotPermitted:in progress": 3,
     }
-
-    def sightings(self, queries: Sequence[Query]) -> Iterable[Sighting]:
-        yield from super().sightings([query for query in queries if not query.id])
-        for id in {query.id for query in queries if query.id}:  # moto has no filter for it
-            yield from (Sighting(item, {}) for item in self.items_for(self.finds, {"VpcEndpointIds": [id]}))
 
     def tidied(self, document: Reply) -> Reply:
         is_gateway = (document.get("VpcEndpointType") or "Gateway") == "Gateway"

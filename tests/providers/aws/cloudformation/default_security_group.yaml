@@ -1,0 +1,1 @@
+none: CloudFormation can't manage what comes with a VPC.

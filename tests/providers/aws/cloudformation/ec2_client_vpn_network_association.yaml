@@ -1,0 +1,1 @@
+type: AWS::EC2::ClientVpnTargetNetworkAssociation

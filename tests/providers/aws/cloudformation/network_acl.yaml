@@ -1,0 +1,2 @@
+type: AWS::EC2::NetworkAcl
+names: {ingress: null, egress: null, subnet_ids: null}
