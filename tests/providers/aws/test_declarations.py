@@ -42,7 +42,7 @@ def test_no_extract_is_left_over():
 
 
 class Changed:
-    """A session whose model of CloudWatch Logs has lost a member and a choice, narrowed a bound, and gained a member."""
+    """Its model of CloudWatch Logs has lost a member and a choice, narrowed a bound, and gained a member."""
 
     def get_service_model(self, service):
         model = copy.deepcopy(SESSION.get_service_data(service))
