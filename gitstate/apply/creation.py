@@ -80,6 +80,7 @@ class Creation:
             if not (is_ours or adopt):
                 raise Refused(Conflict(subject, found.client.scope, can_be_marked=False))
         elif live.owner != self._desired.owner:
+            adopt = adopt or (self._kind.comes_with_parent and not self._desired.under_another)
             ground_to_adopt(subject, found.existing, self._kind.marking, adopt, lambda: found.client.is_blank(live))
 
     def _require_fit(self, live: Live) -> None:

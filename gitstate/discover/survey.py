@@ -16,6 +16,7 @@ from gitstate.discover.siblings import SiblingClaims
 from gitstate.live.connections import Connections
 from gitstate.live.found import Found, ObjectId
 from gitstate.live.scan import ScanListener, scan
+from gitstate.live.twins import Twins
 from gitstate.plan.bind_providers import bind
 from gitstate.plan.diff.inline_items import items_apart, whole_of
 from gitstate.plan.diff.inline_parts import declared_apart, is_inline
@@ -51,6 +52,8 @@ class Survey:
         self.mentions = Mentions([*self.found, *self._declared.values()], self.connections)
         wholes = {found_id: tree[address] for found_id, address in self.addresses.items()}
         undeclared = [found for found in self.found if found.id not in self._declared and not is_inline(found, wholes)]
+        twins = Twins(self._declared.values())
+        undeclared = [found for found in undeclared if not twins.of(found)]
         unmanaged = self._findable(self.adoptable(undeclared, types))
         declared = [*self._declared.values(), *self._siblings.claimed.values()]
         apart, items = declared_apart(declared), items_apart(declared)

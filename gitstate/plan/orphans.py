@@ -9,6 +9,7 @@ from gitstate.changes.model import Plan
 from gitstate.diagnostics import Diagnostic, warning
 from gitstate.live.key_index import KeyIndex
 from gitstate.live.scan import ScanListener, scan
+from gitstate.live.twins import Twins
 from gitstate.plan.decision import Decision
 from gitstate.plan.read.old_objects import OldObjects
 from gitstate.values.keys import key_text
@@ -48,7 +49,8 @@ def with_undeclared(plan: Plan, old: OldObjects, listener: ScanListener) -> Plan
     seen = scan(connections, configs, listener=listener)
     known = set(old.by_id)
     known |= {found.id for matches in old.ambiguous.values() for found in matches}
-    ours = [found for found in seen.found if found.live.owner in lineage.owners]
+    twins = Twins(each.found for each in old.by_id.values())
+    ours = [found for found in seen.found if found.live.owner in lineage.owners and not twins.of(found)]
     key_index = KeyIndex(ours)
     known.update(*(key_index.to(unread.newest.declaration) for unread in old.observation.failures))
     undeclared = tuple(found.existing._replace(key=found.key_as_read) for found in ours if found.id not in known)

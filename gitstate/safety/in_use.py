@@ -18,7 +18,7 @@ from gitstate.sdk import ProviderError, Runtime
 def by_survivors(proposal: Proposal) -> Iterator[Finding]:
     """Going by what each really points at, whichever commit made it so."""
     doomed = {each.found.id: (each.change, each.found) for each in proposal.doomed if each.found}
-    holds = Holds(found for _, found in doomed.values())
+    holds = Holds(found for _, found in doomed.values() if not found.type.comes_with_parent)  # those stay
     for survivor in proposal.survivors if doomed else ():
         for held, field in holds.of(survivor.found).items():
             change, found = doomed[held]

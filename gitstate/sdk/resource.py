@@ -182,6 +182,12 @@ class ResourceType(ABC):
     `None` is any type. With no entry, its parents are the resources that its key refers to, and all must be ours.
     """
 
+    comes_with_parent: ClassVar[bool] = False
+    """The service makes and deletes it with the parent in `parent_fields`, so `delete` only takes its mark off.
+
+    Under a parent of ours, one with no mark is taken without `adopt`.
+    """
+
     marks_beside: ClassVar[bool] = False
     """With `Marking.NEVER`: a mark can be kept next to the object, which `find` reads and `mark` and `delete` write."""
 

@@ -257,7 +257,7 @@ class _Deciding:
             causes.append("config")
         reason = reason_for(self._old, version, found, changing, causes)
         place = version.address, kind.name, version.client.scope, decision.key, version.origin
-        if kind.marking is Marking.NEVER:
+        if kind.marking is Marking.NEVER or kind.comes_with_parent:
             more["under_another"] = not self._facts.standings.has_our_parent(version, decision.key, found)
         change = Change(action, reason, *place, found.existing if found else None, diff, **more)
         return replace(decision, change=change, after=after)

@@ -9,6 +9,7 @@ from gitstate.config import Declaration
 from gitstate.config.lookup_types import named_type
 from gitstate.diagnostics import Diagnostic, Failure, error
 from gitstate.live.found import Found
+from gitstate.live.twins import Twins
 from gitstate.plan.decision import Decision
 from gitstate.plan.read.lineage import Version, live_parents
 from gitstate.plan.read.observe import key_under, slot_of
@@ -24,6 +25,7 @@ class Matching:
         self._old, self._observation, self._lineage = old, old.observation, old.lineage
         self._decisions, self._owners = decisions, old.lineage.owners
         self._claims: dict[object, Version] = {}
+        self._managed = Twins()
         head = self._lineage.head.values()
         self._found_by_key = {found.id for version in head for found in self._observation.reachable(version.identity)}
 
@@ -48,6 +50,10 @@ class Matching:
                 message = f"neither its key nor `adopt_id: {declaration.adopt_id}` finds a {declaration.type.name}."
                 raise refusal(declaration, "adopt_id_not_found", message, "Correct the id, or remove it to create one.")
         self.claim(version, found.id if found else slot_of(client, key))
+        if found and not declaration.lookup:
+            self._managed.add(found)
+            if twin := self._managed.of(found):
+                self.claim(version, twin.id)
         return found and replace(found, client=client)
 
     def claim(self, version: Version, what: object) -> None:

@@ -19,12 +19,13 @@ from gitstate.sdk import Marking, ProviderError
 
 def ground_for(version: Version, facts: Facts, found: Found) -> Ground:
     """On which an object that lacks our mark may be taken. Raises if there is none."""
+    is_our_part = found.type.comes_with_parent and facts.standings.has_our_parent(version, found.key, found)
     try:
         return ground_to_adopt(
             version.subject(found.key),
             found.existing,
             found.type.marking,
-            version.declaration.adopt,
+            version.declaration.adopt or is_our_part,
             lambda: facts.answers.is_blank(version, found),
             lambda: facts.answers.moved_here(version, found),
         )

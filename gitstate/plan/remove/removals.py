@@ -13,6 +13,7 @@ from gitstate.config.lookup_types import is_list
 from gitstate.diagnostics import Finding
 from gitstate.live.found import ObjectId
 from gitstate.live.key_index import KeyIndex
+from gitstate.live.twins import Twins
 from gitstate.plan.decision import Decision
 from gitstate.plan.diff.inline_items import is_left_to_whole
 from gitstate.plan.diff.inline_parts import is_inline
@@ -40,6 +41,7 @@ class Removals:
         self._standings, self._just_made = Standings(old), just_made
         self._claimed = {decision.found.id: decision for decision in decisions.values() if decision.found}
         self._declarations = {found_id: decision.version.declaration for found_id, decision in self._claimed.items()}
+        self._managed = Twins(e.found for e in decisions.values() if e.found and not e.version.declaration.lookup)
         self._lists = [each for each in decisions.values() if is_list(each.version.declaration.type)]
         self._unread = self._unread_declarations()
 
@@ -47,6 +49,8 @@ class Removals:
         """`returns` names the owners that released objects go back to."""
         removals: dict[ObjectId, Decision] = {}
         for found_id, old in self._old.by_id.items():
+            if self._managed.of(old.found):
+                continue
             claimant = self._claimed.get(found_id)
             removal = self._released_by(claimant, old) if claimant else self._removal(old)
             if removal and removal.version.address not in excluded:

@@ -67,7 +67,8 @@ def _discover(trial: Trial) -> None:
     trial.expect(trial.project.reconcile(), adoptions, hint)
     trial.audit("write")
     trial.settled()
-    trial.expect_ours()
+    if trial.case.discovered or not trial.is_marked:
+        trial.expect_ours()
 
 
 def defaults(trial: Trial) -> None:

@@ -146,6 +146,8 @@ class Placement:
         if match.shows_owner and match.live.owner not in self._context.owners:
             if match.live.owner is None and match.instance.block in self.imported:
                 return  # Terraform takes it, by the id that the block gives
+            if match.live.owner is None and self._is_our_part(match):
+                return  # Terraform's create takes it, and resets what the code leaves out
             try:
                 ground = self._ground(match)
             except Refused as refused:
@@ -162,6 +164,13 @@ class Placement:
         lifting = {name: policy for name, policy in self._head.tree.removed.items() if policy in ("force", "if_empty")}
         deletion = self._deletion(match, [lifting], values)
         self.placed[match.address] = Placed(values, instance, deletion, ground=ground)
+
+    def _is_our_part(self, match: Match) -> bool:
+        """Whether it came with a parent that the head declares."""
+        if not ((found := match.found) and found.type.comes_with_parent):
+            return False
+        parents = {(found.client.scope, kind, found.attribute(name)) for name, kind in found.type.parent_fields.items()}
+        return any(each.found and each.found.id in parents for each in self._head.matches.values())
 
     def _ground(self, match: Match) -> Ground:
         found, adopt = match.found, self._head.checkout.settings.adopt

@@ -69,7 +69,7 @@ model.
         "ec2", read="DescribeRouteTables", write="CreateRoute ReplaceRoute DeleteRoute", scan="DescribeVpcs"
     )
     marking = Marking.NEVER
-    parent_fields = {"route_table_id": "aws.route_table"}
+    parent_fields = {"route_table_id": None}  # an `aws.route_table` or an `aws.default_route_table`
 
     service = "ec2"
     absent = ("InvalidRoute.NotFound", "InvalidRouteTableID.NotFound")

@@ -49,7 +49,8 @@ public:
 """
     notes = """\
 Each route is an `aws.route`, and each subnet's use of the table an `aws.route_table_association`. Routes that config
-doesn't declare are left alone.
+doesn't declare are left alone. A gateway endpoint's route is that `aws.vpc_endpoint`'s: while the endpoint keeps it, a
+delete needs `deletion: force`.
 
 A VPC's main table is AWS's own, and `discover` leaves it out. It can be taken with `adopt` and `adopt_id`, and released
 again, but only its VPC's delete removes it.
@@ -83,9 +84,20 @@ again, but only its VPC's delete removes it.
     def parts(self, live: Live) -> dict[str, str]:
         """Only Terraform's tables declare routes of their own."""
         inline = {destination for each in live.declared for destination in each.get("destinations", ())}
-        made = (route for route in described(live).document.get("Routes", ()) if _was_added(route))
+        made = (route for route in _added(live) if not _is_endpoints(route))
         places = (route[name] for route in made for name in _DESTINATIONS if route.get(name))
         return {route_id(live.id, place): f"the route to {place}" for place in places if not inline & {place, UNKNOWN}}
+
+    def holders(self, live: Live, force: bool) -> list[tuple[str, str]]:
+        return [("aws.vpc_endpoint", e["GatewayId"]) for e in _added(live) if _is_endpoints(e) and not force]
+
+
+def _added(table: Live) -> list[Reply]:
+    return [route for route in described(table).document.get("Routes", ()) if _was_added(route)]
+
+
+def _is_endpoints(route: Reply) -> bool:
+    return bool(route.get("GatewayId", "").startswith("vpce-") and route.get("DestinationPrefixListId"))
 
 
 def route_id(table: str, *destinations: str) -> str:
