@@ -2,6 +2,9 @@
 
 import pytest
 
+from gitstate.sdk import Desired, Runtime
+from gitstate_aws import AwsProvider
+from gitstate_aws.resources.connectivity.vpc_endpoint_route_table_association import EndpointRoute
 from tests.providers.aws.scenario import NETWORK, OURS, assert_settled, named, ref, subnet, tagged
 from tests.support.aws.conduct import EDITS
 
@@ -56,6 +59,35 @@ def test_a_strangers_endpoint_keeps_our_table_and_our_key(aws, project):
     assert project.apply(TABLES | {"s3": gateway("a", tags={"Name": "ours"})}).changes == ["create s3"]
     assert project.apply(TABLES | {"s3": gateway("a", tags={"Name": "renamed"})}).changes == ["update s3"]
     assert_settled(aws, project)
+
+
+def joined(table, endpoint="s3"):
+    key = {"vpc_endpoint_id": ref(f"{endpoint}.id"), "route_table_id": ref(f"{table}.id")}
+    return resource("vpc_endpoint_route_table_association", key)
+
+
+def test_a_table_moves_between_the_list_and_an_association(aws, project):
+    project.apply(TABLES | {"s3": gateway("a", "b")})
+    aws.clear()
+    project.apply(TABLES | {"s3": gateway("a"), "apart": joined("b")})
+    project.apply(TABLES | {"s3": gateway("a", "b")})
+    assert aws.writes == []
+    project.apply(TABLES | {"s3": gateway(), "apart": joined("b")})
+    assert [each["RemoveRouteTableIds"] for each in sent(aws, "ModifyVpcEndpoint")] == [[id_of(aws, "a")]]
+    assert project.apply(NETWORK | {"s3": gateway()}).changes[-1] == "delete b"
+
+
+def test_another_projects_table_outlasts_the_endpoints_list(aws, project):
+    project.apply(TABLES | {"s3": gateway("a")})
+    ec2 = aws.client("ec2")
+    (endpoint,) = ec2.describe_vpc_endpoints()["VpcEndpoints"]
+    key = {"vpc_endpoint_id": endpoint["VpcEndpointId"], "route_table_id": id_of(aws, "b")}
+    theirs = Desired(key, {}, "app/default", under_another=True)
+    EndpointRoute(AwsProvider.connect({"region": "us-east-1"}, Runtime(lag=0))).create(theirs)
+    assert_settled(aws, project)
+    project.apply(TABLES | {"s3": gateway()})
+    assert ec2.describe_vpc_endpoints()["VpcEndpoints"][0]["RouteTableIds"] == [key["route_table_id"]]
+    assert project.apply(TABLES | {"s3": gateway(), "ours": joined("b")}, status=1).codes() == ["conflict"]
 
 
 def test_what_others_gave_an_endpoint_refuses_its_delete(aws, project):

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
-from gitstate.sdk import Live, Permissions, Span, Values
+from gitstate.sdk import Desired, Live, Permissions, Span, Values
 from gitstate_aws import additions, policy, tags
 from gitstate_aws.client import Reply
 from gitstate_aws.declared import (
@@ -20,6 +20,7 @@ from gitstate_aws.declared import (
     Sometimes,
     Status,
     arn,
+    described,
     ec2_tags,
     keyed,
     member,
@@ -29,6 +30,7 @@ from gitstate_aws.fields import allow
 from gitstate_aws.resource import Problems
 from gitstate_aws.resources.connectivity.bulk_calls import WithBulkCalls
 from gitstate_aws.resources.connectivity.by_id import AskedById
+from gitstate_aws.resources.identity import item_marks
 
 _OPEN = policy.normalize({"Statement": [{"Effect": "Allow", "Principal": "*", "Action": "*", "Resource": "*"}]})
 _INBOUND_ONLY = "PrivateDnsOnlyForInboundResolverEndpoint"
@@ -151,7 +153,7 @@ An endpoint that waits for its service's owner to accept it counts as ready, and
         Sometimes(
             "its acceptance by the service's owner", "contains(ServiceName || '', '.vpce-svc-') && State == 'available'"
         ),
-        Parts("routes that others added", "RouteTableIds", "its route in {item}", "{item}", "route_table_ids"),
+        Parts("routes that others added", "RouteTableIds", "its route in {item}", declared_in="route_table_ids"),
         Parts("subnets that others added", "SubnetIds", "its address in {item}", "{item}", "subnet_ids"),
         Data("policy statements that no commit declared"),
     ]
@@ -185,7 +187,13 @@ An endpoint that waits for its service's owner to accept it counts as ready, and
                 if each.get("PrefixListName") == document["ServiceName"]
             )
             sighting = replace(sighting, document=document | next(lists, {}))
-        return super().parse(sighting, wanted)
+        live, tagged = super().parse(sighting, wanted), tags.from_pairs(document.get("Tags"))
+        apart = frozenset(table for table in document.get("RouteTableIds", ()) if item_marks.read(tagged, table))
+        return replace(live, apart={"route_table_ids": apart}) if live and apart else live
+
+    def change(self, live: Live, desired: Desired, changes: Values) -> None:
+        listed = {"RouteTableIds": live.properties["route_table_ids"]}  # without those that are declared apart
+        super().change(replace(described(live), document={**described(live).document, **listed}), desired, changes)
 
     def adjusted(self, operation: str, request: Reply, facts: Values) -> Reply:
         if request.get("ServiceRegion") == self.connection.region:

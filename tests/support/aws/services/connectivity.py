@@ -1,6 +1,9 @@
 """Endpoints, prefix lists and peering, where moto accepts a call and ignores part of it."""
 
 import json
+from contextlib import suppress
+
+from botocore.exceptions import ClientError
 
 from tests.support.aws.conduct import Answer, Refused, edit, rule, stand_in
 
@@ -51,3 +54,17 @@ def options_need_an_active_connection(params, view):
     (found,) = view.client("ec2").describe_vpc_peering_connections(VpcPeeringConnectionIds=ids)["VpcPeeringConnections"]
     if found["Status"]["Code"] != "active":
         raise Refused("OperationNotPermitted", "Peering options can be added only to active peerings.")
+
+
+@edit("ec2:ModifyVpcEndpoint")
+def routes_follow_the_tables(params, reply, view):
+    ec2, id = view.client("ec2"), params["VpcEndpointId"]
+    (endpoint,) = ec2.describe_vpc_endpoints(VpcEndpointIds=[id])["VpcEndpoints"]
+    named = [{"Name": "prefix-list-name", "Values": [endpoint["ServiceName"]]}]
+    for each in ec2.describe_managed_prefix_lists(Filters=named)["PrefixLists"]:
+        place = {"DestinationPrefixListId": each["PrefixListId"]}
+        for table in params.get("AddRouteTableIds", ()):
+            ec2.create_route(RouteTableId=table, GatewayId=id, **place)
+        for table in params.get("RemoveRouteTableIds", ()):
+            with suppress(ClientError):
+                ec2.delete_route(RouteTableId=table, **place)
