@@ -225,6 +225,12 @@ def test_conform_coerces_skips_gaps_and_quotes_nothing():
     assert conform(Field({"type": "string"}, "", normalize=refuse), 7) == ("7", ["is not valid: expected a range"])
 
 
+def test_a_file_as_base64_keeps_every_byte(project):
+    data = b"\xef\xbb\xbf\r\n\x00\xff"
+    (project.path / "logo.png").write_bytes(data)
+    assert base64.b64decode(outputs(project, ["file_base64('logo.png')"])[0]) == data
+
+
 def test_an_archive_has_fixed_bytes(project):
     project.write({"code/run.sh": "run\n", "code/lib/é.py": "pass\n"})
     (project.path / "code/run.sh").chmod(0o700)

@@ -153,7 +153,7 @@ class Evaluator:
                 return self._concatenate(operands, context)
             case "not in":
                 return self._apply("not", [self._apply("in", operands, context)], context)
-            case "file" | "template" | "archive":
+            case "file" | "file_base64" | "template" | "archive":
                 return self._read(form, operands, context)
         return self._apply(form, operands, context)
 
@@ -283,6 +283,8 @@ class Evaluator:
 
     def _read(self, function: str, operands: list[Any], context: _Context) -> Any:
         path = beside(context.node.file, as_text(static(operands[0], f"The path of `{function}`")))
+        if function == "file_base64":
+            return self._file_functions.encoded(path)
         if function != "template":
             return self._file_functions.text(path) if function == "file" else self._file_functions.archive(path)
         if context.in_template:

@@ -1,4 +1,4 @@
-"""Files of the same commit, as the functions `file`, `template` and `archive` read them."""
+"""Files of the same commit, as the functions `file`, `file_base64`, `template` and `archive` read them."""
 
 from __future__ import annotations
 
@@ -39,6 +39,7 @@ class FileFunctions:
         self._past = past
         self._budget = budget
         self._texts: dict[str, str] = {}
+        self._encoded: dict[str, str] = {}
         self._archives: dict[str, str] = {}
 
     def text(self, path: str) -> str:
@@ -48,6 +49,11 @@ class FileFunctions:
             except UnicodeDecodeError:
                 raise Problem("encoding", f"{path} is not UTF-8 text.", "Save it as UTF-8.") from None
         return self._texts[path]
+
+    def encoded(self, path: str) -> str:
+        if path not in self._encoded:
+            self._encoded[path] = base64.b64encode(self._read(path, limits.FILE_BYTES)).decode()
+        return self._encoded[path]
 
     def archive(self, folder: str) -> str:
         """A zip as base64. It is not compressed, because the bytes that deflate gives vary with the zlib in use."""

@@ -20,7 +20,8 @@ NAMES = frozenset(
     {"vars", "resources", "modules", "inputs", "each", "project", "environment", "providers", "parameters", "secrets"}
     | {"projects", "item", "args"}
 )
-FUNCTIONS = {"file": (1, 1), "template": (1, 2), "archive": (1, 1), "range": (1, 2)}  # fewest and most arguments
+# The fewest and the most arguments.
+FUNCTIONS = {"file": (1, 1), "file_base64": (1, 1), "template": (1, 2), "archive": (1, 1), "range": (1, 2)}
 _FORMS = {"map": (2, 2), "select": (2, 2), "default": (2, 2)}  # filters that decide when to work out an argument
 
 _OPENING = re.compile(r"\$?\$\{\{")

@@ -44,7 +44,7 @@ def _in_expression(expression: syntax.Expression) -> Iterator[Mention]:
             yield section, name
         case syntax.Expression("name", _, name) if name not in _OWN:
             yield ANYTHING
-        case syntax.Expression("file" | "template" | "archive"):
+        case syntax.Expression("file" | "file_base64" | "template" | "archive"):
             yield ANYTHING
         case _:
             for operand in expression.operands:
