@@ -115,7 +115,8 @@ class Transport:
             secret = isinstance(value, str) and shape.members[name].metadata.get("sensitive")
             if secret and len(value) >= _SHORTEST_SECRET:
                 message = message.replace(" ".join(value.split("\n")), "(sensitive)")
-        if code in _THROTTLED or status == 429:
+        # Kinesis and Firehose have one code for quotas and for rates.
+        if code in _THROTTLED or status == 429 or (code == "LimitExceededException" and "Rate exceeded" in message):
             return Failure(Fault.THROTTLED, code, message)
         lost = status >= 500 or code in ("RequestTimeout", "RequestTimeoutException")
         return Failure(Fault.LOST if lost else Fault.REFUSED, code, message)
