@@ -17,13 +17,10 @@ from gitstate_aws.resources.edge.route53_record import Record
 from gitstate_aws.resources.secrets.secretsmanager_secret import Secret
 from gitstate_aws.resources.serverless.apigatewayv2_api import Api
 from gitstate_aws.resources.storage.s3_bucket import Bucket
+from gitstate_aws.resources.storage.s3_bucket_notification import BucketNotification
 from gitstate_aws.tags import Tags
 
-_BUCKET_CALLS = {
-    "acceleration": "GetBucketAccelerateConfiguration",
-    "acl": "GetBucketAcl",
-    "notification": "GetBucketNotificationConfiguration",
-}
+_BUCKET_CALLS = {"acceleration": "GetBucketAccelerateConfiguration"}
 _API_CALLS = ("GetAuthorizers", "GetIntegrations", "GetRoutes", "GetStages")
 
 
@@ -38,6 +35,13 @@ class BucketWithReplies(Bucket):
             return live
         calls = self._calls_for(live)
         return _with(live, **{name: calls.read(call) for name, call in _BUCKET_CALLS.items() if name in query.wanted})
+
+
+class NotificationOrNone(BucketNotification):
+    """Terraform's may have no target."""
+
+    def is_set(self, document: Reply) -> bool:
+        return True
 
 
 class ApiWithItems(Api):

@@ -52,8 +52,6 @@ def test_a_whole_estate_is_adopted_and_nothing_else(project, aws, translate):
         "aws_lb_target_group_attachment.web",
         'aws_route53_record.proof["shop.example"]',
         "aws_s3_bucket_accelerate_configuration.site",
-        "aws_s3_bucket_acl.logs",
-        "aws_s3_bucket_notification.site",
         "aws_secretsmanager_secret_version.login",
     }
     assert all(f"Left out {address}: " in text for address in missing for text in (result.stdout, result.stderr))

@@ -72,7 +72,8 @@ lister = partial(_hook, LISTERS)  # takes the services that it reads, as request
 
 def actions(calls):
     """The IAM actions that these calls need."""
-    return {action_of(call.name) for call in calls if call.service != "sts"}
+    named = {f"{call.model.service_model.service_name}:{call.operation}": call for call in calls}  # as `s3control`
+    return {ACTIONS.get(name) or action_of(call.name) for name, call in named.items() if call.service != "sts"}
 
 
 def action_of(name):

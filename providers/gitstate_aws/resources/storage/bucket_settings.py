@@ -11,7 +11,7 @@ from gitstate_aws import policy
 from gitstate_aws.casing import from_api, to_api
 from gitstate_aws.client import Reply
 from gitstate_aws.fields import BOOLEAN, TEXT, TEXTS, flag, list_of, number, one_of, present, record, unordered
-from gitstate_aws.resources.storage import bucket_lifecycle
+from gitstate_aws.resources.storage import bucket_lifecycle, grants
 
 ENCRYPTION = "server_side_encryption_configuration"
 
@@ -171,6 +171,18 @@ SETTINGS = {
         lambda reply: reply["OwnershipControls"]["Rules"][0]["ObjectOwnership"] if reply else "ObjectWriter",
         lambda value: {"OwnershipControls": {"Rules": [{"ObjectOwnership": value}]}},
         unset="OwnershipControlsNotFoundError",
+    ),
+    "acl": Setting(
+        Field(
+            grants.SCHEMA,
+            "What others than the owner may do: a canned ACL, or a list of grants. See `object_ownership`.",
+            default="private",
+            normalize=grants.normalize,
+        ),
+        "BucketAcl",
+        grants.parse,
+        lambda value: {"AccessControlPolicy": {"Grants": grants.render(value)}},
+        carry=grants.carry_owner,
     ),
     "versioning": Setting(
         flag("Whether old versions are kept. Turning it off suspends it, and keeps those there are.", default=False),

@@ -5,13 +5,14 @@ from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
+from weakref import WeakKeyDictionary
 
-from gitstate.sdk import Desired, Live, Marking, Output, ProviderError, Query, Unfinished, Values
+from gitstate.sdk import Desired, Live, Marking, Output, ProviderError, Query, Runtime, Unfinished, Values, is_known
 from gitstate_aws import additions, emulator, tags
 from gitstate_aws.client import Client, Reply
 from gitstate_aws.errors import Absent
 from gitstate_aws.fields import allow, text
-from gitstate_aws.resource import NamedResource
+from gitstate_aws.resource import NamedResource, Problems
 from gitstate_aws.resources.storage.bucket_settings import SETTINGS
 from gitstate_aws.tags import Tags
 
@@ -20,9 +21,12 @@ _TAGS_REFUSED = re.compile(r"failed: (UnsupportedArgument|NotImplemented)\b")
 _ACCOUNT_REGIONAL = re.compile(r"-\d{12}-[a-z]+(-[a-z]+)+-\d+-an$")
 _PAGES_AT_ONCE = 20  # then back to gitstate, which watches the timeout and Ctrl-C
 
+objects_read: WeakKeyDictionary[Runtime, set[str]] = WeakKeyDictionary()
+"""The ids of the `aws.s3_object`s that a run has found."""
+
 
 @dataclass(frozen=True)
-class _Calls:
+class BucketCalls:
     """Calls about one bucket, which S3 refuses if another account has it."""
 
     api: Client
@@ -34,6 +38,9 @@ class _Calls:
 
     def write(self, operation: str, **parameters: Any) -> Reply:
         return self.api.write(operation, Bucket=self.bucket, ExpectedBucketOwner=self.account, **parameters)
+
+    def pages(self, operation: str, **parameters: Any) -> Iterable[Reply]:
+        return self.api.pages(operation, Bucket=self.bucket, ExpectedBucketOwner=self.account, **parameters)
 
     def setting(self, name: str) -> Reply:
         setting = SETTINGS[name]
@@ -61,7 +68,10 @@ Bucket names are global, so a bucket belongs to the account and `region` is a pr
 region, replaces the bucket, and S3 may take an hour to free the name for another region.
 
 A bucket with objects, old versions or delete markers is deleted or replaced only with `deletion: force`, which empties
-it first. So is one with an event notification or a policy statement that no commit declared.
+it first. So is one with an event notification or a policy statement that no commit declared. Each `aws.s3_object` that
+the same run deletes doesn't count.
+
+`acl` is all that others may do. CloudFront adds a grant to the bucket for its logs: list that too, or leave `acl` out.
 
 The mark goes into the create call, and is set again if the endpoint dropped it, as moto does. On a loopback
 endpoint, an unmarked bucket with no tags, contents or settings is taken for such a create that was cut short, and
@@ -87,23 +97,32 @@ and grants of logs, the least size for transitions, and blocked kinds of encrypt
         "s3",
         read="ListBucket ListBucketVersions GetBucketTagging GetBucketVersioning GetBucketPolicy GetBucketCORS"
         " GetBucketPublicAccessBlock GetBucketOwnershipControls GetEncryptionConfiguration GetLifecycleConfiguration"
-        " GetBucketWebsite GetBucketLogging GetBucketNotification ListAllMyBuckets",
+        " GetBucketWebsite GetBucketLogging GetBucketNotification GetBucketAcl ListAllMyBuckets",
         write="CreateBucket DeleteBucket TagResource PutBucketTagging PutBucketVersioning PutBucketPolicy"
         " DeleteBucketPolicy PutBucketCORS PutBucketPublicAccessBlock PutBucketOwnershipControls"
         " PutEncryptionConfiguration PutLifecycleConfiguration PutBucketWebsite DeleteBucketWebsite PutBucketLogging"
-        " DeleteObject DeleteObjectVersion GetBucketAbac UntagResource",
+        " DeleteObject DeleteObjectVersion GetBucketAbac UntagResource PutBucketAcl",
     )
     marking = Marking.AFTER_CREATE
     create_overwrites = True
 
     service = "s3"
     is_global = True
+    plain = "acl"
     absent = ("NoSuchBucket", "404")  # a reply to HEAD has no body to hold a code
     passing = {
         "OperationAborted": 3,
         "MalformedPolicy:Invalid principal": 2,
         "AccessDenied:BlockPublicPolicy": 1,  # the block was lifted only just now
+        "AccessDenied:BlockPublicAcls": 1,
+        "AccessControlListNotSupported": 1,  # and so were ACLs turned on
     }
+
+    @classmethod
+    def conflicts(cls, key: Values, properties: Values) -> Problems:
+        acl, ownership = properties.get("acl"), properties.get("object_ownership", "BucketOwnerEnforced")
+        if acl and acl != "private" and is_known(acl) and ownership == "BucketOwnerEnforced":
+            yield "acl", "ACLs are off unless `object_ownership` is `BucketOwnerPreferred` or `ObjectWriter`"
 
     def predict(self, key: Values) -> Values:
         return {"id": key["name"], "arn": f"arn:{self.connection.partition}:s3:::{key['name']}"}
@@ -112,15 +131,25 @@ and grants of logs, the least size for transitions, and blocked kinds of encrypt
         # An account whose quota is above 10,000 buckets must ask for pages.
         return [Query({"name": each["Name"]}) for each in self.api.items("ListBuckets", "Buckets", MaxBuckets=10000)]
 
-    def read(self, query: Query) -> Live | None:
-        name = query.key["name"]
+    def region_of(self, name: str) -> str | None:
+        """For the types that lie in a bucket. `None` if there is no such bucket."""
+        if (region := self._head(name)) == "":
+            owner = self._forbidden(name).owner
+            raise ProviderError(f"the bucket {name} belongs to {owner}", "Use a provider for that account.")
+        return region
+
+    def _head(self, name: str) -> str | None:
+        """Its region, which is empty if we may not ask."""
         try:
             head = self._calls(name, None).read("HeadBucket", unless=["403"])
         except Absent:
             return None
-        if not head:
-            return self._forbidden(name)
-        region = head.get("BucketRegion") or self.connection.region
+        return head.get("BucketRegion") or self.connection.region if head else ""
+
+    def read(self, query: Query) -> Live | None:
+        name = query.key["name"]
+        if not (region := self._head(name)):
+            return None if region is None else self._forbidden(name)
         calls = self._calls(name, region)
         settings = {each: SETTINGS[each].parse(calls.setting(each)) for each in SETTINGS if each in query.wanted}
         return self._bucket(name, region, calls.tags(), settings)
@@ -141,10 +170,10 @@ and grants of logs, the least size for transitions, and blocked kinds of encrypt
         live = self.live(name, tagged, {"region": region, **settings}, outputs)
         return replace(live, defaults={"region": self.connection.region})
 
-    def _calls(self, name: str, region: str | None) -> _Calls:
-        return _Calls(self.client(region), name, self.connection.account_id)
+    def _calls(self, name: str, region: str | None) -> BucketCalls:
+        return BucketCalls(self.client(region), name, self.connection.account_id)
 
-    def _calls_for(self, live: Live) -> _Calls:
+    def _calls_for(self, live: Live) -> BucketCalls:
         return self._calls(live.id, live.properties["region"])
 
     def create(self, desired: Desired) -> Live:
@@ -173,14 +202,16 @@ and grants of logs, the least size for transitions, and blocked kinds of encrypt
             )
         # The defaults that guard access have changed over the years, so declared ones are always written.
         empty = {each: value for each, value in self.defaults(*SETTINGS).items() if not value}
-        return self._bucket(name, region, {}, empty)
+        return self._bucket(name, region, {}, empty | self.defaults("acl"))
 
     def change(self, live: Live, desired: Desired, changes: Values) -> None:
         calls = self._calls_for(live)
         wanted = self.canonical(changes) | ({"policy": changes["policy"]} if "policy" in changes else {})
-        for name, setting in SETTINGS.items():
+        first = ["acl"] if wanted.get("acl") == "private" else []  # S3 won't turn ACLs off while one grants anything
+        for name in dict.fromkeys([*first, *SETTINGS]):
             if name not in wanted:
                 continue
+            setting = SETTINGS[name]
             if setting.delete and not wanted[name]:
                 calls.write(setting.delete)
                 continue
@@ -230,11 +261,20 @@ and grants of logs, the least size for transitions, and blocked kinds of encrypt
         found = ", ".join(f"{count} {noun}{'s' * (count > 1)}" for noun, count in counts.items() if count)
         return f"at least {found or '1 object'}" if page.get("IsTruncated") else found or None
 
+    def content_ids(self, live: Live) -> list[str]:
+        """Only if the run has read them all: so the listing is short, and no plan shows the names of others' files."""
+        known, ids = objects_read.get(self.connection.runtime), set[str]()
+        for page in self._calls_for(live).pages("ListObjectVersions", unless=self.absent) if known else ():
+            ids |= {f"{live.id}/{each['Key']}" for each in versions_in(page)}
+            if not ids.issubset(known or ()):
+                return []
+        return sorted(ids)
+
     def parts(self, live: Live) -> dict[str, str]:
         calls = self._calls_for(live)
         parts = additions.in_policy(live, SETTINGS["policy"].parse(calls.setting("policy")))
         if not additions.is_declared(live, "notification") and _notifies(calls):
-            parts[f"{live.id} notification"] = "event notifications"
+            parts[f"{live.id}:notification"] = "event notifications"
         return parts
 
     @classmethod
@@ -259,23 +299,25 @@ and grants of logs, the least size for transitions, and blocked kinds of encrypt
         calls.write("DeleteBucket")
 
 
-def _has_abac(calls: _Calls) -> bool:
+def versions_in(page: Reply) -> list[Reply]:
+    return [*page.get("Versions", ()), *page.get("DeleteMarkers", ())]
+
+
+def _has_abac(calls: BucketCalls) -> bool:
     """Attribute-based access control, with which S3's own calls no longer write tags."""
     with suppress(ProviderError):
         return bool(calls.read("GetBucketAbac").get("AbacStatus", {}).get("Status") == "Enabled")
     return False
 
 
-def _notifies(calls: _Calls) -> bool:
+def _notifies(calls: BucketCalls) -> bool:
     return bool(calls.read("GetBucketNotificationConfiguration").keys() - {"ResponseMetadata"})
 
 
-def _empty(calls: _Calls) -> None:
+def _empty(calls: BucketCalls) -> None:
     """Always the first page: what was on it is gone by the next read."""
     for _ in range(_PAGES_AT_ONCE):
-        page = calls.read("ListObjectVersions")
-        found = [*page.get("Versions", ()), *page.get("DeleteMarkers", ())]
-        if not found:
+        if not (found := versions_in(calls.read("ListObjectVersions"))):
             return
         objects = [{"Key": each["Key"], "VersionId": each["VersionId"]} for each in found]
         for error in calls.write("DeleteObjects", Delete={"Objects": objects, "Quiet": True}).get("Errors", ()):

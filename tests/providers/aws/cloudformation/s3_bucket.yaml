@@ -7,5 +7,6 @@ names:
   website: WebsiteConfiguration
   logging: LoggingConfiguration
   policy: null
+  acl: null
 accepted:
   reads lifecycle_rule: Those are CloudFormation's own spellings. GetBucketLifecycleConfiguration gives the whole rule.

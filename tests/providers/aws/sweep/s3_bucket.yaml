@@ -13,6 +13,7 @@ reads:
   website: [get_bucket_website, *it]
   logging: [get_bucket_logging, *it]
   policy: [get_bucket_policy, *it]
+  acl: [get_bucket_acl, *it]
 steps:
   - set: {versioning: true}
     see: {versioning.Status: Enabled}
@@ -27,6 +28,8 @@ steps:
       "policy.Policy.Statement[].Resource": ["arn:aws:s3:::shop-it/*"]
   - set: {object_ownership: BucketOwnerPreferred}
     see: {"ownership.OwnershipControls.Rules[].ObjectOwnership": [BucketOwnerPreferred]}
+  - set: {acl: log-delivery-write}
+    see: {"sort(acl.Grants[].Permission)": [FULL_CONTROL, READ_ACP, WRITE]}
   - set: {server_side_encryption_configuration: {kms_master_key_id: alias/shop, bucket_key_enabled: true}}
     see:
       encryption.ServerSideEncryptionConfiguration.Rules:
@@ -58,6 +61,7 @@ steps:
   - set: {logging: {target_bucket: shop-logs, target_prefix: it/}}
     see: {"logging.LoggingEnabled.[TargetBucket, TargetPrefix]": [shop-logs, it/]}
 dropped:
+  "acl.Grants[].Permission": [FULL_CONTROL]
   versioning.Status: Suspended
   "values(block.PublicAccessBlockConfiguration)": [true, true, true, true]
   "ownership.OwnershipControls.Rules[].ObjectOwnership": [BucketOwnerEnforced]

@@ -1,0 +1,1 @@
+"""Streams of records, and queries over what they leave in S3."""

@@ -1,0 +1,2 @@
+type: AWS::Glue::Database
+names: {comment: DatabaseInput, properties: DatabaseInput}

@@ -1,0 +1,2 @@
+type: AWS::Athena::NamedQuery
+names: {query: QueryString}

@@ -1,0 +1,2 @@
+type: AWS::Backup::BackupSelection
+names: {selection_tag: BackupSelection.ListOfTags}

@@ -1,0 +1,2 @@
+type: AWS::Backup::BackupVault
+names: {kms_key_arn: EncryptionKeyArn, policy: AccessPolicy}

@@ -1,0 +1,1 @@
+none: CloudFormation has no type for an account's blocks on public access.

@@ -1,0 +1,4 @@
+type: AWS::S3::Bucket
+names:
+  lambda_function: NotificationConfiguration.LambdaConfigurations
+  eventbridge: NotificationConfiguration.EventBridgeConfiguration

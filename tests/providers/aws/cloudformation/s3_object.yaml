@@ -1,0 +1,1 @@
+none: CloudFormation doesn't manage a bucket's contents.
