@@ -13,8 +13,6 @@ from gitstate_aws.resources.messaging.cloudwatch_event_target import Target
 from gitstate_aws.resources.messaging.sns_topic import Topic
 from gitstate_aws.resources.messaging.sns_topic_subscription import Subscription
 from gitstate_aws.resources.messaging.sqs_queue import Queue
-from gitstate_aws.resources.monitoring.cloudwatch_log_group import LogGroup
-from gitstate_aws.resources.monitoring.cloudwatch_metric_alarm import Alarm
 from gitstate_aws.resources.serverless.lambda_event_source_mapping import EventSourceMapping
 from gitstate_aws.resources.serverless.lambda_function import Function
 from gitstate_aws.resources.serverless.lambda_permission import Permission
@@ -72,12 +70,9 @@ TYPES = {
         marked=False,
         parent=("rule", Rule),
     ),
-    "aws_cloudwatch_log_group": named(LogGroup),
-    "aws_cloudwatch_metric_alarm": TerraformType(Alarm, {"name": "alarm_name"}, seed=outputs("arn")),
     "aws_ecr_lifecycle_policy": setting(Repository, _REPOSITORY, "lifecycle_policy"),
     "aws_ecr_repository": named(Repository, "repository_url", force="force_delete"),
     "aws_ecr_repository_policy": setting(Repository, _REPOSITORY, "policy"),
-    "aws_ecs_cluster": named(Cluster),
     "aws_ecs_cluster_capacity_providers": setting(
         Cluster,
         {"name": "cluster_name"},
@@ -105,7 +100,6 @@ TYPES = {
         marked=False,
         parent=("function_name", Function),
     ),
-    "aws_sns_topic": named(Topic),
     "aws_sns_topic_policy": setting(
         Topic, {"name": "arn"}, "policy", adjust=last_after(":"), lingers=_has_default_policy, inlined_as=("policy",)
     ),

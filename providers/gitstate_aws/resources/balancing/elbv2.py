@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import json
 from abc import abstractmethod
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from typing import Any, ClassVar
 
@@ -104,9 +105,10 @@ class Elbv2Resource(AwsResource):
     def attributes(self, arn: str) -> dict[str, str]:
         return tags.from_pairs(self.api.read(f"Describe{self.noun}Attributes", **self._naming(arn))["Attributes"])
 
-    def set_attributes(self, live: Live, attributes: Mapping[str, str]) -> None:
+    def set_attributes(self, live: Live, attributes: Values) -> None:
         if attributes:
-            self.send(f"Modify{self.noun}Attributes", live, Attributes=tags.to_pairs(attributes))
+            texts = {name: value if isinstance(value, str) else json.dumps(value) for name, value in attributes.items()}
+            self.send(f"Modify{self.noun}Attributes", live, Attributes=tags.to_pairs(texts))
 
     def contents(self, live: Live) -> str | None:
         """Projects often share a balancer, each with listeners or rules of its own."""

@@ -5,44 +5,52 @@ from dataclasses import replace
 
 from gitstate.sdk import Desired, Field, Live, Output, Permissions, ProviderError, Query, State, Values
 from gitstate_aws import tags
-from gitstate_aws.attributes import Attributes
 from gitstate_aws.client import Reply
-from gitstate_aws.fields import BOOLEAN, TEXT, TEXTS, flag, integer, one_of, present, record, text, unordered
+from gitstate_aws.declared import Scalar, member
+from gitstate_aws.declared.members import Document
+from gitstate_aws.fields import BOOLEAN, TEXT, TEXTS, flag, number, one_of, present, record, text, unordered
 from gitstate_aws.resource import Problems
 from gitstate_aws.resources.balancing.elbv2 import NAME, Elbv2Resource, permitting
 from gitstate_aws.tags import Tags
 from gitstate_aws.unshown import unless_shown
 
 _CROSS_ZONE = "enable_cross_zone_load_balancing"
-_ATTRIBUTES = Attributes(
-    enable_deletion_protection=(
-        "deletion_protection.enabled",
-        flag("Whether AWS refuses to delete it.", default=False),
+_ATTRIBUTES = Document(
+    enable_deletion_protection=member(
+        '"deletion_protection.enabled"', "Whether AWS refuses to delete it.", shape=Scalar(BOOLEAN), default=False
     ),
-    enable_cross_zone_load_balancing=(
-        "load_balancing.cross_zone.enabled",
-        flag("Network: whether each node sends to targets in every zone.", default=False),
+    enable_cross_zone_load_balancing=member(
+        '"load_balancing.cross_zone.enabled"',
+        "Network: whether each node sends to targets in every zone.",
+        shape=Scalar(BOOLEAN),
+        default=False,
     ),
-    idle_timeout=(
-        "idle_timeout.timeout_seconds",
-        integer("Application: seconds for which a connection may be idle.", 1, 4000, default=60),
+    idle_timeout=member(
+        '"idle_timeout.timeout_seconds"',
+        "Application: seconds for which a connection may be idle.",
+        shape=Scalar(number(1, 4000)),
+        default=60,
     ),
-    enable_http2=("routing.http2.enabled", flag("Application: whether clients may use HTTP/2.", default=True)),
-    drop_invalid_header_fields=(
-        "routing.http.drop_invalid_header_fields.enabled",
-        flag("Application: whether headers with invalid names are removed.", default=False),
+    enable_http2=member(
+        '"routing.http2.enabled"', "Application: whether clients may use HTTP/2.", shape=Scalar(BOOLEAN), default=True
     ),
-    preserve_host_header=(
-        "routing.http.preserve_host_header.enabled",
-        flag("Application: whether targets get the Host header unchanged.", default=False),
+    drop_invalid_header_fields=member(
+        '"routing.http.drop_invalid_header_fields.enabled"',
+        "Application: whether headers with invalid names are removed.",
+        shape=Scalar(BOOLEAN),
+        default=False,
     ),
-    desync_mitigation_mode=(
-        "routing.http.desync_mitigation_mode",
-        Field(
-            one_of("monitor", "defensive", "strictest"),
-            "Application: how ambiguous requests are treated.",
-            default="defensive",
-        ),
+    preserve_host_header=member(
+        '"routing.http.preserve_host_header.enabled"',
+        "Application: whether targets get the Host header unchanged.",
+        shape=Scalar(BOOLEAN),
+        default=False,
+    ),
+    desync_mitigation_mode=member(
+        '"routing.http.desync_mitigation_mode"',
+        "Application: how ambiguous requests are treated.",
+        shape=Scalar(one_of("monitor", "defensive", "strictest")),
+        default="defensive",
     ),
 )
 _HTTP_ONLY = _ATTRIBUTES.fields.keys() - {"enable_deletion_protection", _CROSS_ZONE}
@@ -193,9 +201,9 @@ Unlike Terraform, gitstate takes `access_logs` as enabled unless they say otherw
         arn, status = item["LoadBalancerArn"], item["State"]["Code"]
         attributes = self.attributes(arn)  # always, since a delete must know of its protection
         if item.get("Type") == "application":  # where it is on, and can't be changed
-            attributes.pop(_ATTRIBUTES.names[_CROSS_ZONE], None)
+            attributes.pop("load_balancing.cross_zone.enabled", None)
         logs = {name: attributes.get(f"access_logs.s3.{name}") for name in ("bucket", "prefix")}
-        properties = _ATTRIBUTES.parse(attributes) | {
+        properties = _ATTRIBUTES.properties(attributes) | {
             "load_balancer_type": item.get("Type"),
             "internal": item["Scheme"] == "internal" if "Scheme" in item else None,
             "subnets": [zone["SubnetId"] for zone in item.get("AvailabilityZones", ())],
@@ -241,7 +249,7 @@ Unlike Terraform, gitstate takes `access_logs` as enabled unless they say otherw
             self.send("SetSubnets", live, Subnets=changes["subnets"])
         if "ip_address_type" in changes and not narrows:
             self.send("SetIpAddressType", live, IpAddressType=changes["ip_address_type"])
-        attributes = _ATTRIBUTES.render(changes)
+        attributes = _ATTRIBUTES.changed({}, changes)
         if "access_logs" in changes:
             logs = changes["access_logs"]
             settings = {"enabled": "true", "prefix": "", **logs} if logs else {"enabled": "false"}

@@ -5,10 +5,11 @@ from typing import Any
 
 from gitstate.sdk import UNKNOWN, Desired, Field, Live, Output, Permissions, Query, Values
 from gitstate_aws import tags
-from gitstate_aws.attributes import Attributes
 from gitstate_aws.casing import pascal
 from gitstate_aws.client import Reply
-from gitstate_aws.fields import BOOLEAN, TEXT, flag, integer, matching, number, one_of, present, record, text
+from gitstate_aws.declared import Scalar, member
+from gitstate_aws.declared.members import Document
+from gitstate_aws.fields import BOOLEAN, TEXT, integer, matching, number, one_of, present, record, text
 from gitstate_aws.resource import Problems
 from gitstate_aws.resources.balancing import targets
 from gitstate_aws.resources.balancing.elbv2 import NAME, PROTOCOLS, Elbv2Resource, permitting
@@ -25,25 +26,34 @@ _HEALTH = {
     "healthy_threshold": ("HealthyThresholdCount", number(2, 10)),
     "unhealthy_threshold": ("UnhealthyThresholdCount", number(2, 10)),
 }
-_ATTRIBUTES = Attributes(
-    deregistration_delay=(
-        "deregistration_delay.timeout_seconds",
-        integer("Seconds for which a leaving target may finish its requests.", 0, 3600, default=300),
+_ATTRIBUTES = Document(
+    deregistration_delay=member(
+        '"deregistration_delay.timeout_seconds"',
+        "Seconds for which a leaving target may finish its requests.",
+        shape=Scalar(number(0, 3600)),
+        default=300,
     ),
-    slow_start=(
-        "slow_start.duration_seconds",
-        integer("HTTP: seconds over which a new target gets its full share; 0, or 30 and more.", 0, 900, default=0),
+    slow_start=member(
+        '"slow_start.duration_seconds"',
+        "HTTP: seconds over which a new target gets its full share; 0, or 30 and more.",
+        shape=Scalar(number(0, 900)),
+        default=0,
     ),
-    load_balancing_algorithm_type=(
-        "load_balancing.algorithm.type",
-        Field(
-            one_of("round_robin", "least_outstanding_requests", "weighted_random"),
-            "HTTP: how a target is chosen.",
-            default="round_robin",
-        ),
+    load_balancing_algorithm_type=member(
+        '"load_balancing.algorithm.type"',
+        "HTTP: how a target is chosen.",
+        shape=Scalar(one_of("round_robin", "least_outstanding_requests", "weighted_random")),
+        default="round_robin",
     ),
-    preserve_client_ip=("preserve_client_ip.enabled", flag("TCP: whether targets see the client's address.")),
-    proxy_protocol_v2=("proxy_protocol_v2.enabled", flag("TCP: whether the proxy protocol is spoken.", default=False)),
+    preserve_client_ip=member(
+        '"preserve_client_ip.enabled"', "TCP: whether targets see the client's address.", shape=Scalar(BOOLEAN)
+    ),
+    proxy_protocol_v2=member(
+        '"proxy_protocol_v2.enabled"',
+        "TCP: whether the proxy protocol is spoken.",
+        shape=Scalar(BOOLEAN),
+        default=False,
+    ),
 )
 _COOKIES = {
     "lb_cookie": {"cookie_duration": "stickiness.lb_cookie.duration_seconds"},
@@ -171,7 +181,7 @@ project's own services have tasks.
         properties["health_check"] = present(check | {"matcher": codes.get("GrpcCode") or codes.get("HttpCode")})
         if wanted & {"stickiness", *_ATTRIBUTES.fields}:
             attributes = self.attributes(arn)
-            properties |= _ATTRIBUTES.parse(attributes) | {"stickiness": _read_stickiness(attributes)}
+            properties |= _ATTRIBUTES.properties(attributes) | {"stickiness": _read_stickiness(attributes)}
         return self.live(arn, tagged, properties, {"arn": arn, "arn_suffix": arn.rpartition(":")[2]})
 
     def create(self, desired: Desired) -> Live:
@@ -186,7 +196,7 @@ project's own services have tasks.
             # Not the live settings too, some of which another protocol would refuse.
             check = desired.properties["health_check"]
             self.send("ModifyTargetGroup", live, **_health_request(check, live.properties["protocol_version"]))
-        attributes = _ATTRIBUTES.render(changes)
+        attributes = _ATTRIBUTES.changed({}, changes)
         if sticky := changes.get("stickiness"):
             attributes |= {"stickiness.enabled": "true", "stickiness.type": sticky["type"]}
             attributes |= {key: str(sticky[name]) for name, key in _COOKIES.get(sticky["type"], {}).items()}

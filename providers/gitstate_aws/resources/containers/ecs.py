@@ -6,31 +6,28 @@ from collections.abc import Iterable
 from operator import itemgetter
 from typing import Any
 
-from gitstate.sdk import Field, Live, ProviderError, Values
-from gitstate_aws.client import Reply
+from gitstate.sdk import Field, ProviderError, Values
+from gitstate_aws.client import Client, Reply
+from gitstate_aws.declared.tagging import TagCalls, Tagged
 from gitstate_aws.fields import TEXT, list_of, number, record
-from gitstate_aws.resource import AwsResource
 from gitstate_aws.tags import Tags
 
 NAME = r"^[a-zA-Z0-9_-]{1,255}$"
+TAG_CALLS = TagCalls("TagResource", "UntagResource", resourceArn="{arn}")
 
 
-class EcsResource(AwsResource):
+class EcsResource(Tagged):
     service = "ecs"
+    tag_calls = TAG_CALLS
 
-    def described(self, operation: str, member: str, **parameters: Any) -> list[Reply]:
-        """With their tags. The call succeeds even if it can't read some, and only one reason means absent."""
-        reply = self.api.get(operation, include=["TAGS", *parameters.pop("include", ())], **parameters)
-        for failure in reply.get("failures", ()):
-            if failure.get("reason") != "MISSING":
-                raise ProviderError(f"ecs:{operation} failed for {failure.get('arn')}: {failure.get('reason')}")
-        return list(reply.get(member, ()))
 
-    def add_tags(self, live: Live, added: Tags) -> None:
-        self.api.write("TagResource", resourceArn=live.outputs["arn"], tags=to_pairs(added))
-
-    def remove_tags(self, live: Live, names: list[str]) -> None:
-        self.api.write("UntagResource", resourceArn=live.outputs["arn"], tagKeys=names)
+def describe(api: Client, operation: str, member: str, **parameters: Any) -> list[Reply]:
+    """With their tags. The call succeeds even if it can't read some, and only one reason means absent."""
+    reply = api.get(operation, include=["TAGS", *parameters.pop("include", ())], **parameters)
+    for failure in reply.get("failures", ()):
+        if failure.get("reason") != "MISSING":
+            raise ProviderError(f"ecs:{operation} failed for {failure.get('arn')}: {failure.get('reason')}")
+    return list(reply.get(member, ()))
 
 
 def to_pairs(tags: Tags) -> list[Values]:
@@ -48,8 +45,8 @@ def last_part(arn: str) -> str:
 
 def strategy_field(doc: str, **options: Any) -> Field:
     share = record("capacity_provider", capacity_provider=TEXT, weight=number(0, 1000), base=number(0, 100000))
-    return Field(list_of(share), doc, normalize=_strategy, **options)
+    return Field(list_of(share), doc, normalize=strategy, **options)
 
 
-def _strategy(shares: Iterable[Values]) -> list[Values]:
+def strategy(shares: Iterable[Values]) -> list[Values]:
     return sorted(({"weight": 0, "base": 0, **share} for share in shares), key=itemgetter("capacity_provider"))

@@ -1,23 +1,33 @@
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
 
-from gitstate.sdk import Desired, Field, Live, Output, Permissions, Query, State, Values, holds_nothing, is_known
-from gitstate_aws import tags
-from gitstate_aws.casing import from_api, to_camel
+from gitstate.sdk import Live, Query, Values, is_known
 from gitstate_aws.client import Reply, batches
-from gitstate_aws.fields import TEXTS, allow, list_of, one_of, record, text, unordered
+from gitstate_aws.declared import (
+    Batch,
+    Call,
+    Create,
+    DeclaredType,
+    Nothing,
+    Patch,
+    Read,
+    Status,
+    composed,
+    keyed,
+    member,
+)
+from gitstate_aws.fields import allow, list_of, one_of, present, record, unordered
 from gitstate_aws.resource import Problems
-from gitstate_aws.resources.containers.ecs import NAME, EcsResource, last_part, strategy_field, tags_in, to_pairs
+from gitstate_aws.resources.containers import ecs
 from gitstate_aws.resources.containers.ecs_service import MOST_SERVICES, Service
 
 _PROVIDERS, _STRATEGY = "capacity_providers", "default_capacity_provider_strategy"
 _SETTING = record("name", "value", name=one_of("containerInsights"), value=one_of("enabled", "enhanced", "disabled"))
-_STATES = {"PROVISIONING": State.BUSY, "DEPROVISIONING": State.GOING}
-_MOST_DESCRIBED = 100
 
 
-class Cluster(EcsResource):
+class Cluster(DeclaredType):
     name = "aws.ecs_cluster"
     doc = "A group of ECS services and tasks. Its `id` is its ARN."
     example = """\
@@ -34,28 +44,56 @@ A deleted cluster stays visible as `INACTIVE`, and counts as absent. AWS refuses
 services, tasks or instances, and gitstate removes none that config did not declare, also with `deletion: force`. A plan
 that would leave a service in it is refused.
 """
-    key = {"name": text("The cluster's name.", NAME, required=True)}
+    key = {"name": keyed("clusterName", "The cluster's name.", pattern=ecs.NAME)}
     properties = {
-        "setting": Field(
-            {**list_of(_SETTING), "minItems": 1, "maxItems": 1},
+        "setting": member(
+            "settings",
             "Container Insights. A new cluster without it follows the account's setting.",
+            schema={**list_of(_SETTING), "minItems": 1, "maxItems": 1},
             default=[{"name": "containerInsights", "value": "disabled"}],
+            exact=True,
         ),
-        _PROVIDERS: Field(TEXTS, "The capacity providers that services may use.", default=[], normalize=unordered),
-        _STRATEGY: strategy_field("For services that give neither a strategy nor a launch type.", default=[]),
-        "tags": tags.PROPERTY,
+        _PROVIDERS: member(
+            "capacityProviders",
+            "The capacity providers that services may use.",
+            default=[],
+            ordered=True,
+            normalize=unordered,
+        ),
+        _STRATEGY: member(
+            "defaultCapacityProviderStrategy",
+            "For services that give neither a strategy nor a launch type.",
+            default=[],
+            ordered=True,
+            normalize=ecs.strategy,
+        ),
     }
-    outputs = {"arn": Output("The cluster's ARN.", identifies=True, from_key=True)}
+    outputs = {"arn": composed("{id}", "The cluster's ARN.", identifies=True)}
     permissions = allow(
         "ecs",
-        read="DescribeClusters DescribeServices ListServices ListTagsForResource",
-        write="CreateCluster DeleteCluster UpdateCluster PutClusterCapacityProviders TagResource UntagResource",
+        read="DescribeServices ListServices ListTagsForResource",
         scan="ListClusters",
-        also=Permissions(write=("iam:CreateServiceLinkedRole",)),
+        also=allow("iam", write="CreateServiceLinkedRole"),
     )
+    plain = f"{_PROVIDERS} {_STRATEGY}"
     create_overwrites = True
-    settles = True
 
+    service = "ecs"
+    id = "arn:{partition}:ecs:{region}:{account}:cluster/{name}"
+    target = {"cluster": "{id}"}
+    finds = Read("DescribeClusters", "clusters", clusters=Batch("{name}", 100), include=["SETTINGS", "ATTACHMENTS"])
+    status = Status(
+        "status == 'ACTIVE' && attachmentsStatus || status",
+        gone="INACTIVE",
+        going="DEPROVISIONING",
+        busy="PROVISIONING UPDATE_IN_PROGRESS",
+        quick=True,
+    )
+    creates = Create("CreateCluster", "cluster", taken="InvalidParameterException:idempotent")
+    updates = [Patch("UpdateCluster", "setting"), Patch("PutClusterCapacityProviders")]
+    deletes = Call("DeleteCluster")
+    tag_calls = ecs.TAG_CALLS
+    data = [Nothing()]
     absent = ("ClusterNotFoundException",)
     passing = {
         "InvalidParameterException:Unable to assume the service linked role": 2,  # an account's first cluster
@@ -65,47 +103,15 @@ that would leave a service in it is refused.
         "UpdateInProgressException": 10,
     }
 
-    def predict(self, key: Values) -> Values:
-        return dict.fromkeys(("id", "arn"), self.connection.arn("ecs", f"cluster/{key['name']}"))
-
     def scan(self) -> Iterable[Query]:
-        names = map(last_part, self.api.items("ListClusters", "clusterArns"))
+        names = map(ecs.last_part, self.api.items("ListClusters", "clusterArns"))
         return [Query({"name": name}) for name in names if name != "default"]
 
-    def find(self, queries: Sequence[Query]) -> Sequence[Sequence[Live]]:
-        def describe(names: Sequence[str]) -> dict[str, Reply]:
-            items = self.described("DescribeClusters", "clusters", clusters=names, include=["SETTINGS", "ATTACHMENTS"])
-            return {item["clusterName"]: item for item in items if item["status"] != "INACTIVE"}
+    def items_for(self, read: Read, request: Values, unless: Sequence[str] | None = None) -> Iterator[Any]:
+        return iter(ecs.describe(self.api, read.operation, read.items, **request))
 
-        return self.find_in_batches([query.key["name"] for query in queries], _MOST_DESCRIBED, describe, self._parse)
-
-    def _parse(self, item: Reply) -> Live:
-        arn, described = item["clusterArn"], from_api(item)
-        properties = {name: described.get(name, []) for name in (_PROVIDERS, _STRATEGY)}
-        properties["setting"] = item.get("settings") or self.properties["setting"].default
-        state = State.BUSY if item.get("attachmentsStatus") == "UPDATE_IN_PROGRESS" else State.READY
-        return self.live(arn, tags_in(item), properties, {"arn": arn}, _STATES.get(item["status"], state))
-
-    def create(self, desired: Desired) -> Live:
-        wanted, pairs = desired.properties, to_pairs(tags.at_creation(desired))
-        reply = self.api.write(
-            "CreateCluster",
-            taken=["InvalidParameterException:idempotent"],
-            clusterName=desired.key["name"],
-            settings=wanted.get("setting"),
-            tags=pairs,
-            **to_camel({name: wanted.get(name) for name in (_PROVIDERS, _STRATEGY)}),
-        )
-        return self._parse(reply["cluster"] | {"tags": pairs})
-
-    def change(self, live: Live, desired: Desired, changes: Values) -> None:
-        if "setting" in changes:
-            self.api.write("UpdateCluster", cluster=live.id, settings=changes["setting"])
-        if changes.keys() & {_PROVIDERS, _STRATEGY}:
-            both = {name: changes.get(name, live.properties[name]) for name in (_PROVIDERS, _STRATEGY)}
-            self.api.write("PutClusterCapacityProviders", cluster=live.id, **to_camel(both))
-
-    contents = holds_nothing  # a delete takes nothing along: `holders` stop it
+    def tidied(self, document: Reply) -> Reply:
+        return present(document)
 
     def holders(self, live: Live, force: bool) -> list[tuple[str, str]]:
         # Without the permission nothing is lost: AWS refuses the delete.
@@ -118,9 +124,6 @@ that would leave a service in it is refused.
         # A deleted service may still be listed, and holds nothing.
         services = (each for reply in replies for each in reply.get("services", ()))
         return [(Service.name, each["serviceArn"]) for each in services if each["status"] != "INACTIVE"]
-
-    def remove(self, live: Live, force: bool) -> None:
-        self.api.write("DeleteCluster", cluster=live.id)
 
     @classmethod
     def conflicts(cls, key: Values, properties: Values) -> Problems:

@@ -25,7 +25,7 @@ from gitstate_aws.fields import allow, flag, text
 from gitstate_aws.resource import Problems
 from gitstate_aws.resources.balancing import targets
 from gitstate_aws.resources.containers import deployments, service_settings
-from gitstate_aws.resources.containers.ecs import NAME, EcsResource, last_part, tags_in, to_pairs
+from gitstate_aws.resources.containers.ecs import NAME, EcsResource, describe, last_part, tags_in, to_pairs
 
 _DEPLOYING = "gitstate:deploying"
 _WAIT, _STRATEGY = "wait_for_steady_state", "capacity_provider_strategy"
@@ -129,7 +129,7 @@ no tasks, so deployments have run only against a simulation of their states. On 
         """By cluster and name, from the names in each cluster."""
         requests = [(cluster, batch) for cluster in names for batch in batches(sorted(names[cluster]), MOST_SERVICES)]
         replies = self.connection.runtime.map(
-            lambda each: self.described("DescribeServices", "services", cluster=each[0], services=each[1]), requests
+            lambda each: describe(self.api, "DescribeServices", "services", cluster=each[0], services=each[1]), requests
         )
         return {
             (cluster, item["serviceName"]): item
@@ -158,7 +158,7 @@ no tasks, so deployments have run only against a simulation of their states. On 
         return any(
             task.get("group") == f"service:{item['serviceName']}" and task["lastStatus"] not in ("STOPPED", "DELETED")
             for batch in batches(arns, _MOST_TASKS)
-            for task in self.described("DescribeTasks", "tasks", cluster=cluster, tasks=batch)
+            for task in describe(self.api, "DescribeTasks", "tasks", cluster=cluster, tasks=batch)
         )
 
     def _parse(self, item: Reply) -> Live:

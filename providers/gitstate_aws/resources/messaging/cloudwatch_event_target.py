@@ -1,15 +1,15 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Iterable
 from typing import Any
 
-from gitstate.sdk import Desired, Field, Live, Permissions, Query, Values, holds_nothing
+from gitstate.sdk import Desired, Field, Live, Values
 from gitstate_aws.casing import from_api, to_api
 from gitstate_aws.client import Reply
+from gitstate_aws.declared import Call, Create, DeclaredType, Nothing, Read, Scalar, Sighting, keyed
+from gitstate_aws.declared.members import Member
 from gitstate_aws.errors import Absent
-from gitstate_aws.fields import BOOLEAN, TEXT, TEXTS, allow, number, one_of, present, record, text, unordered
-from gitstate_aws.listed import ListedResource
+from gitstate_aws.fields import BOOLEAN, TEXT, TEXTS, allow, matching, number, one_of, present, record, text, unordered
 from gitstate_aws.resource import Problems
 from gitstate_aws.resources.messaging.event_calls import (
     ABSENT,
@@ -18,6 +18,7 @@ from gitstate_aws.resources.messaging.event_calls import (
     put_target,
     remove_targets,
     rule_id,
+    split,
     targets_of,
 )
 
@@ -58,7 +59,7 @@ def _task(value: Values) -> Values:
     return present({"task_count": 1, **value, "network_configuration": network})
 
 
-class Target(ListedResource):
+class Target(DeclaredType):
     name = "aws.cloudwatch_event_target"
     doc = "Where an EventBridge rule sends its events."
     example = """\
@@ -85,16 +86,17 @@ must admit `events.amazonaws.com` in its own policy; most other targets need `ro
 targets. Settings that have no property here are kept, unless `arn` moves to another service.
 """
     key = {
-        "rule": text(
+        "rule": keyed(
+            "Rule",
             "The rule's `id` or ARN.",
-            r"^[\w.:/-]+$",
-            required=True,
-            normalize=rule_id,
+            shape=Scalar(matching(r"^[\w.:/-]+$")),
+            spell=rule_id,
+            parent="aws.cloudwatch_event_rule",
+            within=False,
             holds="aws.cloudwatch_event_rule",
         ),
-        "target_id": text("A name for it within the rule.", r"^[a-zA-Z0-9._-]{1,64}$", required=True),
+        "target_id": keyed("Id", "A name for it within the rule.", shape=Scalar(matching(r"^[a-zA-Z0-9._-]{1,64}$"))),
     }
-    parent_fields = {"rule": "aws.cloudwatch_event_rule"}
     properties = {
         "arn": text("What is called.", "^arn:.+$", required=True),
         "role_arn": text("The role that calls it.", "^arn:.+$", default=None),
@@ -119,27 +121,25 @@ targets. Settings that have no property here are kept, unless `arn` moves to ano
         ),
     }
     for_keys = ("arn",)
-    permissions = allow(
-        "events",
-        read="ListTargetsByRule",
-        write="PutTargets RemoveTargets",
-        scan="ListEventBuses ListRules",
-        also=Permissions(write=("iam:PassRole",)),
-    )
-    create_overwrites = True
-    contents = holds_nothing
+    permissions = allow("events", scan="ListEventBuses ListRules", also=allow("iam", write="PassRole"))
+    plain = "arn role_arn input_path sqs_target ecs_target dead_letter_config"
 
     service = "events"
+    finds = Read("ListTargetsByRule", "Targets")
+    creates = Create("PutTargets")
+    deletes = Call("RemoveTargets")
+    data = [Nothing()]
     absent = ABSENT
     passing = PASSING
 
-    def parents(self) -> Iterable[str]:
-        return own_rules(self.api)
+    def parents(self, spec: Member) -> list[Any]:
+        return list(own_rules(self.api))
 
-    def children(self, parent: str) -> Iterable[tuple[Values, Reply]]:
-        return [({"target_id": item["Id"]}, item) for item in targets_of(self.api, parent)]
+    def adjusted(self, operation: str, request: Reply, facts: Values) -> Reply:
+        return request | dict(zip(("EventBusName", "Rule"), split(request["Rule"]), strict=True))
 
-    def parse(self, query: Query, item: Reply) -> Live:
+    def parse(self, sighting: Sighting, wanted: frozenset[str]) -> Live:
+        item = sighting.document
         properties = {name: from_api(item.get(member)) or None for name, member in _MEMBERS.items()}
         if shape := item.get("InputTransformer"):
             properties["input_transformer"] = {
@@ -150,11 +150,11 @@ targets. Settings that have no property here are kept, unless `arn` moves to ano
             network = task.get("network_configuration", {}).get("awsvpc_configuration", {})
             task["network_configuration"] = network | {"assign_public_ip": network.get("assign_public_ip") == "ENABLED"}
             properties["ecs_target"] = {name: task[name] for name in _TASK["properties"] if name in task}
-        return Live(self.identity(query.key), None, self.canonical(properties))
+        return self.described(sighting, {}, self.canonical(properties))
 
     def create(self, desired: Desired) -> Live:
         self._put(desired.key, {"Id": desired.key["target_id"]}, desired.properties)
-        return Live(self.identity(desired.key), None, {**self.defaults(), **desired.properties})
+        return self.described(Sighting({}, self.whole_key(desired.key)), {}, {**self.defaults(), **desired.properties})
 
     def change(self, live: Live, desired: Desired, changes: Values) -> None:
         for item in targets_of(self.api, desired.key["rule"]):

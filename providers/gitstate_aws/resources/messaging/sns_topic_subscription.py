@@ -1,16 +1,30 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from typing import Any
 from urllib.parse import quote
 
-from gitstate.sdk import Desired, Field, Live, Output, Permissions, Query, Values, holds_nothing
+from gitstate.sdk import Desired, Live, Query, State, Values
 from gitstate_aws import policy
-from gitstate_aws.attributes import Attributes
 from gitstate_aws.client import Reply
-from gitstate_aws.fields import TEXT, allow, flag, one_of, record, text
-from gitstate_aws.listed import ListedResource
+from gitstate_aws.declared import (
+    JSON,
+    Call,
+    Converted,
+    Create,
+    DeclaredType,
+    Nothing,
+    Read,
+    Scalar,
+    Sighting,
+    arn,
+    keyed,
+    member,
+)
+from gitstate_aws.declared.members import Member, members_of
+from gitstate_aws.fields import BOOLEAN, TEXT, allow, matching, one_of, record, text
 from gitstate_aws.resource import Problems
 
 _PROTOCOLS = ("sqs", "lambda", "firehose", "application", "sms", "email", "email-json", "http", "https")
@@ -28,30 +42,49 @@ def _endpoint(value: str) -> str:
     return value
 
 
-_ATTRIBUTES = Attributes(
-    raw_message_delivery=("RawMessageDelivery", flag("Whether messages come without SNS's envelope.", default=False)),
-    filter_policy=(
-        "FilterPolicy",
-        Field(policy.SCHEMA, "Which messages it gets. A mapping or JSON text.", default=None, normalize=_unless_empty),
-    ),
-    filter_policy_scope=(
-        "FilterPolicyScope",
-        Field(one_of("MessageAttributes", "MessageBody"), "What the filter looks at.", default="MessageAttributes"),
-    ),
-    redrive_policy=(
-        "RedrivePolicy",
-        Field(
-            {**record("deadLetterTargetArn", deadLetterTargetArn=TEXT), **policy.SCHEMA},
-            "The queue for what can't be delivered. A mapping or JSON text.",
-            default=None,
-            normalize=policy.parse,
-        ),
-    ),
-    subscription_role_arn=("SubscriptionRoleArn", text("For `firehose`: the role that writes to it.", "^arn:.+$")),
-)
+def _with_login(facts: Values) -> Any:
+    login = f"{facts[_USER]}:{quote(facts[_PASSWORD], safe='')}@" if _USER in facts else ""
+    return facts["endpoint"].replace("://", f"://{login}", 1)
 
 
-class Subscription(ListedResource):
+def _is_confirmed(item: Reply) -> bool:
+    """In place of an ARN, SNS may say "PendingConfirmation" or "Deleted"."""
+    return bool(item["SubscriptionArn"].startswith("arn:"))
+
+
+_FILTER = Converted(policy.SCHEMA, JSON.to_api, _unless_empty, _unless_empty)
+_ATTRIBUTES = {
+    "raw_message_delivery": member(
+        "Attributes.RawMessageDelivery",
+        "Whether messages come without SNS's envelope.",
+        shape=Scalar(BOOLEAN),
+        default=False,
+    ),
+    "filter_policy": member(
+        "Attributes.FilterPolicy", "Which messages it gets. A mapping or JSON text.", shape=_FILTER, default=None
+    ),
+    "filter_policy_scope": member(
+        "Attributes.FilterPolicyScope",
+        "What the filter looks at.",
+        shape=Scalar(one_of("MessageAttributes", "MessageBody")),
+        default="MessageAttributes",
+    ),
+    "redrive_policy": member(
+        "Attributes.RedrivePolicy",
+        "The queue for what can't be delivered. A mapping or JSON text.",
+        shape=JSON,
+        schema={**record("deadLetterTargetArn", deadLetterTargetArn=TEXT), **policy.SCHEMA},
+        default=None,
+    ),
+    "subscription_role_arn": member(
+        "Attributes.SubscriptionRoleArn",
+        "For `firehose`: the role that writes to it.",
+        shape=Scalar(matching("^arn:.+$")),
+    ),
+}
+
+
+class Subscription(DeclaredType):
     name = "aws.sns_topic_subscription"
     doc = "Sends a topic's messages to one endpoint."
     example = """\
@@ -80,82 +113,91 @@ The provider must be for the topic's region, and its credentials must be allowed
 plays the wait.
 """
     key = {
-        "topic_arn": text("The topic.", r"^arn:[a-z-]+:sns:[a-z0-9-]+:\d{12}:[\w.-]+$", required=True),
-        "protocol": Field(one_of(*_PROTOCOLS), "How messages are delivered.", required=True),
-        "endpoint": text("An ARN, a URL, an email address or a number.", r"^\S+$", required=True, normalize=_endpoint),
+        "topic_arn": keyed(
+            "TopicArn",
+            "The topic.",
+            pattern=r"^arn:[a-z-]+:sns:[a-z0-9-]+:\d{12}:[\w.-]+$",
+            parent="aws.sns_topic",
+            within=False,
+        ),
+        "protocol": keyed("Protocol", "How messages are delivered.", schema=one_of(*_PROTOCOLS)),
+        "endpoint": keyed(
+            "Endpoint",
+            "An ARN, a URL, an email address or a number.",
+            shape=Scalar(matching(r"^\S+$"), spell=lambda url: _LOGIN.sub(r"\1", url)),
+            normalize=_endpoint,
+        ),
     }
-    parent_fields = {"topic_arn": "aws.sns_topic"}
     properties = {
-        **_ATTRIBUTES.fields,
+        **_ATTRIBUTES,
         _USER: text("For `https`: the user name that SNS logs in with.", r"^[\w.~-]+$", immutable=True),
         _PASSWORD: text("Its password.", "^.+$", sensitive=True, create_only=True),
     }
-    outputs = {"arn": Output("The subscription's ARN, once it is confirmed.", identifies=True)}
+    outputs = {"arn": arn("Arn", "The subscription's ARN, once it is confirmed.")}
     permissions = allow(
-        "sns",
-        read="ListSubscriptionsByTopic GetSubscriptionAttributes",
-        write="Subscribe Unsubscribe SetSubscriptionAttributes",
-        scan="ListTopics",
-        also=Permissions(write=("iam:PassRole",)),
+        "sns", write="SetSubscriptionAttributes", scan="ListTopics", also=allow("iam", write="PassRole")
     )
+    plain = "filter_policy redrive_policy"
     create_overwrites = True
-    contents = holds_nothing
 
     service = "sns"
+    target = {"SubscriptionArn": "{SubscriptionArn}"}
+    finds = Read("ListSubscriptionsByTopic", "Subscriptions[?SubscriptionArn != 'Deleted']")
+    details = [Read("GetSubscriptionAttributes", only=" ".join(_ATTRIBUTES))]
+    creates = Create("Subscribe", "", taken="InvalidParameter:already exists", Endpoint=_with_login)
+    deletes = Call("Unsubscribe")
+    data = [Nothing()]
     absent = ("NotFound",)
     any_account = True
 
-    def parents(self) -> Iterable[str]:
+    def parents(self, spec: Member) -> list[Any]:
         return [item["TopicArn"] for item in self.api.items("ListTopics", "Topics")]
 
-    def children(self, parent: str) -> Iterable[tuple[Values, Reply]]:
-        items = self.api.items("ListSubscriptionsByTopic", "Subscriptions", unless=self.absent, TopicArn=parent)
-        # In place of an ARN, a listing may say "PendingConfirmation" or "Deleted". Of two for one key, the last counts.
-        for item in sorted(items, key=lambda item: item["SubscriptionArn"].startswith("arn:")):
-            if item["SubscriptionArn"] != "Deleted":
-                yield {"protocol": item["Protocol"], "endpoint": _LOGIN.sub(r"\1", item["Endpoint"])}, item
+    def sightings(self, queries: Sequence[Query]) -> Iterable[Sighting]:
+        """Of two for one key, the last counts."""
+        return sorted(super().sightings(queries), key=lambda each: _is_confirmed(each.document))
 
-    def can_declare(self, item: Reply) -> bool:
+    def confirmed(self, topic: str) -> dict[str, str]:
+        """The endpoints of a topic, by their subscriptions' ids."""
+        key = {"topic_arn": topic}
+        lives = (
+            self.described(Sighting(each, key), {}, {}) for each in self.items(self.finds, key) if _is_confirmed(each)
+        )
+        return {live.id: live.key["endpoint"] for live in lives}
+
+    def is_built_in(self, document: Reply) -> bool:
         """Only its owner may read a subscription's attributes."""
-        return item.get("Owner") in (None, "", self.connection.account_id)
+        return document.get("Owner") not in (None, "", self.connection.account_id)
 
-    def parse(self, query: Query, item: Reply) -> Live:
-        login, id = _LOGIN.match(item["Endpoint"]), self.identity(query.key)
-        if not (arn := item["SubscriptionArn"]).startswith("arn:"):
+    def tidied(self, document: Reply) -> Reply:
+        attributes = dict(document.get("Attributes", {}))
+        if not _FILTER.read(attributes.get("FilterPolicy")):  # SNS keeps the scope of a filter that is gone
+            attributes.pop("FilterPolicyScope", None)
+        return document | {
+            "Attributes": attributes,
+            "Arn": document["SubscriptionArn"] if _is_confirmed(document) else None,
+        }
+
+    def parse(self, sighting: Sighting, wanted: frozenset[str]) -> Live | None:
+        if not _is_confirmed(sighting.document):
             why = "awaits confirmation, and SNS can only let it expire, within two days"
-            return Live(id, None, outputs={"arn": None}, withheld=frozenset(self.properties), lingers=why)
-        properties = {_USER: login and login[2]}
-        if query.wanted & _ATTRIBUTES.fields.keys():
-            attributes = self.api.read("GetSubscriptionAttributes", SubscriptionArn=arn)["Attributes"]
-            properties |= self.canonical(_ATTRIBUTES.parse(attributes))
-            if not properties["filter_policy"]:  # SNS keeps the scope of a filter that is gone
-                properties |= self.defaults("filter_policy_scope")
-        return Live(id, None, properties, {"arn": arn})
+            return replace(self.described(sighting, {}, {}), withheld=frozenset(self.properties), lingers=why)
+        live, login = super().parse(sighting, wanted), _LOGIN.match(sighting.document["Endpoint"])
+        return live and replace(live, properties={**live.properties, _USER: login and login[2]})
 
     def create(self, desired: Desired) -> Live:
-        key, wanted = desired.key, self.canonical(desired.properties)
-        endpoint = key["endpoint"]
-        if _USER in wanted:
-            endpoint = endpoint.replace("://", f"://{wanted[_USER]}:{quote(wanted.pop(_PASSWORD), safe='')}@", 1)
         # Some protocols refuse an attribute even at its default.
-        attributes = _ATTRIBUTES.render(
-            {n: value for n, value in wanted.items() if value != self.properties[n].default}
-        )
-        arn = self.api.write(
-            "Subscribe",
-            taken=["InvalidParameter:already exists"],
-            TopicArn=key["topic_arn"],
-            Protocol=key["protocol"],
-            Endpoint=endpoint,
-            Attributes=attributes or None,
-        )["SubscriptionArn"]
-        return Live(
-            self.identity(key), None, self.defaults() | wanted, {"arn": arn if arn.startswith("arn:") else None}
-        )
+        wanted = {n: v for n, v in self.canonical(desired.properties).items() if v != self.properties[n].default}
+        live = super().create(replace(desired, properties=wanted))
+        return replace(live, properties={**live.properties, _USER: wanted.get(_USER)}, state=State.READY)
 
     def change(self, live: Live, desired: Desired, changes: Values) -> None:
         after = {**live.properties, **self.canonical(changes)}
-        attributes = _ATTRIBUTES.render({name: after[name] for name in changes})
+        attributes = {
+            spec.path.removeprefix("Attributes."): spec.to_api(after[name])
+            for name, spec in members_of(self.properties).items()
+            if name in changes
+        }
         rescoped = attributes.pop("FilterPolicyScope", None) or not live.properties["filter_policy"]
         if "FilterPolicy" in attributes:
             attributes["FilterPolicy"] = attributes["FilterPolicy"] or "{}"
@@ -164,11 +206,7 @@ plays the wait.
             scope = {"FilterPolicyScope": after["filter_policy_scope"]}
             attributes = scope | attributes if after["filter_policy_scope"] == "MessageBody" else attributes | scope
         for name, value in attributes.items():
-            where = {"SubscriptionArn": live.outputs["arn"], "AttributeName": name}
-            self.api.write("SetSubscriptionAttributes", AttributeValue=value or None, **where)
-
-    def remove(self, live: Live, force: bool) -> None:
-        self.api.write("Unsubscribe", SubscriptionArn=live.outputs["arn"])
+            self.send("SetSubscriptionAttributes", self.facts(live), {"AttributeName": name, "AttributeValue": value})
 
     @classmethod
     def conflicts(cls, key: Values, properties: Values) -> Problems:

@@ -1,14 +1,35 @@
 from __future__ import annotations
 
-from collections.abc import Iterable
+import json
+from collections.abc import Callable, Iterable
+from dataclasses import replace
 from typing import Any
 
-from gitstate.sdk import Desired, Field, Live, Output, Query, Values
-from gitstate_aws import additions, emulator, policy, tags
-from gitstate_aws.attributes import Attributes, fifo_conflicts
-from gitstate_aws.fields import TEXT, TEXTS, allow, flag, integer, number, one_of, present, record, text, unordered
-from gitstate_aws.resource import NamedResource, Problems
-from gitstate_aws.tags import Tagging
+from gitstate.sdk import Desired, Live, Query, Values
+from gitstate_aws import additions, emulator, policy
+from gitstate_aws.declared import (
+    JSON,
+    POLICY,
+    Call,
+    Converted,
+    Create,
+    Data,
+    DeclaredType,
+    Patch,
+    Read,
+    Scalar,
+    Sighting,
+    TagCalls,
+    arn,
+    composed,
+    keyed,
+    member,
+)
+from gitstate_aws.declared.calling import Described
+from gitstate_aws.fields import BOOLEAN, TEXT, TEXTS, allow, matching, number, one_of, present, record, unordered
+from gitstate_aws.resource import Problems
+from gitstate_aws.resources.messaging.fifo import fifo_conflicts
+from gitstate_aws.tags import Tags
 
 _REDRIVE = record("deadLetterTargetArn", deadLetterTargetArn=TEXT, maxReceiveCount=number(1, 1000))
 _REDRIVE_ALLOW = record(
@@ -38,60 +59,86 @@ def _redrive_allow(value: Any) -> Values:
     return present(settings | {"sourceQueueArns": unordered(map(str, sources))})
 
 
-_ATTRIBUTES = Attributes(
-    visibility_timeout_seconds=(
-        "VisibilityTimeout",
-        integer("How long a received message is hidden.", 0, 43200, default=30),
-    ),
-    delay_seconds=("DelaySeconds", integer("How long a new message is hidden.", 0, 900, default=0)),
-    message_retention_seconds=(
-        "MessageRetentionPeriod",
-        integer("How long messages are kept.", 60, 1209600, default=345600),
-    ),
-    max_message_size=("MaximumMessageSize", integer("In bytes.", 1024, 1048576, default=1048576)),
-    receive_wait_time_seconds=("ReceiveMessageWaitTimeSeconds", integer("How long a receive waits.", 0, 20, default=0)),
-    policy=("Policy", policy.field("Who may use the queue.", default=None)),
-    redrive_policy=(
-        "RedrivePolicy",
-        Field(
-            {**_REDRIVE, **policy.SCHEMA},
-            "Where messages go after too many receives. A mapping or JSON text.",
-            default=None,
-            normalize=_redrive,
-        ),
-    ),
-    redrive_allow_policy=(
-        "RedriveAllowPolicy",
-        Field(
-            {**_REDRIVE_ALLOW, **policy.SCHEMA},
-            "Which queues may send their dead letters here. A mapping or JSON text.",
-            default=None,
-            normalize=_redrive_allow,
-        ),
-    ),
-    fifo_queue=("FifoQueue", flag("Whether order is kept. The name decides it.", default=False, immutable=True)),
-    content_based_deduplication=(
-        "ContentBasedDeduplication",
-        flag("FIFO: whether equal bodies are duplicates.", default=False),
-    ),
-    deduplication_scope=(
-        "DeduplicationScope",
-        Field(one_of("queue", "messageGroup"), "FIFO: where duplicates are sought.", default="queue"),
-    ),
-    fifo_throughput_limit=(
-        "FifoThroughputLimit",
-        Field(one_of("perQueue", "perMessageGroupId"), "FIFO: what the quota applies to.", default="perQueue"),
-    ),
-    sqs_managed_sse_enabled=("SqsManagedSseEnabled", flag("Whether SQS encrypts with its own key.", default=True)),
-    kms_master_key_id=("KmsMasterKeyId", text("A KMS key to encrypt with instead.", "^.+$", default=None)),
-    kms_data_key_reuse_period_seconds=(
-        "KmsDataKeyReusePeriodSeconds",
-        integer("How long a data key is reused.", 60, 86400, default=300),
-    ),
-)
+def _settings(schema: Values, meaning: Callable[[Any], Values]) -> Converted:
+    return Converted({**schema, **policy.SCHEMA}, lambda value: JSON.to_api(meaning(value)), json.loads, meaning)
 
 
-class Queue(NamedResource):
+_ATTRIBUTES = {
+    "visibility_timeout_seconds": member(
+        "Attributes.VisibilityTimeout",
+        "How long a received message is hidden.",
+        shape=Scalar(number(0, 43200)),
+        default=30,
+    ),
+    "delay_seconds": member(
+        "Attributes.DelaySeconds", "How long a new message is hidden.", shape=Scalar(number(0, 900)), default=0
+    ),
+    "message_retention_seconds": member(
+        "Attributes.MessageRetentionPeriod",
+        "How long messages are kept.",
+        shape=Scalar(number(60, 1209600)),
+        default=345600,
+    ),
+    "max_message_size": member(
+        "Attributes.MaximumMessageSize", "In bytes.", shape=Scalar(number(1024, 1048576)), default=1048576
+    ),
+    "receive_wait_time_seconds": member(
+        "Attributes.ReceiveMessageWaitTimeSeconds", "How long a receive waits.", shape=Scalar(number(0, 20)), default=0
+    ),
+    "policy": member("Attributes.Policy", "Who may use the queue. A mapping or JSON text.", shape=POLICY, default=None),
+    "redrive_policy": member(
+        "Attributes.RedrivePolicy",
+        "Where messages go after too many receives. A mapping or JSON text.",
+        shape=_settings(_REDRIVE, _redrive),
+        default=None,
+    ),
+    "redrive_allow_policy": member(
+        "Attributes.RedriveAllowPolicy",
+        "Which queues may send their dead letters here. A mapping or JSON text.",
+        shape=_settings(_REDRIVE_ALLOW, _redrive_allow),
+        default=None,
+    ),
+    "fifo_queue": member(
+        "Attributes.FifoQueue",
+        "Whether order is kept. The name decides it.",
+        shape=Scalar(BOOLEAN),
+        default=False,
+        immutable=True,
+    ),
+    "content_based_deduplication": member(
+        "Attributes.ContentBasedDeduplication",
+        "FIFO: whether equal bodies are duplicates.",
+        shape=Scalar(BOOLEAN),
+        default=False,
+    ),
+    "deduplication_scope": member(
+        "Attributes.DeduplicationScope",
+        "FIFO: where duplicates are sought.",
+        shape=Scalar(one_of("queue", "messageGroup")),
+        default="queue",
+    ),
+    "fifo_throughput_limit": member(
+        "Attributes.FifoThroughputLimit",
+        "FIFO: what the quota applies to.",
+        shape=Scalar(one_of("perQueue", "perMessageGroupId")),
+        default="perQueue",
+    ),
+    "sqs_managed_sse_enabled": member(
+        "Attributes.SqsManagedSseEnabled", "Whether SQS encrypts with its own key.", shape=Scalar(BOOLEAN), default=True
+    ),
+    "kms_master_key_id": member(
+        "Attributes.KmsMasterKeyId", "A KMS key to encrypt with instead.", shape=Scalar(matching("^.+$")), default=None
+    ),
+    "kms_data_key_reuse_period_seconds": member(
+        "Attributes.KmsDataKeyReusePeriodSeconds",
+        "How long a data key is reused.",
+        shape=Scalar(number(60, 86400)),
+        default=300,
+    ),
+}
+
+
+class Queue(DeclaredType):
     name = "aws.sqs_queue"
     doc = "A message queue. Its `id` is its URL."
     example = """\
@@ -108,35 +155,38 @@ orders:
       maxReceiveCount: 5
 """
     notes = """\
-A queue with messages, including delayed ones and those in flight, is deleted only with `deletion: force`. So is one
-whose policy has a statement that no commit declared. SQS's counts can trail by a minute, and so can a changed
+Delayed messages and those in flight count as messages. SQS's counts can trail by a minute, and so can a changed
 attribute. A deleted queue's name is blocked for 60 seconds, which gitstate waits out.
 
 moto does not return `redrive_allow_policy`, so that property is tested only with botocore's Stubber.
 """
     key = {
-        "name": text(
+        "name": keyed(
+            "QueueName",
             "The name; a FIFO queue's ends in `.fifo`.",
-            r"^([a-zA-Z0-9_-]{1,80}|[a-zA-Z0-9_-]{1,75}\.fifo)$",
-            required=True,
+            pattern=r"^([a-zA-Z0-9_-]{1,80}|[a-zA-Z0-9_-]{1,75}\.fifo)$",
         )
     }
-    properties = {**_ATTRIBUTES.fields, "tags": tags.PROPERTY}
+    properties = _ATTRIBUTES
     outputs = {
-        "arn": Output("The queue's ARN.", identifies=True, from_key=True),
-        "url": Output("The queue's URL.", recognizable=True, from_key=True),
+        "arn": arn("sqs:{name}", "The queue's ARN."),
+        "url": composed("{id}", "The queue's URL.", recognizable=True),
     }
     for_endpoints = ("url",)
-    permissions = allow(
-        "sqs",
-        read="GetQueueAttributes ListQueueTags",
-        write="CreateQueue DeleteQueue SetQueueAttributes TagQueue UntagQueue",
-        scan="ListQueues",
-    )
+    permissions = allow("sqs", scan="ListQueues")
+    plain = "redrive_policy redrive_allow_policy"
     create_overwrites = True
 
     service = "sqs"
-    tagging = Tagging("TagQueue", "UntagQueue", "QueueUrl", as_mapping=True)
+    id = "{host}/{account}/{name}"
+    target = {"QueueUrl": "{id}"}
+    finds = Read("ListQueueTags", QueueUrl="{id}")
+    details = [Read("GetQueueAttributes", only=" ".join(_ATTRIBUTES), AttributeNames=["All"])]
+    creates = Create("CreateQueue", taken="QueueAlreadyExists, QueueNameExists")
+    updates = [Patch("SetQueueAttributes")]
+    deletes = Call("DeleteQueue")
+    tag_calls = TagCalls("TagQueue", "UntagQueue")
+    data = [Data("messages"), Data("policy statements that no commit declared")]
     absent = ("AWS.SimpleQueueService.NonExistentQueue", "QueueDoesNotExist")
     passing = {
         "AWS.SimpleQueueService.QueueDeletedRecently": 3,
@@ -145,38 +195,30 @@ moto does not return `redrive_allow_policy`, so that property is tested only wit
         "InvalidParameterValue:Dead letter target does not exist": 1,
     }
 
-    def predict(self, key: Values) -> Values:
-        url = f"{self.connection.public_url('sqs')}/{self.connection.account_id}/{key['name']}"
-        return {"id": url, "url": url, "arn": self.connection.arn("sqs", key["name"])}
+    @property
+    def place(self) -> dict[str, Any]:
+        return super().place | {"host": self.connection.public_url("sqs")}
+
+    @classmethod
+    def is_from_key(cls, template: str) -> bool:
+        return True  # `host` is known too
 
     def scan(self) -> Iterable[Query]:
         # Without MaxResults, SQS stops at 1,000 and gives no token for the rest.
         urls = self.api.items("ListQueues", "QueueUrls", MaxResults=1000)
         return [Query({"name": url.rpartition("/")[2]}) for url in urls]
 
-    def read(self, query: Query) -> Live | None:
-        known = self.predict(query.key)
-        tagged = self.api.get("ListQueueTags", QueueUrl=known["url"])
-        if not tagged:
-            return None
-        properties = {}
-        if query.wanted & _ATTRIBUTES.fields.keys():
-            reply = self.api.read("GetQueueAttributes", QueueUrl=known["url"], AttributeNames=["All"])
-            properties = _ATTRIBUTES.parse(reply["Attributes"])
-            if properties["kms_master_key_id"]:
-                properties["sqs_managed_sse_enabled"] = None
-        return self.live(known["id"], tagged.get("Tags", {}), properties, known)
+    def described(self, sighting: Sighting, tagged: Tags, properties: Values) -> Described:
+        moot = {"sqs_managed_sse_enabled": None} if properties.get("kms_master_key_id") else {}
+        return super().described(sighting, tagged, {**properties, **moot})
 
     def create(self, desired: Desired) -> Live:
-        name, tagged = desired.key["name"], tags.at_creation(desired)
-        wanted = {**desired.properties, "fifo_queue": name.endswith(".fifo")}
         # A standard queue refuses FIFO attributes even when they are false.
-        unsent = () if wanted["fifo_queue"] else ("fifo_queue", *_FIFO_ONLY)
-        attributes = _ATTRIBUTES.render({each: value for each, value in wanted.items() if each not in unsent})
-        taken = ["QueueAlreadyExists", "QueueNameExists"]
-        self.api.write("CreateQueue", taken=taken, QueueName=name, Attributes=attributes or None, tags=tagged)
-        known = self.predict(desired.key)
-        return self.live(known["id"], tagged, self.defaults() | wanted, known)
+        standard = {
+            name: value for name, value in desired.properties.items() if name not in ("fifo_queue", *_FIFO_ONLY)
+        }
+        wanted = {**desired.properties, "fifo_queue": True} if desired.key["name"].endswith(".fifo") else standard
+        return super().create(replace(desired, properties=wanted))
 
     def change(self, live: Live, desired: Desired, changes: Values) -> None:
         wanted = {**emulator.queue_properties_to_repeat(self.api, live), **changes}
@@ -184,7 +226,7 @@ moto does not return `redrive_allow_policy`, so that property is tested only wit
             wanted.pop("sqs_managed_sse_enabled", None)
         elif "kms_master_key_id" in wanted:  # or the queue would be left with no encryption at all
             wanted["sqs_managed_sse_enabled"] = desired.properties.get("sqs_managed_sse_enabled", True)
-        self.api.write("SetQueueAttributes", QueueUrl=live.id, Attributes=_ATTRIBUTES.render(wanted))
+        super().change(live, desired, wanted)
 
     def contents(self, live: Live) -> str | None:
         counts = self.api.get("GetQueueAttributes", QueueUrl=live.id, AttributeNames=_COUNTS).get("Attributes", {})
@@ -194,9 +236,6 @@ moto does not return `redrive_allow_policy`, so that property is tested only wit
     def parts(self, live: Live) -> dict[str, str]:
         reply = self.api.get("GetQueueAttributes", QueueUrl=live.id, AttributeNames=["Policy"])
         return additions.in_policy(live, reply.get("Attributes", {}).get("Policy"))
-
-    def remove(self, live: Live, force: bool) -> None:
-        self.api.write("DeleteQueue", QueueUrl=live.id)
 
     @classmethod
     def conflicts(cls, key: Values, properties: Values) -> Problems:

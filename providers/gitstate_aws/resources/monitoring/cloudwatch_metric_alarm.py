@@ -1,32 +1,31 @@
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
-from typing import Any
+from collections.abc import Sequence
 
-from gitstate.sdk import Desired, Field, Live, Output, Permissions, Query, Values, holds_nothing
-from gitstate_aws import tags
+from gitstate.sdk import Desired, Live, Values
 from gitstate_aws.casing import pascal
 from gitstate_aws.client import Reply
-from gitstate_aws.errors import Absent
-from gitstate_aws.fields import (
-    BOOLEAN,
-    TEXT,
-    TEXTS,
-    allow,
-    flag,
-    integer,
-    list_of,
-    number,
-    one_of,
-    present,
-    record,
-    text,
-    unordered,
+from gitstate_aws.declared import (
+    Batch,
+    Call,
+    Converted,
+    Create,
+    DeclaredType,
+    Entries,
+    InTerraform,
+    Nothing,
+    Read,
+    TagCalls,
+    arn,
+    keyed,
+    member,
+    paths,
 )
-from gitstate_aws.resource import AwsResource, Problems
-from gitstate_aws.tags import Tagging
+from gitstate_aws.declared.members import Member, members_of
+from gitstate_aws.errors import Absent
+from gitstate_aws.fields import BOOLEAN, TEXT, allow, list_of, number, one_of, present, record, unordered
+from gitstate_aws.resource import Problems
 
-_MOST_NAMES = 100  # in one DescribeAlarms
 _DIMENSIONS: Values = {"type": "object", "additionalProperties": TEXT, "maxProperties": 30}
 _METRIC = record(
     "metric_name",
@@ -42,12 +41,7 @@ _METRIC = record(
 _QUERY = record(
     "id", id=TEXT, expression=TEXT, metric=_METRIC, label=TEXT, period=number(1), return_data=BOOLEAN, account_id=TEXT
 )
-_OPERATORS = (
-    "GreaterThanOrEqualToThreshold GreaterThanThreshold LessThanThreshold LessThanOrEqualToThreshold"
-    " LessThanLowerOrGreaterThanUpperThreshold LessThanLowerThreshold GreaterThanUpperThreshold"
-)
 _ONE_METRIC = ("metric_name", "namespace", "dimensions", "period", "statistic", "extended_statistic", "unit")
-_API_NAMES = {"ok_actions": "OKActions", "metric_query": "Metrics"}
 # What an adopted alarm may have, and AWS refuses beside the member that config sets.
 _RULED_OUT = {
     "Metrics": tuple(map(pascal, _ONE_METRIC)),
@@ -59,8 +53,12 @@ _RULED_OUT = {
 }
 
 
-def _actions(state: str) -> Field:
-    return Field({**TEXTS, "maxItems": 5}, f"ARNs to act on when {state}.", default=[], normalize=unordered)
+def _sorted(dimensions: Values) -> Values:
+    return dict(sorted(dimensions.items()))
+
+
+def _actions(path: str, state: str) -> Member:
+    return member(path, f"ARNs to act on when {state}.", default=[], ordered=True, normalize=unordered)
 
 
 def _queries_to_api(queries: Sequence[Values]) -> list[Values]:
@@ -68,7 +66,7 @@ def _queries_to_api(queries: Sequence[Values]) -> list[Values]:
 
     def stat(metric: Values) -> Values:
         named = {"MetricName": metric["metric_name"], "Namespace": metric.get("namespace")}
-        named["Dimensions"] = _dimensions_to_api(metric.get("dimensions", {}))
+        named["Dimensions"] = [{"Name": n, "Value": v} for n, v in sorted(metric.get("dimensions", {}).items())]
         return present({"Metric": present(named), **{pascal(n): metric.get(n) for n in ("period", "stat", "unit")}})
 
     return [
@@ -83,20 +81,15 @@ def _query_from_api(item: Reply) -> Values:
     stat = item.get("MetricStat", {})
     flat = stat | stat.get("Metric", {})
     metric = {name: flat.get(pascal(name)) for name in _METRIC["properties"]}
-    metric["dimensions"] = _dimensions_from_api(flat.get("Dimensions", ()))
+    metric["dimensions"] = paths.mapping(flat.get("Dimensions"))
     query = {name: item.get(pascal(name)) for name in _QUERY["properties"]}
     return present(query | {"metric": present(metric), "return_data": item.get("ReturnData", True) or None})
 
 
-def _dimensions_to_api(dimensions: Values) -> list[Values]:
-    return [{"Name": name, "Value": value} for name, value in sorted(dimensions.items())]
+_QUERIES = Converted(list_of(_QUERY), _queries_to_api, lambda items: [*map(_query_from_api, items)], _queries_to_api)
 
 
-def _dimensions_from_api(items: Iterable[Reply]) -> Values:
-    return {item["Name"]: item["Value"] for item in items}
-
-
-class Alarm(AwsResource):
+class Alarm(DeclaredType):
     name = "aws.cloudwatch_metric_alarm"
     doc = "An alarm on one metric, or on a calculation over several. Its `id` is its name."
     example = """\
@@ -117,99 +110,65 @@ backlog:
 AWS replaces an alarm's whole configuration at each change, so gitstate reads it first and sends back what config
 doesn't declare. `discover` leaves out the alarms of target tracking policies, and those on PromQL queries.
 """
-    key = {"name": text("The name.", r"^[^\x00-\x1f\x7f]{1,255}$", required=True)}
+    key = {"name": keyed("AlarmName", "The name.", pattern=r"^[^\x00-\x1f\x7f]{1,255}$")}
     properties = {
-        "comparison_operator": Field(one_of(*_OPERATORS.split()), "How the value is compared.", required=True),
-        "evaluation_periods": integer("How many periods are looked at.", 1, required=True),
-        "datapoints_to_alarm": integer("How many of them must breach; by default, all.", 1, default=None),
-        "threshold": Field({"type": "number"}, "What the value is compared with.", default=None),
-        "threshold_metric_id": text("Or the `id` of the query with an anomaly band.", default=None),
-        "namespace": text("The metric's namespace.", default=None),
-        "metric_name": text("The metric's name.", default=None),
-        "dimensions": Field(_DIMENSIONS, "The metric's dimensions.", default={}),
-        "period": integer("Seconds in a period: 10, 20, 30 or a multiple of 60.", 10, default=None),
-        "statistic": Field(
-            one_of("SampleCount", "Average", "Sum", "Minimum", "Maximum"), "The statistic.", default=None
+        "comparison_operator": member("ComparisonOperator", "How the value is compared.", required=True),
+        "evaluation_periods": member("EvaluationPeriods", "How many periods are looked at.", required=True),
+        "datapoints_to_alarm": member(
+            "DatapointsToAlarm", "How many of them must breach; by default, all.", default=None
         ),
-        "extended_statistic": text("Or one such as `p99`.", default=None),
-        "unit": text("Only data in this unit counts.", default=None),
-        "metric_query": Field(
-            list_of(_QUERY), "Metrics and expressions, in place of one metric.", default=[], normalize=_queries_to_api
+        "threshold": member("Threshold", "What the value is compared with.", default=None),
+        "threshold_metric_id": member(
+            "ThresholdMetricId", "Or the `id` of the query with an anomaly band.", default=None
         ),
-        "treat_missing_data": Field(
-            one_of("missing", "ignore", "breaching", "notBreaching"),
+        "namespace": member("Namespace", "The metric's namespace.", default=None),
+        "metric_name": member("MetricName", "The metric's name.", default=None),
+        "dimensions": member(
+            "Dimensions", "The metric's dimensions.", shape=Entries(), schema=_DIMENSIONS, default={}, spell=_sorted
+        ),
+        "period": member(
+            "Period", "Seconds in a period: 10, 20, 30 or a multiple of 60.", schema=number(10), default=None
+        ),
+        "statistic": member("Statistic", "The statistic.", default=None),
+        "extended_statistic": member("ExtendedStatistic", "Or one such as `p99`.", default=None),
+        "unit": member("Unit", "Only data in this unit counts.", schema=TEXT, default=None),
+        "metric_query": member(
+            "Metrics", "Metrics and expressions, in place of one metric.", shape=_QUERIES, default=[]
+        ),
+        "treat_missing_data": member(
+            "TreatMissingData",
             "What a period without data is.",
+            schema=one_of("missing", "ignore", "breaching", "notBreaching"),
             default="missing",
         ),
-        "alarm_description": text("A description.", default=""),
-        "actions_enabled": flag("Whether the actions run.", default=True),
-        "alarm_actions": _actions("the alarm goes off"),
-        "ok_actions": _actions("it ends"),
-        "insufficient_data_actions": _actions("data is lacking"),
-        "tags": tags.PROPERTY,
+        "alarm_description": member("AlarmDescription", "A description.", default=""),
+        "actions_enabled": member("ActionsEnabled", "Whether the actions run.", default=True),
+        "alarm_actions": _actions("AlarmActions", "the alarm goes off"),
+        "ok_actions": _actions("OKActions", "it ends"),
+        "insufficient_data_actions": _actions("InsufficientDataActions", "data is lacking"),
     }
-    outputs = {"arn": Output("The alarm's ARN.", identifies=True, from_key=True)}
-    permissions = allow(
-        "cloudwatch",
-        read="DescribeAlarms ListTagsForResource",
-        write="PutMetricAlarm DeleteAlarms TagResource UntagResource",
-        also=Permissions(write=("iam:CreateServiceLinkedRole",)),  # for actions on instances and in Systems Manager
-    )
-    create_overwrites = True
-    contents = holds_nothing
+    outputs = {"arn": arn("cloudwatch:alarm:{name}", "The alarm's ARN.")}
+    permissions = allow("iam", write="CreateServiceLinkedRole")  # for actions on instances and in Systems Manager
+    plain = "namespace dimensions extended_statistic unit metric_query alarm_description *_actions"
+    terraform = InTerraform(key={"name": "alarm_name"})
 
     service = "cloudwatch"
-    tagging = Tagging("TagResource", "UntagResource", "ResourceARN", by_arn=True)
+    finds = Read("DescribeAlarms", "MetricAlarms", AlarmNames=Batch("{name}", 100))
+    scans = Read("DescribeAlarms", "MetricAlarms[?ComparisonOperator && !starts_with(AlarmName, 'TargetTracking-')]")
+    creates = Create("PutMetricAlarm")
+    deletes = Call("DeleteAlarms", AlarmNames=["{name}"])
+    tag_calls = TagCalls("TagResource", "UntagResource", "ListTagsForResource", ResourceARN="{arn}")
+    data = [Nothing()]
     absent = ("ResourceNotFound", "ResourceNotFoundException")
     passing = {"ConcurrentModificationException": 1, "ConflictException": 1}
 
-    def predict(self, key: Values) -> Values:
-        return {"id": key["name"], "arn": self.connection.arn("cloudwatch", f"alarm:{key['name']}")}
-
-    def find(self, queries: Sequence[Query]) -> Sequence[Sequence[Live]]:
-        return self.find_in_batches([query.key["name"] for query in queries], _MOST_NAMES, self._named, self._read)
-
-    def _named(self, names: Sequence[str] | None) -> dict[str, Reply]:
-        return {item["AlarmName"]: item for item in self.api.items("DescribeAlarms", "MetricAlarms", AlarmNames=names)}
-
-    def _read(self, item: Reply) -> Live:
-        known = self.predict({"name": item["AlarmName"]})
-        read = present({name: item.get(_API_NAMES.get(name, pascal(name))) for name in self.properties})
-        read["dimensions"] = _dimensions_from_api(read.get("dimensions", ()))
-        read["metric_query"] = [_query_from_api(query) for query in read.get("metric_query", ())]
-        tagged = tags.from_pairs(self.api.read("ListTagsForResource", ResourceARN=known["arn"]).get("Tags"))
-        return self.live(known["id"], tagged, self.defaults() | read, known)
-
-    def scan(self) -> Iterable[Query]:
-        return [
-            Query({"name": name})
-            for name, item in self._named(None).items()
-            if not name.startswith("TargetTracking-") and "ComparisonOperator" in item
-        ]
-
-    def create(self, desired: Desired) -> Live:
-        tagged, known = tags.at_creation(desired), self.predict(desired.key)
-        self._put({"AlarmName": known["id"], "Tags": tags.to_pairs(tagged)}, desired.properties)
-        return self.live(known["id"], tagged, self.defaults() | dict(desired.properties), known)
-
     def change(self, live: Live, desired: Desired, changes: Values) -> None:
-        item = self._named([live.id]).get(live.id)
+        item = next((each for each in self.items(self.finds, desired.key) if each["AlarmName"] == live.id), None)
         if item is None:  # the call would make a new alarm, without our mark
             raise Absent(f"cloudwatch:DescribeAlarms does not list {live.id}")
-        self._put(self.api.accepted("PutMetricAlarm", item), changes)
-
-    def _put(self, current: Values, properties: Values) -> None:
-        shapes: dict[str, Callable[[Any], Any]] = {"dimensions": _dimensions_to_api, "metric_query": _queries_to_api}
-        sent = {
-            _API_NAMES.get(name, pascal(name)): shapes[name](value) if name in shapes else value
-            for name, value in properties.items()
-            if name != "tags"
-        }
-        ruled_out = dict.fromkeys(other for member in present(sent) for other in _RULED_OUT.get(member, ()))
-        self.api.write("PutMetricAlarm", **present({**current, **ruled_out, **sent}))
-
-    def remove(self, live: Live, force: bool) -> None:
-        self.api.write("DeleteAlarms", AlarmNames=[live.id])
+        sent = {spec.path: spec.to_api(changes[n]) for n, spec in members_of(self.properties).items() if n in changes}
+        ruled_out = dict.fromkeys(other for path in present(sent) for other in _RULED_OUT.get(path, ()))
+        self.send(self.creates, desired.key, present(self.api.accepted("PutMetricAlarm", item) | ruled_out | sent))
 
     @classmethod
     def conflicts(cls, key: Values, properties: Values) -> Problems:

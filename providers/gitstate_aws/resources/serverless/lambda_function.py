@@ -236,10 +236,10 @@ request against botocore's service model. Plain moto never returns `logging_conf
 
     def parts(self, live: Live) -> dict[str, str]:
         permissions, asked = Permission(self.connection), {"unless": self.absent, "FunctionName": live.id}
-        parts = {
-            permissions.identity({"function_name": live.id, **key}): f"the permission {key['statement_id']}"
-            for key, _ in permissions.children(live.id)
-        }
+        keys = (
+            {"function_name": live.id, "statement_id": id} for id in permissions.statements({"function_name": live.id})
+        )
+        parts = {permissions.predict(key)["id"]: f"the permission {key['statement_id']}" for key in keys}
         for alias in self.api.items("ListAliases", "Aliases", **asked):
             parts[alias["AliasArn"]] = f"the alias {alias['Name']}"
         if not additions.is_declared(live, "publish"):  # with which Terraform makes a version of each commit's code
