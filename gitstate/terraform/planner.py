@@ -209,7 +209,9 @@ class Planner:
 
     def _was_declared(self, instance: Instance, match: Match, remainder: Values | None) -> bool:
         versions = [match, *(old.match for old in self._past.objects.get(match.identity, ()))]
-        return is_as_declared(instance.before or {}, versions, remainder)
+        real, row = instance.before or {}, match.search.rule.row
+        forced = {row.force: real.get(row.force)} if row and row.force else {}  # `deletion` may have set it
+        return is_as_declared(real, versions, {**(remainder or {}), **forced})
 
     def _judged(
         self, plan: Plan, found: list[Diagnostic | Finding], planned: ShownPlan, placement: Placement
