@@ -171,8 +171,9 @@ def _once(objects: list[Found], declarations: Mapping[ObjectId, Declaration]) ->
     """Without an item whose parent is among them, or declares the list that it belongs in."""
     ids = {found.id for found in objects}
     for found in objects:
-        id, name = whole_of(found) or (None, "")
-        if id not in ids and not (id in declarations and name in declarations[id].properties):
+        whole = whole_of(found)
+        declaration = declarations.get(whole[0]) if whole else None
+        if not (whole and (whole[0] in ids or (declaration and whole[1] in declaration.properties))):
             yield found
 
 

@@ -45,14 +45,14 @@ def terraform_lines(entries: Mapping[str, TerraformType]) -> list[str]:
     width = max(map(len, ["TERRAFORM TYPE", *entries]))
     lines = [f"{'TERRAFORM TYPE':<{width}}  NATIVE TYPE"]
     for name, entry in entries.items():
-        part = f", as its `{entry.becomes}`" if entry.part and entry.becomes else ""
+        part = f", as its `{entry.becomes}`" if entry.part and entry.becomes and not entry.apart else ""
         lines.append(f"{paint(f'{name:<{width}}', bold=True)}  {_native(entry) or 'none'}{part}")
     return lines
 
 
 def _native(entry: TerraformType) -> str | None:
     """The type with which config declares the same thing. A part is found through its parent even if there is none."""
-    return None if entry.part and not entry.becomes else entry.native.name
+    return None if entry.part and not entry.becomes else (entry.apart or entry).native.name
 
 
 def type_lines(kind: type[ResourceType]) -> list[str]:

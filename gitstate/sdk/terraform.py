@@ -93,6 +93,9 @@ class TerraformType:
     becomes: str | None = None
     """For `discover --from-terraform`: the parent's native property that describes it, if there is one."""
 
+    apart: TerraformType | None = None
+    """For a part that is also a native type: the entry to translate it by when its parent is not in the state."""
+
 
 @dataclass(frozen=True)
 class TerraformProvider:

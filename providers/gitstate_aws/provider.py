@@ -43,10 +43,7 @@ class AwsProvider(Provider):
             varies=True,
         ),
     }
-    not_scanned = (
-        "other regions and accounts, what AWS makes by itself, and whatever `gitstate types` doesn't list, such as IAM"
-        " users and groups, EBS volumes, Auto Scaling groups and EKS clusters"
-    )
+    not_scanned = "other regions and accounts, what AWS makes by itself, and whatever `gitstate types` doesn't list"
     settings = {
         "region": text("The region. Without it, the one that the AWS SDK finds.", r"^[a-z]+(-[a-z]+)+-\d+$"),
         "account_id": text("Refuse to run with credentials for any other account.", r"^\d{12}$"),

@@ -12,8 +12,8 @@ from gitstate_aws.terraform.other_names import INSTEAD
 HINTS = {
     "aws.s3_bucket_versioning": "the property `versioning` of `aws.s3_bucket`",
     "aws_s3_bucket_versioning": "the property `versioning` of `aws.s3_bucket`",
-    "aws_iam_role_policy_attachment": "the property `managed_policy_arns` of `aws.iam_role`",
-    "aws.iam_role_policy": "the property `inline_policies` of `aws.iam_role`",
+    "aws_iam_role_policy_attachment": "`aws.iam_role_policy_attachment`?",
+    "aws.iam_user_group_membership": "the property `groups` of `aws.iam_user`",
     "aws.route53_zone_association": "the property `vpc` of `aws.route53_zone`",
     "aws_vpc_security_group_ingress_rule": "`aws.security_group_rule`. Or list it in `ingress` of `aws.security_group`",
     "aws_alb": "called `aws.lb`",
@@ -36,7 +36,7 @@ HINTS = {
     "aws.queue": "`aws.sqs_queue`?",
 }
 LACKING = """
-aws_rds_cluster aws_emr_cluster aws_iam_user aws_iam_group_policy aws_vpn_gateway aws_vpc_endpoint
+aws_rds_cluster aws_emr_cluster aws_vpn_gateway aws_vpc_endpoint
 aws_dax_subnet_group aws_iot_policy aws_cloudwatch_event_bus aws_db_parameter_group aws_s3_object aws_lambda_alias
 aws_api_gateway_stage postgresql_function
 """

@@ -235,13 +235,13 @@ def test_a_move_between_root_modules_changes_only_the_owner(project, warm, aws):
 
 def test_a_type_of_the_project_s_own_with_values_for_an_environment(project, warm, aws):
     top = "environments: {prod: {}}\nterraform:\n  workspaces: true\n  var_files: {prod: prod.tfvars}\n"
-    top += '  keys: {aws_iam_group: "{name}"}\n'
+    top += '  keys: {aws_iot_thing: "{name}"}\n'
     code = 'variable "groups" {}\n' + resource(
-        "aws_iam_group",
+        "aws_iot_thing",
         "this",
         "for_each = var.groups",
+        "attributes = { path = each.value }",
         name="${terraform.workspace}-${each.key}",
-        path="${each.value}",
     )
     project.commit_files(
         {
@@ -251,16 +251,16 @@ def test_a_type_of_the_project_s_own_with_values_for_an_environment(project, war
         }
     )
     project.git("update-ref", "refs/gitstate/applied/shop/prod", "HEAD")
-    iam = aws.client("iam")
+    iot = aws.client("iot")
     for name, path in {"same": "/", "dropped": "/", "edited": "/theirs/"}.items():
-        iam.create_group(GroupName=f"prod-{name}", Path=path)
+        iot.create_thing(thingName=f"prod-{name}", attributePayload={"attributes": {"path": path}})
     project.commit_files({"prod.tfvars": 'groups = { same = "/", new = "/" }'})
-    assert problems(apply(project, "--env", "prod", status=1)) == [("holds_data", 'aws_iam_group.this["dropped"]')]
-    project.commit_files({"gitstate.yaml": CONFIG + top + "removed: {aws_iam_group.this: force}\n"})
+    assert problems(apply(project, "--env", "prod", status=1)) == [("holds_data", 'aws_iot_thing.this["dropped"]')]
+    project.commit_files({"gitstate.yaml": CONFIG + top + "removed: {aws_iot_thing.this: force}\n"})
     result = apply(project, "HEAD~2..HEAD", "--env", "prod")
-    assert result.changes == ['delete aws_iam_group.this["dropped"]', 'create aws_iam_group.this["new"]']
-    assert problems(result, "warning") == [("left_alone", 'aws_iam_group.this["edited"]')]
-    assert sorted(group["GroupName"] for group in iam.list_groups()["Groups"]) == [
+    assert result.changes == ['delete aws_iot_thing.this["dropped"]', 'create aws_iot_thing.this["new"]']
+    assert problems(result, "warning") == [("left_alone", 'aws_iot_thing.this["edited"]')]
+    assert sorted(thing["thingName"] for thing in iot.list_things()["things"]) == [
         "prod-edited",
         "prod-new",
         "prod-same",
@@ -294,9 +294,13 @@ def test_a_signal_in_mid_apply_leaves_no_file_no_duplicate_and_no_orphan(project
 
 
 def test_two_types_under_keys_may_have_one_name(project, warm, aws):
-    top = 'terraform:\n  keys: {aws_iam_user: "{name}", aws_iam_group: "{name}"}'
-    commit(project, resource("aws_iam_user", "ci", name="ci") + resource("aws_iam_group", "ci", name="ci"), top)
-    assert sorted(plan(project).changes) == ["create aws_iam_group.ci", "create aws_iam_user.ci"]
+    top = 'terraform:\n  keys: {aws_iot_policy: "{name}", aws_iot_thing: "{name}"}'
+    commit(
+        project,
+        resource("aws_iot_policy", "ci", name="ci", policy="{}") + resource("aws_iot_thing", "ci", name="ci"),
+        top,
+    )
+    assert sorted(plan(project).changes) == ["create aws_iot_policy.ci", "create aws_iot_thing.ci"]
 
 
 def test_a_parent_may_ignore_what_its_parts_describe(project, warm, aws):

@@ -112,7 +112,7 @@ def ownership(trial: Trial) -> None:
         _release_and_adopt(trial)
     elif _has_marked_parent(trial):
         trial.doing = "keeping it, and declaring it again"
-        trial.expect(trial.apply(trial.given, _RELEASE), {})
+        trial.expect(trial.apply(trial.given, _RELEASE), {"release it": None} if live.owner else {})
         trial.expect(trial.declare({}), {})
         trial.expect_ours()
 

@@ -63,7 +63,9 @@ class StateSurvey(Survey):
             or (found.type.name in self._inlined and any(each.id in chosen for each in self.parents_of(found)))
         ]
         ours = [found for found in meant if found.live.owner in self._owners]
-        return [*ours, *super().adoptable([found for found in meant if found.live.owner is None], types)]
+        unmarked = [found for found in meant if found.live.owner is None]
+        ours += [found for found in unmarked if found.type.item_of]  # whoever owns their parents
+        return [*ours, *super().adoptable([found for found in unmarked if not found.type.item_of], types)]
 
     def _place(self, instance: Recorded) -> Found | Untranslatable | ProviderError:
         try:

@@ -38,8 +38,11 @@ def translate(
     table = {name: row for each in rules.tables.values() for name, row in each.types.items()}
     at_hand = {kind.name for config in tree.providers.values() for kind in config.provider.types}
     entries: dict[Recorded, TerraformType] = {}
-    for instance in (each for each in shown.recorded if each.is_managed):
-        row = table.get(instance.type)
+    rows = {each: table.get(each.type) for each in shown.recorded if each.is_managed}
+    wholes = {_written_key(each, row) for each, row in rows.items() if row and not row.part}
+    for instance, row in rows.items():
+        if row and row.apart and _written_key(instance, row) not in wholes:
+            row = row.apart
         if types and not (row and row.native.name in types):
             continue
         if row is None:
@@ -126,6 +129,11 @@ class _Translation:
         if place.id not in self._survey.scanned:
             return "`discover` leaves out its like, as built in or as serving another object"
         return "another object has its key, or it lies in an object that is described elsewhere"
+
+
+def _written_key(instance: Recorded, row: TerraformType) -> tuple[str, ...]:
+    """A part's is its parent's."""
+    return row.native.name, *(str(instance.attributes.get(name)).lower() for name in row.key.values())
 
 
 def _gap(draft: Draft, name: str) -> str | None:

@@ -99,7 +99,7 @@ def test_free_text_is_written_only_when_asked_for(project, aws):
     found, changed = adopt(project)
     text = (project.path / "found.yaml").read_text()
     assert (changed, "hunter2" in text, "nginx" in text, "sts:AssumeRole" in text) == ({}, False, True, True)
-    assert "IAM users" in text and len(found) == 6
+    assert "other regions and accounts" in text and len(found) == 6
     assert aws.client("ssm").get_parameter(Name="/app/signing")["Parameter"]["Value"] == "hunter2-a"
 
 
