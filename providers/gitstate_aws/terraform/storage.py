@@ -12,18 +12,11 @@ from gitstate_aws.resources.databases.dynamodb_table import Table
 from gitstate_aws.resources.storage.bucket_settings import ENCRYPTION
 from gitstate_aws.resources.storage.s3_bucket import Bucket
 from gitstate_aws.resources.storage.s3_bucket_policy import BucketPolicy
-from gitstate_aws.terraform.entries import named, outputs, same, setting
-from gitstate_aws.terraform.lookups import BucketWithReplies
+from gitstate_aws.terraform import stored
+from gitstate_aws.terraform.entries import id_from, named, outputs, same, setting
+from gitstate_aws.terraform.lookups import BucketWithReplies, NotificationOrNone
 
 _BUCKET = {"name": "bucket"}
-# What each canned ACL grants to S3's groups.
-_CANNED: dict[str, set[tuple[str, str]]] = {
-    "private": set(),
-    "public-read": {("AllUsers", "READ")},
-    "public-read-write": {("AllUsers", "READ"), ("AllUsers", "WRITE")},
-    "authenticated-read": {("AuthenticatedUsers", "READ")},
-    "log-delivery-write": {("LogDelivery", "WRITE"), ("LogDelivery", "READ_ACP")},
-}
 
 
 def _setting_id(attributes: Values, bucket: Live) -> Values:
@@ -39,17 +32,7 @@ def _setting(name: str, inlined_as: str = "", **options: Any) -> TerraformType:
 
 def _has_acl(attributes: Values, bucket: Live) -> bool:
     """The provider never compares a canned ACL, so one that differs has to count as absent."""
-    reply = bucket.properties["acl"]
-    grants = {
-        (grantee.get("URI", "").rpartition("/")[2], each["Permission"])
-        for each in reply["Grants"]
-        if (grantee := each["Grantee"]).get("ID") != reply["Owner"]["ID"]
-    }
-    return not attributes.get("acl") or grants == _CANNED.get(attributes["acl"])
-
-
-def _notifies_nobody(bucket: Live) -> bool:
-    return not any("Configuration" in member for member in bucket.properties["notification"])
+    return attributes.get("acl") in (None, "", bucket.properties["acl"])
 
 
 def _database(attributes: Values, live: Live) -> Values:
@@ -57,6 +40,7 @@ def _database(attributes: Values, live: Live) -> Values:
 
 
 TYPES = {
+    **stored.TYPES,
     "aws_db_instance": TerraformType(DbInstance, {"name": "identifier"}, seed=_database, write_only=("password",)),
     "aws_db_subnet_group": named(DbSubnetGroup),
     "aws_db_proxy_default_target_group": setting(
@@ -73,7 +57,14 @@ TYPES = {
     "aws_s3_bucket_cors_configuration": _setting("cors_rule", "cors_rule"),
     "aws_s3_bucket_lifecycle_configuration": _setting("lifecycle_rule", "lifecycle_rule"),
     "aws_s3_bucket_logging": _setting("logging", "logging"),
-    "aws_s3_bucket_notification": _setting("notification", lingers=_notifies_nobody),
+    "aws_s3_bucket_notification": TerraformType(
+        NotificationOrNone,
+        same("bucket"),
+        seed=id_from("bucket"),
+        marked=False,
+        parent=("bucket", Bucket),
+        lingers=lambda live: not any(live.properties.values()),
+    ),
     "aws_s3_bucket_ownership_controls": _setting(
         "object_ownership", lingers=lambda bucket: bucket.properties["object_ownership"] == "ObjectWriter"
     ),
