@@ -59,7 +59,7 @@ def other(project, tmp_path):
 def test_the_lists_leave_alone_what_the_project_declares_apart(aws, project, name):
     apart = attachment(B, name) | inline(role=name)
     project.apply(apart | listing(A))
-    assert (on_role(aws), marks(aws)) == (["a", "apart", "b", "own"], [])
+    assert (on_role(aws), marks(aws)) == (["a", "apart", "b", "own"], ["shop/default"] * 2)
     assert_settled(aws, project)
     aws.client("iam").attach_role_policy(RoleName="shop", PolicyArn=C)
     project.commit(apart | listing(names=["new"]))
@@ -83,6 +83,36 @@ def test_a_policy_moves_out_of_the_list_and_back_with_no_call(aws, project):
     assert aws.writes == []
     assert project.apply(listing(A, B) | attachment(B)).changes == ["update role"]
     assert_settled(aws, project)
+
+
+def test_a_marked_policy_is_released_to_the_list_which_can_then_drop_it(aws, project):
+    project.apply(listing(names=[]) | attachment(B))
+    assert project.apply(listing(B, names=[])).changes == ["release attached"]
+    assert (on_role(aws), marks(aws)) == (["b"], [])
+    assert project.apply(listing(names=[])).changes == ["update role"]
+
+
+def test_a_role_of_ours_needs_no_room_for_the_mark(aws, project):
+    aws.fail("TagRole", "LimitExceeded", 409)
+    project.apply(listing(A) | attachment(B))
+    assert (on_role(aws), marks(aws)) == (["a", "b", "own"], [])
+    assert_settled(aws, project)
+    assert project.apply(listing(A)).changes == ["delete attached"]
+
+
+def test_the_role_moves_to_a_sibling_project_and_keeps_what_stayed_behind(aws, project):
+    outputs, sibling = {"role": ref("role.name")}, HEADER.replace("project: shop", "project: roles")
+    project.commit(listing(A) | attachment(B) | inline(), path="shop/gitstate.yaml")
+    project.reconcile("--all")
+    project.commit(listing(A), f"outputs: {json.dumps(outputs)}", sibling, "roles/gitstate.yaml")
+    name = "${{ projects.roles.role }}"
+    project.commit(attachment(B, name) | inline(role=name), path="shop/gitstate.yaml")
+    project.git("reset", "--soft", "HEAD~2")
+    project.git("commit", "-m", "Move the role")
+    aws.clear()
+    for _ in range(2):
+        project.reconcile("--all")
+    assert (on_role(aws), set(aws.writes)) == (["a", "apart", "b", "own"], {"TagRole"})
 
 
 def test_one_inline_name_in_both_places_is_refused(aws, project):

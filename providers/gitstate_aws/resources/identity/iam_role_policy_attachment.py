@@ -16,8 +16,8 @@ worker_reads_assets:
 """
     notes = """\
 The role may be another module's, another project's or nobody's. Its `managed_policy_arns` leaves this policy alone, and
-the policy can move between that list and this type in one commit, with no call. If the role is not this project's, the
-mark is a tag of the role, `gitstate:item:…`, which counts towards IAM's limit of 50.
+the policy can move between that list and this type in one commit, without being detached. Its mark is a tag of the
+role, `gitstate:item:…`, which counts towards IAM's limit of 50.
 
 To move a policy out of another project's list, first `adopt` it here, and then take it out there. To move it into that
 list, add it there, and remove it here with `keep`. `discover` writes this type only for a role that config already

@@ -1,4 +1,4 @@
-"""A role's policy has no tags. Under another's role its mark is a tag of the role, which the role's own lists heed."""
+"""A role's policy has no tags. Its mark is a tag of the role, which tells the role's own lists to leave it alone."""
 
 from __future__ import annotations
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from typing import ClassVar
@@ -118,7 +119,7 @@ class InlinePolicy(PrincipalPolicy):
 
 
 class OfRole(PrincipalPolicy):
-    """A role can list its policies itself, so one that another owner adds is marked beside it."""
+    """A role can list its policies itself, so one that is declared apart is marked beside it."""
 
     principal = "Role"
     marking = Marking.NEVER
@@ -134,17 +135,17 @@ class OfRole(PrincipalPolicy):
 
     def create(self, desired: Desired) -> Live:
         """The mark comes first, or a run of the role's owner could take the policy off again."""
-        role = self.api.get("GetRole", RoleName=desired.key["role"]).get("Role")
+        key, owner, creator = desired.key, desired.owner, desired.creator
+        role = self.api.get("GetRole", RoleName=key["role"]).get("Role")
         if not role:
-            raise ProviderError(f"there is no role {desired.key['role']}", "Correct `role`, or make the role first.")
-        key = {**desired.key, "role": role["RoleName"]}
-        owner, creator = (desired.owner, desired.creator) if desired.under_another else (None, None)
-        if owner or item_marks.read(tags.from_pairs(role.get("Tags")), key[self.item]):  # one may outlive its policy
-            self._mark(key, owner, creator)
+            raise ProviderError(f"there is no role {key['role']}", "Correct `role`, or make the role first.")
+        key = {**key, "role": role["RoleName"]}
+        # A role of ours speaks for it, if there is no room for another tag.
+        is_marked = self._mark(key, owner, creator, unless=[] if desired.under_another else ["LimitExceeded"])
         try:
-            return replace(super().create(replace(desired, key=key)), owner=owner, creator=creator)
+            return replace(super().create(replace(desired, key=key)), owner=owner if is_marked else None)
         except ProviderError as problem:
-            if owner and not isinstance(problem, Uncertain):
+            if is_marked and not isinstance(problem, Uncertain):
                 with suppress(ProviderError):
                     self._mark(key, None, None)
             raise
@@ -157,10 +158,9 @@ class OfRole(PrincipalPolicy):
         if live.owner:
             self.mark(live, None)
 
-    def _mark(self, key: Values, owner: str | None, creator: str | None) -> None:
+    def _mark(self, key: Values, owner: str | None, creator: str | None, unless: Sequence[str] = ()) -> bool:
         tag = item_marks.tag_for(key[self.item])
         if owner:
             pairs = tags.to_pairs({tag: item_marks.written(owner, creator)})
-            self.api.write("TagRole", RoleName=key["role"], Tags=pairs)
-        else:
-            self.api.write("UntagRole", unless=self.absent, RoleName=key["role"], TagKeys=[tag])
+            return bool(self.api.write("TagRole", unless=unless, RoleName=key["role"], Tags=pairs))
+        return bool(self.api.write("UntagRole", unless=self.absent, RoleName=key["role"], TagKeys=[tag]))
