@@ -8,12 +8,14 @@ from collections.abc import Sequence
 from gitstate.sdk import Live, TerraformType, Values
 from gitstate_aws import policy
 from gitstate_aws.resources.identity.iam_role import Role
+from gitstate_aws.resources.identity.iam_role_policy import RolePolicy
+from gitstate_aws.resources.identity.iam_role_policy_attachment import RolePolicyAttachment
 from gitstate_aws.resources.identity.iam_user import User
 from gitstate_aws.resources.secrets.kms_alias import Alias
 from gitstate_aws.resources.secrets.kms_key import Key
 from gitstate_aws.resources.secrets.secretsmanager_secret import Secret
 from gitstate_aws.resources.secrets.ssm_parameter import Parameter
-from gitstate_aws.terraform.entries import NAME, id_from, named, outputs, setting, tagged, unless_same
+from gitstate_aws.terraform.entries import NAME, id_from, named, outputs, same, setting, tagged, unless_same
 from gitstate_aws.terraform.lookups import SecretWithVersion
 
 
@@ -86,6 +88,7 @@ TYPES = {
         inlined_as=("inline_policy",),
         declares=lambda attributes: _inline([attributes]),
         becomes="inline_policies",
+        apart=TerraformType(RolePolicy, same("role", "name"), marked=False),
     ),
     "aws_iam_role_policy_attachment": TerraformType(
         Role,
@@ -98,6 +101,7 @@ TYPES = {
         inlined_as=("managed_policy_arns",),
         declares=lambda attributes: {"managed_policy_arns": [attributes["policy_arn"]]},
         becomes="managed_policy_arns",
+        apart=TerraformType(RolePolicyAttachment, same("role", "policy_arn"), marked=False),
     ),
     "aws_iam_user_group_membership": TerraformType(
         User,

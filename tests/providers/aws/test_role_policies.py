@@ -5,6 +5,7 @@ import json
 import pytest
 
 from tests.providers.aws.scenario import TRUST, assert_settled, named, ref
+from tests.providers.aws.test_from_terraform import instance, state
 from tests.providers.aws.test_identity import document, policy, role
 from tests.support.project import HEADER
 
@@ -115,6 +116,16 @@ def test_the_role_moves_to_a_sibling_project_and_keeps_what_stayed_behind(aws, p
     assert (on_role(aws), set(aws.writes)) == (["a", "apart", "b", "own"], {"TagRole"})
 
 
+def test_diff_and_drift_see_only_what_is_each_ones_own(aws, project):
+    project.apply(listing(A) | attachment(B) | inline())
+    assert project.run("drift", "--format=json").changes == []
+    project.commit(listing(A) | attachment(C) | inline("c"))
+    shown = project.run("diff", "HEAD~1..HEAD", "--format=json").changes
+    assert (
+        sorted(shown) == sorted(project.reconcile().changes) == ["create attached", "delete attached", "update inline"]
+    )
+
+
 def test_one_inline_name_in_both_places_is_refused(aws, project):
     assert project.apply(listing() | inline(name="OWN"), status=1).codes() == ["clash"]
     assert aws.writes == []
@@ -189,3 +200,14 @@ def test_discover_writes_each_policy_once(aws, project, other):
     adopted = {"role": named("iam_role", "shop", assume_role_policy=TRUST, inline_policies={}) | {"adopt": True}}
     project.commit(adopted | attachment(C, adopt=True))
     assert [each["key"] for each in discovered()] == [{"role": ref("role.id"), "policy_arn": A}]
+
+
+def test_a_states_attachment_to_a_role_that_it_lacks_is_a_resource(aws, project, other, tmp_path):
+    apply_other(aws, other, role())
+    aws.client("iam").attach_role_policy(RoleName="shop", PolicyArn=A)
+    shown = tmp_path / "shown.json"
+    shown.write_text(json.dumps(state(instance("aws_iam_role_policy_attachment.it", role="shop", policy_arn=A))))
+    project.commit({})
+    found = project.run("discover", "--from-terraform", shown, "--format=json").document["resources"]
+    assert list(found.values()) == [attachment(A, "shop", adopt=True)["attached"]]
+    assert project.apply(found).changes == ["adopt iam_role_policy_attachment_it"]

@@ -169,7 +169,7 @@ IAM refuses a principal that doesn't exist yet. So a role that trusts itself is 
         apart = {
             name: frozenset(item for item in items if item_marks.tag_for(item) in marks) for name, items in more.items()
         }
-        return _Tagged(**vars(live) | {"apart": apart if marks else {}}, marks=marks)
+        return replace(_Tagged(**vars(live)), apart=apart if marks else {}, marks=marks)
 
     def create(self, desired: Desired) -> Live:
         wanted = desired.properties

@@ -1,0 +1,46 @@
+"""IAM's users, groups and account settings, under the real provider."""
+
+from tests.terraform.estate import apply, commit, plan, resource
+from tests.terraform.test_contents import READ
+
+USER, GROUP, POLICY = (
+    "user = aws_iam_user.it.name",
+    "group = aws_iam_group.it.name",
+    "policy_arn = aws_iam_policy.it.arn",
+)
+STAYING = [
+    resource("aws_iam_user", "it", name="ann"),
+    resource("aws_iam_group", "it", name="staff"),
+    resource("aws_iam_group", "other", name="other"),
+]
+GOING = [
+    resource("aws_iam_policy", "it", f"policy = {READ}", name="read"),
+    resource("aws_iam_user_policy", "it", USER, f"policy = {READ}", name="own"),
+    resource("aws_iam_group_policy", "it", GROUP, f"policy = {READ}", name="own"),
+    resource("aws_iam_user_policy_attachment", "it", USER, POLICY),
+    resource("aws_iam_group_policy_attachment", "it", GROUP, POLICY),
+    resource("aws_iam_account_password_policy", "it", "minimum_password_length = 14"),
+    resource("aws_iam_openid_connect_provider", "it", 'client_id_list = ["sts"]', url="https://login.shop.example/id"),
+    resource("aws_iam_account_alias", "it", account_alias="shop"),
+    resource("aws_iam_service_linked_role", "it", aws_service_name="autoscaling.amazonaws.com", custom_suffix="it"),
+    resource("aws_iam_saml_provider", "it", 'saml_metadata_document = join(" ", range(400))', name="staff"),
+]
+
+
+def membership(*groups):
+    listed = ", ".join(f"aws_iam_group.{name}.name" for name in groups)
+    return resource("aws_iam_user_group_membership", "it", USER, f"groups = [{listed}]")
+
+
+def test_each_is_found_again_and_deleted(project, warm, aws):
+    iam = aws.client("iam")
+    commit(project, "".join([*STAYING, *GOING, membership("it", "other")]))
+    apply(project)
+    assert plan(project).changes == []
+    commit(project, "".join([*STAYING, membership("other")]), "removed: {aws_iam_account_alias.it: force}")
+    deleted = [change for change in apply(project, "--allow-mass-delete").changes if "membership" not in change]
+    assert [change.split()[0] for change in deleted] == ["delete"] * len(GOING)
+    assert [group["GroupName"] for group in iam.list_groups_for_user(UserName="ann")["Groups"]] == ["other"]
+    commit(project, STAYING[2])
+    apply(project, "--allow-mass-delete")
+    assert (iam.list_users()["Users"], len(iam.list_groups()["Groups"])) == ([], 1)
