@@ -46,6 +46,9 @@ class Reading(Tagged):
     id: ClassVar[str]
     """A template. By default it is the key's values, with a slash between them."""
 
+    id_suffices: ClassVar[bool] = False
+    """With the key `tags`: further reads show all of an object, so one whose id is known needs no listing."""
+
     built_in: ClassVar[str] = ""
     """An expression that is true of a document that `discover` should pass over."""
 
@@ -119,7 +122,10 @@ class Reading(Tagged):
             searches = read.searches(replace(query, key={**query.key, **self._known(query.key)}) for query in queries)
             requests = [(base | {name: [*base.get(name, ()), *each]}, dict[str, Any]()) for each in searches]
             return self._gather(read, requests)
-        return self._gather(read, self._requests(read, [self._known(query.key) for query in queries]))
+        ids = {query.id for query in queries if query.id and self.id_suffices}
+        keys = [self._known(query.key) for query in queries if query.id not in ids]
+        known = [Sighting(dict.fromkeys(facts_in(self.id), id), {}) for id in sorted(ids)]
+        return [*known, *self._gather(read, self._requests(read, keys))]
 
     def _known(self, key: Values) -> dict[str, Any]:
         return {name: value for name, value in self.whole_key(key).items() if value is not None}

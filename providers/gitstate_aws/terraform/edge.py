@@ -17,7 +17,6 @@ def _record(attributes: Values, live: Live) -> Values:
 
 
 TYPES = {
-    "aws_acm_certificate": tagged(Certificate),
     "aws_acm_certificate_validation": TerraformType(
         Certificate,
         by_id="certificate_arn",

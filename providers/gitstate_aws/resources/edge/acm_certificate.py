@@ -4,15 +4,15 @@ import threading
 from collections.abc import Sequence
 from dataclasses import replace
 
-from gitstate.sdk import Desired, Field, Live, NotYet, Output, Permissions, ProviderError, State, Unfinished, Values
+from gitstate.sdk import Desired, Field, Live, NotYet, Permissions, ProviderError, State, Unfinished, Values
 from gitstate_aws import tags
 from gitstate_aws.client import Reply
-from gitstate_aws.fields import allow, list_of, matching, one_of, present, text
+from gitstate_aws.declared import Call, Create, DeclaredType, Read, Sighting, Sometimes, TagCalls, arn, output
+from gitstate_aws.fields import list_of, matching, one_of, present, text
 from gitstate_aws.resource import Problems
 from gitstate_aws.resources.edge import dns
-from gitstate_aws.resources.edge.tag_keyed import TagKeyedResource
-from gitstate_aws.resources.edge.validation_records import DEAD, KEY_ALGORITHMS, ValidationRecords, certificates
-from gitstate_aws.tags import Tagging, Tags
+from gitstate_aws.resources.edge.validation_records import DEAD, KEY_ALGORITHMS, ValidationRecords
+from gitstate_aws.tags import Tags
 
 _ZONE, _ZONE_TAG = "validation_zone_id", "gitstate:validation-zone"
 _FORMER_ZONE_TAG = "gitstate:former-validation-zone"
@@ -28,7 +28,7 @@ def _same_names(live: Sequence[str], declared: Sequence[str]) -> bool:
     return set(live) == {*live[:1], *declared}
 
 
-class Certificate(TagKeyedResource):
+class Certificate(DeclaredType):
     name = "aws.acm_certificate"
     doc = "A public TLS certificate that ACM issues and renews. Its `id` is its ARN."
     example = """\
@@ -58,7 +58,7 @@ Names can't be changed, and a certificate that is in use can't be deleted. So ch
 names: the new certificate is then issued, its users are moved, and the old one is deleted.
 
 A certificate for CloudFront needs a provider whose region is us-east-1. ACM can't search by tag, so a read costs a call
-for each certificate in the region. An imported certificate can be adopted, and is deleted only with `deletion: force`.
+for each certificate in the region. An imported certificate can be adopted.
 Those that ACM lists only on request, from ACME or under its N2 roots, are not found.
 
 Plain moto issues a certificate after `MOTO_ACM_VALIDATION_WAIT` seconds, 60 by default. It reports one that a listener
@@ -84,40 +84,38 @@ was created with as in use for ever, so the delete waits and then fails.
         ),
         "validation_method": Field(one_of("DNS", "EMAIL"), "How the names are proved.", default="DNS", immutable=True),
         _ZONE: text("The public zone to write validation records in.", r"^.+$", default=None, normalize=dns.zone_id),
-        "tags": tags.PROPERTY,
     }
     outputs = {
-        "arn": Output("The certificate's ARN.", identifies=True),
-        "status": Output("Such as `PENDING_VALIDATION` or `ISSUED`.", changes_with=(_ZONE,)),
-        "domain_validation_options": Output(
-            "For each `domain_name`, its `resource_record_name`, `resource_record_type` and `resource_record_value`."
+        "arn": arn("CertificateArn", "The certificate's ARN."),
+        "status": output("Status", "Such as `PENDING_VALIDATION` or `ISSUED`.", changes_with=(_ZONE,)),
+        "domain_validation_options": output(
+            "Proofs",
+            "For each `domain_name`, its `resource_record_name`, `resource_record_type` and `resource_record_value`.",
         ),
     }
-    permissions = allow(
-        "acm",
-        read="ListCertificates DescribeCertificate ListTagsForCertificate",
-        write="RequestCertificate DeleteCertificate AddTagsToCertificate RemoveTagsFromCertificate",
-        also=Permissions(
-            read=("route53:ListResourceRecordSets",),
-            write=("route53:GetHostedZone", "route53:ChangeResourceRecordSets", "ec2:DescribeRegions"),
-        ),
+    permissions = Permissions(
+        read=("acm:DescribeCertificate", "route53:ListResourceRecordSets"),
+        write=("route53:GetHostedZone", "route53:ChangeResourceRecordSets", "ec2:DescribeRegions"),
     )
+    plain = f"domain_name {_NAMES} {_ZONE}"
     settles = True
     timeout = 2700
 
     service = "acm"
-    tagging = Tagging("AddTagsToCertificate", "RemoveTagsFromCertificate", "CertificateArn")
+    id = "{CertificateArn}"
+    id_suffices = True
+    target = {"CertificateArn": "{id}"}
+    finds = Read("ListCertificates", "CertificateSummaryList", Includes={"keyTypes": list(KEY_ALGORITHMS)})
+    managed_by = "ManagedBy"
+    creates = Create("RequestCertificate")
+    deletes = Call("DeleteCertificate")
+    tag_calls = TagCalls("AddTagsToCertificate", "RemoveTagsFromCertificate", "ListTagsForCertificate")
+    data = [Sometimes("an imported private key", "Type == 'IMPORTED'")]
     absent = ("ResourceNotFoundException",)
     passing = {"ResourceInUseException": _IN_USE_PATIENCE, "ConflictException": 2}
 
-    def ids(self) -> list[str]:
-        return [item["CertificateArn"] for item in certificates(self.api)]
-
-    def tags_of(self, id: str) -> Tags | None:
-        reply = self.api.get("ListTagsForCertificate", CertificateArn=id)
-        return tags.from_pairs(reply.get("Tags")) if reply else None
-
-    def read(self, id: str, tagged: Tags, wanted: frozenset[str]) -> Live | None:
+    def parse(self, sighting: Sighting, wanted: frozenset[str]) -> Live | None:
+        id, tagged = sighting.document["CertificateArn"], sighting.tagged or {}
         item = self.api.get("DescribeCertificate", CertificateArn=id).get("Certificate")
         if item is None:
             return None
@@ -132,15 +130,15 @@ was created with as in use for ever, so the delete waits and then fails.
             _ZONE: zone if written else None,
         }
         proofs = [_proof(option) for option in options if "ResourceRecord" in option]
-        outputs = {"arn": id, "status": status, "domain_validation_options": sorted(proofs, key=str)}
+        document = item | {"CertificateArn": id, "Proofs": sorted(proofs, key=str)}
         # For its first few seconds, it lacks its names or their records.
         is_new = status == _PENDING and (not options or (method == "DNS" and len(proofs) < len(options)))
-        live = self.live(id, tagged, properties, outputs, State.BUSY if is_new else State.READY)
+        live = self.described(Sighting(document, {}), tagged, properties)
         unfinished = {"domain_name": status in DEAD and live.owner, _ZONE: status == _PENDING and written}
         return replace(
             live,
+            state=State.BUSY if is_new else State.READY,
             unfinished=frozenset(name for name, is_so in unfinished.items() if is_so),
-            managed_by=item.get("ManagedBy", live.managed_by),
         )
 
     def create(self, desired: Desired) -> Live:
@@ -148,7 +146,7 @@ was created with as in use for ever, so the delete waits and then fails.
         names = list(dict.fromkeys([wanted["domain_name"], *wanted.get(_NAMES, ())]))
         if zone := wanted[_ZONE]:
             self._validation(zone).require_fit(names)
-        arn = self.api.write(
+        id = self.api.write(
             "RequestCertificate",
             DomainName=names[0],
             SubjectAlternativeNames=names[1:] or None,
@@ -156,10 +154,10 @@ was created with as in use for ever, so the delete waits and then fails.
             ValidationMethod=wanted["validation_method"],
             Tags=tags.to_pairs(tagged | present({_ZONE_TAG: zone})),
         )["CertificateArn"]
-        return self.live(arn, tagged, {}, {"arn": arn}, State.BUSY)
+        return self.live(id, tagged, {}, {"arn": id}, State.BUSY)
 
     def change(self, live: Live, desired: Desired, changes: Values) -> None:
-        item, tagged = self._described(live)
+        item, tagged = self._fresh(live)
         if item["Status"] in DEAD:
             reason = item.get("FailureReason", item["Status"])
             raise ProviderError(f"ACM did not issue it: {reason}", "Put that right, and run again for a new one.")
@@ -178,24 +176,18 @@ was created with as in use for ever, so the delete waits and then fails.
             if item["Status"] == _PENDING:
                 raise Unfinished(f"ACM to find the validation records in public DNS, where {zone} must be delegated")
 
-    def contents(self, live: Live) -> str | None:
-        return "an imported private key" if self._described(live)[0].get("Type") == "IMPORTED" else None
-
     def remove(self, live: Live, force: bool) -> None:
         with _deleting:
-            item, tagged = self._described(live)
+            item, tagged = self._fresh(live)
             if users := item.get("InUseBy"):
                 raise NotYet(f"it is in use by {', '.join(users)}", "Give that another certificate.", _IN_USE_PATIENCE)
             if zone := _zone_with_records(tagged):  # first, since nothing would lead to them afterwards
                 self._validation(zone).delete_unshared(item, may_leave=force)
-            self.api.write("DeleteCertificate", CertificateArn=live.id)
+            super().remove(live, force)
 
-    def remove_tags(self, live: Live, names: list[str]) -> None:
-        self.api.write(self.tagging.remove, CertificateArn=live.id, Tags=[{"Key": name} for name in names])
-
-    def _described(self, live: Live) -> tuple[Reply, Tags]:
+    def _fresh(self, live: Live) -> tuple[Reply, Tags]:
         item = self.api.read("DescribeCertificate", CertificateArn=live.id)["Certificate"]
-        return item, self.tags_of(live.id) or {}
+        return item, self.read_tags(live)
 
     def _validation(self, zone: str) -> ValidationRecords:
         return ValidationRecords(self.connection, zone)

@@ -1,27 +1,15 @@
 from __future__ import annotations
 
 import uuid
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 
-from gitstate.sdk import (
-    Desired,
-    Live,
-    Output,
-    Permissions,
-    ProviderError,
-    Span,
-    State,
-    Unfinished,
-    Values,
-    holds_nothing,
-    is_known,
-)
+from gitstate.sdk import Desired, Live, ProviderError, Span, Unfinished, Values, is_known
 from gitstate_aws import tags
 from gitstate_aws.client import Reply
+from gitstate_aws.declared import Call, Create, Data, DeclaredType, Read, Sighting, Status, TagCalls, arn, output
 from gitstate_aws.fields import allow
 from gitstate_aws.resource import Problems
 from gitstate_aws.resources.edge.distribution_config import MEMBERS
-from gitstate_aws.resources.edge.tag_keyed import TagKeyedResource
 from gitstate_aws.tags import Tags
 
 _ALIAS_ZONE_IN_CHINA = "Z3RFFRIM2A3IF5"
@@ -34,7 +22,7 @@ _MOVING_AN_ALIAS = (
 )
 
 
-class Distribution(TagKeyedResource):
+class Distribution(DeclaredType):
     name = "aws.cloudfront_distribution"
     doc = "A CloudFront distribution, which serves and caches its origins' content. Its `id` is the distribution's id."
     example = """\
@@ -64,7 +52,7 @@ default; `viewer_protocol_policy` is `redirect-to-https`, and `minimum_protocol_
 Only one distribution can have an alias, so a plan that takes one from an enabled distribution is refused. To move it
 with no gap, give the new distribution its certificate, run `aws cloudfront associate-alias`, and then commit the move
 and the DNS record's new target. Or first apply a commit that drops the alias and its record: CloudFront refuses an
-alias whose record points at another distribution. An alias that no commit declared counts as contents.
+alias whose record points at another distribution.
 
 `types --policy` leaves out the actions in WAF, S3 and Lambda that CloudFront may ask of the caller for `web_acl_id`,
 `logging_config` and `lambda_function_association`.
@@ -73,24 +61,33 @@ For a private bucket, give the origin an `aws.cloudfront_origin_access_control`,
 an `aws.s3_bucket_policy`. That policy follows the deployment, so declare a new bucket's a commit before moving to it.
 """
     key = {"tags": tags.KEY}
-    properties = {**MEMBERS.fields, "tags": tags.PROPERTY}
+    properties = MEMBERS.fields
     outputs = {
-        "arn": Output("The distribution's ARN.", identifies=True),
-        "domain_name": Output("Its host name under cloudfront.net.", recognizable=True),
-        "hosted_zone_id": Output("The `zone_id` for an alias record that points at it."),
+        "arn": arn("arn:{partition}:cloudfront::{account}:distribution/{id}", "The distribution's ARN."),
+        "domain_name": output("DomainName", "Its host name under cloudfront.net.", recognizable=True),
+        "hosted_zone_id": output("Zone", "The `zone_id` for an alias record that points at it."),
     }
     permissions = allow(
         "cloudfront",
-        read="ListDistributions GetDistribution ListTagsForResource",
-        write="CreateDistribution GetDistributionConfig UpdateDistribution DeleteDistribution"
-        " TagResource UntagResource",
-        also=Permissions(write=("acm:DescribeCertificate", "acm:ListCertificates")),
+        read="GetDistribution",
+        write="GetDistributionConfig UpdateDistribution",
+        also=allow("acm", write="DescribeCertificate ListCertificates"),
     )
-    settles = True
+    plain = """
+        origin origin_group default_cache_behavior ordered_cache_behavior aliases viewer_certificate
+        default_root_object custom_error_response restrictions logging_config"""
     timeout = 3600
 
     service = "cloudfront"
     is_global = True
+    id = "{Id}"
+    id_suffices = True
+    finds = Read("ListDistributions", "DistributionList.Items")
+    status = Status("Status", ready="Deployed")
+    creates = Create("CreateDistributionWithTags", needs="CreateDistribution")
+    deletes = Call("DeleteDistribution")
+    tag_calls = TagCalls("TagResource", "UntagResource", "ListTagsForResource", Resource="{arn}")
+    data = [Data("the aliases that no commit declared")]
     absent = ("NoSuchDistribution", "NoSuchResource")
     passing = {
         "PreconditionFailed": 1,  # changed since its ETag was read
@@ -99,34 +96,20 @@ an `aws.s3_bucket_policy`. That policy follows the deployment, so declare a new 
         "DistributionNotDisabled": 6,
     }
 
-    def ids(self) -> list[str]:
-        return [item["Id"] for item in self._listed()]
-
-    def _listed(self) -> list[Reply]:
-        pages = self.api.pages("ListDistributions")
-        return [item for page in pages for item in page["DistributionList"].get("Items", ())]
-
-    def tags_of(self, id: str) -> Tags | None:
-        reply = self.api.get("ListTagsForResource", Resource=self._arn(id))
-        return tags.from_pairs(reply["Tags"].get("Items")) if reply else None
-
-    def read(self, id: str, tagged: Tags, wanted: frozenset[str]) -> Live | None:
-        reply = self.api.get("GetDistribution", Id=id)
-        return self._distribution(reply["Distribution"], tagged) if reply else None
+    def parse(self, sighting: Sighting, wanted: frozenset[str]) -> Live | None:
+        reply = self.api.get("GetDistribution", Id=sighting.document["Id"])
+        return self._distribution(reply["Distribution"], sighting.tagged or {}) if reply else None
 
     def _distribution(self, item: Reply, tagged: Tags) -> Live:
         zone = _ALIAS_ZONE_IN_CHINA if self.connection.partition == "aws-cn" else _ALIAS_ZONE
-        outputs = {"arn": item["ARN"], "domain_name": item["DomainName"], "hosted_zone_id": zone}
-        state = State.READY if item["Status"] == "Deployed" else State.BUSY
-        return self.live(item["Id"], tagged, MEMBERS.properties(item["DistributionConfig"]), outputs, state)
-
-    def _arn(self, id: str) -> str:
-        return f"arn:{self.connection.partition}:cloudfront::{self.connection.account_id}:distribution/{id}"
+        return self.described(
+            Sighting(item | {"Zone": zone}, {}), tagged, MEMBERS.properties(item["DistributionConfig"])
+        )
 
     def preview(self, live: Live | None, desired: Desired, pending: Sequence[Values]) -> None:
         """Refuse an alias that another serves: nothing would answer for it until both are deployed."""
         gained = _aliases(desired.properties.get("aliases")) - _aliases(live and live.properties.get("aliases"))
-        for other in self._listed() if gained else ():
+        for other in self.items(self.finds, {}) if gained else ():
             if other["Enabled"] and (served := gained & _aliases(other["Aliases"].get("Items"))):
                 cause = f"{other['Id']} serves {min(served)}, which would go unserved for minutes while it moves."
                 raise ProviderError(cause, _MOVING_AN_ALIAS)
@@ -145,9 +128,7 @@ an `aws.s3_bucket_policy`. That policy follows the deployment, so declare a new 
         config = MEMBERS.changed(current["DistributionConfig"], changes)
         self.api.write("UpdateDistribution", Id=id, IfMatch=current["ETag"], DistributionConfig=config)
 
-    contents = holds_nothing  # its origins have all that it caches
-
-    def parts(self, live: Live) -> Mapping[str, str]:
+    def parts(self, live: Live) -> dict[str, str]:
         lists = [each.get("aliases") for each in live.declared]
         if not is_known(lists):
             return {}
@@ -161,12 +142,6 @@ an `aws.s3_bucket_policy`. That policy follows the deployment, so declare a new 
             raise Unfinished(f"{live.id} to be disabled")
         self.api.write("DeleteDistribution", Id=live.id, IfMatch=current["ETag"])
 
-    def add_tags(self, live: Live, added: Tags) -> None:
-        self.api.write("TagResource", Resource=live.outputs["arn"], Tags={"Items": tags.to_pairs(added)})
-
-    def remove_tags(self, live: Live, names: list[str]) -> None:
-        self.api.write("UntagResource", Resource=live.outputs["arn"], TagKeys={"Items": names})
-
     @classmethod
     def occupies(cls, values: Values) -> Iterable[Span]:
         return [Span(f"CloudFront alias {alias}") for alias in sorted(_aliases(values.get("aliases")))]
@@ -175,10 +150,10 @@ an `aws.s3_bucket_policy`. That policy follows the deployment, so declare a new 
     def conflicts(cls, key: Values, properties: Values) -> Problems:
         viewer = properties.get("viewer_certificate", {})
         if isinstance(viewer, dict):
-            arn = viewer.get("acm_certificate_arn")
-            if isinstance(arn, str) and arn.startswith("arn:aws:") and f":acm:{_CERTIFICATE_REGION}:" not in arn:
+            acm = viewer.get("acm_certificate_arn")
+            if isinstance(acm, str) and acm.startswith("arn:aws:") and f":acm:{_CERTIFICATE_REGION}:" not in acm:
                 yield "viewer_certificate", f"give the certificate a provider whose region is {_CERTIFICATE_REGION}"
-            if properties.get("aliases") and not (arn or viewer.get("iam_certificate_id")):
+            if properties.get("aliases") and not (acm or viewer.get("iam_certificate_id")):
                 yield "aliases", "they need a certificate that covers them, in `viewer_certificate`"
         origins = [properties.get(name, []) for name in ("origin", "origin_group")]
         ids = [block.get("origin_id") for blocks in origins for block in _blocks(blocks)]

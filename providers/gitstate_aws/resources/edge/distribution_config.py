@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 from gitstate_aws.client import Reply
+from gitstate_aws.declared.members import Document
+from gitstate_aws.declared.shapes import Scalar, Shape
 from gitstate_aws.fields import BOOLEAN, TEXT, matching, number, one_of
-from gitstate_aws.resources.edge.shapes import Block, Counted, Members, Scalar, Shape
+from gitstate_aws.resources.edge.shapes import Block, Counted, whole
 
 _TEXT, _OPTIONAL, _FLAG = Scalar(TEXT, ""), Scalar(TEXT), Scalar(BOOLEAN, False)
 _HOST = Scalar(TEXT, spell=lambda name: name.lower().removesuffix("."))
@@ -73,7 +75,7 @@ _ORIGIN = Block(
         "connection_timeout": ("ConnectionTimeout", Scalar(number(1, 10), 10)),
     },
     required=("origin_id", "domain_name"),
-    blank={"CustomHeaders": _NONE},
+    filler={"CustomHeaders": _NONE},
     settle=_one_kind_of_origin,
 )
 _ORIGIN_GROUP = Block(
@@ -139,7 +141,7 @@ def _behavior(**more: tuple[str, Shape]) -> Block:
             "lambda_function_association": ("LambdaFunctionAssociations", Counted(_LAMBDA)),
         },
         required=(*more, "target_origin_id"),
-        blank={"SmoothStreaming": False, "FieldLevelEncryptionId": "", "TrustedSigners": {"Enabled": False, **_NONE}},
+        filler={"SmoothStreaming": False, "FieldLevelEncryptionId": "", "TrustedSigners": {"Enabled": False, **_NONE}},
         settle=_one_way_to_cache,
     )
 
@@ -183,58 +185,62 @@ _LOGGING = Block(
     settle=lambda logging: logging | {"Enabled": True} if logging.get("Bucket") else _NO_LOGS,
 )
 
-MEMBERS = Members(
-    enabled=("Enabled", Scalar(BOOLEAN), "Whether it serves requests.", {"required": True}),
-    origin=(
+MEMBERS = Document(
+    enabled=whole("Enabled", Scalar(BOOLEAN), "Whether it serves requests.", required=True),
+    origin=whole(
         "Origins",
         Counted(_ORIGIN, label=("origin_id", "Id"), least=1),
         "Where content comes from: a bucket, or with `custom_origin_config` any web server.",
-        {"required": True, "holds": "aws.cloudfront_origin_access_control aws.cloudfront_origin_access_identity"},
+        required=True,
+        holds="aws.cloudfront_origin_access_control aws.cloudfront_origin_access_identity",
     ),
-    origin_group=(
+    origin_group=whole(
         "OriginGroups",
         Counted(_ORIGIN_GROUP, label=("origin_id", "Id")),
         "Pairs of origins, of which the second answers when the first fails.",
     ),
-    default_cache_behavior=(
+    default_cache_behavior=whole(
         "DefaultCacheBehavior",
         _behavior(),
         "How requests are served and cached. It needs `cache_policy_id`, or the older `forwarded_values`.",
-        {"required": True, "holds": _USED_BY_BEHAVIORS},
+        required=True,
+        holds=_USED_BY_BEHAVIORS,
     ),
-    ordered_cache_behavior=(
+    ordered_cache_behavior=whole(
         "CacheBehaviors",
         Counted(_behavior(path_pattern=("PathPattern", _TEXT)), label=("path_pattern", "PathPattern"), ordered=True),
         "The same for some paths. The first that matches wins.",
-        {"holds": _USED_BY_BEHAVIORS},
+        holds=_USED_BY_BEHAVIORS,
     ),
-    aliases=("Aliases", Counted(_HOST), "Its own host names, which `viewer_certificate` must cover."),
-    viewer_certificate=(
+    aliases=whole("Aliases", Counted(_HOST), "Its own host names, which `viewer_certificate` must cover."),
+    viewer_certificate=whole(
         "ViewerCertificate",
         _CERTIFICATE,
         "The certificate for `aliases`. One from ACM must be in us-east-1.",
-        {"holds": True},
+        holds=True,
     ),
-    default_root_object=("DefaultRootObject", _TEXT, "What a request for `/` gets, such as `index.html`."),
-    custom_error_response=("CustomErrorResponses", Counted(_ERROR), "Pages to show in place of the origin's errors."),
-    comment=("Comment", Scalar({**TEXT, "maxLength": 128}, ""), "A description."),
-    http_version=(
+    default_root_object=whole("DefaultRootObject", _TEXT, "What a request for `/` gets, such as `index.html`."),
+    custom_error_response=whole(
+        "CustomErrorResponses", Counted(_ERROR), "Pages to show in place of the origin's errors."
+    ),
+    comment=whole("Comment", Scalar({**TEXT, "maxLength": 128}, ""), "A description."),
+    http_version=whole(
         "HttpVersion",
         Scalar(one_of("http1.1", "http2", "http2and3", "http3"), "http2", str.lower),
         "The newest HTTP that viewers may use.",
     ),
-    is_ipv6_enabled=("IsIPV6Enabled", _FLAG, "Whether it has IPv6 addresses too."),
-    price_class=(
+    is_ipv6_enabled=whole("IsIPV6Enabled", _FLAG, "Whether it has IPv6 addresses too."),
+    price_class=whole(
         "PriceClass",
         Scalar(one_of("PriceClass_100", "PriceClass_200", "PriceClass_All"), "PriceClass_All"),
         "Which edge locations serve it.",
     ),
-    restrictions=("Restrictions", _RESTRICTIONS, "Countries to serve, or to refuse."),
-    logging_config=("Logging", _LOGGING, "Where access logs go. `bucket` is a bucket's host name."),
-    web_acl_id=(
+    restrictions=whole("Restrictions", _RESTRICTIONS, "Countries to serve, or to refuse."),
+    logging_config=whole("Logging", _LOGGING, "Where access logs go. `bucket` is a bucket's host name."),
+    web_acl_id=whole(
         "WebACLId",
         _TEXT,
         "The ARN of a WAF web ACL whose scope is `CLOUDFRONT`.",
-        {"holds": "aws.wafv2_web_acl"},
+        holds="aws.wafv2_web_acl",
     ),
 )

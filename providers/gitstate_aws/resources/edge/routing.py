@@ -6,9 +6,11 @@ import json
 
 from gitstate.sdk import Values, is_known
 from gitstate_aws.client import Reply
+from gitstate_aws.declared.members import Document
+from gitstate_aws.declared.shapes import Scalar, Shape
 from gitstate_aws.fields import BOOLEAN, TEXT, number, one_of, record
 from gitstate_aws.resources.edge import dns
-from gitstate_aws.resources.edge.shapes import Block, Members, Scalar, Shape
+from gitstate_aws.resources.edge.shapes import Block, whole
 
 
 class _Only(Shape):
@@ -17,7 +19,7 @@ class _Only(Shape):
     def __init__(self, name: str, schema: Values) -> None:
         self._name, self._schema = name, schema
 
-    def describe(self) -> Values:
+    def describe(self, above: object = ()) -> Values:
         return record(self._name, **{self._name: self._schema})
 
     def read(self, found: object) -> Reply | None:
@@ -37,22 +39,24 @@ _ALIAS = Block(
 )
 _PLACE = Block({name: (f"{name.title()}Code", Scalar(TEXT)) for name in ("continent", "country", "subdivision")})
 
-MEMBERS = Members(
-    alias=("AliasTarget", _ALIAS, "In place of `records`: an AWS object or another record, with its own hosted zone."),
-    weighted_routing_policy=("Weight", _Only("weight", number(0, 255)), "This record's share of the answers."),
-    failover_routing_policy=("Failover", _Only("type", one_of("PRIMARY", "SECONDARY")), "Its part in a failover."),
-    latency_routing_policy=("Region", _Only("region", TEXT), "Answer those for whom this region is the fastest."),
-    geolocation_routing_policy=("GeoLocation", _PLACE, 'Answer those in this place; `country: "*"` is the rest.'),
-    multivalue_answer_routing_policy=(
+MEMBERS = Document(
+    alias=whole(
+        "AliasTarget", _ALIAS, "In place of `records`: an AWS object or another record, with its own hosted zone."
+    ),
+    weighted_routing_policy=whole("Weight", _Only("weight", number(0, 255)), "This record's share of the answers."),
+    failover_routing_policy=whole("Failover", _Only("type", one_of("PRIMARY", "SECONDARY")), "Its part in a failover."),
+    latency_routing_policy=whole("Region", _Only("region", TEXT), "Answer those for whom this region is the fastest."),
+    geolocation_routing_policy=whole("GeoLocation", _PLACE, 'Answer those in this place; `country: "*"` is the rest.'),
+    multivalue_answer_routing_policy=whole(
         "MultiValueAnswer",
         Scalar({"type": "boolean", "const": True}),
         "Answer with several healthy records.",
     ),
-    health_check_id=(
+    health_check_id=whole(
         "HealthCheckId",
         Scalar(TEXT),
         "Answer with this record only while that check passes.",
-        {"holds": "aws.route53_health_check"},
+        holds="aws.route53_health_check",
     ),
 )
 POLICIES = [name for name in MEMBERS.fields if name.endswith("_routing_policy")]
