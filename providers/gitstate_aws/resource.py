@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
 
 from gitstate.sdk import NO_DEFAULT, Desired, Live, ProviderError, Query, ResourceType, State, Values, is_known
 from gitstate_aws import tags
-from gitstate_aws.client import Client, batches
+from gitstate_aws.client import Client
 from gitstate_aws.errors import Absent
-from gitstate_aws.tags import Tagging, Tags
+from gitstate_aws.tags import Tags
 from gitstate_aws.unshown import unless_shown
 
 if TYPE_CHECKING:
@@ -30,7 +30,6 @@ class AwsResource(ResourceType):
 
     service: ClassVar[str]
     is_global: ClassVar[bool] = False
-    tagging: ClassVar[Tagging]
 
     absent: ClassVar[Sequence[str]] = ()
     """The error codes that say that the object itself doesn't exist."""
@@ -122,24 +121,6 @@ class AwsResource(ResourceType):
         if not any(shows_write() for _ in runtime.attempts(runtime.lag)):
             raise ProviderError("the new value is written, but reads still show the old one", "Run again.")
 
-    def find_in_batches(
-        self,
-        names: Sequence[str],
-        size: int,
-        describe: Callable[[Sequence[str]], Mapping[str, T]],
-        read: Callable[[T], Live],
-    ) -> list[list[Live]]:
-        """`find` for an API that describes `size` objects by name at once. `read` completes each one."""
-
-        def attempt() -> list[list[Live]]:
-            runtime, wanted = self.connection.runtime, set(names)
-            replies = runtime.map(describe, batches(sorted(wanted), size))
-            items = {name: item for reply in replies for name, item in reply.items() if name in wanted}
-            found = dict(zip(items, runtime.map(read, items.values()), strict=True))
-            return [[found[name]] if name in found else [] for name in names]
-
-        return self.steadily(attempt)
-
     def update_tags(self, live: Live, desired: Desired, wanted: Tags) -> None:
         current = live.properties.get("tags") or {}
         edits = {**dict.fromkeys(current), **wanted}
@@ -153,15 +134,11 @@ class AwsResource(ResourceType):
             self.remove_tags(live, removed)
 
     def add_tags(self, live: Live, added: Tags) -> None:
-        shaped = dict(added) if self.tagging.as_mapping else tags.to_pairs(added)
-        self.api.write(self.tagging.add, Tags=shaped, **self._tag_target(live))
+        """`Tagged` has this and the next for most types."""
+        raise NotImplementedError
 
     def remove_tags(self, live: Live, names: list[str]) -> None:
-        self.api.write(self.tagging.remove, TagKeys=names, **self._tag_target(live))
-
-    def _tag_target(self, live: Live) -> dict[str, Any]:
-        how = self.tagging
-        return {how.target: live.outputs["arn"] if how.by_arn else live.id, **(how.fixed or {})}
+        raise NotImplementedError
 
     def live(self, id: str, tagged: Tags, properties: Values, outputs: Values, state: State = State.READY) -> Live:
         visible = {name: value for name, value in tagged.items() if not tags.is_reserved(name)}

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
 
 from gitstate.sdk import Desired, Field, Live, ProviderError, Values
 
@@ -60,18 +59,6 @@ KEY = Field(
     entries=True,
     normalize=unreserved,
 )
-
-
-@dataclass(frozen=True)
-class Tagging:
-    """The calls that add and remove a type's tags."""
-
-    add: str
-    remove: str
-    target: str  # the parameter that names the object
-    by_arn: bool = False
-    as_mapping: bool = False
-    fixed: Values | None = None
 
 
 def declared(tags: Tags | None) -> dict[str, str]:

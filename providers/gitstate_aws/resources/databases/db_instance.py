@@ -8,10 +8,11 @@ from typing import Any
 from gitstate.sdk import Desired, Live, Output, Permissions, ProviderError, Query, State, Values, is_known
 from gitstate_aws import tags
 from gitstate_aws.client import Reply
+from gitstate_aws.declared.tagging import Tagged
 from gitstate_aws.fields import KEY_ACTIONS, TEXT, allow, flag, text
 from gitstate_aws.resource import NamedResource, Problems
 from gitstate_aws.resources.databases import db_settings
-from gitstate_aws.resources.databases.db_subnet_group import TAGGING
+from gitstate_aws.resources.databases.db_subnet_group import TAG_CALLS
 from gitstate_aws.secret_values import SecretValue
 from gitstate_aws.tags import Tags
 
@@ -35,7 +36,7 @@ _BACKGROUND = ("storage-optimization", "storage-initialization")  # it is in use
 _AT_REST = ("available", "stopped", "storage-full", *_BACKGROUND, *_BROKEN)
 
 
-class DbInstance(NamedResource):
+class DbInstance(NamedResource, Tagged):
     name = "aws.db_instance"
     doc = "A database server in RDS, outside a cluster. Its `id` is its name, in lower case."
     example = """\
@@ -120,7 +121,7 @@ the tests' own layer plays those.
 
     service = "rds"
     protection = "deletion_protection"
-    tagging = TAGGING
+    tag_calls = TAG_CALLS
     absent = ("DBInstanceNotFound",)
     passing = {
         "InvalidDBInstanceState": 4,

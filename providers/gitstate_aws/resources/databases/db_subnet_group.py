@@ -3,9 +3,8 @@ from __future__ import annotations
 from gitstate.sdk import Permissions
 from gitstate_aws.declared import Call, Create, DeclaredType, Nothing, Put, Read, TagCalls, arn, keyed, member, output
 from gitstate_aws.fields import TEXT, TEXTS
-from gitstate_aws.tags import Tagging
 
-TAGGING = Tagging("AddTagsToResource", "RemoveTagsFromResource", "ResourceName", by_arn=True)
+TAG_CALLS = TagCalls("AddTagsToResource", "RemoveTagsFromResource", ResourceName="{arn}")
 
 
 class DbSubnetGroup(DeclaredType):

@@ -7,6 +7,7 @@ from typing import Any
 from gitstate.sdk import Desired, Field, Live, Output, Permissions, Query, State, Unfinished, Values, is_known
 from gitstate_aws import additions, tags
 from gitstate_aws.client import Reply
+from gitstate_aws.declared.tagging import TagCalls, Tagged
 from gitstate_aws.fields import (
     BOOLEAN,
     KEY_ACTIONS,
@@ -23,7 +24,7 @@ from gitstate_aws.fields import (
 from gitstate_aws.resource import NamedResource, Problems
 from gitstate_aws.resources.databases import table_indexes as indexes
 from gitstate_aws.resources.databases import table_steps
-from gitstate_aws.tags import Tagging, Tags
+from gitstate_aws.tags import Tags
 
 _GLOBAL, _LOCAL = "global_secondary_index", "local_secondary_index"
 _IN_BETWEEN = ("CREATING", "DELETING")
@@ -44,7 +45,7 @@ def _retyped(before: Values | None, after: Values | None) -> bool:
     return any((after or {}).get(name, kind) != kind for name, kind in (before or {}).items())
 
 
-class Table(NamedResource):
+class Table(NamedResource, Tagged):
     name = "aws.dynamodb_table"
     doc = "A DynamoDB table. Its `id` is its name."
     example = """\
@@ -141,7 +142,7 @@ tested only with botocore's Stubber.
 
     service = "dynamodb"
     protection = "deletion_protection_enabled"
-    tagging = Tagging("TagResource", "UntagResource", "ResourceArn", by_arn=True)
+    tag_calls = TagCalls("TagResource", "UntagResource", ResourceArn="{arn}")
     absent = ("ResourceNotFoundException", "TableNotFoundException")
     passing = {"ResourceInUseException": 3, "LimitExceededException": 3, "ContinuousBackupsUnavailableException": 3}
 

@@ -21,11 +21,12 @@ from gitstate.sdk import (
 )
 from gitstate_aws import additions, policy, tags
 from gitstate_aws.client import Reply
+from gitstate_aws.declared.tagging import TagCalls, Tagged
 from gitstate_aws.fields import TEXT, allow, integer, list_of, matching, text, unordered
 from gitstate_aws.resource import NamedResource
 from gitstate_aws.resources.identity import item_marks
 from gitstate_aws.resources.identity.iam import NAME, PATH, PATH_DOC, POLICY_ARN, SHORT_NAME, IamResource, link
-from gitstate_aws.tags import Tagging, Tags
+from gitstate_aws.tags import Tags
 
 _BUILT_IN_PATHS = ("/aws-service-role/", "/aws-reserved/")  # service-linked roles, and those of Identity Center
 _BUILT_IN_NAMES = ("OrganizationAccountAccessRole", "AWSControlTowerExecution")
@@ -37,7 +38,7 @@ class _Tagged(Live):
     marks: frozenset[str] = frozenset()  # the names of the tags that mark its policies
 
 
-class Role(IamResource, NamedResource):
+class Role(IamResource, NamedResource, Tagged):
     name = "aws.iam_role"
     doc = "An identity that services, people or other accounts can assume. Its `id` is its name."
     example = """\
@@ -107,7 +108,7 @@ IAM refuses a principal that doesn't exist yet. So a role that trusts itself is 
         scan="ListRoles",
     )
 
-    tagging = Tagging("TagRole", "UntagRole", "RoleName")
+    tag_calls = TagCalls("TagRole", "UntagRole", RoleName="{id}")
     passing = {"MalformedPolicyDocument:Invalid principal": 2, "ConcurrentModification": 1, "DeleteConflict": 1}
 
     contents = holds_nothing

@@ -7,8 +7,9 @@ from typing import Any
 from gitstate.sdk import AlreadyExists, Desired, Field, Live, Output, Permissions, Query, State, Values, is_known
 from gitstate_aws import policy, tags
 from gitstate_aws.client import Reply
+from gitstate_aws.declared.tagging import TagCalls, Tagged
 from gitstate_aws.fields import TEXT, allow, flag, integer, text
-from gitstate_aws.resource import AwsResource, Problems
+from gitstate_aws.resource import Problems
 from gitstate_aws.resources.secrets import key_search
 from gitstate_aws.resources.secrets.key_search import Match
 from gitstate_aws.tags import Tags
@@ -34,7 +35,7 @@ def _own_policy(value: Any) -> Values | None:
     return None if account.isdecimal() and document == _default_policy({"AWS": account}) else document
 
 
-class Key(AwsResource):
+class Key(Tagged):
     name = "aws.kms_key"
     doc = "An encryption or signing key in KMS. Its `id` is its key id."
     example = """\
@@ -89,6 +90,7 @@ moto forgets `rotation_period_in_days`, so the tests' own layer keeps it.
     settles = True
 
     service = "kms"
+    tag_calls = TagCalls("TagResource", "UntagResource", KeyId="{id}")
     absent = ("NotFoundException",)
     passing = {
         "MalformedPolicyDocumentException:invalid principals": 4,
@@ -212,12 +214,6 @@ moto forgets `rotation_period_in_days`, so the tests' own layer keeps it.
         if live.unfinished:
             self.remove_tags(live, [_DELETED_TAG])
             self._restoring.discard(live.id)
-
-    def add_tags(self, live: Live, added: Tags) -> None:
-        self.api.write("TagResource", KeyId=live.id, Tags=_pairs(added))
-
-    def remove_tags(self, live: Live, names: list[str]) -> None:
-        self.api.write("UntagResource", KeyId=live.id, TagKeys=names)
 
     def contents(self, live: Live) -> str | None:
         return "the only means to read what it has encrypted"

@@ -8,11 +8,11 @@ from typing import Any
 from gitstate.sdk import AlreadyExists, Desired, Field, Live, Output, Permissions, ProviderError, Query, Values
 from gitstate_aws import additions, policy, tags
 from gitstate_aws.client import Reply
+from gitstate_aws.declared.tagging import TagCalls, Tagged
 from gitstate_aws.errors import DENIED
 from gitstate_aws.fields import TEXT, allow, present, text
 from gitstate_aws.resource import NamedResource, Problems
 from gitstate_aws.secret_values import GENERATION_TAG, VERSION_TAG, SecretValue, generated, generation_tag, rotation_tag
-from gitstate_aws.tags import Tagging
 
 _VALUE = SecretValue("secret_string")
 _VALUE_SCHEMA = {**TEXT, "minLength": 1, "maxLength": 65536}
@@ -36,7 +36,7 @@ def _revision(item: Reply) -> str:
     return hashlib.sha256("".join(current).encode()).hexdigest()[:16]
 
 
-class Secret(NamedResource):
+class Secret(NamedResource, Tagged):
     name = "aws.secretsmanager_secret"
     doc = "A secret in Secrets Manager. Its `id` is its ARN."
     example = """\
@@ -84,7 +84,7 @@ moto can't clear a `description`, so that is tested only with botocore's Stubber
     )
 
     service = "secretsmanager"
-    tagging = Tagging("TagResource", "UntagResource", "SecretId")
+    tag_calls = TagCalls("TagResource", "UntagResource", SecretId="{id}")
     absent = ("ResourceNotFoundException",)
     passing = {
         "MalformedPolicyDocumentException:unsupported principal": 1,

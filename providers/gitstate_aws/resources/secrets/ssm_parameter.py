@@ -7,11 +7,12 @@ from typing import Any
 from gitstate.sdk import Desired, Field, Live, Output, Permissions, Query, Unfinished, Values, generation
 from gitstate_aws import emulator, tags
 from gitstate_aws.client import WORTH_A_PAGE, Reply, batches
+from gitstate_aws.declared.tagging import TagCalls, Tagged
 from gitstate_aws.errors import DENIED, Absent
 from gitstate_aws.fields import TEXT, allow, one_of, present, text
-from gitstate_aws.resource import AwsResource, Problems
+from gitstate_aws.resource import Problems
 from gitstate_aws.secret_values import GENERATION_TAG, SecretValue, generated, generation_tag, rotation_tag
-from gitstate_aws.tags import Tagging, Tags
+from gitstate_aws.tags import Tags
 
 _VALUE = SecretValue("value")
 _VALUE_SCHEMA = {**TEXT, "minLength": 1, "maxLength": 8192}
@@ -21,7 +22,7 @@ _DECLARED_TAG = "gitstate:declared-at"  # the `version` at which a secret value 
 _PUBLIC = "/aws/service/"  # AWS's own parameters, which are in no account and have no tags
 
 
-class Parameter(AwsResource):
+class Parameter(Tagged):
     name = "aws.ssm_parameter"
     doc = "A value in Systems Manager's Parameter Store. Its `id` is its name."
     example = """\
@@ -84,7 +85,7 @@ With `lookup: true`, a name under `/aws/service/` reads one of AWS's public para
     )
 
     service = "ssm"
-    tagging = Tagging("AddTagsToResource", "RemoveTagsFromResource", "ResourceId", fixed={"ResourceType": "Parameter"})
+    tag_calls = TagCalls("AddTagsToResource", "RemoveTagsFromResource", ResourceId="{id}", ResourceType="Parameter")
     absent = ("ParameterNotFound", "InvalidResourceId")
 
     def __init__(self, connection: Any) -> None:

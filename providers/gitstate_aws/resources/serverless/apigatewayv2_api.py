@@ -7,11 +7,11 @@ from gitstate.sdk import Desired, Field, Live, Output, Permissions, Query, Value
 from gitstate_aws import additions, emulator, tags
 from gitstate_aws.casing import from_api, pascal, to_api
 from gitstate_aws.client import Reply
+from gitstate_aws.declared.tagging import TagCalls, Tagged
 from gitstate_aws.fields import BOOLEAN, TEXT, TEXTS, allow, flag, number, present, record, text, unordered
-from gitstate_aws.resource import AwsResource, Problems
+from gitstate_aws.resource import Problems
 from gitstate_aws.resources.serverless import api_routes, api_stages
 from gitstate_aws.resources.serverless.api_routing import Routing
-from gitstate_aws.tags import Tagging
 
 _CORS = record(
     allow_origins=TEXTS,
@@ -45,7 +45,7 @@ _SETTINGS = {
 }
 
 
-class Api(AwsResource):
+class Api(Tagged):
     name = "aws.apigatewayv2_api"
     doc = "An HTTP API, with its routes, integrations, authorizers and stages."
     example = """\
@@ -98,7 +98,7 @@ that don't change, and `discover` leaves it out with a warning.
     contents = holds_nothing
 
     service = "apigatewayv2"
-    tagging = Tagging("TagResource", "UntagResource", "ResourceArn", by_arn=True, as_mapping=True)
+    tag_calls = TagCalls("TagResource", "UntagResource", ResourceArn="{arn}")
     absent = ("NotFoundException",)
     passing = {"ConflictException": 2}  # another change to the API, or one of ours that a read missed
 

@@ -7,10 +7,10 @@ from typing import Any
 from gitstate.sdk import NO_DEFAULT, Field, Values
 from gitstate_aws.casing import from_api, pascal, to_api
 from gitstate_aws.client import Reply
+from gitstate_aws.declared.tagging import TagCalls
 from gitstate_aws.fields import present, text
-from gitstate_aws.tags import Tagging
 
-TAGGING = Tagging("TagResource", "UntagResource", "Resource", by_arn=True, as_mapping=True)
+TAG_CALLS = TagCalls("TagResource", "UntagResource", Resource="{arn}")
 ABSENT = ("ResourceNotFoundException",)
 TAKEN = ("ResourceConflictException:already exist",)
 PASSING = {

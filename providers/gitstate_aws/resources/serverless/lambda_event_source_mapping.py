@@ -9,12 +9,13 @@ from typing import Any
 from gitstate.sdk import UNKNOWN, Desired, Field, Live, Output, Permissions, ProviderError, Query, State, Values
 from gitstate_aws import policy, tags
 from gitstate_aws.client import Reply
+from gitstate_aws.declared.tagging import Tagged
 from gitstate_aws.fields import TEXT, allow, flag, integer, list_of, number, one_of, present, record, text
 from gitstate_aws.resource import NamedResource, Problems
 from gitstate_aws.resources.serverless.lambda_calls import (
     ABSENT,
     PASSING,
-    TAGGING,
+    TAG_CALLS,
     TAKEN,
     Settings,
     function_key,
@@ -76,7 +77,7 @@ _SETTINGS = Settings(
 )
 
 
-class EventSourceMapping(NamedResource):
+class EventSourceMapping(NamedResource, Tagged):
     name = "aws.lambda_event_source_mapping"
     doc = "Feeds a function from an SQS queue, a Kinesis stream or a DynamoDB table. Its `id` is its UUID."
     example = """\
@@ -146,7 +147,7 @@ replaced only with `deletion: force`. Kafka, MQ and DocumentDB sources are not c
     settles = True
 
     service = "lambda"
-    tagging = TAGGING
+    tag_calls = TAG_CALLS
     absent = ABSENT
     passing = PASSING
 

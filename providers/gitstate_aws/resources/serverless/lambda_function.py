@@ -7,11 +7,12 @@ from typing import Any
 from gitstate.sdk import Desired, Live, Output, Permissions, ProviderError, Query, State, Unfinished, Values, is_known
 from gitstate_aws import additions, tags
 from gitstate_aws.client import Reply
+from gitstate_aws.declared.tagging import Tagged
 from gitstate_aws.fields import allow, integer, present, text
 from gitstate_aws.resource import NamedResource, Problems
 from gitstate_aws.resources.serverless import function_code as code
 from gitstate_aws.resources.serverless import function_settings as settings
-from gitstate_aws.resources.serverless.lambda_calls import ABSENT, PASSING, TAGGING, TAKEN, invoke_arn
+from gitstate_aws.resources.serverless.lambda_calls import ABSENT, PASSING, TAG_CALLS, TAKEN, invoke_arn
 from gitstate_aws.resources.serverless.lambda_permission import Permission
 from gitstate_aws.unshown import unless_shown
 
@@ -24,7 +25,7 @@ _CHECKED_BY_LAMBDA = (
 )
 
 
-class Function(NamedResource):
+class Function(NamedResource, Tagged):
     name = "aws.lambda_function"
     doc = "A function. Its `id` is its name."
     example = """\
@@ -98,7 +99,7 @@ request against botocore's service model. Plain moto never returns `logging_conf
     settles = True
 
     service = "lambda"
-    tagging = TAGGING
+    tag_calls = TAG_CALLS
     absent = ABSENT
     passing = PASSING
 
