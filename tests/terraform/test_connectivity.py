@@ -68,7 +68,9 @@ def test_endpoints_and_acls_are_found_again_and_come_down(project, warm, aws):
         ),
     ]
     commit(project, "".join(code))
-    assert len(apply(project).changes) == len(code)
+    made = sorted(apply(project).changes)
+    assert len(made) == len(code)
     assert plan(project).changes == []
     commit(project, "", EVERYTHING)
-    assert (len(apply(project).changes), aws.inventory()) == (len(code), [])
+    assert sorted(apply(project).changes) == [each.replace("create", "delete") for each in made]
+    assert aws.inventory() == []

@@ -54,8 +54,6 @@ def test_ours_are_taken_and_left_closed(aws, project, is_vpc_older):
     assert {f"{action} {name}" for name in parts} <= set(project.apply(NETWORK | parts).changes)
     assert owners(aws) == [OURS] * 3
     assert_settled(aws, project)
-    assert project.run("orphans", "--format", "json").document["undeclared"] == []
-    assert "no longer declares" not in project.run("discover", "--type=aws.route_table").stderr
 
     before = parts_of(aws)
     project.apply(NETWORK, top=EVERYTHING)
@@ -71,6 +69,13 @@ def test_a_strangers_is_a_conflict(aws, project, kind):
     theirs = {"it": part(kind, ec2.create_vpc(CidrBlock="10.0.0.0/16")["Vpc"]["VpcId"])}
     assert (project.apply(theirs, status=1).codes(), aws.writes) == (["conflict"], [])
     assert project.apply({"it": theirs["it"] | {"adopt": True}}).changes == ["adopt it"]
+
+
+def test_a_scan_doesnt_take_the_main_table_for_a_stray(aws, project):
+    project.apply(NETWORK | {"table": part("route_table")})
+    assert "no longer declares" not in project.run("discover", "--type=aws.route_table").stderr
+    assert project.run("orphans", "--format", "json").document["undeclared"] == []
+    aws.crashes.clear()  # at the listings of other types that moto lacks
 
 
 def test_anothers_mark_in_our_vpc_is_a_conflict(aws, project):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from gitstate.sdk import Desired, Live, NotYet, Values
+from gitstate.sdk import AlreadyExists, Desired, Live, Values
 from gitstate_aws.declared import Call, Create, DeclaredType, Nothing, Scalar, Sighting, keyed
 from gitstate_aws.declared.calling import Described
 from gitstate_aws.tags import Tags
@@ -31,8 +31,8 @@ class BuiltInPart(DeclaredType):
         return replace(live, outputs=outputs, on_delete={"stays_with_its_vpc": True})
 
     def create(self, desired: Desired) -> Live:
-        """gitstate looks first, so it gets here only while reads don't show a new VPC's parts."""
-        raise NotYet(f"{desired.key['vpc_id']} can't be found", "Check the VPC's id, and the provider's region.")
+        """gitstate then looks for it, and says this if reads never show it."""
+        raise AlreadyExists(f"{desired.key['vpc_id']} can't be found", "Check the VPC's id, and the provider's region.")
 
     def remove(self, live: Live, force: bool) -> None:
         self.mark(live, None)

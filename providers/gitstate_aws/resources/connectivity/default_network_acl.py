@@ -33,6 +33,7 @@ It starts with rules that allow everything. Unlike Terraform, gitstate leaves a 
 
 {acl_rules.NOTES}"""
     key = built_in_parts.KEY
+    create_overwrites = False
     properties = {
         "ingress": acl_rules.rules("ingress", "Inbound rules."),
         "egress": acl_rules.rules("egress", "Outbound rules."),

@@ -22,6 +22,7 @@ Each route is an `aws.route`. Routes that config doesn't declare are left alone.
 an `aws.route_table`.
 """
     key = built_in_parts.KEY
+    create_overwrites = False
     outputs = {"arn": arn("ec2:route-table/{id}")}
 
     service = "ec2"

@@ -42,6 +42,7 @@ A rule that names another of the project's groups would stop that group's delete
 if a commit declared it and one of the two groups has no members.
 """
     key = built_in_parts.KEY
+    create_overwrites = False
     properties = {"ingress": _rules("Inbound rules."), "egress": _rules("Outbound rules.")}
     outputs = {"arn": arn("ec2:security-group/{id}")}
     plain = "ingress egress"

@@ -3,7 +3,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import replace
 
-from gitstate.sdk import Desired, Live, ProviderError, Query, State, Unfinished, Values, is_known
+from gitstate.sdk import AlreadyExists, Desired, Live, ProviderError, Query, State, Unfinished, Values, is_known
 from gitstate_aws.client import Reply
 from gitstate_aws.declared import Call, Create, Filtered, Patch, Scalar, Sighting, Sometimes, keyed, member, output
 from gitstate_aws.ec2 import having
@@ -71,6 +71,7 @@ Traffic needs an `aws.route` on each side.
         "accept_status": output("Status.Code", "`pending-acceptance` or `active`.", changes_with=("auto_accept",)),
     }
     permissions = allow("ec2", write="AcceptVpcPeeringConnection")
+    create_overwrites = False  # `create` looks first
 
     finds = Filtered(*peering.CONNECTIONS, {"id": "vpc-peering-connection-id", "vpc_id": "requester-vpc-info.vpc-id"})
     creates = Create("CreateVpcPeeringConnection", "VpcPeeringConnection", later="requester")
@@ -116,6 +117,8 @@ Traffic needs an `aws.route` on each side.
     def create(self, desired: Desired) -> Live:
         """A request that has failed can't be deleted. So it counts as absent, and only this says why."""
         self.preview(None, desired, ())
+        for existing in self.find([Query(desired.key)])[0]:
+            raise AlreadyExists(f"{existing.id} already joins these VPCs")
         live, runtime = super().create(desired), self.connection.runtime
         for _ in runtime.attempts(runtime.lag):
             listed = having(self.api, peering.CONNECTIONS, "vpc-peering-connection-id", [live.id])

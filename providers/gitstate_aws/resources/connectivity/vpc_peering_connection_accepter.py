@@ -45,6 +45,8 @@ is the requester's to delete. Within one account and region, give the connection
         "peer_region": output("RequesterVpcInfo.Region", "Its region."),
     }
 
+    create_overwrites = False  # `create` looks first
+
     finds = Filtered("DescribeVpcPeeringConnections", "VpcPeeringConnections", {"vpc_peering_connection_id": _BY_ID})
     terraform = None  # in terraform/connectivity.py
     creates = Create("AcceptVpcPeeringConnection", "VpcPeeringConnection")
