@@ -247,6 +247,7 @@ def test_a_group_is_not_done_until_its_instances_serve(aws, project, monkeypatch
     config["group"]["timeout"] = "1s"
     assert "0 of 1 are in service" in refusal(project, config)
     assert "0 of 1 are in service" in project.reconcile(status=1).stdout
+    assert project.apply(fleet(wait_for_capacity_timeout=0)).changes == []
 
 
 def disk(**properties):

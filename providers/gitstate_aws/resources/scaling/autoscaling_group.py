@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from gitstate.sdk import Desired, Live, Permissions, Values, is_known
+from gitstate.sdk import Desired, Field, Live, Permissions, State, Values, is_known
 from gitstate_aws import tags
 from gitstate_aws.client import Reply
 from gitstate_aws.declared import (
@@ -14,6 +14,7 @@ from gitstate_aws.declared import (
     Create,
     DeclaredType,
     Each,
+    InTerraform,
     Items,
     Nested,
     Parts,
@@ -38,6 +39,7 @@ _SOURCES = {
     "mixed_instances_policy": "MixedInstancesPolicy",
     "launch_configuration": "LaunchConfigurationName",
 }
+_WAIT = "wait_for_capacity_timeout"
 _ECS_TAG = "AmazonECSManaged"  # a capacity provider adds it, and needs it
 _TAG = record("key", "value", key=TEXT, value=TEXT, propagate_at_launch={"type": "boolean"})
 
@@ -72,7 +74,7 @@ def _pairs(group: str, named: Mapping[str, str], propagated: Iterable[str]) -> l
 
 
 def _attached(name: str, adds: str, removes: str, parameter: str, **more: Any) -> Each:
-    return Each(name, Call(adds, **{parameter: "{item}"}, **more), Call(removes, **{parameter: "{item}"}), at_once=10)  # type: ignore[arg-type]
+    return Each(name, Call(adds, **{parameter: "{item}"}, **more), Call(removes, **{parameter: "{item}"}), at_once=10)
 
 
 class Group(DeclaredType):
@@ -96,6 +98,9 @@ Where a policy moves the size, leave `desired_capacity` out, or name it in `igno
 A run waits until `min_size` instances are healthy and in service, unless `Launch` is suspended. A new template or
 version applies to the instances that are launched from then on: gitstate starts no instance refresh. With
 `deletion: force`, a delete terminates the instances.
+
+Terraform's `default_tags` skip a group, so under `gitstate tf` only history shows that it is ours. To mark it, give it
+a `tag` block for `gitstate:owner` that doesn't propagate.
 
 moto can't turn metrics off and forgets several settings, so the tests' layer stands in.
 """
@@ -171,6 +176,12 @@ moto can't turn metrics off and forgets several settings, so the tests' layer st
             shape=Items(Scalar(TEXT)),
             default=[],
         ),
+        _WAIT: Field(
+            {"type": "integer", "enum": [0]},
+            "With `0`, a run doesn't wait for instances. For another limit, give the resource a `timeout`.",
+            create_only=True,
+            procedural=True,
+        ),
         "tag": member(
             "Propagated",
             "Tags that its new instances get too. Those for the group alone go in `tags`.",
@@ -195,7 +206,7 @@ moto can't turn metrics off and forgets several settings, so the tests' layer st
     id = "{name}"
     finds = Read("DescribeAutoScalingGroups", "AutoScalingGroups", AutoScalingGroupNames=Batch("{name}", 50))
     managed_by = """mapping(Tags)."eks:nodegroup-name" && 'EKS'"""
-    status = Status("Status", going="delet*", unsettled="launching", reason="Progress")
+    status = Status("Status", going="delet*", unsettled="launching", reason="Progress", quick=True)
     creates = Create("CreateAutoScalingGroup", taken="AlreadyExists")
     updates = [
         Patch("UpdateAutoScalingGroup"),
@@ -225,6 +236,7 @@ moto can't turn metrics off and forgets several settings, so the tests' layer st
             id="{id}:hook:{item}",
         ),
     ]
+    terraform = InTerraform(options={"marked": False, "force": "force_delete"})  # `default_tags` passes it over
     absent = ("ValidationError:not found",)
     passing = {
         "ValidationError:IAM Instance Profile": 2,
@@ -234,16 +246,19 @@ moto can't turn metrics off and forgets several settings, so the tests' layer st
 
     def __init__(self, connection: Any) -> None:
         super().__init__(connection)
-        self._own_tags: dict[Any, Any] = {}  # by the group's name, as the head declares them
+        self._declared: dict[Any, Values] = {}  # by the group's name, the head's properties
 
     def recall(self, head: Sequence[Desired], past: Sequence[Desired]) -> None:
-        self._own_tags = {each.key.get("name"): each.properties.get("tags") for each in head}
+        self._declared = {each.key.get("name"): each.properties for each in head}
 
     def parse(self, sighting: Sighting, wanted: frozenset[str]) -> Live | None:
         """A tag that propagates is in `tag`. It is in `tags` too only while config or `default_tags` has it there."""
         if (live := super().parse(sighting, wanted)) is None:
             return None
-        own = self._own_tags.get(live.id)
+        declared = self._declared.get(live.id, {})
+        if _WAIT in declared and live.state is State.UNSETTLED:
+            live = replace(live, state=State.READY)
+        own = declared.get("tags")
         hidden = _propagated(sighting.document).keys() - (own if isinstance(own, dict) else ())
         shown = {name: value for name, value in live.properties["tags"].items() if name not in hidden}
         return replace(live, properties={**live.properties, "tags": shown})

@@ -56,6 +56,7 @@ variants:
       min_size: 0
       max_size: 2
       availability_zones: [us-east-1a]
+      wait_for_capacity_timeout: 0
       mixed_instances_policy:
         launch_template:
           launch_template_specification: {launch_template_id: "${{ resources.template.id }}", version: $Latest}
