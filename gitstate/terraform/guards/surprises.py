@@ -81,7 +81,8 @@ def _keeps_old_key(item: PlannedInstance, slot: str) -> bool:
 def _check_import(item: PlannedInstance, placement: Placement, head: Evaluation, context: RunContext) -> None:
     instance, match = item.instance, head.matches.get(item.instance.address)
     if item.placed or instance.before is None:
-        if match and match.marked and not item.placed:
+        is_taken_by_create = match and match.found and match.found.type.comes_with_parent
+        if match and match.marked and not (item.placed or is_taken_by_create):
             raise InstanceError(
                 "conflict", f"{match.live.id} has its key, and no `import` block takes it.", "Import it."
             )
