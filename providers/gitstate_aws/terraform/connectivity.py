@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import zlib
+from collections.abc import Sequence
 from typing import Any
 
 from gitstate.sdk import Live, ResourceType, TerraformType, Values
@@ -15,7 +16,7 @@ from gitstate_aws.resources.connectivity.default_security_group import DefaultGr
 from gitstate_aws.resources.connectivity.network_acl import NetworkAcl
 from gitstate_aws.resources.connectivity.vpc_endpoint import VpcEndpoint
 from gitstate_aws.resources.connectivity.vpc_peering_connection_accepter import Accepter
-from gitstate_aws.terraform.entries import outputs, same, setting, unless_same
+from gitstate_aws.terraform.entries import outputs, same, setting
 
 
 class AnyAcl(NetworkAcl):
@@ -55,13 +56,21 @@ def _joined(attribute: str, among: str) -> TerraformType:
     )
 
 
-def _slot(attributes: Values, acl: Live | None = None) -> tuple[str, Any]:
+def _slot(attributes: Values) -> tuple[str, Any]:
     return "egress" if attributes.get("egress") else "ingress", attributes.get("rule_number")
 
 
 def _has_rule(attributes: Values, acl: Live) -> bool:
     direction, number = _slot(attributes)
     return any(rule["rule_no"] == number for rule in acl.properties[direction])
+
+
+def _remainder(attributes: Values, others: Sequence[Values], acl: Live) -> Values | None:
+    """Spelled as the provider reads it, or the rule would seem to have been edited."""
+    if _slot(attributes) in map(_slot, others):
+        return None
+    protocol, action = (str(attributes.get(name)).lower() for name in ("protocol", "rule_action"))
+    return {"protocol": acl_rules.PROTOCOL_NUMBERS.get(protocol, protocol), "rule_action": action}
 
 
 def _as_listed(attributes: Values) -> Values:
@@ -85,10 +94,10 @@ TYPES = {
         AnyAcl,
         by_id="network_acl_id",
         part="rule",
-        also=("egress", "rule_number"),
+        also=("egress", "rule_number", "protocol", "rule_action"),
         exists=_has_rule,
         seed=_rule,
-        remainder=unless_same(_slot),
+        remainder=_remainder,
         declares=_as_listed,
         inlined_as=acl_rules.DIRECTIONS,
         becomes="ingress",

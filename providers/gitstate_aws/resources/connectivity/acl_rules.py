@@ -37,7 +37,7 @@ For `tcp` and `udp`, `to_port` defaults to `from_port`. For `icmp` and `icmpv6`,
 """
 
 _LAST_NUMBER = 32766  # those above are AWS's
-_NUMBERS = {"all": "-1", "icmp": "1", "tcp": "6", "udp": "17", "icmpv6": "58"}
+PROTOCOL_NUMBERS = {"all": "-1", "icmp": "1", "tcp": "6", "udp": "17", "icmpv6": "58"}
 _SCHEMA = list_of(
     record(
         "rule_no",
@@ -205,7 +205,7 @@ class Acl(AskedById):
                 self.api.write("ReplaceNetworkAclAssociation", AssociationId=id, NetworkAclId=default["NetworkAclId"])
 
     def _change_rules(self, live: Live, direction: str, wanted: list[dict[str, Any]]) -> None:
-        place = {"NetworkAclId": live.id, "Egress": direction == "egress"}
+        place: Reply = {"NetworkAclId": live.id, "Egress": direction == "egress"}
         current, kept = (
             {rule["rule_no"]: rule for rule in live.properties[direction]},
             {rule["rule_no"] for rule in wanted},
@@ -218,7 +218,9 @@ class Acl(AskedById):
                     self.api.write("DeleteNetworkAclEntry", RuleNumber=rule["rule_no"], **place)
 
         for rule in sorted(wanted, key=lambda rule: (not _denies(rule), rule["rule_no"] in current)):
-            request = place | _ENTRY.write(rule | {"protocol": _NUMBERS.get(rule["protocol"], rule["protocol"])}, None)
+            request = place | _ENTRY.write(
+                rule | {"protocol": PROTOCOL_NUMBERS.get(rule["protocol"], rule["protocol"])}, None
+            )
             if rule["rule_no"] not in current:
                 self.api.write_within("NetworkAclEntryLimitExceeded", drop, "CreateNetworkAclEntry", **request)
             elif rule != current[rule["rule_no"]]:

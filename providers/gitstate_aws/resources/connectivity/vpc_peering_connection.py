@@ -122,7 +122,7 @@ Traffic needs an `aws.route` on each side.
         live, runtime = super().create(desired), self.connection.runtime
         for _ in runtime.attempts(runtime.lag):
             listed = having(self.api, peering.CONNECTIONS, "vpc-peering-connection-id", [live.id])
-            status = next((each["Status"] for each in listed if each["VpcPeeringConnectionId"] == live.id), {})
+            status: Reply = next((each["Status"] for each in listed if each["VpcPeeringConnectionId"] == live.id), {})
             if status.get("Code") == "failed":
                 raise ProviderError(
                     f"{live.id} has failed: {status.get('Message')}", "Remove the cause, and run again."
