@@ -43,7 +43,10 @@ class AwsProvider(Provider):
             varies=True,
         ),
     }
-    not_scanned = "other regions and accounts, what AWS makes by itself, and whatever `gitstate types` doesn't list"
+    not_scanned = (
+        "other regions and accounts, what AWS makes by itself, objects in buckets, and whatever `gitstate types`"
+        " doesn't list"
+    )
     settings = {
         "region": text("The region. Without it, the one that the AWS SDK finds.", r"^[a-z]+(-[a-z]+)+-\d+$"),
         "account_id": text("Refuse to run with credentials for any other account.", r"^\d{12}$"),

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-from gitstate.sdk import Desired, Live, Preview, ProviderError, Query, State, Values
+from gitstate.sdk import Desired, Links, Live, Preview, ProviderError, Query, State, Values
 from gitstate_aws.client import Reply
 from gitstate_aws.declared import Call, Create, DeclaredType, Nothing, Read, keyed, member
 from gitstate_aws.declared.calling import Described
@@ -123,6 +123,11 @@ A permission goes with its function. Refer to the function in the key, and both 
     def __init__(self, connection: Any) -> None:
         super().__init__(connection)
         self._editing: dict[str, threading.Lock] = {}
+
+    @classmethod
+    def links(cls, key: Values, properties: Values) -> Links:
+        """A service may try a function when it is pointed at it. Which function is often known only to a run."""
+        return Links(provides=[f"a function's permission for {properties.get('principal')}"])
 
     def parents(self, spec: Member) -> list[Any]:
         return [item["FunctionArn"] for item in self.api.items("ListFunctions", "Functions")]
