@@ -154,3 +154,17 @@ def test_terraform_is_told_of_content_that_differs(aws):
     seed = TYPES["aws_s3_object"].seed
     assert seed(attributes | {"content": "one"}, live).keys() == {"id", "arn"}
     assert seed(attributes | {"content": "two"}, live)["content"] is None
+
+
+def test_a_functions_permission_comes_before_the_notification(aws, project):
+    function = "arn:aws:lambda:us-east-1:123456789012:function:resize"
+    permission = {
+        "type": "aws.lambda_permission",
+        "key": {"function_name": "resize", "statement_id": "s3"},
+        "properties": {"action": "lambda:InvokeFunction", "principal": "s3.amazonaws.com"},
+    }
+    target = {"lambda_function_arn": function, "events": ["s3:ObjectCreated:*"]}
+    aws.fail("CreateBucket", code="AccessDenied")
+    result = project.apply(FILES | {"events": events(lambda_function=[target]), "may_call": permission}, status=1)
+    changes = {each["address"]: each for each in result.document["changes"]}
+    assert changes["may_call"]["id"] in changes["events"]["after"]

@@ -105,7 +105,7 @@ declared the content. `discover` and `orphans` list no objects.
     permissions = allow(
         "s3",
         read="ListBucket ListAllMyBuckets ListBucketVersions GetObject GetObjectTagging GetObjectAcl",
-        write="PutObject PutObjectTagging PutObjectAcl DeleteObject DeleteObjectVersion",
+        write="PutObject PutObjectTagging PutObjectAcl DeleteObject DeleteObjectTagging DeleteObjectVersion",
         also=Permissions(read=("kms:Decrypt",), write=("kms:GenerateDataKey",)),
     )
 
@@ -126,6 +126,10 @@ declared the content. `discover` and `orphans` list no objects.
     def predict(self, key: Values) -> Values:
         id = f"{key['bucket']}/{key['key']}"
         return {"id": id, "arn": f"arn:{self.connection.partition}:s3:::{id}"}
+
+    def scan(self) -> list[Query]:
+        """A bucket's objects are its data, and there may be billions."""
+        return []
 
     def find(self, queries: Sequence[Query]) -> Sequence[Sequence[Live]]:
         runtime, names = self.connection.runtime, sorted({query.key["bucket"] for query in queries})
@@ -214,7 +218,10 @@ declared the content. `discover` and `orphans` list no objects.
         """S3 can only replace the whole set."""
         calls, key = self._calls_for(live)
         wanted = {name: value for name, value in {**_tags(calls, key), **edits}.items() if value is not None}
-        calls.write("PutObjectTagging", Key=key, Tagging={"TagSet": tags.to_pairs(wanted)})
+        if wanted:
+            calls.write("PutObjectTagging", Key=key, Tagging={"TagSet": tags.to_pairs(wanted)})
+        else:
+            calls.write("DeleteObjectTagging", Key=key)
 
     def contents(self, live: Live) -> str | None:
         older = sum("ETag" in each and not each.get("IsLatest") for each in self._versions(live))
