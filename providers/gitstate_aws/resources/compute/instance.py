@@ -60,8 +60,8 @@ A change to `instance_type`, `user_data` or `ebs_optimized` stops the instance a
 public address. Meanwhile it has the tag `gitstate:restart`, so that a run that is cut short is finished by the next.
 An instance that was already stopped stays stopped. Most images run `user_data` only on their first boot.
 
-The disks that AWS deletes with it count as contents, so a new `ami` is refused. Give an instance that keeps nothing on
-them `deletion: force`. Or keep the disk, with `delete_on_termination: false` under `root_block_device` in an earlier
+A new `ami` replaces the instance, and is refused for its disks. Give an instance that keeps nothing on them
+`deletion: force`. Or keep the disk, with `delete_on_termination: false` under `root_block_device` in an earlier
 commit. A public address that AWS picked doesn't count: an `aws.eip` is one that lasts.
 
 gitstate never lifts `disable_api_termination` or `disable_api_stop`, and either blocks a delete: set it to `false` in

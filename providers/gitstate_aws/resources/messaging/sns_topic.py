@@ -18,17 +18,15 @@ from gitstate_aws.declared import (
     DeclaredType,
     OneByOne,
     Read,
-    Scalar,
     Sighting,
     TagCalls,
     composed,
     keyed,
-    member,
 )
 from gitstate_aws.fields import BOOLEAN, TEXT, allow, matching, number, one_of, present
 from gitstate_aws.resource import Problems
-from gitstate_aws.resources.messaging.fifo import fifo_conflicts
 from gitstate_aws.resources.messaging.sns_topic_subscription import Subscription
+from gitstate_aws.resources.messaging.sqs_and_sns import attribute, fifo_conflicts
 
 _OWNER_ACTIONS = (
     "GetTopicAttributes SetTopicAttributes AddPermission RemovePermission DeleteTopic Subscribe"
@@ -96,54 +94,32 @@ moto does not return `signature_version` or `tracing_config`, so they are tested
         )
     }
     properties = {
-        "display_name": member(
-            "Attributes.DisplayName",
-            "The sender's name in email and SMS.",
-            shape=Scalar({**TEXT, "maxLength": 100}),
-            default="",
+        "display_name": attribute(
+            "DisplayName", {**TEXT, "maxLength": 100}, "The sender's name in email and SMS.", default=""
         ),
-        "policy": member(
-            "Attributes.Policy",
+        "policy": attribute(
+            "Policy",
+            POLICY,
             "Who may use the topic; by default, its own account. A mapping or JSON text.",
-            shape=POLICY,
             default=None,
         ),
-        "delivery_policy": member(
-            "Attributes.DeliveryPolicy",
-            "How HTTP deliveries are retried. A mapping or JSON text.",
-            shape=_DELIVERY,
-            default=None,
+        "delivery_policy": attribute(
+            "DeliveryPolicy", _DELIVERY, "How HTTP deliveries are retried. A mapping or JSON text.", default=None
         ),
-        "kms_master_key_id": member(
-            "Attributes.KmsMasterKeyId",
-            "A KMS key to encrypt messages with.",
-            shape=Scalar(matching("^.+$")),
-            default=None,
+        "kms_master_key_id": attribute(
+            "KmsMasterKeyId", matching("^.+$"), "A KMS key to encrypt messages with.", default=None
         ),
-        "fifo_topic": member(
-            "Attributes.FifoTopic",
-            "Whether order is kept. The name decides it.",
-            shape=Scalar(BOOLEAN),
-            default=False,
-            immutable=True,
+        "fifo_topic": attribute(
+            "FifoTopic", BOOLEAN, "Whether order is kept. The name decides it.", default=False, immutable=True
         ),
-        "content_based_deduplication": member(
-            "Attributes.ContentBasedDeduplication",
-            "FIFO: whether equal bodies are duplicates.",
-            shape=Scalar(BOOLEAN),
-            default=False,
+        "content_based_deduplication": attribute(
+            "ContentBasedDeduplication", BOOLEAN, "FIFO: whether equal bodies are duplicates.", default=False
         ),
-        "signature_version": member(
-            "Attributes.SignatureVersion",
-            "1 signs messages with SHA-1, and 2 with SHA-256.",
-            shape=Scalar(number(1, 2)),
-            default=1,
+        "signature_version": attribute(
+            "SignatureVersion", number(1, 2), "1 signs messages with SHA-1, and 2 with SHA-256.", default=1
         ),
-        "tracing_config": member(
-            "Attributes.TracingConfig",
-            "X-Ray tracing.",
-            shape=Scalar(one_of("PassThrough", "Active")),
-            default="PassThrough",
+        "tracing_config": attribute(
+            "TracingConfig", one_of("PassThrough", "Active"), "X-Ray tracing.", default="PassThrough"
         ),
     }
     outputs = {"arn": composed("{id}", "The topic's ARN.", identifies=True)}

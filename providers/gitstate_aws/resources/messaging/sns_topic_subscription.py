@@ -21,11 +21,11 @@ from gitstate_aws.declared import (
     Sighting,
     arn,
     keyed,
-    member,
 )
 from gitstate_aws.declared.members import Member, members_of
 from gitstate_aws.fields import BOOLEAN, TEXT, allow, matching, one_of, record, text
 from gitstate_aws.resource import Problems
+from gitstate_aws.resources.messaging.sqs_and_sns import attribute
 
 _PROTOCOLS = ("sqs", "lambda", "firehose", "application", "sms", "email", "email-json", "http", "https")
 _LOGIN = re.compile(r"^(https?://)([^/:?]*)(?::[^/?]*)?@")
@@ -54,32 +54,27 @@ def _is_confirmed(item: Reply) -> bool:
 
 _FILTER = Converted(policy.SCHEMA, JSON.to_api, _unless_empty, _unless_empty)
 _ATTRIBUTES = {
-    "raw_message_delivery": member(
-        "Attributes.RawMessageDelivery",
-        "Whether messages come without SNS's envelope.",
-        shape=Scalar(BOOLEAN),
-        default=False,
+    "raw_message_delivery": attribute(
+        "RawMessageDelivery", BOOLEAN, "Whether messages come without SNS's envelope.", default=False
     ),
-    "filter_policy": member(
-        "Attributes.FilterPolicy", "Which messages it gets. A mapping or JSON text.", shape=_FILTER, default=None
+    "filter_policy": attribute(
+        "FilterPolicy", _FILTER, "Which messages it gets. A mapping or JSON text.", default=None
     ),
-    "filter_policy_scope": member(
-        "Attributes.FilterPolicyScope",
+    "filter_policy_scope": attribute(
+        "FilterPolicyScope",
+        one_of("MessageAttributes", "MessageBody"),
         "What the filter looks at.",
-        shape=Scalar(one_of("MessageAttributes", "MessageBody")),
         default="MessageAttributes",
     ),
-    "redrive_policy": member(
-        "Attributes.RedrivePolicy",
+    "redrive_policy": attribute(
+        "RedrivePolicy",
+        JSON,
         "The queue for what can't be delivered. A mapping or JSON text.",
-        shape=JSON,
         schema={**record("deadLetterTargetArn", deadLetterTargetArn=TEXT), **policy.SCHEMA},
         default=None,
     ),
-    "subscription_role_arn": member(
-        "Attributes.SubscriptionRoleArn",
-        "For `firehose`: the role that writes to it.",
-        shape=Scalar(matching("^arn:.+$")),
+    "subscription_role_arn": attribute(
+        "SubscriptionRoleArn", matching("^arn:.+$"), "For `firehose`: the role that writes to it."
     ),
 }
 

@@ -17,18 +17,16 @@ from gitstate_aws.declared import (
     DeclaredType,
     Patch,
     Read,
-    Scalar,
     Sighting,
     TagCalls,
     arn,
     composed,
     keyed,
-    member,
 )
 from gitstate_aws.declared.calling import Described
 from gitstate_aws.fields import BOOLEAN, TEXT, TEXTS, allow, matching, number, one_of, present, record, unordered
 from gitstate_aws.resource import Problems
-from gitstate_aws.resources.messaging.fifo import fifo_conflicts
+from gitstate_aws.resources.messaging.sqs_and_sns import attribute, fifo_conflicts
 from gitstate_aws.tags import Tags
 
 _REDRIVE = record("deadLetterTargetArn", deadLetterTargetArn=TEXT, maxReceiveCount=number(1, 1000))
@@ -64,76 +62,53 @@ def _settings(schema: Values, meaning: Callable[[Any], Values]) -> Converted:
 
 
 _ATTRIBUTES = {
-    "visibility_timeout_seconds": member(
-        "Attributes.VisibilityTimeout",
-        "How long a received message is hidden.",
-        shape=Scalar(number(0, 43200)),
-        default=30,
+    "visibility_timeout_seconds": attribute(
+        "VisibilityTimeout", number(0, 43200), "How long a received message is hidden.", default=30
     ),
-    "delay_seconds": member(
-        "Attributes.DelaySeconds", "How long a new message is hidden.", shape=Scalar(number(0, 900)), default=0
+    "delay_seconds": attribute("DelaySeconds", number(0, 900), "How long a new message is hidden.", default=0),
+    "message_retention_seconds": attribute(
+        "MessageRetentionPeriod", number(60, 1209600), "How long messages are kept.", default=345600
     ),
-    "message_retention_seconds": member(
-        "Attributes.MessageRetentionPeriod",
-        "How long messages are kept.",
-        shape=Scalar(number(60, 1209600)),
-        default=345600,
+    "max_message_size": attribute("MaximumMessageSize", number(1024, 1048576), "In bytes.", default=1048576),
+    "receive_wait_time_seconds": attribute(
+        "ReceiveMessageWaitTimeSeconds", number(0, 20), "How long a receive waits.", default=0
     ),
-    "max_message_size": member(
-        "Attributes.MaximumMessageSize", "In bytes.", shape=Scalar(number(1024, 1048576)), default=1048576
-    ),
-    "receive_wait_time_seconds": member(
-        "Attributes.ReceiveMessageWaitTimeSeconds", "How long a receive waits.", shape=Scalar(number(0, 20)), default=0
-    ),
-    "policy": member("Attributes.Policy", "Who may use the queue. A mapping or JSON text.", shape=POLICY, default=None),
-    "redrive_policy": member(
-        "Attributes.RedrivePolicy",
+    "policy": attribute("Policy", POLICY, "Who may use the queue. A mapping or JSON text.", default=None),
+    "redrive_policy": attribute(
+        "RedrivePolicy",
+        _settings(_REDRIVE, _redrive),
         "Where messages go after too many receives. A mapping or JSON text.",
-        shape=_settings(_REDRIVE, _redrive),
         default=None,
     ),
-    "redrive_allow_policy": member(
-        "Attributes.RedriveAllowPolicy",
+    "redrive_allow_policy": attribute(
+        "RedriveAllowPolicy",
+        _settings(_REDRIVE_ALLOW, _redrive_allow),
         "Which queues may send their dead letters here. A mapping or JSON text.",
-        shape=_settings(_REDRIVE_ALLOW, _redrive_allow),
         default=None,
     ),
-    "fifo_queue": member(
-        "Attributes.FifoQueue",
-        "Whether order is kept. The name decides it.",
-        shape=Scalar(BOOLEAN),
-        default=False,
-        immutable=True,
+    "fifo_queue": attribute(
+        "FifoQueue", BOOLEAN, "Whether order is kept. The name decides it.", default=False, immutable=True
     ),
-    "content_based_deduplication": member(
-        "Attributes.ContentBasedDeduplication",
-        "FIFO: whether equal bodies are duplicates.",
-        shape=Scalar(BOOLEAN),
-        default=False,
+    "content_based_deduplication": attribute(
+        "ContentBasedDeduplication", BOOLEAN, "FIFO: whether equal bodies are duplicates.", default=False
     ),
-    "deduplication_scope": member(
-        "Attributes.DeduplicationScope",
-        "FIFO: where duplicates are sought.",
-        shape=Scalar(one_of("queue", "messageGroup")),
-        default="queue",
+    "deduplication_scope": attribute(
+        "DeduplicationScope", one_of("queue", "messageGroup"), "FIFO: where duplicates are sought.", default="queue"
     ),
-    "fifo_throughput_limit": member(
-        "Attributes.FifoThroughputLimit",
+    "fifo_throughput_limit": attribute(
+        "FifoThroughputLimit",
+        one_of("perQueue", "perMessageGroupId"),
         "FIFO: what the quota applies to.",
-        shape=Scalar(one_of("perQueue", "perMessageGroupId")),
         default="perQueue",
     ),
-    "sqs_managed_sse_enabled": member(
-        "Attributes.SqsManagedSseEnabled", "Whether SQS encrypts with its own key.", shape=Scalar(BOOLEAN), default=True
+    "sqs_managed_sse_enabled": attribute(
+        "SqsManagedSseEnabled", BOOLEAN, "Whether SQS encrypts with its own key.", default=True
     ),
-    "kms_master_key_id": member(
-        "Attributes.KmsMasterKeyId", "A KMS key to encrypt with instead.", shape=Scalar(matching("^.+$")), default=None
+    "kms_master_key_id": attribute(
+        "KmsMasterKeyId", matching("^.+$"), "A KMS key to encrypt with instead.", default=None
     ),
-    "kms_data_key_reuse_period_seconds": member(
-        "Attributes.KmsDataKeyReusePeriodSeconds",
-        "How long a data key is reused.",
-        shape=Scalar(number(60, 86400)),
-        default=300,
+    "kms_data_key_reuse_period_seconds": attribute(
+        "KmsDataKeyReusePeriodSeconds", number(60, 86400), "How long a data key is reused.", default=300
     ),
 }
 
