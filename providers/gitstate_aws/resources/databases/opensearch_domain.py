@@ -231,7 +231,12 @@ No emulator upgrades a domain or shows `ip_address_type`, so tests check only th
         "ValidationException:still being deleted": 20,
         "ValidationException:in progress": 20,
     }
-    terraform = InTerraform("{arn}", {"name": "domain_name"}, "aws_opensearch_domain aws_elasticsearch_domain")
+    terraform = InTerraform(
+        "{arn}",
+        {"name": "domain_name"},
+        "aws_opensearch_domain aws_elasticsearch_domain",
+        {"write_only": ("advanced_security_options",)},
+    )
 
     def __init__(self, connection: Any) -> None:
         super().__init__(connection)
