@@ -9,10 +9,11 @@ from gitstate.config import references
 from gitstate.live.found import Found
 from gitstate.plan.diff.facts import Facts
 from gitstate.plan.diff.lost_edits import last_applied
+from gitstate.plan.diff.members import has_unseen_edit
 from gitstate.plan.read.lineage import Version
 from gitstate.plan.read.old_objects import OldObjects
 from gitstate.sdk import Values
-from gitstate.values.compare import Dropped, differences, droppable, forces_replace, said_more, same, still_declared
+from gitstate.values.compare import Dropped, differences, droppable, forces_replace, same, still_declared
 from gitstate.values.keep_live import as_last_given
 
 
@@ -22,22 +23,23 @@ def differing(version: Version, facts: Facts, found: Found, declared: Values, wa
     kept = {*found.type.hidden({**found.key, **live.properties}), *facts.apart.get(found.id, ())}
     candidates = droppable(found.type, live, declared, [*version.declaration.ignore, *((name,) for name in kept)])
     dropped = still_declared(found.type, live, candidates, _history(facts.old, found, candidates))
-    dropped = {**dropped, **dict(_dropped_members(version, facts.old, found, wanted))}
+    dropped = {**dropped, **dict(_edited_records(facts.old, found, wanted))}
     return differences(found.type, live, wanted, dropped), dropped
 
 
-def _dropped_members(
-    version: Version, old: OldObjects, found: Found, wanted: Values
-) -> Iterator[tuple[str, list[Any]]]:
-    """Only the last runs count: a value that is the API's own default stays, and would be a change for ever."""
-    specs, ignored = found.type.properties, {path[0] for path in version.declaration.ignore}
-    names = [name for name in wanted if specs[name].fills_in and name not in ignored]
+def _edited_records(old: OldObjects, found: Found, wanted: Values) -> Iterator[tuple[str, list[Any]]]:
+    """Each with the values that it is to be changed from.
+
+    Only the last runs count: a value that is the API's own default stays, and would be a change for ever.
+    """
+    specs = found.type.properties
+    names = [name for name in wanted if specs[name].fills_in]
     if names and (last := last_applied(old, found)):
         runs = [last, *(each for each in old.versions(found) if each.snapshot.is_attempted)]
         for name in names:
-            earlier = (old.values_of(each).get(name) for each in runs)
-            if values := said_more(specs[name], found.live.properties.get(name), earlier, wanted[name]):
-                yield name, values
+            live, earlier = found.live.properties.get(name), (old.values_of(each).get(name) for each in runs)
+            if values := [each for each in earlier if has_unseen_edit(specs[name], live, each, wanted[name])]:
+                yield name, [live, *values]
 
 
 def unedited(version: Version, old: OldObjects, found: Found) -> frozenset[str]:

@@ -31,6 +31,13 @@ _PROMOTE = "update_default_version"
 _TAGS = ec2_tags("launch-template")
 
 
+class _Stated(Scalar):
+    """A switch that the image or the subnet decides when it is left out, so `false` says more than nothing."""
+
+    def covers(self, live: Any, declared: Any) -> bool:
+        return bool(live == declared)
+
+
 def _data(path: str, doc: str, **options: Any) -> Member:
     return member(f"LaunchTemplateData.{path}", doc, **{"default": None, **options})
 
@@ -111,6 +118,7 @@ The properties describe the newest version, and a change to any of them makes an
         ),
     }
     nested = {
+        **dict.fromkeys(("DeleteOnTermination", "AssociatePublicIpAddress"), Nested(shape=_Stated(BOOLEAN))),
         "Tags": Nested(shape=Entries()),
         "Groups": Nested(name="security_groups"),
         "DeviceIndex": Nested(default=0),
@@ -177,14 +185,18 @@ The properties describe the newest version, and a change to any of them makes an
         def version(name: str) -> int:
             return max((each[name] for each in self.items(self.finds, self.facts(live))), default=0)
 
-        latest = live.outputs["latest_version"]
+        seen = [live.outputs["latest_version"]]
+
+        def is_newer() -> bool:
+            seen.append(version("LatestVersionNumber"))  # EC2 skips the number of a version that was deleted
+            return bool(seen[-1] > seen[0])
+
         if versioned := {name: value for name, value in changes.items() if name != _PROMOTE}:
             super().change(live, desired, versioned)
-            self.until_read(lambda: version("LatestVersionNumber") > latest)
-            latest += 1
+            self.until_read(is_newer)
         if desired.properties.get(_PROMOTE):
-            self.api.write("ModifyLaunchTemplate", LaunchTemplateId=live.id, DefaultVersion=str(latest))
-            self.until_read(lambda: version("DefaultVersionNumber") == latest)
+            self.api.write("ModifyLaunchTemplate", LaunchTemplateId=live.id, DefaultVersion=str(seen[-1]))
+            self.until_read(lambda: version("DefaultVersionNumber") == seen[-1])
 
     @classmethod
     def declarable(cls, key: Values, properties: Values) -> Values:
