@@ -3,6 +3,7 @@
 import pytest
 
 from tests.support.estate import commit, config, output, ship, stages
+from tests.support.memory.provider import Net
 from tests.support.memory.resources import box, lookup, net, parameter, part, queue
 from tests.support.resources import expression, ref
 
@@ -166,7 +167,11 @@ def test_an_object_that_holds_others_is_not_replaced_under_them(project, cloud):
     assert project.reconcile(folder="network", status=1).codes() == ["used_by_project"]
 
 
-def test_a_replace_reaches_a_project_that_only_copies_a_value(project, cloud):
+@pytest.mark.parametrize("has_preview", [False, True])
+def test_a_replace_reaches_a_project_that_only_copies_a_value(project, cloud, monkeypatch, has_preview):
+    if has_preview:  # one that only checks
+        monkeypatch.setattr(Net, "preview", lambda *_: None, raising=False)
+
     def queues(size):
         return config("queues", {"net": net(size=size)}, outputs={"id": ref("net")})
 

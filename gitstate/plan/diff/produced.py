@@ -48,8 +48,8 @@ def _under_former_keys(version: Version, old: OldObjects, key: Values, producer:
 
 
 def is_to_be_replaced(found: Found, producer: Producer) -> bool:
-    if found.client.offers("preview"):  # only its server can say
-        return False
+    """Going by its fields. A replace that only a server's dry run would show is not foreseen."""
     specs, live = found.type.properties, found.live.properties
-    differing = differences(found.type, found.live, producer.fixed, {}).keys() & producer.fixed.keys() & live.keys()
-    return any(forces_replace(specs[name], live.get(name), producer.fixed[name]) for name in differing)
+    fixed = {name: value for name, value in producer.fixed.items() if name in live and specs[name].immutable}
+    differing = differences(found.type, found.live, fixed, {}).keys() & fixed.keys()
+    return any(forces_replace(specs[name], live[name], fixed[name]) for name in differing)
