@@ -6,6 +6,7 @@ import yaml
 from gitstate.sdk import Runtime
 from gitstate.sdk.testing.metadata import example_of
 from gitstate_aws import AwsProvider
+from gitstate_aws.client import Client
 from gitstate_aws.terraform.table import TYPES
 from tests.providers.aws.scenario import NETWORK, assert_settled, group, named, ref, tagged
 from tests.providers.aws.test_terraform_types import look_up
@@ -242,3 +243,17 @@ def test_terraforms_attributes_find_each_object_and_give_its_id(ministack, proje
         "aws_elasticsearch_domain": search,
     }.items():
         assert [TYPES[type].seed(attributes, live)["id"] for live in look_up(connection, type, attributes)] == [id]
+
+
+@pytest.mark.parametrize(
+    ("kind", "now_in", "lingers"), [("manual", None, True), ("automated", "new", True), ("automated", "audit", False)]
+)
+def test_an_option_group_outlasts_the_snapshots_that_use_it(aws, project, monkeypatch, kind, now_in, lingers):
+    snapshot = {"DBSnapshotIdentifier": "monday", "SnapshotType": kind, "OptionGroupName": "audit"}
+    database = {"DBInstanceIdentifier": "shop", "OptionGroupMemberships": [{"OptionGroupName": now_in}]}
+    listed = {"DBSnapshots": [snapshot | {"DBInstanceIdentifier": "shop"}], "DBInstances": [database] if now_in else []}
+    project.apply(NETWORK | {"it": named("db_option_group", "Audit", engine_name="mysql", major_engine_version="8.0")})
+    items = Client.items
+    monkeypatch.setattr(Client, "items", lambda *given, **more: listed.get(given[2]) or items(*given, **more))
+    run = project.apply(NETWORK)
+    assert (run.changes, "the snapshot monday" in run.stdout) == ([] if lingers else ["delete it"], lingers)

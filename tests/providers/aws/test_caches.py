@@ -230,3 +230,23 @@ def test_a_domains_master_user_is_never_shown_and_a_rejected_change_fails(aws, p
     }
     aws.after = lambda call: call.operation == "UpdateDomainConfig" and shown.update(rejected)
     assert "ValidationFailed: Too small" in project.apply(secured, status=1).stderr
+
+
+def test_a_new_cache_says_whether_it_speaks_tls(ministack, project):
+    project.apply(cache(engine="valkey"))
+    assert sent(ministack, "CreateReplicationGroup", "TransitEncryptionEnabled")[0][0] in (False, "false")
+
+
+def test_anonymous_access_ends_when_it_is_dropped_and_a_new_password_comes_with_its_switches(aws, project):
+    def secured(version, **more):
+        master = {"master_user_name": "admin", "master_user_password": f"hunter-One{version}"}
+        options = {"enabled": True, "internal_user_database_enabled": True, **more}
+        return domain(
+            advanced_security_options=options, master_user_options_wo=master, master_user_options_wo_version=version
+        )
+
+    for each in (secured(1, anonymous_auth_enabled=True), secured(1), secured(2)):
+        project.apply(each)
+    switches = {"Enabled": True, "InternalUserDatabaseEnabled": True, "AnonymousAuthEnabled": False}
+    master = {"MasterUserOptions": {"MasterUserName": "admin", "MasterUserPassword": "hunter-One2"}}
+    assert sent(aws, "UpdateDomainConfig", "AdvancedSecurityOptions") == [(switches,), (switches | master,)]

@@ -1,6 +1,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 from gitstate.sdk import Desired, Live, Permissions, Values
@@ -16,6 +17,7 @@ from gitstate_aws.declared import (
     Read,
     Record,
     Scalar,
+    Sighting,
     Slot,
     arn,
     described,
@@ -78,8 +80,9 @@ audit:
 Changes reach the databases at once, and some options restart them. RDS masks a setting that is a password, so every run
 sends it again.
 
-RDS refuses to delete a group while a snapshot refers to it, as a database's final snapshot does. Release the group with
-`deletion: keep` in that case.
+RDS refuses to delete a group while a snapshot refers to it, so a run warns and leaves it, and `orphans` lists it once
+the snapshots are gone. The run that deletes a database with a final snapshot, or moves it to another group, learns this
+only at the delete: it fails there, and the next run passes. `deletion: keep` releases the group instead.
 """
     key = parameter_groups.name_key("OptionGroupName")
     properties = {
@@ -100,7 +103,10 @@ RDS refuses to delete a group while a snapshot refers to it, as a database's fin
         ),
     }
     outputs = {"arn": arn("rds:og:{name}")}
-    permissions = Permissions(write=("iam:CreateServiceLinkedRole", "iam:PassRole"))
+    permissions = Permissions(
+        read=("rds:DescribeDBSnapshots", "rds:DescribeDBInstances"),
+        write=("iam:CreateServiceLinkedRole", "iam:PassRole"),
+    )
     plain = "*_engine_version option_group_description option.version option.vpc_security_group_memberships"
 
     service = "rds"
@@ -123,6 +129,7 @@ RDS refuses to delete a group while a snapshot refers to it, as a database's fin
     passing = {"InvalidOptionGroupStateFault": 6, "InvalidParameterValue:IAM role ARN value is invalid": 4}
 
     _declared: Mapping[str, Any] = {}  # each group's newest `option`
+    _removed: frozenset[str] = frozenset()  # the groups that only history has
 
     def recall(self, head: Sequence[Desired], past: Sequence[Desired]) -> None:
         self._declared = {
@@ -130,6 +137,30 @@ RDS refuses to delete a group while a snapshot refers to it, as a database's fin
             for each in reversed([*head, *past])
             if "option" in each.properties
         }
+        before, now = (frozenset(str(each.key.get("name")).lower() for each in side) for side in (past, head))
+        self._removed = before - now
+
+    def parse(self, sighting: Sighting, wanted: frozenset[str]) -> Live | None:
+        live = super().parse(sighting, wanted)
+        if live and live.id in self._removed and (snapshot := self._lasting_snapshot(live.id)):
+            return replace(live, lingers=f"is in use by the snapshot {snapshot}")
+        return live
+
+    def _lasting_snapshot(self, group: str) -> str | None:
+        """An automated one goes with its database, unless that has moved on to another group."""
+        listed = self.api.items("DescribeDBSnapshots", "DBSnapshots")
+        snapshots = [each for each in listed if each.get("OptionGroupName") == group]
+        moved = {
+            each.get("DBInstanceIdentifier")
+            for each in (self.api.items("DescribeDBInstances", "DBInstances") if snapshots else ())
+            if group not in (one.get("OptionGroupName") for one in each.get("OptionGroupMemberships", ()))
+        }
+        lasting = (
+            each
+            for each in snapshots
+            if each.get("SnapshotType") != "automated" or each.get("DBInstanceIdentifier") in moved
+        )
+        return next((each.get("DBSnapshotIdentifier") for each in lasting), None)
 
     def tidied(self, document: Reply) -> Reply:
         """RDS lists every setting. Those that count are declared, or differ from their default."""

@@ -218,7 +218,9 @@ changes shards, logs, transit encryption or the nodes' settings. Tests check onl
         "kms_key_id": member(
             "KmsKeyId", "The key for that, by ARN or id.", normalize=key_id, immutable=True, holds=True
         ),
-        "transit_encryption_enabled": member("TransitEncryptionEnabled", "Whether it speaks TLS.", default=False),
+        "transit_encryption_enabled": member(  # a create of Valkey must say
+            "TransitEncryptionEnabled", "Whether it speaks TLS.", default=False, always=True
+        ),
         "transit_encryption_mode": member(
             "TransitEncryptionMode",
             "Whether clients must.",

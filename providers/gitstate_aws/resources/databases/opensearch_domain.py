@@ -28,7 +28,8 @@ from gitstate_aws.fields import BOOLEAN, KEY_ACTIONS, TEXT, key_id, list_of, one
 from gitstate_aws.resource import Problems
 from gitstate_aws.resources.databases import deferred
 
-_MASTER = "master_user_options_wo"
+_MASTER, _SECURITY = "master_user_options_wo", "advanced_security_options"
+_GONE = "ValidationException:Domain not found"  # as the tag calls say it
 _LOG = record(
     "log_type",
     "cloudwatch_log_group_arn",
@@ -94,6 +95,9 @@ A delete takes the automatic snapshots along, and a new domain gets another endp
 upgrade in place, and never a replace: AWS refuses one that it has no path for. Many changes move the data to new nodes,
 which can take longer than the default `timeout` of three hours.
 
+AWS keeps the value of a nested member that is dropped, such as `enforce_https`, so write the one that you want. The
+switches for kinds of node, zones, standby, a custom endpoint, anonymous access and the internal user database go off.
+
 No read shows the master user, so it stands beside `advanced_security_options`, and not inside. Its version is kept
 in a `gitstate:` tag. SAML, JWT and Identity Center settings are left as they are.
 
@@ -130,7 +134,7 @@ No emulator upgrades a domain or shows `ip_address_type`, so tests check only th
             "NodeToNodeEncryptionOptions", "Turning it off needs a new domain.", immutable=_is_undone
         ),
         "domain_endpoint_options": member("DomainEndpointOptions", "TLS, and a host name of your own."),
-        "advanced_security_options": member(
+        _SECURITY: member(
             "AdvancedSecurityOptions",
             "Fine-grained access control. Turning it off needs a new domain.",
             picks={
@@ -183,9 +187,9 @@ No emulator upgrades a domain or shows `ip_address_type`, so tests check only th
     }
     nested = {
         **dict.fromkeys(("InstanceType", "DedicatedMasterType", "WarmType"), _NODE_TYPE),
-        **dict.fromkeys(
-            ("DedicatedMasterEnabled", "ZoneAwarenessEnabled", "WarmEnabled", "CustomEndpointEnabled"), _OFF
-        ),
+        **dict.fromkeys(("DedicatedMasterEnabled", "ZoneAwarenessEnabled", "MultiAZWithStandbyEnabled"), _OFF),
+        **dict.fromkeys(("WarmEnabled", "CustomEndpointEnabled"), _OFF),
+        **dict.fromkeys(("AnonymousAuthEnabled", "InternalUserDatabaseEnabled"), _OFF),
         "CognitoOptions.Enabled": _OFF,
         "NodeOptions": Nested(omit=True),
         "KmsKeyId": Nested(shape=Converted(TEXT, str, str, key_id)),
@@ -220,7 +224,7 @@ No emulator upgrades a domain or shows `ip_address_type`, so tests check only th
     creates = Create("CreateDomain", "DomainStatus")  # it may take a name that is in use as an update
     updates = [Patch("UpdateDomainConfig"), Patch("UpgradeDomain", "engine_version=TargetVersion")]
     deletes = Call("DeleteDomain")
-    tag_calls = TagCalls("AddTags", "RemoveTags", "ListTags", ARN="{arn}")
+    tag_calls = TagCalls("AddTags", "RemoveTags", Read("ListTags", unless=[_GONE], ARN="{arn}"), ARN="{arn}")
     data = [Always("its indexes, their automatic snapshots and its endpoint")]
     absent = ("ResourceNotFoundException",)
     passing = {
@@ -264,8 +268,10 @@ No emulator upgrades a domain or shows `ip_address_type`, so tests check only th
         if "engine_version" in changes and live.id in self._upgraded:
             remedy = f"See why with `aws opensearch get-upgrade-history --domain-name {live.id}`."
             raise ProviderError(f"it still has {live.properties['engine_version']} after the upgrade", remedy)
-        if "advanced_security_options" in changes and _MASTER in desired.properties and not _is_on(live.properties):
+        if _SECURITY in changes and _MASTER in desired.properties and not _is_on(live.properties):
             changes = {**changes, _MASTER: desired.properties[_MASTER]}
+        if _MASTER in changes:  # the call has them in one structure
+            changes = {_SECURITY: live.properties[_SECURITY], **changes}
         super().change(live, desired, changes)
         if "engine_version" in changes:
             self._upgraded.add(live.id)
@@ -293,7 +299,7 @@ No emulator upgrades a domain or shows `ip_address_type`, so tests check only th
 
 
 def _is_on(properties: Values) -> bool:
-    options = properties.get("advanced_security_options")
+    options = properties.get(_SECURITY)
     return bool(options.get("enabled") if isinstance(options, dict) else options)
 
 
