@@ -216,6 +216,20 @@ def test_a_group_keeps_its_size_its_mark_and_its_instances(aws, project):
     assert "its instances" in refusal(project, {})
 
 
+def test_a_group_leaves_spot_when_its_distribution_is_dropped(aws, project):
+    def mixed(**more):
+        resources = fleet(min_size=0)
+        source = {"launch_template_id": resources["group"]["properties"].pop("launch_template")["id"]}
+        policy = {"launch_template": {"launch_template_specification": source}, **more}
+        resources["group"]["properties"]["mixed_instances_policy"] = policy
+        return resources
+
+    project.apply(mixed(instances_distribution={"on_demand_percentage_above_base_capacity": 0}))
+    project.apply(mixed())
+    (request,) = sent(aws, "UpdateAutoScalingGroup")
+    assert "'OnDemandPercentageAboveBaseCapacity': 100" in str(request)
+
+
 def test_a_tag_can_begin_to_propagate(aws, project):
     client, tag = aws.client("autoscaling"), [{"key": "team", "value": "shop"}]
     client.create_launch_configuration(LaunchConfigurationName="old", ImageId="ami-12c6146b", InstanceType="t3.micro")

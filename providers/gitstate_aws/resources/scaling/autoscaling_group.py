@@ -40,6 +40,7 @@ _SOURCES = {
     "launch_configuration": "LaunchConfigurationName",
 }
 _WAIT = "wait_for_capacity_timeout"
+_ALL_ON_DEMAND = {"OnDemandBaseCapacity": 0, "OnDemandPercentageAboveBaseCapacity": 100, "SpotMaxPrice": ""}
 _ECS_TAG = "AmazonECSManaged"  # a capacity provider adds it, and needs it
 _TAG = record("key", "value", key=TEXT, value=TEXT, propagate_at_launch={"type": "boolean"})
 
@@ -280,6 +281,11 @@ moto can't turn metrics off and forgets several settings, so the tests' layer st
         if operation == "CreateAutoScalingGroup":
             propagated = _by_name(facts.get("tag") or ())
             request["Tags"] = _pairs(facts["name"], {**request["Tags"], **propagated}, propagated)
+        if policy := request.get("MixedInstancesPolicy"):  # an update keeps what it is not given, such as Spot
+            old = facts.get("MixedInstancesPolicy", {}).get("InstancesDistribution", {})
+            undone = {name: value for name, value in _ALL_ON_DEMAND.items() if old.get(name, value) != value}
+            if undone:
+                policy["InstancesDistribution"] = undone | policy.get("InstancesDistribution", {})
         # Giving one source of instances takes the other away.
         return {name: value for name, value in request.items() if value or name not in _SOURCES.values()}
 
