@@ -119,7 +119,8 @@ class Field:
     fills_in: bool = False
     """With `satisfies`: the API fills in the members of a record that config leaves out, so those aren't compared.
 
-    A member that an edit drops is still a change, for as long as it has the value that config gave it.
+    A member that an edit drops is still a change, for as long as it has the value that config gave it. So is a
+    `false` or empty one that an edit adds, though `satisfies` may take its absence for that.
     """
 
     def canonical(self, value: Any) -> Any:

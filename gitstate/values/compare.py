@@ -113,11 +113,6 @@ def _satisfied(spec: Field, live: Any, declared: Any) -> bool:
         return False
 
 
-def said_more(spec: Field, live: Any, earlier: Iterable[Any], now: Any) -> list[Any]:
-    """Of the earlier values, those with a member that config has dropped and the object still has."""
-    return [each for each in earlier if _satisfied(spec, live, each) and not meets(spec, now, each)]
-
-
 def is_lowered(spec: Field, live: Any, before: Any, after: Any) -> bool:
     """Whether an edit asks for less than a value that the object had reached. `16` only says less than `16.4`."""
     if not all(isinstance(each, int | float | str) for each in (before, after)) or str(before).startswith(f"{after}."):

@@ -24,7 +24,7 @@ _TOKENS = {  # the parameter that asks for a later page, and what a reply may ca
     "NextToken": ("NextToken",),
     "nextToken": ("nextToken",),
     "NextMarker": ("NextMarker",),
-    "Marker": ("NextMarker",),
+    "Marker": ("NextMarker", "Marker"),
     "ContinuationToken": ("NextContinuationToken",),
 }
 WORTH_A_PAGE = 10  # objects, for which `spot` reads one page of a listing

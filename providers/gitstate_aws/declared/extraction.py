@@ -46,7 +46,8 @@ def extracted(kind: type[DeclaredType], session: Any, old: Values, terraform: Va
 
 
 def _has_all(model: fitting.Model, spec: Member) -> bool:
-    return model is not None and all(fitting.at(model, path) is not None for path in spec.picks.values())
+    item = model.member if model is not None and model.type_name == "list" else model
+    return item is not None and all(fitting.at(item, path) is not None for path in spec.picks.values())
 
 
 def _models(kind: type[DeclaredType], session: Any, name: str, spec: Member) -> Iterator[fitting.Model]:

@@ -150,8 +150,14 @@ class Reading(Tagged):
         ]
 
     def _gather(self, read: Read, requests: Iterable[tuple[Reply, Values]]) -> list[Sighting]:
+        batch = next((name for name, each in read.parameters.items() if isinstance(each, Batch)), "")
+
         def gather(request: Reply, asked: Values) -> list[Sighting]:
-            return [Sighting(item, asked) for item in self.items_for(read, request)]
+            names = request.get(batch, ())
+            try:
+                return [Sighting(item, asked) for item in self.items_for(read, request, () if names[1:] else None)]
+            except Absent:  # one name that is missing says nothing of the others
+                return [each for name in names for each in gather(request | {batch: [name]}, asked)]
 
         return [each for found in self.connection.runtime.map(lambda each: gather(*each), requests) for each in found]
 

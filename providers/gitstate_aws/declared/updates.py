@@ -8,6 +8,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from gitstate.sdk import Live, Values
+from gitstate_aws import tags
 from gitstate_aws.declared import fitting, paths
 from gitstate_aws.declared.calling import Calling, described
 from gitstate_aws.declared.calls import Call
@@ -87,8 +88,9 @@ class Put(Patch):
     def body(self, api: Calling, live: Live, wanted: Values, changes: Values) -> dict[str, Any]:
         live, model = described(live), api.model_of(self.call)
         kept = fitting.accepted(dict(live.document), fitting.at(model, self.call.within))
-        if (tags := tag_parameter(fitting.at(model, self.call.within))) in kept:
-            kept[tags] = {name: value for name, value in live.tagged.items() if not name.startswith("aws:")}
+        if (place := tag_parameter(fitting.at(model, self.call.within))) in kept:
+            tagged = {**live.tagged, **tags.remarked(live, live.owner)}  # the run may have marked it since the read
+            kept[place] = {n: value for n, value in tagged.items() if value is not None and not n.startswith("aws:")}
         body = paths.put({}, self.call.within, kept)
         for name, spec, path in self.members(api):
             is_kept = spec.read is None and spec.is_read and path == self.call.place(spec.path)
