@@ -10,7 +10,7 @@ from botocore.model import ServiceModel
 
 from gitstate.sdk import Marking
 from gitstate_aws import AwsProvider
-from gitstate_aws.declared import Create, DeclaredType, Each, Nothing, Patch, Put, Read, extract, fitting, keyed
+from gitstate_aws.declared import Create, DeclaredType, Nothing, Patch, Put, Read, extract, fitting, keyed
 from gitstate_aws.declared.extraction import extracted, rendered
 from gitstate_aws.declared.members import members_of
 from gitstate_aws.declared.writing import Writing
@@ -107,7 +107,8 @@ def test_each_property_has_a_call_that_sets_it(kind):
     rest = next((update for update in kind.updates if not update.places), None)
     for name, spec in members_of(kind.properties).items():
         update = named.get(name, rest)
-        if spec.tag or isinstance(update, Each) or (update and {name, "attribute"} & update.call.facts):
+        builds_its_request = update and getattr(type(update), "body", None) not in (Patch.body, Put.body)
+        if spec.tag or builds_its_request or (update and {name, "attribute"} & update.call.facts):
             continue
         if (spec.immutable is True and not spec.set_once) or spec.create_only:
             call, path = kind.creates, spec.path
