@@ -160,6 +160,7 @@ class Plan:
     staged: bool = False  # its head is the index
     purpose: Purpose = "range"
     undeclared: tuple[Existing, ...] = ()  # for `orphans`: what has our mark, and no declaration in any commit
+    not_looked_for: tuple[str, ...] = ()  # for `orphans`: the types that there is no way to list, and why
     complete: bool = True  # for `orphans` and `drift`: nothing was skipped
     uncompared: tuple[Uncompared, ...] = ()  # for `drift`
     changes: tuple[Change, ...] = field(init=False)  # in an order in which they can finish

@@ -47,6 +47,7 @@ class Survey:
         self._declared = {found.id: found for found in self._observe()}
         scanned = scan(self.connections, self._configs, types=types, properties=True, listener=listener)
         self.diagnostics += scanned.diagnostics
+        self._unlisted = scanned.not_looked_for
         self._siblings = SiblingClaims(project, self.connections, inputs)
         self.found = self._siblings.marked(scanned.found)
         self.mentions = Mentions([*self.found, *self._declared.values()], self.connections)
@@ -72,6 +73,7 @@ class Survey:
             if skipped := [kind.name for kind in provider.types if types and kind.name not in types]:
                 yield f"{provider.name}: the types that --type leaves out ({some(sorted(skipped))})"
             yield f"{provider.name}: {provider.not_scanned}"
+        yield from self._unlisted
 
     def config_of(self, found: Found) -> ProviderConfig:
         able = (config for config in self._configs if found.type in config.provider.types)

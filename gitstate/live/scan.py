@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from gitstate.config import ProviderConfig
@@ -10,8 +11,11 @@ from gitstate.diagnostics import Diagnostic, some, warning
 from gitstate.live.client import Client
 from gitstate.live.connections import Connections
 from gitstate.live.found import Found
-from gitstate.sdk import ProviderError, Query, ResourceType, Runtime, State, Values
+from gitstate.sdk import ProviderError, Query, ResourceType, Runtime, State, Unavailable, Values
 from gitstate.values.keys import key_text
+
+_MOST_NAMED = 12
+_UNLISTED = Unavailable("No scan lists these objects.")
 
 
 @dataclass(frozen=True)
@@ -19,6 +23,7 @@ class Scan:
     found: tuple[Found, ...]
     diagnostics: tuple[Diagnostic, ...]
     complete: bool
+    not_looked_for: tuple[str, ...]  # the types that there is no way to list, in a line for each cause
 
 
 class ScanListener:
@@ -44,6 +49,7 @@ def scan(
     """Each type once per scope, through the first of `configs` that reaches it. They must be open.
 
     `properties` reads all of them but the hidden ones, so a scan never needs permission to read a secret.
+    A type that there is no way to list makes the scan incomplete only if `types` asks for it.
     """
     clients: dict[tuple[str, str], Client] = {}
     for config in configs:
@@ -52,9 +58,10 @@ def scan(
                 client = connections.client(config, kind)
                 clients.setdefault((client.scope, kind.name), client)
 
-    def scan_type(client: Client) -> Scan:
+    def scan_type(client: Client) -> _TypeScan:
         listener.started(client.type.name)
-        result = _TypeScan(client, connections.runtime).run(properties)
+        result = _TypeScan(client, connections.runtime)
+        result.run(properties)
         listener.finished(client.type.name, len(result.found))
         return result
 
@@ -63,24 +70,54 @@ def scan(
         results = connections.runtime.map(scan_type, clients.values())
     finally:
         listener.ended()
-    diagnostics = tuple(diagnostic for result in results for diagnostic in result.diagnostics)
-    return Scan(tuple(found for result in results for found in result.found), diagnostics, not diagnostics)
+    passed_over = [each for each in results if isinstance(each.problem, Unavailable) and not types]
+    diagnostics = (
+        *_not_scanned(each for each in results if each not in passed_over),
+        *(each.gap() for each in results if each.unread),
+    )
+    found = tuple(found for result in results for found in result.found)
+    return Scan(found, diagnostics, not diagnostics, tuple(_not_looked_for(passed_over)))
+
+
+def _not_scanned(results: Iterable[_TypeScan]) -> Iterator[Diagnostic]:
+    """One for each cause. Failures that have one remedy have one cause, though each names its own call."""
+    causes = defaultdict(list)
+    for each in results:
+        if each.problem:
+            causes[each.client.scope, each.problem.remedy or str(each.problem)].append((each.client.type, each.problem))
+    for (scope, _), failures in causes.items():
+        names, first = some([kind.name for kind, _ in failures], _MOST_NAMED), failures[0][1]
+        others = ", and the others likewise" if len({str(problem) for _, problem in failures}) > 1 else ""
+        message = f"{names} in {scope} {'were' if failures[1:] else 'was'} not scanned: {first}{others}"
+        yield warning("scan_incomplete", message, first.remedy)
+
+
+def _not_looked_for(results: Iterable[_TypeScan]) -> Iterator[str]:
+    causes = defaultdict[str, set[str]](set)
+    for each in results:
+        assert each.problem
+        causes[each.problem.remedy or str(each.problem)].add(each.client.type.name)
+    return (f"{', '.join(sorted(names))}: {cause}" for cause, names in sorted(causes.items()))
 
 
 class _TypeScan:
     def __init__(self, client: Client, runtime: Runtime) -> None:
-        self._client = client
+        self.client = client
         self._runtime = runtime
-        self._unread: list[tuple[Query, ProviderError]] = []
+        self.found: tuple[Found, ...] = ()
+        self.problem: ProviderError | None = None  # why there is no listing
+        self.unread: list[tuple[Query, ProviderError]] = []
 
-    def run(self, properties: bool) -> Scan:
-        client, kind = self._client, self._client.type
+    def run(self, properties: bool) -> None:
+        kind = self.client.type
         try:
-            queries = list(client.scan())
+            queries = list(self.client.scan())
         except NotImplementedError:
-            return self._incomplete((), "was not scanned: its provider can't list it")
+            self.problem = ProviderError("its provider can't list it") if kind.is_listed else _UNLISTED
+            return
         except ProviderError as problem:
-            return self._incomplete((), f"was not scanned: {problem}", problem.remedy)
+            self.problem = problem
+            return
         read = self._read([replace(q, wanted=_shown(kind, q.key) if properties else frozenset()) for q in queries])
         if properties:  # whether a value is secret can depend on the other properties
             fuller = {
@@ -88,33 +125,29 @@ class _TypeScan:
             }
             again = {id: query for id, query in fuller.items() if not query.wanted <= read[id][0].wanted}
             read = {id: pair for id, pair in read.items() if id not in again} | self._read(list(again.values()))
-        found = tuple(read[id][1] for id in sorted(read))
-        if not self._unread:
-            return Scan(found, (), True)
-        names = sorted(query.id or key_text(query.key) for query, _ in self._unread)
-        first = self._unread[0][1]
-        return self._incomplete(found, f"was scanned without {some(names)}: {first}", first.remedy)
+        self.found = tuple(read[id][1] for id in sorted(read))
+
+    def gap(self) -> Diagnostic:
+        names, first = sorted(query.id or key_text(query.key) for query, _ in self.unread), self.unread[0][1]
+        message = f"{self.client.type.name} in {self.client.scope} was scanned without {some(names)}: {first}"
+        return warning("scan_incomplete", message, first.remedy)
 
     def _read(self, queries: Sequence[Query]) -> dict[str, tuple[Query, Found]]:
         try:
-            answers = self._client.find(queries) if queries else ()
+            answers = self.client.find(queries) if queries else ()
         except ProviderError as problem:
             if len(queries) == 1:
-                self._unread.append((queries[0], problem))
+                self.unread.append((queries[0], problem))
                 return {}
             # One object whose own policy shuts us out must not hide the others.
             parts = self._runtime.map(self._read, [[query] for query in queries])
             return {id: pair for part in parts for id, pair in part.items()}
         return {
-            live.id: (query, Found(self._client, query.key, live))
+            live.id: (query, Found(self.client, query.key, live))
             for query, lives in zip(queries, answers, strict=True)
             for live in lives
             if live.state is not State.GOING
         }
-
-    def _incomplete(self, found: tuple[Found, ...], what: str, remedy: str = "") -> Scan:
-        message = f"{self._client.type.name} in {self._client.scope} {what}"
-        return Scan(found, (warning("scan_incomplete", message, remedy),), False)
 
 
 def _shown(kind: type[ResourceType], properties: Values) -> frozenset[str]:

@@ -56,4 +56,6 @@ def with_undeclared(plan: Plan, old: OldObjects, listener: ScanListener) -> Plan
     undeclared = tuple(found.existing._replace(key=found.key_as_read) for found in ours if found.id not in known)
     diagnostics = tuple(dict.fromkeys([*plan.diagnostics, *opened, *seen.diagnostics]))
     complete = seen.complete and not old.observation.failures
-    return replace(plan, undeclared=undeclared, complete=complete, diagnostics=diagnostics)
+    return replace(
+        plan, undeclared=undeclared, not_looked_for=seen.not_looked_for, complete=complete, diagnostics=diagnostics
+    )

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
+from collections.abc import Sequence
 from typing import Literal
 
 from gitstate.config import references
@@ -34,6 +35,20 @@ def needed_actions(project: Project, use: Use, lookback: int | None) -> dict[typ
             if provider and ref.attribute in provider.facts:
                 actions[provider].update(provider.facts[ref.attribute].permissions.read)
     for config in project.tree.providers.values() if use == "discover" else ():
-        for kind in (each for each in config.provider.types if not each.lookup_only):
+        for kind in (each for each in config.provider.types if each.is_listed and not each.lookup_only):
             actions[config.provider].update(kind.permissions.read, kind.permissions.scan)
     return {provider: sorted(names) for provider, names in actions.items() if names}
+
+
+def in_parts(provider: type[Provider], actions: Sequence[str]) -> list[list[str]]:
+    """A part ends where one more action would make the provider warn, as it does of a policy that is too large."""
+
+    def warns(part: Sequence[str]) -> bool:
+        return bool((policy := provider.policy(part)) and policy[1])
+
+    parts: list[list[str]] = [[]]
+    for action in actions:
+        if parts[-1] and warns([*parts[-1], action]) and not warns(parts[-1]):
+            parts.append([])
+        parts[-1].append(action)
+    return parts

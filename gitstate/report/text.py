@@ -92,7 +92,12 @@ def _undeclared_lines(plan: Plan) -> list[str]:
         "These have our mark, but no declaration that is in force. A mark can be copied, so they are never deleted:"
     )
     incomplete = [] if plan.complete else ["", paint("This list is incomplete: see the warnings.", "yellow", True)]
-    return [*(["", paint(heading, bold=True), *lines] if lines else []), *incomplete]
+    unlisted = [paint(f"  {kinds}") for kinds in plan.not_looked_for]
+    return [
+        *(["", paint(heading, bold=True), *lines] if lines else []),
+        *(["", paint("Not searched for our mark:", bold=True), *unlisted] if unlisted else []),
+        *incomplete,
+    ]
 
 
 def plan_lines(plan: Plan, title: str | None = None) -> list[str]:

@@ -1,7 +1,7 @@
 """Everything a provider imports. These names keep working in every later release."""
 
 from gitstate.sdk.contents import holds_nothing
-from gitstate.sdk.errors import AlreadyExists, NotYet, ProviderError, Stopped, Uncertain, Unfinished
+from gitstate.sdk.errors import AlreadyExists, NotYet, ProviderError, Stopped, Unavailable, Uncertain, Unfinished
 from gitstate.sdk.fields import (
     NO_DEFAULT,
     UNKNOWN,
@@ -49,6 +49,7 @@ __all__ = [
     "Stopped",
     "TerraformProvider",
     "TerraformType",
+    "Unavailable",
     "Uncertain",
     "Unfinished",
     "Values",

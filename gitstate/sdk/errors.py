@@ -30,6 +30,13 @@ class AlreadyExists(ProviderError):
     """A create was refused because its key is taken. gitstate looks up who has it."""
 
 
+class Unavailable(ProviderError):
+    """The scope has no such API, as when a region lacks a service. Its remedy says why, and names no call.
+
+    From `scan`, it has the type named as not looked for, and the result stays complete.
+    """
+
+
 class Unfinished(Exception):
     """A write made progress and must be called again once the object is ready. The message follows "waiting for"."""
 

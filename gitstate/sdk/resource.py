@@ -194,6 +194,9 @@ class ResourceType(ABC):
     lookup_only: ClassVar[bool] = False
     """Config can only look it up, so nothing writes to it. A key may find another object on each run."""
 
+    is_listed: ClassVar[bool] = True
+    """`False` if it has no `scan` on purpose, and is no type's parent. A scan of all is then complete without it."""
+
     notes: ClassVar[str] = ""
     """Markdown for the reference page: quirks and limits."""
 

@@ -10,6 +10,7 @@ from itertools import islice
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from gitstate.sdk import AlreadyExists, NotYet, ProviderError, Runtime, Uncertain, Values
+from gitstate_aws.availability import Silence, explained
 from gitstate_aws.ec2_filters import only_matching
 from gitstate_aws.errors import Absent, Failure, Fault
 
@@ -46,6 +47,7 @@ class Client:
     absent: Sequence[str] = ()
     passing: Mapping[str, float] = field(default_factory=dict)
     connect_seconds: float | None = None
+    silence: Silence = field(default_factory=Silence)
 
     def first_contact(self, seconds: float) -> Client:
         """A client that gives up sooner on an endpoint it can't reach."""
@@ -58,7 +60,7 @@ class Client:
             return only_matching(answer, filters) if filters else answer
         if answer.match(unless):
             return {}
-        raise self._error(operation, answer)
+        raise self._error(operation, explained(self, operation, answer))
 
     def get(self, operation: str, **parameters: Any) -> Reply:
         """The read that decides whether an object exists: its reply is empty if not."""
@@ -135,11 +137,14 @@ class Client:
     def _send(self, operation: str, parameters: Values, write: bool) -> Reply | Failure:
         parameters = {name: value for name, value in parameters.items() if value is not None}
         lag = self.runtime.lag
-        seconds = {
-            Fault.THROTTLED: lag * _THROTTLING_PATIENCE,
-            Fault.UNREACHABLE: lag if self.connect_seconds is None else self.connect_seconds,
-            Fault.LOST: 0 if write else lag,
-        }
+
+        def seconds(failure: Failure) -> float:
+            usual = lag if write else self.silence.seconds(self.transport, lag)
+            return {
+                Fault.THROTTLED: lag * _THROTTLING_PATIENCE,
+                Fault.UNREACHABLE: usual if self.connect_seconds is None else self.connect_seconds,
+                Fault.LOST: 0 if write else usual,
+            }.get(failure.fault if write else explained(self, operation, failure).fault, 0)
 
         def attempt() -> Reply | Failure:
             if write:
@@ -147,10 +152,14 @@ class Client:
             return self.transport.send(operation, parameters)
 
         start = self.runtime.now()
-        for _ in self.runtime.attempts(seconds[Fault.THROTTLED]):
+        for _ in self.runtime.attempts(lag * _THROTTLING_PATIENCE):
             answer = self.transport.window.through(attempt)
-            if not isinstance(answer, Failure) or self.runtime.now() - start >= seconds.get(answer.fault, 0):
+            if not isinstance(answer, Failure) or self.runtime.now() - start >= seconds(answer):
                 break
+        if not write:
+            self.silence.note(
+                self.transport, explained(self, operation, answer) if isinstance(answer, Failure) else answer
+            )
         return answer
 
     def _error(self, operation: str, failure: Failure) -> ProviderError:

@@ -16,6 +16,7 @@ from botocore.exceptions import BotoCoreError, ProfileNotFound
 
 from gitstate.sdk import Connection, ProviderError, ResourceType, Runtime, Values
 from gitstate_aws import models
+from gitstate_aws.availability import Silence
 from gitstate_aws.client import Client
 from gitstate_aws.scopes import scope_of
 from gitstate_aws.transport import Transport, building
@@ -29,6 +30,7 @@ class AwsConnection(Connection):
     def __init__(self, settings: Values, runtime: Runtime) -> None:
         self.runtime = runtime
         self._transports: dict[tuple[str, str], Transport] = {}
+        self._silence = Silence()
         with building:
             self._slots = _slots.setdefault(runtime, threading.Semaphore(runtime.parallelism))
             self._open(settings)
@@ -100,7 +102,7 @@ class AwsConnection(Connection):
             with building:
                 if place not in self._transports:
                     self._transports[place] = Transport(self._session, *place, self.runtime.parallelism, self._slots)
-        return Client(self._transports[place], self.runtime)
+        return Client(self._transports[place], self.runtime, silence=self._silence)
 
     def regions(self) -> list[str]:
         """Those that are enabled for the account."""

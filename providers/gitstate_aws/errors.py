@@ -7,9 +7,11 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import Enum, auto
 
-from gitstate.sdk import NotYet, ProviderError
+from gitstate.sdk import NotYet, ProviderError, Unavailable
 
 DENIED = {"403", "AccessDenied", "AccessDeniedException", "AuthorizationError", "UnauthorizedOperation"}
+NOT_SIGNED_UP = {"OptInRequired", "SubscriptionRequiredException"}
+NO_SUCH_CALL = {"InvalidAction", "UnknownOperationException"}
 _BAD_CREDENTIALS = {
     "AuthFailure",
     "ExpiredToken",
@@ -32,6 +34,7 @@ class Fault(Enum):
     THROTTLED = auto()
     UNREACHABLE = auto()  # nothing was sent
     LOST = auto()  # it was sent, and the outcome is unknown
+    UNAVAILABLE = auto()  # the region, the account or the emulator has no such API
     SETUP = auto()  # credentials or SDK settings
 
 
@@ -40,6 +43,7 @@ class Failure:
     fault: Fault
     code: str
     message: str
+    reason: str = ""  # why it is `UNAVAILABLE`
 
     def match(self, patterns: Iterable[str]) -> str | None:
         """The first that fits: `Code`, or `Code:words in the message` where one code has many causes."""
@@ -53,7 +57,7 @@ class Failure:
         return ": ".join(filter(None, [f"{call} failed", self.code, _in_brief(self.message)]))
 
     def error(self, call: str) -> ProviderError:
-        return ProviderError(self.describe(call), self.remedy)
+        return (Unavailable if self.fault is Fault.UNAVAILABLE else ProviderError)(self.describe(call), self.remedy)
 
     @property
     def remedy(self) -> str:
@@ -62,12 +66,15 @@ class Failure:
         if self.fault is Fault.SETUP:
             return "Check the AWS_* variables and the profile. For single sign-on, run `aws sso login`."
         if self.code in DENIED:
-            return "Allow this call for the credentials. `gitstate types TYPE` lists what each type needs."
+            return (
+                "Allow this call for the credentials. `gitstate types TYPE` lists what each type needs, and"
+                " `gitstate types --policy --for plan|apply|discover` all that a command does."
+            )
         return {
             Fault.THROTTLED: "Run again, with a lower --parallelism if it keeps happening.",
             Fault.UNREACHABLE: "Check the network, the region's name and AWS_ENDPOINT_URL.",
             Fault.LOST: "Run again.",
-        }.get(self.fault, "")
+        }.get(self.fault, self.reason)
 
 
 def _in_brief(message: str) -> str:

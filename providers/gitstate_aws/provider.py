@@ -43,10 +43,7 @@ class AwsProvider(Provider):
             varies=True,
         ),
     }
-    not_scanned = (
-        "other regions and accounts, what AWS makes by itself, objects in buckets, and whatever `gitstate types`"
-        " doesn't list"
-    )
+    not_scanned = "other regions and accounts, what AWS makes by itself, and whatever `gitstate types` doesn't list"
     settings = {
         "region": text("The region. Without it, the one that the AWS SDK finds.", r"^[a-z]+(-[a-z]+)+-\d+$"),
         "account_id": text("Refuse to run with credentials for any other account.", r"^\d{12}$"),
@@ -99,7 +96,7 @@ class AwsProvider(Provider):
         size = len(json.dumps(document, separators=(",", ":")))
         too_large = (
             f"The policy has {size:,} characters, and a managed policy holds {_LARGEST_POLICY:,}. A role's inline"
-            " policies hold 10,240 in all; beyond that, share the actions among several managed policies."
+            " policies hold 10,240 in all."
         )
         return document, too_large if size > _LARGEST_POLICY else ""
 

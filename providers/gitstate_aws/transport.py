@@ -14,6 +14,8 @@ from botocore.paginate import Paginator
 from botocore.parsers import ResponseParserError
 
 from gitstate.sdk import Values
+from gitstate_aws import emulator
+from gitstate_aws.availability import has_no_endpoint, not_offered
 from gitstate_aws.errors import Failure, Fault
 from gitstate_aws.window import Window
 
@@ -63,9 +65,11 @@ class Transport:
         )
         try:
             with building:
-                return self._session.create_client(self.service, region_name=self._region, config=config)
+                boto = self._session.create_client(self.service, region_name=self._region, config=config)
         except (exceptions.BotoCoreError, ValueError) as error:
             raise Failure(Fault.SETUP, "", str(error)).error(f"setting up the {self.service} client") from None
+        emulator.keep_host(boto)
+        return boto
 
     @property
     def endpoint(self) -> str:
@@ -84,7 +88,14 @@ class Transport:
             # Its own text quotes the values.
             names = re.findall(r'parameter (?:in [\w.\[\]]+: )?"?([\w.\[\]]+)', str(error))
             return Failure(Fault.REFUSED, "InvalidParameter", f"the SDK refused {', '.join(names) or 'a value'}")
-        except (exceptions.EndpointConnectionError, exceptions.ConnectTimeoutError, exceptions.ProxyConnectionError):
+        except (
+            exceptions.EndpointConnectionError,
+            exceptions.ConnectTimeoutError,
+            exceptions.ProxyConnectionError,
+        ) as error:
+            with building:
+                if has_no_endpoint(self._session, boto, error):
+                    return Failure(Fault.UNAVAILABLE, "", f"there is no {self.endpoint}", not_offered(boto))
             return Failure(Fault.UNREACHABLE, "", f"can't connect to {self.endpoint}")
         except exceptions.SSLError as error:
             return Failure(Fault.LOST, "", f"TLS failed with {self.endpoint}: {error.kwargs['error']}")

@@ -37,15 +37,18 @@ def types(
     lookback: Annotated[
         int | None, typer.Option(min=0, metavar="N", help="With --policy: earlier commits to cover. By default, all.")
     ] = None,
+    part: Annotated[
+        int | None, typer.Option(min=1, metavar="N", help="With --policy: the Nth part of one that is too large.")
+    ] = None,
 ) -> None:
     """List the resource types, or describe one."""
     if terraform:
-        if policy or use:
+        if policy or use or part:
             raise Failure(error("usage", "--terraform can't go with --policy or --for.", "Give one of them."))
         _print_terraform_types(name, output)
         return
-    if policy or use:
-        _print_policy(name, directory, environment, output, use or Use.apply, lookback)
+    if policy or use or part:
+        _print_policy(name, directory, environment, use or Use.apply, lookback, part)
         return
     from gitstate.config import resource_types
     from gitstate.config.type_hints import hint_for
@@ -79,9 +82,9 @@ def _print_terraform_types(name: str | None, output: Format) -> None:
 
 
 def _print_policy(
-    name: str | None, directory: Path, environment: str | None, output: Format, use: Use, lookback: int | None
+    name: str | None, directory: Path, environment: str | None, use: Use, lookback: int | None, part: int | None
 ) -> None:
-    from gitstate.project.permissions import needed_actions
+    from gitstate.project.permissions import in_parts, needed_actions
     from gitstate.project.project import Project
 
     with repository_at(directory) as repository:
@@ -90,9 +93,15 @@ def _print_policy(
                 error("usage", "--policy is for a whole project.", f"`gitstate types {name}` lists its actions.")
             )
         needed = needed_actions(Project.at(repository, None, environment), use.value, lookback)
+        parts = {provider: in_parts(provider, actions) for provider, actions in needed.items()}
         policies = [found for provider, actions in needed.items() if (found := provider.policy(actions))]
         if not policies:
             raise Failure(error("no_policy", "This project has no resources of a provider that uses policies."))
-    for document, caveat in policies:
+        documents = [found for provider, each in parts.items() for some in each if (found := provider.policy(some))]
+        if part and part > len(documents):
+            raise Failure(error("usage", f"There is no part {part}: the last is {len(documents)}."))
+    remedy = f"To print it as {len(documents)} smaller policies, add `--part N`, for each N from 1 to {len(documents)}."
+    for document, caveat in [documents[part - 1]] if part else policies:
         print(json.dumps(document, indent=2))
-        emit(problem_lines([warning("policy", caveat)] if caveat else []), sys.stderr)
+        if caveat:
+            emit(problem_lines([warning("policy", caveat, remedy if documents != policies else "")]), sys.stderr)

@@ -44,7 +44,7 @@ def scan_finds(api: ResourceType, live: Live) -> None:
 
 def failed_reads_raise(api: ResourceType, key: Values, outage: AbstractContextManager[object]) -> None:
     reads: dict[str, Callable[[], object]] = {"find": lambda: api.find([Query(key)])}
-    if implements(type(api), "scan") and list(api.scan()):  # one that lists nothing need make no call
+    if implements(type(api), "scan"):
         reads["scan"] = lambda: list(api.scan())
     with outage:
         for method, read in reads.items():

@@ -97,7 +97,7 @@ class DeclaredType(Writing):
         }
         traits["create_overwrites"] = traits["unique"] and not cls.creates.taken
         if getattr(cls, "scans", cls.finds) is None:
-            traits["scan"] = ResourceType.scan
+            traits |= {"scan": ResourceType.scan, "is_listed": False}
         for name, value in traits.items():
             if name not in vars(cls):
                 setattr(cls, name, value)

@@ -102,6 +102,7 @@ declared the content. `discover` and `orphans` list no objects.
         "etag": Output("Its ETag, without quotes.", changes_with=(*object_content.FIELDS, *_HEADERS)),
         "version_id": Output("Its version, if the bucket has any.", changes_with=(*object_content.FIELDS, *_HEADERS)),
     }
+    is_listed = False  # a bucket's objects are its data, and there may be billions
     permissions = allow(
         "s3",
         read="ListBucket ListAllMyBuckets ListBucketVersions GetObject GetObjectTagging GetObjectAcl",
@@ -126,10 +127,6 @@ declared the content. `discover` and `orphans` list no objects.
     def predict(self, key: Values) -> Values:
         id = f"{key['bucket']}/{key['key']}"
         return {"id": id, "arn": f"arn:{self.connection.partition}:s3:::{id}"}
-
-    def scan(self) -> list[Query]:
-        """A bucket's objects are its data, and there may be billions."""
-        return []
 
     def find(self, queries: Sequence[Query]) -> Sequence[Sequence[Live]]:
         runtime, names = self.connection.runtime, sorted({query.key["bucket"] for query in queries})

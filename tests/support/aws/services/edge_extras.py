@@ -154,3 +154,8 @@ def a_check_reads_as_it_was_written(params, reply, view):
         reply.setdefault("IsTruncated", False)
     for check in reply.get("HealthChecks", [reply["HealthCheck"]] if "HealthCheck" in reply else []):
         check["HealthCheckConfig"] = _configs(view).get(check["Id"], check["HealthCheckConfig"])
+
+
+@stand_in(*(f"cloudfront:List{noun}Policies" for noun in ("Cache", "OriginRequest", "ResponseHeaders")))
+def moto_has_no_policies(params, view):
+    return {}
