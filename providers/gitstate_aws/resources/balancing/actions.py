@@ -6,15 +6,19 @@ from collections.abc import Callable, Iterable, Sequence
 from fractions import Fraction
 from typing import Any
 
-from gitstate.sdk import UNKNOWN, Field, ProviderError, Span, Values, is_known
+from gitstate.sdk import UNKNOWN, Field, Permissions, ProviderError, Span, Values, is_known
 from gitstate_aws.casing import from_api, pascal, to_api
 from gitstate_aws.client import Reply
 from gitstate_aws.fields import BOOLEAN, TEXT, list_of, matching, number, one_of, present, record
 
 PASSING = {"TargetGroupNotFound": 1, "TargetGroupAssociationLimit": 2}
+PERMISSIONS = Permissions(write=("cognito-idp:DescribeUserPoolClient",))
 NOTES = """\
 An action's `type` is `forward`, with `target_group_arn` or a weighted `forward`; `redirect`; or `fixed-response`.
-Authentication can't be set up, but one that exists is kept as it is by naming only its type before the last action:
+Before it, on an HTTPS listener, an `authenticate-cognito` action has users sign in. Its `authenticate_cognito` takes
+the `arn` of an `aws.cognito_user_pool`, the `id` of a client with a secret, and the `name` of the pool's domain.
+
+Other authentication can't be set up. An action that exists is kept as it is by naming only its type:
 `authenticate-oidc`, `authenticate-cognito` or `jwt-validation`.
 
 Traffic leaves a target group that serves it only for one with a healthy target. A group whose targets are yet to be
@@ -24,11 +28,27 @@ empty or failing is refused; `aws.lb_target_group` has the steps.
 
 _BLOCKS = {"forward": "forward", "redirect": "redirect", "fixed-response": "fixed_response"}
 _GATES = ("authenticate-oidc", "authenticate-cognito", "jwt-validation")
+_COGNITO = "authenticate_cognito"
+_PARAMETERS = "authentication_request_extra_params"
+_POOL = ("user_pool_arn", "user_pool_client_id", "user_pool_domain")
+_SESSION = {
+    "on_unauthenticated_request": "authenticate",
+    "scope": "openid",
+    "session_cookie_name": "AWSELBAuthSessionCookie",
+    "session_timeout": 604800,
+}
 _UNCHANGED = {"protocol": "#{protocol}", "host": "#{host}", "port": "#{port}", "path": "/#{path}", "query": "#{query}"}
 _ACTION = record(
     "type",
     type=one_of(*_BLOCKS, *_GATES),
     target_group_arn=TEXT,
+    authenticate_cognito=record(
+        *_POOL,
+        **dict.fromkeys([*_POOL, "scope", "session_cookie_name"], TEXT),
+        on_unauthenticated_request=one_of("authenticate", "allow", "deny"),
+        session_timeout=number(1),
+        authentication_request_extra_params={"type": "object", "additionalProperties": TEXT},
+    ),
     forward=record(
         "target_group",
         target_group={**list_of(record("arn", arn=TEXT, weight=number(0, 999))), "minItems": 1, "maxItems": 5},
@@ -45,7 +65,14 @@ _ACTION = record(
 
 
 def field(doc: str) -> Field:
-    return Field({**list_of(_ACTION), "minItems": 1}, doc, required=True, normalize=_normalize, holds=True)
+    schema = {**list_of(_ACTION), "minItems": 1}
+    return Field(schema, doc, required=True, normalize=_normalize, satisfies=_are_met, holds=True)
+
+
+def _are_met(live: Sequence[Values], declared: Sequence[Values]) -> bool:
+    """An action that has only its type takes any settings."""
+    pairs = zip(live, declared, strict=False)
+    return len(live) == len(declared) and all(wanted in (had, {"type": had["type"]}) for had, wanted in pairs)
 
 
 def _normalize(actions: Sequence[Values]) -> list[Values]:
@@ -57,6 +84,8 @@ def _action(action: Values) -> Values:
     given = action.keys() - {"type"}
     if kind == "forward" and given == {"target_group_arn"}:
         return action
+    if kind == "authenticate-cognito" and given == {_COGNITO}:
+        return {"type": kind, _COGNITO: {n: v for n, v in present(action[_COGNITO]).items() if v != _SESSION.get(n)}}
     if given != ({block} if block else set()):
         takes = "either `target_group_arn` or `forward`" if kind == "forward" else f"`{block or 'type'}`"
         raise ValueError(f"an action of the type {kind} takes {takes}, and nothing else")
@@ -81,6 +110,8 @@ def parse(items: Iterable[Reply]) -> list[Values]:
 
 def _parse(item: Reply) -> Values:
     kind, block = item["Type"], _BLOCKS.get(item["Type"])
+    if kind == "authenticate-cognito" and (pool := item.get("AuthenticateCognitoConfig")):
+        return {"type": kind, _COGNITO: from_api(pool) | {_PARAMETERS: pool.get(pascal(_PARAMETERS))}}
     if kind != "forward":
         return {"type": kind, block: from_api(item[f"{pascal(block)}Config"])} if block else {"type": kind}
     config = item.get("ForwardConfig") or {"TargetGroups": [item]}
@@ -93,12 +124,15 @@ def _parse(item: Reply) -> Values:
 def render(actions: Sequence[Values], current: Callable[[], Iterable[Reply]] = list) -> list[Reply]:
     """`current` gives the object's actions as the API has them, and is called only for authentication."""
     return [
-        (_kept(action["type"], current()) if action["type"] in _GATES else _render(action)) | {"Order": order}
+        (_kept(action["type"], current()) if action.keys() == {"type"} else _render(action)) | {"Order": order}
         for order, action in enumerate(_normalize(actions), 1)
     ]
 
 
 def _render(action: Values) -> Reply:
+    if pool := action.get(_COGNITO):  # the parameters' names are the user's
+        settings = to_api(_SESSION | pool) | {pascal(_PARAMETERS): pool.get(_PARAMETERS, {})}
+        return {"Type": action["type"], "AuthenticateCognitoConfig": settings}
     kind, block = action["type"], _BLOCKS[action["type"]]
     if block not in action:
         return dict(to_api(action))

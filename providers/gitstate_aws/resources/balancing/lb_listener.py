@@ -67,6 +67,7 @@ default one are left alone, and count as contents too.
         read="DescribeListeners DescribeRules DescribeTargetGroups DescribeTargetHealth DescribeListenerCertificates",
         write="CreateListener DeleteListener ModifyListener",
         scan="DescribeLoadBalancers",
+        also=actions.PERMISSIONS,
     )
     create_overwrites = True
 

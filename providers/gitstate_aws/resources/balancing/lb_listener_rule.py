@@ -53,6 +53,7 @@ Transforms are left alone.
         read="DescribeRules DescribeTargetGroups DescribeTargetHealth",
         write="CreateRule DeleteRule ModifyRule SetRulePriorities",
         scan="DescribeLoadBalancers DescribeListeners",
+        also=actions.PERMISSIONS,
     )
     unique = False
 

@@ -1,0 +1,3 @@
+type: AWS::Cognito::UserPoolDomain
+accepted:
+  reads managed_login_version: DescribeUserPoolDomain gives it.
