@@ -1,0 +1,1 @@
+"""SES: sending and receiving email."""

@@ -1,0 +1,1 @@
+"""Names inside a VPC: Cloud Map, and the logs of Route 53 Resolver."""

@@ -1,0 +1,1 @@
+type: AWS::Route53Resolver::ResolverQueryLoggingConfig

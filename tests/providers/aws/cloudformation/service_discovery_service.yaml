@@ -1,0 +1,3 @@
+type: AWS::ServiceDiscovery::Service
+accepted:
+  replaces dns_config: UpdateService changes only a TTL, which we change in place too.

@@ -1,0 +1,1 @@
+none: CloudFormation can't make a rule set the active one.

@@ -1,0 +1,3 @@
+type: AWS::SES::ReceiptRule
+accepted:
+  reads after: DescribeReceiptRuleSet gives the rules in order.
