@@ -16,7 +16,7 @@ def parent_field(kind: type[ResourceType]) -> str | None:
     """For a type that can carry no mark, or that its parent's properties can describe: what names the parent."""
     if kind.marking is not Marking.NEVER and not implements(kind, "clash"):
         return None
-    if not (kind.key or kind.parent_fields):  # a setting of the whole scope
+    if kind.key.keys() <= {"name"} and not kind.parent_fields:  # it lies in nothing but its scope
         return None
     required = [name for name, spec in kind.properties.items() if spec.required]
     return next((name for name in (*kind.key, *required) if name != "name"), None)
