@@ -37,7 +37,7 @@ class NoObjects(ResourceType):
 
 def implements(kind: type[ResourceType], hook: str) -> bool:
     """Whether a type has its own version of one of the SDK's optional methods."""
-    return next(base for base in kind.__mro__ if hook in vars(base)) is not ResourceType
+    return next(vars(base)[hook] for base in kind.__mro__ if hook in vars(base)) is not vars(ResourceType)[hook]
 
 
 class Client:
