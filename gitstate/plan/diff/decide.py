@@ -238,6 +238,8 @@ class _Deciding:
             shown = {name: decision.key[name] for name in forcing if name in decision.key and name not in after}
             wanted = masked(over_live(declaration, decision.key, after, found.live.properties, decision.unedited))
             shown |= preview.changes if preview else differences(found.type, found.live, wanted, {})
+            # Only history shows an edit to a record that the API fills in.
+            shown = {**shown, **{name: wanted[name] for name in forcing if name in wanted and name not in shown}}
         diff = {
             name: Delta.of(
                 kind.properties.get(name) or kind.key[name],

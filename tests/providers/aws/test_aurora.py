@@ -7,8 +7,9 @@ from gitstate.sdk import Runtime
 from gitstate.sdk.testing.metadata import example_of
 from gitstate_aws import AwsProvider
 from gitstate_aws.client import Client
+from gitstate_aws.resources.databases.db_proxy import DbProxy
 from gitstate_aws.terraform.table import TYPES
-from tests.providers.aws.scenario import NETWORK, assert_settled, group, named, ref, tagged
+from tests.providers.aws.scenario import NETWORK, assert_settled, group, named, ref, subnet, tagged
 from tests.providers.aws.test_terraform_types import look_up
 from tests.support.aws.services.aurora import cluster
 
@@ -257,3 +258,22 @@ def test_an_option_group_outlasts_the_snapshots_that_use_it(aws, project, monkey
     monkeypatch.setattr(Client, "items", lambda *given, **more: listed.get(given[2]) or items(*given, **more))
     run = project.apply(NETWORK)
     assert (run.changes, "the snapshot monday" in run.stdout) == ([] if lingers else ["delete it"], lingers)
+
+
+def test_a_subnet_that_rds_leaves_out_of_a_proxy_never_replaces_it(ministack, project, monkeypatch):
+    def proxy(names):
+        subnets = {name: subnet(name, f"10.0.{index}.0/24") for index, name in enumerate("abcd")}
+        ids, role = [ref(f"{name}.id") for name in names], "arn:aws:iam::123456789012:role/proxy"
+        auth = [{"secret_arn": "arn:aws:secretsmanager:us-east-1:123456789012:secret:shop-AbCdEf"}]
+        it = named("db_proxy", "shop", engine_family="MYSQL", role_arn=role, auth=auth, vpc_subnet_ids=ids)
+        return NETWORK | subnets | {"it": it}
+
+    def without_the_first(self, operation, request, facts):
+        return request | ({"VpcSubnetIds": request["VpcSubnetIds"][1:]} if operation == "CreateDBProxy" else {})
+
+    monkeypatch.setattr(DbProxy, "adjusted", without_the_first)
+    project.apply(proxy("abc"))
+    assert_settled(ministack, project)
+    assert list(project.apply(proxy("abcd")).change("replace", "it")["diff"]) == ["vpc_subnet_ids"]
+    assert_settled(ministack, project)
+    assert project.apply(proxy("bcd")).changes == []

@@ -62,7 +62,7 @@ _VERSIONED = {
     "instance_type": _data("InstanceType", "The size, such as `t3.micro`."),
     "instance_requirements": _data("InstanceRequirements", "What any size must have, in place of `instance_type`."),
     "key_name": _data("KeyName", "The key pair for SSH."),
-    "user_data": _data("UserData", "A script or cloud-init config, in base64.", normalize=_encoded, guarded=True),
+    "user_data": _data("UserData", "A script or cloud-init config, in base64.", spell=_encoded, guarded=True),
     "iam_instance_profile": _data("IamInstanceProfile", "An instance profile's `arn` or `name`."),
     "vpc_security_group_ids": _data("SecurityGroupIds", "Security groups, without `network_interfaces`.", default=[]),
     "network_interfaces": _data("NetworkInterfaces", "The network interfaces.", default=[]),

@@ -49,11 +49,13 @@ pool:
         "default_auth_scheme": member("DefaultAuthScheme", "`IAM_AUTH` logs in without secrets.", default="NONE"),
         "vpc_subnet_ids": member(
             "VpcSubnetIds",
-            "Subnets in two zones or more.",
+            "Subnets in two zones or more. RDS leaves out any whose zone has no proxies, which is not drift.",
             schema={**TEXTS, "minItems": 2},
             required=True,
             immutable=True,
             holds=True,
+            satisfies=lambda live, declared: set(live) <= set(declared),
+            fills_in=True,  # so that an edit which adds a subnet is still a change
         ),
         "vpc_security_group_ids": member(
             "VpcSecurityGroupIds",
