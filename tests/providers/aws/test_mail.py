@@ -2,6 +2,10 @@
 
 import pytest
 
+from gitstate.sdk import Query, Runtime
+from gitstate_aws import AwsProvider
+from gitstate_aws.resources.mail.sesv2_email_identity import EmailIdentity
+from gitstate_aws.terraform.mail import TYPES
 from tests.providers.aws.scenario import DISPOSABLE, assert_settled, named, ref
 from tests.providers.aws.test_sign_in import refusals
 from tests.support.aws.conduct import STAND_INS
@@ -109,3 +113,31 @@ def test_rules_and_actions_are_put_in_order(aws, project):
     assert_settled(aws, project)
     ses.create_receipt_rule(RuleSetName="shop", Rule={"Name": "theirs"})
     assert "holds the rule theirs." in refusals(project, {})
+
+
+def test_each_other_kind_of_action_is_sent(aws, project, monkeypatch):
+    monkeypatch.setitem(STAND_INS, "ses:UpdateReceiptRule", [lambda params, view: {}])
+    project.apply(INBOUND | receipt_rule("a"))
+    function, role = "arn:aws:lambda:us-east-1:123456789012:function:f", "arn:aws:iam::123456789012:role/connect"
+    actions = {
+        "lambda_action": [{"position": 1, "function_arn": function}],
+        "connect_action": [{"position": 2, "instance_arn": "arn:instance", "iam_role_arn": role}],
+        "bounce_action": [{"position": 3, "message": "No.", "sender": "no@shop.example", "smtp_reply_code": "550"}],
+    }
+    project.apply(INBOUND | receipt_rule("a", **actions))
+    (sent,) = (call.params["Rule"] for call in aws.calls if call.operation == "UpdateReceiptRule")
+    assert sent["Actions"] == [
+        {"LambdaAction": {"FunctionArn": function, "InvocationType": "Event"}},
+        {"ConnectAction": {"InstanceARN": "arn:instance", "IAMRoleARN": role}},
+        {"BounceAction": {"Message": "No.", "Sender": "no@shop.example", "SmtpReplyCode": "550"}},
+    ]
+
+
+def test_terraforms_older_types_find_the_same_identity(ministack):
+    ministack.client("sesv2").create_email_identity(EmailIdentity="shop.example")
+    found = EmailIdentity(AwsProvider.connect({"region": "us-east-1"}, Runtime(1))).find(
+        [Query({"name": "shop.example"})]
+    )
+    ((live,),), attributes = found, {"domain": "shop.example"}
+    ids = {name: each.seed(attributes, live)["id"] for name, each in TYPES.items() if each.exists(attributes, live)}
+    assert ids == {"aws_ses_domain_identity": "shop.example", "aws_ses_domain_dkim": "shop.example"}

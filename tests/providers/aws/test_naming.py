@@ -2,8 +2,11 @@
 
 import pytest
 
+from gitstate.sdk import Runtime
+from gitstate_aws import AwsProvider
 from tests.providers.aws.scenario import DISPOSABLE, NETWORK, ref, tagged
 from tests.providers.aws.test_sign_in import refusals
+from tests.providers.aws.test_terraform_types import look_up
 from tests.support.aws.conduct import EDITS
 
 pytestmark = pytest.mark.slow
@@ -51,3 +54,12 @@ def test_an_operation_that_fails_says_why(aws, project, monkeypatch):
 
     monkeypatch.setitem(EDITS, "servicediscovery:GetOperation", [fail])
     assert "The VPC has a zone of that name." in project.apply(NAMES, status=1).stderr
+
+
+def test_terraform_finds_a_service_by_the_namespace_in_its_records(ministack, project):
+    project.apply(NAMES | {"api": API})
+    client = ministack.client("servicediscovery")
+    attributes = {"name": "api", "dns_config": [{"namespace_id": client.list_namespaces()["Namespaces"][0]["Id"]}]}
+    connection = AwsProvider.connect({"region": "us-east-1"}, Runtime(1))
+    found = look_up(connection, "aws_service_discovery_service", attributes)
+    assert [live.id for live in found] == [client.list_services()["Services"][0]["Id"]]

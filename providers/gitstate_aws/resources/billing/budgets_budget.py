@@ -189,9 +189,10 @@ monthly:
 
     def change(self, live: Live, desired: Desired, changes: Values) -> None:
         if rest := {name: value for name, value in changes.items() if name != "notification"}:
-            super().change(
-                replace(described(live), document=_repeatable(described(live).document, rest)), desired, rest
-            )
+            # Only a read that asks for it shows a filter expression, which the update would otherwise drop.
+            (whole,) = self.items(Read("DescribeBudget", "Budget", ShowFilterExpression=True), self.facts(live), ())
+            document = _repeatable({**whole, **described(live).document}, rest)
+            super().change(replace(described(live), document=document), desired, rest)
         if "notification" in changes:
             for operation, body in _steps(live.properties.get("notification"), changes["notification"]):
                 self.send(operation, self.facts(live), body)
@@ -208,7 +209,7 @@ def _repeatable(document: Values, changes: Values) -> Values:
     """Reads have both of two forms, of which an update takes one."""
     is_filtered = not changes.keys().isdisjoint(("cost_filter", "cost_types"))
     is_newer = bool(document.get("FilterExpression") or document.get("Metrics")) and not document.get("CostFilters")
-    if is_newer and is_filtered and document.get("FilterExpression"):
+    if is_newer and is_filtered and _says_more_than_cost_types(document.get("FilterExpression") or {}):
         raise ProviderError(
             "it has a filter expression, which would be lost", "Leave out `cost_filter` and `cost_types`."
         )
@@ -223,6 +224,13 @@ def _repeatable(document: Values, changes: Values) -> Values:
             )
         left_out.append("BudgetLimit")
     return {name: value for name, value in document.items() if name not in left_out}
+
+
+def _says_more_than_cost_types(expression: Values) -> bool:
+    parts = [*expression.get("And", ()), *expression.get("Or", ()), *filter(None, [expression.get("Not")])]
+    if parts:
+        return any(map(_says_more_than_cost_types, parts))
+    return bool(expression) and expression.get("Dimensions", {}).get("Key") != "RECORD_TYPE"
 
 
 def _steps(live: Any, wanted: Any) -> Iterator[tuple[str, Values]]:
