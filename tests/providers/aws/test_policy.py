@@ -22,7 +22,7 @@ def test_it_covers_what_is_declared_and_what_is_still_to_be_deleted(project):
 def test_planning_and_discovering_need_no_write(project):
     project.commit({"jobs": queue("jobs")})
     assert allowed(project, "--for", "plan") < allowed(project, "--for", "discover")
-    verbs = ("BatchGet", "Describe", "Get", "List", "Scan", "GET", "Decrypt")
+    verbs = ("BatchGet", "Describe", "Get", "List", "Scan", "View", "GET", "Decrypt")
     assert {
         action for action in allowed(project, "--for", "discover") if not action.partition(":")[2].startswith(verbs)
     } == set()
