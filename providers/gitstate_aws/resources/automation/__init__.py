@@ -1,0 +1,1 @@
+"""Builds, pipelines, workflows and stacks."""

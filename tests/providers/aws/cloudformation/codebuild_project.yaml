@@ -1,0 +1,4 @@
+type: AWS::CodeBuild::Project
+names:
+  build_timeout: TimeoutInMinutes
+  queued_timeout: QueuedTimeoutInMinutes

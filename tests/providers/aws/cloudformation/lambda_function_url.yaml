@@ -1,0 +1,3 @@
+type: AWS::Lambda::Url
+names:
+  authorization_type: AuthType

@@ -1,0 +1,4 @@
+type: AWS::StepFunctions::StateMachine
+names:
+  type: StateMachineType
+  definition: DefinitionString
