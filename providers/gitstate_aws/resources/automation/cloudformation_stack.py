@@ -241,7 +241,7 @@ Neither emulator changes `iam_role_arn` or `notification_arns`, or heeds a stack
 
     def _send_update(self, live: Live, declared: Values, changes: Values, edits: Values) -> None:
         document, wanted = described(live).document, {**declared, **changes}
-        template = changes.get("template_body")
+        template = wanted.get("template_body")  # even if it is the same, since the previous one is already transformed
         request = {
             "TemplateBody": templates.TEMPLATE.write(template, None),
             "UsePreviousTemplate": None if template else True,

@@ -1,1 +1,5 @@
 type: AWS::CloudFormation::Stack
+names:  # that type is a nested stack
+  template_body: null
+  iam_role_arn: null
+  policy_body: null
