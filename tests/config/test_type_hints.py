@@ -37,7 +37,7 @@ HINTS = {
 }
 LACKING = """
 aws_rds_cluster aws_emr_cluster aws_vpn_gateway
-aws_dax_subnet_group aws_iot_policy aws_cloudwatch_event_bus aws_db_parameter_group aws_s3_object aws_lambda_alias
+aws_dax_subnet_group aws_iot_policy aws_cloudwatch_event_bus aws_db_parameter_group aws_s3_object aws_lambda_code_signing_config
 aws_api_gateway_stage postgresql_function
 """
 

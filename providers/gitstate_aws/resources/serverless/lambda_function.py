@@ -64,8 +64,7 @@ an image or back replaces the function, and with it the permissions that refer t
 code next, each once the last has finished. An update that Lambda fails is an error, and the next run tries again.
 
 A function is deleted or replaced only with `deletion: force` while it has code or an environment variable that no
-commit declared, a permission that the run doesn't delete, or a version, an alias or a URL, which gitstate doesn't
-manage.
+commit declared, a published version, or a permission, an alias or a URL that the run doesn't delete.
 
 In `environment`, a plan hides each value that comes from a secret, and each real one that no commit declared.
 `discover` leaves it out, as it does the code.
