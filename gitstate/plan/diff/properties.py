@@ -13,7 +13,7 @@ from gitstate.plan.diff.members import has_unseen_edit
 from gitstate.plan.read.lineage import Version
 from gitstate.plan.read.old_objects import OldObjects
 from gitstate.sdk import Values
-from gitstate.values.compare import Dropped, differences, droppable, forces_replace, same, still_declared
+from gitstate.values.compare import Dropped, differences, droppable, field_of, forces_replace, same, still_declared
 from gitstate.values.keep_live import as_last_given
 
 
@@ -23,7 +23,8 @@ def differing(version: Version, facts: Facts, found: Found, declared: Values, wa
     kept = {*found.type.hidden({**found.key, **live.properties}), *facts.apart.get(found.id, ())}
     candidates = droppable(found.type, live, declared, [*version.declaration.ignore, *((name,) for name in kept)])
     dropped = still_declared(found.type, live, candidates, _history(facts.old, found, candidates))
-    dropped = {**dropped, **dict(_edited_records(facts.old, found, wanted))}
+    reset = {name: field_of(found.type, live, name).default for name in dropped if name not in wanted}
+    dropped = {**dropped, **dict(_edited_records(facts.old, found, {**reset, **wanted}))}
     return differences(found.type, live, wanted, dropped), dropped
 
 
@@ -33,7 +34,7 @@ def _edited_records(old: OldObjects, found: Found, wanted: Values) -> Iterator[t
     Only the last runs count: a value that is the API's own default stays, and would be a change for ever.
     """
     specs = found.type.properties
-    names = [name for name in wanted if specs[name].fills_in]
+    names = [name for name in wanted if specs[name].fills_in and wanted[name] is not None]
     if names and (last := last_applied(old, found)):
         runs = [last, *(each for each in old.versions(found) if each.snapshot.is_attempted)]
         for name in names:

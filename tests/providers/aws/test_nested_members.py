@@ -1,7 +1,10 @@
 """Edits to the members of a record that AWS may fill in. A launch template stands for every such type."""
 
+from dataclasses import replace
+
 import pytest
 
+from gitstate_aws import AwsProvider
 from tests.providers.aws.scenario import assert_settled, named
 
 pytestmark = pytest.mark.slow
@@ -68,3 +71,13 @@ def test_diff_and_a_saved_plan_have_such_an_edit_too(aws, project, tmp_path):
     project.run("plan", "HEAD~1..HEAD", "--out", file := tmp_path / "plan.json")
     assert project.run("apply", file, "--yes", "--format", "json").changes == ["update it"]
     assert newest(aws)["BlockDeviceMappings"][0]["Ebs"] == {"VolumeSize": 20, "Encrypted": False}
+
+
+def test_a_dropped_record_is_reset_though_what_it_had_fits_its_default(aws, project, monkeypatch):
+    specs = AwsProvider.type_named("aws.launch_template").properties
+    monkeypatch.setitem(specs, "metadata_options", replace(specs["metadata_options"], default={}))
+    project.apply(template(metadata_options={"http_put_response_hop_limit": 3}))
+    by_hand(aws, MetadataOptions={"HttpPutResponseHopLimit": 3, "HttpEndpoint": "enabled"})  # as AWS fills it in
+    assert project.apply(template()).changes == ["update it"]
+    assert not newest(aws).get("MetadataOptions")
+    assert_settled(aws, project)
