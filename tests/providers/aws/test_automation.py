@@ -1,6 +1,7 @@
 """Stacks, builds, pipelines, schedules and connections, and the parts of functions and log groups."""
 
 import json
+from datetime import UTC, datetime
 
 import pytest
 
@@ -167,6 +168,17 @@ def test_refused_credentials_fail_the_run(ministack, project, edited):
 def test_a_description_leaves_room_for_the_mark(ministack, project):
     assert "Shorten `description`" in project.apply(schedule(description="x" * 500), status=1).stderr
     assert ministack.writes == []
+
+
+def test_a_schedule_that_has_begun_can_still_be_changed(ministack, project, edited):
+    begun = {"start_date": "2020-01-01T00:00:00Z"}
+    project.apply(schedule(**begun))
+    assert_settled(ministack, project)
+    edited["GetSchedule"] = lambda reply: reply.update(StartDate=datetime(2020, 1, 1, tzinfo=UTC))
+    project.apply(schedule(**begun, state="DISABLED"))
+    assert [(each["State"], each.get("StartDate")) for each in sent(ministack, "UpdateSchedule")] == [
+        ("DISABLED", None)
+    ]
 
 
 def test_a_pipeline_does_not_keep_the_trigger_that_aws_implied(aws, project, edited):

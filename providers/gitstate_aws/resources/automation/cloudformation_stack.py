@@ -260,7 +260,7 @@ Neither emulator changes `iam_role_arn` or `notification_arns`, or heeds a stack
         names = [each["LogicalResourceId"] for each in self.items(_RESOURCES, self.facts(live))]
         if not (protected := _protected(names, wanted)):
             return None
-        own = policy.read(next(self.items(_POLICY, self.facts(live)), {}).get("StackPolicyBody"))
+        own = policy.read(paths.get(next(self.items(_POLICY, self.facts(live)), None), "StackPolicyBody"))
         resources = "*" if protected == names else [f"LogicalResourceId/{name}" for name in protected]
         ban = {"Effect": "Deny", "Action": ["Update:Replace", "Update:Delete"], "Principal": "*", "Resource": resources}
         statements = paths.get(own, "[Statement][]") if own else [_ALLOW_ALL]

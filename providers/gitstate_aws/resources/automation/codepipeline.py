@@ -30,7 +30,7 @@ from gitstate_aws.resource import Problems
 
 _TEXT = Scalar(TEXT)
 _ARTIFACT = Converted(
-    record("name", name=TEXT, files=TEXTS) | {"type": ["string", "object"]},
+    {**record("name", name=TEXT, files=TEXTS), "type": ["string", "object"]},
     lambda artifact: artifact if isinstance(artifact, dict) else {"name": artifact},
     lambda artifact: artifact if artifact.get("files") else artifact["name"],
 )

@@ -1,8 +1,10 @@
 from __future__ import annotations
 
 import json
+from datetime import UTC, datetime
 
-from gitstate.sdk import Permissions
+from gitstate.sdk import Permissions, Values
+from gitstate_aws.client import Reply
 from gitstate_aws.declared import (
     Call,
     Converted,
@@ -44,6 +46,16 @@ _INPUT = Converted(
 )
 
 
+def _if_ahead(start: str) -> str | None:
+    """AWS refuses a write whose start is past, and such a start holds nothing back."""
+    try:
+        moment = datetime.fromisoformat(start)
+    except ValueError:
+        raise ValueError("expected a time such as 2030-01-31T12:00:00Z") from None
+    moment = moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
+    return moment.strftime("%Y-%m-%dT%H:%M:%SZ") if moment > datetime.now(UTC) else None
+
+
 class Schedule(MarkedInDescription):
     name = "aws.scheduler_schedule"
     doc = "Has EventBridge Scheduler call a target at set times."
@@ -68,7 +80,9 @@ nightly:
 """
     notes = f"""\
 {NOTES}
-Each write replaces the whole schedule, an adoption too, so a `rate` with no `start_date` may count anew from then.
+Each write replaces the whole schedule, an adoption too, and leaves out a `start_date` that is past, which AWS
+would refuse. So a `rate` that has begun may count anew from then: use `cron` for a fixed hour.
+
 There is no `action_after_completion`: a schedule that deleted itself would be made again by the next run.
 """
     key = {
@@ -88,7 +102,7 @@ There is no `action_after_completion`: a schedule that deleted itself would be m
             "FlexibleTimeWindow", "How late a call may come.", default={"mode": "OFF"}, exact=True
         ),
         "state": member("State", "Whether it runs.", default="ENABLED"),
-        "start_date": member("StartDate", "No call comes before this time.", default=None),
+        "start_date": member("StartDate", "No call comes before this time.", default=None, normalize=_if_ahead),
         "end_date": member("EndDate", "No call comes after this time.", default=None),
         "kms_key_arn": member("KmsKeyArn", "A KMS key that encrypts the input.", default=None),
         "description": DESCRIPTION,
@@ -112,3 +126,6 @@ There is no `action_after_completion`: a schedule that deleted itself would be m
     data = [Nothing()]
     absent = ("ResourceNotFoundException",)
     passing = {"ValidationException:must allow AWS EventBridge Scheduler to assume the role": 4, "ConflictException": 1}
+
+    def adjusted(self, operation: str, request: Reply, facts: Values) -> Reply:
+        return request | {"StartDate": _if_ahead(str(request["StartDate"]))} if "StartDate" in request else request

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from typing import Any
+from collections.abc import Sequence
+from typing import Any, ClassVar
 
 from gitstate.sdk import Live, Values
 from gitstate_aws.declared import Converted, DeclaredType, InTerraform, keyed
@@ -39,7 +40,7 @@ class FunctionPart(DeclaredType):
     permissions = allow("lambda", scan="ListFunctions")
 
     service = "lambda"
-    absent = ABSENT
+    absent: ClassVar[Sequence[str]] = ABSENT
     passing = PASSING
 
     def parents(self, spec: Member) -> list[Any]:
