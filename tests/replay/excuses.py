@@ -18,6 +18,8 @@ def excuse(sample, crash, peers):
         return "the snapshot may be another call's reply"
     if (time := re.fullmatch(r"Invalid isoformat string: '(.*)'", str(crash.error))) and not _is_time(time[1]):
         return "edited: botocore can't read that time either"
+    if str(crash.error).startswith("not valid JSON") and "'{...}'" in repr(sample.value):
+        return "edited: a document is cut out"
     member = crash.error.args[0] if isinstance(crash.error, KeyError) else None
     parts = shapes.structures(sample.shape, sample.value)
     lacking = {shape.name: shape for shape, value in parts if member in shape.members and member not in value}

@@ -29,6 +29,9 @@ _BY_NAME = {
 _SETTLED = re.compile(r"(?i)available|active|enabled|running|issued|ready|associated|attached|successful|succeeded")
 _SCALARS = {"integer": 1, "long": 1, "float": 1.0, "double": 1.0, "timestamp": MOMENT, "blob": WORD.encode()}
 _NOTHING = {"boolean": bool, "list": list}
+_EXCLUDED = {  # by another member, though the model doesn't say so
+    ("SecurityGroupRule", name) for name in ("CidrIpv6", "PrefixListId", "ReferencedGroupInfo")
+}
 CHOICES = range(4)
 _DEEPEST_NAME = 3  # further down, a `Name` is some part's and not the object's
 
@@ -126,7 +129,7 @@ class Maker:
             is_paging = len(within) <= 2 and shapes.PAGING.search(key)
             if is_paging or each.name in within or (shapes.TROUBLE.search(key) and not self.style.troubled):
                 value |= {key: _NOTHING[each.type_name]()} if each.type_name in _NOTHING else {}
-            elif (shape.name, key) not in self.style.without:
+            elif (shape.name, key) not in self.style.without and (shape.name, key) not in _EXCLUDED:
                 value[key] = self.full(each, key, within)
         return value
 
