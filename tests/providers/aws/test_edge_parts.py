@@ -43,6 +43,33 @@ def test_a_function_is_published_unless_told_not_to_and_after_a_failure(ministac
     assert_settled(ministack, project)
 
 
+def test_published_code_that_no_commit_declared_is_data(ministack, project):
+    cloudfront, config = ministack.client("cloudfront"), {"Comment": "", "Runtime": "cloudfront-js-2.0"}
+    made = cloudfront.create_function(Name="app", FunctionConfig=config, FunctionCode=code(1).encode())
+    cloudfront.publish_function(Name="app", IfMatch=made["ETag"])
+    project.apply({"it": function(2, publish=False) | {"adopt": True, "deletion": "if_empty"}})
+    assert "code that no commit declared" in refusal_of(project.apply({}, status=1))
+
+
+def test_a_header_whose_flags_are_all_off_is_still_a_header(ministack, project):
+    def policy(**more):
+        headers = {"frame_options": {"frame_option": "DENY", "override": True}, **more}
+        return {"it": named("cloudfront_response_headers_policy", "shop", security_headers_config=headers)}
+
+    project.apply(policy())
+    for resources in (policy(content_type_options={"override": False}), policy()):
+        assert project.apply(resources).changes == ["update it"]
+        assert_settled(ministack, project)
+
+
+def test_a_policy_that_was_created_under_adopt_follows_the_stated_deletion(ministack, project):
+    top = "adopt: true\ndeletion: if_empty"
+    for comment in ("first", "second"):
+        project.apply({"it": named("cloudfront_origin_request_policy", "shop", comment=comment, **NOTHING)}, top)
+    assert_settled(ministack, project)
+    assert project.apply({}, top).changes == ["delete it"]
+
+
 def test_a_distribution_uses_them_and_lets_go_before_they_are_deleted(ministack, project):
     parts = {
         "cache": named("cloudfront_cache_policy", "shop", parameters_in_cache_key_and_forwarded_to_origin=NOTHING),

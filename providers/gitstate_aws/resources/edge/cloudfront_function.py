@@ -143,5 +143,6 @@ gitstate doesn't wait while it spreads. With `ignore` on `code`, someone else's 
             self.send("PublishFunction", facts)
 
     def contents(self, live: Live) -> str | None:
-        declared = [each.get("code") for each in live.declared]
-        return self.data[0].words if is_known(declared) and live.properties.get("code") not in declared else None
+        declared, shape = [each.get("code") for each in live.declared], Scalar(TEXT)
+        versions = [live.properties.get("code"), *map(shape.read, described(live).document.get("LiveCode", ()))]
+        return self.data[0].words if is_known(declared) and any(code not in declared for code in versions) else None

@@ -1,6 +1,6 @@
 from __future__ import annotations
 
-from gitstate_aws.declared import member
+from gitstate_aws.declared import Nested, member
 from gitstate_aws.fields import one_of
 from gitstate_aws.resources.edge.exactly import EXACTLY
 from gitstate_aws.resources.edge.policies import COMMENT_PROPERTY, Policy, names
@@ -42,7 +42,8 @@ secure:
         "comment": COMMENT_PROPERTY,
     }
     nested = {f"AccessControl{each}": names() for each in ("AllowOrigins", "AllowHeaders", "ExposeHeaders")} | {
-        "AccessControlAllowMethods": names(_METHODS)
+        "AccessControlAllowMethods": names(_METHODS),
+        "SamplingRate": Nested(default=0),
     }
     plain = "*_config"
 

@@ -14,21 +14,23 @@ from gitstate_aws.declared.calling import Described
 from gitstate_aws.fields import TEXT
 from gitstate_aws.tags import OWNER, Tags
 
-_MARKED = re.compile(rf"(.*?) ?\[{OWNER}=([^\]]+)\]", re.DOTALL)
+_MARKED = re.compile(rf"(.*?) ?\[{OWNER}=([^\]]+?)( made)?\]", re.DOTALL)
 
 NOTES = """\
 It can't be tagged, so its {0} ends with the owner mark, `[gitstate:owner=PROJECT/ENVIRONMENT]`. One that loses
-that ending is a conflict until it is adopted again.
+that ending is a conflict until it is adopted again. Where another type would get `gitstate:created-by`, the owner is
+followed by `made`, if there is room.
 """
 
 
-def _split(comment: str) -> tuple[str, str | None]:
+def _split(comment: str) -> tuple[str, str | None, str | None]:
+    """The user's text, the owner and the creator."""
     marked = _MARKED.fullmatch(comment)
-    return (marked[1], marked[2]) if marked else (comment, None)
+    return (marked[1], marked[2], marked[3] and marked[2]) if marked else (comment, None, None)
 
 
-def _joined(comment: str, owner: str | None) -> str:
-    return " ".join(filter(None, [comment, owner and f"[{OWNER}={owner}]"]))
+def _joined(comment: str, owner: str | None, creator: str | None = None) -> str:
+    return " ".join(filter(None, [comment, owner and f"[{OWNER}={owner}{' made' * (creator == owner)}]"]))
 
 
 def _declared(comment: str) -> str:
@@ -54,17 +56,20 @@ class Commented(DeclaredType):
     terraform: ClassVar[InTerraform | None] = InTerraform(options={"marked": False})
 
     def described(self, sighting: Sighting, tagged: Tags, properties: Values) -> Described:
-        owner = _split(sighting.document.get(self.comment_path) or "")[1]
-        return replace(super().described(sighting, tagged, properties), owner=owner)
+        _, owner, creator = _split(sighting.document.get(self.comment_path) or "")
+        return replace(super().described(sighting, tagged, properties), owner=owner, creator=creator)
 
     def facts(self, live: Live, **more: Any) -> dict[str, Any]:
-        return super().facts(live, owner=live.owner, **more)
+        return super().facts(live, owner=live.owner, creator=live.creator, **more)
 
     def adjusted(self, operation: str, request: Reply, facts: Values) -> Reply:
         if f"{self.noun}Config" not in request:
             return request
         path = f"{self.noun}Config.{self.comment_path}"
-        return paths.put(request, path, _joined(_split(paths.get(request, path) or "")[0], facts["owner"]))
+        comment = _split(paths.get(request, path) or "")[0]
+        whole = _joined(comment, facts["owner"], facts["creator"])
+        fits = len(whole) <= (self.longest_comment or len(whole))
+        return paths.put(request, path, whole if fits else _joined(comment, facts["owner"]))
 
     def preview(self, live: Live | None, desired: Desired, pending: Sequence[Values]) -> None:
         comment = {**(live.properties if live else {}), **desired.properties, **desired.key}.get("comment") or ""
@@ -75,8 +80,8 @@ class Commented(DeclaredType):
                 raise ProviderError(cause, f"Shorten `comment` by {excess}.")
 
     def create(self, desired: Desired) -> Live:
-        live = super().create(replace(desired, properties={**desired.properties, "owner": desired.owner}))
-        return replace(live, owner=desired.owner)
+        marks: dict[str, Any] = {"owner": desired.owner, "creator": desired.creator}
+        return replace(super().create(replace(desired, properties={**desired.properties, **marks})), **marks)
 
     def change(self, live: Live, desired: Desired, changes: Values) -> None:
         self.updates[0].apply(self, self._current(live), changes, changes)

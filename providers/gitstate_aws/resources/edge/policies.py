@@ -40,7 +40,7 @@ FORWARDED = {"Headers": names(), "Cookies": names(), "QueryStrings": names(), "H
 
 class Policy(Commented):
     notes = f"""\
-A lookup finds AWS's own policies too, by their names, which start with `Managed-`.
+A lookup finds AWS's own policies too, by their full names, such as `Managed-CachingDisabled`.
 
 {NOTES.format("comment")}"""
     key = {"name": keyed("Name", "The name.")}
