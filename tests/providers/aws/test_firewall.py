@@ -134,6 +134,14 @@ def test_anothers_web_acl_is_not_taken_off_a_resource(ministack, project):
     assert ([each["code"] for each in result.document["diagnostics"]], ministack.writes) == (["conflict"], [])
 
 
+def test_discover_leaves_firewall_managers_protections(aws, project):
+    for number, name in enumerate(["by-hand", "FMManagedShieldProtection05752bec"]):
+        aws.client("shield").create_protection(Name=name, ResourceArn=f"arn:aws:route53:::hostedzone/Z{number}")
+    project.commit({})
+    found = project.run("discover", "--type=aws.shield_protection", "--format=json").document["resources"]
+    assert [each["properties"]["name"] for each in found.values()] == ["by-hand"]
+
+
 def test_a_protections_health_check_is_swapped_and_goes_with_it(aws, project):
     def watched_by(check):
         key = {"shield_protection_id": ref("shielded.id"), "health_check_arn": ref(f"{check}.arn")}

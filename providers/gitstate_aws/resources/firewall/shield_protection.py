@@ -33,6 +33,7 @@ IP address is written `arn:aws:ec2:REGION:ACCOUNT:eip-allocation/ID`.
     id = "{Id}"
     finds = Read("DescribeProtection", "Protection")
     scans = Read("ListProtections", "Protections")
+    managed_by = "starts_with(Name || '', 'FMManagedShieldProtection') && 'Firewall Manager'"
     creates = Create("CreateProtection", "{Id: ProtectionId}", taken="ResourceAlreadyExistsException")
     deletes = Call("DeleteProtection", ProtectionId="{id}")
     tag_calls = TagCalls("TagResource", "UntagResource", "ListTagsForResource", ResourceARN="{arn}")
