@@ -33,7 +33,8 @@ A declared `ingress` or `egress` is the whole list, apart from AWS's last rule, 
 rule at a time. Those that deny are added first and removed last, unless the quota of rules leaves no room for that.
 
 For `tcp` and `udp`, `to_port` defaults to `from_port`. For `icmp` and `icmpv6`, `icmp_type` and `icmp_code` default to
--1, which is any. Other protocols have neither. A subnet that another owner's ACL governs is refused.
+-1, which is any. Other protocols have neither. A subnet that another owner's ACL governs is refused, unless that
+is the VPC's default one.
 """
 
 _LAST_NUMBER = 32766  # those above are AWS's
@@ -160,13 +161,13 @@ class Acl(AskedById):
     }
 
     def preview(self, live: Live | None, desired: Desired, pending: Sequence[Values]) -> None:
-        """AWS would move a subnet without a word."""
+        """AWS would move a subnet without a word. Every subnet starts in the default ACL, whoever manages that."""
         wanted = desired.properties.get("subnet_ids")
         ids = {each for each in wanted if isinstance(each, str)} if isinstance(wanted, list) else set()
         ids -= set(live.properties["subnet_ids"] if live else ())
         for subnet, (acl, _) in self._governing(ids).items():
             owner = tags.from_pairs(acl.get("Tags")).get(tags.OWNER)
-            if owner != desired.owner and (owner or not acl.get("IsDefault")):
+            if owner != desired.owner and not acl.get("IsDefault"):
                 message = f"{subnet} is governed by {acl['NetworkAclId']}, which belongs to {owner or 'somebody else'}"
                 raise ProviderError(message, "Take the subnet out of that ACL first.")
 

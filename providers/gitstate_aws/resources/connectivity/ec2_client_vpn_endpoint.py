@@ -1,5 +1,7 @@
 from __future__ import annotations
 
+from typing import Any
+
 from gitstate.sdk import Permissions, Values
 from gitstate_aws import tags
 from gitstate_aws.client import Reply
@@ -53,8 +55,11 @@ _OFF = {"enabled": False}
 
 
 def _meaning(options: Values) -> Values:
-    """AWS keeps the other members of what is switched off."""
+    """AWS keeps the other members of what is switched off, and a request should have none."""
     return {name: value for name, value in options.items() if value} if options.get("enabled") else _OFF
+
+
+_SWITCHED: dict[str, Any] = {"default": _OFF, "normalize": _meaning, "spell": _meaning}
 
 
 def _logs_alike(live: Values, declared: Values) -> bool:
@@ -109,10 +114,9 @@ It takes connections once it has an `aws.ec2_client_vpn_network_association`, an
                 "cloudwatch_log_group": "CloudwatchLogGroup",
                 "cloudwatch_log_stream": "CloudwatchLogStream",
             },
-            default=_OFF,
-            normalize=_meaning,
             satisfies=_logs_alike,
             fills_in=True,
+            **_SWITCHED,
         ),
         "description": member("Description", "What it is for.", default=""),
         "split_tunnel": member(
@@ -139,10 +143,10 @@ It takes connections once it has an `aws.ec2_client_vpn_network_association`, an
             "DisconnectOnSessionTimeout", "Whether users must then connect again themselves.", default=True
         ),
         "client_login_banner_options": member(
-            "ClientLoginBannerOptions", "Text that users see as they connect.", default=_OFF, normalize=_meaning
+            "ClientLoginBannerOptions", "Text that users see as they connect.", **_SWITCHED
         ),
         "client_connect_options": member(
-            "ClientConnectOptions", "A function that may refuse each connection.", default=_OFF, normalize=_meaning
+            "ClientConnectOptions", "A function that may refuse each connection.", **_SWITCHED
         ),
     }
     nested = {"Enabled": Nested(required=True)}

@@ -97,7 +97,7 @@ AWS tries the first delivery minutes after the create, so a run doesn't wait for
         ),
         "max_aggregation_interval": member(
             "MaxAggregationInterval",
-            "The seconds that one record covers.",
+            "The seconds that one record covers. For a transit gateway it is always 60.",
             schema={"type": "integer", "enum": [60, 600]},
             default=600,
             immutable=True,
@@ -149,15 +149,20 @@ AWS tries the first delivery minutes after the create, so a run doesn't wait for
             return request
         source = next(name for name in _SOURCES if facts.get(name))
         request |= {"ResourceType": _SOURCES[source][0], "ResourceIds": [facts[source]]}
-        return request | {"TrafficType": None} if source.startswith("transit") else request
+        return (
+            request | {"TrafficType": None, "MaxAggregationInterval": 60} if source.startswith("transit") else request
+        )
 
     @classmethod
     def conflicts(cls, key: Values, properties: Values) -> Problems:
         given = [name for name in _SOURCES if name in key]
         if len(given) != 1:
             yield (given or ["vpc_id"])[-1], f"a flow log has exactly one source: `{'`, `'.join(given or _SOURCES)}`"
-        elif given[0].startswith("transit") and key.get("traffic_type") in ("ACCEPT", "REJECT"):
-            yield "traffic_type", "a transit gateway's log has all of its traffic"
+        elif given[0].startswith("transit"):
+            if key.get("traffic_type") in ("ACCEPT", "REJECT"):
+                yield "traffic_type", "a transit gateway's log has all of its traffic"
+            if properties.get("max_aggregation_interval") == 600:
+                yield "max_aggregation_interval", "a transit gateway's log takes only 60"
         kind = properties.get("log_destination_type", "cloud-watch-logs")
         if kind == "cloud-watch-logs" and "iam_role_arn" not in properties:
             yield "log_destination_type", "a log group needs `iam_role_arn`, and a bucket `log_destination_type: s3`"
