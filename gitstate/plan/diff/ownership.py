@@ -44,10 +44,12 @@ def claim(version: Version, facts: Facts, found: Found, *, differs: bool) -> Gro
     objection = objection_to_unmarked(
         version.subject(found.key), found.client.scope, standing, differs=differs, adopt=adopt
     )
+    # Only the mark keeps an item from its parent's list, once the parent is another project's.
+    needs_mark = found.type.item_of and found.type.marks_beside and facts.standings.is_newly_declared(found)
     if objection is None:
-        return "unowned" if found.type.marks_beside and standing in ("unproven", "anothers") else None
+        return "unowned" if needs_mark or (found.type.marks_beside and standing in ("unproven", "anothers")) else None
     if facts.answers.moved_here(version, found):
-        return None
+        return "unowned" if needs_mark else None
     if isinstance(objection, NotOurs):
         return objection
     raise Refused(objection)

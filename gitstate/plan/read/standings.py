@@ -45,6 +45,13 @@ class Standings:
             return False
         return self.of(version, found) in ("unproven", "anothers")
 
+    def is_newly_declared(self, found: Found) -> bool:
+        """Whether the applied commit, or with none on record the base, didn't manage it."""
+        record, snapshots = self._lineage.record, (e.snapshot for e in self._old.versions(found) if is_managed(e))
+        if record.applied:
+            return all(each.tree.commit != record.applied for each in snapshots)
+        return record.exists or not any(each.is_base for each in snapshots)
+
     def is_as_declared(self, found: Found, version: Version) -> bool:
         """A value that came from a parameter or a secret may have been anything, but not since long ago."""
 

@@ -113,7 +113,7 @@ def ownership(trial: Trial) -> None:
     elif _has_marked_parent(trial):
         trial.doing = "keeping it, and declaring it again"
         trial.expect(trial.apply(trial.given, _RELEASE), {"release it": None} if live.owner else {})
-        trial.expect(trial.declare({}), {})
+        trial.expect(trial.declare({}), {"adopt it": None} if live.owner and trial.kind.item_of else {})
         trial.expect_ours()
 
     trial.doing = "deleting it"

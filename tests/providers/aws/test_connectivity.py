@@ -71,7 +71,7 @@ def test_a_table_moves_between_the_list_and_an_association(aws, project):
     aws.clear()
     project.apply(TABLES | {"s3": gateway("a"), "apart": joined("b")})
     project.apply(TABLES | {"s3": gateway("a", "b")})
-    assert aws.writes == []
+    assert aws.writes == ["CreateTags", "DeleteTags"]
     project.apply(TABLES | {"s3": gateway(), "apart": joined("b")})
     assert [each["RemoveRouteTableIds"] for each in sent(aws, "ModifyVpcEndpoint")] == [[id_of(aws, "a")]]
     assert project.apply(NETWORK | {"s3": gateway()}).changes[-1] == "delete b"
@@ -88,6 +88,19 @@ def test_another_projects_table_outlasts_the_endpoints_list(aws, project):
     project.apply(TABLES | {"s3": gateway()})
     assert ec2.describe_vpc_endpoints()["VpcEndpoints"][0]["RouteTableIds"] == [key["route_table_id"]]
     assert project.apply(TABLES | {"s3": gateway(), "ours": joined("b")}, status=1).codes() == ["conflict"]
+
+
+def test_a_mark_outranks_the_lists_history_until_it_outlives_its_route(aws, project):
+    project.apply(TABLES | {"s3": gateway("b")})
+    project.apply(TABLES | {"s3": gateway()})
+    ec2, table = aws.client("ec2"), id_of(aws, "b")
+    (id,) = [each["VpcEndpointId"] for each in ec2.describe_vpc_endpoints()["VpcEndpoints"]]
+    theirs = Desired({"vpc_endpoint_id": id, "route_table_id": table}, {}, "app/default", under_another=True)
+    EndpointRoute(AwsProvider.connect({"region": "us-east-1"}, Runtime(lag=0))).create(theirs)
+    assert f"its route in {table}" in problems(project.apply(TABLES, status=1))
+    ec2.modify_vpc_endpoint(VpcEndpointId=id, RemoveRouteTableIds=[table])
+    project.apply(TABLES | {"s3": gateway("b")})
+    assert project.apply(TABLES | {"s3": gateway()}).changes == ["update s3"]
 
 
 def test_what_others_gave_an_endpoint_refuses_its_delete(aws, project):
@@ -140,6 +153,17 @@ def test_a_refusal_inside_a_reply_fails_the_run(aws, project):
     assert request["DeliverCrossAccountRole"] == more["deliver_cross_account_role"]
 
 
+def test_a_transit_gateways_log_has_the_only_interval_that_aws_takes(aws, project):
+    aws.client("s3").create_bucket(Bucket="records")
+    gateway_id = aws.client("ec2").create_transit_gateway()["TransitGateway"]["TransitGatewayId"]
+    key = {"transit_gateway_id": gateway_id, "log_destination": "arn:aws:s3:::records"}
+    project.apply({"it": resource("flow_log", key, log_destination_type="s3")})
+    assert [each["MaxAggregationInterval"] for each in sent(aws, "CreateFlowLogs")] == [60]
+    assert_settled(aws, project)
+    project.commit({"it": resource("flow_log", key, log_destination_type="s3", max_aggregation_interval=600)})
+    assert "takes only 60" in project.run("validate", status=1).stderr
+
+
 def acl_rule(number, action, port):
     return {"rule_no": number, "action": action, "protocol": "tcp", "from_port": port, "cidr_block": "0.0.0.0/0"}
 
@@ -170,6 +194,15 @@ def test_a_subnet_is_not_taken_from_a_strangers_acl(aws, project):
     aws.clear()
     assert "somebody else" in problems(project.apply(rest | {"acl": acl()}, top="removed: {theirs: keep}", status=1))
     assert aws.writes == []
+
+
+def test_a_new_subnet_leaves_a_default_acl_that_another_project_manages(aws, project):
+    project.apply(NETWORK)
+    ec2 = aws.client("ec2")
+    (default,) = ec2.describe_network_acls(Filters=[{"Name": "vpc-id", "Values": [id_of(aws, "shop")]}])["NetworkAcls"]
+    ec2.create_tags(Resources=[default["NetworkAclId"]], Tags=[{"Key": "gitstate:owner", "Value": "network/default"}])
+    project.apply(NETWORK | {"a": subnet("a"), "acl": acl()})
+    assert_settled(aws, project)
 
 
 def test_the_default_acl_takes_a_subnet_back(aws, project):
@@ -273,10 +306,12 @@ def test_a_vpns_address_and_added_routes_refuse_a_delete(aws, project):
         client_cidr_block="10.9.0.0/22",
         server_certificate_arn="arn:c",
         authentication_options=ways,
+        connection_log_options={"enabled": False, "cloudwatch_log_group": "unused"},
     )
     rest = NETWORK | {"a": subnet("a")}
     key = {"client_vpn_endpoint_id": ref("vpn.id"), "subnet_id": ref("a.id")}
     project.apply(rest | {"vpn": vpn, "in": resource("ec2_client_vpn_network_association", key)})
+    assert sent(aws, "CreateClientVpnEndpoint")[0]["ConnectionLogOptions"] == {"Enabled": False}
     (endpoint,) = aws.memory["client_vpn"].values()
     endpoint["routes"] = [{"DestinationCidr": "0.0.0.0/0", "TargetSubnet": id_of(aws, "a"), "Origin": "add-route"}]
     said = problems(project.apply(rest, status=1))

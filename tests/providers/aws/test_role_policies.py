@@ -75,14 +75,16 @@ def test_the_lists_leave_alone_what_the_project_declares_apart(aws, project, nam
     assert on_role(aws) == ["a", "own"]
 
 
-def test_a_policy_moves_out_of_the_list_and_back_with_no_call(aws, project):
+def test_a_policy_moves_out_of_the_list_and_back_with_only_its_mark_written(aws, project):
     whole = listing(A, B, names=["own", "b"])
     project.apply(whole)
     aws.clear()
-    for resources in (listing(A) | attachment(B) | inline(name="b"), whole):
-        assert project.apply(resources).changes == []
-    assert aws.writes == []
-    assert project.apply(listing(A, B) | attachment(B)).changes == ["update role"]
+    assert project.apply(listing(A) | attachment(B) | inline(name="b")).changes == ["adopt attached", "adopt inline"]
+    assert (marks(aws), set(aws.writes)) == (["shop/default"] * 2, {"TagRole"})
+    assert_settled(aws, project)
+    assert sorted(project.apply(whole).changes) == ["release attached", "release inline"]
+    assert (marks(aws), set(aws.writes)) == ([], {"UntagRole"})
+    assert project.apply(listing(A, B) | attachment(B)).changes == ["update role", "adopt attached"]
     assert_settled(aws, project)
 
 
@@ -101,10 +103,27 @@ def test_a_role_of_ours_needs_no_room_for_the_mark(aws, project):
     assert project.apply(listing(A)).changes == ["delete attached"]
 
 
+def test_our_marks_leave_room_on_a_crowded_role(aws, project, other):
+    crowded = {"tags": {f"tag{number}": "" for number in range(39)}}
+    project.apply(listing(A, **crowded))
+    project.apply(listing(**crowded) | attachment(A) | inline())
+    assert_settled(aws, project)
+    apply_other(aws, other, attachment(B, "shop"))
+    assert (on_role(aws), marks(aws)) == (["a", "apart", "b", "own"], ["other/default"])
+
+
+def test_anothers_full_role_gets_no_policy(aws, project, other):
+    project.apply(listing())
+    aws.fail("TagRole", "LimitExceeded", 409)
+    apply_other(aws, other, attachment(B, "shop"), status=1)
+    assert on_role(aws) == ["own"]
+
+
 def test_the_role_moves_to_a_sibling_project_and_keeps_what_stayed_behind(aws, project):
     outputs, sibling = {"role": ref("role.name")}, HEADER.replace("project: shop", "project: roles")
-    project.commit(listing(A) | attachment(B) | inline(), path="shop/gitstate.yaml")
-    project.reconcile("--all")
+    for resources in (listing(A, B), listing(A) | attachment(B) | inline()):
+        project.commit(resources, path="shop/gitstate.yaml")
+        project.reconcile("--all")
     project.commit(listing(A), f"outputs: {json.dumps(outputs)}", sibling, "roles/gitstate.yaml")
     name = "${{ projects.roles.role }}"
     project.commit(attachment(B, name) | inline(role=name), path="shop/gitstate.yaml")

@@ -188,10 +188,13 @@ An endpoint that waits for its service's owner to accept it counts as ready, and
             )
             sighting = replace(sighting, document=document | next(lists, {}))
         live, tagged = super().parse(sighting, wanted), tags.from_pairs(document.get("Tags"))
-        apart = frozenset(table for table in document.get("RouteTableIds", ()) if item_marks.read(tagged, table))
+        apart = frozenset(table for table in document.get("RouteTableIds", ()) if item_marks.tag_for(table) in tagged)
         return replace(live, apart={"route_table_ids": apart}) if live and apart else live
 
     def change(self, live: Live, desired: Desired, changes: Values) -> None:
+        new = set(changes.get("route_table_ids") or ()) - set(live.properties["route_table_ids"])
+        if stale := sorted(described(live).tagged.keys() & map(item_marks.tag_for, new)):  # they outlived their routes
+            self.remove_tags(live, stale)
         listed = {"RouteTableIds": live.properties["route_table_ids"]}  # without those that are declared apart
         super().change(replace(described(live), document={**described(live).document, **listed}), desired, changes)
 
@@ -213,7 +216,9 @@ An endpoint that waits for its service's owner to accept it counts as ready, and
         )
 
     def parts(self, live: Live) -> dict[str, str]:
-        return super().parts(live) | additions.in_policy(live, live.properties.get("policy"))
+        """A marked route is an object of its own, whatever the list once said."""
+        apart = {f"{live.id}/{table}": f"its route in {table}" for table in live.apart.get("route_table_ids", ())}
+        return super().parts(live) | apart | additions.in_policy(live, live.properties.get("policy"))
 
     @classmethod
     def occupies(cls, values: Values) -> Iterable[Span]:

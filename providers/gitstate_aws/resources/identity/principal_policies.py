@@ -3,30 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import replace
 from typing import ClassVar
 
-from gitstate.sdk import Desired, Links, Live, Marking, ProviderError, Uncertain, Values
-from gitstate_aws import tags
-from gitstate_aws.declared import (
-    POLICY,
-    Call,
-    Create,
-    DeclaredType,
-    Nothing,
-    Parts,
-    Put,
-    Read,
-    Sighting,
-    described,
-    keyed,
-    member,
-)
+from gitstate.sdk import Links, NotYet, Values
+from gitstate_aws.client import Reply
+from gitstate_aws.declared import POLICY, Call, Create, DeclaredType, Nothing, Parts, Put, Read, Sighting, keyed, member
 from gitstate_aws.declared.calling import Described
 from gitstate_aws.fields import allow
-from gitstate_aws.resources.identity import item_marks
 from gitstate_aws.resources.identity.iam import NAME, POLICY_ARN, IamResource, link
+from gitstate_aws.resources.identity.item_marks import MarkedItem
 from gitstate_aws.tags import Tags
 
 
@@ -118,49 +104,21 @@ class InlinePolicy(PrincipalPolicy):
         cls.deletes = Call(f"Delete{cls.principal}Policy")
 
 
-class OfRole(PrincipalPolicy):
+class OfRole(MarkedItem, PrincipalPolicy):
     """A role can list its policies itself, so one that is declared apart is marked beside it."""
 
     principal = "Role"
-    marking = Marking.NEVER
-    marks_beside = True
     parent_fields = {"role": "aws.iam_role"}
     permissions = allow("iam", write="TagRole UntagRole")
     terraform = None  # there they are parts of the role
 
-    def described(self, sighting: Sighting, tagged: Tags, properties: Values) -> Described:
-        live = super().described(sighting, tagged, properties)
-        mark = item_marks.read(tags.from_pairs(sighting.document.get("Tags")), live.key[self.item])
-        return replace(live, owner=mark.get(tags.OWNER), creator=mark.get(tags.CREATOR))
+    def read_parent(self, id: str) -> Reply:
+        if reply := self.api.get("GetRole", RoleName=id):
+            return dict(reply["Role"])
+        raise NotYet(f"there is no role {id}", "Correct `role`, or make the role first.")
 
-    def create(self, desired: Desired) -> Live:
-        """The mark comes first, or a run of the role's owner could take the policy off again."""
-        key, owner, creator = desired.key, desired.owner, desired.creator
-        role = self.api.get("GetRole", RoleName=key["role"]).get("Role")
-        if not role:
-            raise ProviderError(f"there is no role {key['role']}", "Correct `role`, or make the role first.")
-        key = {**key, "role": role["RoleName"]}
-        # A role of ours speaks for it, if there is no room for another tag.
-        is_marked = self._mark(key, owner, creator, unless=[] if desired.under_another else ["LimitExceeded"])
-        try:
-            return replace(super().create(replace(desired, key=key)), owner=owner if is_marked else None)
-        except ProviderError as problem:
-            if is_marked and not isinstance(problem, Uncertain):
-                with suppress(ProviderError):
-                    self._mark(key, None, None)
-            raise
+    def tag_parent(self, id: str, pairs: list[dict[str, str]], unless: Sequence[str]) -> Reply:
+        return self.api.write("TagRole", unless=unless, RoleName=id, Tags=pairs)
 
-    def mark(self, live: Live, owner: str | None) -> None:
-        self._mark(described(live).key, owner, live.creator)
-
-    def remove(self, live: Live, force: bool) -> None:
-        super().remove(live, force)
-        if live.owner:
-            self.mark(live, None)
-
-    def _mark(self, key: Values, owner: str | None, creator: str | None, unless: Sequence[str] = ()) -> bool:
-        tag = item_marks.tag_for(key[self.item])
-        if owner:
-            pairs = tags.to_pairs({tag: item_marks.written(owner, creator)})
-            return bool(self.api.write("TagRole", unless=unless, RoleName=key["role"], Tags=pairs))
-        return bool(self.api.write("UntagRole", unless=self.absent, RoleName=key["role"], TagKeys=[tag]))
+    def untag_parent(self, id: str, name: str) -> None:
+        self.api.write("UntagRole", unless=self.absent, RoleName=id, TagKeys=[name])
