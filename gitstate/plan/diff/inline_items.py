@@ -59,6 +59,12 @@ def is_left_to_whole(item: Found, wholes: Mapping[ObjectId, Decision], old: OldO
     return _has(item.type, item.key, old.values_of(decision.version).get(name))
 
 
+def is_listed(item: Found, resolved: Mapping[ObjectId, Values]) -> bool:
+    """Whether its parent's list turns out to have it. `resolved` has what the run has given each object so far."""
+    whole = whole_of(item)
+    return whole is not None and _has(item.type, item.key, resolved.get(whole[0], {}).get(whole[1]))
+
+
 def declared_twice(old: OldObjects, decisions: Mapping[str, Decision]) -> Iterator[Finding]:
     """An entry of a mapping has a value, which the two declarations would take turns to set."""
     managed = [each for each in decisions.values() if is_managed(each.version) and not each.blocked]

@@ -117,7 +117,7 @@ class Removals:
         elif outcome == "delete":
             successor = self._decisions.get(version.address)
             has_successor = bool(successor and successor.version.declaration.type is found.type)
-            on_delete = found.live.on_delete
+            on_delete = {"stays_with_its_parent": True} if found.type.comes_with_parent else found.live.on_delete
             return _decision(outcome, version, old, deletion=deletion, on_delete=on_delete, has_successor=has_successor)
         elif outcome == "release" and standing is None:
             return _decision(outcome, version, old, deletion=deletion)

@@ -71,6 +71,12 @@ def test_a_strangers_is_a_conflict(aws, project, kind):
     assert project.apply({"it": theirs["it"] | {"adopt": True}}).changes == ["adopt it"]
 
 
+def test_a_diff_says_that_a_removed_one_stays(project):
+    project.commit(NETWORK | {"table": part("route_table")})
+    project.commit(NETWORK)
+    assert "stays_with_its_parent: true" in project.run("diff", "HEAD~1..HEAD").stdout
+
+
 def test_a_scan_doesnt_take_the_main_table_for_a_stray(aws, project):
     project.apply(NETWORK | {"table": part("route_table")})
     assert "no longer declares" not in project.run("discover", "--type=aws.route_table").stderr

@@ -28,7 +28,7 @@ class BuiltInPart(DeclaredType):
     def described(self, sighting: Sighting, tagged: Tags, properties: Values) -> Described:
         live = super().described(sighting, tagged, properties)
         outputs = {**live.outputs, "vpc_id": live.key["vpc_id"]}  # for one that was found by its id
-        return replace(live, outputs=outputs, on_delete={"stays_with_its_vpc": True})
+        return replace(live, outputs=outputs)
 
     def create(self, desired: Desired) -> Live:
         """gitstate then looks for it, and says this if reads never show it."""
