@@ -18,6 +18,7 @@ from gitstate.live.client import Client
 from gitstate.live.found import Found, ObjectId
 from gitstate.live.resolver import Referent, Resolver
 from gitstate.plan.decision import Decision
+from gitstate.plan.diff.inline_items import is_listed
 from gitstate.plan.diff.lists.decide import ListDecision
 from gitstate.plan.diff.matching import nothing_to_look_up
 from gitstate.plan.planner import Planned
@@ -38,6 +39,7 @@ class Steps:
         self._late_providers = LateProviders(planned, self.objects, inputs)
         self._gone: set[tuple[str, str]] = set()  # the same as `removed`, as their containers know them
         self._declared: dict[ObjectId, str] = {}  # what each finished step turned out to mean
+        self._resolved: dict[ObjectId, Values] = {}  # the declared properties of each object that is updated
         self._referred_to: dict[str, set[str]] = defaultdict(set)  # properties, which a create's reply may not tell
         declarations = [decision.version.declaration for decision in decisions.values()]
         for ref in references([part for each in declarations for part in (each.properties, each.provider.deferred)]):
@@ -71,7 +73,7 @@ class Steps:
             raise ProviderError(f"it is the object of {address} after all, so it is left alone", "Run again.")
         has_mark = found.type.marking is not Marking.NEVER
         old = handle(relogin(found.client), found.key, frozenset(() if has_mark else own_properties(found)))
-        if step.kind == "release":
+        if step.kind == "release" or (change.action == "delete" and is_listed(found, self._resolved)):
             old.mark(found.live, change.new_owner)
             return
         force = change.is_forced
@@ -115,6 +117,7 @@ class Steps:
             return replace(self._desired(change, handle.key, properties), ignored=declaration.ignore), planned
 
         assert found
+        self._resolved[found.id] = declared
         adopts = change is not None and change.action == "adopt"
         live = handle.mark(found.live, change.new_owner) if change and adopts else found.live
         live = handle.converge(live, desire, decision.dropped, fresh=adopts, sends=decision.sends, apart=decision.apart)

@@ -95,6 +95,13 @@ def test_a_marked_policy_is_released_to_the_list_which_can_then_drop_it(aws, pro
     assert project.apply(listing(names=[])).changes == ["update role"]
 
 
+def test_a_policy_stays_if_a_list_that_only_the_run_knows_has_it(aws, project):
+    project.apply(listing(names=[]) | attachment(A) | {"dropped": attachment(B)["attached"]})
+    project.apply(role(managed_policy_arns=f"${{{{ [resources.policy.arn, '{A}'] | unique }}}}") | policy())
+    assert (on_role(aws), marks(aws)) == (["a", "shop"], [])
+    assert_settled(aws, project)
+
+
 def test_a_role_of_ours_needs_no_room_for_the_mark(aws, project):
     aws.fail("TagRole", "LimitExceeded", 409)
     project.apply(listing(A) | attachment(B))
