@@ -49,7 +49,7 @@ A target group serves one balancer at a time. So renaming or replacing a balance
 has a healthy target. Declare the new balancer beside it with groups of its own, move DNS, and then remove the old one.
 
 A delete takes all its rules with it, so it needs `deletion: force` if any lacks our mark. Certificates other than the
-default one are left alone, and count as contents too.
+default one are each an `aws.lb_listener_certificate`, and count as contents too.
 """
     key = {
         "load_balancer_arn": text("The balancer.", "^arn:", required=True, holds=True),
@@ -121,7 +121,8 @@ default one are left alone, and count as contents too.
             return {}
         own = [each.get("certificate_arn") for each in (live.properties, *live.declared)]
         listed = self.api.items("DescribeListenerCertificates", "Certificates", ListenerArn=live.id)
-        return {arn: f"the certificate {arn}" for each in listed if (arn := each["CertificateArn"]) not in own}
+        others = (each["CertificateArn"] for each in listed if each["CertificateArn"] not in own)
+        return {f"{live.id}_{arn}": f"the certificate {arn}" for arn in others}
 
     @classmethod
     def occupies(cls, values: Values) -> Iterable[Span]:

@@ -115,8 +115,8 @@ needs a new name too. While the group serves traffic, that takes two commits, an
    with the weight 0.
 2. Once it has a healthy target, take the old group out of all three places.
 
-Targets are left to whatever registers them, such as an ECS service. They count as contents, save for as many as the
-project's own services have tasks.
+Targets are left to whatever registers them, such as an ECS service or an `aws.lb_target_group_attachment`. They count
+as contents, save for as many as the project's own services have tasks.
 """
     key = {"name": text("The name, of up to 32 characters.", f"^{NAME}", required=True)}
     properties = {
@@ -205,13 +205,16 @@ project's own services have tasks.
         self.set_attributes(live, attributes)
 
     def contents(self, live: Live) -> str | None:
-        """Only Terraform can declare a target."""
+        """Only Terraform declares a target as a part of its group."""
         port, attached = live.properties["port"], [each["target"] for each in live.declared if "target" in each]
         declared = {(each.get("target_id"), each.get("port") or port) for each in attached}
         found = [each["Target"] for each in self.steadily(targets.registered, self.api, live.id)]
         undeclared = sum((each["Id"], each.get("Port") or port) not in declared for each in found)
         others = undeclared - targets.of_own_services(self.connection.runtime, live)
         return f"{others} target{'s' * (others > 1)} that no service of ours registered" if others > 0 else None
+
+    def content_ids(self, live: Live) -> list[str]:
+        return [targets.id_of(live.id, each["Target"]) for each in self.steadily(targets.registered, self.api, live.id)]
 
     @classmethod
     def conflicts(cls, key: Values, properties: Values) -> Problems:

@@ -27,9 +27,16 @@ class Health(Enum):
 
 
 def registered(api: Client, group: str) -> list[Reply]:
-    """Without those that are leaving."""
-    found = api.read("DescribeTargetHealth", TargetGroupArn=group).get("TargetHealthDescriptions", ())
+    return staying(api.read("DescribeTargetHealth", TargetGroupArn=group))
+
+
+def staying(reply: Reply) -> list[Reply]:
+    found = reply.get("TargetHealthDescriptions", ())
     return [each for each in found if each.get("TargetHealth", {}).get("Reason") not in _LEAVING]
+
+
+def id_of(group: str, target: Reply) -> str:
+    return f"{group},{target['Id']},{target.get('Port', '')}"
 
 
 def health(api: Client, group: str) -> Health:

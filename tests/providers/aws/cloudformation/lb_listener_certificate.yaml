@@ -1,0 +1,1 @@
+type: AWS::ElasticLoadBalancingV2::ListenerCertificate

@@ -1,0 +1,1 @@
+none: CloudFormation has only a group's whole list of targets.
