@@ -7,6 +7,7 @@ from pathlib import Path
 from gitstate.report.types import index_page, type_page
 from gitstate.sdk import ResourceType
 from gitstate_aws import AwsProvider
+from gitstate_aws.terraform.other_names import LEFT_OUT
 from gitstate_kubernetes import KubernetesProvider
 from gitstate_postgres import PostgresProvider
 
@@ -22,10 +23,15 @@ def page(kind: type[ResourceType]) -> str:
     return type_page(kind).replace("\n```yaml", f"\n{what_it_has_run_on(kind)}\n\n```yaml", 1)
 
 
+def left_out() -> str:
+    intro = "`gitstate types aws_NAME` says how to write one of Terraform's other types. These two need a state:"
+    return f"\n## Left out\n\n{intro}\n\n" + "".join(f"- `{name}`: {why}\n" for name, why in LEFT_OUT.items())
+
+
 def pages() -> dict[str, str]:
     providers = (AwsProvider, KubernetesProvider, PostgresProvider)
     kinds = {kind.name: kind for provider in providers for kind in provider.types}
-    return {"README.md": index_page(kinds)} | {f"{name}.md": page(kind) for name, kind in kinds.items()}
+    return {"README.md": index_page(kinds) + left_out()} | {f"{name}.md": page(kind) for name, kind in kinds.items()}
 
 
 if __name__ == "__main__":

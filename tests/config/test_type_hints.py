@@ -20,7 +20,8 @@ HINTS = {
     "aws.alb_listener_rule": "called `aws.lb_listener_rule`",
     "aws_subnets": "`aws.subnet`? With `lookup: all`",
     "aws_caller_identity": "providers.aws.account_id",
-    "aws_s3_bucket_notification": "a part of `aws.s3_bucket` that config can't declare",
+    "aws_iam_access_key": "shows its secret only once",
+    "aws_s3_bucket_accelerate_configuration": "a part of `aws.s3_bucket` that config can't declare",
     "random_password": "`generate`",
     "kubernetes_cron_job_v1": "`kubernetes.object`, with `api_version: batch/v1` and `kind: CronJob`",
     "kubernetes.deployment": "`api_version: apps/v1` and `kind: Deployment`",
@@ -36,9 +37,8 @@ HINTS = {
     "aws.queue": "`aws.sqs_queue`?",
 }
 LACKING = """
-aws_rds_cluster aws_emr_cluster aws_vpn_gateway
-aws_dax_subnet_group aws_iot_policy aws_cloudwatch_event_bus aws_db_parameter_group aws_s3_object aws_lambda_code_signing_config
-aws_api_gateway_stage postgresql_function
+aws_emr_cluster aws_vpn_gateway aws_dax_subnet_group aws_iot_policy aws_cloudwatch_event_bus aws_api_gateway_stage
+aws_docdb_cluster aws_neptune_parameter_group postgresql_function
 """
 
 

@@ -181,3 +181,35 @@ def test_authentication_is_kept_as_it_is():
 )
 def test_what_aws_would_refuse_is_refused_first(kind, properties, field):
     assert [name for name, _ in kind.check({}, properties)] == [field]
+
+
+def target(address, **key):
+    key = {"target_group_arn": ref("web.arn"), "target_id": address, **key}
+    return {"type": "aws.lb_target_group_attachment", "key": key}
+
+
+@pytest.mark.slow
+def test_declared_targets_go_with_their_group_and_anothers_stop_it(aws, project):
+    project.apply(NETWORK | {"web": targets(), "one": target("10.0.0.5"), "two": target("10.0.0.6", port=8080)})
+    spelled_out = NETWORK | {"web": targets(), "one": target("10.0.0.5", port=80), "two": target("10.0.0.6", port=8080)}
+    assert project.apply(spelled_out).changes == []
+    elb = aws.client("elbv2")
+    group = elb.describe_target_groups()["TargetGroups"][0]["TargetGroupArn"]
+    theirs = {"TargetGroupArn": group, "Targets": [{"Id": "10.0.0.7", "Port": 80}]}
+    elb.register_targets(**theirs)
+    project.commit(NETWORK, "removed: {'*': if_empty}")
+    assert project.reconcile(status=1).codes() == ["holds_data"]
+    elb.deregister_targets(**theirs)
+    assert sorted(project.reconcile().changes) == ["delete one", "delete two", "delete web"]
+    assert elb.describe_target_groups()["TargetGroups"] == []
+
+
+@pytest.mark.slow
+def test_a_further_certificate_goes_with_its_listener(aws, project):
+    names = {name: tagged("acm_certificate", name, domain_name=f"{name}.example.com") for name in ("shop", "blog")}
+    stays, https = ZONES | names | {"front": balancer()}, listener(443)
+    https["properties"] |= {"protocol": "HTTPS", "certificate_arn": ref("shop.arn")}
+    key = {"listener_arn": ref("https.arn"), "certificate_arn": ref("blog.arn")}
+    project.apply(stays | {"https": https, "further": {"type": "aws.lb_listener_certificate", "key": key}})
+    assert sorted(project.apply(stays).changes) == ["delete further", "delete https"]
+    assert_settled(aws, project)

@@ -4,16 +4,12 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from gitstate.sdk import Live, Query, Values
+from gitstate_aws.client import Reply
 from gitstate_aws.declared import Call, Create, DeclaredType, Nothing, Read, Scalar, Sighting, keyed, member
 from gitstate_aws.fields import TEXT, allow, number, present
 from gitstate_aws.resources.balancing import targets
 
 _GROUP = Read("DescribeTargetGroups", "TargetGroups[].Port", TargetGroupArns=["{group}"])
-
-
-def _target(facts: Values) -> list[Values]:
-    zone = facts.get("availability_zone")
-    return [present({"Id": facts["target_id"], "Port": facts.get("port"), "AvailabilityZone": zone})]
 
 
 class TargetGroupAttachment(DeclaredType):
@@ -51,8 +47,10 @@ A run waits neither for a new target to be healthy nor for an old one to drain. 
     iam_prefix = "elasticloadbalancing"
     id = "{Attachment}"
     finds = Read("DescribeTargetHealth")
-    creates = Create("RegisterTargets", Targets=_target)
-    deletes = Call("DeregisterTargets", Targets=_target)
+    scans = None
+    is_listed = False
+    creates = Create("RegisterTargets")
+    deletes = Call("DeregisterTargets")
     data = [Nothing()]
     absent = ("TargetGroupNotFound",)
     passing = {"InvalidTarget": 4, "AccessDenied:invoke": 2}  # an instance that is starting, or a new permission
@@ -71,5 +69,12 @@ A run waits neither for a new target to be healthy nor for an old one to drain. 
             for target in (one["Target"] for one in targets.staying(each.document)):
                 yield replace(each, document=target | {"Attachment": targets.id_of(group, target)})
 
-    def scan(self) -> list[Query]:
-        return []
+    def adjusted(self, operation: str, request: Reply, facts: Values) -> Reply:
+        if operation not in (self.creates.operation, self.deletes.operation):
+            return request
+        target = {
+            "Id": facts["target_id"],
+            "Port": facts.get("port"),
+            "AvailabilityZone": facts.get("availability_zone"),
+        }
+        return request | {"Targets": [present(target)]}
