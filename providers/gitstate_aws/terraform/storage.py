@@ -35,6 +35,10 @@ def _has_acl(attributes: Values, bucket: Live) -> bool:
     return attributes.get("acl") in (None, "", bucket.properties["acl"])
 
 
+def _replication(attributes: Values) -> Values:
+    return {"replication_configuration": attributes.get("replication_configuration")}
+
+
 def _database(attributes: Values, live: Live) -> Values:
     return {**outputs("arn")(attributes, live), "id": live.outputs["resource_id"]}
 
@@ -47,7 +51,7 @@ TYPES = {
         DbProxy, {"name": "db_proxy_name"}, "connection_pool_config", lingers=lambda proxy: True
     ),
     "aws_dynamodb_table": named(Table, "stream_arn"),
-    "aws_s3_bucket": TerraformType(Bucket, _BUCKET, seed=outputs("arn"), force="force_destroy"),
+    "aws_s3_bucket": TerraformType(Bucket, _BUCKET, seed=outputs("arn"), force="force_destroy", declares=_replication),
     "aws_s3_bucket_accelerate_configuration": _setting(
         "acceleration",
         "acceleration_status",

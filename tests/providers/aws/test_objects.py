@@ -168,3 +168,37 @@ def test_a_functions_permission_comes_before_the_notification(aws, project):
     result = project.apply(FILES | {"events": events(lambda_function=[target]), "may_call": permission}, status=1)
     changes = {each["address"]: each for each in result.document["changes"]}
     assert changes["may_call"]["id"] in changes["events"]["after"]
+
+
+def test_anothers_replication_and_inventory_are_data_and_our_own_are_not(aws, project):
+    def part(kind, key, **properties):
+        return {"type": f"aws.s3_bucket_{kind}", "key": {"bucket": ref("files.id"), **key}, "properties": properties}
+
+    parts = {
+        "copies": part(
+            "replication_configuration",
+            {},
+            role="arn:aws:iam::123456789012:role/copier",
+            rule=[{"id": "all", "status": "Enabled", "destination": {"bucket": "arn:aws:s3:::shop-copies"}}],
+        ),
+        "list": part(
+            "inventory",
+            {"name": "weekly"},
+            included_object_versions="All",
+            schedule={"frequency": "Weekly"},
+            destination={"bucket": {"bucket_arn": "arn:aws:s3:::shop-copies", "format": "CSV"}},
+        ),
+    }
+    project.apply(VERSIONED | parts)
+    said = project.apply({}, "removed: {copies: keep, list: keep}", status=1).stderr
+    assert ("replication rules" in said, "the inventory weekly" in said) == (True, True)
+    project.apply(VERSIONED | parts)
+    project.commit({})
+    assert len(project.reconcile("--allow-mass-delete").changes) == 3
+
+
+def test_a_grant_to_the_owner_is_refused_since_no_read_would_show_it(aws, project):
+    project.apply(FILES)
+    grant = {"id": aws.client("s3").get_bucket_acl(Bucket="shop-files")["Owner"]["ID"], "permission": "FULL_CONTROL"}
+    files = named("s3_bucket", "shop-files", acl=[grant], object_ownership="ObjectWriter")
+    assert "lists the bucket's owner" in project.apply({"files": files}, status=1).stderr

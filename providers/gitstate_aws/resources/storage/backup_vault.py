@@ -41,7 +41,11 @@ over, and AWS doesn't show how many it was given, so gitstate neither makes nor 
     key = {"name": keyed("BackupVaultName", "The name.", pattern=r"^[\w-]{2,50}$")}
     properties = {
         "kms_key_arn": member(
-            "EncryptionKeyArn", "The key for its backups. By default, AWS's own.", immutable=True, open_ended=True
+            "EncryptionKeyArn",
+            "The ARN of the key for its backups, and not of an alias. By default, AWS's own.",
+            pattern="^arn:.*:key/",
+            immutable=True,
+            open_ended=True,
         ),
         "policy": member("Policy", "Who may use the vault.", shape=POLICY, default=None),
         "notifications": member(

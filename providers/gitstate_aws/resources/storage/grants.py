@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from gitstate.sdk import Values
+from gitstate.sdk import ProviderError, Values
 from gitstate_aws.client import Reply
 from gitstate_aws.fields import TEXT, list_of, one_of, record
 
@@ -61,6 +61,8 @@ def render(value: Any) -> list[Reply]:
 
 def carry_owner(current: Reply, request: Reply) -> None:
     owner, policy = current["Owner"]["ID"], request["AccessControlPolicy"]
+    if any(grant["Grantee"].get("ID") == owner for grant in policy["Grants"]):
+        raise ProviderError("`acl` lists the bucket's owner, who always has full control", "Remove that grant.")
     policy["Owner"] = {"ID": owner}
     policy["Grants"].insert(0, *render([{"id": owner, "permission": "FULL_CONTROL"}]))
 

@@ -68,10 +68,11 @@ Bucket names are global, so a bucket belongs to the account and `region` is a pr
 region, replaces the bucket, and S3 may take an hour to free the name for another region.
 
 A bucket with objects, old versions or delete markers is deleted or replaced only with `deletion: force`, which empties
-it first. So is one with an event notification or a policy statement that no commit declared. Each `aws.s3_object` that
-the same run deletes doesn't count.
+it first. So is one with an event notification, replication, an inventory or a policy statement that no commit declared.
+What the same run deletes, such as an `aws.s3_object`, doesn't count.
 
-`acl` is all that others may do. CloudFront adds a grant to the bucket for its logs: list that too, or leave `acl` out.
+`acl` is all that others than the owner may do. CloudFront adds a grant to the bucket for its logs: list that too,
+or leave `acl` out.
 
 The mark goes into the create call, and is set again if the endpoint dropped it, as moto does. On a loopback
 endpoint, an unmarked bucket with no tags, contents or settings is taken for such a create that was cut short, and
@@ -97,7 +98,8 @@ and grants of logs, the least size for transitions, and blocked kinds of encrypt
         "s3",
         read="ListBucket ListBucketVersions GetBucketTagging GetBucketVersioning GetBucketPolicy GetBucketCORS"
         " GetBucketPublicAccessBlock GetBucketOwnershipControls GetEncryptionConfiguration GetLifecycleConfiguration"
-        " GetBucketWebsite GetBucketLogging GetBucketNotification GetBucketAcl ListAllMyBuckets",
+        " GetBucketWebsite GetBucketLogging GetBucketNotification GetBucketAcl ListAllMyBuckets"
+        " GetReplicationConfiguration GetInventoryConfiguration",
         write="CreateBucket DeleteBucket TagResource PutBucketTagging PutBucketVersioning PutBucketPolicy"
         " DeleteBucketPolicy PutBucketCORS PutBucketPublicAccessBlock PutBucketOwnershipControls"
         " PutEncryptionConfiguration PutLifecycleConfiguration PutBucketWebsite DeleteBucketWebsite PutBucketLogging"
@@ -273,9 +275,10 @@ and grants of logs, the least size for transitions, and blocked kinds of encrypt
     def parts(self, live: Live) -> dict[str, str]:
         calls = self._calls_for(live)
         parts = additions.in_policy(live, SETTINGS["policy"].parse(calls.setting("policy")))
-        if not additions.is_declared(live, "notification") and _notifies(calls):
-            parts[f"{live.id}:notification"] = "event notifications"
-        return parts
+        apart = _declared_apart(calls)
+        if additions.is_declared(live, "replication_configuration"):  # as Terraform's bucket can
+            apart.pop("replication", None)
+        return parts | {f"{live.id}:{name}": words for name, words in apart.items()}
 
     @classmethod
     def declarable(cls, key: Values, properties: Values) -> Values:
@@ -290,7 +293,7 @@ and grants of logs, the least size for transitions, and blocked kinds of encrypt
             reply = calls.setting(name)
             if reply and (setting.parse(reply) != setting.field.default or reply.get("Status") == "Suspended"):
                 return False
-        return not _notifies(calls)
+        return not _declared_apart(calls)
 
     def remove(self, live: Live, force: bool) -> None:
         calls = self._calls_for(live)
@@ -310,8 +313,17 @@ def _has_abac(calls: BucketCalls) -> bool:
     return False
 
 
-def _notifies(calls: BucketCalls) -> bool:
-    return bool(calls.read("GetBucketNotificationConfiguration").keys() - {"ResponseMetadata"})
+def _declared_apart(calls: BucketCalls) -> dict[str, str]:
+    """The settings that are objects of other types, by the ends of their ids."""
+    pages = calls.pages("ListBucketInventoryConfigurations")
+    names = (each["Id"] for page in pages for each in page.get("InventoryConfigurationList", ()))
+    found = {f"inventory:{name}": f"the inventory {name}" for name in names}
+    if calls.read("GetBucketNotificationConfiguration").keys() - {"ResponseMetadata"}:
+        found["notification"] = "event notifications"
+    reply = calls.read("GetBucketReplication", unless=["ReplicationConfigurationNotFoundError"])
+    if reply.get("ReplicationConfiguration"):
+        found["replication"] = "replication rules"
+    return found
 
 
 def _empty(calls: BucketCalls) -> None:
