@@ -148,7 +148,7 @@ def test_a_webhook_goes_with_its_project_only_if_it_is_ours(aws, project):
     assert len(project.reconcile("--allow-mass-delete").changes) == 2
 
 
-def test_credentials_are_sent_with_their_version_and_never_shown(ministack, project):
+def test_credentials_are_sent_with_their_version_and_never_shown(ministack, project, edited):
     runs = [project.apply(connection("hunter-1"))]
     assert_settled(ministack, project)
     runs.append(project.apply(connection("hunter-2", 2, kms_key_identifier="alias/shop")))
@@ -158,6 +158,9 @@ def test_credentials_are_sent_with_their_version_and_never_shown(ministack, proj
     assert f"[gitstate:owner={OURS}]" in update["Description"]
     assert "[gitstate:version=2]" in update["Description"]
     assert not any("hunter" in run.stdout + run.stderr for run in runs)
+    edited["DescribeConnection"] = lambda reply: reply.update(KmsKeyIdentifier="alias/shop")
+    project.apply(connection("hunter-2", 2, kms_key_identifier="alias/shop", description="Parcels"))
+    assert sent(ministack, "UpdateConnection")[-1]["KmsKeyIdentifier"] == "alias/shop"
 
 
 def test_refused_credentials_fail_the_run(ministack, project, edited):
@@ -182,14 +185,24 @@ def test_a_schedule_that_has_begun_can_still_be_changed(ministack, project, edit
 
 
 def test_a_pipeline_does_not_keep_the_trigger_that_aws_implied(aws, project, edited):
-    def resources(branch):
+    def resources(branch, **more):
         kind = {"owner": "AWS", "version": "1"}
         source = {"name": "Code", "category": "Source", "provider": "CodeStarSourceConnection", **kind}
         stages = [
             {"name": "Source", "action": [source | {"configuration": {"BranchName": branch}}]},
             {"name": "Wait", "action": [{"name": "Ask", "category": "Approval", "provider": "Manual", **kind}]},
         ]
-        return {"it": named("codepipeline", "shop", role_arn=ROLE, artifact_store=[{"location": "shop"}], stage=stages)}
+        return {
+            "it": named(
+                "codepipeline",
+                "shop",
+                role_arn=ROLE,
+                artifact_store=[{"location": "shop"}],
+                stage=stages,
+                pipeline_type="V2",
+                **more,
+            )
+        }
 
     trust = {"Statement": [{"Effect": "Allow", "Principal": {"Service": "codepipeline.amazonaws.com"}}]}
     aws.client("iam").create_role(RoleName="runner", AssumeRolePolicyDocument=json.dumps(trust))
@@ -199,6 +212,17 @@ def test_a_pipeline_does_not_keep_the_trigger_that_aws_implied(aws, project, edi
     edited["GetPipeline"] = lambda reply: reply["pipeline"].update(triggers=implied)
     project.apply(resources("trunk"))
     assert ["triggers" in update["pipeline"] for update in sent(aws, "UpdatePipeline")] == [False]
+
+    push = {"source_action_name": "Code", "push": pushes["push"]}
+    project.apply(resources("main", trigger=[{"provider_type": "CodeStarSourceConnection", "git_configuration": push}]))
+    assert project.apply(resources("main")).changes == []
+
+    def masked(reply):
+        reply["pipeline"]["stages"][1]["actions"][0]["configuration"] = {"ClientSecret": "****"}
+
+    edited["GetPipeline"] = masked
+    refused = project.apply(resources("main", execution_mode="QUEUED"), status=1)
+    assert "overwrite `ClientSecret` of the action Ask" in refused.stderr
 
 
 def test_a_state_machine_with_executions_goes_only_by_force(aws, project):

@@ -1,5 +1,6 @@
 from __future__ import annotations
 
+from dataclasses import replace
 from typing import Any
 
 from gitstate.sdk import Desired, Live, Permissions, ProviderError, Values
@@ -16,6 +17,7 @@ from gitstate_aws.declared import (
     Read,
     Record,
     Scalar,
+    Sighting,
     Slot,
     Sometimes,
     TagCalls,
@@ -76,13 +78,14 @@ def _settings(stages: Any) -> Any:
     return paths.get(stages, "[].action[].[configuration, environment_variables[].value]")
 
 
-def _implied_triggers(pipeline: Values) -> list[Values]:
+def _has_only_implied_triggers(pipeline: Values) -> bool:
     """Those that AWS shows for a pipeline that has none: a push to the branch of each connection's source."""
     actions = paths.get(pipeline, "stages[].actions[] | [?actionTypeId.provider == 'CodeStarSourceConnection']") or ()
     pushes = {
         each["name"]: {"branches": {"includes": [paths.get(each, "configuration.BranchName")]}} for each in actions
     }
-    return [{"sourceActionName": name, "push": [push]} for name, push in pushes.items()]
+    implied = [{"sourceActionName": name, "push": [push]} for name, push in pushes.items()]
+    return all(each in implied for each in paths.get(pipeline, "triggers[].gitConfiguration") or ())
 
 
 class Pipeline(DeclaredType):
@@ -175,21 +178,29 @@ again: use `CodeStarSourceConnection`.
         stores += [document["artifactStore"]] if "artifactStore" in document else []
         return paths.overlaid(document, {"artifactStore": None, "artifactStores": stores})
 
+    def parse(self, sighting: Sighting, wanted: frozenset[str]) -> Live | None:
+        live = super().parse(sighting, wanted)
+        if live and _has_only_implied_triggers(described(live).document):
+            return replace(live, defaults={"trigger": live.properties["trigger"]})
+        return live
+
     def adjusted(self, operation: str, request: Reply, facts: Values) -> Reply:
         if "pipeline" not in request:
             return request
-        if "****" in (paths.get(request, "pipeline.stages[].actions[].configuration.OAuthToken") or ()):
-            cause = "a change would overwrite the `OAuthToken` of its GitHub action, which AWS doesn't show."
-            raise ProviderError(cause, "Give it a `CodeStarSourceConnection` action in that one's place.")
+        for action in paths.get(request, "pipeline.stages[].actions[]") or ():
+            if masked := [name for name, value in action.get("configuration", {}).items() if value == "****"]:
+                cause = (
+                    f"a change would overwrite `{masked[0]}` of the action {action['name']}, which AWS doesn't show."
+                )
+                remedy = "Declare it in `stage`. For GitHub, use a `CodeStarSourceConnection` action instead."
+                raise ProviderError(cause, remedy)
         stores = {each.get("region"): paths.put(each, "region", None) for each in request["pipeline"]["artifactStores"]}
         request = paths.put(request, "pipeline.artifactStore", stores.pop(None, None))
         return paths.put(request, "pipeline.artifactStores", stores or None)
 
     def change(self, live: Live, desired: Desired, changes: Values) -> None:
         """An implied trigger is not sent back, or it would go on following the branch that the source had."""
-        document = described(live).document
-        implied, shown = _implied_triggers(document), paths.get(document, "triggers[].gitConfiguration") or ()
-        if "trigger" not in desired.properties and all(each in implied for each in shown):
+        if "trigger" not in desired.properties and _has_only_implied_triggers(described(live).document):
             changes = {**changes, "trigger": None}
         super().change(live, desired, changes)
 

@@ -98,7 +98,7 @@ Neither emulator has `kms_key_identifier`, so a test checks the request.
         quick=True,
     )
     creates = Create("CreateConnection", "@", taken="ResourceAlreadyExistsException")
-    updates = [Patch("UpdateConnection")]
+    updates = [Patch("UpdateConnection", also="kms_key_identifier")]  # without one, it goes back to AWS's key
     deletes = Call("DeleteConnection")
     data = [
         Data(_UNDECLARED),
