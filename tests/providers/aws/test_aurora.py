@@ -277,3 +277,24 @@ def test_a_subnet_that_rds_leaves_out_of_a_proxy_never_replaces_it(ministack, pr
     assert list(project.apply(proxy("abcd")).change("replace", "it")["diff"]) == ["vpc_subnet_ids"]
     assert_settled(ministack, project)
     assert project.apply(proxy("bcd")).changes == []
+
+
+def test_an_options_password_is_write_only(aws, project):
+    def agent(*settings, **more):
+        option = {"option_name": "OEM_AGENT", "option_settings": list(settings)}
+        engine = {"engine_name": "oracle-ee", "major_engine_version": "19"}
+        return {"it": named("db_option_group", "agent", **engine, option=[option], **more)}
+
+    def password(version):
+        masked = {"OEM_AGENT": {"AGENT_REGISTRATION_PASSWORD": f"hunter-{version}"}}
+        return agent(option_settings_wo=masked, option_settings_wo_version=version)
+
+    refused = project.apply(agent({"name": "AGENT_REGISTRATION_PASSWORD", "value": "x"}), status=1)
+    assert "belongs in `option_settings_wo`" in refused.stderr
+    for version in (1, 2):
+        aws.clear()
+        run = project.apply(password(version))
+        (sent,) = (call.params["OptionsToInclude"] for call in aws.calls if call.operation == "ModifyOptionGroup")
+        assert sent[0]["OptionSettings"] == [{"Name": "AGENT_REGISTRATION_PASSWORD", "Value": f"hunter-{version}"}]
+        assert "hunter" not in run.stdout + run.stderr
+        assert_settled(aws, project)

@@ -4,13 +4,14 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from gitstate.sdk import Desired, Live, Permissions, Values
+from gitstate.sdk import Desired, Field, Live, Permissions, Values, is_known
 from gitstate_aws import additions
 from gitstate_aws.client import Reply
 from gitstate_aws.declared import (
     Call,
     Create,
     DeclaredType,
+    Entries,
     Items,
     Parts,
     Patch,
@@ -21,12 +22,17 @@ from gitstate_aws.declared import (
     Slot,
     arn,
     described,
+    in_tag,
     member,
+    paths,
 )
 from gitstate_aws.declared.calling import Calling
 from gitstate_aws.fields import TEXT, number
-from gitstate_aws.resources.databases import parameter_groups, rds
+from gitstate_aws.resource import Problems
+from gitstate_aws.resources.databases import deferred, parameter_groups, rds
+from gitstate_aws.secret_values import VERSION_TAG
 
+_MASKED = "option_settings_wo"
 _SETTING = Record({"name": Slot("Name", Scalar(TEXT), True), "value": Slot("Value", Scalar(TEXT, default=""), True)})
 _OPTION = Record(
     {
@@ -45,20 +51,24 @@ def _is_changed(setting: Values) -> bool:
     return (
         setting.get("IsModifiable", True)
         and "DefaultValue" in setting
-        and setting.get("Value") != setting["DefaultValue"]
+        and setting.get("Value") not in (setting["DefaultValue"], "****")
     )
 
 
 class _Options(Patch):
     def body(self, api: Calling, live: Live, wanted: Values, changes: Values) -> dict[str, Any]:
         before = {each["OptionName"]: each for each in described(live).document.get("Options", ())}
-        options = [_OPTION.write(each, None) for each in changes["option"]]
+        options, masked = [_OPTION.write(each, None) for each in wanted["option"]], wanted.get(_MASKED) or {}
         for option in options:
+            passwords = masked.get(option["OptionName"], {})
+            option["OptionSettings"] += [{"Name": name, "Value": value} for name, value in passwords.items()]
             given = {each["Name"] for each in option["OptionSettings"]}
             old = filter(_is_changed, before.pop(option["OptionName"], {}).get("OptionSettings", ()))
             option["OptionSettings"] += [
                 {"Name": each["Name"], "Value": each["DefaultValue"]} for each in old if each["Name"] not in given
             ]
+        if "option" not in changes:
+            options, before = [option for option in options if option["OptionName"] in masked], {}
         included = [{name: value for name, value in option.items() if value != []} for option in options]
         return {"OptionsToInclude": included or None, "OptionsToRemove": sorted(before) or None}
 
@@ -77,8 +87,9 @@ audit:
       - option_name: MARIADB_AUDIT_PLUGIN
 """
     notes = """\
-Changes reach the databases at once, and some options restart them. RDS masks a setting that is a password, so every run
-sends it again.
+Changes reach the databases at once, and some options restart them. RDS masks a setting that is a password, so that
+goes in `option_settings_wo`, as in `{OEM_AGENT: {AGENT_REGISTRATION_PASSWORD: ...}}`. No emulator masks one, so tests
+check only the requests for that and `option_settings_wo_version`.
 
 RDS refuses to delete a group while a snapshot refers to it, so a run warns and leaves it, and `orphans` lists it once
 the snapshots are gone. The run that deletes a database with a final snapshot, or moves it to another group, learns this
@@ -101,6 +112,15 @@ only at the delete: it fails there, and the next run passes. `deletion: keep` re
                 each["value"] for option in options or () for each in option.get("option_settings", ())
             ],
         ),
+        _MASKED: Field(
+            Entries(Entries()).describe(),
+            "By option, the settings that no plan can read. They are sent when their version or their source changes.",
+            sensitive=True,
+            sent_with=f"{_MASKED}_version",
+        ),
+        f"{_MASKED}_version": in_tag(
+            VERSION_TAG, number(0), f"Change this number to send `{_MASKED}` again.", default=None
+        ),
     }
     outputs = {"arn": arn("rds:og:{name}")}
     permissions = Permissions(
@@ -114,7 +134,7 @@ only at the delete: it fails there, and the next run passes. `deletion: keep` re
     finds = Read("DescribeOptionGroups", "OptionGroupsList")
     built_in = "starts_with(OptionGroupName || '', 'default:')"
     creates = Create("CreateOptionGroup", "OptionGroup", taken="OptionGroupAlreadyExistsFault")
-    updates = [_Options(Call("ModifyOptionGroup", ApplyImmediately=True), "option")]
+    updates = [_Options(Call("ModifyOptionGroup", ApplyImmediately=True), f"option {_MASKED}")]
     deletes = Call("DeleteOptionGroup")
     tag_calls = rds.TAG_CALLS
     data = [
@@ -130,6 +150,18 @@ only at the delete: it fails there, and the next run passes. `deletion: keep` re
 
     _declared: Mapping[str, Any] = {}  # each group's newest `option`
     _removed: frozenset[str] = frozenset()  # the groups that only history has
+
+    @classmethod
+    def conflicts(cls, key: Values, properties: Values) -> Problems:
+        yield from deferred.unpaired(properties, _MASKED)
+        config = Live("", None, declared=[properties])
+        for name in sorted(additions.declared(config, "option", "option_settings", "name")):
+            if name.endswith("PASSWORD"):
+                yield "option", f"RDS never shows {name} again, so it belongs in `{_MASKED}`"
+        if is_known(paths.get(properties, "option[].option_name || option")):
+            options = additions.declared(config, "option", "option_name")
+            for name in sorted(additions.declared(config, _MASKED) - options):
+                yield _MASKED, f"`option` doesn't have {name}"
 
     def recall(self, head: Sequence[Desired], past: Sequence[Desired]) -> None:
         self._declared = {

@@ -5,6 +5,7 @@ reads:
   labels: [list_tags_for_resource, {ResourceName: "=it.OptionGroupsList[0].OptionGroupArn"}]
 exists: it.OptionGroupsList
 tags: labels.TagList
+stubbed: [option_settings_wo, option_settings_wo_version]
 steps:
   - set: {engine_name: mariadb, major_engine_version: "10.6", option_group_description: Audit}
     replace: true
