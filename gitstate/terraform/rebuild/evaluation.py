@@ -101,8 +101,10 @@ class Match:
 
     @property
     def attributes(self) -> dict[str, object]:
+        """Only those that its type has in this version of the provider: Terraform can't show a state with others."""
         declared, row = self.instance.attributes, self.search.rule.row
-        return declared | dict(row.seed(declared, self.live) if row else {"id": self.live.id})
+        seed = row.seed(declared, self.live) if row else {"id": self.live.id}
+        return declared | {name: value for name, value in seed.items() if name in (self.instance.after or {})}
 
 
 Heir = Callable[[Instance, Search], Match | None]

@@ -46,8 +46,6 @@ It is made through Glue and with no query, so it needs none of Terraform's `buck
         Call("TagResource", ResourceArn="{arn}", TagsToAdd="{tags}"), "UntagResource", "GetTags", ResourceArn="{arn}"
     )
     data = [Sometimes("tables", Read("GetTables", "TableList", DatabaseName="{name}"))]
-    terraform = InTerraform(
-        options={"marked": False, "force": "force_destroy", "seed": lambda _, live: {"id": live.id}}
-    )
+    terraform = InTerraform(options={"marked": False, "force": "force_destroy"})
     absent = ("EntityNotFoundException",)
     passing = {"ConcurrentModificationException": 1}
