@@ -54,7 +54,9 @@ def _check_key(item: PlannedInstance, head: Evaluation, made: set[str]) -> None:
         sources = head.code.sources(instance.block, frozenset(name.partition(".")[0] for name in names))
         overwrites = rule.row and rule.row.native.create_overwrites and rule.row.marked and not rule.row.part
         # A child of what is yet to be made can't exist, but a name or a tag that is made from it may be taken.
-        may_be_taken = "create" in instance.actions and (overwrites or any("." in name for name in names))
+        fields = {name: field for field, name in rule.row.key.items()} if rule.row else {}
+        is_tag = any("." in fields.get(name, name) for name in names)
+        may_be_taken = "create" in instance.actions and (overwrites or is_tag)
         is_awaited = not sources.isdisjoint(head.checkout.unknown)  # such a plan is never applied
         if not is_awaited and (may_be_taken or not sources & made):
             remedy = "Make it of values that are known in a plan. One unknown entry makes a whole mapping unknown."
