@@ -18,7 +18,7 @@ def _cleaned(key: Values, attributes: Values) -> Values:
 
 def _object(attributes: Values, live: Live) -> Values:
     """The provider never reads the content, so content that differs is left out of the state."""
-    seed = {"id": live.id, "arn": live.outputs["arn"]}
+    seed = {"id": f"{attributes['bucket']}/{attributes['key']}", "arn": live.outputs["arn"]}
     data = object_content.bytes_of(attributes)
     if data is None or object_content.matches(live.properties["content"], object_content.hashed(data)):
         return seed

@@ -165,7 +165,10 @@ Redshift, OpenSearch, Snowflake or Iceberg can be looked up, and `gitstate tf` f
             "DeliveryStreamType == 'DirectPut'",
         )
     ]
-    terraform = InTerraform(id="{arn}")
+    terraform = InTerraform(
+        id="{arn}",
+        options={"write_only": ("http_endpoint_configuration", "redshift_configuration", "snowflake_configuration")},
+    )
     absent = ("ResourceNotFoundException",)
     passing = {
         "ConcurrentModificationException": 1,

@@ -7,7 +7,6 @@ from gitstate_aws.declared import (
     Call,
     Create,
     DeclaredType,
-    InTerraform,
     Items,
     Patch,
     Read,
@@ -79,7 +78,7 @@ CodeBuild registers it with the git host, for which the account or the project n
     data = [
         Sometimes("a secret that was entered by hand at the git host", "manualCreation || host == 'GITHUB_ENTERPRISE'")
     ]
-    terraform = InTerraform(id="{project_name}")
+    terraform = None  # only its create shows `secret`, so whatever refers to that would be emptied by the next run
     absent = ("ResourceNotFoundException",)
 
     def tidied(self, document: Reply) -> Reply:

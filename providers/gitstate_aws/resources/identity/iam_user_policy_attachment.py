@@ -17,4 +17,4 @@ deployer_reads_assets:
 """
 
     principal = "User"
-    terraform = InTerraform(id="{user}-{policy_arn}")
+    terraform = InTerraform(id="{user}/{policy_arn}")

@@ -92,7 +92,7 @@ refuses a delete until ECS has taken them out.
             removes=Call("DeregisterInstance", InstanceId="{item}", unless=["InstanceNotFound"]),
         )
     ]
-    terraform = InTerraform(key={"namespace_id": "dns_config.0.namespace_id"})
+    terraform = InTerraform(key={"namespace_id": "dns_config.0.namespace_id"}, options={"force": "force_destroy"})
     absent = ("ServiceNotFound", "ResourceNotFoundException")
 
     def sightings(self, queries: Sequence[Query]) -> Iterable[Sighting]:
