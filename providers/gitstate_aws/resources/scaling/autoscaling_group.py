@@ -15,7 +15,6 @@ from gitstate_aws.declared import (
     DeclaredType,
     Each,
     InTerraform,
-    InTerraform,
     Items,
     Nested,
     Parts,
@@ -239,7 +238,6 @@ moto can't turn metrics off and forgets several settings, so the tests' layer st
         ),
     ]
     terraform = InTerraform(options={"marked": False, "force": "force_delete"})  # `default_tags` passes it over
-    terraform = InTerraform(options={"marked": False})  # `default_tags` doesn't reach it
     absent = ("ValidationError:not found",)
     passing = {
         "ValidationError:IAM Instance Profile": 2,
