@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 from difflib import SequenceMatcher
 
@@ -26,6 +26,12 @@ def hint_for(name: str) -> str:
             return hint
     provider_meant = next((each for each in providers if each.name == prefix), None)
     return _by_its_types(provider_meant, rest) if provider_meant else ""
+
+
+def attribute_hints(type_name: str, names: Iterable[str]) -> dict[str, str]:
+    """Remedies for those of the names, which the type lacks, that are Terraform's."""
+    provider, theirs = provider_named(type_name.partition(".")[0]), type_name.replace(".", "_")
+    return {name: hint for name in names if provider and (hint := provider.instead_of(f"{theirs}.{name}"))}
 
 
 def _providers() -> Iterator[type[Provider]]:

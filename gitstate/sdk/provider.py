@@ -67,6 +67,7 @@ class Provider(ABC):
         """What to write for a type that config names as Terraform would, as a sentence. It may be any provider's.
 
         What `terraform` says of a type needs no repeating, and neither does a near spelling of one of `types`.
+        For a key attribute or property that one of its own types lacks, `name` is as in `aws_s3_bucket.bucket`.
         """
         return None
 

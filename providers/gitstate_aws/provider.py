@@ -64,9 +64,11 @@ class AwsProvider(Provider):
 
     @classmethod
     def instead_of(cls, name: str) -> str | None:
+        from gitstate_aws.terraform.attribute_names import instead_of_attribute
         from gitstate_aws.terraform.other_names import INSTEAD
 
-        return INSTEAD.get(name)
+        kind, _, attribute = name.partition(".")
+        return instead_of_attribute(kind, attribute) if attribute else INSTEAD.get(name)
 
     @classmethod
     def connect(cls, settings: Values, runtime: Runtime) -> Connection:

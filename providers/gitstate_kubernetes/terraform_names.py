@@ -38,7 +38,7 @@ def instead_of(name: str) -> str | None:
     prefix, _, rest = name.partition("_")
     if name == "helm_release":
         return "Commit the chart's manifests with `gitstate render`, and name them in `providers.kubernetes.manifests`."
-    if prefix not in ("kubernetes", "kubectl"):
+    if prefix not in ("kubernetes", "kubectl") or "." in name:
         return None
     bare = _VERSION.sub("", rest).replace("_", "").removeprefix("default")
     if bare in _PROPERTIES:

@@ -20,6 +20,7 @@ from gitstate.config.problems import Problem, Reported, unknown
 from gitstate.config.schemas import grammar
 from gitstate.config.schemas.fields import conform_fields
 from gitstate.config.tree import Declaration, ProviderConfig
+from gitstate.config.type_hints import attribute_hints
 from gitstate.config.values import View, fingerprint
 from gitstate.config.yaml.document import Node
 from gitstate.diagnostics import Location
@@ -127,6 +128,8 @@ class ResourceInstance:
         node, problems = self.node[section], self._evaluator.problems
         # Charged for old commits too, so that one which was too costly to check still counts as never loaded.
         self._evaluator.budget.spend(_STEPS_PER_CHECKED_VALUE * sum(1 for _ in leaves(value)))
+        if isinstance(value, dict) and (strange := [name for name in value if name not in fields]):
+            misplaced = attribute_hints(self.kind.name, strange) | misplaced
         facts: dict[str, Any] = {"owner": self.kind.name, "address": self.address, "misplaced": misplaced}
         return conform_fields(value, node, fields, problems, noun=noun, strict=strict, **facts)
 
