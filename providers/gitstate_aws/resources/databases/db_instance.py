@@ -101,7 +101,7 @@ the tests' own layer plays those.
         "engine_version_actual": Output("The version that runs now.", changes_with=("engine_version",)),
         "status": Output("Such as `available` or `stopped`."),
     }
-    for_keys = ("endpoint",)
+    for_keys = ("endpoint", "master_user_secret_arn")
     for_endpoints = ("address", "port")
     permissions = allow(
         "rds",

@@ -223,7 +223,7 @@ Multi-AZ clusters of other engines, replicas of clusters, global databases and S
         ),
         "status": output("Status", "Such as `available` or `stopped`."),
     }
-    for_keys = ("endpoint", "reader_endpoint")
+    for_keys = ("endpoint", "reader_endpoint", "master_user_secret_arn")
     for_endpoints = ("port",)
     permissions = Permissions(
         write=(

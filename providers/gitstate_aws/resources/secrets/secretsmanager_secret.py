@@ -102,8 +102,12 @@ moto can't clear a `description`, so that is tested only with botocore's Stubber
         listed = self.api.items("ListSecrets", "SecretList", MaxResults=100)
         return [Query({"name": item["Name"]}) for item in listed if not item.get("OwningService")]
 
+    def key_for(self, id: str) -> Values | None:
+        item = self.api.get("DescribeSecret", SecretId=id) if id.startswith("arn:") else None
+        return {"name": item["Name"]} if item else None
+
     def read(self, query: Query) -> Live | None:
-        item = self.api.get("DescribeSecret", SecretId=query.key["name"])
+        item = self.api.get("DescribeSecret", SecretId=(query.lookup and query.id) or query.key["name"])
         return self._parse(item, query.wanted) if item and not item.get("DeletedDate") else None
 
     def _parse(self, item: Reply, wanted: frozenset[str]) -> Live:
