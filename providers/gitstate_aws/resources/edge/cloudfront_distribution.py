@@ -9,6 +9,7 @@ from gitstate_aws.client import Reply
 from gitstate_aws.declared import Call, Create, Data, DeclaredType, Read, Sighting, Status, TagCalls, arn, output
 from gitstate_aws.fields import allow
 from gitstate_aws.resource import Problems
+from gitstate_aws.resources.edge import origin_headers
 from gitstate_aws.resources.edge.distribution_config import MEMBERS
 from gitstate_aws.tags import Tags
 
@@ -45,9 +46,10 @@ gitstate waits until each change is deployed, which takes minutes. A distributio
 which is one more deployment. CloudFront can't search by tag, so a read costs a call for each distribution there is.
 
 An update sends the whole configuration back, under the ETag that it was read with. Settings that have no property here
-are kept, including those inside an origin (by its `origin_id`) or a behavior (by its `path_pattern`): custom headers,
-Origin Shield, VPC origins and signed URLs, for example. Within a declared block, a setting that is left out has its
-default; `viewer_protocol_policy` is `redirect-to-https`, and `minimum_protocol_version` is `TLSv1.2_2021`.
+are kept, including those inside an origin (by its `origin_id`) or a behavior (by its `path_pattern`): Origin Shield,
+VPC origins and signed URLs, for example. So are an origin's headers, until config has `origin_custom_headers`. Within a
+declared block, a setting that is left out has its default; `viewer_protocol_policy` is `redirect-to-https`, and
+`minimum_protocol_version` is `TLSv1.2_2021`.
 
 Only one distribution can have an alias, so a plan that takes one from an enabled distribution is refused. To move it
 with no gap, give the new distribution its certificate, run `aws cloudfront associate-alias`, and then commit the move
@@ -61,7 +63,7 @@ For a private bucket, give the origin an `aws.cloudfront_origin_access_control`,
 an `aws.s3_bucket_policy`. That policy follows the deployment, so declare a new bucket's a commit before moving to it.
 """
     key = {"tags": tags.KEY}
-    properties = MEMBERS.fields
+    properties = {**MEMBERS.fields, origin_headers.NAME: origin_headers.FIELD}
     outputs = {
         "arn": arn("arn:{partition}:cloudfront::{account}:distribution/{id}", "The distribution's ARN."),
         "domain_name": output("DomainName", "Its host name under cloudfront.net.", recognizable=True),
@@ -102,9 +104,9 @@ an `aws.s3_bucket_policy`. That policy follows the deployment, so declare a new 
 
     def _distribution(self, item: Reply, tagged: Tags) -> Live:
         zone = _ALIAS_ZONE_IN_CHINA if self.connection.partition == "aws-cn" else _ALIAS_ZONE
-        return self.described(
-            Sighting(item | {"Zone": zone}, {}), tagged, MEMBERS.properties(item["DistributionConfig"])
-        )
+        config = item["DistributionConfig"]
+        properties = {**MEMBERS.properties(config), origin_headers.NAME: origin_headers.read(config)}
+        return self.described(Sighting(item | {"Zone": zone}, {}), tagged, properties)
 
     def preview(self, live: Live | None, desired: Desired, pending: Sequence[Values]) -> None:
         """Refuse an alias that another serves: nothing would answer for it until both are deployed."""
@@ -117,6 +119,7 @@ an `aws.s3_bucket_policy`. That policy follows the deployment, so declare a new 
     def create(self, desired: Desired) -> Live:
         tagged = tags.at_creation(desired)
         config = MEMBERS.changed({"CallerReference": str(uuid.uuid4())}, self.defaults() | dict(desired.properties))
+        config = origin_headers.written(config, desired.properties)
         request = {"DistributionConfig": config, "Tags": {"Items": tags.to_pairs(tagged)}}
         reply = self.api.write("CreateDistributionWithTags", DistributionConfigWithTags=request)
         return self._distribution(reply["Distribution"], tagged)
@@ -125,7 +128,7 @@ an `aws.s3_bucket_policy`. That policy follows the deployment, so declare a new 
         self._update(live.id, self.api.read("GetDistributionConfig", Id=live.id), changes)
 
     def _update(self, id: str, current: Reply, changes: Values) -> None:
-        config = MEMBERS.changed(current["DistributionConfig"], changes)
+        config = origin_headers.written(MEMBERS.changed(current["DistributionConfig"], changes), changes)
         self.api.write("UpdateDistribution", Id=id, IfMatch=current["ETag"], DistributionConfig=config)
 
     def parts(self, live: Live) -> dict[str, str]:
@@ -162,6 +165,10 @@ an `aws.s3_bucket_policy`. That policy follows the deployment, so declare a new 
         )
         if are_known and len(set(ids)) < len(ids):
             yield "origin", "two have the same `origin_id`"
+        headers = properties.get(origin_headers.NAME)
+        if are_known and isinstance(headers, dict):
+            for id in sorted(headers.keys() - {block.get("origin_id") for block in _blocks(origins[0])}):
+                yield origin_headers.NAME, f"no `origin` has the `origin_id` {id}"
         for name in ("default_cache_behavior", "ordered_cache_behavior"):
             for behavior in _blocks(properties.get(name)):
                 target = behavior.get("target_origin_id")

@@ -23,6 +23,7 @@ steps:
           domain_name: App.shop.example
           origin_path: /v1
           custom_origin_config: {origin_protocol_policy: https-only, http_port: 80, https_port: 8443}
+      origin_custom_headers: {app: {X-From: cdn}}
       origin_group:
         - {origin_id: both, failover_criteria: {status_codes: [503, 500]}, member: [{origin_id: files}, {origin_id: app}]}
       default_cache_behavior:
@@ -46,6 +47,7 @@ steps:
       it.DistributionConfig.WebACLId: arn:aws:wafv2:us-east-1:123456789012:global/webacl/shop/1
       it.DistributionConfig.Origins.Items[].[DomainName, OriginPath, CustomOriginConfig.HTTPSPort]:
         [[shop.s3.us-east-1.amazonaws.com, "", null], [app.shop.example, /v1, 8443]]
+      it.DistributionConfig.Origins.Items[].CustomHeaders.Items[]: [{HeaderName: X-From, HeaderValue: cdn}]
       it.DistributionConfig.OriginGroups.Items[].Members.Items[].OriginId: [files, app]
       it.DistributionConfig.DefaultCacheBehavior.[ViewerProtocolPolicy, DefaultTTL, ForwardedValues.Headers.Items]:
         [https-only, 60, [Origin]]
@@ -54,6 +56,7 @@ steps:
       it.DistributionConfig.Restrictions.GeoRestriction.Items: [FR, DE]
       it.DistributionConfig.Logging: {Enabled: true, IncludeCookies: false, Bucket: logs.s3.amazonaws.com, Prefix: cdn/}
 dropped:
+  it.DistributionConfig.Origins.Items[].CustomHeaders.Items[]: []
   it.DistributionConfig.[Comment, DefaultRootObject, HttpVersion, IsIPV6Enabled, PriceClass, WebACLId, Logging.Enabled]:
     ["", "", http2, false, PriceClass_All, "", false]
   it.DistributionConfig.[OriginGroups, CacheBehaviors, CustomErrorResponses, Restrictions.GeoRestriction][].Quantity:
