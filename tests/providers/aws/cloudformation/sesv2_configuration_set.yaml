@@ -1,0 +1,1 @@
+type: AWS::SES::ConfigurationSet
