@@ -57,6 +57,8 @@ _OTHERS = {
     "default_tags": "Here it is the setting `default_tags` of the provider.",
     "iam_policy_document": "Write it as a mapping where it is used, such as the property `policy` of `aws.iam_policy`.",
     "ses_domain_identity_verification": "Here it is an `aws.sesv2_email_identity`, with its DKIM records.",
+    "ses_configuration_set": "Here it is `aws.sesv2_configuration_set`.",
+    "ses_event_destination": "Here it is `aws.sesv2_configuration_set_event_destination`.",
     "ami_ids": "Here it is a lookup of `aws.ami`.",
     # These look like one of ours.
     "service": "Write a service's principal or endpoint out as text. An ECS service is `aws.ecs_service`.",
