@@ -123,6 +123,9 @@ class Field:
     `false` or empty one that an edit adds, though `satisfies` may take its absence for that.
     """
 
+    merges: bool = False
+    """With `fills_in`: an update keeps the members that it isn't given, so dropping one with no default is refused."""
+
     def canonical(self, value: Any) -> Any:
         """The value as it is compared."""
         if self.normalize is None or value is None or not is_known(value):

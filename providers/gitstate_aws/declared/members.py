@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any
 
 from gitstate.sdk import NO_DEFAULT, Field, Output, Values
@@ -80,9 +81,17 @@ class Member(Field):
             schema = {word: value for word, value in schema.items() if word != "minLength"}
         is_plain = isinstance(shape, Scalar) and shape.spell is Scalar(TEXT).spell
         normalize = self.normalize or self.spell or (None if is_plain else shape.normalize)
+        if isinstance(self.blank, dict) and normalize == shape.normalize:
+            normalize = partial(_unless_hollow, shape)
         if shape.has_records and not (self.exact or self.satisfies or self.normalize):
             return replace(self, shape=shape, schema=schema, normalize=normalize, satisfies=shape.covers, fills_in=True)
         return replace(self, shape=shape, schema=schema, normalize=normalize)
+
+
+def _unless_hollow(shape: Shape, value: Any) -> Any:
+    """Where an empty record is the API's word for "none", one that config declares reads back as absent."""
+    value = shape.normalize(value)
+    return None if all(item in ({}, []) for item in value.values()) else value
 
 
 def member(path: str, doc: str, *, schema: Values | None = None, shape: Shape | None = None, **options: Any) -> Member:

@@ -241,6 +241,8 @@ class Record(Shape):
         return {name: "" if item == "" else self.slots[name].shape.normalize(item) for name, item in given.items()}
 
     def covers(self, live: Any, declared: Any) -> bool:
+        if declared is None:
+            return live is None
         if live is None:  # an empty record is a choice, such as `allow: {}`; one of empty values says nothing
             return bool(declared) and self.covers({}, declared)
         return all(self.slots[name].shape.covers(live.get(name), item) for name, item in declared.items())
