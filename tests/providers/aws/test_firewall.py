@@ -2,6 +2,7 @@
 
 import pytest
 
+from gitstate_aws.resources.firewall.wafv2_web_acl import WebAcl
 from tests.providers.aws.scenario import assert_settled, header, named, ref, tagged
 
 pytestmark = pytest.mark.slow
@@ -159,3 +160,12 @@ def test_a_protections_health_check_is_swapped_and_goes_with_it(aws, project):
     assert aws.writes == ["DisassociateHealthCheck", "AssociateHealthCheck"]
     project.commit({})
     assert len(project.reconcile("--allow-mass-delete").changes) == 5
+
+
+@pytest.mark.parametrize("declared", [{}, {"API_GATEWAY": {"DefaultSizeInspectionLimit": "KB_64"}}])
+def test_an_edit_to_the_association_config_keeps_what_config_cannot_say(declared):
+    limit, injection = {"DefaultSizeInspectionLimit": "KB_32"}, {"ChallengeJavascriptSdkInjection": {"CLOUDFRONT": {}}}
+    live = {"AssociationConfig": {"RequestBody": {"CLOUDFRONT": limit, "ELB_PROXY": limit}, **injection}}
+    request = {"AssociationConfig": {"RequestBody": declared}} if declared else {}
+    sent = WebAcl(None).adjusted("UpdateWebACL", request, live)["AssociationConfig"]
+    assert sent == {"RequestBody": {"ELB_PROXY": limit, **declared}, **injection}

@@ -18,8 +18,9 @@ from gitstate_aws.declared import (
     Slot,
     member,
     output,
+    paths,
 )
-from gitstate_aws.fields import TEXTS, one_of, record
+from gitstate_aws.fields import TEXTS, one_of, present, record
 from gitstate_aws.resource import Problems
 from gitstate_aws.resources.edge.exactly import EXACTLY
 from gitstate_aws.resources.firewall import waf_rules
@@ -145,6 +146,11 @@ method and common headers such as `host`. Plans hide such text unless a commit d
     def adjusted(self, operation: str, request: Reply, facts: Values) -> Reply:
         request = super().adjusted(operation, request, facts)
         if operation == "UpdateWebACL":
+            unsaid = facts.get("AssociationConfig") or {}  # what config has no words for stays
+            for slot in _BODIES.slots.values():
+                unsaid = paths.put(unsaid, f"RequestBody.{slot.path}", None)
+            if unsaid := present(unsaid):
+                request = paths.overlaid({"AssociationConfig": unsaid}, request)
             return request | {"Rules": [*request.get("Rules", ()), *facts.get("ShieldRules", ())]}
         return request
 
