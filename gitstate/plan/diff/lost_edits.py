@@ -10,6 +10,7 @@ from gitstate.config.schemas.places import forms_of
 from gitstate.diagnostics import Finding
 from gitstate.live.found import Found
 from gitstate.plan.decision import Decision
+from gitstate.plan.diff.members import staying_members
 from gitstate.plan.read.lineage import Version
 from gitstate.plan.read.old_objects import OldObjects
 from gitstate.safety.findings.edits import CannotLower, DroppedButStays, FixedAtCreation
@@ -127,6 +128,9 @@ def _dropped(old: OldObjects, decision: Decision, found: Found, last: Version) -
         if spec.entries and spec.default is NO_DEFAULT:
             entries = _staying_entries(old, head, found, last, name)
             yield from (DroppedButStays(head.subject(found.key), f"{name}.{entry}") for entry in entries)
+        elif spec.merges and name in head.declaration.properties:
+            members = _staying_members(old, head, found, last, name)
+            yield from (DroppedButStays(head.subject(found.key), ".".join(path)) for path in members)
         elif not (spec.entries or name in head.declaration.properties or name in decision.after):
             live = found.live.properties.get(name)
             stays = spec.sent_with or _stays(spec, live, old.values_of(last).get(name))
@@ -137,6 +141,19 @@ def _dropped(old: OldObjects, decision: Decision, found: Found, last: Version) -
                 and not _is_superseded(old, head, found, name, UNKNOWN if live is None else live)
             ):
                 yield DroppedButStays(head.subject(found.key), name)
+
+
+def _staying_members(old: OldObjects, head: Version, found: Found, last: Version, name: str) -> Iterator[list[str]]:
+    spec = found.type.properties[name]
+    given = (found.live.properties.get(name), old.values_of(last).get(name), old.values_of(head).get(name))
+    live, before, now = (comparable(spec, without_symbols(value)) for value in given)
+    if isinstance(now, dict):  # one that is partly unknown has yet to get its defaults
+        now = comparable(spec, {}) | now
+    for member, *below in staying_members(live, before, now):
+        path = (name, member, *below)
+        is_ignored = any(path[: len(each)] == each for each in head.declaration.ignore)
+        if not (is_ignored or _is_superseded(old, head, found, name, {**now, member: live[member]})):
+            yield [*path]
 
 
 def _stays(spec: Field, live: Any, declared: Any) -> bool:

@@ -27,6 +27,17 @@ def has_unseen_edit(spec: Field, live: Any, before: Any, now: Any) -> bool:
     return stays or any(value in (False, "") for _, value in wants - has - had)
 
 
+def staying_members(live: Any, before: Any, now: Any) -> Iterator[tuple[str, ...]]:
+    """The paths that config has dropped from a record, and at which the object still has what config gave it."""
+    if not (isinstance(live, dict) and isinstance(before, dict) and isinstance(now, dict)):
+        return
+    for name, value in before.items():
+        if isinstance(value, dict):
+            yield from ((name, *path) for path in staying_members(live.get(name), value, now.get(name, {})))
+        elif name not in now and live.get(name) and value in (live[name], UNKNOWN):
+            yield (name,)
+
+
 def _members(value: Any, place: _Place = ()) -> Iterator[tuple[_Place, Any]]:
     """APIs reorder lists, so an item's place has the list's length where its position would be."""
     if isinstance(value, dict):

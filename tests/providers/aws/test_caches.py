@@ -4,7 +4,7 @@ import pytest
 
 from gitstate_aws.client import Client
 from gitstate_aws.resources.databases.elasticache_replication_group import ReplicationGroup
-from tests.providers.aws.scenario import DISPOSABLE, OURS, assert_settled, named
+from tests.providers.aws.scenario import DISPOSABLE, OURS, assert_settled, named, ref, tagged
 
 pytestmark = pytest.mark.slow
 
@@ -250,3 +250,23 @@ def test_anonymous_access_ends_when_it_is_dropped_and_a_new_password_comes_with_
     switches = {"Enabled": True, "InternalUserDatabaseEnabled": True, "AnonymousAuthEnabled": False}
     master = {"MasterUserOptions": {"MasterUserName": "admin", "MasterUserPassword": "hunter-One2"}}
     assert sent(aws, "UpdateDomainConfig", "AdvancedSecurityOptions") == [(switches,), (switches | master,)]
+
+
+def test_a_member_that_a_domain_would_keep_is_reset_or_cannot_be_dropped(aws, project):
+    def given(nodes, volume, **endpoint):
+        cluster = {"instance_type": "m5.large.search", **nodes}
+        return domain(cluster_config=cluster, ebs_options=volume, domain_endpoint_options=endpoint)
+
+    masters = {"dedicated_master_enabled": True, "dedicated_master_count": 3}
+    project.apply(given({"instance_count": 2, **masters}, {"volume_type": "gp3", "iops": 4000}, enforce_https=False))
+    after = given({}, {"volume_type": "gp2"})
+    (refusal,) = project.apply(after, status=1).document["diagnostics"]
+    assert "`cluster_config.instance_count` is no longer declared" in refusal["message"]
+    project.apply({"it": after["it"] | {"ignore": ["cluster_config.instance_count"]}})
+    ((cluster, endpoint),) = sent(aws, "UpdateDomainConfig", "ClusterConfig", "DomainEndpointOptions")
+    assert (cluster["InstanceCount"], cluster["DedicatedMasterEnabled"], endpoint["EnforceHTTPS"]) == (2, False, True)
+
+    certificate = {"certificate": tagged("acm_certificate", "shop", domain_name="shop.example")}
+    custom = {"custom_endpoint": "shop.example", "custom_endpoint_certificate_arn": ref("certificate.arn")}
+    after = given({"instance_count": 2}, {"volume_type": "gp2"}, custom_endpoint_enabled=True, **custom)
+    assert project.apply(certificate | after).changes == ["create certificate", "update it"]

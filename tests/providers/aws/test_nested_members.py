@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import pytest
 
+from gitstate.values.compare import meets
 from gitstate_aws import AwsProvider
 from tests.providers.aws.scenario import assert_settled, named
 
@@ -81,3 +82,21 @@ def test_a_dropped_record_is_reset_though_what_it_had_fits_its_default(aws, proj
     assert project.apply(template()).changes == ["update it"]
     assert not newest(aws).get("MetadataOptions")
     assert_settled(aws, project)
+
+
+@pytest.mark.parametrize(
+    ("kind", "name", "hollow", "real"),
+    [
+        ("backup_selection", "condition", {"string_like": []}, {"string_like": [{"key": "a", "value": "b"}]}),
+        (
+            "lambda_alias",
+            "routing_config",
+            {"additional_version_weights": {}},
+            {"additional_version_weights": {"2": 1}},
+        ),
+        ("lambda_function_url", "cors", {}, {"allow_origins": ["*"]}),
+    ],
+)
+def test_an_empty_record_is_none_where_aws_takes_it_so(kind, name, hollow, real):
+    spec = AwsProvider.type_named(f"aws.{kind}").properties[name]
+    assert (meets(spec, None, hollow), meets(spec, real, hollow), meets(spec, None, real)) == (True, False, False)

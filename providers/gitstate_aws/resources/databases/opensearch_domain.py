@@ -50,6 +50,7 @@ _SWITCHES: dict[str, dict[str, tuple[str, ...]]] = {
     "cognito_options": {"enabled": ("user_pool_id", "identity_pool_id", "role_arn")},
     "encrypt_at_rest": {"enabled": ("kms_key_id",)},
 }
+_TUNABLE = {"iops": ("gp3", "io1"), "throughput": ("gp3",)}
 
 
 def _log_request(logs: list[Values]) -> Values:
@@ -95,8 +96,9 @@ A delete takes the automatic snapshots along, and a new domain gets another endp
 upgrade in place, and never a replace: AWS refuses one that it has no path for. Many changes move the data to new nodes,
 which can take longer than the default `timeout` of three hours.
 
-AWS keeps the value of a nested member that is dropped, such as `enforce_https`, so write the one that you want. The
-switches for kinds of node, zones, standby, a custom endpoint, anonymous access and the internal user database go off.
+AWS keeps a nested member that it isn't sent, so dropping one such as `instance_count` is refused. Some have a default:
+`enforce_https` is on, as in Terraform, and the switches for kinds of node, zones, standby, a custom endpoint, anonymous
+access, the internal user database and service updates are off.
 
 No read shows the master user, so it stands beside `advanced_security_options`, and not inside. Its version is kept
 in a `gitstate:` tag. SAML, JWT and Identity Center settings are left as they are.
@@ -112,13 +114,14 @@ No emulator upgrades a domain or shows `ip_address_type`, so tests check only th
             spell=lambda version: version if "_" in version else f"Elasticsearch_{version}",
             open_ended=True,
         ),
-        "cluster_config": member("ClusterConfig", "Its nodes."),
-        "ebs_options": member("EBSOptions", "Each data node's volume, with its size in GiB."),
+        "cluster_config": member("ClusterConfig", "Its nodes.", merges=True),
+        "ebs_options": member("EBSOptions", "Each data node's volume, with its size in GiB.", merges=True),
         "vpc_options": member(
             "VPCOptions",
             "Where it is, in place of a public endpoint. It can't move into a VPC or out of one.",
             picks={"subnet_ids": "SubnetIds", "security_group_ids": "SecurityGroupIds"},
             immutable=lambda before, after: bool(before) != bool(after),
+            merges=True,
             holds=True,
         ),
         "ip_address_type": member("IPAddressType", "AWS refuses to go back from `dualstack`."),
@@ -128,12 +131,13 @@ No emulator upgrades a domain or shows `ip_address_type`, so tests check only th
             "Turning it off, or another key, needs a new domain.",
             picks={"enabled": "Enabled", "kms_key_id": "KmsKeyId"},
             immutable=_is_undone,
+            merges=True,
             holds=True,
         ),
         "node_to_node_encryption": member(
-            "NodeToNodeEncryptionOptions", "Turning it off needs a new domain.", immutable=_is_undone
+            "NodeToNodeEncryptionOptions", "Turning it off needs a new domain.", immutable=_is_undone, merges=True
         ),
-        "domain_endpoint_options": member("DomainEndpointOptions", "TLS, and a host name of your own."),
+        "domain_endpoint_options": member("DomainEndpointOptions", "TLS, and a host name of your own.", merges=True),
         _SECURITY: member(
             "AdvancedSecurityOptions",
             "Fine-grained access control. Turning it off needs a new domain.",
@@ -143,6 +147,7 @@ No emulator upgrades a domain or shows `ip_address_type`, so tests check only th
                 "anonymous_auth_enabled": "AnonymousAuthEnabled",
             },
             immutable=_is_undone,
+            merges=True,
         ),
         **deferred.write_only(
             "master_user_options",
@@ -174,9 +179,10 @@ No emulator upgrades a domain or shows `ip_address_type`, so tests check only th
             "AutoTuneOptions",
             "Whether AWS tunes memory and queues.",
             picks={"desired_state": "DesiredState", "use_off_peak_window": "UseOffPeakWindow"},
+            merges=True,
         ),
         "off_peak_window_options": member(
-            "OffPeakWindowOptions", "When its ten quiet hours start, in UTC.", open_ended=True
+            "OffPeakWindowOptions", "When its ten quiet hours start, in UTC.", open_ended=True, merges=True
         ),
         "software_update_options": member(
             "SoftwareUpdateOptions",
@@ -188,7 +194,8 @@ No emulator upgrades a domain or shows `ip_address_type`, so tests check only th
     nested = {
         **dict.fromkeys(("InstanceType", "DedicatedMasterType", "WarmType"), _NODE_TYPE),
         **dict.fromkeys(("DedicatedMasterEnabled", "ZoneAwarenessEnabled", "MultiAZWithStandbyEnabled"), _OFF),
-        **dict.fromkeys(("WarmEnabled", "CustomEndpointEnabled"), _OFF),
+        **dict.fromkeys(("WarmEnabled", "CustomEndpointEnabled", "AutoSoftwareUpdateEnabled"), _OFF),
+        "EnforceHTTPS": Nested(default=True),
         **dict.fromkeys(("AnonymousAuthEnabled", "InternalUserDatabaseEnabled"), _OFF),
         "CognitoOptions.Enabled": _OFF,
         "NodeOptions": Nested(omit=True),
@@ -286,6 +293,9 @@ No emulator upgrades a domain or shows `ip_address_type`, so tests check only th
             given = values[name] or {}
             idle = {each for switch, members in _SWITCHES[name].items() if not given.get(switch) for each in members}
             values[name] = {each: value for each, value in given.items() if each not in idle} or None
+        if volume := values.get("ebs_options"):
+            idle = {name for name, kinds in _TUNABLE.items() if volume.get("volume_type") not in kinds}
+            values["ebs_options"] = {name: value for name, value in volume.items() if name not in idle}
         return values
 
     @classmethod
@@ -293,6 +303,10 @@ No emulator upgrades a domain or shows `ip_address_type`, so tests check only th
         yield from deferred.unpaired(properties, _MASTER)
         if _MASTER in properties and not _is_on(properties):
             yield _MASTER, "a master user needs `advanced_security_options` with `enabled: true`"
+        volume = properties.get("ebs_options")
+        for name, kinds in _TUNABLE.items() if isinstance(volume, dict) else ():
+            if volume.get(name) and isinstance(kind := volume.get("volume_type"), str) and kind not in kinds:
+                yield "ebs_options", f"a `{kind}` volume takes no `{name}`"
         for name, switches in _SWITCHES.items():
             for switch, members in switches.items() if isinstance(properties.get(name), dict) else ():
                 yield from ((name, problem) for _, problem in deferred.needs(properties[name], switch, *members))

@@ -61,6 +61,7 @@ No emulator can change `configuration_set_name`, `dkim_signing_attributes`, `mai
             "The length of the keys that SES makes.",
             read="DkimAttributes.Tokens && DkimAttributes || `null`",
             picks={"next_signing_key_length": "NextSigningKeyLength"},
+            merges=True,
         ),
         "mail_from_domain": member(
             "MailFromDomain",

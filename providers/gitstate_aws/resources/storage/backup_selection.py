@@ -27,7 +27,9 @@ tagged_for_backup:
         "resources": member("Resources", "ARNs to include, which may have `*`.", default=[], immutable=True),
         "not_resources": member("NotResources", "ARNs to leave out.", default=[], immutable=True),
         "selection_tag": member("ListOfTags", "Tags, any of which includes a resource.", default=[], immutable=True),
-        "condition": member("Conditions", "Tests of tags, which must all hold.", default=None, immutable=True),
+        "condition": member(
+            "Conditions", "Tests of tags, which must all hold.", default=None, blank={}, immutable=True
+        ),
     }
     nested = {
         "ConditionType": Nested(name="type"),
