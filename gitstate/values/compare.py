@@ -56,8 +56,7 @@ def differences(kind: type[ResourceType], live: Live, properties: Values, droppe
         if spec.entries and isinstance(declared := properties.get(name, {}), dict):
             before = before or {}
             after = {entry: value for entry, value in before.items() if entry not in dropped.get(name, ())} | declared
-        is_as_dropped = meets if name in properties else same  # history has many that only say less
-        has_dropped_member = spec.fills_in and any(is_as_dropped(spec, before, each) for each in dropped.get(name, ()))
+        has_dropped_member = spec.fills_in and is_any(spec, before, dropped.get(name, ()))
         if name in live.unfinished or has_dropped_member or not meets(spec, before, after):
             changes[name] = after
     return changes | {name: value for name, value in properties.items() if kind.properties[name].sent_with in changes}

@@ -13,7 +13,16 @@ from gitstate.plan.diff.members import has_unseen_edit
 from gitstate.plan.read.lineage import Version
 from gitstate.plan.read.old_objects import OldObjects
 from gitstate.sdk import Values
-from gitstate.values.compare import Dropped, differences, droppable, field_of, forces_replace, same, still_declared
+from gitstate.values.compare import (
+    Dropped,
+    differences,
+    droppable,
+    field_of,
+    forces_replace,
+    meets,
+    same,
+    still_declared,
+)
 from gitstate.values.keep_live import as_last_given
 
 
@@ -24,7 +33,10 @@ def differing(version: Version, facts: Facts, found: Found, declared: Values, wa
     candidates = droppable(found.type, live, declared, [*version.declaration.ignore, *((name,) for name in kept)])
     dropped = still_declared(found.type, live, candidates, _history(facts.old, found, candidates))
     reset = {name: field_of(found.type, live, name).default for name in dropped if name not in wanted}
-    dropped = {**dropped, **dict(_edited_records(facts.old, found, {**reset, **wanted}))}
+    specs = found.type.properties
+    at_default = {n for n, value in reset.items() if specs[n].fills_in and meets(specs[n], live.properties[n], value)}
+    dropped = {name: values for name, values in dropped.items() if name not in at_default}
+    dropped |= _edited_records(facts.old, found, {**reset, **wanted})
     return differences(found.type, live, wanted, dropped), dropped
 
 
