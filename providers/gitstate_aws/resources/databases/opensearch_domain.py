@@ -304,8 +304,8 @@ No emulator upgrades a domain or shows `ip_address_type`, so tests check only th
         if _MASTER in properties and not _is_on(properties):
             yield _MASTER, "a master user needs `advanced_security_options` with `enabled: true`"
         volume = properties.get("ebs_options")
-        for name, kinds in _TUNABLE.items() if isinstance(volume, dict) else ():
-            if volume.get(name) and isinstance(kind := volume.get("volume_type"), str) and kind not in kinds:
+        if isinstance(volume, dict) and isinstance(kind := volume.get("volume_type"), str):
+            for name in (name for name, kinds in _TUNABLE.items() if volume.get(name) and kind not in kinds):
                 yield "ebs_options", f"a `{kind}` volume takes no `{name}`"
         for name, switches in _SWITCHES.items():
             for switch, members in switches.items() if isinstance(properties.get(name), dict) else ():
