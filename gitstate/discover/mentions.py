@@ -65,7 +65,7 @@ class Mentions:
             if mentions := [
                 each._replace(rest=text[cut:])
                 for each in self._assigned.get(text[:cut], ())
-                if not any(separator[0] in name for name in _names(each.found))
+                if not any(separator[0] in name.rpartition("://")[2] for name in _names(each.found))
             ]:
                 yield mentions
 

@@ -47,7 +47,9 @@ class References:
         if isinstance(value, dict):
             known = schema.get("properties", {})
             return {
-                escaped(name): self._spelled(address, item, name if name in known else "", known.get(name, {}), in_key)
+                self._name(address, name, name in known or in_key): self._spelled(
+                    address, item, name if name in known else "", known.get(name, {}), in_key
+                )
                 for name, item in value.items()
             }
         if not isinstance(value, str):
@@ -61,6 +63,10 @@ class References:
                 if reference := self._reference(address, mention, in_key):
                     return reference + escaped(mention.rest)
         return escaped(value)
+
+    def _name(self, address: str, name: str, is_fixed: bool) -> str:
+        """A mapping's key can name an object too, as a trust policy's conditions name an issuer."""
+        return escaped(name) if is_fixed else str(self._spelled(address, name, "", {}, False))
 
     def _reference(self, address: str, mention: Mention, in_key: bool) -> str | None:
         kind, attribute = mention.found.type, mention.attribute

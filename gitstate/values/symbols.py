@@ -25,12 +25,14 @@ def symbol(name: str) -> str:
 
 
 def is_symbolic(value: Any) -> bool:
-    return any(isinstance(leaf, str) and _OPEN in leaf for leaf in leaves(value))
+    if isinstance(value, dict | list):
+        return any(map(is_symbolic, [*value, *value.values()] if isinstance(value, dict) else value))
+    return isinstance(value, str) and _OPEN in value
 
 
 def without_symbols(value: Any) -> Any:
     """As a type's rules may see it: a symbol has none of the form of the value that it stands for."""
-    if isinstance(value, dict):
+    if isinstance(value, dict) and not is_symbolic(list(value)):
         return {name: without_symbols(item) for name, item in value.items()}
     if isinstance(value, list):
         return [without_symbols(item) for item in value]

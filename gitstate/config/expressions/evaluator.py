@@ -85,21 +85,24 @@ class Evaluator:
         self.cells.depth = depth
         return value
 
-    def _mapping(self, node: Node, names: Names) -> dict[str, Any]:
-        mapping = {}
+    def _mapping(self, node: Node, names: Names) -> Any:
+        mapping: dict[Any, Any] = {}
         for written in node.value:
             child, name = node[written], written
             self.budget.spend(1, len(written))
             if "${{" in written:
                 try:
-                    name = as_text(static(self._text(written, _Context(names, child)), "A mapping's key"))
+                    name = _as_key(self._text(written, _Context(names, child)))
                 except Problem as problem:
                     problem.location = problem.location or child.location
                     raise
             if name in mapping:
-                raise Problem("duplicate_key", f"`{name}` is given twice.", "Make the names differ.", child.location)
+                message = f"`{written if isinstance(name, Deferred) else name}` is given twice."
+                raise Problem("duplicate_key", message, "Make the names differ.", child.location)
             mapping[name] = self.value(child, names)
-        return mapping
+        if not any(isinstance(name, Deferred) for name in mapping):
+            return mapping
+        return self._defer("to_mapping", [[list(pair) for pair in mapping.items()]], _Context(names, node))
 
     def _text(self, text: str, context: _Context) -> Any:
         parts: list[Any] = list(syntax.split(text))
@@ -147,8 +150,10 @@ class Evaluator:
             case "list":
                 return operands
             case "mapping":
-                keys = static(operands[::2], "A mapping's key")
-                return filters.to_mapping([list(pair) for pair in zip(keys, operands[1::2], strict=True)])
+                pairs = [[_as_key(name), value] for name, value in zip(operands[::2], operands[1::2], strict=True)]
+                if any(isinstance(name, Deferred) for name, _ in pairs):
+                    return self._defer("to_mapping", [pairs], context)
+                return filters.to_mapping(pairs)
             case "~":
                 return self._concatenate(operands, context)
             case "not in":
@@ -298,6 +303,14 @@ class Evaluator:
         except Problem as problem:
             problem.location = problem.location or node.location
             raise
+
+
+def _as_key(name: Any) -> Any:
+    """A plan shows a mapping's keys, so one may wait only for an attribute that is never hidden."""
+    refs = references(name) if isinstance(name, Deferred) else ()
+    if refs and all(ref.kind in ("resource", "provider") and not ref.hidden for ref in refs):
+        return name
+    return as_text(static(name, "A mapping's key"))
 
 
 def _shape_decides(name: str, items: Any) -> bool:

@@ -49,7 +49,7 @@ roles trust is deleted only with `deletion: force`.
     id = "arn:{partition}:iam::{account}:oidc-provider/{url}"
     outputs = {
         "arn": arn(id),
-        "issuer": composed("{url}", "The URL without `https://`."),
+        "issuer": composed("{url}", "The URL without `https://`.", recognizable=True),
     }
     plain = "url client_id_list thumbprint_list"
 
