@@ -11,6 +11,7 @@ from gitstate.diagnostics import Diagnostic
 from gitstate.discover.addresses import addresses_for
 from gitstate.discover.drafts import Draft, Unwritable, draft_of
 from gitstate.discover.keys import choose_keys
+from gitstate.discover.moved import Moved
 from gitstate.discover.references import References, escaped
 from gitstate.discover.secrets import Sieve
 from gitstate.discover.survey import Survey
@@ -46,11 +47,12 @@ def discover(
 def drafts_of(
     survey: Survey, inputs: Inputs, withheld: Mapping[ObjectId, Collection[str]], all_values: bool
 ) -> tuple[list[Draft], dict[ObjectId, Unwritable]]:
-    drafts, unwritable = [], {}
+    drafts, unwritable, moved = [], {}, Moved(survey.found)
     for found, key, adopt_id in choose_keys(survey, inputs):
         sieve = Sieve(found.type, inputs, all_values)
         try:
-            drafts.append(draft_of(found, survey.config_of(found), key, adopt_id, sieve, withheld.get(found.id, ())))
+            draft = draft_of(found, survey.config_of(found), key, adopt_id, sieve, withheld.get(found.id, ()))
+            drafts.append(replace(draft, moved=moved.of(found)))
         except Unwritable as problem:
             unwritable[found.id] = problem
     return drafts, unwritable

@@ -37,6 +37,7 @@ class Draft:
     properties: dict[str, Any]  # `UNKNOWN` is a secret that the type can't do without
     secret: list[Path]  # where a value that may be one was taken out
     refused: dict[str, str] = field(default_factory=dict)  # why a property was
+    moved: Collection[str] = ()  # properties that another object keeps changing
 
     def ignored(self) -> list[str]:
         return [_spelled(path) for path in self._gaps()]
@@ -78,7 +79,7 @@ class Draft:
         live, specs = self.found.live.properties, self.found.type.properties.values()
         needed = [name for name, value in self.properties.items() if not is_known(value)]
         versions = [spec.sent_with for spec in specs if spec.sent_with and live.get(spec.sent_with) is not None]
-        whole = [(name,) for name in (*needed, *self.refused, *versions)]
+        whole = [(name,) for name in (*needed, *self.refused, *versions, *sorted(self.moved))]
         return tuple(dict.fromkeys([*self.secret, *whole]))
 
 

@@ -39,6 +39,8 @@ def _choose(objects: list[Found], survey: Survey, inputs: Inputs) -> list[Keyed]
     name = next((name for name, spec in kind.key.items() if spec.entries), None)
     if name is None:
         return [Keyed(found, found.key) for found in objects]
+    bare = {found.live.id: {n: value for n, value in found.key.items() if n != name} for found in objects}
+    alone = set() if kind.key[name].required else _confirmed(client, bare)  # the rest of the key tells them apart
     having: dict[_Pair, set[str]] = defaultdict(set)
     for who, entries in _rivals(client, name, survey):
         for entry, value in entries.items() if isinstance(entries, dict) else ():
@@ -49,9 +51,10 @@ def _choose(objects: list[Found], survey: Survey, inputs: Inputs) -> list[Keyed]
     for found in objects:
         entries = sieve.without_secrets({name: found.live.properties.get(name) or {}}, found.key)[0].get(name, {})
         pairs = [(entry, value) for entry, value in entries.items() if value and implied.get(entry) != value]
-        if smallest := _smallest(pairs, having):
+        if found.live.id not in alone and (smallest := _smallest(pairs, having)):
             keys[found.live.id] = {**found.key, name: dict(smallest)}
-    sure = _confirmed(client, keys)
+    sure = alone | _confirmed(client, keys)
+    keys = bare | keys
     return [
         Keyed(found, keys[id]) if id in sure else Keyed(found, {**found.key, name: {ADOPTED: id}}, id)
         for found in objects

@@ -150,6 +150,9 @@ class Links:
     provides: Sequence[str] = ()
     needs: Sequence[str] = ()
 
+    moves: Sequence[str] = ()
+    """Properties of those that it keeps changing, as an autoscaler does a size. `discover` has config ignore them."""
+
 
 @dataclass(frozen=True)
 class Span:

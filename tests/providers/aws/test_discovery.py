@@ -152,3 +152,23 @@ def test_a_route_in_a_main_table_is_its_vpcs_owners(project, aws):
     project.write({"gitstate.yaml": HEADER})
     found = discover(project, "--type=aws.route", "--type=aws.vpc").document["resources"].values()
     assert [each["key"]["route_table_id"] for each in found if each["type"] == "aws.route"] == [tables["Name"]]
+
+
+def test_what_an_autoscaler_moves_is_ignored_and_made_first(project, aws):
+    for name in ("busy", "calm"):
+        aws.client("dynamodb").create_table(
+            TableName=name,
+            KeySchema=[{"AttributeName": "id", "KeyType": "HASH"}],
+            AttributeDefinitions=[{"AttributeName": "id", "AttributeType": "S"}],
+            ProvisionedThroughput={"ReadCapacityUnits": 3, "WriteCapacityUnits": 1},
+        )
+    scaled = {"ResourceId": "table/busy", "ScalableDimension": "dynamodb:table:ReadCapacityUnits"}
+    aws.client("application-autoscaling", layer=True).register_scalable_target(
+        ServiceNamespace="dynamodb", **scaled, MinCapacity=1, MaxCapacity=9
+    )
+    project.write({"gitstate.yaml": HEADER})
+    found = discover(project, "--type=aws.dynamodb_table", "--type=aws.appautoscaling_target").document["resources"]
+    assert [each.get("ignore") for each in found.values()] == [None, ["read_capacity"], None]
+    project.commit(found)
+    changes = {change["address"]: change for change in project.plan().document["changes"]}
+    assert changes[next(iter(found))]["after"] == [changes["dynamodb_table_busy"]["id"]]

@@ -120,6 +120,7 @@ An endpoint that waits for its service's owner to accept it counts as ready, and
         "cidr_blocks": output("Cidrs", "Those ranges."),
     }
     for_keys = ("prefix_list_id",)
+    plain = "service_region"
     permissions = allow(
         "ec2",
         read="DescribePrefixLists",

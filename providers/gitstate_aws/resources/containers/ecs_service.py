@@ -7,6 +7,7 @@ from typing import Any
 
 from gitstate.sdk import (
     Desired,
+    Links,
     Live,
     NotYet,
     Output,
@@ -26,6 +27,7 @@ from gitstate_aws.resource import Problems
 from gitstate_aws.resources.balancing import targets
 from gitstate_aws.resources.containers import deployments, service_settings
 from gitstate_aws.resources.containers.ecs import NAME, EcsResource, describe, last_part, tags_in, to_pairs
+from gitstate_aws.resources.scaling import scaled
 
 _DEPLOYING = "gitstate:deploying"
 _WAIT, _STRATEGY = "wait_for_steady_state", "capacity_provider_strategy"
@@ -256,6 +258,10 @@ no tasks, so deployments have run only against a simulation of their states. On 
     def remove(self, live: Live, force: bool) -> None:
         # ECS's `force` only spares scaling to zero first, which an autoscaler would undo.
         self.api.write("DeleteService", cluster=live.properties["cluster"], service=live.id, force=True)
+
+    @classmethod
+    def links(cls, key: Values, properties: Values) -> Links:
+        return scaled.service(key.get("cluster"), key.get("name"))
 
     @classmethod
     def conflicts(cls, key: Values, properties: Values) -> Problems:

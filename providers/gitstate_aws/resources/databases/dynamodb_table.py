@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
-from gitstate.sdk import Desired, Field, Live, Output, Permissions, Query, State, Unfinished, Values, is_known
+from gitstate.sdk import Desired, Field, Links, Live, Output, Permissions, Query, State, Unfinished, Values, is_known
 from gitstate_aws import additions, tags
 from gitstate_aws.client import Reply
 from gitstate_aws.declared.tagging import TagCalls, Tagged
@@ -24,6 +24,7 @@ from gitstate_aws.fields import (
 from gitstate_aws.resource import NamedResource, Problems
 from gitstate_aws.resources.databases import table_indexes as indexes
 from gitstate_aws.resources.databases import table_steps
+from gitstate_aws.resources.scaling import scaled
 from gitstate_aws.tags import Tags
 
 _GLOBAL, _LOCAL = "global_secondary_index", "local_secondary_index"
@@ -265,6 +266,10 @@ tested only with botocore's Stubber.
     def declarable(cls, key: Values, properties: Values) -> Values:
         encrypted = properties["server_side_encryption"]["enabled"]
         return properties if encrypted else {**properties, "server_side_encryption": None}
+
+    @classmethod
+    def links(cls, key: Values, properties: Values) -> Links:
+        return scaled.table(key.get("name"))
 
     @classmethod
     def conflicts(cls, key: Values, properties: Values) -> Problems:

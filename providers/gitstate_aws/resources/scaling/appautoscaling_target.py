@@ -19,9 +19,14 @@ from gitstate_aws.declared import (
     member,
 )
 from gitstate_aws.resource import Problems
-from gitstate_aws.resources.scaling import scalable
+from gitstate_aws.resources.scaling import scalable, scaled
 from gitstate_aws.tags import Tags
 
+_MOVED = {
+    "ecs:service:DesiredCount": "desired_count",
+    "dynamodb:table:ReadCapacityUnits": "read_capacity",
+    "dynamodb:table:WriteCapacityUnits": "write_capacity",
+}
 _LINKED = ":role/aws-service-role/"
 _SUSPENDED = ("dynamic_scaling_in_suspended", "dynamic_scaling_out_suspended", "scheduled_scaling_suspended")
 
@@ -40,8 +45,9 @@ worker_scaling:
   properties: {min_capacity: 2, max_capacity: 10}
 """
     notes = """\
-Put the amount that it moves under `ignore` in the resource that has it, such as a service's `desired_count`. Where AWS
-drops a target along with a resource that is replaced, the next run makes it again.
+Put the amount that it moves under `ignore` in the resource that has it, such as a service's `desired_count`.
+`discover` does so for a service and a table. Where AWS drops a target along with a resource that is replaced, the next
+run makes it again.
 
 A target from before March 2023 may have no ARN, and so no tags. It can't be adopted: deregister it, and let a run
 make it again.
@@ -97,7 +103,8 @@ moto lacks the calls for a target's tags, so the tests' layer stands in for them
 
     @classmethod
     def links(cls, key: Values, properties: Values) -> Links:
-        return Links(provides=scalable.link(key))
+        moved = _MOVED.get(str(key.get("scalable_dimension")))
+        return Links(scalable.link(key), scaled.meant_by(key.get("resource_id")), [moved] if moved else [])
 
     @classmethod
     def declarable(cls, key: Values, properties: Values) -> Values:
