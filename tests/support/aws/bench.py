@@ -9,6 +9,7 @@ from functools import partial
 import boto3
 from botocore.config import Config
 
+from gitstate_aws.emulator import keep_host
 from tests.support.aws import inventory, services, wire  # noqa: F401
 from tests.support.aws.conduct import EDITS, MOTO_REFUSALS, NOT_EMULATED, RULES, STAND_INS, Answer, Refused, View
 from tests.support.aws.emulator import ACCOUNT, Emulator, parsed, serialized, service_of
@@ -47,6 +48,10 @@ class Aws:
         self.reset()
         assert self.client("sts").get_caller_identity()["Account"] == ACCOUNT
 
+    @property
+    def emulator(self):
+        return self._emulator
+
     def close(self):
         self._strict.close()
         self._direct.close()
@@ -83,6 +88,7 @@ class Aws:
                 config = Config(retries={"total_max_attempts": 1})
                 client = self._session.client(service, region, endpoint_url=self._direct.url, config=config)
                 client.meta.events.register("before-send", add_headers)
+                keep_host(client)
                 self._clients[place] = client
             return self._clients[place]
 

@@ -1,4 +1,3 @@
-import socket
 from pathlib import Path
 
 import pytest
@@ -29,6 +28,16 @@ def ministack_bench(isolated_environment, tmp_path_factory):
     bench.close()
 
 
+@pytest.fixture(scope="session")
+def split_bench(aws_bench, ministack_bench):
+    from tests.support.aws.bench import Aws
+    from tests.support.aws.split import Split
+
+    bench = Aws(Split(ministack_bench.emulator))
+    yield bench
+    bench.close()
+
+
 @pytest.fixture
 def aws(aws_bench, monkeypatch):
     """An empty AWS, which gitstate reaches through the strict layer."""
@@ -41,13 +50,14 @@ def ministack(ministack_bench, monkeypatch):
     yield from _emptied(ministack_bench, monkeypatch)
 
 
-def _emptied(bench, monkeypatch):
-    def resolve(host, *arguments, resolve=socket.getaddrinfo, **options):
-        """S3 Control puts the account's id before the endpoint's host."""
-        return resolve("127.0.0.1" if str(host).endswith(".127.0.0.1") else host, *arguments, **options)
+@pytest.fixture
+def split(split_bench, monkeypatch):
+    """Like `aws`, with ministack in moto's place for a few services."""
+    yield from _emptied(split_bench, monkeypatch)
 
+
+def _emptied(bench, monkeypatch):
     bench.reset()
     monkeypatch.setenv("AWS_ENDPOINT_URL", bench.url)
-    monkeypatch.setattr(socket, "getaddrinfo", resolve)
     yield bench
     assert not bench.crashes, bench.crashes[0]

@@ -54,6 +54,14 @@ def with_what_is_kept(params, reply, view):
     document |= _kept(view, *_name(params))
 
 
+@edit("eks:CreateCluster", "eks:DescribeCluster")
+def an_issuer_has_tls(params, reply, view):
+    """ministack names itself, with the scheme that it serves."""
+    oidc = reply["cluster"].get("identity", {}).get("oidc", {})
+    if oidc.get("issuer", "").startswith("http://"):
+        oidc["issuer"] = f"https://oidc.eks.us-east-1.amazonaws.com/id/{oidc['issuer'].rpartition('/')[2]}"
+
+
 @rule("eks:UpdateClusterConfig")
 def one_kind_of_update_a_call(params, view):
     kinds = _settings(params).keys()
@@ -106,6 +114,14 @@ def _retag(tags, added, removed):
     for name in removed or ():
         tags.pop(name, None)
     return {}
+
+
+@stand_in("application-autoscaling:PutScalingPolicy")
+def a_policys_new_alarms_replace_its_old_ones(params, view):
+    which = {name: params[name] for name in ("ServiceNamespace", "ResourceId", "ScalableDimension")}
+    for policy in view.client("application-autoscaling").describe_scaling_policies(**which)["ScalingPolicies"]:
+        if policy["PolicyName"] == params["PolicyName"] and policy.get("Alarms"):
+            view.client("cloudwatch").delete_alarms(AlarmNames=[each["AlarmName"] for each in policy["Alarms"]])
 
 
 @edit("application-autoscaling:RegisterScalableTarget")

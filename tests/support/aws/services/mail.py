@@ -44,7 +44,7 @@ def tags_go_with_an_update(params, view):
     tags = {
         name: value for name, value in pool.get("UserPoolTags", {}).items() if name not in params.get("TagKeys", ())
     }
-    kept = {name: value for name, value in pool.items() if name in taken}
+    kept = {name: value for name, value in pool.items() if name in taken and value != ""}
     cognito.update_user_pool(**kept | it | {"UserPoolTags": tags | params.get("Tags", {})})
     return {}
 
