@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ipaddress
+import re
 import uuid
 from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
@@ -13,6 +14,7 @@ from gitstate_aws.errors import NO_SUCH_CALL, Failure, Fault
 if TYPE_CHECKING:
     from gitstate_aws.client import Client, Reply
 
+_UNKNOWN_TO_MINISTACK = re.compile(r"(Unknown|Unsupported)( [\w-]+)* (action|endpoint|operation|path)\b|No route")
 _MOTO_LACKS = {  # the listings for which it has only the error page of any crash, some of which pass
     "cloudfront:ListCachePolicies",
     "cloudfront:ListCloudFrontOriginAccessIdentities",
@@ -20,6 +22,7 @@ _MOTO_LACKS = {  # the listings for which it has only the error page of any cras
     "cloudfront:ListResponseHeadersPolicies",
     "ec2:DescribeClientVpnEndpoints",
     "elasticache:DescribeCacheParameterGroups",
+    "logs:DescribeQueryDefinitions",
     "rds:DescribeOptionGroups",
 }
 
@@ -53,7 +56,8 @@ def lacks(api: Client, call: str, failure: Failure) -> bool:
     is_bare = failure.code == "400" and not failure.message and api.transport.service != "s3"
     is_misread = failure.code == "InvalidURI" and api.transport.service == "s3control"
     is_gap = call in _MOTO_LACKS and failure.fault is Fault.LOST and failure.code in ("", "500")
-    return _is_emulated(api) and (is_page or is_bare or is_misread or is_gap or failure.code in NO_SUCH_CALL)
+    is_said = failure.code in NO_SUCH_CALL or bool(_UNKNOWN_TO_MINISTACK.match(failure.message))
+    return _is_emulated(api) and (is_page or is_bare or is_misread or is_gap or is_said)
 
 
 def drops_new_bucket_tags(api: Client) -> bool:
