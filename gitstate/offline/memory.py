@@ -9,6 +9,7 @@ from dataclasses import replace
 
 from gitstate.live.client import NoObjects
 from gitstate.sdk import Live, Query, ResourceType, Values
+from gitstate.values.compare import MISSHAPEN
 from gitstate.values.keys import canonical_key, key_text, whole_parts
 from gitstate.values.symbols import is_symbolic, symbol
 
@@ -47,7 +48,11 @@ class MemoryApi(NoObjects):
         try:
             return self._unconnected.predict(key)
         except AttributeError:  # it needs the connection
-            names = [name for name, output in self._kind.outputs.items() if output.from_key]
+            pass
+        except MISSHAPEN:
+            if not is_symbolic(key):  # a symbol has none of the form of what it stands for
+                raise
+        names = [name for name, output in self._kind.outputs.items() if output.from_key]
         about = f"{self._kind.name} {key_text(canonical_key(self._kind, key))} in {self._scope}"
         return {name: symbol(f"{name} of {about}") for name in (["id", *names] if names else [])}
 
