@@ -16,7 +16,7 @@ from gitstate.changes.model import Plan
 from gitstate.diagnostics import Diagnostic, Failure, Finding, Refused, error, errors_in
 from gitstate.plan.request import Request
 from gitstate.project.dependencies import Place
-from gitstate.safety.findings.deletes import UsedByOutsiders
+from gitstate.safety.findings.deletes import HoldsData, UsedByOutsiders
 from gitstate.safety.findings.siblings import AwaitsProjects, UsedByProjects, waiting_deletes
 from gitstate.sdk import Runtime
 
@@ -136,7 +136,8 @@ class EstateRun:
 
     def _in_order(self, places: list[Place]) -> None:
         order, chosen = TopologicalSorter[Place](dict.fromkeys(places, ())), set(places)
-        for place in () if self._request.dry_run else places:  # one plan never waits for another
+        is_in_turn = self._request.destroy or not self._request.dry_run  # no other plan waits for another
+        for place in places if is_in_turn else ():
             order.add(place, *(other for other in self._after[place] if other in chosen))
         order.prepare()
         ready, running = deque(order.get_ready()), dict[Future[Result], Place]()
@@ -217,7 +218,9 @@ class EstateRun:
         rest = tuple(each for each in result.outcome.diagnostics if each.code != "owner_gone")
         plan = replace(result.plan, purpose=self._request.purpose)
         if self._request.destroy and self._request.dry_run:
-            plan = _once_destroyed(plan, {each.owner for each in self._parts})
+            changes = (change for each in self._result.results for change in each.plan.changes)
+            gone_by_then = {(each.scope, each.existing.id) for each in changes if each.destroys and each.existing}
+            plan = _once_destroyed(plan, {each.owner for each in self._parts}, gone_by_then)
         result = replace(result, plan=plan, outcome=replace(result.outcome, diagnostics=rest))
         part = self._parts[place]
         part.results = [*(each for each in part.results if not each.plan.refused), result]
@@ -232,13 +235,19 @@ def _awaited(problem: Diagnostic | Finding) -> frozenset[str]:
     return frozenset(problem.names if lifts and isinstance(problem, Finding) else ())
 
 
-def _once_destroyed(plan: Plan, owners: set[str]) -> Plan:
-    """A dry run still sees the consumers that the real run would have destroyed by then."""
+def _once_destroyed(plan: Plan, owners: set[str], gone: set[tuple[str, str]]) -> Plan:
+    """A dry run still sees the consumers that the real run would have destroyed by then, and their objects."""
+
+    def is_emptied(problem: Diagnostic | Finding) -> bool:
+        if not isinstance(problem, HoldsData):
+            return False
+        return bool(problem.all_ids) and all((problem.change.scope, id) in gone for id in problem.all_ids)
+
     used = [each for each in plan.diagnostics if isinstance(each, UsedByProjects) and owners.issuperset(each.names)]
     changes = {each.change for each in used}
     problems = (
         replace(each, severity="warning") if isinstance(each, UsedByOutsiders) and each.change in changes else each
         for each in plan.diagnostics
-        if each not in used
+        if each not in used and not is_emptied(each)
     )
     return replace(plan, diagnostics=tuple(problems))

@@ -29,15 +29,17 @@ class Loss(NamedTuple):
 
     contents: str  # in its type's words; empty if `ids` are all that can be said
     ids: tuple[str, ...] = ()
+    all_ids: tuple[str, ...] = ()  # of its contents and its parts, if those are the whole loss
 
 
 def loss_of(client: Client, live: Live, deleted: Container[tuple[str, str]]) -> Loss | None:
     """`deleted` has the scope and id of each object that the run deletes. Those are no loss."""
     own = _own_loss(client, live, deleted)
-    parts = [words for id, words in client.parts(live).items() if (client.scope, id) not in deleted]
+    parts = {id: words for id, words in client.parts(live).items() if (client.scope, id) not in deleted}
     if not parts:
         return own
-    return Loss(", ".join([*([own.contents or some(list(own.ids))] if own else []), some(parts)]))
+    words = ", ".join([*([own.contents or some(list(own.ids))] if own else []), some(list(parts.values()))])
+    return Loss(words, all_ids=(*parts,) if own is None else own.ids and (*own.ids, *parts))
 
 
 def _own_loss(client: Client, live: Live, deleted: Container[tuple[str, str]]) -> Loss | None:
@@ -45,7 +47,7 @@ def _own_loss(client: Client, live: Live, deleted: Container[tuple[str, str]]) -
     staying = tuple(id for id in ids if (client.scope, id) not in deleted)
     if (ids and not staying) or not (contents := client.contents(live)):
         return None
-    return Loss(contents if len(staying) == len(ids) else "", staying)
+    return Loss(contents if len(staying) == len(ids) else "", staying, staying)
 
 
 def obstacles(proposal: Proposal) -> Iterator[Finding]:
@@ -71,7 +73,7 @@ def against_policy(proposal: Proposal, runtime: Runtime) -> Iterator[Finding]:
             return Protected(change, change.deletion.policy, lift)
         if is_opaque:
             return MayHoldData(change, lift)
-        return HoldsData(change, lift, detail=loss.contents, names=loss.ids) if loss else None
+        return HoldsData(change, lift, loss.all_ids, detail=loss.contents, names=loss.ids) if loss else None
 
     yield from filter(None, runtime.map(check, [each for each in proposal.doomed if not each.change.is_forced]))
 

@@ -55,6 +55,7 @@ class HoldsData(AboutChange):
 
     code = "holds_data"
     lift: Lift
+    all_ids: tuple[str, ...] = ()  # it holds nothing once these have gone. They are never shown
 
 
 @dataclass(frozen=True, eq=False)
