@@ -30,8 +30,9 @@ def result_document(result: Result) -> dict[str, Any]:
         {"type": each.type, "scope": each.scope, "key": each.key, "object_id": each.id} for each in plan.undeclared
     ]
     uncompared = [each._asdict() for each in plan.uncompared]
-    orphans = {"undeclared": undeclared, "not_looked_for": plan.not_looked_for}
-    gaps = {"orphans": orphans, "drift": {"not_compared": uncompared}}.get(plan.purpose)
+    orphans: dict[str, Any] = {"undeclared": undeclared, "not_looked_for": plan.not_looked_for}
+    drift: dict[str, Any] = {"not_compared": uncompared}
+    gaps = {"orphans": orphans, "drift": drift}.get(plan.purpose)
     scanned = {**gaps, "complete": plan.complete} if gaps else {}
     waiting = {"waiting_deletes": listed} if (listed := _waiting(result)) else {}
     return document(worded(result.diagnostics), **fields, changes=_changes(result), **waiting, **rollback, **scanned)

@@ -4,15 +4,11 @@ from __future__ import annotations
 
 import socket
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 from urllib.parse import urlsplit
 
-from gitstate_aws import emulator
+from gitstate_aws import loopback
 from gitstate_aws.errors import NO_SUCH_CALL, NOT_SIGNED_UP, Failure, Fault
-
-if TYPE_CHECKING:
-    from gitstate_aws.client import Client
-    from gitstate_aws.transport import Transport
 
 _BRIEF_SECONDS = 1
 
@@ -21,28 +17,27 @@ class Silence:
     """Once a read has waited in vain, reads wait only briefly for services that have never answered either."""
 
     def __init__(self) -> None:
-        self._answered: set[Transport] = set()
+        self._answered: set[object] = set()
         self._was_in_vain = False
 
-    def seconds(self, transport: Transport, lag: float) -> float:
+    def seconds(self, transport: object, lag: float) -> float:
         return min(lag, _BRIEF_SECONDS) if self._was_in_vain and transport not in self._answered else lag
 
-    def note(self, transport: Transport, answer: object) -> None:
+    def note(self, transport: object, answer: object) -> None:
         if isinstance(answer, Failure) and answer.fault in (Fault.UNREACHABLE, Fault.LOST):
             self._was_in_vain = True
         else:
             self._answered.add(transport)
 
 
-def explained(api: Client, operation: str, failure: Failure) -> Failure:
+def explained(boto: Any, operation: str, failure: Failure) -> Failure:
     """A read's failure. The reasons name no call, so that all the types with one cause share a line."""
-    transport = api.transport
-    if emulator.lacks(api, f"{transport.service}:{operation}", failure):
-        reason = f"The emulator at {transport.endpoint} doesn't implement the API."
+    if loopback.lacks(boto, operation, failure):
+        reason = f"The emulator at {boto.meta.endpoint_url} doesn't implement the API."
     elif failure.code in NOT_SIGNED_UP:
         reason = "The account isn't signed up for the service."
     elif failure.code in NO_SUCH_CALL:
-        reason = not_offered(transport.boto)
+        reason = not_offered(boto)
     else:
         return failure
     return replace(failure, fault=Fault.UNAVAILABLE, reason=reason)

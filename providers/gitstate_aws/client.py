@@ -60,7 +60,7 @@ class Client:
             return only_matching(answer, filters) if filters else answer
         if answer.match(unless):
             return {}
-        raise self._error(operation, explained(self, operation, answer))
+        raise self._error(operation, explained(self.transport.boto, operation, answer))
 
     def get(self, operation: str, **parameters: Any) -> Reply:
         """The read that decides whether an object exists: its reply is empty if not."""
@@ -144,7 +144,7 @@ class Client:
                 Fault.THROTTLED: lag * _THROTTLING_PATIENCE,
                 Fault.UNREACHABLE: usual if self.connect_seconds is None else self.connect_seconds,
                 Fault.LOST: 0 if write else usual,
-            }.get(failure.fault if write else explained(self, operation, failure).fault, 0)
+            }.get(failure.fault if write else explained(self.transport.boto, operation, failure).fault, 0)
 
         def attempt() -> Reply | Failure:
             if write:
@@ -158,7 +158,8 @@ class Client:
                 break
         if not write:
             self.silence.note(
-                self.transport, explained(self, operation, answer) if isinstance(answer, Failure) else answer
+                self.transport,
+                explained(self.transport.boto, operation, answer) if isinstance(answer, Failure) else answer,
             )
         return answer
 

@@ -14,7 +14,7 @@ from botocore.paginate import Paginator
 from botocore.parsers import ResponseParserError
 
 from gitstate.sdk import Values
-from gitstate_aws import emulator
+from gitstate_aws import loopback
 from gitstate_aws.availability import has_no_endpoint, not_offered
 from gitstate_aws.errors import Failure, Fault
 from gitstate_aws.window import Window
@@ -68,7 +68,7 @@ class Transport:
                 boto = self._session.create_client(self.service, region_name=self._region, config=config)
         except (exceptions.BotoCoreError, ValueError) as error:
             raise Failure(Fault.SETUP, "", str(error)).error(f"setting up the {self.service} client") from None
-        emulator.keep_host(boto)
+        loopback.keep_host(boto)
         return boto
 
     @property

@@ -9,7 +9,7 @@ from functools import partial
 import boto3
 from botocore.config import Config
 
-from gitstate_aws.emulator import keep_host
+from gitstate_aws.loopback import keep_host
 from tests.support.aws import inventory, services, wire  # noqa: F401
 from tests.support.aws.conduct import EDITS, MOTO_REFUSALS, NOT_EMULATED, RULES, STAND_INS, Answer, Refused, View
 from tests.support.aws.emulator import ACCOUNT, Emulator, parsed, serialized, service_of
