@@ -89,6 +89,8 @@ class Sieve:
         return blanked(value, (name,), forms, self._is_out(key, (name,), forms, value, key))
 
     def _is_out(self, key: Values, path: Path, forms: Forms, value: Any, siblings: Values) -> bool:
+        if isinstance(value, str) and _is_closed(value, forms):  # whatever its name, as in `access_token: minutes`
+            return False
         # In a pair such as {name: X-Token, value: ...}, the name is what tells.
         label = str(siblings.get("name", "") if path[-1] == "value" else path[-1])
         is_labelled = path[-1] == "value" and isinstance(value, str) and value and _SECRET_LABEL.search(label)

@@ -1,4 +1,4 @@
-"""What the sweep can't show of event destinations, origins' headers and lookups of secrets."""
+"""What the sweep can't show of event destinations, origins' headers, lookups of secrets and tokens' units."""
 
 import pytest
 
@@ -55,3 +55,12 @@ def test_a_clusters_password_is_looked_up_by_its_arn(aws, project):
     secret = aws.client("secretsmanager").describe_secret(SecretId=made["MasterUserSecret"]["SecretArn"])
     assert aws.client("ssm").get_parameter(Name="/where")["Parameter"]["Value"] == secret["Name"]
     assert_settled(aws, project)
+
+
+def test_discover_takes_no_choice_of_a_schema_for_a_secret(aws, project):
+    cognito = aws.client("cognito-idp")
+    pool = cognito.create_user_pool(PoolName="shop")["UserPool"]["Id"]
+    units = {"AccessTokenValidity": 60, "TokenValidityUnits": {"AccessToken": "minutes"}}
+    cognito.create_user_pool_client(UserPoolId=pool, ClientName="web", **units)
+    project.commit()
+    assert "access_token: minutes" in project.run("discover", "--type", "aws.cognito_user_pool_client").stdout
