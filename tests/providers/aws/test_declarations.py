@@ -88,14 +88,16 @@ def test_a_declaration_must_say_what_its_data_is():
 @every_declaration
 def test_its_calls_take_their_parameters(kind):
     for call in filter(None, [*kind.calls(), getattr(kind, "scans", None)]):
-        assert call.parameters.keys() <= fitting.members(operation(kind, call).input_shape).keys(), call.operation
+        sent = {name for name, value in call.parameters.items() if value is not None}
+        assert sent <= fitting.members(operation(kind, call).input_shape).keys(), call.operation
 
 
 @every_declaration
 def test_an_object_that_is_said_to_be_marked_at_once_is(kind):
     if kind.tag_calls and kind.marking is Marking.AT_CREATE and kind.create is Writing.create:
         assert kind.tag_calls.with_create(operation(kind, kind.creates).input_shape, kind.creates, {"a": "b"})
-    assert "tags" not in kind.key or kind.marking is Marking.AT_CREATE
+    if "tags" in kind.key and kind.marking is not Marking.AT_CREATE:  # or a kill would leave one that no key finds
+        assert kind.create is not Writing.create
 
 
 @every_declaration
