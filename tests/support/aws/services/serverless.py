@@ -294,3 +294,9 @@ def a_stage_merges_updates(params, view):
 def headers_come_back_in_lower_case(params, reply, view):
     for cors in filter(None, (api.get("CorsConfiguration") for api in reply.get("Items", [reply]))):
         cors |= {"AllowCredentials": False} | cors | {"AllowHeaders": [h.lower() for h in cors.get("AllowHeaders", ())]}
+
+
+@stand_in("lambda:ListFunctionUrlConfigs", "lambda:ListProvisionedConcurrencyConfigs")
+def moto_lists_no_urls_or_provisioned_concurrency(params, view):
+    """So that a scan of every type gets through."""
+    return {}
