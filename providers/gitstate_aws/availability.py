@@ -33,14 +33,19 @@ class Silence:
 def explained(boto: Any, operation: str, failure: Failure) -> Failure:
     """A read's failure. The reasons name no call, so that all the types with one cause share a line."""
     if loopback.lacks(boto, operation, failure):
-        reason = f"The emulator at {boto.meta.endpoint_url} doesn't implement the API."
-    elif failure.code in NOT_SIGNED_UP:
+        return not_emulated(boto, failure)
+    if failure.code in NOT_SIGNED_UP:
         reason = "The account isn't signed up for the service."
     elif failure.code in NO_SUCH_CALL:
         reason = not_offered(boto)
     else:
         return failure
     return replace(failure, fault=Fault.UNAVAILABLE, reason=reason)
+
+
+def not_emulated(boto: Any, failure: Failure) -> Failure:
+    reason = f"The emulator at {boto.meta.endpoint_url} doesn't implement the API."
+    return replace(failure, fault=Fault.NOT_EMULATED, reason=reason)
 
 
 def not_offered(boto: Any) -> str:

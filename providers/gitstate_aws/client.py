@@ -10,7 +10,8 @@ from itertools import islice
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from gitstate.sdk import AlreadyExists, NotYet, ProviderError, Runtime, Uncertain, Values
-from gitstate_aws.availability import Silence, explained
+from gitstate_aws import loopback
+from gitstate_aws.availability import Silence, explained, not_emulated
 from gitstate_aws.ec2_filters import only_matching
 from gitstate_aws.errors import Absent, Failure, Fault
 
@@ -110,6 +111,8 @@ class Client:
             return answer
         if answer.match(unless):
             return {}
+        if loopback.lacks(self.transport.boto, operation, answer):
+            raise not_emulated(self.transport.boto, answer).error(self._name(operation))
         message = answer.describe(self._name(operation))
         if answer.fault is Fault.LOST:
             raise Uncertain(message, answer.remedy)

@@ -3,22 +3,55 @@
 from __future__ import annotations
 
 import uuid
-from typing import TYPE_CHECKING
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from typing import TYPE_CHECKING, TypeVar
 
-from gitstate.sdk import Live, Values
+from gitstate.sdk import UNKNOWN, Desired, Live, Values
+from gitstate_aws.errors import NotEmulated
 from gitstate_aws.loopback import is_loopback
 
 if TYPE_CHECKING:
     from gitstate_aws.client import Client, Reply
+
+T = TypeVar("T")
 
 
 def _is_emulated(api: Client) -> bool:
     return is_loopback(api.transport.endpoint)
 
 
+def held(items: Iterable[T]) -> Iterator[T]:
+    """A lazy listing of what an object holds. An emulator that lacks the call keeps no such things."""
+    with suppress(NotEmulated):
+        yield from items
+
+
 def drops_new_bucket_tags(api: Client) -> bool:
     """S3 itself applies the create call's tags, so there an unmarked bucket is never ours."""
     return _is_emulated(api)
+
+
+def drops_tags_of(api: Client, create: str) -> bool:
+    """moto keeps a new identity's under an ARN that SES doesn't have, and ministack ignores the others'."""
+    calls = "CreateEmailIdentity", "CreateFlowLogs", "CreateManagedPrefixList", "CreateStream"
+    return _is_emulated(api) and create in calls
+
+
+def keeps_deleted_cache(api: Client, group: Reply) -> bool:
+    """moto lists a replication group as deleting for ever."""
+    return _is_emulated(api) and group.get("Status") == "deleting"
+
+
+def forgets_access_config(api: Client) -> bool:
+    """moto has no such member in a cluster. On AWS, a cluster that shows none may need the update."""
+    return _is_emulated(api)
+
+
+def assumed_owner(key: Values, declarations: Iterable[Desired]) -> str | None:
+    """For an emulator with nowhere to keep a mark: the owner that may have applied the key."""
+    applied = (each for each in declarations if not each.untried)
+    return next((d.owner for d in applied if all(v is UNKNOWN or v == key.get(n) for n, v in d.key.items())), None)
 
 
 def frees_parameter_names_at_once(api: Client) -> bool:

@@ -29,12 +29,17 @@ class Absent(NotYet):
     """The API says that the object itself doesn't exist. Just after a create, that passes."""
 
 
+class NotEmulated(Unavailable):
+    """The emulator on loopback doesn't implement the call."""
+
+
 class Fault(Enum):
     REFUSED = auto()
     THROTTLED = auto()
     UNREACHABLE = auto()  # nothing was sent
     LOST = auto()  # it was sent, and the outcome is unknown
-    UNAVAILABLE = auto()  # the region, the account or the emulator has no such API
+    UNAVAILABLE = auto()  # the region or the account has no such API
+    NOT_EMULATED = auto()
     SETUP = auto()  # credentials or SDK settings
 
 
@@ -43,7 +48,7 @@ class Failure:
     fault: Fault
     code: str
     message: str
-    reason: str = ""  # why it is `UNAVAILABLE`
+    reason: str = ""  # why there is no such API
 
     def match(self, patterns: Iterable[str]) -> str | None:
         """The first that fits: `Code`, or `Code:words in the message` where one code has many causes."""
@@ -57,7 +62,8 @@ class Failure:
         return ": ".join(filter(None, [f"{call} failed", self.code, _in_brief(self.message)]))
 
     def error(self, call: str) -> ProviderError:
-        return (Unavailable if self.fault is Fault.UNAVAILABLE else ProviderError)(self.describe(call), self.remedy)
+        kinds = {Fault.UNAVAILABLE: Unavailable, Fault.NOT_EMULATED: NotEmulated}
+        return kinds.get(self.fault, ProviderError)(self.describe(call), self.remedy)
 
     @property
     def remedy(self) -> str:

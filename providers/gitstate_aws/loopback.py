@@ -7,18 +7,29 @@ import re
 from typing import Any
 from urllib.parse import urlsplit
 
-from gitstate_aws.errors import NO_SUCH_CALL, Failure, Fault
+from gitstate_aws.errors import NO_SUCH_CALL, Failure
+
+CRASH_PAGE = "<!doctype html> <html lang=en> <title>500 Internal Server Error</title>"
 
 _UNKNOWN_TO_MINISTACK = re.compile(r"(Unknown|Unsupported)( [\w-]+)* (action|endpoint|operation|path)\b|No route")
-_MOTO_LACKS = {  # the listings for which it has only the error page of any crash, some of which pass
-    "cloudfront:ListCachePolicies",
-    "cloudfront:ListCloudFrontOriginAccessIdentities",
-    "cloudfront:ListOriginRequestPolicies",
-    "cloudfront:ListResponseHeadersPolicies",
-    "ec2:DescribeClientVpnEndpoints",
-    "elasticache:DescribeCacheParameterGroups",
-    "logs:DescribeQueryDefinitions",
-    "rds:DescribeOptionGroups",
+_MOTO_LACKS = {  # the calls for which it has only the error page of any crash, some of which pass
+    "application-autoscaling": "ListTagsForResource",
+    "athena": "BatchGetNamedQuery ListPreparedStatements UpdateWorkGroup",
+    "backup": "ListBackupSelections ListRecoveryPointsByBackupVault UpdateBackupPlan",
+    "budgets": "DescribeBudgetActionsForBudget ListTagsForResource",
+    "cloudfront": "ListCachePolicies ListCloudFrontOriginAccessIdentities ListOriginRequestPolicies"
+    " ListResponseHeadersPolicies",
+    "codebuild": "CreateWebhook UpdateProject",
+    "cognito-idp": "ListUserPoolClientSecrets TagResource UntagResource",
+    "ec2": "DescribeClientVpnEndpoints",
+    "elasticache": "DeleteCacheSubnetGroup DescribeCacheParameterGroups IncreaseReplicaCount",
+    "iam": "ListServiceSpecificCredentials",
+    "logs": "DescribeQueryDefinitions",
+    "rds": "DescribeDBProxyEndpoints DescribeOptionGroups",
+    "ses": "DeleteReceiptRule",
+    "shield": "AssociateHealthCheck",
+    "stepfunctions": "ListStateMachineVersions",
+    "wafv2": "GetPermissionPolicy ListResourcesForWebACL",
 }
 
 
@@ -47,6 +58,6 @@ def lacks(boto: Any, operation: str, failure: Failure) -> bool:
     is_page = failure.code == "404" and failure.message.startswith("<!doctype html>")
     is_bare = failure.code == "400" and not failure.message and service != "s3"
     is_misread = failure.code == "InvalidURI" and service == "s3control"
-    is_gap = f"{service}:{operation}" in _MOTO_LACKS and failure.fault is Fault.LOST and failure.code in ("", "500")
+    is_gap = failure.code == "500" and operation in _MOTO_LACKS.get(service, "").split()
     is_said = failure.code in NO_SUCH_CALL or bool(_UNKNOWN_TO_MINISTACK.match(failure.message))
     return is_loopback(boto.meta.endpoint_url) and (is_page or is_bare or is_misread or is_gap or is_said)

@@ -99,7 +99,9 @@ class Transport:
             return Failure(Fault.UNREACHABLE, "", f"can't connect to {self.endpoint}")
         except exceptions.SSLError as error:
             return Failure(Fault.LOST, "", f"TLS failed with {self.endpoint}: {error.kwargs['error']}")
-        except (exceptions.HTTPClientError, exceptions.IncompleteReadError, ResponseParserError):
+        except (exceptions.HTTPClientError, exceptions.IncompleteReadError, ResponseParserError) as error:
+            if loopback.CRASH_PAGE in str(error).replace("\\n", " "):  # botocore quotes a reply that isn't XML
+                return Failure(Fault.LOST, "500", loopback.CRASH_PAGE)
             return Failure(Fault.LOST, "", f"no usable reply came from {self.endpoint}")
         except exceptions.BotoCoreError as error:
             return Failure(Fault.SETUP, "", str(error))

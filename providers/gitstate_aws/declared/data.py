@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from gitstate.sdk import Live
-from gitstate_aws import additions
+from gitstate_aws import additions, emulator
 from gitstate_aws.declared import paths
 from gitstate_aws.declared.calling import Calling, described
 from gitstate_aws.declared.calls import Call, Read, filled
@@ -102,7 +102,7 @@ class Parts(Data):
 
 def _items(api: Calling, live: Live, source: Read | str) -> Iterator[Any]:
     if isinstance(source, Read):
-        return api.items(source, api.facts(live))
+        return emulator.held(api.items(source, api.facts(live)))
     found = paths.get(described(live).document, source)
     return filter(None, found if isinstance(found, list) else [found])
 

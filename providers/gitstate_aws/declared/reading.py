@@ -11,7 +11,7 @@ from itertools import product
 from typing import Any, ClassVar
 
 from gitstate.sdk import NO_DEFAULT, Live, Query, State, Values
-from gitstate_aws import catalog, tags
+from gitstate_aws import catalog, emulator, tags
 from gitstate_aws.client import Reply, batches
 from gitstate_aws.declared import fitting, paths
 from gitstate_aws.declared.calling import Described
@@ -182,7 +182,8 @@ class Reading(Tagged):
 
     def _detailed(self, sighting: Sighting, reads: Iterable[Read]) -> Sighting:
         for read in reads:
-            items = list(self.items(read, self._facts_of(sighting), unless=()))
+            listing = self.items(read, self._facts_of(sighting), unless=())
+            items = list(emulator.held(listing) if read.only else listing)
             more = {read.into: items} if read.into else next(iter(items), {})
             sighting = replace(sighting, document=sighting.document | more)
         return sighting

@@ -9,7 +9,7 @@ from dataclasses import replace
 from typing import Any, ClassVar
 
 from gitstate.sdk import NO_DEFAULT, Desired, Live, ProviderError, Query, State, Unfinished, Values
-from gitstate_aws import tags
+from gitstate_aws import emulator, tags
 from gitstate_aws.declared import fitting, paths
 from gitstate_aws.declared.calling import described
 from gitstate_aws.declared.calls import Call, Create, facts_in
@@ -56,6 +56,8 @@ class Writing(Reading):
         live = self.described(Sighting(document, key), tagged if with_tags else {}, properties)
         if live.id is None:
             return self._just_made(desired)
+        if emulator.drops_tags_of(self.api, call.operation):
+            self.add_tags(live, tagged)
         return live if self._is_whole(live) else replace(live, state=State.BUSY)  # so it is read first
 
     def _is_whole(self, live: Live) -> bool:

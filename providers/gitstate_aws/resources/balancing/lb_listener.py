@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from gitstate.sdk import UNKNOWN, Desired, Field, Live, Output, Query, Span, Values
-from gitstate_aws import tags
+from gitstate_aws import emulator, tags
 from gitstate_aws.client import Reply
 from gitstate_aws.fields import integer, one_of, text
 from gitstate_aws.resource import Problems
@@ -120,8 +120,9 @@ default one are each an `aws.lb_listener_certificate`, and count as contents too
         if live.properties["protocol"] not in _SECURE:
             return {}
         own = [each.get("certificate_arn") for each in (live.properties, *live.declared)]
-        listed = self.api.items("DescribeListenerCertificates", "Certificates", ListenerArn=live.id)
-        others = (each["CertificateArn"] for each in listed if each["CertificateArn"] not in own)
+        pages = emulator.held(self.api.pages("DescribeListenerCertificates", ListenerArn=live.id))
+        arns = (each["CertificateArn"] for page in pages for each in page.get("Certificates", ()))
+        others = (arn for arn in arns if arn not in own)
         return {f"{live.id}_{arn}": f"the certificate {arn}" for arn in others}
 
     @classmethod

@@ -35,7 +35,7 @@ from gitstate_aws.resource import Problems
 
 _VIEW, _MODIFY = "ViewBudget", "ModifyBudget"
 # An endpoint that lacks this call has no actions.
-_ACTIONS = Read("DescribeBudgetActionsForBudget", "Actions[].ActionId", unless=["InvalidAction"])
+_ACTIONS = Read("DescribeBudgetActionsForBudget", "Actions[].ActionId")
 _TIME = "%Y-%m-%d_%H:%M"
 _COMPUTED = ("CalculatedSpend", "LastUpdatedTime", "HealthStatus", "SpendSummary")
 _INCLUDED = "credit discount other_subscription recurring refund subscription support tax upfront"

@@ -23,7 +23,7 @@ fallback:
     vpc_id: ${{ resources.network.id }}
   properties:
     ingress:
-      - {rule_no: 90, action: deny, protocol: tcp, from_port: 22, cidr_block: 0.0.0.0/0}
+      - {rule_no: 90, action: deny, protocol: all, cidr_block: 198.51.100.0/24}
       - {rule_no: 100, action: allow, protocol: all, cidr_block: 0.0.0.0/0}
 """
     notes = f"""\

@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from gitstate.sdk import Desired, Live, Permissions, ProviderError, State, Unfinished, Values, is_known
-from gitstate_aws import tags
+from gitstate_aws import emulator, tags
 from gitstate_aws.client import Reply
 from gitstate_aws.declared import (
     Always,
@@ -100,7 +100,7 @@ cache:
   properties:
     engine: valkey
     node_type: cache.t4g.micro
-    num_cache_clusters: 2
+    replicas_per_node_group: 1
     automatic_failover_enabled: true
     transit_encryption_enabled: true
 """
@@ -338,6 +338,8 @@ changes shards, logs, transit encryption or the nodes' settings. Tests check onl
     def parse(self, sighting: Sighting, wanted: frozenset[str]) -> Live | None:
         """Many settings show only on the nodes."""
         document = sighting.document
+        if emulator.keeps_deleted_cache(self.api, document):
+            return None
         nodes = (self._node(name) for name in document.get("MemberClusters", ()))
         tagged, is_fresh = self._tags(document)
         live = super().parse(

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from gitstate.sdk import Desired, Live, Permissions, ProviderError, Values, is_known
+from gitstate_aws import emulator
 from gitstate_aws.client import Reply
 from gitstate_aws.declared import (
     Always,
@@ -15,6 +16,7 @@ from gitstate_aws.declared import (
     Read,
     Record,
     Scalar,
+    Sighting,
     Slot,
     Status,
     arn,
@@ -27,10 +29,10 @@ from gitstate_aws.declared.shapes import OnlyItem
 from gitstate_aws.fields import allow, ipv4_range, list_of, matching, one_of, unordered
 from gitstate_aws.resource import Problems
 from gitstate_aws.resources.eks.eks import FORCE, VERSION, Step, Updating, numbers
+from gitstate_aws.unshown import unless_shown
 
 _LOGS = ("api", "audit", "authenticator", "controllerManager", "scheduler")
 _CREATOR, _NO_CREATOR_TAG = "bootstrap_cluster_creator_admin_permissions", "gitstate:creator-is-no-admin"
-_NO_CALL = "InvalidRequestException:No route"  # ministack has no Fargate
 _OFF = {"enabled": False}
 _ENDPOINT = {"endpoint_public_access": True, "endpoint_private_access": False, "public_access_cidrs": ["0.0.0.0/0"]}
 _AUTO_MODE = {  # EKS takes these only together
@@ -244,6 +246,10 @@ Neither emulator has EKS's updates, so the tests' layer stands in for them.
         "InvalidParameterException:role": 2,
     }
 
+    def parse(self, sighting: Sighting, wanted: frozenset[str]) -> Live | None:
+        live = super().parse(sighting, wanted)
+        return unless_shown(live, "access_config") if live and emulator.forgets_access_config(self.api) else live
+
     def adjusted(self, operation: str, request: Reply, facts: Values) -> Reply:
         if operation != "CreateCluster":
             return request
@@ -303,12 +309,10 @@ Neither emulator has EKS's updates, so the tests' layer stands in for them.
     def holders(self, live: Live, force: bool) -> Sequence[tuple[str, str]]:
         listings = {
             "aws.eks_node_group": Read("ListNodegroups", "nodegroups", clusterName="{name}"),
-            "Fargate profile": Read(
-                "ListFargateProfiles", "fargateProfileNames", unless=[_NO_CALL], clusterName="{name}"
-            ),
+            "Fargate profile": Read("ListFargateProfiles", "fargateProfileNames", clusterName="{name}"),
         }
-        facts = self.facts(live)
-        return [(kind, f"{live.id}:{name}") for kind, read in listings.items() for name in self.items(read, facts)]
+        names = {kind: emulator.held(self.items(read, self.facts(live))) for kind, read in listings.items()}
+        return [(kind, f"{live.id}:{name}") for kind in names for name in names[kind]]
 
     @classmethod
     def conflicts(cls, key: Values, properties: Values) -> Problems:

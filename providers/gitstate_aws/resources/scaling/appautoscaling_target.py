@@ -1,8 +1,11 @@
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
-from gitstate.sdk import Links, Live, Permissions, ProviderError, Values
+from gitstate.sdk import Desired, Links, Live, Permissions, ProviderError, Values
+from gitstate_aws import emulator
 from gitstate_aws.declared import (
     Batch,
     Call,
@@ -16,8 +19,10 @@ from gitstate_aws.declared import (
     Sighting,
     TagCalls,
     arn,
+    described,
     member,
 )
+from gitstate_aws.errors import NotEmulated
 from gitstate_aws.resource import Problems
 from gitstate_aws.resources.scaling import scalable, scaled
 from gitstate_aws.tags import Tags
@@ -52,7 +57,8 @@ run makes it again.
 A target from before March 2023 may have no ARN, and so no tags. It can't be adopted: deregister it, and let a run
 make it again.
 
-moto lacks the calls for a target's tags, so the tests' layer stands in for them.
+moto lacks the calls for a target's tags, so the tests' layer stands in for them. On plain moto a target has no tags,
+and is ours if a run has applied its key.
 """
     key = scalable.KEY
     properties = {
@@ -91,10 +97,27 @@ moto lacks the calls for a target's tags, so the tests' layer stands in for them
     absent = ("ObjectNotFoundException", "ResourceNotFoundException", "ValidationException:No scalable target found")
     passing = {"ValidationException:Unable to assume": 2, "ValidationException:ECS service doesn't exist": 1}
 
+    def __init__(self, connection: Any) -> None:
+        super().__init__(connection)
+        self._declared, self._made = list[Desired](), list[Desired]()
+
+    def recall(self, head: Sequence[Desired], past: Sequence[Desired]) -> None:
+        self._declared = [*head, *past]
+
+    def create(self, desired: Desired) -> Live:
+        live = super().create(desired)
+        self._made.append(replace(desired, untried=False))
+        return live
+
     def parse(self, sighting: Sighting, wanted: frozenset[str]) -> Live | None:
-        return super().parse(
-            sighting if "ScalableTargetARN" in sighting.document else replace(sighting, tagged={}), wanted
-        )
+        untagged = replace(sighting, tagged={})
+        try:
+            return super().parse(sighting if "ScalableTargetARN" in sighting.document else untagged, wanted)
+        except NotEmulated:
+            if live := super().parse(untagged, wanted):
+                owner = emulator.assumed_owner(described(live).key, [*self._made, *self._declared])
+                return replace(live, owner=owner, withheld=live.withheld | {"tags"})
+            return None
 
     def add_tags(self, live: Live, added: Tags) -> None:
         if not live.outputs["arn"]:

@@ -3,7 +3,7 @@ from __future__ import annotations
 from dataclasses import replace
 
 from gitstate.sdk import Live, Permissions, Values
-from gitstate_aws import additions
+from gitstate_aws import additions, emulator
 from gitstate_aws.client import Reply
 from gitstate_aws.declared import Call, Create, Data, Nested, Put, Read, Scalar, Sighting, keyed, member, paths
 from gitstate_aws.fields import TEXT
@@ -11,8 +11,7 @@ from gitstate_aws.resource import Problems
 from gitstate_aws.resources.sign_in.cognito import POOL, Cognito
 
 _UNITS = {"access_token": "hours", "id_token": "hours", "refresh_token": "days"}
-# An endpoint that lacks this call can't rotate a secret either.
-_SECRETS = Read("ListUserPoolClientSecrets", "ClientSecrets", unless=("InvalidAction", "500"))
+_SECRETS = Read("ListUserPoolClientSecrets", "ClientSecrets")
 
 
 class UserPoolClient(Cognito):
@@ -117,4 +116,4 @@ none is never replaced for it: to give one a secret, change its name too.
 
     def contents(self, live: Live) -> str | None:
         is_known_of = live.properties.get("generate_secret") or additions.is_declared(live, "generate_secret")
-        return "a secret" if is_known_of or any(self.items(_SECRETS, self.facts(live))) else None
+        return "a secret" if is_known_of or any(emulator.held(self.items(_SECRETS, self.facts(live)))) else None

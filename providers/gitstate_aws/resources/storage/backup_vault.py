@@ -1,7 +1,7 @@
 from __future__ import annotations
 
 from gitstate.sdk import Desired, Live, Permissions, ProviderError, Unfinished, Values
-from gitstate_aws import additions
+from gitstate_aws import additions, emulator
 from gitstate_aws.client import Reply
 from gitstate_aws.declared import (
     POLICY,
@@ -103,13 +103,13 @@ over, and AWS doesn't show how many it was given, so gitstate neither makes nor 
         super().change(live, desired, changes)
 
     def parts(self, live: Live) -> dict[str, str]:
-        reply: Reply = next(self.items(_POLICY, self.facts(live)), {})
+        reply: Reply = next(emulator.held(self.items(_POLICY, self.facts(live))), {})
         return additions.in_policy(live, POLICY.read(reply.get("Policy")))
 
     def remove(self, live: Live, force: bool) -> None:
         """A recovery point takes a while to go, and holds the vault until then."""
         facts = self.facts(live)
-        points = list(self.items(_POINTS, facts)) if force else []
+        points = list(emulator.held(self.items(_POINTS, facts))) if force else []
         for point in (each for each in points if each.get("Status") != "DELETING"):
             self.send(
                 Call("DeleteRecoveryPoint", unless=self.absent), facts, {"RecoveryPointArn": point["RecoveryPointArn"]}

@@ -15,7 +15,7 @@ listing:
   type: aws.s3_bucket_inventory
   key: {bucket: "${{ resources.uploads.id }}", name: weekly}
   properties:
-    included_object_versions: Current
+    included_object_versions: All
     schedule: {frequency: Weekly}
     destination:
       bucket: {bucket_arn: "${{ resources.uploads.arn }}", prefix: inventory, format: CSV}
