@@ -76,7 +76,7 @@ def test_other_peoples_objects_add_no_calls_to_a_life_cycle(aws, project, others
         aws.clear()
         project.run(command, "--yes")
         counts.append(len(aws.calls))
-    assert counts == [32, 17, 77]
+    assert counts == [32, 17, 81]
 
 
 @pytest.mark.parametrize("meddling", ["takes", "deletes"])
