@@ -1,6 +1,7 @@
 """Writes the table at the end of docs/terraform-types.md. A test fails when the two differ."""
 
 import json
+import re
 from pathlib import Path
 
 from gitstate.terraform.process.plan_json import resources_in
@@ -9,6 +10,7 @@ from gitstate_aws.terraform.table import TYPES
 
 PAGE = Path(__file__).with_name("terraform-types.md")
 RECORDING = Path(__file__).parents[1] / "tests/providers/aws/estate/shown.json"
+ROOTS = Path(__file__).parents[1] / "tests/terraform/roots"
 HEADER = "| Terraform type | found by | owner | native type | proven |\n"
 
 
@@ -24,6 +26,7 @@ def row(name: str, proven: set[str]) -> str:
 
 def page() -> str:
     proven = {each["type"] for each in resources_in(json.loads(RECORDING.read_text())["values"]["root_module"])}
+    proven |= {name for file in ROOTS.glob("*/*.tf") for name in re.findall(r'(?m)^resource "(\w+)"', file.read_text())}
     prose = PAGE.read_text(encoding="utf-8").partition(HEADER)[0]
     return prose + HEADER + "| --- | --- | --- | --- | --- |\n" + "".join(row(name, proven) for name in TYPES)
 

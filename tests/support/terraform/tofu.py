@@ -2,6 +2,7 @@
 
 import json
 import subprocess
+from dataclasses import replace
 from pathlib import Path
 
 from tests.support.aws.conduct import edit
@@ -53,6 +54,7 @@ class Tofu:
     def prepare(self, aws):
         aws.memory[_KEEPS_TAGS] = True
         aws.page_size = None
+        self._aws = aws
 
     def close(self):
         self._proxy.close()
@@ -68,6 +70,8 @@ class Tofu:
 
     def _answer(self, request):
         """The provider puts the account in front of the host for S3 Control, and falls back on S3 when refused."""
+        if (path := "/v20180820/configuration/publicAccessBlock") in request.url:
+            return self._aws._answer(replace(request, url=self._aws.url + path))
         if "/v20180820/tags/" not in request.url:
             self.strays.append(request.url)
         action = {"GET": b"ListTagsForResource", "POST": b"TagResource"}.get(request.method, b"UntagResource")

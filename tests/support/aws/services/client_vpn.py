@@ -87,6 +87,7 @@ def authorize(params, view):
     if ("AccessGroupId" in params) == ("AuthorizeAllGroups" in params):
         raise Refused("InvalidParameterCombination", "Give either a group or all groups.")
     more = {"AccessAll": "AuthorizeAllGroups" in params, "Description": params.get("Description", "")}
+    more["ClientVpnEndpointId"] = params["ClientVpnEndpointId"]
     rules.append(_rule(params) | more | {"Status": {"Code": "active"}})
     return {"Status": {"Code": "authorizing"}}
 
@@ -100,7 +101,10 @@ def revoke(params, view):
 
 @stand_in("ec2:DescribeClientVpnAuthorizationRules")
 def describe_rules(params, view):
-    return {"AuthorizationRules": _endpoint(params, view)["rules"]}
+    rules, members = _endpoint(params, view)["rules"], {"destination-cidr": "DestinationCidr", "group-id": "GroupId"}
+    for each in params.get("Filters", ()):
+        rules = [rule for rule in rules if rule[members[each["Name"]]] in each["Values"]]
+    return {"AuthorizationRules": rules}
 
 
 @stand_in("ec2:AssociateClientVpnTargetNetwork")
@@ -108,6 +112,7 @@ def associate(params, view):
     id = params["SubnetId"].replace("subnet", "cvpn-assoc")
     (subnet,) = view.ec2("subnets", subnet_id=params["SubnetId"])
     network = {"AssociationId": id, "TargetNetworkId": subnet["SubnetId"], "VpcId": subnet["VpcId"]}
+    network["ClientVpnEndpointId"] = params["ClientVpnEndpointId"]
     _endpoint(params, view)["networks"].append(network | {"Status": {"Code": "associated"}})
     return {"AssociationId": id, "Status": {"Code": "associating"}}
 

@@ -2,7 +2,7 @@
 
 from moto.athena.models import athena_backends
 
-from tests.support.aws.conduct import ACTIONS, Answer, Refused, rule, stand_in
+from tests.support.aws.conduct import ACTIONS, Answer, Refused, edit, rule, stand_in
 
 ACTIONS |= {
     "s3:HeadObject": "s3:GetObject",
@@ -37,6 +37,13 @@ def _inventories(params, view):
 def put_inventory(params, view):
     _inventories(params, view)[params["Id"]] = params["InventoryConfiguration"]
     return {}
+
+
+@stand_in("s3:GetBucketInventoryConfiguration")
+def get_inventory(params, view):
+    if params["Id"] not in _inventories(params, view):
+        raise Answer("NoSuchConfiguration", "The specified configuration does not exist.", 404)
+    return {"InventoryConfiguration": _inventories(params, view)[params["Id"]]}
 
 
 @stand_in("s3:ListBucketInventoryConfigurations")
@@ -95,6 +102,7 @@ def _plan(params, view):
 def create_plan(params, view):
     id = params["ClientToken"].replace("-", "")[:20]
     _plans(view)[id] = {"Status": "ACTIVE", "Actions": {"Tagging": {"Status": "DISABLED"}}} | params
+    _plans(view)[id]["Arn"] = f"arn:aws:guardduty:us-east-1:123456789012:malware-protection-plan/{id}"
     del _plans(view)[id]["ClientToken"]
     return {"MalwareProtectionPlanId": id}
 
@@ -132,7 +140,22 @@ def retag_plan(params, view):
     return {}
 
 
-def _athena(view):
+@stand_in("guardduty:ListTagsForResource")
+def tags_of_plan(params, view):
+    return {"Tags": _plan(params, view)["Tags"]} if ":malware-protection-plan/" in params["ResourceArn"] else None
+
+
+@edit("athena:StartQueryExecution")
+def databases_are_glues(params, reply, view):
+    """moto keeps Athena's apart."""
+    match params["QueryString"].lower().replace("`", "").rstrip(";").split():
+        case ["create", "database", name, *_]:
+            view.client("glue").create_database(DatabaseInput={"Name": name})
+        case ["drop", "database", name, *_]:
+            view.client("glue").delete_database(Name=name)
+
+
+def athena_of(view):
     return athena_backends[view.client("sts").get_caller_identity()["Account"]][view.client("athena").meta.region_name]
 
 
@@ -147,7 +170,7 @@ def update_workgroup(params, view):
             given["ResultConfiguration"] = merged(old.get("ResultConfiguration", {}), inner)
         return kept | given
 
-    group = _athena(view).work_groups[params["WorkGroup"]]
+    group = athena_of(view).work_groups[params["WorkGroup"]]
     group.description, group.state = params.get("Description", group.description), params.get("State", group.state)
     group.configuration = merged(group.configuration, params.get("ConfigurationUpdates", {}))
     return {}
@@ -166,5 +189,5 @@ def get_queries(params, view):
 
 @stand_in("athena:DeleteNamedQuery")
 def delete_query(params, view):
-    _athena(view).named_queries.pop(params["NamedQueryId"], None)
+    athena_of(view).named_queries.pop(params["NamedQueryId"], None)
     return {}

@@ -1,0 +1,3 @@
+resource "aws_opensearch_domain" "it" {
+  domain_name = "new"
+}

@@ -1,0 +1,125 @@
+"""The whole life of a root under `gitstate tf`, held to the state that OpenTofu itself wrote as it made the objects."""
+
+import zipfile
+from pathlib import Path
+
+from gitstate.terraform.process.checkout import Checkout
+from gitstate.terraform.process.state_file import values_in
+from tests.support.terraform.tofu import provider_block
+from tests.terraform.estate import CONFIG, apply, plan, problems
+
+FOLDER = Path(__file__).parent
+
+# Each root, with the deletes that are refused without `force`, by the code of the refusal.
+ROOTS = {
+    "moto": {
+        "holds_data": "aws_ebs_volume.it aws_efs_file_system.it aws_iam_account_alias.it aws_instance.it"
+        " aws_kinesis_firehose_delivery_stream.it aws_route53_hosted_zone_dnssec.it aws_route53_key_signing_key.it"
+    },
+    "moto_services": {"holds_data": "aws_guardduty_detector.it"},
+    "moto_slow": {"holds_data": "aws_ec2_client_vpn_endpoint.it"},
+    "ministack": {
+        "holds_data": "aws_eks_cluster.it aws_eks_node_group.it",
+        "unreadable": "aws_wafv2_web_acl.it",  # ministack lacks a call
+    },
+    "ministack_services": {
+        "holds_data": "aws_cloudformation_stack.it aws_cloudwatch_log_group.it aws_cloudwatch_log_stream.it"
+        " aws_cognito_user_pool_client.it aws_cognito_user_pool_domain.it aws_lambda_function_url.it"
+        " aws_sesv2_email_identity.it"
+    },
+    "ministack_slow": {
+        "holds_data": "aws_elasticache_replication_group.it aws_opensearch_domain.it aws_rds_cluster.it"
+    },
+}
+
+# Terraform makes these ids up, from the time or from a hash, and never reads them.
+MADE_UP_IDS = {
+    "aws_cloudwatch_log_subscription_filter",
+    "aws_iam_group_policy_attachment",
+    "aws_iam_user_group_membership",
+    "aws_volume_attachment",
+}
+
+# Terraform's delete leaves these as they are, or they go with their parent.
+NEVER_DELETED = {
+    "aws_db_proxy_default_target_group",
+    "aws_default_network_acl",
+    "aws_default_route_table",
+    "aws_default_security_group",
+    "aws_vpc_peering_connection_accepter",
+}
+
+
+def prove(root, project, tofu, tmp_path, monkeypatch):
+    code = {path.name: path.read_text() for name in ("common", root) for path in (FOLDER / name).glob("*.tf")}
+    project.commit_files({**code, "gitstate.yaml": CONFIG, "providers.tf": provider_block(more="max_retries = 3")})
+    own_state = _applied(project, monkeypatch)
+    made = _by_address(own_state)
+
+    clone, rebuilt = project.clone(tmp_path / "clone"), tmp_path / "rebuilt.tfstate"
+    again = clone.run("tf", "state", "--out", rebuilt, "--format", "json", status=None)
+    assert again.status == 0, again.stderr
+    found = {"changes": again.changes, "warnings": problems(again, "warning")}
+    found["differences"] = _differences(made, _by_address(rebuilt.read_bytes()))
+
+    project.commit_files(dict.fromkeys(code) | {"gitstate.yaml": CONFIG + 'removed: {"*": if_empty}'})
+    found["refused"] = problems(plan(project, status=None))
+    project.commit_files({"gitstate.yaml": CONFIG + 'removed: {"*": force}'})
+    deleted = {change.removeprefix("delete ") for change in _apply(project).changes}
+    found["not deleted"] = _deletable(made.keys() - deleted)
+    found["left"] = _deletable(_left(clone.path, own_state, tofu))
+
+    refused = sorted((code, address) for code, addresses in ROOTS[root].items() for address in addresses.split())
+    assert found == {name: [] for name in found} | {"refused": refused}
+
+
+def _apply(project):
+    result = apply(project, "--parallelism", "30", status=None)
+    assert result.status == 0, [each["message"] for each in result.document["diagnostics"]]
+    return result
+
+
+def _applied(project, monkeypatch):
+    """The state was empty before, so all that is in it comes from the provider's creates."""
+    states, read = [], Checkout.applied_values
+
+    def keeping(checkout):
+        states.append(checkout._state_file.read_bytes())
+        return read(checkout)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(Checkout, "applied_values", keeping)
+        _apply(project)
+    return states[-1]
+
+
+def _by_address(state):
+    return {f"{type}.{name}": values for (_, type, name, _), values in values_in(state).items()}
+
+
+def _type(address):
+    return address.partition(".")[0]
+
+
+def _deletable(addresses):
+    return sorted(each for each in addresses if _type(each) not in NEVER_DELETED)
+
+
+def _differences(made, rebuilt):
+    """The ids that differ, and the attributes that a reference would find empty."""
+    found = []
+    for address, values in made.items():
+        now = rebuilt.get(address, {})
+        is_same = now.get("id") == values.get("id") or _type(address) in MADE_UP_IDS
+        found += [] if is_same else [f"{address}.id: {now.get('id')}, not {values.get('id')}"]
+        found += [f"{address}.{name}" for name, value in values.items() if value and not now.get(name)]
+    return sorted(found)
+
+
+def _left(folder, own_state, tofu):
+    """What plain OpenTofu still finds by its own state."""
+    (folder / "terraform.tfstate").write_bytes(own_state)
+    tofu.run(folder, "init")
+    tofu.run(folder, "plan", "-no-color", "-destroy", "-out=left", "-parallelism=30")
+    with zipfile.ZipFile(folder / "left") as archive:
+        return _by_address(archive.read("tfstate"))
