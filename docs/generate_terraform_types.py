@@ -18,10 +18,14 @@ def row(name: str, proven: set[str]) -> str:
     entry = TYPES[name]
     kind, native = KeyRule(entry), f"[{entry.native.name}](types/{entry.native.name}.md)"
     found_by = ", ".join(f"**`{each}`**" if each in kind.required else f"`{each}`" for each in kind.names)
-    owner = "parent" if entry.part or (entry.parent and not entry.marked) else "mark" if entry.marked else "history"
+    marked = (each.native.name for each in TYPES.values() if each.marked and not each.part)
+    by_parent = entry.part or (entry.parent and not entry.marked and entry.parent[1].name in marked)
+    owner = "parent" if by_parent else "mark" if entry.marked else "history"
     if entry.part:
         native = f"`{entry.becomes}` of {native}" if entry.becomes else "none"
-    return f"| `{name}` | {found_by} | {owner} | {native} | {'yes' if name in proven else 'no'} |\n"
+    return (
+        f"| `{name}` | {found_by or 'there is only one'} | {owner} | {native} | {'yes' if name in proven else 'no'} |\n"
+    )
 
 
 def page() -> str:
