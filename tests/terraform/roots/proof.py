@@ -10,26 +10,16 @@ from tests.terraform.estate import CONFIG, apply, plan, problems
 
 FOLDER = Path(__file__).parent
 
-# Each root, with the deletes that are refused without `force`, by the code of the refusal.
+# Each root, with the types whose deletes are refused without `force`.
 ROOTS = {
-    "moto": {
-        "holds_data": "aws_ebs_volume.it aws_efs_file_system.it aws_iam_account_alias.it aws_instance.it"
-        " aws_kinesis_firehose_delivery_stream.it aws_route53_hosted_zone_dnssec.it aws_route53_key_signing_key.it"
-    },
-    "moto_services": {"holds_data": "aws_guardduty_detector.it"},
-    "moto_slow": {"holds_data": "aws_ec2_client_vpn_endpoint.it"},
-    "ministack": {
-        "holds_data": "aws_eks_cluster.it aws_eks_node_group.it",
-        "unreadable": "aws_wafv2_web_acl.it",  # ministack lacks a call
-    },
-    "ministack_services": {
-        "holds_data": "aws_cloudformation_stack.it aws_cloudwatch_log_group.it aws_cloudwatch_log_stream.it"
-        " aws_cognito_user_pool_client.it aws_cognito_user_pool_domain.it aws_lambda_function_url.it"
-        " aws_sesv2_email_identity.it"
-    },
-    "ministack_slow": {
-        "holds_data": "aws_elasticache_replication_group.it aws_opensearch_domain.it aws_rds_cluster.it"
-    },
+    "moto": "ebs_volume efs_file_system iam_account_alias instance kinesis_firehose_delivery_stream"
+    " route53_hosted_zone_dnssec route53_key_signing_key",
+    "moto_services": "guardduty_detector",
+    "moto_slow": "ec2_client_vpn_endpoint",
+    "ministack": "eks_cluster eks_node_group",
+    "ministack_services": "cloudformation_stack cloudwatch_log_group cloudwatch_log_stream cognito_user_pool_client"
+    " cognito_user_pool_domain lambda_function_url sesv2_email_identity",
+    "ministack_slow": "elasticache_replication_group opensearch_domain rds_cluster",
 }
 
 # Terraform makes these ids up, from the time or from a hash, and never reads them.
@@ -69,7 +59,7 @@ def prove(root, project, tofu, tmp_path, monkeypatch):
     found["not deleted"] = _deletable(made.keys() - deleted)
     found["left"] = _deletable(_left(clone.path, own_state, tofu))
 
-    refused = sorted((code, address) for code, addresses in ROOTS[root].items() for address in addresses.split())
+    refused = sorted(("holds_data", f"aws_{name}.it") for name in ROOTS[root].split())
     assert found == {name: [] for name in found} | {"refused": refused}
 
 
