@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 from collections.abc import Mapping
 from typing import Any
 
@@ -54,7 +55,7 @@ def editor_schema() -> dict[str, Any]:
         }
         for name, kind in sorted(types.items())
     ]
-    return {
+    schema = {
         "$schema": "https://json-schema.org/draft/2020-12/schema",
         "title": "gitstate.yaml, and the files that it includes",
         **block(grammar.ROOT_FIELDS),
@@ -64,6 +65,27 @@ def editor_schema() -> dict[str, Any]:
             "resource": block(grammar.RESOURCE_FIELDS) | {"required": ["type"], "allOf": by_type or [{}]},
         },
     }
+    return _with_shared_forms(schema)
+
+
+def _with_shared_forms(schema: dict[str, Any]) -> dict[str, Any]:
+    """Each form of a value is written once. Types repeat many, and some of those are large."""
+    names: dict[str, str] = {}
+
+    def shared(node: Any) -> Any:
+        if isinstance(node, list):
+            return [shared(item) for item in node]
+        if not isinstance(node, dict):
+            return node
+        result = {word: shared(item) for word, item in node.items()}
+        if node.get("if") is _COMPUTED:
+            name = names.setdefault(json.dumps(result["else"]), f"form{len(names)}")
+            result["else"] = {"$ref": f"#/$defs/{name}"}
+        return result
+
+    whole: dict[str, Any] = shared(schema)
+    whole["$defs"] |= {name: json.loads(form) for form, name in names.items()}
+    return whole
 
 
 def _key(kind: type[ResourceType]) -> Mapping[str, Field]:

@@ -36,14 +36,17 @@ SES verifies a domain by its three DKIM records, and an address by a link that i
 Write a record like this for each of `dkim_token_1`, `dkim_token_2` and `dkim_token_3`:
 
 ```yaml
-dkim_1:
-  type: aws.route53_record
-  key:
-    zone_id: ${{ resources.zone.id }}
-    name: ${{ resources.sender.dkim_token_1 }}._domainkey.shop.example
-    type: CNAME
-  properties:
-    records: ["${{ resources.sender.dkim_token_1 }}.${{ resources.sender.dkim_zone }}"]
+resources:
+  zone: {type: aws.route53_zone, key: {name: shop.example}}
+  sender: {type: aws.sesv2_email_identity, key: {name: shop.example}}
+  dkim_1:
+    type: aws.route53_record
+    key:
+      zone_id: ${{ resources.zone.id }}
+      name: ${{ resources.sender.dkim_token_1 }}._domainkey.shop.example
+      type: CNAME
+    properties:
+      records: ["${{ resources.sender.dkim_token_1 }}.${{ resources.sender.dkim_zone }}"]
 ```
 
 An older domain that was verified by a TXT record alone has no tokens until `dkim_signing_attributes` is applied, so add
