@@ -23,6 +23,6 @@ def test_anothers_is_a_conflict_even_if_it_is_equal(aws, project):
     aws.clear()
     refused = project.reconcile(status=1).document["diagnostics"]
     conflicts = {each["address"] for each in refused if each["code"] == "conflict"}
-    alone = {address for address, each in resources.items() if each["type"] in names and "${{" not in str(each["key"])}
+    alone = {address for address, each in resources.items() if each["type"] in names and "${{" not in str(each)}
     assert len(alone) > 5 and conflicts >= alone
     assert aws.writes == []

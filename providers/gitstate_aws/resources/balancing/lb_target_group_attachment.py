@@ -48,7 +48,6 @@ A run waits neither for a new target to be healthy nor for an old one to drain. 
     id = "{Attachment}"
     finds = Read("DescribeTargetHealth")
     scans = None
-    is_listed = False
     creates = Create("RegisterTargets")
     deletes = Call("DeregisterTargets")
     data = [Nothing()]

@@ -34,7 +34,6 @@ from gitstate_aws.fields import TEXT, TEXTS, list_of, matching, one_of, record
 from gitstate_aws.resource import Problems
 
 _VIEW, _MODIFY = "ViewBudget", "ModifyBudget"
-# An endpoint that lacks this call has no actions.
 _ACTIONS = Read("DescribeBudgetActionsForBudget", "Actions[].ActionId")
 _TIME = "%Y-%m-%d_%H:%M"
 _COMPUTED = ("CalculatedSpend", "LastUpdatedTime", "HealthStatus", "SpendSummary")
