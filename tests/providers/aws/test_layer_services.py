@@ -5,6 +5,7 @@ import pytest
 from botocore import xform_name
 from botocore.exceptions import ClientError
 
+from gitstate_aws.loopback import keep_host
 from tests.support.aws.conduct import STAND_INS, actions
 from tests.support.aws.reads import Reads, tags_from
 
@@ -51,7 +52,8 @@ def client():
 @pytest.mark.parametrize(("service", "action", "params"), READS, ids=[row[0] for row in READS])
 def test_a_read_is_answered_and_can_be_made_to_fail(aws, client, service, action, params):
     operation = action.partition(":")[2]
-    read = getattr(client(service), xform_name(operation))
+    keep_host(boto := client(service))
+    read = getattr(boto, xform_name(operation))
     read(**params)
     assert [(call.operation, call.write) for call in aws.calls] == [(operation, False)]
     assert params.items() <= aws.calls[0].params.items()
