@@ -7,7 +7,7 @@ PYTEST := $(BIN)/python -m pytest -n auto --maxprocesses 8 --dist worksteal -q -
 # Modules are compiled once, when they are first used: most of what pip installs never is.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: help demo test test-slow sweep-account lint soak replay bench extracts docs lock clean
+.PHONY: help demo test test-slow test-long sweep-account lint soak replay bench extracts docs lock clean
 
 help:
 	@sed -n 's/^\([a-z-]*\):.*## \(.*\)/make \1	\2/p' Makefile
@@ -18,8 +18,11 @@ demo: $(READY) ## walk a throwaway repository through a story, against a local A
 test: $(READY) ## run the quick tests, which need only Python and git
 	$(PYTEST) -m 'not slow'
 
-test-slow: $(READY) ## run the other tests, and say which were skipped for want of a program
-	$(PYTEST) -m slow
+test-slow: $(READY) ## run the slow tests, and say which were skipped for want of a program
+	$(PYTEST) -m 'slow and not long'
+
+test-long: $(READY) ## run the slow tests that CI has no time for
+	$(PYTEST) -m long
 
 sweep-account: $(READY) ## sweep the AWS types on the real scratch account ACCOUNT=ID; SWEEP=--help lists the options
 	$(BIN)/python -m tests.account --account '$(ACCOUNT)' $(SWEEP)

@@ -23,6 +23,7 @@ PROVIDERS = Path(__file__).with_name("providers")
 
 def pytest_configure(config):
     config.addinivalue_line("markers", "slow: needs a program other than Python and git, or many seconds")
+    config.addinivalue_line("markers", "long: a slow test that CI has no time for")
 
 
 @pytest.hookimpl(tryfirst=True)  # before `-m` selects
@@ -30,7 +31,8 @@ def pytest_collection_modifyitems(items):
     """Moto is only Python, but the providers' tests on it are too many for `make test`."""
     for item in items:
         fixtures = set(item.fixturenames)
-        if fixtures & PROGRAMS or ("aws" in fixtures and item.path.is_relative_to(PROVIDERS)):
+        is_providers = "aws" in fixtures and item.path.is_relative_to(PROVIDERS)
+        if fixtures & PROGRAMS or is_providers or item.get_closest_marker("long"):
             item.add_marker("slow")
 
 

@@ -91,7 +91,7 @@ def what_a_sibling_declared_was_its_own(patch):
         (what_is_equal_is_ours, "would (delete|update) pin"),
         (any_branch_may_run, "a run of an older commit would delete"),
         (attempts_are_forgotten, "behind|its pin is refused"),
-        pytest.param(what_a_sibling_declared_was_its_own, "would (delete|update) pin", marks=pytest.mark.slow),
+        pytest.param(what_a_sibling_declared_was_its_own, "would (delete|update) pin", marks=pytest.mark.long),
     ],
 )
 def test_a_broken_rule_for_sharing_is_caught(tmp_path, monkeypatch, sabotage, symptom):

@@ -1,5 +1,7 @@
 """A VPC's built-in parts, endpoints and ACLs under Terraform, with real OpenTofu."""
 
+import pytest
+
 from tests.terraform.estate import apply, commit, plan, problems, resource
 
 IN_VPC = "vpc_id = aws_vpc.main.id"
@@ -33,6 +35,7 @@ def test_built_in_parts_are_reset_in_our_vpc_alone(project, warm, aws):
     assert apply(project).changes == ["delete aws_vpc.main"]
 
 
+@pytest.mark.long
 def test_endpoints_and_acls_are_found_again_and_come_down(project, warm, aws):
     endpoint = "vpc_endpoint_id = aws_vpc_endpoint.s3.id"
     policy = 'policy = jsonencode({ Statement = [{ Effect = "Deny", Principal = "*", Action = "*", Resource = "*" }] })'

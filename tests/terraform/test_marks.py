@@ -40,6 +40,7 @@ def test_a_record_with_anothers_mark_is_left_alone_until_it_is_taken(project, wa
     assert (destroy(project).changes, list(dns(aws))) == (["release aws_route53_record.mail"], ["shop.example. MX"])
 
 
+@pytest.mark.long
 def test_a_mark_comes_and_goes_with_its_record_and_needs_no_refs(project, warm, aws, mail):
     commit(project, mail(), "lock: none")
     apply(project)

@@ -60,6 +60,7 @@ def reading(project, code, **variables):
     return commit(project, code, top, folder="service", name="service")
 
 
+@pytest.mark.long
 def test_a_native_service_lives_on_a_terraform_network(project, warm, aws):
     network(project)
     subnet = setting("subnet", output("network", "private_subnets[0]"))

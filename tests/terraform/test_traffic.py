@@ -1,5 +1,7 @@
 """Target groups, rules and routes under Terraform, with real OpenTofu."""
 
+import pytest
+
 from tests.terraform.estate import apply, commit, problems, resource
 
 IN_VPC = "vpc_id = aws_vpc.main.id"
@@ -34,6 +36,7 @@ def balanced(name):
     ]
 
 
+@pytest.mark.long
 def test_declared_parts_need_no_force_and_traffic_stays_with_its_targets(project, warm, aws):
     ports = 'protocol = "tcp"\n from_port = 80\n to_port = 80'
     network = [

@@ -39,7 +39,11 @@ def names_in(resources):
 
 @pytest.mark.parametrize(
     ("before", "after", "fewest_writes"),
-    [({}, FIRST, 11), (FIRST, REKEYED, 12), (FIRST, {}, 7)],
+    [
+        pytest.param({}, FIRST, 11, marks=pytest.mark.long),
+        (FIRST, REKEYED, 12),
+        pytest.param(FIRST, {}, 7, marks=pytest.mark.long),
+    ],
     ids=["create", "re-key", "teardown"],
 )
 def test_after_a_kill_at_any_write_the_same_command_converges(project, aws, remote, before, after, fewest_writes):

@@ -16,6 +16,7 @@ from tests.support.aws.conduct import actions
 from tests.support.project import HEADER, Project
 
 STORIES = sorted(file.parent for file in (Path(__file__).parents[3] / "fixtures").glob("*/expected.json"))
+LONG = {"container-service", "serverless-api", "static-site"}
 
 # For the stories that need both emulators: a call, and what a separate client must find in its reply after the last
 # version. The layer's inventory lacks most of these types, so each must also find nothing after `destroy`.
@@ -76,7 +77,9 @@ def within_policy(project, aws, use, run):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("story", STORIES, ids=lambda story: story.name)
+@pytest.mark.parametrize(
+    "story", [pytest.param(each, id=each.name, marks=[pytest.mark.long] * (each.name in LONG)) for each in STORIES]
+)
 def test_story(project, request, tmp_path, story):
     aws, checks = request.getfixturevalue("split" if story.name in SEEN else "aws"), SEEN.get(story.name, [])
     for version, changes in json.loads((story / "expected.json").read_text()).items():

@@ -113,7 +113,9 @@ def sweeps():
             for emulator in case.emulators:
                 marks = [] if emulator == "moto" and kind.name in SAMPLE else [pytest.mark.slow]
                 for check in case.checks_on(emulator):
-                    yield pytest.param(kind, emulator, check, id=f"{kind.name}-{emulator}-{check}", marks=marks)
+                    is_repeat = emulator != "moto" and "moto" in case.emulators and check in case.checks_on("moto")
+                    long = [pytest.mark.long] if is_repeat and check != "changes" else []
+                    yield pytest.param(kind, emulator, check, id=f"{kind.name}-{emulator}-{check}", marks=marks + long)
 
 
 @pytest.mark.parametrize(("kind", "emulator", "check"), list(sweeps()))
