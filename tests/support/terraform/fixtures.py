@@ -38,7 +38,10 @@ def installed_plugins(tofu_bench):
 
 @pytest.fixture
 def warm(tofu, installed_plugins, monkeypatch):
-    """`gitstate tf` in this process finds the AWS provider installed and its schema read, which saves 5 s a run."""
+    """`gitstate tf` in this process finds the AWS provider installed and its schema read, which saves 5 s a run.
+
+    Other providers are installed from the mirror as usual. A root without AWS is faster with `tofu` alone.
+    """
     from gitstate.terraform import planner
     from gitstate.terraform.outputs import reader
 

@@ -10,6 +10,7 @@ from tests.support.aws.server import Reply, Server
 
 _DENIED = b"<Error><Code>AccessDenied</Code><Message>It is not authorized to perform: s3:%s</Message></Error>"
 _KEEPS_TAGS = "buckets keep the tags of their create call"
+_MAKERS = {"postgresql": "cyrilgdn"}  # conda-forge files every provider under `hashicorp`
 
 
 def provider_block(owner='"shop/default"', more="", region="us-east-1"):
@@ -33,11 +34,13 @@ class Tofu:
     def __init__(self, program, folder):
         self.program, self.strays = Path(program), []
         mirror = folder / "mirror" / "registry.opentofu.org"
-        for platform in (self.program.resolve().parents[1] / "plugins").glob("*/hashicorp/*/*/*"):
-            copy = mirror.joinpath(*platform.parts[-4:])
-            copy.mkdir(parents=True)
-            for binary in platform.iterdir():
-                (copy / binary.name).symlink_to(binary)
+        for platform in (self.program.resolve().parents[1] / "plugins").glob("*/*/*/*/*"):
+            namespace, name, *rest = platform.parts[-4:]
+            for copy in {mirror.joinpath(each, name, *rest) for each in (namespace, _MAKERS.get(name, namespace))}:
+                copy.mkdir(parents=True, exist_ok=True)
+                for binary in platform.iterdir():
+                    if not (copy / binary.name).exists():
+                        (copy / binary.name).symlink_to(binary)
         settings = folder / "tofurc"
         settings.write_text(f'provider_installation {{\n  filesystem_mirror {{ path = "{mirror.parent}" }}\n}}\n')
         self._proxy = Server(self._answer)
@@ -49,7 +52,7 @@ class Tofu:
         }
 
     def plugin(self, name):
-        return next(self.program.resolve().parents[1].glob(f"plugins/*/hashicorp/{name}/*/*/*"))
+        return next(self.program.resolve().parents[1].glob(f"plugins/*/*/{name}/*/*/*"))
 
     def prepare(self, aws):
         aws.memory[_KEEPS_TAGS] = True
