@@ -70,7 +70,7 @@ def _holds_data(it: found.HoldsData) -> Diagnostic:
 
 @words.register
 def _may_hold_data(it: found.MayHoldData) -> Diagnostic:
-    message = f"{would_go(it.change)}, and gitstate can't tell whether a type under `keys` holds data."
+    message = f"{would_go(it.change)}, and gitstate can't tell whether an object of its type holds data."
     return said(it, message, how_to_allow(it.change, it.lift))
 
 
