@@ -21,7 +21,7 @@ _CHECK_OUT = [
 
 def export(repository: Repository, commit: str | None, target: Path) -> None:
     """Neither the index nor the working tree is touched. `git archive` would leave out what has `export-ignore`."""
-    target.mkdir()
+    target.mkdir(parents=True)
     if commit:
         private = {"GIT_INDEX_FILE": f"{target}.index"}
         repository.run("-c", "core.splitIndex=false", "read-tree", "--no-sparse-checkout", commit, env=private)

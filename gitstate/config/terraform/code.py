@@ -13,7 +13,7 @@ from gitstate.config.terraform.syntax import SPLAT, Call, Expression, Reference,
 from gitstate.graphs import reachable
 from gitstate.history.files import Files
 
-__all__ = ["LOOPS", "Code", "Definition"]
+__all__ = ["LOOPS", "Code", "Definition", "Traced"]
 
 LOOPS = frozenset({"count", "for_each"})
 
@@ -24,7 +24,7 @@ _View = tuple[str, frozenset[str] | None]  # a definition, with some of its attr
 Identifying = Callable[[str], frozenset[str] | None]  # a type's attributes that name its object; `None` for all
 
 
-class _Written(NamedTuple):
+class Traced(NamedTuple):
     definition: str  # that it is written in
     argument: str  # empty for a variable's value, and for an entry
     expression: Expression
@@ -43,7 +43,7 @@ class Code(Modules):
         super().__init__(files, folder, var_files, is_tofu, installed, given)
         self._called = {module.call: module for module in self.modules}
         self._referred: dict[_View, set[tuple[str, str]]] = {}
-        self._traces: dict[_View, set[_Written]] = {}
+        self._traces: dict[_View, set[Traced]] = {}
         self._digests: dict[_View, str] = {}
         self._dependencies: dict[str, frozenset[str]] = {}
         self._contents: dict[str, str] = {}
@@ -69,13 +69,13 @@ class Code(Modules):
         def further(each: str) -> Iterable[str]:
             return () if self.is_resource(each) else (other for other, _ in self._references(each, None))
 
-        found = {other for written in self._trace(name, attributes) for other in self._read_by(written)}
+        found = {other for written in self.trace(name, attributes) for other in self._read_by(written)}
         # A data source is not read until all that it depends on is done, even through its module's `depends_on`.
         return found | set(filter(self.is_resource, reachable(found & self.named("data").keys(), further)))
 
     def expressions(self, name: str, attributes: frozenset[str] | None) -> list[Expression]:
         """Of some attributes and their `sources`, other than resources, in no order."""
-        return [written.expression for written in self._trace(name, attributes)]
+        return [written.expression for written in self.trace(name, attributes)]
 
     def functions(self, name: str, attributes: frozenset[str] | None) -> set[str]:
         """Those that the `expressions` call."""
@@ -89,7 +89,7 @@ class Code(Modules):
     def file_digests(self, name: str, attributes: frozenset[str] | None) -> set[str]:
         """Of the files that the `expressions` open by name."""
         digests = set()
-        for definition, argument, expression in self._trace(name, attributes):
+        for definition, argument, expression in self.trace(name, attributes):
             folders = self.folder, self.definitions[definition].module.folder
             if any(map(reads_files, expression.all(Call))):
                 digests |= {self._contents[path] for path in paths_read(argument, expression, *folders) - {*folders}}
@@ -114,37 +114,39 @@ class Code(Modules):
         start = [naming(name), *((provider, None) for provider in self.named("provider"))]
         return _digest([name, *sorted(map(self._own_digest, reachable(start, further)))])
 
-    def _trace(self, name: str, attributes: frozenset[str] | None) -> set[_Written]:
+    def trace(self, name: str, attributes: frozenset[str] | None) -> set[Traced]:
+        """The `expressions`, each with where it is written."""
         if (name, attributes) not in self._traces:
             start, call = list(self._values(name, attributes)), self.definitions[name].module.call
             if call and (attributes is None or attributes & LOOPS):
-                start += self._trace(call, LOOPS)
+                start += self.trace(call, LOOPS)
             for first, *_, last in (path.split(".") for path in attributes or () if "." in path):
-                for each in self._trace(name, frozenset({first})):
+                for each in self.trace(name, frozenset({first})):
                     entries = [each.expression] if each.argument == last else each.expression.entries(last)
-                    start += [_Written(each.definition, "", entry) for entry in entries]
-            self._traces[name, attributes] = reachable(start, self._feeding)
+                    start += [Traced(each.definition, "", entry) for entry in entries]
+            self._traces[name, attributes] = reachable(start, self.feeding)
         return self._traces[name, attributes]
 
-    def _feeding(self, written: _Written) -> Iterator[_Written]:
+    def feeding(self, written: Traced) -> Iterator[Traced]:
+        """What an expression reads directly, other than resources."""
         if any(each.steps[:2] != ("each", "key") for each in written.expression.reads("each")):
             yield from self._values(written.definition, LOOPS)
         for other in self._read_by(written):
             yield from () if self.is_resource(other) else self._values(other, None)
 
-    def _read_by(self, written: _Written) -> Iterator[str]:
+    def _read_by(self, written: Traced) -> Iterator[str]:
         """Of a module, only the outputs can be read."""
         module = self.definitions[written.definition].module
         for other, _ in self._mentions(written):
             if self.definitions[other].module is module or self.definitions[other].block.kind == "output":
                 yield other
 
-    def _values(self, name: str, attributes: frozenset[str] | None) -> Iterator[_Written]:
+    def _values(self, name: str, attributes: frozenset[str] | None) -> Iterator[Traced]:
         return (each for each in self._written(name, attributes) if each.argument != "depends_on")
 
-    def _written(self, name: str, attributes: frozenset[str] | None) -> Iterator[_Written]:
+    def _written(self, name: str, attributes: frozenset[str] | None) -> Iterator[Traced]:
         block = self.definitions[name].block
-        yield from (_Written(name, *each) for each in block.walk(self._counting(name, attributes)))
+        yield from (Traced(name, *each) for each in block.walk(self._counting(name, attributes)))
         yield from self._given(name)
 
     def _counting(self, name: str, attributes: frozenset[str] | None) -> frozenset[str] | None:
@@ -153,12 +155,12 @@ class Code(Modules):
             return _META
         return _OF_A_VALUE if kind == "variable" else attributes
 
-    def _given(self, name: str) -> Iterator[_Written]:
+    def _given(self, name: str) -> Iterator[Traced]:
         """A variable's value, from its module's call or from a file."""
         block, call = self.definitions[name].block, self.definitions[name].module.call
         values = self.definitions[call].block.expressions if call else self.values
         if block.kind == "variable" and block.labels[0] in values:
-            yield _Written(call or name, "", values[block.labels[0]])
+            yield Traced(call or name, "", values[block.labels[0]])
 
     def _references(self, name: str, attributes: frozenset[str] | None) -> set[tuple[str, str]]:
         """Each with the attribute that is read, which is empty if it may be any."""
@@ -168,7 +170,7 @@ class Code(Modules):
             self._referred[name, attributes] = found | {(call, "")} if call else found
         return self._referred[name, attributes]
 
-    def _mentions(self, written: _Written) -> Iterator[tuple[str, str]]:
+    def _mentions(self, written: Traced) -> Iterator[tuple[str, str]]:
         prefix = self.definitions[written.definition].module.prefix
         for reference in written.expression.all(Reference):
             steps = reference.steps[1:] if reference.steps[0] == "resource" else reference.steps
@@ -193,6 +195,8 @@ class Code(Modules):
         if view not in self._digests:
             name, block = view[0], self.definitions[view[0]].block
             texts = [*block.texts(self._counting(*view)), *(given.expression.text for given in self._given(name))]
+            if any(each.expression.reads("path") for each in self._written(*view)):
+                texts += [self.folder, self.definitions[name].module.folder]  # a name may be made of a folder's
             self._digests[view] = _digest([name, texts, self._files_digest(view)])
         return self._digests[view]
 

@@ -20,7 +20,8 @@ def paths_read(argument: str, expression: Expression, root: str, module: str) ->
     templates = expression.all(Template)
     opened = {call.arguments[0] for call in expression.all(Call) if call.arguments and reads_files(call)}
     interpolated = {value for template in templates for value in template.values}
-    is_computed = not all(map(_says_where, opened)) or not interpolated.issuperset(_folders(expression))
+    named = {call.arguments[0] for call in expression.all(Call) if call.function == "basename" and call.arguments}
+    is_computed = not all(map(_says_where, opened)) or not interpolated.union(named).issuperset(_folders(expression))
     paths = {root, module} if is_computed else set()
     for template in templates:
         for folder, written, is_whole in _starts(template):

@@ -12,6 +12,16 @@ ARGUMENTS = ("profile", "assume_role", "default_tags", "endpoints")
 # `id` is the only name for the region that every version of the provider has.
 PROBES = {"account_id": "aws_caller_identity.account_id", "region": "aws_region.id"}
 MARK = f'default_tags {{\n  tags = {{ "{tags.OWNER}" = OWNER }}\n}}'
+# The provider works these out by itself, or they are facts about the account or the region.
+STEADY = (
+    *("aws_arn", "aws_caller_identity", "aws_canonical_user_id", "aws_default_tags", "aws_partition", "aws_region"),
+    *("aws_iam_policy_document", "aws_cloudwatch_log_data_protection_policy_document"),
+    *("aws_networkmanager_core_network_policy_document", "aws_service", "aws_service_principal"),
+    *("aws_billing_service_account", "aws_cloudtrail_service_account", "aws_elb_service_account"),
+    *("aws_redshift_service_account", "aws_cloudfront_log_delivery_canonical_user_id"),
+    *("aws_elastic_beanstalk_hosted_zone", "aws_elb_hosted_zone_id", "aws_lb_hosted_zone_id"),
+    "aws_sagemaker_prebuilt_ecr_image",
+)
 
 _ROLE = ("role_arn", "external_id", "session_name", "source_identity")
 
