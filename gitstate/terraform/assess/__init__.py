@@ -1,0 +1,1 @@
+"""`gitstate tf assess`: what a run would refuse, from the files alone."""

@@ -1,0 +1,105 @@
+"""One folder's verdict. Each refusal that needs only the code is the very function that a run calls."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from gitstate.config import Tree, load, read_header
+from gitstate.config.terraform.code import Code
+from gitstate.diagnostics import Diagnostic, Failure, Location, error, warning
+from gitstate.history.files import Files
+from gitstate.project.headers import checked_name, config_path, sample_environments
+from gitstate.project.validate import merged_problems
+from gitstate.terraform.assess.evaluate.expressions import Exhausted
+from gitstate.terraform.assess.evaluate.scopes import MOST_STEPS
+from gitstate.terraform.assess.folder import Folder, opened
+from gitstate.terraform.assess.installed import with_installed
+from gitstate.terraform.assess.prediction import Predicted, predicted, program_of
+from gitstate.terraform.assess.terragrunt import terragrunt
+from gitstate.terraform.rebuild.keys import InstanceError, KeyRules, naming_of
+
+UNSEEN = "module_unseen"
+
+
+@dataclass(frozen=True)
+class Assessment:
+    diagnostics: list[Diagnostic]
+
+    @property
+    def ready(self) -> bool:
+        return not any(each.severity == "error" for each in self.diagnostics)
+
+    @property
+    def unseen_modules(self) -> list[str]:
+        """The calls whose code is not here, and so is no part of the verdict."""
+        return list(dict.fromkeys(each.address or "" for each in self.diagnostics if each.code == UNSEEN))
+
+
+def assess(directory: Path, environment: str | None) -> Assessment:
+    """With no environment given, for each that a gitstate.yaml declares."""
+    try:
+        with opened(directory) as folder:
+            return Assessment([folder.shown(each) for each in _in_folder(folder, environment)])
+    except Failure as failure:
+        return Assessment(list(failure.diagnostics))
+
+
+def _in_folder(folder: Folder, environment: str | None) -> list[Diagnostic]:
+    if found := list(terragrunt(folder)):
+        return found
+    try:
+        declared = sample_environments(read_header(Files(folder.store), folder.path))
+        names = [checked_name(environment, "an environment")] if environment and folder.has_config else declared
+        return merged_problems({name: _in_environment(folder, name) for name in names})
+    except Failure as failure:
+        return list(failure.diagnostics)
+
+
+def _in_environment(folder: Folder, environment: str) -> list[Diagnostic]:
+    where = Location(config_path(folder.path))
+    if not any(Files(folder.store).glob(folder.path, f"*.{end}") for end in ("tf", "tofu", "tf.json", "tofu.json")):
+        remedy = "Name a root module's folder with -C."
+        return [error("terraform_code", "There is no .tf file in this folder.", remedy, Location(folder.path or "."))]
+    try:
+        tree = load(Files(folder.store), folder.path, environment)
+    except Failure as failure:
+        return list(failure.diagnostics)
+    if not tree.declared:
+        return [error("unknown_environment", f"There is no environment `{environment}`.", "Leave out --env.", where)]
+    if not tree.terraform:
+        remedy = "Put a gitstate.yaml with only `version` and `project` in a root module's folder."
+        return [error("not_terraform", f"{tree.header.project} is not a Terraform project.", remedy, where)]
+    code = with_installed(folder, tree.terraform)
+    try:
+        return code.problems or [*_of_instances(tree, code), *_unseen(code)]
+    except Exhausted:
+        message = f"Working out this code's loops takes more than {MOST_STEPS:,} steps, so it is not assessed."
+        return [error("limit", message, "`gitstate tf plan` has no such limit.", Location(folder.path or "."))]
+
+
+def _of_instances(tree: Tree, code: Code) -> Iterator[Diagnostic]:
+    assert tree.terraform
+    rules = KeyRules(tree.terraform.keys)
+    for each in predicted(program_of(tree, code), rules):
+        try:
+            naming_of(each.instance, rules.of(each.instance, {}), code, ())
+        except InstanceError as refusal:
+            yield _about(each, refusal)
+
+
+def _about(each: Predicted, refusal: InstanceError) -> Diagnostic:
+    """By its block, so that a loop is reported once."""
+    block, where = each.member.name, each.member.definition.location
+    return error(refusal.code, f"{block}: {refusal.message}", refusal.remedy, where, block)
+
+
+def _unseen(code: Code) -> Iterator[Diagnostic]:
+    for name in code.closed:
+        call = code.definitions[name]
+        message = (
+            f"{name}: the code of {call.block.literal('source') or 'its source'} is not here, so it was not assessed."
+        )
+        remedy = "Run `tofu get` or `terraform get` in this folder, and assess it again."
+        yield warning(UNSEEN, message, remedy, call.location, name)
