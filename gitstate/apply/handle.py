@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import replace
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from gitstate.changes.model import Subject
 from gitstate.diagnostics import Finding, Refused
@@ -108,16 +108,15 @@ class Handle:
 
         return self.persist(attempt)
 
-    def note_creator(self, owner: str, creator: str | None, *, has_mark: bool) -> None:
-        """On the one object that its key finds, which another program has just written."""
+    def note(self, owner: str, find: Callable[[], list[Live]], **notes: Any) -> None:
+        """Write the mark, with a `creator` or an `address` beside it, on the one object that `find` gives."""
 
         def attempt() -> None:
-            lives = [each.live for each in self.matches() if each.live.owner == owner or not has_mark]
-            if len(lives) != 1:
+            if len(lives := find()) != 1:
                 raise NotYet(f"its key finds {len(lives)} objects", "Run again.")
-            if (lives[0].owner, lives[0].creator) != (owner, creator):
+            if (noted := replace(lives[0], **notes)) != lives[0] or noted.owner != owner:
                 self.runtime.before_write()
-                self.client.mark(replace(lives[0], creator=creator), owner)
+                self.client.mark(noted, owner)
 
         self.persist(attempt)
 

@@ -89,6 +89,9 @@ class Live:
     creator: str | None = None
     """What `Desired.creator` noted on it."""
 
+    address: str | None = None
+    """The mark by which `gitstate tf` finds an object that has no key of its own: a digest of its address."""
+
     accounted_for: bool | None = None
     """With no mark, under a key that no run has applied: whether all of it is what our other declarations made.
 
@@ -261,7 +264,7 @@ class ResourceType(ABC):
         """Delete the object, and with `force` its contents. One that is already gone is no error."""
 
     def mark(self, live: Live, owner: str | None) -> None:
-        """Set the owner mark, with `live.creator` if it has one, or remove both."""
+        """Set the owner mark, with `live.creator` and `live.address` if it has them, or remove them all."""
         raise NotImplementedError
 
     def scan(self) -> Iterable[Query]:

@@ -29,7 +29,8 @@ class TerraformType:
     key: Mapping[str, str] = field(default_factory=dict)
     """Native key attribute -> Terraform attribute. A dot goes into a mapping, as in `{"tags.Name": "tags.Name"}`.
 
-    An instance is refused if it leaves out one that the native key requires, or has Terraform make one up.
+    An instance may leave out one that the native key requires, or have Terraform make one up. If the native type has
+    `scan` and reads `Live.address`, its object is then found by that mark, and otherwise it is refused.
     """
 
     by_id: str | None = None
@@ -60,6 +61,9 @@ class TerraformType:
     """
 
     marked: bool = True
+
+    marked_if_keyless: bool = False
+    """Without `marked`: objects that have a key go unmarked, but `with_marks` can mark those that have none."""
 
     part: str | None = None
     """A name for the part. Two instances are one object if parent, part and the values of `also` are the same."""
@@ -122,13 +126,20 @@ class TerraformProvider:
     """Our settings that a resource's attribute of the same name overrides, such as its region."""
 
     mark: tuple[str, str]
-    """The attribute that holds all of an instance's tags, and the tag that is the owner mark."""
+    """The attribute, perhaps dotted, that holds all of an instance's tags, and the tag that is the owner mark."""
 
     default_mark: Callable[[Values], str | None]
     """The mark that a block gives every object, from the values of its `arguments`."""
 
-    mark_block: str
-    """What to add to a `provider` block that gives no mark. `OWNER` stands for the expression."""
+    with_marks: Callable[[str, Mapping[str, str], str], str]
+    """The body of an override that adds marks to a resource's block.
+
+    It gets the type, the block's arguments as HCL with each kind of nested block as a list, and an expression for the
+    mapping of marks, which may be empty.
+    """
+
+    address_mark: str | None = None
+    """The tag that is `Live.address`."""
 
     located: Callable[[Values, type[ResourceType]], Values] = lambda attributes, native: {}
     """Those of our `Provider.attributes`, such as a region, that an instance's attributes in a state give away."""

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from graphlib import CycleError, TopologicalSorter
 from typing import Any
 
 from gitstate.changes.model import Action, Change, Delta, Ground, Reason, Step
 from gitstate.sdk import UNKNOWN, Values
+from gitstate.terraform.process.addresses import digest_of
 from gitstate.terraform.process.plan_json import Instance, ShownPlan
 from gitstate.terraform.process.state_file import Seed
 from gitstate.terraform.rebuild.evaluation import Evaluation, Match, RunContext
@@ -97,6 +98,8 @@ def _change(item: PlannedInstance, head: Evaluation, context: RunContext, reason
     if instance.after is None:
         return None
     diff, rule = diff_of(instance, head, context, placed), head.rule_of(instance)
+    if placed and "create" not in instance.actions:
+        diff |= _remarks(item.instance, placed, head, context, is_shown=bool(diff))
     action: Action = "create" if instance.before is None else "replace" if "delete" in instance.actions else "update"
     is_imported = "importing" in (instance.record or {}).get("change", {})
     ground: Ground | None = "imported" if is_imported else placed.ground if placed else None
@@ -122,6 +125,22 @@ def _change(item: PlannedInstance, head: Evaluation, context: RunContext, reason
     )
 
 
+def _remarks(
+    instance: Instance, placed: Placed, head: Evaluation, context: RunContext, is_shown: bool
+) -> dict[str, Delta]:
+    """The marks that an object must get, whether or not Terraform is the one to write them."""
+    match, table, deltas = placed.match, context.rules.table_of(instance), {}
+    if not (table and match.marked):
+        return {}
+    is_due = head.has_address_mark(instance.address) and match.live.address != digest_of(instance.address)
+    if table.address_mark and is_due and match.found:
+        was = match.address if match.live.address == digest_of(match.address) else match.live.address
+        deltas[table.address_mark] = Delta.of(None, was, instance.address, hidden=False, forces=False)
+    if match.live.owner != head.tree.owner and not (is_shown or placed.ground):
+        deltas[table.mark[1]] = Delta.of(None, match.live.owner, head.tree.owner, hidden=False, forces=False)
+    return deltas
+
+
 def diff_of(
     instance: Instance, head: Evaluation, context: RunContext, placed: Placed | None = None
 ) -> dict[str, Delta]:
@@ -130,9 +149,10 @@ def diff_of(
     written, table = head.code.definitions[instance.block].block.written, context.rules.table_of(instance)
     before: Values = instance.before or {}
     forcing = {path[0] for path in (instance.record or {})["change"].get("replace_paths", ()) if path}
+    marks = [table.address_mark, *([table.mark[1]] if "create" in instance.actions else [])] if table else []
     diff = {}
     for name, new in (instance.after or {}).items():
-        old = before.get(name)
+        old, new = (_without(marks, value) for value in (before.get(name), new))
         is_news = old != new and not (old in _EMPTY and new in _EMPTY) and (new is not UNKNOWN or name in written)
         if name in forcing or (is_news and instance.actions != ("no-op",)):
             hidden = name in secret or context.inputs.holds_secret([old, new])
@@ -140,3 +160,7 @@ def diff_of(
     if table and (instance.before is None or any(table.mark[0].startswith(f"{name}_") for name in diff)):
         diff.pop(table.mark[0], None)  # it repeats the instance's own tags, with the provider's
     return diff
+
+
+def _without(marks: Container[str | None], value: Any) -> Any:
+    return {name: item for name, item in value.items() if name not in marks} if isinstance(value, dict) else value

@@ -1,4 +1,4 @@
-"""The marks that Terraform can't write: one beside an object in another's parent, its creator, and a taint."""
+"""The marks that Terraform can't write: one beside an object, its creator, a taint, and those that it ignores."""
 
 from __future__ import annotations
 
@@ -11,9 +11,10 @@ from gitstate.changes.model import Change
 from gitstate.diagnostics import Diagnostic, Finding, Refused, error
 from gitstate.safety.findings.ownership import ChangedSincePlan
 from gitstate.safety.findings.runs import ChangeFailed
-from gitstate.sdk import ProviderError, Runtime, Values, is_known
+from gitstate.sdk import Live, ProviderError, Runtime, Values, is_known
 from gitstate.terraform.changes import PlannedInstance
 from gitstate.terraform.planner import Planner
+from gitstate.terraform.process.addresses import digest_of
 from gitstate.terraform.process.plan_json import dig
 from gitstate.terraform.rebuild.evaluation import TAINTED, Match
 from gitstate.terraform.rebuild.keys import InstanceError
@@ -26,6 +27,7 @@ class Marks:
     def __init__(self, planner: Planner, runtime: Runtime) -> None:
         self._head, self._runtime, self._parents = planner.head, runtime, planner.placement.parents
         self._items = [item for item in planner.items if item.change]
+        self._context = planner.context
         self._owner = planner.head.tree.owner
         self._taken_off: set[PlannedInstance] = set()
 
@@ -56,6 +58,7 @@ class Marks:
         return self._for_each(finish)
 
     def _prepare(self, item: PlannedInstance) -> None:
+        self._mark_if_ignored(item)
         if not (item.change and item.placed and (match := item.placed.match).has_mark_beside):
             return
         handle = handle_for(self._runtime, item.change, match.search)
@@ -64,6 +67,19 @@ class Marks:
             handle.mark(match.live, None)
         elif match.live.owner != self._owner:
             handle.mark(match.live, self._owner)
+
+    def _mark_if_ignored(self, item: PlannedInstance) -> None:
+        """Terraform leaves the marks as they are where the code has it ignore changes to tags."""
+        instance, rules, match = item.instance, self._context.rules, item.placed and item.placed.match
+        if not (item.change and match and match.marked and match.found and instance.after):
+            return
+        address = digest_of(instance.address) if self._head.has_address_mark(instance.address) else None
+        wanted, planned = (self._owner, address), (rules.mark_of, rules.address_of)
+        if "create" in instance.actions or wanted == (match.live.owner, match.live.address):
+            return
+        if wanted != tuple(read(instance, instance.after) for read in planned):
+            handle = handle_for(self._runtime, item.change, match.search)
+            handle.note(self._owner, lambda: [each.live for each in handle.matches(match.live.id)], address=address)
 
     def _put_back(self, change: Change, match: Match) -> None:
         handle = handle_for(self._runtime, change, match.search)
@@ -84,7 +100,16 @@ class Marks:
         filled = {name: value if is_known(value) else values.get(name) for name, value in instance.after.items()}
         search = self._head.search_for(instance) or self._head.search_for(replace(instance, after=filled))
         assert search and item.change
-        handle_for(self._runtime, item.change, search).note_creator(self._owner, creator, has_mark=not is_beside)
+        address = digest_of(instance.address) if self._head.has_address_mark(instance.address) else None
+
+        def find() -> list[Live]:
+            self._context.finder.read([search], afresh=True)
+            lives = (each.live for each in self._context.finder.objects(search))
+            return [
+                live for live in lives if is_beside or (live.owner == self._owner and address in (None, live.address))
+            ]
+
+        handle_for(self._runtime, item.change, search).note(self._owner, find, creator=creator)
 
     def _lacks_mark_beside(self, item: PlannedInstance) -> bool:
         """In a parent of ours it needs none. One whose id the plan didn't know is made by this run."""

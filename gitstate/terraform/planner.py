@@ -18,6 +18,7 @@ from gitstate.sdk import Runtime, Values
 from gitstate.terraform.changes import PlannedInstance, items_of, release_of, steps_of
 from gitstate.terraform.consumers import OutputConsumers, put_off, still_used
 from gitstate.terraform.guards import code
+from gitstate.terraform.guards.marks import unclaimed, unmarked
 from gitstate.terraform.guards.rejected import rejected
 from gitstate.terraform.guards.strays import strays
 from gitstate.terraform.guards.surprises import surprises
@@ -37,8 +38,10 @@ from gitstate.terraform.rebuild.ownership import MarkedObjects, has_our_parent, 
 from gitstate.terraform.rebuild.past import PastMatch, PastObjects, is_within, signatures
 from gitstate.terraform.rebuild.placement import Placement
 from gitstate.terraform.rebuild.search import Finder
+from gitstate.terraform.rebuild.shifts import Shifts, shifts
+from gitstate.terraform.rebuild.tagging import marks_to_add, needing_address
 
-_MOST_PLANS = 8
+_MOST_PLANS = 12
 
 
 @contextmanager
@@ -58,7 +61,8 @@ def planner_for(project: Project, request: Request, runtime: Runtime) -> Iterato
         finder = Finder(rules, runtime)
         variables = Variables(finder.connections, request.inputs, project)
         data = DataBlocks(project, request, finder.connections)
-        context = RunContext(toolchain, rules, finder, request.inputs, tree.owners, variables, data)
+        is_unfinished = bool(project.record.attempted) or not project.record.exists
+        context = RunContext(toolchain, rules, finder, request.inputs, tree.owners, variables, data, is_unfinished)
         try:
             given, notes = variables.for_head(project, request)
             with closing(Checkout(toolchain, tree, given)) as checkout:
@@ -148,13 +152,23 @@ class Planner:
                 *placement.diagnostics,
             ]
             found += [*head.refusals.values(), *code.unfindable(head, context.rules)]
-            found += () if request.destroy else code.unmarked(head, head.instances.values(), context)
+            found += unclaimed(head, placement, context)
             if (refused := self._noting(plan, found)).refused:
                 return refused
-            planned = head.checkout.plan(placement.seeds(self._deleted_last, self._resent), request.destroy)
+            head.addressed |= {address for address, each in placement.placed.items() if each.match.live.address}
+            self._marks = {} if request.destroy else marks_to_add(head, context.rules)
+            seeds = placement.seeds(self._deleted_last, self._resent)
+            planned = head.checkout.plan(seeds, request.destroy, self._marks)
             context.inputs.hide(planned.secrets)
             if planned.errors:
                 return self._noting(plan, [*found, *planned.diagnostics])
+            shifted = Shifts({}, []) if request.destroy else shifts(planned, placement, head)
+            if shifted.refusals:
+                return self._noting(plan, [*found, *shifted.refusals])
+            if shifted.objects:
+                self._assumed.clear()
+                head.reassign(shifted.objects)
+                continue
             if self._learn(planned, placement):
                 continue
             if judged := self._judged(plan, [*found, *planned.diagnostics], planned, placement):
@@ -180,10 +194,12 @@ class Planner:
 
         def known() -> object:
             sizes = len(self._spared), len(self._deleted_last), len(self._resent)
-            return sizes, {match.identity for match in head.matches.values()}
+            marks = {} if self._request.destroy else marks_to_add(head, self.context.rules)
+            return sizes, marks, {match.identity for match in head.matches.values()}
 
         head = self.head
         before = known()
+        head.addressed.update(needing_address(planned.instances.values(), head, self.context.rules))
         self._deleted_last |= to_delete_last(planned, placement)
         items = list(items_of(planned, placement, head, self.context, lambda item: "config"))
         self._resent.update(to_resend(items, head, bool(self._project.record.attempted), self._renewed()))
@@ -205,6 +221,10 @@ class Planner:
             search, known = self.head.search_for(instance), self.head.searches.get(instance.address)
         except InstanceError:
             return False  # the guards say why
+        if known and (known.by in ("shared", "address") or (search and search.by == "pending")):
+            return False
+        if known and known.by == "pending" and instance.address in self.head.matches:
+            return False
         return search is not None and (known is None or known.slot != search.slot)
 
     def _was_declared(self, instance: Instance, match: Match, remainder: Values | None) -> bool:
@@ -228,7 +248,7 @@ class Planner:
         found += strays(items, head, self._past, context)
         found += left_behind(items, head, self._renewed())
         found += rejected(items, head.tree.owner)
-        found += code.unmarked(head, [item.instance for item in items], context)
+        found += unmarked(items, self._marks, head, context)
         found += [*self._replaced_at_once(items), *self._kept_by_adopt(placement)]
         objections = list(self._unmarked(items, placement))
         unproven = any(isinstance(each, NotOurs) for each in objections)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator, Mapping, Sequence
 
 from gitstate.changes.deletion_policy import matches_any
@@ -16,6 +15,7 @@ from gitstate.sdk import Values
 from gitstate.terraform.changes import PlannedInstance
 from gitstate.terraform.inline_parts import parts_and_wholes
 from gitstate.terraform.pointers import Pointers
+from gitstate.terraform.process.addresses import uncounted
 from gitstate.terraform.process.plan_json import Instance, block_of
 from gitstate.terraform.rebuild.declared import declared_values
 from gitstate.terraform.rebuild.evaluation import Evaluation
@@ -23,8 +23,6 @@ from gitstate.terraform.rebuild.ownership import agrees
 from gitstate.terraform.rebuild.past import PastObjects, is_within, members
 from gitstate.terraform.rebuild.placement import Placed, Placement
 from gitstate.values.keys import key_text, whole_parts
-
-_COUNT_INDEX = re.compile(r"\[\d+\]")
 
 
 def propose(
@@ -125,7 +123,7 @@ def _doomed(
 
 def _is_same_count(old: Instance, new: Instance) -> bool:
     """A position in a `count` says nothing of which object is meant, so a shift is no swap."""
-    return _COUNT_INDEX.sub("", old.address) == _COUNT_INDEX.sub("", new.address)
+    return uncounted(old.address) == uncounted(new.address)
 
 
 def _is_new_revision(item: PlannedInstance, placed: Placed) -> bool:
@@ -145,7 +143,7 @@ def _survivors(head: Evaluation, placement: Placement) -> Iterator[Survivor]:
 
 def _tag_keyed(head: Evaluation) -> Iterator[TagKeyed]:
     for address, search in head.searches.items():
-        if search.rule.is_tag_keyed and (row := search.rule.row):
+        if search.rule.is_tag_keyed and not search.needs_address and (row := search.rule.row):
             instance, key = head.instances[address], search.query.key
             entries = {name: instance.attributes.get(name) for name, spec in row.native.key.items() if spec.entries}
             place = search.scope, key_text(whole_parts(row.native, key))

@@ -144,8 +144,9 @@ class AwsResource(ResourceType):
         visible = {name: value for name, value in tagged.items() if not tags.is_reserved(name)}
         outputs = {name: value for name, value in outputs.items() if name != "id"}
         properties = {**properties, "tags": visible}
-        owner, creator = tagged.get(tags.OWNER), tagged.get(tags.CREATOR)
-        live = Live(id, owner, properties, outputs, state, managed_by=tags.manager(tagged), creator=creator)
+        owner, creator, address = map(tagged.get, (tags.OWNER, tags.CREATOR, tags.ADDRESS))
+        manager = tags.manager(tagged)
+        live = Live(id, owner, properties, outputs, state, managed_by=manager, creator=creator, address=address)
         fixed = (name for name, spec in self.properties.items() if spec.required and spec.immutable)
         return unless_shown(live, *(name for name in fixed if name in properties))
 

@@ -8,6 +8,7 @@ from gitstate.sdk import Desired, Field, Live, ProviderError, Values
 
 OWNER = "gitstate:owner"
 CREATOR = "gitstate:created-by"
+ADDRESS = "gitstate:address"
 ITEM = "gitstate:item:"  # starts the name of the mark of an item that has no tags, on its parent
 
 SCHEMA: Values = {
@@ -79,7 +80,8 @@ def marks(desired: Desired) -> dict[str, str]:
 
 def remarked(live: Live, owner: str | None) -> dict[str, str | None]:
     """The edits that give an object to an owner. One that is released can come back only by adoption."""
-    return {OWNER: owner, **({CREATOR: owner and live.creator} if live.creator else {})}
+    notes = {CREATOR: live.creator, ADDRESS: live.address}
+    return {OWNER: owner} | {name: owner and note for name, note in notes.items() if note}
 
 
 def to_pairs(tags: Tags) -> list[dict[str, str]]:

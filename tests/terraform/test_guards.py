@@ -32,9 +32,7 @@ def test_all_that_cannot_be_rebuilt_is_refused_together(project, warm, aws, monk
         topic("theirs"),
         topic("twice"),
         resource("aws_sns_topic", "again", name="twice"),
-        resource("aws_sns_topic", "prefixed", name_prefix="shop"),
-        resource("aws_sns_topic", "nameless"),
-        resource("aws_sns_topic", "timed", name="shop-${uuid()}"),
+        resource("aws_iam_group", "timed", name="shop-${uuid()}"),
         'variable "stage" {}\n' + resource("aws_sns_topic", "staged", name="shop-${var.stage}"),
         'variable "tier" {}\n' + resource("aws_sns_topic", "hashed", name="shop-${md5(var.tier)}"),
         'variable "site" {}\n' + resource("aws_vpc", "chosen", 'tags = { Name = var.site == "blue" ? "a" : "b" }'),
@@ -43,10 +41,8 @@ def test_all_that_cannot_be_rebuilt_is_refused_together(project, warm, aws, monk
         resource("aws_sns_topic", "here", name="shop-${basename(path.cwd)}"),
         'data "aws_availability_zones" "all" {}\n',
         resource("aws_sns_topic", "zoned", name="shop-${data.aws_availability_zones.all.names[0]}"),
-        resource("aws_vpc", "untagged", cidr_block="10.0.0.0/16"),
         resource("aws_glacier_vault", "unknown", name="shop"),
         resource("terraform_data", "trigger"),
-        provider_block(None, 'alias = "bare"') + topic("unmarked", "provider = aws.bare"),
     ]
     commit(project, "".join(code), top='terraform: {keys: {terraform_data: "{input}"}}')
     result = apply(project, status=1)
@@ -56,14 +52,11 @@ def test_all_that_cannot_be_rebuilt_is_refused_together(project, warm, aws, monk
         ("duplicate_key", "aws_sns_topic.twice"),
         *[("key_from_outside", f"aws_sns_topic.{name}") for name in ("dated", "hashed", "here", "staged")],
         ("key_from_outside", "aws_vpc.chosen"),
-        ("mark_missing", None),
-        *[("no_key", f"aws_sns_topic.{name}") for name in ("nameless", "prefixed", "timed")],
-        ("no_key", "aws_vpc.untagged"),
+        ("no_key", "aws_iam_group.timed"),
         ("state_only", "terraform_data.trigger"),
         ("unknown_type", "aws_glacier_vault.unknown"),
     ]
     assert result.codes("warning") == ["key_from_data"]
-    assert 'tags = { "gitstate:owner" = var.gitstate_owner }' in result.stderr
     assert all(each["remedy"] and each["line"] for each in result.document["diagnostics"])
     assert aws.writes == [] and project.git("for-each-ref", "refs/gitstate") == ""
 

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from gitstate.diagnostics import Diagnostic, Failure, Finding, error, warning
+from gitstate.diagnostics import Diagnostic, Failure, Finding, error
 from gitstate.plan.request import Request
 from gitstate.project.project import Project
 from gitstate.sdk import Runtime
@@ -61,10 +61,6 @@ def check(project: Project, request: Request, runtime: Runtime, state: bytes | N
             *head.refusals.values(),
             *code.unfindable(head, context.rules),
         ]
-        found += (
-            warning(d.code, d.message, d.remedy, d.location)
-            for d in code.unmarked(head, head.instances.values(), context)
-        )
         planned = head.checkout.plan([Seed(m.instance, m.attributes) for m in head.matches.values()], destroy=False)
         context.inputs.hide(planned.secrets)
         found += planned.errors

@@ -5,8 +5,7 @@ from __future__ import annotations
 import posixpath
 import re
 import sys
-from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -15,10 +14,8 @@ from gitstate.diagnostics import Diagnostic, error, some, warning
 from gitstate.history.export import export
 from gitstate.history.files import Files, is_lfs_pointer
 from gitstate.project.project import Project
-from gitstate.sdk import UNKNOWN
 from gitstate.terraform.guards.unstable_keys import keys_from_outside
-from gitstate.terraform.process.plan_json import Instance
-from gitstate.terraform.rebuild.evaluation import Evaluation, RunContext
+from gitstate.terraform.rebuild.evaluation import Evaluation
 from gitstate.terraform.rebuild.keys import InstanceError, KeyRules
 from gitstate.terraform.rebuild.past import is_within
 from gitstate.values.keys import key_text
@@ -97,22 +94,3 @@ def unfindable(head: Evaluation, rules: KeyRules) -> Iterator[Diagnostic]:
         for name in set(each.table.overrides) - each.block.written:
             message = f"The {name} of the provider {each.name} comes from this machine, so another could build a copy."
             yield warning("provider", message, f"Write `{name}` in its block.")
-
-
-def unmarked(head: Evaluation, instances: Iterable[Instance], context: RunContext) -> Iterator[Diagnostic]:
-    lacking, owner = defaultdict(list), head.tree.owner
-    for instance in instances:
-        table = context.rules.table_of(instance)
-        if table and instance.after and instance.address not in head.refusals:
-            mark = context.rules.mark_of(instance, instance.after)
-            mark = table.default_mark(head.blocks.get(instance.provider, {})) if mark is UNKNOWN else mark
-            if mark != owner and context.rules.has_mark(instance, head.rule_of(instance)):
-                lacking[instance.provider, table.mark_block].append(instance.address)
-    for (provider, block), addresses in lacking.items():
-        lines = "\n".join(f"  {line}" for line in block.replace("OWNER", "var.gitstate_owner").splitlines())
-        remedy = (
-            f'Declare `variable "gitstate_owner" {{}}`, which gitstate sets, and add to the provider {provider}:'
-            f"\n{lines}\nNo resource may set that tag itself, or ignore changes to it."
-        )
-        message = f"{some(addresses)} would not get the owner mark, {owner}."
-        yield error("mark_missing", message, remedy, head.code.location(f"provider.{provider}"))

@@ -8,10 +8,11 @@ from gitstate.changes.removed_lines import removed_lines
 from gitstate.diagnostics import Diagnostic, error
 from gitstate.sdk import UNKNOWN
 from gitstate.terraform.changes import PlannedInstance
-from gitstate.terraform.process.plan_json import ShownPlan, dig
+from gitstate.terraform.process.plan_json import Instance, ShownPlan, dig
 from gitstate.terraform.rebuild.evaluation import Evaluation, RunContext
 from gitstate.terraform.rebuild.keys import InstanceError
 from gitstate.terraform.rebuild.placement import Placement
+from gitstate.terraform.rebuild.search import Search
 from gitstate.values.keys import key_text
 
 
@@ -49,7 +50,9 @@ def _check_key(item: PlannedInstance, head: Evaluation, made: set[str]) -> None:
     if instance.after is None:
         return
     search, declared, rule = head.search_for(instance), head.searches.get(instance.address), head.rule_of(instance)
-    if search is None:
+    if (declared and declared.needs_address) or (search and search.needs_address and "create" in instance.actions):
+        _check_prefix(instance, declared)
+    elif search is None or search.needs_address:
         names = [name for name in rule.names if dig(instance.after, name) is UNKNOWN]
         sources = head.code.sources(instance.block, frozenset(name.partition(".")[0] for name in names))
         overwrites = rule.row and rule.row.native.create_overwrites and rule.row.marked and not rule.row.part
@@ -74,6 +77,16 @@ def _check_key(item: PlannedInstance, head: Evaluation, made: set[str]) -> None:
             f"it would keep {key_text(search.naming)}, and the next run would look for {key_text(declared.naming)}."
         )
         raise InstanceError("key_ignored", message, "Take the key out of `ignore_changes`.")
+
+
+def _check_prefix(instance: Instance, search: Search | None) -> None:
+    for field, prefix in search.prefixes.items() if search else ():
+        name = search.rule.row.key[field] if search and search.rule.row else field
+        if isinstance(value := dig(instance.after, name), str) and not value.lower().startswith(prefix.lower()):
+            message = (
+                f"it would keep the {name} {value}, and the next run would look for one that starts with {prefix}."
+            )
+            raise InstanceError("key_ignored", message, f"Take `{name}_prefix` out of `ignore_changes`.")
 
 
 def _keeps_old_key(item: PlannedInstance, slot: str) -> bool:

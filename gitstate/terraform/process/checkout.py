@@ -24,6 +24,7 @@ from gitstate.history.files import Files, PathInfo, Store
 from gitstate.history.repository import Repository
 from gitstate.sdk import TerraformProvider, Values, is_known
 from gitstate.terraform.process import program
+from gitstate.terraform.process.mark_overrides import Added, mark_overrides
 from gitstate.terraform.process.plan_json import ShownPlan
 from gitstate.terraform.process.probes import PROBE, Probed, outputs_code, probe_code, probed_blocks
 from gitstate.terraform.process.provider_relay import Plugin, Relay
@@ -149,26 +150,41 @@ class Checkout:
             text = 'resource "{}" "{}" {{\nlifecycle {{\nignore_changes = all\n}}\n}}\n'.format(*each.block.labels)
             frozen.setdefault((self._top / each.module.folder).resolve() / f"{_OURS}_override.tf", {})[text] = None
         added = {path: "".join(texts).encode(errors="surrogateescape") for path, texts in frozen.items()}
-        if outside := [path for path in added if not path.is_relative_to(self._top)]:
-            raise Failure(error("terraform_code", f"The module in {outside[0].parent} is outside the repository."))
         if probing:
             added[self._folder / f"{_OURS}.tf"] = self._standing_in(probe_code(self.probed))
         named = [] if targets is None else [*targets, *([PROBE] if probing else [])]
-        try:
-            for path, content in added.items():
-                _write(path, content)
+        with self._having(added):
             return self._plan(seeds, [f"-target={target}" for target in named])
-        finally:
-            for path in added:
-                path.unlink(missing_ok=True)
 
-    def plan(self, seeds: Sequence[Seed], destroy: bool) -> ShownPlan:
-        """The plan that `applying` carries out."""
+    def plan(self, seeds: Sequence[Seed], destroy: bool, marks: Mapping[str, Added] | None = None) -> ShownPlan:
+        """The plan that `applying` carries out. `marks` are added to the instances at their addresses."""
+        added = {
+            (self._top / folder).resolve() / f"{_OURS}_{name}": (
+                self._standing_in(text)
+                if folder == self.code.folder and name.endswith(".tf")
+                else text.encode(errors="surrogateescape")
+            )
+            for folder, files in mark_overrides(self.code, marks or {}).items()
+            for name, text in files.items()
+        }
         self._cut(imports=destroy)
         try:
-            return self._plan(seeds, ["-destroy"] if destroy else [])
+            with self._having(added):
+                return self._plan(seeds, ["-destroy"] if destroy else [])
         finally:
             self._cut(imports=True)
+
+    @contextmanager
+    def _having(self, files: Mapping[Path, bytes]) -> Iterator[None]:
+        if outside := [path for path in files if not path.is_relative_to(self._top)]:
+            raise Failure(error("terraform_code", f"The module in {outside[0].parent} is outside the repository."))
+        try:
+            for path, content in files.items():
+                _write(path, content)
+            yield
+        finally:
+            for path in files:
+                path.unlink(missing_ok=True)
 
     def refreshed_state(self) -> bytes:
         """That of the last plan. No command prints it in the form that a backend takes."""

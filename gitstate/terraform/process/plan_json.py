@@ -43,6 +43,11 @@ class Instance:
         return block_of(self.address)
 
     @property
+    def resource(self) -> str:
+        """Its address without its own key, which as a target covers its block in one instance of its module."""
+        return ".".join(filter(None, [self.module, self.type, self.name]))
+
+    @property
     def place(self) -> tuple[object, ...]:
         """Its address, in the parts that a state file has."""
         return self.module, self.type, self.name, self.index

@@ -6,6 +6,7 @@ far in its state, and covers only what was waiting for them.
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -17,14 +18,25 @@ from gitstate.diagnostics import Diagnostic, Failure, Finding, Refused, error
 from gitstate.live.client import Client
 from gitstate.live.found import Found
 from gitstate.safety.ownership import meant_among, the_match
-from gitstate.sdk import Live, ProviderError, Query, State, Values, is_known
+from gitstate.sdk import UNKNOWN, Live, ProviderError, Query, State, Values, is_known
+from gitstate.terraform.process.addresses import digest_of, is_counted
 from gitstate.terraform.process.checkout import Checkout, Toolchain
-from gitstate.terraform.process.plan_json import Instance, ShownPlan, block_of, dig
+from gitstate.terraform.process.plan_json import Instance, ShownPlan, block_of, dig, known
 from gitstate.terraform.process.state_file import Seed
 from gitstate.terraform.rebuild.data_blocks import DataBlocks, DataOfOutputs
 from gitstate.terraform.rebuild.given import Variables
-from gitstate.terraform.rebuild.keys import InstanceError, KeyRule, KeyRules, naming_of
+from gitstate.terraform.rebuild.keys import (
+    InstanceError,
+    Keyless,
+    KeyRule,
+    KeyRules,
+    may_turn_out_keyless,
+    naming_of,
+    prefix_of,
+)
+from gitstate.terraform.rebuild.picking import candidates, sharing_a_key
 from gitstate.terraform.rebuild.search import Finder, Search
+from gitstate.terraform.rebuild.twins import closest
 from gitstate.values.inputs import Inputs
 
 TAINTED = "+tainted"  # after the note of who created an object, if a provisioner then failed
@@ -41,6 +53,7 @@ class RunContext:
     owners: tuple[str, ...]
     variables: Variables
     data: DataBlocks | DataOfOutputs
+    may_be_unfinished: bool = True  # nothing shows that the last run came to its end
 
 
 @dataclass(frozen=True, eq=False)
@@ -103,6 +116,9 @@ class Match:
     def attributes(self) -> dict[str, object]:
         """Only those that its type has in this version of the provider: Terraform can't show a state with others."""
         declared, row = self.instance.attributes, self.search.rule.row
+        for field, name in row.key.items() if row and self.search.needs_address else ():
+            if (self.instance.after or {}).get(name) is UNKNOWN and field in self.search.query.key:
+                declared[name] = self.search.query.key[field]
         seed = row.seed(declared, self.live) if row else {"id": self.live.id}
         return declared | {name: value for name, value in seed.items() if name in (self.instance.after or {})}
 
@@ -111,18 +127,30 @@ Heir = Callable[[Instance, Search], Match | None]
 
 
 class Evaluation:
-    """`heir` gives the object that has since been given a new key, for an old instance whose own finds nothing."""
+    """`heir` gives the object that has since been given a new key, for an old instance whose own finds nothing.
 
-    def __init__(self, context: RunContext, checkout: Checkout, heir: Heir | None = None) -> None:
+    An address means an object only among those of `owners`, which are the run's unless the code is another project's.
+    """
+
+    def __init__(
+        self, context: RunContext, checkout: Checkout, heir: Heir | None = None, owners: Collection[str] = ()
+    ) -> None:
+        adopted = [checkout.settings.adopt] if isinstance(checkout.settings.adopt, str) and not heir else []
+        self._owners = (*(owners or context.owners), *adopted)
         self.checkout, self._context, self._heir = checkout, context, heir
         self.tree: Tree = checkout.tree
         self.instances: dict[str, Instance] = {}
         self.searches: dict[str, Search] = {}  # those whose keys are known
         self.matches: dict[str, Match] = {}
         self.inherited: dict[str, Match] = {}  # from `heir`
+        self.spare: list[Match] = []  # objects of ours at an instance's address, in whose place it has another
+        self.contested: dict[str, Match] = {}  # the object that several instances' key finds, by each of them
+        self.addressed: set[str] = set()  # those that get their address as a mark, whatever their key
         self.refusals: dict[str, Diagnostic | Finding] = {}
         self.blocks: Values = {}  # what each `provider` block comes to
         self._seeds: dict[str, Seed] = {}
+        self._rivals: dict[str, list[Match]] = {}
+        self._assigned: dict[str, Found | None] = {}
         self._absent: set[str] = set()  # ids that Terraform's own read did not find
         self._settings: dict[str, Values] = {}
         self._failed_reads: set[str] = set()
@@ -151,12 +179,20 @@ class Evaluation:
         if waiting := self._waiting_for(heirs):
             self._settle(self._evaluate(self.seeds, waiting), waiting)
 
+    def reassign(self, objects: Mapping[str, Match | None]) -> None:
+        """Give instances other objects than their addresses find, or none, and find the children anew."""
+        self.spare += [self.matches[address] for address in objects.keys() & self.matches.keys()]
+        self._assigned |= {address: match.found if match else None for address, match in objects.items()}
+        for earlier in (self.instances, self.searches, self.matches, self.refusals, self._seeds, self._rivals):
+            earlier.clear()
+        self.run()
+
     def absorb(self, instances: Iterable[Instance]) -> None:
         """Look up what a plan would create."""
         searches = {}
         for instance in instances:
             self.instances[instance.address] = instance
-            for earlier in (self.refusals, self.matches, self.searches):
+            for earlier in (self.refusals, self.matches, self.searches, self._rivals, self.contested):
                 earlier.pop(instance.address, None)
             try:
                 if not self._skipped(instance.address) and (search := self.search_for(instance)):
@@ -164,25 +200,53 @@ class Evaluation:
             except InstanceError as refusal:
                 self.refusals[instance.address] = self.diagnostic(instance, refusal)
         self.searches |= searches
+        searches |= sharing_a_key(self.searches)
+        self.searches |= searches
         self._context.finder.read(searches.values())
+        in_use = {digest_of(address) for address in self.instances}
         for address, search in searches.items():
             instance = self.instances[address]
+            self.matches.pop(address, None)
             try:
-                if found := self._object(instance, search):
-                    marked = self._context.rules.has_mark(instance, search.rule)
-                    self.matches[address] = Match(self, instance, search, found.live, marked)
+                marked = self._context.rules.has_mark(instance, search.rule)
+                found = self._objects(instance, search, in_use)
+                matches = [Match(self, instance, search.narrowed_to(each), each.live, marked) for each in found]
+                self.matches |= {address: matches[0]} if matches else {}
+                self._rivals |= {address: matches} if matches[1:] else {}
             except InstanceError as refusal:
                 self.refusals[address] = self.diagnostic(instance, refusal)
             except Refused as refused:
                 self.refusals[address] = refused.problems[0]
+        shared = {a: match for a, match in (self.matches | self.contested).items() if match.search.by == "shared"}
+        claims = Counter(match.identity for match in shared.values())
+        self.contested |= {
+            a: self.matches.pop(a) for a in shared.keys() & self.matches if claims[shared[a].identity] > 1
+        }
 
-    def _object(self, instance: Instance, search: Search) -> Found | None:
-        objects, owners, is_old = self._context.finder.objects(search), self._context.owners, self._heir is not None
+    def _objects(self, instance: Instance, search: Search, in_use: Collection[str]) -> list[Found]:
+        """Several only where a run that was cut short explains them."""
+        if instance.address in self._assigned:
+            return list(filter(None, [self._assigned[instance.address]]))
+        objects = candidates(search, self._context.finder, self._owners, in_use)
+        owners, is_old = self._context.owners, self._heir is not None
+        ours = [each for each in objects if each.live.owner in owners and each.live.state is not State.GOING]
+        are_addressed = all(each.live.address for each in ours)
+        is_shifted = are_addressed and is_counted(instance.address) and self._context.may_be_unfinished
+        is_replaced = (are_addressed or search.by != "shared") and instance.block in self.created_first
+        if ours and objects[1:] and (is_shifted or is_replaced):
+            return sorted(ours, key=lambda each: each.live.id, reverse=True)  # generated names end in their time
         meant = meant_among(objects, owners) if is_old else objects
         found = the_match(self.subject(instance, search.naming), meant, owners)
         if found and found.live.state is State.GOING and not is_old:
             raise InstanceError("busy", f"its object, {found.live.id}, is being deleted.", "Run again once it is gone.")
-        return found if found and found.live.state is not State.GOING else None
+        return [found] if found and found.live.state is not State.GOING else []
+
+    @cached_property
+    def created_first(self) -> set[str]:
+        """`create_before_destroy` spreads to what a block depends on, and a state remembers it for its removal."""
+        blocks = self.code.named("resource").items()
+        asking = (name for name, each in blocks if each.block.lifecycle("create_before_destroy") == "true")
+        return {block for name in asking for block in (name, *self.code.dependencies(name))}
 
     def subject(self, instance: Instance, naming: Values) -> Subject:
         origin = Origin(self.code.definitions[instance.block].location, self.tree.commit, "terraform")
@@ -190,14 +254,49 @@ class Evaluation:
 
     def search_for(self, instance: Instance) -> Search | None:
         rule = self.rule_of(instance)
-        if (naming := naming_of(instance, rule, self.code, self.checkout.unknown)) is None:
-            return None
+        table = self._context.rules.table_of(instance)
+        by_address = rule.by_address if table and table.address_mark else None
+        try:
+            if (naming := naming_of(instance, rule, self.code, self.checkout.unknown)) is not None:
+                search = self._by_key(instance, rule, naming)
+                return replace(search, address=digest_of(instance.address)) if by_address is rule else search
+        except Keyless:
+            if not by_address:
+                raise
+            return self._by_address(instance, by_address)
+        is_pending = by_address and may_turn_out_keyless(instance, rule, self.code)
+        return replace(self._by_address(instance, by_address), by="pending") if by_address and is_pending else None
+
+    def _by_key(self, instance: Instance, rule: KeyRule, naming: Values) -> Search:
         if not (client := self._client(instance, rule)) or not rule.row:
             return Search(instance.type, rule, naming, self.scope(instance, rule), None, Query({}, id=rule.id(naming)))
         id = dig(naming, rule.row.by_id) if rule.row.by_id else None
         return Search(
             instance.type, rule, naming, client.scope, client, Query(rule.native_key(naming), rule.row.wanted, id)
         )
+
+    def _by_address(self, instance: Instance, rule: KeyRule) -> Search:
+        client = self._client(instance, rule)
+        assert client and rule.row
+        shown = {name: value for name, value in (instance.after or {}).items() if name not in instance.secret_names}
+        return Search(
+            instance.type,
+            rule,
+            rule.naming(known(shown)),
+            client.scope,
+            client,
+            Query({}, rule.row.wanted),
+            digest_of(instance.address),
+            by="address",
+            lists=True,
+            prefixes={field: start for field, name in rule.row.key.items() if (start := prefix_of(instance, name))},
+        )
+
+    def has_address_mark(self, address: str) -> bool:
+        """Whether an instance is to have one. An object that has one keeps it, so that it is never without a key."""
+        search, match = self.searches.get(address), self.matches.get(address)
+        is_kept = match and match.marked and match.live.address
+        return address in self.addressed or bool(is_kept or (search and search.needs_address))
 
     def rule_of(self, instance: Instance) -> KeyRule:
         return self._context.rules.of(instance, self.checkout.settings.keys)
@@ -277,7 +376,7 @@ class Evaluation:
             self._context.inputs.hide(planned.secrets)
             self._confirm(planned)
             self.absorb(each for address, each in planned.instances.items() if address not in self._seeds)
-            new = self._ready()
+            new = self._without_rivals(self._ready())
             if planned.errors and not new:
                 raise Failure(*planned.errors)
             self._seeds |= new
@@ -322,12 +421,22 @@ class Evaluation:
         blocks = {seed.instance.block for seed in found.values()}
         return {a: seed for a, seed in found.items() if not self._waits(seed.instance, blocks)} or found
 
+    def _without_rivals(self, ready: dict[str, Seed]) -> dict[str, Seed]:
+        """Of several objects at one address, the instance has the one that is most as it says."""
+        if rivals := {address: self._rivals.pop(address) for address in ready.keys() & self._rivals.keys()}:
+            seeds = {address: [Seed(each.instance, each.attributes) for each in rivals[address]] for address in rivals}
+            found = [seed for address, seed in (self._seeds | ready).items() if address not in rivals]
+            for address, best in closest(self.checkout, found, seeds).items():
+                self.matches[address], ready[address] = rivals[address].pop(best), seeds[address][best]
+                self.spare += rivals[address]
+        return ready
+
     def _waiting_for(self, addresses: Iterable[str]) -> set[str]:
         blocks = {self.instances[address].block for address in addresses}
         unseeded = (self.instances[address] for address in self.instances.keys() - self._seeds.keys())
         waiting = [each for each in unseeded if self._waits(each, blocks)]
         waiting += [self.instances[address] for address in self._unconfirmed()]
-        return {".".join(filter(None, [each.module, each.type, each.name])) for each in waiting}
+        return {each.resource for each in waiting}
 
     def _waits(self, instance: Instance, blocks: Collection[str]) -> bool:
         if self.code.dependencies(instance.block).isdisjoint(blocks):

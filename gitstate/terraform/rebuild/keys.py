@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 import json
+import re
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from gitstate.config import installed_providers, leaves
 from gitstate.config.terraform.code import LOOPS, Code
 from gitstate.config.terraform.root_module import KEY_PART
+from gitstate.live.client import implements
 from gitstate.sdk import UNKNOWN, Provider, TerraformProvider, TerraformType, Values, is_known
 from gitstate.terraform.process.plan_json import Instance, dig, known
 
@@ -26,6 +28,13 @@ _REMEDIES = {
 class InstanceError(Exception):
     def __init__(self, code: str, message: str, remedy: str) -> None:
         self.code, self.message, self.remedy = code, message, remedy
+
+
+class Keyless(InstanceError):
+    """The instance has no key of its own. That is a refusal only if its object can't be found by its address."""
+
+    def __init__(self, message: str, remedy: str = "") -> None:
+        super().__init__("no_key", message, remedy)
 
 
 @dataclass(frozen=True)
@@ -53,6 +62,14 @@ class KeyRule:
     def is_tag_keyed(self) -> bool:
         return bool(self.row and not self.row.part and any(f.entries for f in self.row.native.key.values()))
 
+    @property
+    def by_address(self) -> KeyRule | None:
+        """The rule for an instance with no key, if its object can be marked and listed."""
+        row = self.row
+        if not row or row.part or not (row.marked or row.marked_if_keyless) or not implements(row.native, "scan"):
+            return None
+        return self if row.marked else replace(self, row=replace(row, marked=True))
+
     def naming(self, attributes: Values | None) -> Values:
         """The values of `names`. Many that were never set read back as "" once the object exists."""
         values = {name: dig(attributes, name) for name in self.names}
@@ -66,7 +83,7 @@ class KeyRule:
             for name, value in key.items():
                 self.row.native.key[name].canonical(value)
         except ValueError as problem:
-            raise InstanceError("no_key", f"its object can't be found again: {problem}.", "") from None
+            raise Keyless(f"its object can't be found again: {problem}.") from None
         return key
 
     def id(self, naming: Values) -> str:
@@ -115,42 +132,74 @@ class KeyRules:
 
     def mark_of(self, instance: Instance, values: Values | None) -> Any:
         table = self.table_of(instance)
-        tags = (values or {}).get(table.mark[0]) if table else None
-        return tags.get(table.mark[1]) if table and isinstance(tags, dict) else tags
+        return _tag(table, values, table.mark[1]) if table else None
+
+    def address_of(self, instance: Instance, values: Values | None) -> Any:
+        table = self.table_of(instance)
+        return _tag(table, values, table.address_mark) if table and table.address_mark else None
 
     def has_mark(self, instance: Instance, rule: KeyRule) -> bool:
         if rule.row:
             return rule.row.marked and not rule.row.part
         table = self.table_of(instance)
-        return bool(table and table.mark[0] in (instance.after or {}))
+        return bool(table and table.mark[0].partition(".")[0] in (instance.after or {}))
 
 
 def naming_of(instance: Instance, rule: KeyRule, code: Code, unknown: Collection[str]) -> Values | None:
     """The attributes that say which object is meant, or `None` while one waits for a resource or a variable."""
-    values, waits = {}, False
+    row = rule.row
+    if row and not (row.key or row.by_id) and (row.native.key or not row.native.unique):
+        raise Keyless("nothing in it says which object is meant.")
+    values, waiting = {}, set()
     for name in rule.names:
         value, top = dig(instance.after, name), name.partition(".")[0]
-        if dig(instance.after, f"{name}_prefix") not in (None, "", UNKNOWN) and value is UNKNOWN:
+        if prefix_of(instance, name) and value is UNKNOWN:
             message = f"`{name}_prefix` has Terraform make up a name that only a state remembers."
-            raise InstanceError("no_key", message, f"Set `{name}`, to the name that the object has now if it exists.")
+            raise Keyless(message, f"Set `{name}`, to the name that the object has now if it exists.")
         marks = (instance.sensitive or {}).get(top)
         if value is not None and (marks is True or True in leaves(dig(instance.sensitive, name))):
+            message = f"`{name}` says which object is meant, and is sensitive."
             remedy = "Keys are shown in plans. If it is no secret, wrap it in `nonsensitive()`."
-            raise InstanceError("no_key", f"`{name}` says which object is meant, and is sensitive.", remedy)
+            raise Keyless(message, remedy) if _is_tag(rule, name) else InstanceError("no_key", message, remedy)
         if not is_known(value):
-            waits |= any(
+            if any(
                 code.is_resource(each) or each in unknown for each in code.sources(instance.block, frozenset({top}))
-            )
+            ):
+                waiting.add(name)
             _require_purity(instance, top, code)
         values[name] = known(value) if is_known(value) else None
-    if waits:
-        return None
     naming = rule.naming(nested(values))
     for name in rule.required:
-        if dig(naming, name) is None:
+        if dig(naming, name) is None and name not in waiting:
             remedy = f"Set `{name}` to a value that no other {instance.type} has: the object's own, if it exists."
-            raise InstanceError("no_key", f"it has no `{name}`, so its object can't be found again.", remedy)
-    return naming
+            raise Keyless(f"it has no `{name}`, so its object can't be found again.", remedy)
+    return None if waiting else naming
+
+
+def prefix_of(instance: Instance, name: str) -> str:
+    """With which the value that Terraform makes up for an attribute starts, if that is known."""
+    prefix = dig(instance.after, f"{name}_prefix")
+    return prefix if isinstance(prefix, str) else ""
+
+
+def may_turn_out_keyless(instance: Instance, rule: KeyRule, code: Code) -> bool:
+    """For one whose key waits: whether a tag in it is unknown, or a name that may yet be left to Terraform."""
+    written, overwrites = code.definitions[instance.block].block.written, rule.row and rule.row.native.create_overwrites
+    for name in (name for name in rule.names if not is_known(dig(instance.after, name))):
+        texts = (each.text for each in code.expressions(instance.block, frozenset({name})))
+        may_be_null = f"{name}_prefix" in (instance.after or {}) and any(re.search(r"\bnull\b", text) for text in texts)
+        if _is_tag(rule, name) or f"{name}_prefix" in written or (may_be_null and not overwrites):
+            return True
+    return False
+
+
+def _is_tag(rule: KeyRule, name: str) -> bool:
+    return bool(rule.row and any("." in field for field, theirs in rule.row.key.items() if theirs == name))
+
+
+def _tag(table: TerraformProvider, values: Values | None, name: str) -> Any:
+    tags = dig(values, table.mark[0])
+    return tags.get(name) if isinstance(tags, dict) else tags
 
 
 def nested(values: Values) -> dict[str, Any]:
@@ -169,7 +218,7 @@ def nested(values: Values) -> dict[str, Any]:
 def _require_purity(instance: Instance, attribute: str, code: Code) -> None:
     if found := _IMPURE & code.functions(instance.block, frozenset({attribute})):
         message = f"`{attribute}` says which object is meant, and `{min(found)}()` is different at every run."
-        raise InstanceError("no_key", message, "Write a fixed value.")
+        raise Keyless(message, "Write a fixed value.")
 
 
 def _text(value: Any) -> str:

@@ -83,7 +83,7 @@ class _SiblingReader:
             context = replace(self._context, owners=(*self._context.owners, tree.owner))
             with closing(Checkout(context.toolchain, tree, context.variables.as_meant(tree))) as checkout:
                 checkout.prepare(any_version=True)
-                evaluation = Evaluation(context, checkout, lambda instance, search: None)
+                evaluation = Evaluation(context, checkout, lambda instance, search: None, tree.owners)
                 evaluation.run(targets)
             self._evaluated[question] = {match.identity for match in evaluation.matches.values()}
         return self._evaluated[question]

@@ -7,6 +7,7 @@ from collections.abc import Collection, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import takewhile
 
 from gitstate.changes.deletion_policy import entries_for, without_inherited
 from gitstate.changes.removed_lines import removed_lines
@@ -23,6 +24,7 @@ from gitstate.terraform.process.checkout import Checkout
 from gitstate.terraform.process.plan_json import Instance, block_of
 from gitstate.terraform.rebuild.evaluation import Evaluation, Match, RunContext
 from gitstate.terraform.rebuild.keys import KeyRules, deciding_sources
+from gitstate.terraform.rebuild.renames import Move, moves_in, new_addresses
 from gitstate.terraform.rebuild.search import Search
 from gitstate.terraform.rebuild.unreviewed import code_run_by_planning
 
@@ -56,9 +58,11 @@ class PastObjects:
         self._context, self._head, self._repository = context, head, project.repository
         self._record = project.record
         self._as_at_head: dict[str, set[str | None]] = defaultdict(set)  # by member, the commits on record
-        self._in_head = set(self._signatures(head.tree, False).values())
+        # Only an earlier commit can say which of several instances with one key had the object.
+        contested = {match.instance.block for match in head.contested.values()}
+        self._in_head = _except(self._signatures(head.tree, False), contested)
         self._known = set(self._in_head)  # the signatures that newer versions have answered for
-        self._learn(self._signatures(head.tree, True), doubted)
+        self._learn(self._signatures(head.tree, True), {*doubted, *contested})
         self._heirs = dict(head.matches)
         self._unbroken = set(members(head.checkout.settings.code))
         self._later = [removals(head.tree)]
@@ -154,7 +158,9 @@ class PastObjects:
         except Failure as problem:
             raise Failure(_unreadable(tree, doubtful, problem, recent)) from None
         with closing(Checkout(context.toolchain, tree, given, stand_in_values(code, context.rules))) as checkout:
-            evaluation = Evaluation(context, checkout, self._heir)
+            evaluation = Evaluation(
+                context, checkout, lambda instance, search: self._heir(evaluation, instance, search)
+            )
             try:
                 checkout.prepare(any_version=True)
                 evaluation.run({target_for(name) for name in doubtful}, self._is_forgotten)
@@ -179,12 +185,12 @@ class PastObjects:
 
     def _learn(self, naming: Mapping[str, str], doubted: Collection[str]) -> None:
         """Where only its values say whose an object is, versions that differ in other attributes count too."""
-        self._known |= {each for name, each in naming.items() if not any(is_within(block, name) for block in doubted)}
+        self._known |= _except(naming, doubted)
 
     def _take(self, evaluation: Evaluation, snapshot: Snapshot, recent: bool, is_applied: bool) -> None:
         later = tuple(without_inherited(self._later, snapshot.predating))
         self.addresses |= evaluation.instances.keys()
-        for match in evaluation.matches.values():
+        for match in (*evaluation.matches.values(), *evaluation.spare):
             unbroken = self._is_unbroken(match.instance)
             old = PastMatch(match, later, recent, is_applied, unbroken, snapshot.applied_elsewhere)
             self.objects[match.identity].append(old)
@@ -196,9 +202,23 @@ class PastObjects:
                 message = f"{refusal.message} No run can have applied that commit, so this is left alone."
                 self.diagnostics.append(warning("left_alone", message, "", refusal.location, refusal.address))
 
-    def _heir(self, instance: Instance, search: Search) -> Match | None:
+    def _heir(self, evaluation: Evaluation, instance: Instance, search: Search) -> Match | None:
         heir = self._heirs.get(instance.address) if search.rule.is_tag_keyed and self._is_unbroken(instance) else None
+        if heir is None and search.needs_address:
+            since = {a: m for a, m in self._heirs.items() if m.live.address and a not in evaluation.instances}
+            gone = {a: each for a, each in evaluation.instances.items() if a not in evaluation.matches}
+            gone = {address: each for address, each in gone.items() if each.type == instance.type}
+            later = [match.instance for match in since.values() if match.instance.type == instance.type]
+            heir = since.get(
+                new_addresses(gone, later, self.moves_since(evaluation.tree)).sure.get(instance.address, "")
+            )
         return heir if heir and heir.search.scope == search.scope else None
+
+    def moves_since(self, tree: Tree) -> list[Move]:
+        """Those of the head first. The block that a skipped commit added may be gone again."""
+        later = takewhile(lambda each: each.commit != tree.commit, self.trees)
+        codes = [self._head.code, *(each.terraform.code for each in later if each.terraform)]
+        return list(dict.fromkeys(move for code in codes for move in moves_in(code)))
 
     def _is_unbroken(self, instance: Instance) -> bool:
         return any(is_within(instance.block, name) for name in self._unbroken)
@@ -210,6 +230,10 @@ class PastObjects:
     def _signatures(self, tree: Tree, naming: bool) -> dict[str, str]:
         assert tree.terraform
         return signatures(tree.terraform.code, self._context.rules if naming else None, tree.owner)
+
+
+def _except(signatures: Mapping[str, str], blocks: Collection[str]) -> set[str]:
+    return {each for name, each in signatures.items() if not any(is_within(block, name) for block in blocks)}
 
 
 def _powers(tree: Tree) -> set[tuple[str, str]]:

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 
-from gitstate.changes.deletion_policy import DeletionPolicy, Policy, deletion_of
+from gitstate.changes.deletion_policy import DeletionPolicy, Policy, deletion_of, entries_for
 from gitstate.changes.model import Ground
 from gitstate.changes.removed_lines import removed_lines
 from gitstate.config import Removal
@@ -30,6 +30,7 @@ from gitstate.terraform.process.state_file import Seed
 from gitstate.terraform.rebuild.evaluation import Evaluation, Match, RunContext
 from gitstate.terraform.rebuild.ownership import MarkedObjects, has_our_parent, inlined_names, scopes_of
 from gitstate.terraform.rebuild.past import PastMatch, PastObjects, about, removals
+from gitstate.terraform.rebuild.renames import new_addresses, unclear_rename
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,11 +77,11 @@ class Placement:
         imports = head.checkout.settings.code.unnamed("import")
         self.imported = {block_of(block.arguments.get("to", "")) for _, block in imports}
         olds = {identity: self._governing(versions) for identity, versions in past.objects.items()}
+        of_head = partial(PastMatch, later=[removals(head.tree)], recent=True, is_applied=True, unbroken=False)
+        olds = {match.identity: of_head(match) for match in head.spare} | olds
         for match in head.matches.values():
             if destroy:
-                olds[match.identity] = PastMatch(
-                    match, [removals(head.tree)], recent=True, is_applied=True, unbroken=False
-                )
+                olds[match.identity] = of_head(match)
             else:
                 olds.pop(match.identity, None)
                 self._claim(match)
@@ -124,8 +125,7 @@ class Placement:
 
         `resent` has the attributes to leave out, each with its address, so that Terraform sends them.
         """
-        needs, evaluations = self.needs, {placed.match.evaluation for placed in self.placed.values()}
-        lasting = {evaluation: set(_created_first(evaluation)) for evaluation in evaluations}
+        needs = self.needs
         late = (placed for placed in self.placed.values() if placed.match.identity in deleted_last)
         last = {block for placed in late for block in (placed.instance.block, *needs[placed])}
         seeds = []
@@ -134,7 +134,7 @@ class Placement:
             forced: Values = {row.force: True} if row and row.force and placed.deletion.policy == "force" else {}
             attributes = {**match.attributes, **({**forced, **self.remainders[match]} if placed.old else {})}
             attributes = {name: v for name, v in attributes.items() if (placed.instance.address, name) not in resent}
-            first = match.instance.block in lasting[match.evaluation]
+            first = match.instance.block in match.evaluation.created_first
             first |= placed.instance.block in last and placed.instance.address not in self._head.instances
             now = None if placed.old else self._head.matches.get(placed.instance.address)
             tainted = bool(now and now.is_tainted and now.definition.block.provisions("create"))
@@ -230,11 +230,13 @@ class Placement:
     def _dispose(self, leaving: list[tuple[PastMatch, DeletionPolicy]]) -> None:
         taken = self._siblings.destinations([Leaving(old.match, old.match.subject, policy) for old, policy in leaving])
         self.diagnostics += taken.findings
-        for old, deletion in leaving:
+        renamed = self._renamed([pair for pair in leaving if pair[0].match not in taken.owners])
+        for old, deletion in sorted(leaving, key=lambda pair: pair[0] not in renamed):
             match, new_owner = old.match, taken.owners.get(old.match)
-            successor = None if new_owner else self._successor(old)
-            if successor and match.search.rule.is_tag_keyed and not (deletion.named and deletion.policy == "keep"):
-                self.heirs[match.address] = match
+            successor = None if new_owner else renamed.get(old) or self._successor(old)
+            is_retagged = old in renamed or match.search.rule.is_tag_keyed
+            if successor and is_retagged and not (deletion.named and deletion.policy == "keep"):
+                self.heirs[successor.address] = match
             elif new_owner or deletion.policy == "keep":
                 if (match.marked or match.has_mark_beside) and match.found:
                     self.released.append(Released(old, deletion, new_owner))
@@ -244,6 +246,28 @@ class Placement:
                 continue
             if instance := successor or self._vacancy(match):
                 self.placed[instance.address] = Placed(match, instance, deletion, old)
+
+    def _renamed(self, leaving: list[tuple[PastMatch, DeletionPolicy]]) -> dict[PastMatch, Instance]:
+        """The new places of those that their address marks find. An entry under `removed` says that one has none."""
+        head, places = self._head, dict[PastMatch, Instance]()
+        by_scope = defaultdict[str, dict[str, PastMatch]](dict)
+        for old, _ in () if self._destroy else leaving:
+            is_named = any(entries_for(old.match.address, about(old.match.address, head.tree.removed)))
+            if old.match.marked and old.match.live.address and not (is_named or self._successor(old)):
+                by_scope[old.match.search.scope][old.match.address] = old
+        for scope, olds in by_scope.items():
+            searches = {a: search for a, search in head.searches.items() if search.address and search.scope == scope}
+            new = (head.instances[address] for address in searches if address not in head.matches)
+            versions = dict.fromkeys(old.match.evaluation for old in olds.values())
+            moves = [move for version in versions for move in self._past.moves_since(version.tree)]
+            pairs = new_addresses({address: old.match.instance for address, old in olds.items()}, new, moves)
+            for before, after in pairs.sure.items():
+                was = olds[before].match.instance
+                places[olds[before]] = replace(
+                    head.instances[after], schema_version=was.schema_version, sensitive=was.sensitive
+                )
+            self.diagnostics += [unclear_rename(*each, head.code) for each in pairs.unclear]
+        return places
 
     def _successor(self, old: PastMatch) -> Instance | None:
         """Its own place, if the head has given that a key which finds nothing."""
@@ -333,10 +357,3 @@ def remainders(staying: Sequence[Match], leaving: Sequence[Match]) -> dict[Match
 
 def _prevents_destroy(definition: Definition) -> bool:
     return (definition.block.lifecycle("prevent_destroy") or "false") != "false"
-
-
-def _created_first(evaluation: Evaluation) -> Iterator[str]:
-    """`create_before_destroy` spreads to what a block depends on, and a state remembers it for the block's removal."""
-    for name, each in evaluation.code.named("resource").items():
-        if each.block.lifecycle("create_before_destroy") == "true":
-            yield from (name, *evaluation.code.dependencies(name))

@@ -2,7 +2,7 @@
 
 from gitstate.sdk import TerraformProvider
 from gitstate_aws import tags
-from gitstate_aws.terraform import block
+from gitstate_aws.terraform import block, marks
 from gitstate_aws.terraform.table import TYPES
 
 PROVIDER = TerraformProvider(
@@ -14,7 +14,8 @@ PROVIDER = TerraformProvider(
     overrides=("region",),
     mark=("tags_all", tags.OWNER),
     default_mark=block.default_mark,
-    mark_block=block.MARK,
+    with_marks=marks.with_marks,
+    address_mark=tags.ADDRESS,
     located=block.located,
     environment={"TF_AWS_IGNORE_TAGS_KEYS": tags.CREATOR, "TF_AWS_IGNORE_TAGS_KEY_PREFIXES": tags.ITEM},
     steady=("aws_arn", "aws_caller_identity", "aws_default_tags", "aws_partition", "aws_region"),

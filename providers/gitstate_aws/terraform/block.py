@@ -11,7 +11,6 @@ from gitstate_aws.fields import present
 ARGUMENTS = ("profile", "assume_role", "default_tags", "endpoints")
 # `id` is the only name for the region that every version of the provider has.
 PROBES = {"account_id": "aws_caller_identity.account_id", "region": "aws_region.id"}
-MARK = f'default_tags {{\n  tags = {{ "{tags.OWNER}" = OWNER }}\n}}'
 # The provider works these out by itself, or they are facts about the account or the region.
 STEADY = (
     *("aws_arn", "aws_caller_identity", "aws_canonical_user_id", "aws_default_tags", "aws_partition", "aws_region"),

@@ -100,8 +100,8 @@ A run waits until `min_size` instances are healthy and in service, unless `Launc
 version applies to the instances that are launched from then on: gitstate starts no instance refresh. With
 `deletion: force`, a delete terminates the instances.
 
-Terraform's `default_tags` skip a group, so under `gitstate tf` only history shows that it is ours. To mark it, give it
-a `tag` block for `gitstate:owner` that doesn't propagate.
+Under `gitstate tf`, a group with no `name` is marked. For one with a name, only history shows that it is ours, unless
+you give it a `tag` block for `gitstate:owner` that doesn't propagate.
 
 moto can't turn metrics off and forgets several settings, so the tests' layer stands in.
 """
@@ -237,7 +237,7 @@ moto can't turn metrics off and forgets several settings, so the tests' layer st
             id="{id}:hook:{item}",
         ),
     ]
-    terraform = InTerraform(options={"marked": False, "force": "force_delete"})  # `default_tags` passes it over
+    terraform = InTerraform(options={"marked": False, "marked_if_keyless": True, "force": "force_delete"})
     absent = ("ValidationError:not found",)
     passing = {
         "ValidationError:IAM Instance Profile": 2,
