@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from gitstate.sdk.fields import Values
 
@@ -40,10 +40,11 @@ class TerraformTemplate:
     holds_data: bool = True
     """Nothing can look inside it, so while this is true a delete or a replace needs `force`."""
 
-    blank: Values = field(default_factory=dict)
+    blank: Values | None = None
     """For a read that succeeds though nobody has made the object: what it then gives for these dotted attributes.
 
     Such an object is nobody's, and has nothing to delete. Null, false, zero and what is empty are all the same here.
+    With no attributes, every object counts as blank.
     """
 
     stays: bool = False

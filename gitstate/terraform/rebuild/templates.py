@@ -43,14 +43,16 @@ def seed_of(template: TerraformTemplate, id: str, attributes: Values, provider: 
 
 
 def is_blank(template: TerraformTemplate, read: Values) -> bool:
-    return bool(template.blank) and all(_same(dig(read, name), value) for name, value in template.blank.items())
+    blank = template.blank
+    return blank is not None and all(_same(dig(read, name), value) for name, value in blank.items())
 
 
 def is_absent(template: TerraformTemplate, read: Values, instance: Instance, written: Collection[str]) -> bool:
     """Whether a read that succeeded found nothing. If the code asks for just that, there is nothing to create."""
-    declared = {name: dig(instance.after, name) for name in template.blank if name.partition(".")[0] in written}
+    blank = template.blank or {}
+    declared = {name: dig(instance.after, name) for name in blank if name.partition(".")[0] in written}
     asks_for_more = (
-        not is_known(value) or not (value is None or _same(value, template.blank[name]))
+        not is_known(value) or not (value is None or _same(value, blank[name]))
         for name, value in declared.items()
     )
     return is_blank(template, read) and any(asks_for_more)
