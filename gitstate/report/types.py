@@ -37,22 +37,23 @@ def index_lines(kinds: Mapping[str, type[ResourceType]]) -> list[str]:
     return lines
 
 
-def terraform_record(name: str, entry: TerraformType) -> dict[str, Any]:
+def terraform_record(name: str, entry: TerraformType | None) -> dict[str, Any]:
+    """There is no entry for a type that is found by its id alone."""
     return {"name": name, "native": _native(entry)}
 
 
-def terraform_lines(entries: Mapping[str, TerraformType]) -> list[str]:
+def terraform_lines(entries: Mapping[str, TerraformType | None]) -> list[str]:
     width = max(map(len, ["TERRAFORM TYPE", *entries]))
     lines = [f"{'TERRAFORM TYPE':<{width}}  NATIVE TYPE"]
     for name, entry in entries.items():
-        part = f", as its `{entry.becomes}`" if entry.part and entry.becomes and not entry.apart else ""
+        part = f", as its `{entry.becomes}`" if entry and entry.part and entry.becomes and not entry.apart else ""
         lines.append(f"{paint(f'{name:<{width}}', bold=True)}  {_native(entry) or 'none'}{part}")
     return lines
 
 
-def _native(entry: TerraformType) -> str | None:
+def _native(entry: TerraformType | None) -> str | None:
     """The type with which config declares the same thing. A part is found through its parent even if there is none."""
-    return None if entry.part and not entry.becomes else (entry.apart or entry).native.name
+    return None if not entry or (entry.part and not entry.becomes) else (entry.apart or entry).native.name
 
 
 def type_lines(kind: type[ResourceType]) -> list[str]:

@@ -19,6 +19,7 @@ from gitstate.sdk.provider import Connection, Provider
 from gitstate.sdk.resource import Desired, Links, Live, Marking, Preview, Query, ResourceType, Span, State
 from gitstate.sdk.runtime import Runtime
 from gitstate.sdk.terraform import TerraformProvider, TerraformType
+from gitstate.sdk.terraform_template import TerraformTemplate
 
 __all__ = [
     "NO_DEFAULT",
@@ -48,6 +49,7 @@ __all__ = [
     "State",
     "Stopped",
     "TerraformProvider",
+    "TerraformTemplate",
     "TerraformType",
     "Unavailable",
     "Uncertain",

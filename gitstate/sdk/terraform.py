@@ -11,6 +11,7 @@ from dataclasses import dataclass, field
 
 from gitstate.sdk.fields import Values
 from gitstate.sdk.resource import Live, ResourceType
+from gitstate.sdk.terraform_template import TerraformTemplate
 
 
 @dataclass(frozen=True)
@@ -64,6 +65,9 @@ class TerraformType:
 
     marked_if_keyless: bool = False
     """Without `marked`: objects that have a key go unmarked, but `with_marks` can mark those that have none."""
+
+    proven: bool = True
+    """False until it has run under Terraform. A run then looks up what it creates, and undoes what it can't find."""
 
     part: str | None = None
     """A name for the part. Two instances are one object if parent, part and the values of `also` are the same."""
@@ -140,6 +144,9 @@ class TerraformProvider:
 
     address_mark: str | None = None
     """The tag that is `Live.address`."""
+
+    templates: Mapping[str, TerraformTemplate] = field(default_factory=dict)
+    """The types that are not in `types`, and whose ids follow from their attributes."""
 
     located: Callable[[Values, type[ResourceType]], Values] = lambda attributes, native: {}
     """Those of our `Provider.attributes`, such as a region, that an instance's attributes in a state give away."""

@@ -286,7 +286,7 @@ class Planner:
         changing: list[Match] = []
         for item in () if self._request.destroy else items:
             match = self.head.matches.get(item.instance.address)
-            if match is None or match.shows_owner or not item.placed or item.instance.before is None:
+            if match is None or match.shows_owner or match.is_blank or not item.placed or item.instance.before is None:
                 continue
             standing = self._past.standing(
                 match,

@@ -117,7 +117,7 @@ def _doomed(
         declarations,
         can_force=bool(row and row.force),
         declared=declared.get(match.found.id, ()) if match.found else (),
-        is_part=is_part,
+        is_part=is_part or bool(match.search.rule.template and not match.search.rule.template.holds_data),
     )
 
 

@@ -20,6 +20,7 @@ from gitstate.diagnostics import Diagnostic, Finding, Refused, error
 from gitstate.safety.findings.ownership import ChangedSincePlan
 from gitstate.safety.findings.runs import ChangeFailed
 from gitstate.sdk import ProviderError, ResourceType, Stopped
+from gitstate.terraform.created import Created
 from gitstate.terraform.last_check import changed_since_plan
 from gitstate.terraform.marks import Marks, handle_for
 from gitstate.terraform.planner import Planner, planner_for
@@ -86,7 +87,10 @@ class TerraformRun(Run):
                 try:
                     problems += marks.before_apply() or self._apply(plan, statuses)
                 finally:
-                    problems += marks.after_apply(statuses)
+                    try:
+                        problems += marks.after_apply(statuses)
+                    finally:
+                        problems += Created(self._planner, self._runtime, self._project.record).check(statuses)
             for change, match in self._planner.releases.items() if not problems else ():
                 problems += self._release(change, match, statuses)
         except ProviderError as problem:

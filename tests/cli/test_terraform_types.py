@@ -9,7 +9,8 @@ from gitstate_aws import AwsProvider
 def test_it_lists_what_tf_can_find_with_the_native_types(project):
     listed = project.run("types", "--terraform", "--format", "json").document["types"]
     native = {each["name"]: each["native"] for each in listed}
-    assert listed == [{"name": name, "native": native[name]} for name in sorted(KeyRules({}).tables["aws"].types)]
+    known = [name for table in KeyRules({}).tables.values() for name in (*table.types, *table.templates)]
+    assert listed == [{"name": name, "native": native[name]} for name in sorted(known)]
     assert native["aws_sqs_queue"] == "aws.sqs_queue"
     assert native["aws_alb"] == "aws.lb"
     assert native["aws_s3_bucket_versioning"] == "aws.s3_bucket"
@@ -24,7 +25,7 @@ def test_it_lists_what_tf_can_find_with_the_native_types(project):
 def test_a_part_that_config_cannot_declare_has_no_native_type(project, monkeypatch):
     table = KeyRules({}).tables["aws"]
     part = replace(table.types["aws_s3_bucket_versioning"], becomes=None)
-    monkeypatch.setattr(AwsProvider, "terraform", lambda: replace(table, types={"aws_part": part}))
+    monkeypatch.setattr(AwsProvider, "terraform", lambda: replace(table, types={"aws_part": part}, templates={}))
     listed = project.run("types", "--terraform", "aws_part", "--format", "json").document["types"]
     assert listed == [{"name": "aws_part", "native": None}]
     assert project.run("types", "--terraform").stdout.split()[-2:] == ["aws_part", "none"]

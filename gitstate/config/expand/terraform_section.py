@@ -135,7 +135,7 @@ def _check(section: Mapping[str, Any], root: Node, tree: Tree, problems: Problem
             problem = Problem("unknown_environment", message, near=(pattern, tree.header.environments))
             problems.add(problem, node["var_files"][pattern].location)
     for name, template in section.get("keys", {}).items():
-        if not KEY_PART.search(template):
-            remedy = 'Write its id with attributes in braces, as in "{repository}:{name}".'
+        if isinstance(template, str) and not KEY_PART.search(template):
+            remedy = 'Write its id with attributes in braces, as in "{repository}:{name}", or a fixed one under `id`.'
             problem = Problem("invalid_value", f"The key of {name} names no attribute.", remedy)
             problems.add(problem, node["keys"][name].location)

@@ -86,6 +86,17 @@ _RECIPE = {
     },
     "additionalProperties": False,
 }
+_TEMPLATE = {
+    "type": ["string", "object"],
+    "properties": {
+        "id": _TEXT,
+        "parent": _TEXT,
+        "blank": {"type": "object", "minProperties": 1},
+        **{name: {"type": "boolean"} for name in ("holds_data", "stays", "global")},
+    },
+    "required": ["id"],
+    "additionalProperties": False,
+}
 
 SCHEMAS: Mapping[str, Mapping[str, Any]] = {
     "project": _TEXT,
@@ -115,7 +126,7 @@ SCHEMAS: Mapping[str, Mapping[str, Any]] = {
             "var_files": {"type": "object", "additionalProperties": TEXTS},
             "variables": {"type": "object"},
             "workspaces": {"type": "boolean"},
-            "keys": {"type": "object", "additionalProperties": _TEXT},
+            "keys": {"type": "object", "additionalProperties": _TEMPLATE},
         },
         "additionalProperties": False,
     },

@@ -26,7 +26,7 @@ class RootModule:
     variables: Values  # from gitstate.yaml. Leaves may refer to secrets, and to the lookups of its tree
     binary: str | None
     var_files: tuple[str, ...]
-    keys: Mapping[str, str]
+    keys: Mapping[str, str | Values]
     workspaces: bool
     adopt: bool | str
     deletion: Deletion

@@ -23,6 +23,7 @@ from gitstate.terraform.process.addresses import digest_of, is_counted
 from gitstate.terraform.process.checkout import Checkout, Toolchain
 from gitstate.terraform.process.plan_json import Instance, ShownPlan, block_of, dig, known
 from gitstate.terraform.process.state_file import Seed
+from gitstate.terraform.rebuild import templates
 from gitstate.terraform.rebuild.data_blocks import DataBlocks, DataOfOutputs
 from gitstate.terraform.rebuild.given import Variables
 from gitstate.terraform.rebuild.keys import (
@@ -65,6 +66,7 @@ class Match:
     search: Search
     live: Live  # for a part, its parent
     marked: bool
+    is_blank: bool = False  # Terraform reads it, though nobody has made it
 
     @cached_property
     def identity(self) -> str:
@@ -119,7 +121,7 @@ class Match:
         for field, name in row.key.items() if row and self.search.needs_address else ():
             if (self.instance.after or {}).get(name) is UNKNOWN and field in self.search.query.key:
                 declared[name] = self.search.query.key[field]
-        seed = row.seed(declared, self.live) if row else {"id": self.live.id}
+        seed = row.seed(declared, self.live) if row else self.search.seed(declared)
         return declared | {name: value for name, value in seed.items() if name in (self.instance.after or {})}
 
 
@@ -269,7 +271,7 @@ class Evaluation:
 
     def _by_key(self, instance: Instance, rule: KeyRule, naming: Values) -> Search:
         if not (client := self._client(instance, rule)) or not rule.row:
-            return Search(instance.type, rule, naming, self.scope(instance, rule), None, Query({}, id=rule.id(naming)))
+            return self._by_template(instance, rule, naming)
         id = dig(naming, rule.row.by_id) if rule.row.by_id else None
         return Search(
             instance.type, rule, naming, client.scope, client, Query(rule.native_key(naming), rule.row.wanted, id)
@@ -297,6 +299,22 @@ class Evaluation:
         search, match = self.searches.get(address), self.matches.get(address)
         is_kept = match and match.marked and match.live.address
         return address in self.addressed or bool(is_kept or (search and search.needs_address))
+
+    def _by_template(self, instance: Instance, rule: KeyRule, naming: Values) -> Search:
+        assert rule.template
+        values = {**naming, templates.PROVIDER: (provider := self.provider_values(instance))}
+        for name in (name for name in templates.parts_of(rule.template) if dig(values, name) is None):
+            usable = ", ".join(f"`{templates.PROVIDER}.{each}`" for each in provider) or "none"
+            raise InstanceError(
+                "no_key", f"its key has `{name}`.", f"Of its provider's values, a key can use {usable}."
+            )
+        query = Query({}, id=templates.id_of(rule.template, values))
+        return Search(instance.type, rule, naming, self.scope(instance, rule), None, query, provider=provider)
+
+    def provider_values(self, instance: Instance) -> Values:
+        """Where its provider leads, such as an account and a region."""
+        table = self._context.rules.table_of(instance)
+        return {name: self._config(instance).settings.get(name) for name in table.probes} if table else {}
 
     def rule_of(self, instance: Instance) -> KeyRule:
         return self._context.rules.of(instance, self.checkout.settings.keys)
@@ -328,7 +346,8 @@ class Evaluation:
         if client := self._client(instance, rule):
             return client.scope
         if table := self._context.rules.table_of(instance):
-            return "/".join(str(self._config(instance).settings.get(name)) for name in table.probes)
+            ignored = table.overrides if rule.template and rule.template.is_global else ()
+            return "/".join(str(v) for name, v in self.provider_values(instance).items() if name not in ignored)
         return instance.provider
 
     def _client(self, instance: Instance, rule: KeyRule) -> Client | None:
@@ -393,17 +412,21 @@ class Evaluation:
                 self.instances[address],
                 planned.instances[address].before,
             )
-            if before is None:
+            template, rules = search.rule.template, self._context.rules
+            assert template
+            written = self.code.definitions[instance.block].block.written
+            if before is None or templates.is_absent(template, before, instance, written):
                 self._absent.add(search.slot)
                 del self._seeds[address]
             else:
-                rules = self._context.rules
-                live = Live(search.query.id or "", rules.mark_of(instance, before))
-                self.matches[address] = Match(self, instance, search, live, rules.has_mark(instance, search.rule))
+                names = {name: before[name] for name in rules.identifiers if before.get(name)}
+                live = Live(search.query.id or "", rules.mark_of(instance, before), outputs=names)
+                marked, blank = rules.has_mark(instance, search.rule), templates.is_blank(template, before)
+                self.matches[address] = Match(self, instance, search, live, marked, blank)
 
     def _unconfirmed(self) -> set[str]:
         searches = self.searches.items()
-        return {a for a, search in searches if not search.rule.row and a in self._seeds and a not in self.matches}
+        return {a for a, search in searches if search.rule.template and a in self._seeds and a not in self.matches}
 
     def _ready(self) -> dict[str, Seed]:
         """The objects to put in the next state. One whose values may yet fill in waits, since a plan shows them only
@@ -413,8 +436,9 @@ class Evaluation:
             instance, search = self.instances[address], self.searches[address]
             if match := self.matches.get(address):
                 found[address] = Seed(instance, match.attributes)
-            elif not search.rule.row and search.slot not in self._absent:
-                found[address] = Seed(instance, instance.attributes | {"id": search.query.id})
+            elif search.rule.template and search.slot not in self._absent:
+                supposed = Match(self, instance, search, Live(search.query.id or "", None), marked=False)
+                found[address] = Seed(instance, supposed.attributes)
             elif self._heir and (heir := self._heir(instance, search)):
                 found[address] = Seed(instance, instance.attributes | heir.attributes)
                 self.inherited[address] = heir

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 import re
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
@@ -10,10 +9,10 @@ from typing import Any
 
 from gitstate.config import installed_providers, leaves
 from gitstate.config.terraform.code import LOOPS, Code
-from gitstate.config.terraform.root_module import KEY_PART
 from gitstate.live.client import implements
-from gitstate.sdk import UNKNOWN, Provider, TerraformProvider, TerraformType, Values, is_known
+from gitstate.sdk import UNKNOWN, Provider, TerraformProvider, TerraformTemplate, TerraformType, Values, is_known
 from gitstate.terraform.process.plan_json import Instance, dig, known
+from gitstate.terraform.rebuild.templates import required_by, template_of
 
 _IMPURE = frozenset({"timestamp", "plantimestamp", "uuid", "bcrypt"})
 _REMEDIES = {
@@ -42,12 +41,12 @@ class KeyRule:
     """With a `template` there is no look-up of ours, and Terraform's own read says whether the object exists."""
 
     row: TerraformType | None = None
-    template: str = ""
+    template: TerraformTemplate | None = None
 
     @property
     def required(self) -> list[str]:
         if not self.row:
-            return KEY_PART.findall(self.template)
+            return required_by(self.template) if self.template else []
         fields = self.row.native.key
         names = [name for field, name in self.row.key.items() if fields[field.partition(".")[0]].required]
         return [*names, *filter(None, [self.row.by_id])]
@@ -55,7 +54,7 @@ class KeyRule:
     @property
     def names(self) -> list[str]:
         """The attributes that say which object is meant."""
-        more = (*self.row.key.values(), *self.row.also) if self.row else ()
+        more = (*self.row.key.values(), *self.row.also) if self.row else self.template.also if self.template else ()
         return list(dict.fromkeys([*self.required, *more]))
 
     @property
@@ -86,12 +85,9 @@ class KeyRule:
             raise Keyless(f"its object can't be found again: {problem}.") from None
         return key
 
-    def id(self, naming: Values) -> str:
-        return KEY_PART.sub(lambda part: _text(dig(naming, part[1])), self.template)
-
 
 class KeyRules:
-    def __init__(self, keys: Mapping[str, str]) -> None:
+    def __init__(self, keys: Mapping[str, str | Values]) -> None:
         offered = [(provider, provider.terraform()) for provider in installed_providers().values()]
         self.tables: dict[str, TerraformProvider] = {table.name: table for _, table in offered if table}
         self.providers: dict[str, type[Provider]] = {table.name: provider for provider, table in offered if table}
@@ -101,19 +97,25 @@ class KeyRules:
     def table_of(self, instance: Instance) -> TerraformProvider | None:
         return self.tables.get(instance.source.rpartition("/")[2])
 
-    def named(self, type: str, keys: Mapping[str, str] | None = None) -> KeyRule | None:
+    def is_known(self, type: str) -> bool:
+        """Whether it needs no entry under `keys`. If it has one all the same, that is not used."""
+        return any(type in table.templates or type in table.types for table in self.tables.values())
+
+    def named(self, type: str, keys: Mapping[str, str | Values] | None = None) -> KeyRule | None:
         """`keys` are an old commit's own, for a type that the head has dropped."""
+        if template := next((each.templates[type] for each in self.tables.values() if type in each.templates), None):
+            return KeyRule(None, template)
         if row := next((table.types[type] for table in self.tables.values() if type in table.types), None):
             return KeyRule(row)
-        template = self._keys.get(type) or (keys or {}).get(type)
-        return KeyRule(None, template) if template else None
+        entry = self._keys.get(type) or (keys or {}).get(type)
+        return KeyRule(None, template_of(entry)) if entry else None
 
     def deciding(self, type: str) -> frozenset[str]:
         """The attributes that say which object is meant, and where."""
         rule = self.named(type)
         return frozenset(rule.names if rule else ()).union(*(table.overrides for table in self.tables.values()))
 
-    def of(self, instance: Instance, keys: Mapping[str, str]) -> KeyRule:
+    def of(self, instance: Instance, keys: Mapping[str, str | Values]) -> KeyRule:
         # Even with an entry under `keys`: their reads only echo the state, so each would seem to exist, empty.
         if remedy := next((text for start, text in _REMEDIES.items() if instance.type.startswith(start)), None):
             raise InstanceError(
@@ -123,8 +125,8 @@ class KeyRules:
         if rule and (self.table_of(instance) or not rule.row):
             return rule
         remedy = (
-            "If its id is made of its own attributes, say how in gitstate.yaml. Otherwise move it to a root module"
-            f' with a backend.\n  terraform:\n    keys:\n      {instance.type}: "{{name}}"'
+            "If its id is made only of attributes that the code sets, give its form under `terraform.keys` in"
+            " gitstate.yaml. The `id` of one in a state shows that. Otherwise move it to a root module with a backend."
         )
         raise InstanceError(
             "unknown_type", f"gitstate doesn't know how to find the objects of {instance.type}.", remedy
@@ -219,10 +221,6 @@ def _require_purity(instance: Instance, attribute: str, code: Code) -> None:
     if found := _IMPURE & code.functions(instance.block, frozenset({attribute})):
         message = f"`{attribute}` says which object is meant, and `{min(found)}()` is different at every run."
         raise Keyless(message, "Write a fixed value.")
-
-
-def _text(value: Any) -> str:
-    return value if isinstance(value, str) else json.dumps(value)
 
 
 def deciding_sources(code: Code, rules: KeyRules, block: str, provider: str) -> set[str]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+from collections import defaultdict
 from collections.abc import Collection, Iterable
 from contextlib import suppress
 from typing import Any
@@ -13,6 +14,7 @@ from gitstate.sdk import UNKNOWN, ResourceType, Values
 from gitstate.terraform.process.plan_json import Instance, dig
 from gitstate.terraform.rebuild.evaluation import Match
 from gitstate.terraform.rebuild.keys import KeyRule
+from gitstate.terraform.rebuild.templates import is_named_after
 
 
 class MarkedObjects:
@@ -20,7 +22,10 @@ class MarkedObjects:
 
     def __init__(self, matches: Iterable[Match]) -> None:
         self._by_name: dict[tuple[object, ...], Match] = {}
+        self._of_any_type: dict[str, list[Match]] = defaultdict(list)
         for match in matches:
+            for name in _ids(match) | _own_names(match) if match.marked else ():
+                self._of_any_type[name].append(match)
             if match.marked and (row := match.search.rule.row):
                 named = [name for name in match.search.query.key.values() if isinstance(name, str)]
                 for name in (match.live.id, *named, *leaves(dict(match.live.outputs))):
@@ -30,12 +35,40 @@ class MarkedObjects:
         return self._by_name.get((kind.name, scope, name))
 
     def of(self, child: Match) -> Match | None:
-        row, scope = child.search.rule.row, child.search.scope
+        row, scope, template = child.search.rule.row, child.search.scope, child.search.rule.template
+        if template and (attribute := template.parent):
+            name = str(dig(child.instance.attributes, attribute))
+            return next((each for each in self._of_any_type.get(name, ()) if _is_parent(each, child, attribute)), None)
         if row and row.parent:
             name = dig(child.instance.attributes, row.parent[0])
             if parent := self.named(row.parent[1], scope, name):
                 return parent
         return self.named(row.native, scope, child.live.id) if row and row.part else None
+
+
+def _ids(match: Match) -> set[str]:
+    known = match.live.id, match.attributes.get("id"), match.live.outputs.get("arn")
+    return {each for each in known if isinstance(each, str)}
+
+
+def _own_names(match: Match) -> set[str]:
+    """Of a key with several parts, the others name other objects."""
+    naming = match.search.naming
+    known = leaves(dict(naming)) if len(naming) == 1 else [naming.get("name")]
+    return {each for each in known if isinstance(each, str)}
+
+
+def _is_parent(parent: Match, child: Match, attribute: str) -> bool:
+    """Objects of different types may have one name. So a mere name counts only where it is plain which is meant."""
+    here, there = child.evaluation.provider_values(child.instance), parent.evaluation.provider_values(parent.instance)
+    if here != there or (not here and child.instance.provider != parent.instance.provider):
+        return False
+    sources = child.evaluation.code.sources(child.instance.block, frozenset({attribute.partition(".")[0]}))
+    return (
+        dig(child.instance.attributes, attribute) not in leaves(dict(parent.search.naming))
+        or parent.instance.block in sources
+        or is_named_after(child.instance.type, attribute.rpartition(".")[2], parent.instance.type)
+    )
 
 
 def has_our_parent(child: Match, ours: MarkedObjects, owners: Collection[str]) -> bool:

@@ -187,7 +187,8 @@ class Placement:
     def _leaves(self, old: PastMatch, deletion: DeletionPolicy) -> bool:
         """Whether it is ours to delete or release."""
         match, row, owners = old.match, old.match.search.rule.row, self._context.owners
-        if row and row.lingers(match.live):
+        template = match.search.rule.template
+        if (row and row.lingers(match.live)) or match.is_blank or (template and template.stays):
             return False
         standing: Standing | None = None
         as_declared = match.shows_owner or match.identity not in self._spared

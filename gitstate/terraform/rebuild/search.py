@@ -16,6 +16,7 @@ from gitstate.live.found import Found
 from gitstate.sdk import Live, Query, Runtime, TerraformProvider, Values
 from gitstate.terraform.process.plan_json import Instance, dig
 from gitstate.terraform.rebuild.keys import KeyRule, KeyRules
+from gitstate.terraform.rebuild.templates import seed_of
 from gitstate.values.keys import canonical_key
 
 
@@ -34,6 +35,7 @@ class Search:
     """What singles the object out: its key; its address among those with its key; only its address; that, so far."""
     lists: bool = False  # in place of `query`, all objects of its type are read for their address marks
     prefixes: Mapping[str, str] = field(default_factory=dict)  # with which its native key's attributes start
+    provider: Values = field(default_factory=dict)  # what a template may use of where the provider leads
 
     @property
     def needs_address(self) -> bool:
@@ -48,6 +50,11 @@ class Search:
         if not (self.lists or self.needs_address or (self.address and found.live.address)):
             return self
         return replace(self, query=Query(found.key, self.query.wanted, found.live.id), lists=False)
+
+    def seed(self, attributes: Values) -> Values:
+        """What a template lays over the attributes, so that Terraform can read the object."""
+        assert self.rule.template
+        return seed_of(self.rule.template, self.query.id or "", attributes, self.provider)
 
     @property
     def slot(self) -> str:

@@ -52,8 +52,7 @@ def is_absent(template: TerraformTemplate, read: Values, instance: Instance, wri
     blank = template.blank or {}
     declared = {name: dig(instance.after, name) for name in blank if name.partition(".")[0] in written}
     asks_for_more = (
-        not is_known(value) or not (value is None or _same(value, blank[name]))
-        for name, value in declared.items()
+        not is_known(value) or not (value is None or _same(value, blank[name])) for name, value in declared.items()
     )
     return is_blank(template, read) and any(asks_for_more)
 

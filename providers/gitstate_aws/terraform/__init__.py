@@ -4,10 +4,12 @@ from gitstate.sdk import TerraformProvider
 from gitstate_aws import tags
 from gitstate_aws.terraform import block, marks
 from gitstate_aws.terraform.table import TYPES
+from gitstate_aws.terraform.templates import TEMPLATES
 
 PROVIDER = TerraformProvider(
     name="aws",
     types=TYPES,
+    templates=TEMPLATES,
     settings=block.settings,
     arguments=block.ARGUMENTS,
     probes=block.PROBES,
