@@ -176,6 +176,9 @@ class Neighbours:
     def header(self, name: str) -> Header:
         return self._located(name)[1]
 
+    def headers(self) -> dict[str, Header | None]:
+        return self._estate.headers
+
     def tree(self, name: str, environment: str) -> Tree:
         loaded = self._estate.needed(self._located(name)[0], environment, self._past)
         self._files.depend_on(loaded.files)

@@ -28,6 +28,9 @@ class OtherProjects(Protocol):
 
     def header(self, name: str) -> Header: ...
 
+    def headers(self) -> Mapping[str, Header | None]:
+        """By folder, with None for one that can't be read."""
+
     def tree(self, name: str, environment: str) -> Tree: ...
 
 
