@@ -148,7 +148,7 @@ class SavedPlan:
         for record in self.document["changes"]:
             approved[record["address"], record["type"], record["scope"]].append(record)
         for change, record in zip(plan.changes, change_records(plan), strict=True):
-            fields = _type_named(change.type).properties
+            fields = kind.properties if (kind := _type_named(change.type)) else {}
             if not any(_holds(saved, record, fields) for saved in approved[change.address, change.type, change.scope]):
                 names = f" of {', '.join(change.diff)}" if change.diff and change.action != "create" else ""
                 message = f"{change.address}: the saved plan doesn't hold this {change.action}{names}."
@@ -162,14 +162,13 @@ class SavedPlan:
 def _may_repeat(record: dict[str, Any]) -> bool:
     """Whether only --replace asks for it, and nothing would tell the new object from the old, as its name is its id."""
     is_asked = record["action"] == "replace" and not any(each.get("forces_replace") for each in record["diff"].values())
-    return is_asked and _type_named(record["type"]).unique
+    return is_asked and bool((kind := _type_named(record["type"])) and kind.unique)
 
 
-def _type_named(name: str) -> type[ResourceType]:
-    provider = provider_named(name.partition(".")[0])
-    kind = provider.type_named(name) if provider else None
-    assert kind
-    return kind
+def _type_named(name: str) -> type[ResourceType] | None:
+    """None for one of Terraform's, whose name has no dot."""
+    provider = provider_named(name.partition(".")[0]) if "." in name else None
+    return provider.type_named(name) if provider else None
 
 
 def _holds(saved: dict[str, Any], fresh: dict[str, Any], fields: Mapping[str, Field]) -> bool:

@@ -12,11 +12,12 @@ from gitstate.apply.estate import EstateResult, EstateRun, Part
 from gitstate.apply.run import Run, RunListener, RunOptions
 from gitstate.cli.errors import Ending
 from gitstate.cli.options import PlanFormat, refuse_for_all, runtime_with
+from gitstate.cli.planning import run_of
 from gitstate.config import Estate
 from gitstate.coordination.applied import applied_project
 from gitstate.coordination.previews import former_previews
 from gitstate.coordination.to_destroy import project_to_destroy
-from gitstate.diagnostics import Failure, error, warning
+from gitstate.diagnostics import Failure, error
 from gitstate.history.files import Store
 from gitstate.history.ranges import Range
 from gitstate.history.readers import Readers, store_at
@@ -132,12 +133,4 @@ def _run_for(
     inputs = Inputs({name: value for name, value in request.inputs.parameters.items() if name in own}, os.environ)
     skipped = tuple(name for name in request.skipped_parameters if name in own)
     request = replace(request, inputs=inputs, skipped_parameters=skipped)
-    if not project.tree.terraform:
-        return Run(project, request, options, runtime, listener)
-
-    from gitstate.terraform.run import TerraformRun
-
-    if options.rollback:
-        note = warning("terraform_project", "This is a Terraform project, so a failure is not rolled back.")
-        options = replace(options, rollback=False, notes=[note])
-    return TerraformRun(project, replace(request, changed=False), options, runtime, listener)
+    return run_of(project, request, options, runtime, listener)

@@ -11,7 +11,6 @@ from typing import Literal
 
 from gitstate.config import Header
 from gitstate.config.loader import is_root_module
-from gitstate.coordination.applied import applied_project
 from gitstate.coordination.locks import lock_for
 from gitstate.coordination.records import Records
 from gitstate.diagnostics import Diagnostic, Failure, error, some, warning
@@ -26,7 +25,7 @@ from gitstate.project.headers import choose_environment, header_at, header_in
 from gitstate.project.selection import select
 
 _UNKNOWN = "0" * 40
-_TF_COMMANDS = {"plan": "plan", "drift": "plan", "reconcile": "apply", "destroy": "destroy"}
+_TF_COMMANDS = {"plan": "plan", "reconcile": "apply", "destroy": "destroy"}
 
 CommandName = Literal["plan", "diff", "reconcile", "apply", "destroy", "drift", "affected"]
 JobName = CommandName | Literal["preview"]
@@ -44,8 +43,8 @@ class Task:
 
     @property
     def name(self) -> str:
-        """Of the command that does it, which for a Terraform project is one of `tf`'s."""
-        return f"tf {_TF_COMMANDS[self.command]}" if self.terraform else self.command
+        """Of the command that does it, which for a Terraform project may be one of `tf`'s."""
+        return f"tf {_TF_COMMANDS[self.command]}" if self.terraform and self.command in _TF_COMMANDS else self.command
 
     def __str__(self) -> str:
         return " ".join(filter(None, [self.name, "" if self.only is None else "--all", self.span]))
@@ -98,15 +97,8 @@ class TaskChooser:
         return False
 
     def _for_terraform(self, task: Task) -> Task:
-        if task.command == "apply":
-            message = "This is a Terraform project, which has no saved plans."
-            raise Failure(error("terraform_project", message, "Use the `reconcile` job."))
         if self._event.request and self._event.request.untrusted:
             raise Skipped("Terraform is never run for a request from a fork.")
-        if task.command == "drift":
-            project, notes = applied_project(self._repository, task.environment)
-            self._notes += notes
-            task = replace(task, span=f"{project.store.commit}..{project.store.commit}", stale="apply")
         return replace(task, terraform=True)
 
     def _native(self, job: JobName) -> Task:

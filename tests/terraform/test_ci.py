@@ -20,11 +20,10 @@ def test_each_job_runs_its_tf_command_or_says_why_not(project, monkeypatch, tmp_
         return f"gitstate tf {command}" in log and "no-such-tofu" in log
 
     given(GITLAB_CI="true", CI_PROJECT_DIR=tmp_path, CI_COMMIT_SHA=head, CI_MERGE_REQUEST_IID="")
-    for name, command in {"plan": "plan", "reconcile": "apply", "drift": f"plan {head}..{head}"}.items():
+    for name, command in {"plan": "plan", "reconcile": "apply", "destroy": "destroy"}.items():
         assert runs(command, job(name))
-    assert runs("destroy", job("destroy"))
-    for refused in (["apply"], ["plan", "--arguments", "--out plan.json"], ["reconcile", "--parameters", "a=1"]):
-        assert "saved plans" in job(*refused)
+    assert "gitstate drift" in (log := job("drift")) and "no-such-tofu" in log
+    assert "no parameters" in job("reconcile", "--parameters", "a=1")
 
     request = {"IID": 7, "PROJECT_ID": 3, "SOURCE_PROJECT_ID": 3, "TARGET_BRANCH_NAME": "gone", "DIFF_BASE_SHA": base}
     given(CI_PROJECT_ID=3, **{f"CI_MERGE_REQUEST_{name}": value for name, value in request.items()})

@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 from gitstate.cli.errors import Ending
 from gitstate.cli.options import (
     HERE,
-    LOOKBACK,
     PARALLELISM,
     Directory,
     Environment,
@@ -22,13 +21,12 @@ from gitstate.cli.options import (
     Rollback,
     Stale,
     Yes,
-    repository_at,
 )
-from gitstate.cli.planning import ending_of, request_for, run_shown
+from gitstate.cli.planning import apply_saved, ending_of
 
 
 def apply(
-    file: Annotated[Path, typer.Argument(metavar="FILE", help="From `gitstate plan --out`.")],
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="From `gitstate plan --out` or `tf plan --out`.")],
     directory: Directory = HERE,
     environment: Environment = None,
     output: PlanOutput = PlanFormat.text,
@@ -39,17 +37,5 @@ def apply(
     lock_timeout: LockTimeout = "0s",
 ) -> Ending:
     """Plan again, and apply only if a saved plan holds every change."""
-    from gitstate.apply.saved_plan import SavedPlan
-
-    with repository_at(directory) as repository:
-        saved = SavedPlan.read(file)
-        project, commits = saved.locate(repository, environment)
-        limits = {name: saved.options[name] for name in ("lookback", "allow_mass_delete")}
-        limits["bounded"] = saved.options.get("bounded", limits["lookback"] != LOOKBACK) is True
-        limits["changed"] = saved.options.get("changed") is True
-        limits["replace"] = tuple(saved.options.get("replace", ()))
-        request = request_for(commits, saved.options["parameters"], saved.options["exclude"], **limits)
-        result = run_shown(
-            project, request, output, parallelism, yes, lock_timeout, stale=stale.value, rollback=rollback, saved=saved
-        )
-    return ending_of(result)
+    options: dict[str, Any] = {"yes": yes, "lock_timeout": lock_timeout, "stale": stale.value, "rollback": rollback}
+    return ending_of(apply_saved(file, directory, environment, output, parallelism, **options))

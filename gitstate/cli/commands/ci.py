@@ -123,9 +123,9 @@ def _check_allowed(task: Task, settings: list[str], words: list[str]) -> None:
     if options & {"--all", "--only"}:
         message = "The arguments may not choose the projects."
         raise Failure(error("usage", message, "Use the action's `all`, or GITSTATE_ALL."))
-    if task.terraform and (settings or options & {"--set", "--out"}):
-        message = "This is a Terraform project, which has neither parameters nor saved plans."
-        raise Failure(error("terraform_project", message, "Give values as TF_VAR_ variables, and leave out --out."))
+    if task.terraform and (settings or options & {"--set"}):
+        message = "This is a Terraform project, which has no parameters."
+        raise Failure(error("terraform_project", message, "Give values as TF_VAR_ variables."))
 
 
 def _perform(task: Task, directory: Path, settings: list[str], words: list[str]) -> Ending:
@@ -153,7 +153,6 @@ def _defaults(task: Task) -> dict[str, Any]:
         "lock_timeout": "30m",
         "stale": task.stale,
         "pending": task.pending,
-        "drift": task.command == "drift",
         "detailed": task.command == "drift",
         "output": PlanFormat.markdown if task.command == "diff" else PlanFormat.text,
     }

@@ -28,7 +28,7 @@ from gitstate.cli.options import (
     pairs,
     repository_at,
 )
-from gitstate.cli.planning import ending_of, request_for, run_options, run_shown
+from gitstate.cli.planning import ending_of, request_for, run_of, run_options, run_shown
 
 
 def drift(
@@ -63,5 +63,5 @@ def drift(
             return run_every(repository, environment, only, request, options, output, parallelism, jobs, detailed)
         project, notes = applied_project(repository, environment)
         request = replace(request, span=Range(project.store.commit, project.store.commit))
-        result = run_shown(project, request, output, parallelism, notes=notes, stale="apply")
+        result = run_shown(project, request, output, parallelism, run=run_of, notes=notes, stale="apply")
     return ending_of(result, detailed)

@@ -34,8 +34,7 @@ from gitstate.cli.options import (
     refuse_for_all,
     repository_at,
 )
-from gitstate.cli.planning import ending_of, request_for, run_options, run_shown
-from gitstate.diagnostics import Failure, error
+from gitstate.cli.planning import check_saving, ending_of, request_for, run_options, run_shown
 
 
 def plan(
@@ -64,8 +63,7 @@ def plan(
     with repository_at(directory) as repository:
         if every and (out or replace):
             refuse_for_all("--out" if out else "--replace")
-        if out and span is None:
-            raise Failure(error("usage", "Only commits are applied, so --out needs a range.", "Such as: HEAD~1..HEAD"))
+        check_saving(out, span)
         commits = working_range(repository) if span is None else resolve_range(repository, span)
         request = request_for(
             commits,

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+from pathlib import Path
 from typing import Annotated, Any
 
 import typer
@@ -24,10 +26,14 @@ from gitstate.cli.options import (
     Stale,
     Yes,
 )
+from gitstate.cli.planning import apply_saved, ending_of
+from gitstate.diagnostics import Failure, error
 
 
 def apply(
-    span: Annotated[str, typer.Argument(metavar="RANGE", help="BASE..HEAD")] = "HEAD~1..HEAD",
+    span: Annotated[
+        str, typer.Argument(metavar="RANGE", help="BASE..HEAD, or the FILE of a saved plan.")
+    ] = "HEAD~1..HEAD",
     directory: Directory = HERE,
     environment: Environment = None,
     output: PlanOutput = PlanFormat.text,
@@ -43,4 +49,9 @@ def apply(
     """Make the real objects match the head of a range of commits."""
     limits = {"lookback": lookback, "allow_mass_delete": allow_mass_delete, "dry_run": dry_run}
     options: dict[str, Any] = {"yes": yes, "lock_timeout": lock_timeout, "stale": stale.value}
+    if os.path.isfile(span) or span.endswith(".json"):
+        if lookback is not None or allow_mass_delete:
+            raise Failure(error("usage", "A saved plan has its own limits.", "Give that option to `tf plan --out`."))
+        result = apply_saved(Path(span), directory, environment, output, parallelism, dry_run, **options)
+        return ending_of(result, detailed)
     return run_terraform(span, directory, environment, output, parallelism, limits, detailed, **options)

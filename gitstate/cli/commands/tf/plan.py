@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -21,6 +22,7 @@ from gitstate.cli.options import (
     PlanOutput,
     Stale,
 )
+from gitstate.cli.planning import check_saving
 
 
 def plan(
@@ -28,20 +30,16 @@ def plan(
     directory: Directory = HERE,
     environment: Environment = None,
     output: PlanOutput = PlanFormat.text,
+    out: Annotated[Path | None, typer.Option(metavar="FILE", help="Save the plan for `gitstate apply`.")] = None,
     lookback: Lookback = None,
     parallelism: Parallelism = PARALLELISM,
     allow_mass_delete: MassDelete = False,
     stale: OnStale = Stale.fail,
     detailed: Detailed = False,
-    drift: Annotated[
-        bool, typer.Option("--drift", hidden=True)
-    ] = False,  # for the CI job, which plans the applied commit
 ) -> Ending:
     """Show what would change, and change nothing."""
-    limits = {
-        "lookback": lookback,
-        "allow_mass_delete": allow_mass_delete,
-        "dry_run": True,
-        "purpose": "drift" if drift else "range",
-    }
-    return run_terraform(span, directory, environment, output, parallelism, limits, detailed, stale=stale.value)
+    check_saving(out, span)
+    limits = {"lookback": lookback, "allow_mass_delete": allow_mass_delete, "dry_run": True}
+    return run_terraform(
+        span, directory, environment, output, parallelism, limits, detailed, out=out, stale=stale.value
+    )
