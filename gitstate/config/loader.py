@@ -140,12 +140,13 @@ def _load(
         return tree
     if terraform:
 
-        def expand(outputs: dict[str, Node]) -> Tree:
+        def expand(outputs: dict[str, Node], projects: dict[str, Node]) -> Tree:
             body["variables"].update(grammar.entries(chosen["variables"], "`variables`"))
             body.sections |= {"outputs": outputs, "resources": {}, "modules": {}}
+            body.sections["projects"] = projects | body["projects"]
             return _expand(others, files, tree, body, [root, chosen], evaluator, names, past, Reuse(None))
 
-        return with_root_module(files, tree, [root, chosen], evaluator, names, expand)
+        return with_root_module(others, files, tree, [root, chosen], evaluator, names, past, expand)
     sources.read_modules(body)
     if not sources.complete:
         problems.raise_any()

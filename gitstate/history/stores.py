@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import posixpath
 import stat
+from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any
 
@@ -179,6 +180,29 @@ class WorkingStore(_ListedStore):
         return PathInfo("file", indexed.executable)
 
 
+class Overlaid(Store):
+    """Another store, with some files added to its folders or replaced."""
+
+    def __init__(self, under: Store, files: Mapping[str, bytes]) -> None:
+        self.commit, self.under, self.files = under.commit, under, files
+
+    def entries(self, folder: str) -> dict[str, PathInfo]:
+        added = {name: PathInfo("file") for parent, name in map(posixpath.split, self.files) if parent == folder}
+        return self.under.entries(folder) | added
+
+    def size(self, path: str) -> int:
+        return len(self.files[path]) if path in self.files else self.under.size(path)
+
+    def content(self, path: str) -> bytes:
+        return self.files[path] if path in self.files else self.under.content(path)
+
+    def folders_with(self, name: str) -> list[str]:
+        added = (folder for folder, file in map(posixpath.split, self.files) if file == name)
+        return sorted({*self.under.folders_with(name), *added})
+
+
 def repository_of(store: Store) -> Repository:
+    if isinstance(store, Overlaid):
+        return repository_of(store.under)
     assert isinstance(store, CommitStore | IndexStore | WorkingStore)
     return store._repository

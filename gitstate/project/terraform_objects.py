@@ -14,6 +14,7 @@ from typing import Any
 from weakref import WeakKeyDictionary
 
 from gitstate.config import Declaration, Producer, ProviderConfig, Ref, Tree, installed_providers, masked, references
+from gitstate.config.expand.terraform_section import fixed_values
 from gitstate.config.terraform.code import Definition
 from gitstate.config.terraform.root_module import RootModule
 from gitstate.config.terraform.written import Written
@@ -124,9 +125,7 @@ class _Translation:
     def __init__(self, tree: Tree) -> None:
         assert tree.terraform
         self._module, self._code = tree.terraform, tree.terraform.code
-        self._fixed: dict[str, Any] = {f"var.{name}": value for name, value in tree.terraform.variables.items()}
-        self._fixed |= {"var.gitstate_owner": tree.owner, "var.gitstate_environment": tree.environment}
-        self._fixed["terraform.workspace"] = tree.environment if tree.terraform.workspaces else "default"
+        self._fixed = fixed_values(tree, tree.terraform.variables, tree.terraform.workspaces)
         self._written = Written(self._code, self._fixed)
 
     def declarations(self) -> Iterator[Declaration]:

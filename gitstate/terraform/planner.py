@@ -20,6 +20,7 @@ from gitstate.terraform.consumers import OutputConsumers, put_off, still_used
 from gitstate.terraform.guards import code
 from gitstate.terraform.guards.marks import unclaimed, unmarked
 from gitstate.terraform.guards.rejected import rejected
+from gitstate.terraform.guards.stale_states import stale_states
 from gitstate.terraform.guards.strays import strays
 from gitstate.terraform.guards.surprises import surprises
 from gitstate.terraform.guards.write_only import left_behind, renewed_variables, to_resend
@@ -245,6 +246,7 @@ class Planner:
         self.items = items = list(items_of(planned, placement, head, context, self._reason))
         self.releases = {release_of(each, self._old_reason(each.old)): each.old.match for each in placement.released}
         found += surprises(items, planned, placement, head, context)
+        found += () if request.destroy else stale_states(head.checkout, planned)
         found += strays(items, head, self._past, context)
         found += left_behind(items, head, self._renewed())
         found += rejected(items, head.tree.owner)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import os
 import signal
 import threading
@@ -16,13 +17,14 @@ from gitstate.apply.executor import Outcome, Status
 from gitstate.apply.run import Result, Run
 from gitstate.changes.model import Change, Plan, Step
 from gitstate.coordination.scopes import Route
-from gitstate.diagnostics import Diagnostic, Finding, Refused, error
+from gitstate.diagnostics import Diagnostic, Finding, Refused, error, errors_in
 from gitstate.safety.findings.ownership import ChangedSincePlan
 from gitstate.safety.findings.runs import ChangeFailed
 from gitstate.sdk import ProviderError, ResourceType, Stopped
 from gitstate.terraform.created import Created
 from gitstate.terraform.last_check import changed_since_plan
 from gitstate.terraform.marks import Marks, handle_for
+from gitstate.terraform.outputs.publishing import Publisher
 from gitstate.terraform.planner import Planner, planner_for
 from gitstate.terraform.process import program
 from gitstate.terraform.rebuild.evaluation import Match
@@ -34,6 +36,7 @@ _RECHECK_SECONDS = 5
 class TerraformRun(Run):
     _planner: Planner
     _terraform_plan: Plan
+    _publisher: Publisher | None = None
 
     def __init__(self, *arguments: Any, state_file: Path | None = None) -> None:
         """The rebuilt state goes to `state_file`, unless the plan is refused: Terraform alone would have no guards."""
@@ -52,6 +55,9 @@ class TerraformRun(Run):
     def _make_plan(self) -> Plan:
         self._planner = self._checkouts.enter_context(planner_for(self._project, self._request, self._runtime))
         self._terraform_plan = self._planner.plan(self._project.record.applied)
+        plan, request = self._terraform_plan, self._request
+        if not (plan.refused or request.dry_run or request.exclude):
+            self._publisher = Publisher.of(self._planner.context.toolchain, self._project.tree)
         return self._terraform_plan
 
     def _route(self) -> Route:
@@ -80,9 +86,12 @@ class TerraformRun(Run):
         plan = self._terraform_plan
         statuses: dict[Change, Status] = dict.fromkeys(plan.changes, "skipped")
         problems: list[Diagnostic | Finding] = []
+        checkout = self._planner.head.checkout
+        outputs_from = checkout.refreshed_state
         try:
             problems += changed_since_plan(self._planner, self._runtime, statuses).values()
             if not problems and any(change.action != "release" for change in plan.changes):
+                outputs_from = checkout.applied_state
                 marks = Marks(self._planner, self._runtime)
                 try:
                     problems += marks.before_apply() or self._apply(plan, statuses)
@@ -93,6 +102,9 @@ class TerraformRun(Run):
                         problems += Created(self._planner, self._runtime, self._project.record).check(statuses)
             for change, match in self._planner.releases.items() if not problems else ():
                 problems += self._release(change, match, statuses)
+            if self._publisher and not errors_in(problems):
+                self._runtime.before_write()
+                problems += self._publisher.publish({} if plan.destroy else json.loads(outputs_from())["outputs"])
         except ProviderError as problem:
             problems.append(error("provider", str(problem), problem.remedy))
         except Stopped as stop:

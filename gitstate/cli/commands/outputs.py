@@ -5,6 +5,8 @@ from __future__ import annotations
 import json
 import os
 import sys
+from collections.abc import Collection
+from contextlib import suppress
 from dataclasses import asdict
 from typing import Annotated
 
@@ -22,7 +24,7 @@ from gitstate.cli.options import (
     repository_at,
     runtime_with,
 )
-from gitstate.cli.printing import print_json, warn_of_terraform
+from gitstate.cli.printing import print_json
 from gitstate.diagnostics import Failure, did_you_mean, error
 from gitstate.report.style import emit, paint
 
@@ -47,18 +49,25 @@ def outputs(
     with repository_at(directory) as repository:
         head = current_commit(repository)
         project = Project.at(repository, head, environment)
-        warn_of_terraform(project)
-        if name is not None and name not in project.tree.outputs:
-            raise Failure(
-                error("unknown_output", f"There is no output `{name}`.", did_you_mean(name, project.tree.outputs))
-            )
+        known: Collection[str] = project.tree.outputs
+        if project.tree.terraform:
+            from gitstate.terraform.outputs import own
+
+            known = own.output_names(project.tree)
+        if name is not None and name not in known:
+            raise Failure(error("unknown_output", f"There is no output `{name}`.", did_you_mean(name, known)))
         request = Request(Range(head, head), Inputs(pairs(settings), os.environ), dry_run=True, lookback=LOOKBACK)
 
         def record() -> Record:
             (records := Records(lock_for(repository, project.header, project.environment))).read()
             return records.record
 
-        values = read_outputs(project, [name] if name else project.tree.outputs, request, runtime_with(), record)
+        if project.tree.terraform:
+            with suppress(Failure):  # it only helps to find what other projects have retagged
+                project.record = record() if project.tree.resources else project.record
+            values = own.read_outputs(project, [name] if name else known, request, runtime_with())
+        else:
+            values = read_outputs(project, [name] if name else known, request, runtime_with(), record)
         if name and values[name].sensitive and output is Format.text:
             raise Failure(error("sensitive", f"The output `{name}` comes from a secret, and is never printed."))
     if output is Format.json:

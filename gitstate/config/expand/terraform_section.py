@@ -10,16 +10,20 @@ from typing import Any
 
 from gitstate.config.expand import options
 from gitstate.config.expand.header import declares
+from gitstate.config.expand.projects import OtherProjects
+from gitstate.config.expand.remote_states import Links
 from gitstate.config.expressions.deferred import Computed, LoopItem, Ref, references
 from gitstate.config.expressions.evaluator import Evaluator
 from gitstate.config.problems import Problem, Problems, unknown
 from gitstate.config.schemas import grammar
 from gitstate.config.terraform.code import Code
 from gitstate.config.terraform.root_module import KEY_PART, OWN_VARIABLES, RootModule
+from gitstate.config.terraform.states import StateSettings
 from gitstate.config.terraform_outputs import TerraformOutput
 from gitstate.config.tree import Tree
 from gitstate.config.yaml.document import LinedDict, Node
 from gitstate.history.files import Files
+from gitstate.history.stores import Overlaid
 
 _NATIVE = ("resources", "modules", "include")
 
@@ -32,22 +36,27 @@ def is_terraform(files: Files, folder: str, root: Node) -> bool:
 
 
 def with_root_module(
+    others: OtherProjects,
     files: Files,
     tree: Tree,
     layers: list[Node],
     evaluator: Evaluator,
     names: dict[str, Any],
-    expand: Callable[[dict[str, Node]], Tree],
+    past: bool,
+    expand: Callable[[dict[str, Node], dict[str, Node]], Tree],
 ) -> Tree:
-    """`layers` are the top level and the environment's settings. `expand` loads the project with these `outputs`."""
+    """`layers` are the top level and the environment's settings.
+
+    `expand` loads the project with some `outputs`, and with some entries of `projects` that config may overrule.
+    """
     problems, root = evaluator.problems, layers[0]
     given: dict[str, Any] = {}
     for layer in layers:
         with problems.noting():
             given |= options.static_fields(_static(layer), ["terraform", "adopt", "deletion"], evaluator, names)
     written = grammar.entries(root["terraform"]["variables"], "`terraform.variables`")
-    tree = expand(written) if written else tree
-    variables, tree = tree.outputs, replace(tree, outputs={}, output_uses={})
+    tree = expand(written, {}) if written else tree
+    variables = tree.outputs
     section = given.get("terraform", {})
     _check(section, root, tree, problems)
     by_environment = section.get("var_files", {}).items()
@@ -64,9 +73,32 @@ def with_root_module(
     for name, node in () if code.problems else written.items():
         with problems.noting(node.location):
             _check_variable(name, variables.get(name), code)
+    stated, fixed = section.get("remote_state", {}), fixed_values(tree, variables, section.get("workspaces", False))
+    links = Links(files, tree, code, others, problems, past)
+    if not code.problems:
+        links.find(stated, root["terraform"]["remote_state"], fixed, tree.reads)
+    states = StateSettings(
+        section.get("backend", {}),
+        section.get("publish_outputs", False),
+        foreign=frozenset(name for name, owner in stated.items() if not owner),
+    )
+    if edits := links.edits():
+        tree = expand(written | links.outputs(edits), links.environments(root))
+        variables, states = tree.outputs, links.settled(states, edits, tree)
+        edited = Files(Overlaid(files.store, states.edits))
+        code = Code(edited, tree.folder, var_files, is_tofu, given=_described(dict(variables), tree))
+        for found in code.problems:
+            problems.add(Problem(found.code, found.message, found.remedy), found.location)
     settings = binary, var_files, section.get("keys", {}), section.get("workspaces", False)
     module = RootModule(code, files.store, files.digest, variables, *settings, *options.policies({}, given))
-    return replace(tree, terraform=module)
+    return replace(tree, terraform=replace(module, states=states), outputs={}, output_uses={})
+
+
+def fixed_values(tree: Tree, variables: Mapping[str, Any], has_workspaces: bool) -> dict[str, Any]:
+    """What the code gets from gitstate, by the names that it has there."""
+    fixed = {f"var.{name}": value for name, value in variables.items()}
+    fixed |= {"var.gitstate_owner": tree.owner, "var.gitstate_environment": tree.environment}
+    return fixed | {"terraform.workspace": tree.environment if has_workspaces else "default"}
 
 
 def _static(layer: Node) -> Node:

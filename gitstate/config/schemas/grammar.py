@@ -127,6 +127,12 @@ SCHEMAS: Mapping[str, Mapping[str, Any]] = {
             "variables": {"type": "object"},
             "workspaces": {"type": "boolean"},
             "keys": {"type": "object", "additionalProperties": _TEMPLATE},
+            "remote_state": {
+                "type": "object",
+                "additionalProperties": {"anyOf": [{"type": "boolean", "const": False}, _TEXT]},
+            },
+            "backend": {"type": "object"},
+            "publish_outputs": {"type": "boolean"},
         },
         "additionalProperties": False,
     },

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from gitstate.config.deletion import Deletion
 from gitstate.config.registry import installed_providers
 from gitstate.config.terraform.code import Code
+from gitstate.config.terraform.states import StateSettings
 from gitstate.history.files import Store
 from gitstate.sdk import ResourceType, Values
 
@@ -31,6 +32,7 @@ class RootModule:
     adopt: bool | str
     deletion: Deletion
     created_deletion: Deletion | None
+    states: StateSettings = field(default_factory=StateSettings)
 
     def may_declare(self, native: type[ResourceType]) -> bool:
         """Whether it has a resource for objects of this type, or a module that only Terraform can look into."""

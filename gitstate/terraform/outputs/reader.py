@@ -94,7 +94,7 @@ class Reader(OutputReader):
         if not any(each.is_reviewed for each in questions) and not versions.runs_only_what_is_reviewed(tree):
             return dict.fromkeys(names)
         try:
-            readings = versions.read(tree, set(names.values()))
+            readings = versions.read(tree, set(names.values()), any(each.is_head for each in questions))
             return {digest: readings[name] for digest, name in names.items()}
         except ProviderError as problem:
             if isinstance(problem, NeverRead) and not any(each.is_head for each in questions):
@@ -151,14 +151,14 @@ class _Versions:
         allowed = {power for module in reviewed if module for power in code_run_by_planning(module.code)}
         return bool(tree.terraform and allowed.issuperset(code_run_by_planning(tree.terraform.code)))
 
-    def read(self, tree: Tree, names: Collection[str]) -> dict[str, Reading]:
+    def read(self, tree: Tree, names: Collection[str], is_head: bool) -> dict[str, Reading]:
         def heir(instance: Instance, search: Search) -> Match | None:
             return self._retagged.heir(evaluation, instance, search, self._others)
 
         with self._checkout(tree, [f"output.{name}" for name in names]) as (checkout, unset):
             checkout.ask_for(names)
             evaluation = Evaluation(self._context, checkout, heir)
-            readings = read(evaluation, self._context, names, unset)
+            readings = read(evaluation, self._context, names, unset, is_head)
         for address, refusal in evaluation.refusals.items():
             if isinstance(refusal, Diagnostic):
                 raise NeverRead(refusal.message, refusal.remedy)

@@ -12,6 +12,7 @@ from gitstate.config.terraform_outputs import NeverRead
 from gitstate.diagnostics import Failure
 from gitstate.live.found import ObjectId
 from gitstate.sdk import UNKNOWN, ProviderError, Values, is_known
+from gitstate.terraform.guards.stale_states import stale_states
 from gitstate.terraform.guards.unstable_keys import changing_data, passing, with_borrowed
 from gitstate.terraform.process.plan_json import Instance, ShownPlan, block_of
 from gitstate.terraform.process.probes import OUTPUTS
@@ -80,7 +81,7 @@ class Reading:
 
 
 def read(
-    evaluation: Evaluation, context: RunContext, names: Collection[str], unset: Collection[str]
+    evaluation: Evaluation, context: RunContext, names: Collection[str], unset: Collection[str], is_head: bool
 ) -> dict[str, Reading]:
     """`unset` are the variables that only the project's own runs get. What they go into is left as it is."""
     checkout, code = evaluation.checkout, evaluation.code
@@ -93,6 +94,8 @@ def read(
     planned = now = _checked(checkout.evaluate(evaluation.seeds, {OUTPUTS}, probing=False, thawed=thawed), context)
     if any(each.actions not in (("no-op",), ("create",)) for each in planned.instances.values()):
         now = _checked(checkout.evaluate(evaluation.seeds, {OUTPUTS}, probing=False), context)
+    if is_head and (stale := list(stale_states(checkout, planned))):
+        raise Failure(*stale)
     readings = {}
     for name in names:
         _refuse_unmarked_secret(evaluation, name, planned, now)

@@ -92,6 +92,8 @@ class Checkout:
         for path in (self._folder / ".terraform", *self._folder.glob("terraform.tfstate*")):
             shutil.rmtree(path) if path.is_dir() and not path.is_symlink() else path.unlink(missing_ok=True)
         self._state_file.parent.mkdir(parents=True, exist_ok=True)
+        for name, source in self.settings.states.edits.items():
+            _write(self._top / name, source)
         self._originals = {path: (self._top / path).read_bytes() for path in self.code.modules[0].files}
         self._cut(imports=True, whole=True)
         if self.given.values:
@@ -197,6 +199,9 @@ class Checkout:
             "apply", "-json", f"-parallelism={self._toolchain.parallelism}", str(self._plan_file)
         ) as run:
             yield run
+
+    def applied_state(self) -> bytes:
+        return self._state_file.read_bytes()
 
     def applied_values(self) -> dict[tuple[object, ...], Values]:
         try:

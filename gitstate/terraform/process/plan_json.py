@@ -89,6 +89,11 @@ class ShownPlan:
         self.instances = {a: _instance(each, configured.get(block_of(a), {})) for a, each in changes.items()}
         state = document.get("prior_state", {}).get("values", {}).get("root_module", {})
         self.data = [each for each in resources_in(state) if each["mode"] == "data"]
+        self.postponed = [  # the data sources that only the apply can read
+            {**each, "values": _with_unknowns(each["change"].get("after"), each["change"].get("after_unknown")) or {}}
+            for each in document.get("resource_changes", ())
+            if each["mode"] == "data"
+        ]
         variables = configuration.get("root_module", {}).get("variables", {})
         given = document.get("variables", {})
         self.secrets = [each.get("value") for name, each in given.items() if variables.get(name, {}).get("sensitive")]

@@ -8,8 +8,12 @@ from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
-from gitstate.config import Declaration, Tree
+from gitstate.config import Declaration, Tree, references
+from gitstate.config.terraform.code import Code
+from gitstate.config.terraform.root_module import RootModule
+from gitstate.config.terraform_outputs import TerraformOutput, root_module_of
 from gitstate.diagnostics import Diagnostic, Failure, Finding
+from gitstate.history.files import Files
 from gitstate.live.connections import Connections
 from gitstate.live.found import Found
 from gitstate.plan.diff.head import diff_head
@@ -21,7 +25,9 @@ from gitstate.project.producers import with_producers
 from gitstate.project.project import Project
 from gitstate.project.snapshots import Past, Snapshot, read_past
 from gitstate.project.terraform_objects import with_data_blocks
-from gitstate.sdk import UNKNOWN, ProviderError
+from gitstate.sdk import UNKNOWN, ProviderError, is_known
+from gitstate.terraform.rebuild.given import Variables
+from gitstate.terraform.rebuild.keys import KeyRules, deciding_sources
 
 
 class DataBlocks:
@@ -33,6 +39,8 @@ class DataBlocks:
 
     def arguments(self, tree: Tree, name: str) -> dict[str, Any]:
         """What to read with instead: the tags that the object has now, or `UNKNOWN`. Empty if neither would help."""
+        if tree is not self._project.tree and (instead := self._todays_outputs(tree, name)):
+            return instead
         lookup = (version := _with_producers(tree)).resources.get(name)
         if not (lookup and lookup.producer):
             return {}
@@ -48,6 +56,23 @@ class DataBlocks:
                 return dict.fromkeys(lookup.key, UNKNOWN)
             return _present_tags(lookup, decisions[name].found)
         return {}
+
+    def _todays_outputs(self, old: Tree, name: str) -> dict[str, Any]:
+        """For a commit from before the block's project moved to gitstate, once the state that it read is gone."""
+        head = self._project.tree
+        assert head.terraform and old.terraform
+        if not (variables := head.terraform.states.variables.get(name)):
+            return {}
+        given = Variables(self._connections, self._request.inputs, self._project).as_meant(head).values
+        values = {output: given[variable] for output, variable in variables.items() if variable in given}
+        if not is_known(values):
+            return {}
+        if _decides_a_key(old.terraform, name) and not all(_is_unchanged(head, v, old) for v in variables.values()):
+            return {}  # an object may have been named after a value that only the lost state had
+        is_named = old.terraform.workspaces and old.environment != "default"
+        own = f"terraform.tfstate.d/{old.environment}/terraform.tfstate" if is_named else "terraform.tfstate"
+        # The copy's own state has no outputs, so the defaults are all that is read.
+        return {"backend": "local", "config": {"path": own}, "workspace": "default", "defaults": values}
 
     @cached_property
     def _others(self) -> list[Tree]:
@@ -72,6 +97,26 @@ class DataOfOutputs:
                 found = _objects(version, name, map(_with_producers, self._versions()), self._connections).meant(name)
                 return _present_tags(lookup, found) if found else dict.fromkeys(lookup.key, UNKNOWN)
         return {}
+
+
+def _decides_a_key(module: RootModule, name: str) -> bool:
+    code, rules = module.code, KeyRules(module.keys)
+    users = (block for block in code.named("resource") if name in code.reached(block))
+    is_passed_on = any(name in code.reached(call) for call in code.closed)
+    return is_passed_on or any(name in deciding_sources(code, rules, block, "") for block in users)
+
+
+def _is_unchanged(head: Tree, variable: str, old: Tree) -> bool:
+    """Whether the code behind the output in one of the head's variables was the same at an old commit."""
+    assert head.terraform and old.terraform
+    for lookup in (head[ref.name] for ref in references(head.terraform.variables.get(variable))):
+        if lookup.type is not TerraformOutput or not (theirs := root_module_of(lookup).terraform):
+            return False
+        now, output = theirs.code, f"output.{lookup.key['name']}"
+        then = Code(Files(old.terraform.store), now.folder, theirs.var_files, now.is_tofu)
+        if output not in then.definitions or then.signature(output) != now.signature(output):
+            return False
+    return True
 
 
 def _objects(version: Tree, name: str, others: Iterable[Tree], connections: Connections) -> FoundObjects:
