@@ -22,7 +22,7 @@ def assessment_lines(assessment: Assessment) -> list[str]:
         groups[each.severity, each.code].append(each)
     lines = [line for group in groups.values() for line in (*_group_lines(group), "")]
     unseen = assessment.unseen_modules
-    but = f"{counted(len(unseen), 'module')} could not be seen, and a run may refuse what is in there: {', '.join(unseen)}."
+    but = f"{counted(len(unseen), 'module')} could not be seen, and a run may yet refuse: {', '.join(unseen)}."
     if not assessment.ready:
         errors = [f"{len(group)} {code}" for (severity, code), group in groups.items() if severity == "error"]
         return [*lines, paint(f"Not ready: {', '.join(errors)}.", "red", bold=True), *([paint(but)] if unseen else [])]

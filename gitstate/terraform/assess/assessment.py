@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -11,14 +11,19 @@ from gitstate.config.terraform.code import Code
 from gitstate.diagnostics import Diagnostic, Failure, Location, error, warning
 from gitstate.history.files import Files
 from gitstate.project.headers import checked_name, config_path, sample_environments
+from gitstate.project.project import Project
 from gitstate.project.validate import merged_problems
 from gitstate.terraform.assess.evaluate.expressions import Exhausted
 from gitstate.terraform.assess.evaluate.scopes import MOST_STEPS
 from gitstate.terraform.assess.folder import Folder, opened
 from gitstate.terraform.assess.installed import with_installed
-from gitstate.terraform.assess.prediction import Predicted, predicted, program_of
+from gitstate.terraform.assess.prediction import Prediction
+from gitstate.terraform.assess.rehearsal import rehearse
 from gitstate.terraform.assess.terragrunt import terragrunt
-from gitstate.terraform.rebuild.keys import InstanceError, KeyRules, naming_of
+from gitstate.terraform.assess.variables import unset_variables
+from gitstate.terraform.guards.code import beyond_the_commit, unsettled_code
+from gitstate.terraform.process.plan_json import block_of
+from gitstate.terraform.rebuild.keys import KeyRules
 
 UNSEEN = "module_unseen"
 
@@ -73,33 +78,43 @@ def _in_environment(folder: Folder, environment: str) -> list[Diagnostic]:
         return [error("not_terraform", f"{tree.header.project} is not a Terraform project.", remedy, where)]
     code = with_installed(folder, tree.terraform)
     try:
-        return code.problems or [*_of_instances(tree, code), *_unseen(code)]
+        return [*code.problems] or [*_of_code(folder, tree, code)]
     except Exhausted:
         message = f"Working out this code's loops takes more than {MOST_STEPS:,} steps, so it is not assessed."
         return [error("limit", message, "`gitstate tf plan` has no such limit.", Location(folder.path or "."))]
 
 
-def _of_instances(tree: Tree, code: Code) -> Iterator[Diagnostic]:
+def _of_code(folder: Folder, tree: Tree, code: Code) -> Iterator[Diagnostic]:
     assert tree.terraform
+    if folder.repository:
+        yield from beyond_the_commit(Project(folder.repository, folder.store, tree.environment))
+    else:
+        yield from unsettled_code(tree)
     rules = KeyRules(tree.terraform.keys)
-    for each in predicted(program_of(tree, code), rules):
-        try:
-            naming_of(each.instance, rules.of(each.instance, {}), code, ())
-        except InstanceError as refusal:
-            yield _about(each, refusal)
+    prediction = Prediction(tree, code, rules)
+    from_environment, notes = unset_variables(folder, code)
+    yield from notes
+    try:
+        found = list(rehearse(tree, prediction, rules, from_environment))
+    except Failure as failure:
+        found = list(failure.diagnostics)
+    yield from _by_block(found)
+    yield from _unseen(prediction)
 
 
-def _about(each: Predicted, refusal: InstanceError) -> Diagnostic:
-    """By its block, so that a loop is reported once."""
-    block, where = each.member.name, each.member.definition.location
-    return error(refusal.code, f"{block}: {refusal.message}", refusal.remedy, where, block)
+def _by_block(diagnostics: list[Diagnostic]) -> Iterable[Diagnostic]:
+    """Of a loop's instances, only the first with each kind of problem."""
+    first: dict[object, Diagnostic] = {}
+    for each in diagnostics:
+        is_alike = each.address and each.code != "key_from_outside"  # which has each cause once already
+        first.setdefault((each.code, block_of(each.address or "")) if is_alike else each, each)
+    return first.values()
 
 
-def _unseen(code: Code) -> Iterator[Diagnostic]:
-    for name in code.closed:
-        call = code.definitions[name]
-        message = (
-            f"{name}: the code of {call.block.literal('source') or 'its source'} is not here, so it was not assessed."
-        )
+def _unseen(prediction: Prediction) -> Iterator[Diagnostic]:
+    for name in (name for name in prediction.code.closed if name in prediction.called):
+        call = prediction.code.definitions[name]
+        source = call.block.literal("source") or "its source"
+        message = f"{name}: the code of {source} is not here, so it was not assessed."
         remedy = "Run `tofu get` or `terraform get` in this folder, and assess it again."
         yield warning(UNSEEN, message, remedy, call.location, name)

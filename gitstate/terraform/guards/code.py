@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from gitstate.config import Tree
 from gitstate.config.terraform.syntax import Block
 from gitstate.diagnostics import Diagnostic, error, some, warning
 from gitstate.history.export import export
@@ -27,7 +28,11 @@ _READ_UNASKED = re.compile(r"(?:.*/)?(?:(?:terraform|.*\.auto)\.tfvars|(?:.*_)?o
 
 def beyond_the_commit(project: Project) -> Iterator[Diagnostic]:
     """Whatever could make the same commit mean other objects tomorrow, and so orphan today's."""
-    tree = project.tree
+    yield from unsettled_code(project.tree)
+    yield from _not_in_git(project)
+
+
+def unsettled_code(tree: Tree) -> Iterator[Diagnostic]:
     assert tree.terraform
     code = tree.terraform.code
     for call in (code.definitions[name] for name in code.closed):
@@ -42,7 +47,10 @@ def beyond_the_commit(project: Project) -> Iterator[Diagnostic]:
             message = "`terraform.workspace` would be `default` in every environment."
             remedy = "Set `workspaces: true` in the `terraform` section, or use `var.gitstate_environment`."
             yield error("workspace", message, remedy, user.location)
-    repository, files = project.repository, Files(project.own_store)
+
+
+def _not_in_git(project: Project) -> Iterator[Diagnostic]:
+    tree, repository, files = project.tree, project.repository, Files(project.own_store)
     nearby = (posixpath.join(tree.folder, path.name) for path in (repository.root / tree.folder).glob("*"))
     for path in filter(_READ_UNASKED.fullmatch, nearby):
         if not files.exists(path) and repository.is_untracked(path):
@@ -80,8 +88,7 @@ def _lfs_pointers(project: Project, files: Files) -> Iterator[Diagnostic]:
         yield error("lfs_pointer", message, "Run `git lfs install` and `git lfs pull` here.", project.where)
 
 
-def unfindable(head: Evaluation, rules: KeyRules) -> Iterator[Diagnostic]:
-    """The head's instances whose objects the next run could not find, or not tell from others."""
+def duplicates(head: Evaluation) -> Iterator[Diagnostic]:
     first: dict[str, str] = {}
     for address, search in head.searches.items():
         if (other := first.setdefault(search.slot, address)) != address:
@@ -89,6 +96,11 @@ def unfindable(head: Evaluation, rules: KeyRules) -> Iterator[Diagnostic]:
             yield head.diagnostic(
                 head.instances[address], InstanceError("duplicate_key", message, "Give each its own key.")
             )
+
+
+def unfindable(head: Evaluation, rules: KeyRules) -> Iterator[Diagnostic]:
+    """The head's instances whose objects the next run could not find, or not tell from others."""
+    yield from duplicates(head)
     yield from keys_from_outside(head, rules)
     for each in head.checkout.probed:
         for name in set(each.table.overrides) - each.block.written:

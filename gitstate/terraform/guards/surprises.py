@@ -37,7 +37,7 @@ def surprises(
     made = {item.instance.block for item in items if "create" in item.instance.actions}
     for item in items:
         try:
-            _check_key(item, head, made)
+            check_key(item, head, made)
             _check_import(item, placement, head, context)
             _check_removal(item, planned, head, changing)
         except InstanceError as refusal:
@@ -45,7 +45,7 @@ def surprises(
             yield old.evaluation.diagnostic(old.instance, refusal) if old else head.diagnostic(item.instance, refusal)
 
 
-def _check_key(item: PlannedInstance, head: Evaluation, made: set[str]) -> None:
+def check_key(item: PlannedInstance, head: Evaluation, made: set[str]) -> None:
     instance = item.instance
     if instance.after is None:
         return

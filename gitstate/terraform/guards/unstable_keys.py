@@ -6,7 +6,6 @@ import os
 from collections.abc import Iterator
 
 from gitstate.config.terraform.code import LOOPS, Code
-from gitstate.config.terraform.root_module import OWN_VARIABLES
 from gitstate.config.terraform.syntax import Call, Expression, List, Reference, Template
 from gitstate.diagnostics import Diagnostic, warning
 from gitstate.graphs import reachable
@@ -20,9 +19,8 @@ from gitstate.values.inputs import texts
 def keys_from_outside(head: Evaluation, rules: KeyRules) -> Iterator[Diagnostic]:
     """Each cause once, with an instance that it affects."""
     code, refused, read = head.code, dict[str, tuple[Instance, str]](), dict[str, str]()
-    names = {name: name.removeprefix("var.") for name in code.named("variable") if name not in OWN_VARIABLES}
-    given = {name: os.environ.get(f"TF_VAR_{bare}") for name, bare in names.items() if bare not in code.values}
-    values = {name: text.lower() for name, text in given.items() if text is not None}
+    names = {name: name.removeprefix("var.") for name in head.checkout.from_environment}
+    values = {name: os.environ.get(f"TF_VAR_{bare}", "").lower() for name, bare in names.items()}
     unsteady = {f"var.{name}": cause for name, cause in head.checkout.given.unsteady.items()}
     for address, instance in head.instances.items():
         if address in head.refusals:

@@ -102,21 +102,26 @@ class Scope:
         return self._evaluator.value(parse(expression.text), names)
 
     def argument(self, block: Block, name: str, names: Names) -> Any:
-        """Nested blocks make a list."""
+        """Nested blocks make a list. A `dynamic` one whose loop is open gives one item."""
         if name in block.expressions:
             return self.value(block.expressions[name], names)
         items = []
         for nested in (each for each in block.blocks if each.name == name):
             contents = [(nested, names)]
             if nested.kind == "dynamic":
-                over = self.argument(nested, "for_each", names)
-                if isinstance(over, Open):
-                    return derived(name, over, self.prefix, nested.line)
+                over = self._inner(nested, "for_each", names) or []
+                pairs = [(derived("key", over), derived("value", over))] if isinstance(over, Open) else entries(over)
                 iterator = nested.arguments.get("iterator", name)
-                loop = [{**names, iterator: {"key": key, "value": value}} for key, value in entries(over or [])]
+                loop = [{**names, iterator: {"key": key, "value": value}} for key, value in pairs]
                 contents = [(content, inner) for inner in loop for content in nested.nested("content")]
-            items += [{each: self.argument(b, each, inner) for each in sorted(b.written)} for b, inner in contents]
+            items += [{each: self._inner(b, each, inner) for each in sorted(b.written)} for b, inner in contents]
         return items or None
+
+    def _inner(self, block: Block, name: str, names: Names) -> Any:
+        try:
+            return self.argument(block, name, names)
+        except Invalid:
+            return derived(name, self.prefix, block.line)
 
     def _expansion(self, name: str) -> list[Member] | Open:
         found: list[Member] | Open = self.once(("instances", name), partial(self._expand, name))
