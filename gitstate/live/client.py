@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
-from gitstate.sdk import Desired, Live, Preview, Query, ResourceType, Span, Values
+from gitstate.sdk import Desired, Live, MadeUpName, Preview, Query, ResourceType, Span, Values
 from gitstate.values.symbols import without_symbols
 
 
@@ -93,6 +93,9 @@ class Client:
 
     def scan(self) -> Iterable[Query]:
         return self._api.scan()
+
+    def made_up(self, how: MadeUpName, key: Values, prefix: str) -> Mapping[str, object]:
+        return how.listed(self._api, key, prefix)
 
     def key_for(self, id: str) -> Values | None:
         return self._api.key_for(id)

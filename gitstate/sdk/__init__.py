@@ -18,7 +18,7 @@ from gitstate.sdk.files import Declared, Files, Mistake
 from gitstate.sdk.provider import Connection, Provider
 from gitstate.sdk.resource import Desired, Links, Live, Marking, Preview, Query, ResourceType, Span, State
 from gitstate.sdk.runtime import Runtime
-from gitstate.sdk.terraform import TerraformProvider, TerraformType
+from gitstate.sdk.terraform import MadeUpName, TerraformProvider, TerraformType
 from gitstate.sdk.terraform_template import TerraformTemplate
 
 __all__ = [
@@ -33,6 +33,7 @@ __all__ = [
     "Files",
     "Links",
     "Live",
+    "MadeUpName",
     "Marking",
     "Mistake",
     "NotYet",

@@ -8,10 +8,28 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 from gitstate.sdk.fields import Values
 from gitstate.sdk.resource import Live, ResourceType
 from gitstate.sdk.terraform_template import TerraformTemplate
+
+
+@dataclass(frozen=True)
+class MadeUpName:
+    """Finds an object with no tags if the code leaves its name to Terraform: among its parent's, by its values."""
+
+    attribute: str
+
+    told_by: tuple[str, ...]
+    """The attributes that tell it from its parent's others."""
+
+    listed: Callable[[Any, Values, str], Mapping[str, object]]
+    """From an instance of the native type, a key with any name, and the prefix if there is one: the meaning of each
+    of the parent's objects, by name. Only those count whose names Terraform could have made up."""
+
+    meaning: Callable[[Any, Values], object]
+    """The same for the values of `told_by`. It gets the native type."""
 
 
 @dataclass(frozen=True)
@@ -68,6 +86,8 @@ class TerraformType:
 
     proven: bool = True
     """False until it has run under Terraform. A run then looks up what it creates, and undoes what it can't find."""
+
+    made_up: MadeUpName | None = None
 
     part: str | None = None
     """A name for the part. Two instances are one object if parent, part and the values of `also` are the same."""

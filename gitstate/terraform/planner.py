@@ -18,7 +18,7 @@ from gitstate.sdk import Runtime, Values
 from gitstate.terraform.changes import PlannedInstance, items_of, release_of, steps_of
 from gitstate.terraform.consumers import OutputConsumers, put_off, still_used
 from gitstate.terraform.guards import code
-from gitstate.terraform.guards.marks import unclaimed, unmarked
+from gitstate.terraform.guards.marks import unclaimed, unmarked, unrecognised
 from gitstate.terraform.guards.rejected import rejected
 from gitstate.terraform.guards.stale_states import stale_states
 from gitstate.terraform.guards.strays import strays
@@ -153,7 +153,7 @@ class Planner:
                 *placement.diagnostics,
             ]
             found += [*head.refusals.values(), *code.unfindable(head, context.rules)]
-            found += unclaimed(head, placement, context)
+            found += [*unclaimed(head, placement, context), *unrecognised(head, placement, self._past)]
             if (refused := self._noting(plan, found)).refused:
                 return refused
             head.addressed |= {address for address, each in placement.placed.items() if each.match.live.address}
@@ -222,6 +222,8 @@ class Planner:
             search, known = self.head.search_for(instance), self.head.searches.get(instance.address)
         except InstanceError:
             return False  # the guards say why
+        if search is None and known is None and instance.before is None:
+            return instance.address in self.head.lookalikes  # its parent may be known by now
         if known and (known.by in ("shared", "address") or (search and search.by == "pending")):
             return False
         if known and known.by == "pending" and instance.address in self.head.matches:

@@ -33,7 +33,8 @@ def commit(project, code, top=""):
 
 
 def network(name, *ranges):
-    return f'module "{name}" {{\n  source = "./network"\n  for_each = toset(["a \\"b\\" $${{c}}"])\n  ranges = {list(ranges)}\n}}\n'
+    loop = r'toset(["a \"b\" $${c}"])'
+    return f'module "{name}" {{\n  source = "./network"\n  for_each = {loop}\n  ranges = {list(ranges)}\n}}\n'
 
 
 def tags_of(item):

@@ -11,6 +11,7 @@ from gitstate.terraform.process.mark_overrides import Added
 from gitstate.terraform.process.plan_json import dig
 from gitstate.terraform.rebuild.evaluation import Evaluation, RunContext
 from gitstate.terraform.rebuild.keys import InstanceError
+from gitstate.terraform.rebuild.past import PastObjects, is_within, members
 from gitstate.terraform.rebuild.placement import Placement
 
 
@@ -60,3 +61,21 @@ def unclaimed(head: Evaluation, placement: Placement, context: RunContext) -> It
             message = f"{why}, and {some(ids)}, which no other instance claims, may be its object."
             remedy = "Give it a key of its own that is known in a plan, such as a `Name` tag that is written out."
             yield head.diagnostic(head.instances[address], InstanceError("ambiguous_key", message, remedy))
+
+
+def unrecognised(head: Evaluation, placement: Placement, past: PastObjects) -> Iterator[Diagnostic]:
+    """An object whose name Terraform made up is known only by its values, and someone may have changed those."""
+    taken = {match.search.slot for match in (*head.matches.values(), *(old.match for old in placement.olds))}
+    earlier = [
+        name for tree in (past.applied, past.base) if tree and tree.terraform for name in members(tree.terraform.code)
+    ]
+    for address, lookalikes in head.lookalikes.items():
+        instance = head.instances.get(address)
+        if instance and address not in placement.placed and address not in head.matches:
+            names = lookalikes.free(taken)
+            if names and any(is_within(instance.block, name) for name in earlier):
+                message = (
+                    f"its object had a name that Terraform made up. That may be {some(names)}, which differs from it."
+                )
+                remedy = f"If it is, set `{lookalikes.attribute}` to that name. If not, set it to a new one."
+                yield head.diagnostic(instance, InstanceError("ambiguous_key", message, remedy))

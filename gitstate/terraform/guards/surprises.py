@@ -10,7 +10,8 @@ from gitstate.sdk import UNKNOWN
 from gitstate.terraform.changes import PlannedInstance
 from gitstate.terraform.process.plan_json import Instance, ShownPlan, dig
 from gitstate.terraform.rebuild.evaluation import Evaluation, RunContext
-from gitstate.terraform.rebuild.keys import InstanceError
+from gitstate.terraform.rebuild.keys import InstanceError, prefix_of
+from gitstate.terraform.rebuild.made_up_names import made_up_by
 from gitstate.terraform.rebuild.placement import Placement
 from gitstate.terraform.rebuild.search import Search
 from gitstate.values.keys import key_text
@@ -54,6 +55,12 @@ def check_key(item: PlannedInstance, head: Evaluation, made: set[str]) -> None:
         _check_prefix(instance, declared)
     elif search is None or search.needs_address:
         names = [name for name in rule.names if dig(instance.after, name) is UNKNOWN]
+        if (made_up := made_up_by(rule, instance)) and "create" in instance.actions:
+            is_open = any(map(head.code.is_resource, head.code.sources(instance.block, frozenset({made_up.attribute}))))
+            if not is_open or prefix_of(instance, made_up.attribute):
+                names.remove(made_up.attribute)
+            if not names:
+                return
         sources = head.code.sources(instance.block, frozenset(name.partition(".")[0] for name in names))
         overwrites = rule.row and rule.row.native.create_overwrites and rule.row.marked and not rule.row.part
         # A child of what is yet to be made can't exist, but a name or a tag that is made from it may be taken.

@@ -35,6 +35,7 @@ from gitstate.terraform.rebuild.keys import (
     naming_of,
     prefix_of,
 )
+from gitstate.terraform.rebuild.made_up_names import Lookalikes, made_up_by
 from gitstate.terraform.rebuild.picking import candidates, sharing_a_key
 from gitstate.terraform.rebuild.search import Finder, Search
 from gitstate.terraform.rebuild.twins import closest
@@ -147,6 +148,7 @@ class Evaluation:
         self.inherited: dict[str, Match] = {}  # from `heir`
         self.spare: list[Match] = []  # objects of ours at an instance's address, in whose place it has another
         self.contested: dict[str, Match] = {}  # the object that several instances' key finds, by each of them
+        self.lookalikes: dict[str, Lookalikes] = {}  # for those whose names Terraform makes up
         self.addressed: set[str] = set()  # those that get their address as a mark, whatever their key
         self.refusals: dict[str, Diagnostic | Finding] = {}
         self.blocks: Values = {}  # what each `provider` block comes to
@@ -191,13 +193,15 @@ class Evaluation:
 
     def absorb(self, instances: Iterable[Instance]) -> None:
         """Look up what a plan would create."""
-        searches = {}
+        searches: dict[str, Search] = {}
         for instance in instances:
             self.instances[instance.address] = instance
             for earlier in (self.refusals, self.matches, self.searches, self._rivals, self.contested):
                 earlier.pop(instance.address, None)
             try:
-                if not self._skipped(instance.address) and (search := self.search_for(instance)):
+                if self._skipped(instance.address):
+                    continue
+                if search := self.search_for(instance) or self.search_for(self._with_made_up_name(instance, searches)):
                     searches[instance.address] = search
             except InstanceError as refusal:
                 self.refusals[instance.address] = self.diagnostic(instance, refusal)
@@ -224,6 +228,15 @@ class Evaluation:
         self.contested |= {
             a: self.matches.pop(a) for a in shared.keys() & self.matches if claims[shared[a].identity] > 1
         }
+
+    def _with_made_up_name(self, instance: Instance, new: Mapping[str, Search]) -> Instance:
+        if made_up := made_up_by(self.rule_of(instance), instance):
+            self.lookalikes[instance.address] = found = Lookalikes(
+                instance, made_up, self.search_for, self._context.finder
+            )
+            taken = {search.slot for search in (self.searches | dict(new)).values() if search.type == instance.type}
+            self.instances[instance.address] = instance = found.with_its_name(taken)
+        return instance
 
     def _objects(self, instance: Instance, search: Search, in_use: Collection[str]) -> list[Found]:
         """Several only where a run that was cut short explains them."""
@@ -262,7 +275,9 @@ class Evaluation:
             if (naming := naming_of(instance, rule, self.code, self.checkout.unknown)) is not None:
                 search = self._by_key(instance, rule, naming)
                 return replace(search, address=digest_of(instance.address)) if by_address is rule else search
-        except Keyless:
+        except Keyless as lack:
+            if made_up_by(rule, instance) and not lack.is_written:
+                return None
             if not by_address:
                 raise
             return self._by_address(instance, by_address)

@@ -32,8 +32,9 @@ class InstanceError(Exception):
 class Keyless(InstanceError):
     """The instance has no key of its own. That is a refusal only if its object can't be found by its address."""
 
-    def __init__(self, message: str, remedy: str = "") -> None:
+    def __init__(self, message: str, remedy: str = "", is_written: bool = False) -> None:
         super().__init__("no_key", message, remedy)
+        self.is_written = is_written  # the code gives a key, but a new one at every run
 
 
 @dataclass(frozen=True)
@@ -220,7 +221,7 @@ def nested(values: Values) -> dict[str, Any]:
 def _require_purity(instance: Instance, attribute: str, code: Code) -> None:
     if found := _IMPURE & code.functions(instance.block, frozenset({attribute})):
         message = f"`{attribute}` says which object is meant, and `{min(found)}()` is different at every run."
-        raise Keyless(message, "Write a fixed value.")
+        raise Keyless(message, "Write a fixed value.", is_written=True)
 
 
 def deciding_sources(code: Code, rules: KeyRules, block: str, provider: str) -> set[str]:

@@ -13,7 +13,7 @@ from gitstate.diagnostics import Location
 from gitstate.live.client import Client
 from gitstate.live.connections import Connections
 from gitstate.live.found import Found
-from gitstate.sdk import Live, Query, Runtime, TerraformProvider, Values
+from gitstate.sdk import Live, MadeUpName, Query, Runtime, TerraformProvider, Values
 from gitstate.terraform.process.plan_json import Instance, dig
 from gitstate.terraform.rebuild.keys import KeyRule, KeyRules
 from gitstate.terraform.rebuild.templates import seed_of
@@ -75,6 +75,7 @@ class Finder:
         self.connections = Connections(runtime)
         self._rules, self._runtime = rules, runtime
         self._answers: dict[Hashable, Sequence[Live]] = {}
+        self._made_up: dict[Hashable, Mapping[str, object]] = {}
         self._scans: dict[Hashable, list[Query]] = {}
         self._listings: dict[Hashable, dict[str | None, list[Found]]] = {}  # each by address mark
 
@@ -118,6 +119,12 @@ class Finder:
         """All the objects that a search by address looks through, with an address mark or without."""
         self.read([search := replace(search, lists=True)])
         return [found for each in self._listings[_listing(search)].values() for found in each]
+
+    def made_up(self, parent: Search, how: MadeUpName, prefix: str) -> Mapping[str, object]:
+        assert parent.client
+        if (question := (parent.type, _question(parent), prefix)) not in self._made_up:
+            self._made_up[question] = parent.client.made_up(how, parent.query.key, prefix)
+        return self._made_up[question]
 
     def _answer(self, search: Search) -> list[Found]:
         assert search.client

@@ -4,19 +4,24 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
+from functools import partial
 
 from gitstate.sdk import Live, TerraformType, Values
 from gitstate_aws import policy
+from gitstate_aws.resources.identity.iam_group import Group
+from gitstate_aws.resources.identity.iam_group_policy import GroupPolicy
 from gitstate_aws.resources.identity.iam_role import Role
 from gitstate_aws.resources.identity.iam_role_policy import RolePolicy
 from gitstate_aws.resources.identity.iam_role_policy_attachment import RolePolicyAttachment
 from gitstate_aws.resources.identity.iam_user import User
+from gitstate_aws.resources.identity.iam_user_policy import UserPolicy
 from gitstate_aws.resources.secrets.kms_alias import Alias
 from gitstate_aws.resources.secrets.kms_key import Key
 from gitstate_aws.resources.secrets.secretsmanager_secret import Secret
 from gitstate_aws.resources.secrets.ssm_parameter import Parameter
 from gitstate_aws.terraform.entries import NAME, id_from, named, outputs, same, setting, tagged, unless_same
 from gitstate_aws.terraform.lookups import SecretWithVersion
+from gitstate_aws.terraform.made_up import policy_of
 
 
 def _needs_name(key: Values, attributes: Values) -> Values:
@@ -27,6 +32,10 @@ def _needs_name(key: Values, attributes: Values) -> Values:
 
 def _has_inline(attributes: Values, role: Live) -> bool:
     return attributes["name"].lower() in map(str.lower, role.properties["inline_policies"])
+
+
+def _inline_id(holder: str, attributes: Values, live: Live) -> Values:
+    return {"id": f"{attributes[holder]}:{attributes['name']}"}
 
 
 def _inline(policies: object) -> Values:
@@ -87,9 +96,21 @@ TYPES = {
         seed=lambda attributes, role: {"id": f"{attributes['role']}:{attributes['name']}"},
         inlined_as=("inline_policy",),
         declares=lambda attributes: _inline([attributes]),
+        made_up=policy_of("Role", "name"),
         becomes="inline_policies",
         apart=TerraformType(RolePolicy, same("role", "name"), marked=False),
     ),
+    **{
+        f"aws_iam_{holder}_policy": TerraformType(
+            kind,
+            same(holder, "name"),
+            seed=partial(_inline_id, holder),
+            marked=False,
+            parent=(holder, parent),
+            made_up=policy_of(holder.title(), holder),
+        )
+        for holder, kind, parent in (("user", UserPolicy, User), ("group", GroupPolicy, Group))
+    },
     "aws_iam_role_policy_attachment": TerraformType(
         Role,
         {"name": "role"},

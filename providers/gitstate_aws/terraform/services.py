@@ -16,6 +16,7 @@ from gitstate_aws.resources.messaging.sqs_queue import Queue
 from gitstate_aws.resources.serverless.lambda_event_source_mapping import EventSourceMapping
 from gitstate_aws.resources.serverless.lambda_function import Function
 from gitstate_aws.resources.serverless.lambda_permission import Permission
+from gitstate_aws.terraform import made_up
 from gitstate_aws.terraform.entries import id_from, last_after, named, outputs, same, setting
 
 _REPOSITORY = {"name": "repository"}
@@ -69,6 +70,7 @@ TYPES = {
         },
         marked=False,
         parent=("rule", Rule),
+        made_up=made_up.TARGET,
     ),
     "aws_ecr_lifecycle_policy": setting(Repository, _REPOSITORY, "lifecycle_policy"),
     "aws_ecr_repository": named(Repository, "repository_url", force="force_delete"),
@@ -99,6 +101,7 @@ TYPES = {
         seed=id_from("statement_id"),
         marked=False,
         parent=("function_name", Function),
+        made_up=made_up.PERMISSION,
     ),
     "aws_sns_topic_policy": setting(
         Topic, {"name": "arn"}, "policy", adjust=last_after(":"), lingers=_has_default_policy, inlined_as=("policy",)

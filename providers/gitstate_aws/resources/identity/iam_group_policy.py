@@ -1,6 +1,5 @@
 from __future__ import annotations
 
-from gitstate_aws.declared import InTerraform
 from gitstate_aws.resources.identity.principal_policies import InlinePolicy
 
 
@@ -20,4 +19,3 @@ admins_sends_orders:
 """
 
     principal = "Group"
-    terraform = InTerraform(id="{group}:{name}")
