@@ -6,7 +6,7 @@ import json
 from collections import deque
 from collections.abc import Iterator
 from functools import lru_cache
-from itertools import pairwise
+from itertools import pairwise, takewhile
 from typing import Any
 
 from tree_sitter import Node
@@ -90,8 +90,12 @@ class _Parser:
             return [("value", int(self._text(node)[1:]))]
         if node.type == "new_index":
             return self._inside(node)
-        after = [step for child in node.children[1:] for each in self._tokens(child) for step in self._steps(each)]
-        return [("splat",), *after] if node.type == "full_splat" else [("splat_of", tuple(after))]
+        after = [each for child in node.children[1:] for each in self._tokens(child)]
+        if node.type == "full_splat":
+            return [("splat",), *(step for each in after for step in self._steps(each))]
+        inside = list(takewhile(lambda each: each.type in ("get_attr", "legacy_index"), after))  # `.*` ends at a `[`
+        own, rest = ([step for each in part for step in self._steps(each)] for part in (inside, after[len(inside) :]))
+        return [("splat_of", tuple(own)), *rest]
 
     def _atom(self, node: Node) -> Operation:
         match node.type:
