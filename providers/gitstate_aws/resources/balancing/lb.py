@@ -169,6 +169,7 @@ Unlike Terraform, gitstate takes `access_logs` as enabled unless they say otherw
     noun = "LoadBalancer"
     child = "Listener"
     protection = "enable_deletion_protection"
+    plain = "subnets security_groups access_logs"
     absent = ("LoadBalancerNotFound", "ListenerNotFound")
     passing = {
         "SubnetNotFound": 1,

@@ -75,6 +75,7 @@ default one are each an `aws.lb_listener_certificate`, and count as contents too
     parent = ("load_balancer_arn", "LoadBalancerArn")
     child = "Rule"
     acting = ("default_action", "DefaultActions")
+    plain = "certificate_arn ssl_policy default_action"
     absent = ("ListenerNotFound", "LoadBalancerNotFound", "RuleNotFound")
     passing = {**actions.PASSING, "CertificateNotFound": 4}
 

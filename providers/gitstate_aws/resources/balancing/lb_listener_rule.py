@@ -60,6 +60,9 @@ Transforms are left alone.
     noun = "Rule"
     parent = ("listener_arn", "ListenerArn")
     acting = ("action", "Actions")
+    plain = """
+        action condition.host_header condition.path_pattern condition.http_request_method condition.source_ip
+        condition.http_header.http_header_name condition.query_string.key"""
     absent = ("RuleNotFound", "ListenerNotFound")
     passing = {**actions.PASSING, "PriorityInUse": 1}
 

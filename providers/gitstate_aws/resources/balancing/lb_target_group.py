@@ -164,6 +164,7 @@ as contents, save for as many as the project's own services have tasks.
     create_overwrites = True
 
     noun = "TargetGroup"
+    plain = "vpc_id health_check stickiness"
     absent = ("TargetGroupNotFound",)
     passing = {"ResourceInUse": 4, "ValidationError:The VPC ID": 1}
 

@@ -102,6 +102,9 @@ no tasks, so deployments have run only against a simulation of their states. On 
     create_overwrites = True
     settles = True
     timeout = 1200
+    plain = """
+        task_definition capacity_provider_strategy platform_version service_registries load_balancer
+        network_configuration"""
 
     absent = ("ServiceNotFoundException", "ServiceNotActiveException", "ClusterNotFoundException")
     passing = {

@@ -69,6 +69,14 @@ _CONTENT = {
     "volume": task_volumes.FIELD,
 }
 
+_PLAIN_IN_CONTAINER = """
+    name image hostname user workingDirectory versionConsistency links dnsServers dnsSearchDomains dockerSecurityOptions
+    repositoryCredentials restartPolicy linuxParameters environmentFiles volumesFrom dependsOn extraHosts ulimits
+    systemControls resourceRequirements portMappings secrets mountPoints firelensConfiguration.type
+    logConfiguration.logDriver logConfiguration.secretOptions logConfiguration.options.awslogs-*
+    logConfiguration.options.mode logConfiguration.options.max-buffer-size
+"""
+
 
 class TaskDefinition(EcsResource, NamedResource):
     name = "aws.ecs_task_definition"
@@ -119,6 +127,9 @@ may read the revision, so give a container its passwords through `secrets`.
         also=Permissions(write=("iam:PassRole",)),
     )
     create_overwrites = True
+    plain = "cpu memory execution_role_arn task_role_arn runtime_platform volume " + " ".join(
+        f"container_definitions.{member}" for member in _PLAIN_IN_CONTAINER.split()
+    )
 
     absent = ("ClientException:Unable to describe task definition",)
     passing = {"ClientException:Too many concurrent attempts": 2, "ClientException:Role is not valid": 1}

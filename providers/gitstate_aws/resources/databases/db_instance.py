@@ -11,8 +11,7 @@ from gitstate_aws.client import Reply
 from gitstate_aws.declared.tagging import Tagged
 from gitstate_aws.fields import KEY_ACTIONS, TEXT, allow, flag, text
 from gitstate_aws.resource import NamedResource, Problems
-from gitstate_aws.resources.databases import db_settings
-from gitstate_aws.resources.databases.db_subnet_group import TAG_CALLS
+from gitstate_aws.resources.databases import db_settings, rds
 from gitstate_aws.secret_values import SecretValue
 from gitstate_aws.tags import Tags
 
@@ -115,13 +114,17 @@ the tests' own layer plays those.
             )
         ),
     )
-    plain = "option_group_name"
+    plain = """
+        engine engine_version instance_class kms_key_id db_name username master_user_secret_kms_key_id
+        db_subnet_group_name vpc_security_group_ids parameter_group_name license_model ca_cert_identifier
+        backup_window maintenance_window enabled_cloudwatch_logs_exports monitoring_role_arn
+        final_snapshot_identifier option_group_name"""
     settles = True
     timeout = 4800
 
     service = "rds"
     protection = "deletion_protection"
-    tag_calls = TAG_CALLS
+    tag_calls = rds.TAGS_IN_DOCUMENT
     absent = ("DBInstanceNotFound",)
     passing = {
         "InvalidDBInstanceState": 4,

@@ -1,10 +1,9 @@
 from __future__ import annotations
 
 from gitstate.sdk import Permissions
-from gitstate_aws.declared import Call, Create, DeclaredType, Nothing, Put, Read, TagCalls, arn, keyed, member, output
+from gitstate_aws.declared import Call, Create, DeclaredType, Nothing, Put, Read, arn, keyed, member, output
 from gitstate_aws.fields import TEXT, TEXTS
-
-TAG_CALLS = TagCalls("AddTagsToResource", "RemoveTagsFromResource", ResourceName="{arn}")
+from gitstate_aws.resources.databases import rds
 
 
 class DbSubnetGroup(DeclaredType):
@@ -70,7 +69,7 @@ new name.
     creates = Create("CreateDBSubnetGroup", "DBSubnetGroup", taken="DBSubnetGroupAlreadyExists")
     updates = [Put("ModifyDBSubnetGroup")]
     deletes = Call("DeleteDBSubnetGroup")
-    tag_calls = TagCalls("AddTagsToResource", "RemoveTagsFromResource", "ListTagsForResource", ResourceName="{arn}")
+    tag_calls = rds.TAG_CALLS
     data = [Nothing()]
     absent = ("DBSubnetGroupNotFoundFault",)
     passing = {

@@ -140,6 +140,7 @@ tested only with botocore's Stubber.
     )
     settles = True
     timeout = 3600
+    plain = "hash_key range_key global_secondary_index local_secondary_index ttl server_side_encryption"
 
     service = "dynamodb"
     protection = "deletion_protection_enabled"

@@ -1,8 +1,8 @@
 from __future__ import annotations
 
 from gitstate.sdk import Permissions
-from gitstate_aws.declared import Call, Create, Read, TagCalls, arn
-from gitstate_aws.resources.databases import parameter_groups
+from gitstate_aws.declared import Call, Create, Read, arn
+from gitstate_aws.resources.databases import parameter_groups, rds
 from gitstate_aws.resources.databases.parameter_groups import ParameterGroup, Parameters
 
 
@@ -31,7 +31,7 @@ cache_tuning:
     creates = Create("CreateCacheParameterGroup", "CacheParameterGroup", taken="CacheParameterGroupAlreadyExists")
     updates = [Parameters("CacheParameterGroup", "ParameterNameValues")]
     deletes = Call("DeleteCacheParameterGroup")
-    tag_calls = TagCalls("AddTagsToResource", "RemoveTagsFromResource", "ListTagsForResource", ResourceName="{arn}")
+    tag_calls = rds.TAG_CALLS
     data = [parameter_groups.set_by_hand("DescribeCacheParameters")]
     absent = ("CacheParameterGroupNotFound",)
     passing = {

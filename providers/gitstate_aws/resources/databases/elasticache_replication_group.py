@@ -18,7 +18,6 @@ from gitstate_aws.declared import (
     Read,
     Sighting,
     Status,
-    TagCalls,
     arn,
     described,
     in_tag,
@@ -29,7 +28,7 @@ from gitstate_aws.declared import (
 from gitstate_aws.declared.calling import Calling
 from gitstate_aws.fields import KEY_ACTIONS, TEXT, TEXTS, key_id, matching, number, one_of, record
 from gitstate_aws.resource import Problems
-from gitstate_aws.resources.databases import deferred
+from gitstate_aws.resources.databases import deferred, rds
 from gitstate_aws.resources.databases.cache_steps import MODIFY, Encryption, Replicas, Shards, Step, UserGroups
 from gitstate_aws.resources.databases.deferred import IDENTIFIER, TIME, Deferring, Modify, needs, pending_in
 from gitstate_aws.tags import Tags
@@ -319,7 +318,7 @@ changes shards, logs, transit encryption or the nodes' settings. Tests check onl
         Replicas(adds=False),
     ]
     deletes = Call("DeleteReplicationGroup")
-    tag_calls = TagCalls("AddTagsToResource", "RemoveTagsFromResource", "ListTagsForResource", ResourceName="{arn}")
+    tag_calls = rds.TAG_CALLS
     data = [Always("its keys and automatic backups")]
     absent = ("ReplicationGroupNotFoundFault",)
     passing = {

@@ -1,8 +1,9 @@
 from __future__ import annotations
 
 from gitstate.sdk import Permissions
-from gitstate_aws.declared import Call, Create, DeclaredType, Nothing, Patch, Read, TagCalls, arn, keyed, member, output
+from gitstate_aws.declared import Call, Create, DeclaredType, Nothing, Patch, Read, arn, keyed, member, output
 from gitstate_aws.fields import TEXT, TEXTS
+from gitstate_aws.resources.databases import rds
 
 
 class CacheSubnetGroup(DeclaredType):
@@ -56,7 +57,7 @@ cache_subnets:
     creates = Create("CreateCacheSubnetGroup", "CacheSubnetGroup", taken="CacheSubnetGroupAlreadyExists")
     updates = [Patch("ModifyCacheSubnetGroup", also="subnet_ids description")]
     deletes = Call("DeleteCacheSubnetGroup")
-    tag_calls = TagCalls("AddTagsToResource", "RemoveTagsFromResource", "ListTagsForResource", ResourceName="{arn}")
+    tag_calls = rds.TAG_CALLS
     data = [Nothing()]
     absent = ("CacheSubnetGroupNotFoundFault",)
     passing = {"InvalidSubnet": 1, "CacheSubnetGroupInUse": 4, "SubnetInUse": 2, "ServiceLinkedRoleNotFoundFault": 2}

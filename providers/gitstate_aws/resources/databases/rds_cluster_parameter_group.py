@@ -1,8 +1,8 @@
 from __future__ import annotations
 
 from gitstate.sdk import Permissions
-from gitstate_aws.declared import Call, Create, Read, TagCalls, arn
-from gitstate_aws.resources.databases import parameter_groups
+from gitstate_aws.declared import Call, Create, Read, arn
+from gitstate_aws.resources.databases import parameter_groups, rds
 from gitstate_aws.resources.databases.parameter_groups import ParameterGroup, Parameters
 
 
@@ -31,7 +31,7 @@ cluster_tuning:
     creates = Create("CreateDBClusterParameterGroup", "DBClusterParameterGroup", taken="DBParameterGroupAlreadyExists")
     updates = [Parameters("DBClusterParameterGroup")]
     deletes = Call("DeleteDBClusterParameterGroup")
-    tag_calls = TagCalls("AddTagsToResource", "RemoveTagsFromResource", "ListTagsForResource", ResourceName="{arn}")
+    tag_calls = rds.TAG_CALLS
     data = [parameter_groups.set_by_hand("DescribeDBClusterParameters")]
     absent = (
         "DBParameterGroupNotFound",

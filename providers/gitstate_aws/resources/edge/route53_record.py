@@ -109,6 +109,7 @@ them out, with the records that validate certificates. Routing that has no prope
     marking = Marking.NEVER
     parent_fields = {"zone_id": "aws.route53_zone"}
     marks_beside = True
+    plain = "records alias *_routing_policy health_check_id"
 
     service = "route53"
     is_global = True

@@ -74,6 +74,7 @@ records, and those that validate ACM certificates, don't count and go with it. D
         also=Permissions(write=("ec2:DescribeVpcs",)),
     )
     unique = False
+    plain = "vpc"
 
     service = "route53"
     is_global = True

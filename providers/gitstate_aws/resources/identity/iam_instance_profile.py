@@ -84,6 +84,7 @@ control policies close.
     deletes = Call("DeleteInstanceProfile")
     tag_calls = TagCalls("TagInstanceProfile", "UntagInstanceProfile")
     data = [Data("a role that no commit gave it")]
+    plain = "role path"
     passing = {**IamResource.passing, "LimitExceeded:InstanceSessionsPerInstanceProfile": 1}
 
     def parts(self, live: Live) -> dict[str, str]:

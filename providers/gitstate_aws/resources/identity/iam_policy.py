@@ -97,6 +97,7 @@ checked in the plan, and again just before the delete.
     deletes = Call("DeletePolicy")
     tag_calls = TagCalls("TagPolicy", "UntagPolicy")
     data = [Nothing()]
+    plain = "policy path"
 
     def find(self, queries: Sequence[Query]) -> Sequence[Sequence[Live]]:
         """A policy is read by its ARN, so one that is not at the usual path has to be looked for in the list."""

@@ -109,6 +109,7 @@ IAM refuses a principal that doesn't exist yet. So a role that trusts itself is 
     )
 
     tag_calls = TagCalls("TagRole", "UntagRole", RoleName="{id}")
+    plain = "assume_role_policy managed_policy_arns inline_policies path permissions_boundary"
     passing = {"MalformedPolicyDocument:Invalid principal": 2, "ConcurrentModification": 1, "DeleteConflict": 1}
 
     contents = holds_nothing

@@ -70,6 +70,7 @@ model.
     )
     marking = Marking.NEVER
     parent_fields = {"route_table_id": None}  # an `aws.route_table` or an `aws.default_route_table`
+    plain = "*_id core_network_arn"
 
     service = "ec2"
     absent = ("InvalidRoute.NotFound", "InvalidRouteTableID.NotFound")

@@ -49,6 +49,7 @@ AWS gives the association a new id at each move. That is `association_id`, while
     marking = Marking.NEVER
     parent_fields = {"subnet_id": "aws.subnet"}
     settles = True
+    plain = "route_table_id"
 
     service = "ec2"
     absent = ("InvalidAssociationID.NotFound",)

@@ -88,6 +88,7 @@ moto forgets `rotation_period_in_days`, so the tests' own layer keeps it.
     )
     unique = False
     settles = True
+    plain = "policy key_usage customer_master_key_spec"
 
     service = "kms"
     tag_calls = TagCalls("TagResource", "UntagResource", KeyId="{id}")

@@ -96,6 +96,7 @@ that don't change, and `discover` leaves it out with a warning.
     )
     unique = False
     contents = holds_nothing
+    plain = "name cors_configuration routes authorizers stages.*.access_log_settings"
 
     service = "apigatewayv2"
     tag_calls = TagCalls("TagResource", "UntagResource", ResourceArn="{arn}")

@@ -145,6 +145,7 @@ replaced only with `deletion: force`. Kafka, MQ and DocumentDB sources are not c
         also=Permissions(read=("kms:Decrypt",)),
     )
     settles = True
+    plain = "stream_arn destination_config filter_criteria"
 
     service = "lambda"
     tag_calls = TAG_CALLS

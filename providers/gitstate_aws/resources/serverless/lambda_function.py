@@ -96,6 +96,9 @@ request against botocore's service model. Plain moto never returns `logging_conf
         also=Permissions(read=("kms:Decrypt",), write=tuple(_CHECKED_BY_LAMBDA.split())),
     )
     settles = True
+    plain = """
+        s3_bucket s3_key s3_object_version image_uri role runtime handler layers kms_key_arn dead_letter_config
+        vpc_config logging_config image_config.working_directory"""
 
     service = "lambda"
     tag_calls = TAG_CALLS

@@ -110,7 +110,7 @@ and grants of logs, the least size for transitions, and blocked kinds of encrypt
 
     service = "s3"
     is_global = True
-    plain = "acl"
+    plain = "region server_side_encryption_configuration lifecycle_rule cors_rule website logging policy acl"
     absent = ("NoSuchBucket", "404")  # a reply to HEAD has no body to hold a code
     passing = {
         "OperationAborted": 3,
