@@ -11,6 +11,7 @@ from gitstate.diagnostics import Failure, some
 from gitstate.sdk import Provider, TerraformType
 
 _LONGEST = 200
+_ONLY_TERRAFORMS = "Config has no such type. `gitstate tf` can manage it as Terraform code."
 
 
 def hint_for(name: str) -> str:
@@ -43,9 +44,10 @@ def _providers() -> Iterator[type[Provider]]:
 def _by_its_types(provider: type[Provider], name: str) -> str:
     ours = {full.partition(".")[2]: full for full in types_of(provider)}
     table = provider.terraform()
-    theirs = {full.partition("_")[2]: entry for full, entry in table.types.items()} if table else {}
-    if name in theirs:
-        return _of_terraforms(theirs[name])
+    entries = {full.partition("_")[2]: entry for full, entry in table.types.items()} if table else {}
+    theirs = {short: entry for short, entry in entries.items() if entry.in_config}
+    if name in entries:
+        return _of_terraforms(theirs[name]) if name in theirs else _ONLY_TERRAFORMS
     for single in {name.removesuffix("s"), name.removesuffix("ies") + "y"} & ours.keys():
         return f"{_meant(ours[single])} With `lookup: all`, it finds several."
     if near := _misspelled(name, [*ours, *theirs]):

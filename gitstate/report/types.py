@@ -53,7 +53,8 @@ def terraform_lines(entries: Mapping[str, TerraformType | None]) -> list[str]:
 
 def _native(entry: TerraformType | None) -> str | None:
     """The type with which config declares the same thing. A part is found through its parent even if there is none."""
-    return None if not entry or (entry.part and not entry.becomes) else (entry.apart or entry).native.name
+    is_in_config = entry and entry.in_config and (entry.becomes or not entry.part)
+    return (entry.apart or entry).native.name if entry and is_in_config else None
 
 
 def type_lines(kind: type[ResourceType]) -> list[str]:

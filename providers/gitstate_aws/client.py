@@ -28,6 +28,8 @@ _TOKENS = {  # the parameter that asks for a later page, and what a reply may ca
     "NextMarker": ("NextMarker",),
     "Marker": ("NextMarker", "Marker"),
     "ContinuationToken": ("NextContinuationToken",),
+    "pageToken": ("nextPageToken",),
+    "Token": ("NextToken",),
 }
 WORTH_A_PAGE = 10  # objects, for which `spot` reads one page of a listing
 

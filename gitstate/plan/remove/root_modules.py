@@ -21,5 +21,5 @@ def has_objects(tree: Tree, connections: Connections) -> bool | None:
             continue
         if any(found.live.owner in tree.owners for found in listed.found):
             return True
-        is_sure &= listed.complete
+        is_sure &= listed.complete and names <= {kind.name for kind in config.provider.types}
     return False if is_sure else None

@@ -139,6 +139,11 @@ TYPES = {
         Alias, NAME, seed=outputs("arn", "target_key_arn"), marked=False, parent=("target_key_id", Key)
     ),
     "aws_kms_key": tagged(Key, "key_id"),
+    "aws_kms_replica_key": tagged(Key, "key_id", in_config=False),
+    **dict.fromkeys(
+        ("aws_kms_external_key", "aws_kms_replica_external_key"),
+        tagged(Key, "key_id", in_config=False, write_only=("key_material_base64",)),
+    ),
     "aws_kms_key_policy": setting(
         Key, {}, "policy", by_id="key_id", lingers=_only_delegates, seed=id_from("key_id"), inlined_as=("policy",)
     ),

@@ -29,10 +29,12 @@ def _content(attributes: Values) -> Values:
     return {"content": UNKNOWN} if attributes.get("source") else {}
 
 
+_OBJECT = TerraformType(
+    S3Object, same("bucket", "key"), adjust=_cleaned, wanted=frozenset({"content"}), seed=_object, declares=_content
+)
+
 TYPES = {
-    "aws_s3_object": TerraformType(
-        S3Object, same("bucket", "key"), adjust=_cleaned, wanted=frozenset({"content"}), seed=_object, declares=_content
-    ),
+    **dict.fromkeys(("aws_s3_object", "aws_s3_bucket_object"), _OBJECT),
     **{
         f"aws_backup_vault_{name}": setting(BackupVault, {"name": "backup_vault_name"}, name)
         for name in ("policy", "notifications")

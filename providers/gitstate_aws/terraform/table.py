@@ -8,7 +8,7 @@ from functools import cache
 from gitstate.sdk import ResourceType, TerraformType
 from gitstate_aws import catalog
 from gitstate_aws.declared import DeclaredType
-from gitstate_aws.terraform import api, connectivity, edge, identity, mail, network, rules, services, storage
+from gitstate_aws.terraform import api, connectivity, edge, identity, listed, mail, network, rules, services, storage
 from gitstate_aws.terraform.declared import types_of
 
 _WRITTEN = dict(
@@ -26,7 +26,7 @@ def _declared(kind: type[ResourceType] | None) -> dict[str, TerraformType]:
 @cache
 def _all() -> dict[str, TerraformType]:
     declared = {name: entry for kind in catalog.AllTypes() for name, entry in _declared(kind).items()}
-    return dict(sorted((declared | _WRITTEN).items()))
+    return dict(sorted({**declared, **_WRITTEN, **listed.TYPES}.items()))
 
 
 class _Table(Mapping[str, TerraformType]):
@@ -35,7 +35,9 @@ class _Table(Mapping[str, TerraformType]):
     def __getitem__(self, name: str) -> TerraformType:
         if not name.startswith("aws_"):
             raise KeyError(name)
-        return _WRITTEN.get(name) or _declared(catalog.type_named(name.replace("_", ".", 1))).get(name) or _all()[name]
+        if entry := _WRITTEN.get(name) or listed.TYPES.get(name):
+            return entry
+        return _declared(catalog.type_named(name.replace("_", ".", 1))).get(name) or _all()[name]
 
     def __iter__(self) -> Iterator[str]:
         return iter(_all())

@@ -14,7 +14,7 @@ from tests.providers.aws.estate.recording import FOLDER, SHOWN, replay
 
 MADE_UP_IDS = ("aws_acm_certificate_validation", "aws_lb_target_group_attachment")
 # Terraform can't read the secrets of the first two, and the last is a part there.
-WITHOUT_ENTRY = {"aws.cloudwatch_event_connection", "aws.codebuild_webhook", "aws.lb_target_group_attachment"}
+WITHOUT_ENTRY = {"aws.codebuild_webhook", "aws.lb_target_group_attachment"}
 NEVER_DELETED = ("aws_acm_certificate_validation", "aws_s3_bucket_acl", "aws_secretsmanager_secret_version")
 
 
@@ -107,7 +107,9 @@ def test_a_removed_rule_spares_the_ranges_that_another_declares():
 
 def test_every_native_type_has_an_entry_and_the_page_lists_them():
     natives = {t.name for t in AwsProvider.types if not (t.lookup_only or t.item_of)}
-    assert {entry.native.name for entry in TYPES.values() if not entry.part} == natives - WITHOUT_ENTRY
+    assert {
+        entry.native.name for entry in TYPES.values() if entry.in_config and not entry.part
+    } == natives - WITHOUT_ENTRY
     assert all(entry.becomes in entry.native.properties for entry in TYPES.values() if entry.part and entry.becomes)
     generator = runpy.run_path(str(FOLDER.parents[3] / "docs/generate_terraform_types.py"))
     assert generator["PAGE"].read_text(encoding="utf-8") == generator["page"]()

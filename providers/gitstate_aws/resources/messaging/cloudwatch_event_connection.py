@@ -9,6 +9,7 @@ from gitstate_aws.declared import (
     Call,
     Create,
     Data,
+    InTerraform,
     Nested,
     Parts,
     Patch,
@@ -109,7 +110,7 @@ Neither emulator has `kms_key_identifier`, so a test checks the request.
             id="{item.ApiDestinationArn}",
         ),
     ]
-    terraform = None  # it can't read the credentials, and has no version with which to send new ones
+    terraform = InTerraform(options={"marked": False, "write_only": ("auth_parameters",)})
     absent = ("ResourceNotFoundException",)
     passing = {"ConcurrentModificationException": 2}
 
