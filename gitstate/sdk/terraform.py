@@ -87,12 +87,10 @@ class TerraformType:
     proven: bool = True
     """False until it has run under Terraform. A run then looks up what it creates, and undoes what it can't find."""
 
-#GONE
     made_up: MadeUpName | None = None
 
     in_config: bool = True
     """False if `native` is only a look-up for this table, and no type that config can name."""
-#GONE
 
     part: str | None = None
     """A name for the part. Two instances are one object if parent, part and the values of `also` are the same."""

@@ -82,6 +82,7 @@ moto can't clear a `description`, so that is tested only with botocore's Stubber
         scan="ListSecrets",
         also=Permissions(read=("kms:Decrypt",), write=("kms:Encrypt", "kms:GenerateDataKey")),
     )
+    plain = "kms_key_id policy"
 
     service = "secretsmanager"
     tag_calls = TagCalls("TagResource", "UntagResource", SecretId="{id}")

@@ -83,6 +83,7 @@ With `lookup: true`, a name under `/aws/service/` reads one of AWS's public para
         write="PutParameter DeleteParameter AddTagsToResource RemoveTagsFromResource",
         also=Permissions(read=("kms:Decrypt",), write=("kms:Encrypt", "kms:GenerateDataKey")),
     )
+    plain = "key_id allowed_pattern"
 
     service = "ssm"
     tag_calls = TagCalls("AddTagsToResource", "RemoveTagsFromResource", ResourceId="{id}", ResourceType="Parameter")

@@ -43,3 +43,4 @@ principal, such as an origin access identity, as an ARN: write the ARN, or every
     updates = [Put("PutBucketPolicy")]
     deletes = Call("DeleteBucketPolicy")
     data = [Nothing()]
+    plain = "policy"
