@@ -11,6 +11,7 @@ from pathlib import Path
 
 from gitstate.diagnostics import Diagnostic
 from gitstate.terraform.assess.assessment import Assessment, assess
+from gitstate.terraform.process.plan_json import block_of
 
 _TYPE = re.compile(r"(?:module\.[\w-]+\.)*+(\w+)\.[\w-]+")
 
@@ -53,8 +54,8 @@ def _report(found: Mapping[str, Assessment], each_root: bool) -> Iterator[str]:
 
 
 def _detail(diagnostic: Diagnostic) -> str:
-    type = _TYPE.fullmatch(diagnostic.address or "")
-    return f"{diagnostic.code} {type[1]}" if type and diagnostic.code != "key_from_outside" else diagnostic.code
+    type = _TYPE.fullmatch(block_of(diagnostic.address or ""))
+    return f"{diagnostic.code} {type[1]}" if type and diagnostic.code != "unknown_provider" else diagnostic.code
 
 
 def _table(heading: str, causes: Mapping[str, Iterable[str]]) -> Iterator[str]:

@@ -64,7 +64,7 @@ def _in_folder(folder: Folder, environment: str | None) -> list[Diagnostic]:
 
 def _in_environment(folder: Folder, environment: str) -> list[Diagnostic]:
     where = Location(config_path(folder.path))
-    if not any(Files(folder.store).glob(folder.path, f"*.{end}") for end in ("tf", "tofu", "tf.json", "tofu.json")):
+    if not any(name.removesuffix(".json").endswith((".tf", ".tofu")) for name in folder.store.entries(folder.path)):
         remedy = "Name a root module's folder with -C."
         return [error("terraform_code", "There is no .tf file in this folder.", remedy, Location(folder.path or "."))]
     try:

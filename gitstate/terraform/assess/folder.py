@@ -12,12 +12,16 @@ from functools import cached_property
 from pathlib import Path
 
 from gitstate.config import CONFIG_NAME
-from gitstate.diagnostics import Diagnostic, Failure
-from gitstate.history.files import FileError, Files, PathInfo, Store
+from gitstate.diagnostics import Diagnostic, Failure, Location
+from gitstate.history.files import FileError, PathInfo, Store
 from gitstate.history.repository import Repository
-from gitstate.history.stores import WorkingStore
+from gitstate.history.stores import Overlaid, WorkingStore
 
 _STARTER = b"version: 1\nproject: assessed-folder\nterraform: {}\n"
+_REMEDIES = {
+    "terraform_code": "A run has only the repository's own files. Commit what is missing, or call it by a git source.",
+    "no_key": "Write out what says which object it means, or move it to a root module with a backend.",
+}
 _AT_THE_TOP = (".git", ".github", ".gitlab-ci.yml", ".circleci")
 _MOST_LEVELS, _MOST_FOLDERS = 4, 20_000  # of a search where there is no repository to bound it
 
@@ -31,13 +35,14 @@ class Folder:
     has_config: bool
 
     def shown(self, diagnostic: Diagnostic) -> Diagnostic:
-        """Where there is no repository, paths are from the folder."""
-        where = diagnostic.location
-        if where and where.file == posixpath.join(self.path, CONFIG_NAME) and not self.has_config:
+        """With a place and a remedy. Where there is no repository, paths are from the folder."""
+        where = diagnostic.location or Location(self.path or ".")
+        diagnostic = replace(diagnostic, remedy=diagnostic.remedy or _REMEDIES.get(diagnostic.code, ""))
+        if where.file == posixpath.join(self.path, CONFIG_NAME) and not self.has_config:
             where = where._replace(file=self.path or ".", line=None)
         if self.repository:
             return replace(diagnostic, location=where)
-        where = where and where._replace(file=posixpath.relpath(f"/{where.file}", f"/{self.path}"))
+        where = where._replace(file=posixpath.relpath(f"/{where.file}", f"/{self.path}"))
         return replace(diagnostic, location=where).scrubbed(lambda text: text.replace(f"{self.path}/", ""))
 
 
@@ -61,9 +66,11 @@ def opened(directory: Path) -> Iterator[Folder]:
 
 
 def _with_config(folder: Folder) -> Folder:
-    if Files(folder.store).exists(posixpath.join(folder.path, CONFIG_NAME)):
+    """As if it had the least that a gitstate.yaml can say, unless it has one."""
+    if CONFIG_NAME in folder.store.entries(folder.path):
         return folder
-    return replace(folder, store=_WithStarter(folder.store, folder.path), has_config=False)
+    store = Overlaid(folder.store, {posixpath.join(folder.path, CONFIG_NAME): _STARTER})
+    return replace(folder, store=store, has_config=False)
 
 
 class DiskStore(Store):
@@ -113,22 +120,3 @@ class DiskStore(Store):
             if any(os.path.lexists(above / name) for name in _AT_THE_TOP):
                 break
         return list(found)
-
-
-class _WithStarter(Store):
-    """As if the folder had the least that a gitstate.yaml can say."""
-
-    def __init__(self, store: Store, folder: str) -> None:
-        self._store, self._folder, self._path = store, folder, posixpath.join(folder, CONFIG_NAME)
-
-    def entries(self, folder: str) -> dict[str, PathInfo]:
-        return self._store.entries(folder) | ({CONFIG_NAME: PathInfo("file")} if folder == self._folder else {})
-
-    def size(self, path: str) -> int:
-        return len(_STARTER) if path == self._path else self._store.size(path)
-
-    def content(self, path: str) -> bytes:
-        return _STARTER if path == self._path else self._store.content(path)
-
-    def folders_with(self, name: str) -> list[str]:
-        return sorted({*self._store.folders_with(name), *([self._folder] if name == CONFIG_NAME else [])})
