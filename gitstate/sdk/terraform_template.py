@@ -32,7 +32,10 @@ class TerraformTemplate:
     """What else the read takes that a plan doesn't know. An `id` here is Terraform's, where that isn't unique."""
 
     made_up_id: bool = False
-    """Terraform makes up an id at each create, and reads by the attributes. So the two ids are not compared."""
+    """Terraform makes up an id at each create, and reads by the attributes. So the two ids are not compared.
+
+    For an entry under `keys`, Terraform must then find each new object by the template.
+    """
 
     parent: str | None = None
     """The attribute that holds its parent's id, name or ARN. A child of an object of ours is ours."""
@@ -49,6 +52,9 @@ class TerraformTemplate:
 
     stays: bool = False
     """Terraform's delete does nothing, so a removed declaration has nothing to delete."""
+
+    covers: tuple[str, ...] = ()
+    """For one with lists of members: the types that declare one member each. No delete may undo the other kind."""
 
     is_global: bool = False
     """It is the same object whatever the `TerraformProvider.overrides` are, as in every region of an account."""

@@ -10,6 +10,7 @@ import pytest
 from gitstate.terraform.rebuild.keys import KeyRule
 from gitstate_aws import AwsProvider
 from gitstate_aws.terraform.table import TYPES
+from gitstate_aws.terraform.templates import TEMPLATES
 
 DEEPEST = 6  # a firewall's statements repeat themselves from there on
 
@@ -66,6 +67,15 @@ def test_each_entry_names_what_its_type_has(schema):
     assert [name for name in TYPES if name not in schema] == []
     lacking = [(n, path) for n, entry in TYPES.items() for path in named_by(entry) if not has(schema[n], path)]
     assert lacking == []
+
+
+def test_each_template_names_what_its_type_has(schema):
+    def named(template):
+        return *KeyRule(None, template).names, *(template.blank or ()), *filter(None, [template.parent])
+
+    lacking = [(n, path) for n, each in TEMPLATES.items() for path in named(each) if not has(schema[n], path)]
+    assert lacking == [("aws_backup_global_settings", "global_settings.isCrossAccountBackupEnabled")]  # in a mapping
+    assert [name for name in TEMPLATES if has(schema[name], "tags_all")] == []
 
 
 def test_an_entry_has_a_mark_if_default_tags_reach_its_type(schema):

@@ -138,9 +138,16 @@ TEMPLATES = {
         key=("group",),
         seed=_read_as("{name}"),
         blank={"users": []},
+        covers=("aws_iam_user_group_membership",),
         is_global=True,
     ),
-    "aws_iam_policy_attachment": _child("{policy_arn}", "policy_arn", seed=_read_as("{name}"), is_global=True),
+    "aws_iam_policy_attachment": _child(
+        "{policy_arn}",
+        "policy_arn",
+        seed=_read_as("{name}"),
+        covers=tuple(f"aws_iam_{kind}_policy_attachment" for kind in ("group", "role", "user")),
+        is_global=True,
+    ),
     "aws_iam_role_policies_exclusive": _child(
         "{role_name}", "role_name", blank={"policy_names": []}, stays=True, is_global=True
     ),
