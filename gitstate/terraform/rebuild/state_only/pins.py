@@ -1,0 +1,95 @@
+"""The committed file of values that can't be derived, by environment and address. It holds no secret."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+import posixpath
+from collections.abc import Iterable, Sequence
+from fnmatch import fnmatchcase
+from functools import lru_cache
+from typing import Any
+
+from gitstate.config.terraform.code import Code
+from gitstate.config.terraform.modules import VALUES_FILE as FILE
+from gitstate.diagnostics import Failure, Location, error
+from gitstate.sdk import Values
+from gitstate.terraform.rebuild.state_only.addresses import plain
+
+__all__ = ["CHECK", "FILE", "Pins", "digest", "document_of", "pin_lines"]
+
+FORMAT_VERSION = 1
+CHECK = "secret_check"
+
+_FIELDS = {"arguments": dict, "value": str | int | list, "derived_from": list, "ran": str}
+
+
+class Pins:
+    """Of one environment, and of those that it takes over. An entry for a glob counts where no exact one does."""
+
+    def __init__(self, code: Code, environments: Sequence[str]) -> None:
+        written = document_of(code)["environments"]
+        globs = [entries for pattern, entries in written.items() if fnmatchcase(environments[0], pattern)]
+        exact = [written.get(name, {}) for name in reversed(environments)]
+        self._entries = {plain(name) or name: entry for entries in (*globs, *exact) for name, entry in entries.items()}
+        self.check: str | None = self._entries.get(CHECK)
+
+    def at(self, addresses: Iterable[str]) -> Values:
+        """The entry of the first that has one."""
+        return next((self._entries[address] for address in addresses if address in self._entries), {})
+
+
+def document_of(code: Code) -> dict[str, Any]:
+    try:
+        return _parsed(code.pins)
+    except ValueError as problem:
+        where = Location(posixpath.join(code.folder, FILE), getattr(problem, "lineno", None))
+        remedy = "Mend it, or restore it from git: objects may be named by its values."
+        raise Failure(error("values_file", f"{FILE} can't be read: {problem}.", remedy, where)) from None
+
+
+def digest(arguments: Values) -> str:
+    return hashlib.sha256(json.dumps(arguments, sort_keys=True).encode()).hexdigest()[:16]
+
+
+def pin_lines(code: Code, environment: str, name: str, entry: object) -> str:
+    """For a remedy."""
+    line = f"{json.dumps(name, ensure_ascii=False)}: {json.dumps(entry, ensure_ascii=False)}"
+    if code.pins:
+        return f'this in {FILE}, under "environments" and {json.dumps(environment)}:\n  {line}'
+    start = f'{{"format_version": {FORMAT_VERSION}, "environments": {{{json.dumps(environment)}: {{'
+    return f"this as {FILE}, beside the code:\n  {start}\n    {line}\n  }}}}}}"
+
+
+@lru_cache(maxsize=32)
+def _parsed(text: str) -> dict[str, Any]:
+    if not text:
+        return {"format_version": FORMAT_VERSION, "environments": {}}
+    try:
+        document = json.loads(text.removeprefix("\ufeff"), object_pairs_hook=_once_each)
+    except RecursionError:
+        raise ValueError("it nests too deep") from None
+    if not isinstance(document, dict) or document.get("format_version") != FORMAT_VERSION:
+        raise ValueError(f"this release of gitstate reads `format_version` {FORMAT_VERSION}")
+    environments = document.get("environments")
+    if len(document) > 2 or not isinstance(environments, dict):
+        raise ValueError("it must have `format_version`, a mapping of `environments`, and nothing else")
+    for environment, entries in environments.items():
+        if not isinstance(entries, dict):
+            raise ValueError(f"the environment {environment!r} is not a mapping")
+        for name, entry in entries.items():
+            if not (isinstance(entry, str) if name == CHECK else _is_entry(entry)):
+                raise ValueError(f"{name!r} in {environment!r} is not as gitstate writes it")
+    return document
+
+
+def _is_entry(entry: object) -> bool:
+    fields = entry.items() if isinstance(entry, dict) else [("", None)]
+    return all(name in _FIELDS and isinstance(value, _FIELDS[name]) for name, value in fields)
+
+
+def _once_each(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    if len(mapping := dict(pairs)) < len(pairs):
+        names = [name for name, _ in pairs]
+        raise ValueError(f"it has {max(names, key=names.count)!r} twice")
+    return mapping
