@@ -15,6 +15,7 @@ from gitstate.terraform.process.plan_json import Instance, ShownPlan
 from gitstate.terraform.process.state_file import Seed
 from gitstate.terraform.rebuild.evaluation import Evaluation, Match, RunContext
 from gitstate.terraform.rebuild.placement import Placed, Placement, Released
+from gitstate.terraform.rebuild.state_only.kinds import is_state_only
 
 _EMPTY: tuple[Any, ...] = (None, "", [], {})
 
@@ -95,6 +96,9 @@ def _change(item: PlannedInstance, head: Evaluation, context: RunContext, reason
     instance, placed = item.instance, item.placed
     if placed and instance.actions == ("delete",):
         return delete_of(placed, reason)
+    if is_state_only(instance.type) and instance.actions == ("delete",):
+        address, type, key, origin = head.state_only.gone.get(instance.address) or head.subject(instance, {})
+        return Change("delete", reason, address, type, instance.provider, key, origin)
     if instance.after is None:
         return None
     diff, rule = diff_of(instance, head, context, placed), head.rule_of(instance)

@@ -30,6 +30,7 @@ from gitstate.terraform.process.checkout import Checkout, Toolchain
 from gitstate.terraform.process.plan_json import Instance, ShownPlan
 from gitstate.terraform.process.scratch import scratch
 from gitstate.terraform.proposal import propose
+from gitstate.terraform.rebuild.carried import Carried
 from gitstate.terraform.rebuild.data_blocks import DataBlocks
 from gitstate.terraform.rebuild.evaluation import Evaluation, Match, RunContext
 from gitstate.terraform.rebuild.given import Variables
@@ -40,6 +41,7 @@ from gitstate.terraform.rebuild.past import PastMatch, PastObjects, is_within, s
 from gitstate.terraform.rebuild.placement import Placement
 from gitstate.terraform.rebuild.search import Finder
 from gitstate.terraform.rebuild.shifts import Shifts, shifts
+from gitstate.terraform.rebuild.state_only.kinds import is_state_only
 from gitstate.terraform.rebuild.tagging import marks_to_add, needing_address
 
 _MOST_PLANS = 12
@@ -154,15 +156,18 @@ class Planner:
             ]
             found += [*head.refusals.values(), *code.unfindable(head, context.rules)]
             found += [*unclaimed(head, placement, context), *unrecognised(head, placement, self._past)]
+            carried = Carried(context, head, self._past, self._project.record, request.destroy)
+            found += carried.diagnostics
             if (refused := self._noting(plan, found)).refused:
                 return refused
             head.addressed |= {address for address, each in placement.placed.items() if each.match.live.address}
             self._marks = {} if request.destroy else marks_to_add(head, context.rules)
-            seeds = placement.seeds(self._deleted_last, self._resent)
+            seeds = carried.seeds(placement.seeds(self._deleted_last, self._resent))
             planned = head.checkout.plan(seeds, request.destroy, self._marks)
             context.inputs.hide(planned.secrets)
             if planned.errors:
                 return self._noting(plan, [*found, *planned.diagnostics])
+            found += carried.show(planned)
             shifted = Shifts({}, []) if request.destroy else shifts(planned, placement, head)
             if shifted.refusals:
                 return self._noting(plan, [*found, *shifted.refusals])
@@ -314,6 +319,8 @@ class Planner:
             yield MayBeAdopted(unsure[0].subject)
 
     def _reason(self, item: PlannedInstance) -> Reason:
+        if is_state_only(item.instance.type):
+            return "config"
         if item.placed and item.placed.old and item.instance.after is None:
             return self._old_reason(item.placed.old)
         now, base, applied = self._signatures

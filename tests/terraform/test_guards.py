@@ -43,6 +43,7 @@ def test_all_that_cannot_be_rebuilt_is_refused_together(project, warm, aws, monk
         resource("aws_sns_topic", "zoned", name="shop-${data.aws_availability_zones.all.names[0]}"),
         resource("aws_glacier_vault", "unknown", name="shop"),
         resource("terraform_data", "trigger"),
+        resource("aws_sns_topic", "lost", name="shop-${terraform_data.trigger.id}"),
     ]
     commit(project, "".join(code), top='terraform: {keys: {terraform_data: "{input}"}}')
     result = apply(project, status=1)

@@ -17,6 +17,7 @@ from gitstate.diagnostics import Diagnostic, Location, error
 from gitstate.history.files import FileError, Files
 
 LOCK_FILE = ".terraform.lock.hcl"
+VALUES_FILE = "gitstate.values.json"
 
 _OVERRIDE = re.compile(r"(?:.*_)?override\.\w+")
 _ENDINGS = (".tf", ".tofu", ".tf.json", ".tofu.json")
@@ -77,6 +78,8 @@ class Modules:
         self.values |= {name: _from_json(value) for name, value in self.given.items()}
         lock = posixpath.join(folder, LOCK_FILE)
         self.lock = decoded(self._content(lock, Location(lock))) if files.exists(lock) else ""
+        pins = posixpath.join(folder, VALUES_FILE)
+        self.pins = decoded(self._content(pins, self._at(pins), _HCL_BYTES)) if files.exists(pins) else ""
 
     def named(self, kind: str) -> dict[str, Definition]:
         return self._by_kind[kind]

@@ -88,6 +88,7 @@ class _Predicted(Evaluation):
     def __init__(self, context: RunContext, checkout: Checkout, prediction: Prediction, are_made: bool) -> None:
         super().__init__(context, checkout)
         self._prediction, self._skipped = prediction, lambda address: False
+        self.state_only.is_rehearsal = True
         self._probe(None)
         self.absorb(prediction.instances(are_made))
 

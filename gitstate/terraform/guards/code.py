@@ -10,6 +10,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from gitstate.config import Tree
+from gitstate.config.terraform.modules import VALUES_FILE
 from gitstate.config.terraform.syntax import Block
 from gitstate.diagnostics import Diagnostic, error, some, warning
 from gitstate.history.export import export
@@ -56,6 +57,8 @@ def _not_in_git(project: Project) -> Iterator[Diagnostic]:
         if not files.exists(path) and repository.is_untracked(path):
             message = f"Terraform would read {path} by itself, but git doesn't have it, so this run would not."
             yield error("uncommitted_values", message, "Commit it, or move it away. Pass secrets as TF_VAR_ variables.")
+    if not files.exists(path := posixpath.join(tree.folder, VALUES_FILE)) and repository.is_untracked(path):
+        yield error("uncommitted_values", f"git doesn't have {path}, so this run would lack its values.", "Commit it.")
     yield from _lfs_pointers(project, files)
 
 

@@ -14,6 +14,7 @@ from gitstate.terraform.rebuild.keys import InstanceError, prefix_of
 from gitstate.terraform.rebuild.made_up_names import made_up_by
 from gitstate.terraform.rebuild.placement import Placement
 from gitstate.terraform.rebuild.search import Search
+from gitstate.terraform.rebuild.state_only.kinds import is_state_only
 from gitstate.values.keys import key_text
 
 
@@ -36,7 +37,7 @@ def surprises(
             yield error("provider_gone", message, remedy, match.definition.location, match.address)
     changing = {item.instance.block for item in items if item.change}
     made = {item.instance.block for item in items if "create" in item.instance.actions}
-    for item in items:
+    for item in (each for each in items if not is_state_only(each.instance.type)):
         try:
             check_key(item, head, made)
             _check_import(item, placement, head, context)
@@ -48,7 +49,7 @@ def surprises(
 
 def check_key(item: PlannedInstance, head: Evaluation, made: set[str]) -> None:
     instance = item.instance
-    if instance.after is None:
+    if instance.after is None or is_state_only(instance.type):
         return
     search, declared, rule = head.search_for(instance), head.searches.get(instance.address), head.rule_of(instance)
     if (declared and declared.needs_address) or (search and search.needs_address and "create" in instance.actions):

@@ -193,6 +193,11 @@ class Checkout:
         with zipfile.ZipFile(self._plan_file) as archive:
             return archive.read("tfstate")
 
+    def planned_changes(self) -> bytes:
+        """Those of the last plan, in Terraform's own form."""
+        with zipfile.ZipFile(self._plan_file) as archive:
+            return archive.read("tfplan")
+
     @contextmanager
     def applying(self) -> Iterator[subprocess.Popen[bytes]]:
         with self._running(

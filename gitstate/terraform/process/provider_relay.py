@@ -58,7 +58,7 @@ class _Process:
 
     def schema(self) -> Schema:
         try:
-            return list(_fields(self.channel.unary_unary(_SCHEMA[self.protocol])(b"")))
+            return list(fields_of(self.channel.unary_unary(_SCHEMA[self.protocol])(b"")))
         except grpc.RpcError:
             raise Failure(error("terraform_failed", f"The provider {self._name} gave no schema.")) from None
 
@@ -85,7 +85,7 @@ class Relay:
         self.processes = [self._start()]
         self._schema = plugin.schema = plugin.schema or self.processes[0].schema()
         capabilities = b"".join(body for number, body, _ in self._schema if number == _CAPABILITIES)
-        self._needs_schema_call = all(number != _SCHEMA_OPTIONAL for number, _, _ in _fields(capabilities))
+        self._needs_schema_call = all(number != _SCHEMA_OPTIONAL for number, _, _ in fields_of(capabilities))
         if self._needs_schema_call:
             self.processes[0].schema()
         self._configured: dict[bytes, tuple[_Process, bytes]] = {}
@@ -94,7 +94,9 @@ class Relay:
     @contextmanager
     def serving(self, names: Collection[str]) -> Iterator[dict[str, Any]]:
         """For one command, which sees only these types. Gives the provider's entry in TF_REATTACH_PROVIDERS."""
-        kept = (whole for n, body, whole in self._schema if n not in _TYPES or next(_fields(body))[1].decode() in names)
+        kept = (
+            whole for n, body, whole in self._schema if n not in _TYPES or next(fields_of(body))[1].decode() in names
+        )
         path, sessions = str(self._scratch.fresh()), list[_Session]()
         with socket.create_server(path, family=socket.AF_UNIX) as listener:
             threading.Thread(target=self._accept, args=(listener, b"".join(kept), sessions), daemon=True).start()
@@ -177,7 +179,7 @@ def _copy(source: socket.socket, target: socket.socket) -> None:
         target.shutdown(socket.SHUT_RDWR)
 
 
-def _fields(message: bytes) -> Iterator[tuple[int, bytes, bytes]]:
+def fields_of(message: bytes) -> Iterator[tuple[int, bytes, bytes]]:
     """Of a protocol buffer that holds only messages, text and flags: each field's number, content and encoding."""
     position = 0
     while position < len(message):

@@ -38,6 +38,8 @@ from gitstate.terraform.rebuild.keys import (
 from gitstate.terraform.rebuild.made_up_names import Lookalikes, made_up_by
 from gitstate.terraform.rebuild.picking import candidates, sharing_a_key
 from gitstate.terraform.rebuild.search import Finder, Search
+from gitstate.terraform.rebuild.state_only.kinds import is_state_only
+from gitstate.terraform.rebuild.state_only.values import StateOnly
 from gitstate.terraform.rebuild.twins import closest
 from gitstate.values.inputs import Inputs
 
@@ -152,6 +154,7 @@ class Evaluation:
         self.addressed: set[str] = set()  # those that get their address as a mark, whatever their key
         self.refusals: dict[str, Diagnostic | Finding] = {}
         self.blocks: Values = {}  # what each `provider` block comes to
+        self.state_only = StateOnly(checkout, context.inputs, self._read_with)
         self._seeds: dict[str, Seed] = {}
         self._rivals: dict[str, list[Match]] = {}
         self._assigned: dict[str, Found | None] = {}
@@ -198,6 +201,9 @@ class Evaluation:
             self.instances[instance.address] = instance
             for earlier in (self.refusals, self.matches, self.searches, self._rivals, self.contested):
                 earlier.pop(instance.address, None)
+            if not self._skipped(instance.address) and (lost := self.state_only.take(instance)):
+                self.refusals[instance.address] = lost
+                continue
             try:
                 if self._skipped(instance.address):
                     continue
@@ -268,6 +274,8 @@ class Evaluation:
         return Subject(instance.address, instance.type, naming, origin)
 
     def search_for(self, instance: Instance) -> Search | None:
+        if is_state_only(instance.type):
+            return None
         rule = self.rule_of(instance)
         table = self._context.rules.table_of(instance)
         by_address = rule.by_address if table and table.address_mark else None
@@ -408,6 +416,10 @@ class Evaluation:
     def _settle(self, planned: ShownPlan, targets: Collection[str] | None) -> None:
         while True:
             self._context.inputs.hide(planned.secrets)
+            if withdrawn := self.state_only.withdraw(planned.errors, self._seeds):
+                self._seeds = {address: seed for address, seed in self._seeds.items() if address not in withdrawn}
+                planned = self._evaluate(self.seeds, targets)
+                continue
             self._confirm(planned)
             self.absorb(each for address, each in planned.instances.items() if address not in self._seeds)
             new = self._without_rivals(self._ready())
@@ -457,6 +469,7 @@ class Evaluation:
             elif self._heir and (heir := self._heir(instance, search)):
                 found[address] = Seed(instance, instance.attributes | heir.attributes)
                 self.inherited[address] = heir
+        found = self.state_only.completing(found, self._seeds)
         blocks = {seed.instance.block for seed in found.values()}
         return {a: seed for a, seed in found.items() if not self._waits(seed.instance, blocks)} or found
 
@@ -469,6 +482,16 @@ class Evaluation:
                 self.matches[address], ready[address] = rivals[address].pop(best), seeds[address][best]
                 self.spare += rivals[address]
         return ready
+
+    def _read_with(self, values: StateOnly, targets: Collection[str]) -> list[tuple[Instance, Values | None]]:
+        other = Evaluation(self._context, self.checkout, lambda instance, search: None, self._owners)
+        other.state_only = values
+        other.run(targets)
+        planned = self.checkout.evaluate(other.seeds, targets, probing=False) if other.matches else None
+        if planned and planned.errors:
+            raise Failure(*planned.errors)
+        real = {address: each.before for address, each in planned.instances.items()} if planned else {}
+        return [(instance, real.get(address)) for address, instance in other.instances.items()]
 
     def _waiting_for(self, addresses: Iterable[str]) -> set[str]:
         blocks = {self.instances[address].block for address in addresses}

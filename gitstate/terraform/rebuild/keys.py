@@ -12,16 +12,11 @@ from gitstate.config.terraform.code import LOOPS, Code
 from gitstate.live.client import implements
 from gitstate.sdk import UNKNOWN, Provider, TerraformProvider, TerraformTemplate, TerraformType, Values, is_known
 from gitstate.terraform.process.plan_json import Instance, dig, known
+from gitstate.terraform.rebuild.state_only.kinds import is_state_only
+from gitstate.terraform.rebuild.state_only.sources import behind
 from gitstate.terraform.rebuild.templates import required_by, template_of
 
 _IMPURE = frozenset({"timestamp", "plantimestamp", "uuid", "bcrypt"})
-_REMEDIES = {
-    "random_": "Write its value into the code, or pass a secret as a variable, and remove the resource.",
-    "time_": "Write its value into the code, and remove the resource.",
-    "tls_": "Make it once, pass it as a variable, and remove the resource.",
-    "null_resource": "Run its commands in a step of their own, and remove the resource.",
-    "terraform_data": "Use a local value, or run its commands in a step of their own, and remove the resource.",
-}
 
 
 class InstanceError(Exception):
@@ -118,10 +113,8 @@ class KeyRules:
 
     def of(self, instance: Instance, keys: Mapping[str, str | Values]) -> KeyRule:
         # Even with an entry under `keys`: their reads only echo the state, so each would seem to exist, empty.
-        if remedy := next((text for start, text in _REMEDIES.items() if instance.type.startswith(start)), None):
-            raise InstanceError(
-                "state_only", f"{instance.type} exists only in a state, so it can't be rebuilt.", remedy
-            )
+        if is_state_only(instance.type):
+            return KeyRule()
         rule = self.named(instance.type, keys)
         if rule and (self.table_of(instance) or not rule.row):
             return rule
@@ -233,4 +226,4 @@ def deciding_sources(code: Code, rules: KeyRules, block: str, provider: str) -> 
         found = {name for name in found if code.definitions[name].block.arguments.get("sensitive") != "true"}
     if provider in code.definitions:
         found |= code.sources(provider, rules.deciding(""))
-    return found | code.sources(block, LOOPS)
+    return behind(code, found | code.sources(block, LOOPS))

@@ -26,6 +26,7 @@ from gitstate.terraform.rebuild.evaluation import Evaluation, Match, RunContext
 from gitstate.terraform.rebuild.keys import KeyRules, deciding_sources
 from gitstate.terraform.rebuild.renames import Move, moves_in, new_addresses
 from gitstate.terraform.rebuild.search import Search
+from gitstate.terraform.rebuild.state_only.fingerprint import fingerprint
 from gitstate.terraform.rebuild.unreviewed import code_run_by_planning
 
 
@@ -55,6 +56,7 @@ class PastObjects:
         """`doubted` are the head's blocks whose objects are ours only if they are as some commit declared them."""
         self.objects: dict[str, list[PastMatch]] = defaultdict(list)  # by identity, newest first
         self.addresses: set[str] = set()
+        self.evaluations: list[Evaluation] = []
         self._context, self._head, self._repository = context, head, project.repository
         self._record = project.record
         self._as_at_head: dict[str, set[str | None]] = defaultdict(set)  # by member, the commits on record
@@ -76,7 +78,7 @@ class PastObjects:
 
     def standing(self, match: Match, *, has_our_parent: bool, is_as_declared: bool) -> Standing:
         """Of an object with no mark, which the head or an earlier commit means."""
-        evidence = Evidence(has_our_parent, self._declaring(match), lambda: is_as_declared, self._is_first_run)
+        evidence = Evidence(has_our_parent, self._declaring(match), lambda: is_as_declared, self.is_first_run)
         return standing_of(evidence, self._record)
 
     def was_attempted(self, match: Match) -> bool:
@@ -94,7 +96,7 @@ class PastObjects:
         return {match.identity: match for match in self._head.matches.values()}
 
     @cached_property
-    def _is_first_run(self) -> bool:
+    def is_first_run(self) -> bool:
         """Whether the head has objects that would carry our mark, and none does."""
         head, context = self._head, self._context
         matches = [*head.matches.values(), *(old.match for olds in self.objects.values() for old in olds)]
@@ -161,6 +163,7 @@ class PastObjects:
             evaluation = Evaluation(
                 context, checkout, lambda instance, search: self._heir(evaluation, instance, search)
             )
+            evaluation.state_only.reads_back = is_applied
             try:
                 checkout.prepare(any_version=True)
                 evaluation.run({target_for(name) for name in doubtful}, self._is_forgotten)
@@ -190,6 +193,7 @@ class PastObjects:
     def _take(self, evaluation: Evaluation, snapshot: Snapshot, recent: bool, is_applied: bool) -> None:
         later = tuple(without_inherited(self._later, snapshot.predating))
         self.addresses |= evaluation.instances.keys()
+        self.evaluations.append(evaluation)
         for match in (*evaluation.matches.values(), *evaluation.spare):
             unbroken = self._is_unbroken(match.instance)
             old = PastMatch(match, later, recent, is_applied, unbroken, snapshot.applied_elsewhere)
@@ -228,8 +232,12 @@ class PastObjects:
         return policies[:1] == ["forget"]
 
     def _signatures(self, tree: Tree, naming: bool) -> dict[str, str]:
-        assert tree.terraform
-        return signatures(tree.terraform.code, self._context.rules if naming else None, tree.owner)
+        return tree_signatures(tree, self._context.rules if naming else None)
+
+
+def tree_signatures(tree: Tree, rules: KeyRules | None) -> dict[str, str]:
+    assert tree.terraform
+    return signatures(tree.terraform.code, rules, " ".join(tree.owners))
 
 
 def _except(signatures: Mapping[str, str], blocks: Collection[str]) -> set[str]:
@@ -257,7 +265,8 @@ def signatures(code: Code, rules: KeyRules | None, given: str) -> dict[str, str]
         return frozenset(name.partition(".")[0] for name in rules.deciding(type))
 
     identifiers = rules.identifiers if rules else ()
-    return {name: f"{given} {code.signature(name, identifying, identifiers)}" for name in members(code)}
+    own = {name: code.signature(name, identifying, identifiers) for name in members(code)}
+    return {name: f"{given} {signature} {fingerprint(code, name)}" for name, signature in own.items()}
 
 
 def removals(tree: Tree) -> dict[str, Removal]:

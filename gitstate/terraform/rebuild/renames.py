@@ -66,7 +66,7 @@ def _moved(address: str, moves: Sequence[Move]) -> Iterator[Steps]:
     """Each address that a chain of blocks takes it to."""
     steps: Steps | None = steps_of(address)
     for _ in moves:  # Terraform refuses a cycle, but the blocks of several commits may make one
-        steps = next(filter(None, (_after(steps or (), move) for move in moves)), None)
+        steps = next(filter(None, (after_move(steps or (), move) for move in moves)), None)
         if steps is None:
             return
         yield steps
@@ -94,7 +94,7 @@ def _renamed(old: Mapping[str, Instance], new: Iterable[Instance]) -> Pairs:
     return pairs
 
 
-def _after(steps: Steps, move: Move) -> Steps | None:
+def after_move(steps: Steps, move: Move) -> Steps | None:
     """Where neither end has a key, all the instances move, and keep theirs."""
     start, end = len(move.within), len(move.within) + len(move.origin)
     if len(steps) < end or tuple(step.name for step in steps[:start]) != move.within:
