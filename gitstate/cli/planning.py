@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from gitstate.sdk import Runtime
 
 
-def request_for(span: Range, parameters: dict[str, str], exclude: list[str] | None, **more: Any) -> Request:
+def request_for(span: Range, parameters: dict[str, str], exclude: list[str] | None = None, **more: Any) -> Request:
     from gitstate.plan.request import Request
     from gitstate.values.inputs import Inputs
 
