@@ -11,6 +11,7 @@ from gitstate.diagnostics import Diagnostic, Failure, warning
 from gitstate.history.ranges import current_commit, deepen
 from gitstate.history.repository import Repository
 from gitstate.history.stores import CommitStore
+from gitstate.project.adoption import store_at
 from gitstate.project.headers import choose_environment, header_at, headers
 from gitstate.project.project import Project
 
@@ -35,7 +36,7 @@ def applied_project(repository: Repository, environment: str | None) -> tuple[Pr
     if record.applied is None:
         message = f"No applied commit is on record for {lock.owner}, so this compares with HEAD."
         return Project.at(repository, head, name), [*notes, warning("no_bookmark", message)]
-    store = CommitStore(repository, record.applied)
+    store = store_at(repository, record.applied, record.adoption, CommitStore(repository, head))
     folders = [folder for folder, then in headers(store) if then and then.project == header.project]
     place = repository.at(folders[0]) if folders else repository
     with suppress(Failure):

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field, replace
 from gitstate.diagnostics import Failure, error
 from gitstate.history.ranges import SHA
 from gitstate.history.refs import BOOKMARKS, KEPT, RUNS, LocalRefs, Refs
+from gitstate.project.record import Adoption
 
 FORMAT_VERSION = 1
 
@@ -30,6 +31,7 @@ class StoredRecord:
     previous: str | None = None  # the applied commit before this one, which vouches for what was just handed over
     seen: frozenset[str] = frozenset()  # what other remotes' records named when a run last finished
     replacing: str | None = None  # if the last run had --replace, the time at which that was asked for
+    adoption: Adoption | None = None
 
     @classmethod
     def read(cls, refs: Refs, owner: str) -> StoredRecord:
@@ -74,6 +76,8 @@ class StoredRecord:
             content["seen"] = tuple(sorted(self.seen))
         if self.replacing:
             content["replacing"] = self.replacing
+        if self.adoption:
+            content["adopted"], content["adopted_with"] = self.adoption
         text = json.dumps({"format_version": FORMAT_VERSION, **content, "scopes": self.scopes}, sort_keys=True)
         if self.at and self.refs.repository.message(self.at).strip() == text:
             return self
@@ -124,9 +128,12 @@ def _parsed(blank: StoredRecord, text: str) -> StoredRecord:
         data = json.loads(text)
         applied, attempted, previous = data["applied"], tuple(data["attempted"]), data.get("previous")
         scopes = {name: {kind: str(scope) for kind, scope in each.items()} for name, each in data["scopes"].items()}
-        commits = (*attempted, *(each for each in (applied, previous) if each is not None))
+        adopted = data.get("adopted")
+        commits = (*attempted, *(each for each in (applied, previous, adopted) if each is not None))
         if data["format_version"] == FORMAT_VERSION and all(map(SHA.fullmatch, commits)):
             stored = replace(blank, bookmark=data["bookmark"], applied=applied, attempted=attempted, scopes=scopes)
+            if adopted:
+                stored = replace(stored, adoption=Adoption(adopted, tuple(map(str, data["adopted_with"]))))
             unproven, seen = (frozenset(data.get(name, ())) for name in ("unproven", "seen"))
             return replace(stored, unproven=unproven, previous=previous, seen=seen, replacing=data.get("replacing"))
     except (ValueError, TypeError, KeyError, AttributeError, RecursionError):

@@ -11,7 +11,7 @@ from gitstate.coordination.locks import Lock, lock_beside
 from gitstate.coordination.record import Scopes, StoredRecord, erase
 from gitstate.diagnostics import Diagnostic, Failure, error, warning
 from gitstate.history.refs import KEPT, LocalRefs, Refs, RemoteRefs
-from gitstate.project.record import OtherOwner, Record, flagged
+from gitstate.project.record import Adoption, OtherOwner, Record, flagged
 
 _MOST_ATTEMPTED = 100  # beyond it, a commit is left out if a later one has it in its history
 
@@ -62,7 +62,13 @@ class Records:
             lambda: self._other_owners,
             own.at or own.bookmark,
             own.replacing,
+            self._adoption,
         )
+
+    @property
+    def _adoption(self) -> Adoption | None:
+        adoption = next((each.adoption for each in (self._own, *self._others) if each and each.adoption), None)
+        return adoption if adoption and self._refs and self._refs.repository.commit(adoption.commit) else None
 
     @property
     def ours(self) -> list[Refs]:
@@ -93,6 +99,16 @@ class Records:
         self._own = replace(own, attempted=tuple(attempted), scopes={**own.scopes, **scopes}).written()
         self._keep(self._own)
 
+    def adopt(self, adoption: Adoption, scopes: Scopes) -> None:
+        """Its commit counts as applied. What our own earlier runs left is still to be seen to."""
+        if (own := self._own) is None:
+            return
+        done = adoption.commit, own.adoption and own.adoption.commit
+        attempted = tuple(commit for commit in own.commits if commit not in done)
+        own = replace(own, adoption=adoption, applied=adoption.commit, attempted=attempted, scopes=scopes)
+        self._own = replace(own, unproven=own.unproven - {adoption.commit}).written()
+        self._keep(self._own)
+
     def complete(
         self, commit: str | None, scopes: Scopes, unproven: bool, replacing: str | None = None
     ) -> list[Diagnostic]:
@@ -108,7 +124,7 @@ class Records:
             if commit:
                 seen = {each for other in self._others if other.refs not in self.ours for each in other.commits}
                 own = replace(own, seen=frozenset(seen.union(own.seen if self.warnings else ())))
-                own = self._own = own.completed(commit, scopes).written()
+                own = self._own = replace(own, adoption=self._adoption).completed(commit, scopes).written()
             # What the others name has been seen to. Another remote is not ours to write, so `seen` says that of it.
             done = [each for each in self._others if each.refs in self.ours]
             for each in done if commit else [own, *done]:

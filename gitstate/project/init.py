@@ -19,14 +19,22 @@ def write_starter(
     path = folder / CONFIG_NAME
     if path.exists():
         raise Failure(error("exists", f"{path} is already there, and is left as it is."))
-    from_folder = re.sub(r"[^a-z0-9_-]+", "-", folder.resolve().name.lower()).strip("_-") or "main"
-    lines = ["version: 1", f"project: {json.dumps(checked_name(project or from_folder, 'a project'))}"]
-    if environment:
-        lines += ["environments:", f"  {checked_name(environment, 'an environment')}: {{}}"]
+    lines = header_lines(project or name_from(folder.resolve().name), environment)
     lines += _provider_lines(provider, settings, runtime)
     folder.mkdir(parents=True, exist_ok=True)
     path.write_text("\n".join([*lines, ""]), encoding="utf-8")
     return path
+
+
+def name_from(folder: str) -> str:
+    return re.sub(r"[^a-z0-9_-]+", "-", folder.lower()).strip("_-") or "main"
+
+
+def header_lines(project: str, environment: str | None) -> list[str]:
+    lines = ["version: 1", f"project: {json.dumps(checked_name(project, 'a project'))}"]
+    if environment:
+        lines += ["environments:", f"  {checked_name(environment, 'an environment')}: {{}}"]
+    return lines
 
 
 def _provider_lines(provider_name: str | None, given: Values, runtime: Runtime) -> list[str]:

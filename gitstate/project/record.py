@@ -17,6 +17,13 @@ class OtherOwner(NamedTuple):
     scopes: Collection[str]  # empty if they are unknown
 
 
+class Adoption(NamedTuple):
+    """Where `tf adopt` took over from a state. What older commits declared was that state's affair."""
+
+    commit: str
+    files: tuple[str, ...]  # that belong with the commit, and that a later one brings
+
+
 @dataclass(frozen=True)
 class Record:
     applied: str | None = None  # the last commit that was applied in full
@@ -28,6 +35,7 @@ class Record:
     others: Callable[[], Sequence[OtherOwner]] = field(default=tuple, compare=False)  # reads refs, once
     stamp: str | None = None  # differs once a run has begun to write
     replacing: str | None = None  # if the last run had --replace, the time at which that was asked for
+    adoption: Adoption | None = None
 
     @property
     def commits(self) -> tuple[str, ...]:

@@ -22,7 +22,7 @@ from gitstate.history.files import FileError, Files, Store
 from gitstate.history.lookback import LookBack
 from gitstate.history.ranges import Range
 from gitstate.history.repository import GitError
-from gitstate.history.stores import CommitStore
+from gitstate.project.adoption import is_before_adoption, store_at
 from gitstate.project.headers import config_path
 from gitstate.project.project import Project
 from gitstate.project.record import Record
@@ -166,10 +166,11 @@ class _Reader:
 
     def _version_at(self, commit: str) -> _Loaded:
         if commit not in self._versions:
-            store = CommitStore(self._project.repository, commit)
+            repository, record = self._project.repository, self._project.record
+            store = store_at(repository, commit, record.adoption, self._project.own_store)
             files, version = Files(store), _Loaded()
             try:
-                for name, environment in self._owners:
+                for name, environment in () if is_before_adoption(repository, commit, record) else self._owners:
                     if (folder := self._follow(store, name)) is None:
                         version.watched.add(f":(top,glob)**/{CONFIG_NAME}")
                     else:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import replace
 
@@ -48,7 +48,9 @@ _MOST_PLANS = 12
 
 
 @contextmanager
-def planner_for(project: Project, request: Request, runtime: Runtime) -> Iterator[Planner]:
+def planner_for(
+    project: Project, request: Request, runtime: Runtime, finding: Callable[[KeyRules, Runtime], Finder] = Finder
+) -> Iterator[Planner]:
     """Whatever stops it, no secret is in the message, and nothing stays on disk."""
     tree = project.tree
     if not tree.terraform:
@@ -61,7 +63,7 @@ def planner_for(project: Project, request: Request, runtime: Runtime) -> Iterato
     request.inputs.hide(list(program.secret_variables(tree.terraform.code)))
     with scratch() as place:
         toolchain = Toolchain(project.repository, place, binary, rules.tables, runtime.parallelism)
-        finder = Finder(rules, runtime)
+        finder = finding(rules, runtime)
         variables = Variables(finder.connections, request.inputs, project)
         data = DataBlocks(project, request, finder.connections)
         is_unfinished = bool(project.record.attempted) or not project.record.exists

@@ -9,6 +9,7 @@ import threading
 import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -17,11 +18,13 @@ from gitstate.apply.executor import Outcome, Status
 from gitstate.apply.run import Result, Run
 from gitstate.changes.model import Change, Plan, Step
 from gitstate.coordination.scopes import Route
-from gitstate.diagnostics import Diagnostic, Finding, Refused, error, errors_in
+from gitstate.diagnostics import Diagnostic, Failure, Finding, Refused, error, errors_in
+from gitstate.project.adoption import lacking_files
 from gitstate.safety.findings.ownership import ChangedSincePlan
 from gitstate.safety.findings.runs import ChangeFailed
 from gitstate.sdk import ProviderError, ResourceType, Stopped
 from gitstate.terraform.created import Created
+from gitstate.terraform.guards.unadopted import unadopted
 from gitstate.terraform.last_check import changed_since_plan
 from gitstate.terraform.marks import Marks, handle_for
 from gitstate.terraform.outputs.publishing import Publisher
@@ -53,9 +56,12 @@ class TerraformRun(Run):
             return result
 
     def _make_plan(self) -> Plan:
+        if lacking := list(lacking_files(self._project)):
+            raise Failure(*lacking)
         self._planner = self._checkouts.enter_context(planner_for(self._project, self._request, self._runtime))
-        self._terraform_plan = self._planner.plan(self._project.record.applied)
-        plan, request = self._terraform_plan, self._request
+        plan, request = self._planner.plan(self._project.record.applied), self._request
+        doubles = unadopted(self._planner.items, self._planner.head, self._project, self._planner.context)
+        self._terraform_plan = plan = replace(plan, diagnostics=(*plan.diagnostics, *doubles))
         if not (plan.refused or request.dry_run or request.exclude):
             self._publisher = Publisher.of(self._planner.context.toolchain, self._project.tree)
         return self._terraform_plan

@@ -88,6 +88,8 @@ class Checkout:
 
     def prepare(self, any_version: bool = False) -> None:
         """`any_version` is for code that is only read, and may be from before an upgrade of the program."""
+        if self._top.exists():
+            return
         export(self._toolchain.repository, self.tree.commit, self._top)
         for path in (self._folder / ".terraform", *self._folder.glob("terraform.tfstate*")):
             shutil.rmtree(path) if path.is_dir() and not path.is_symlink() else path.unlink(missing_ok=True)
@@ -176,6 +178,10 @@ class Checkout:
         finally:
             self._cut(imports=True)
 
+    def plan_with(self, state: bytes) -> ShownPlan:
+        """Plain Terraform's own, with a copy of a real state."""
+        return self._plan(state, [])
+
     @contextmanager
     def _having(self, files: Mapping[Path, bytes]) -> Iterator[None]:
         if outside := [path for path in files if not path.is_relative_to(self._top)]:
@@ -229,10 +235,10 @@ class Checkout:
         found = [program.diagnostic_of(each, self.tree) for each in said if each["severity"] == "error"]
         return [each for each in found if each.location and not each.message.startswith("Module ")]
 
-    def _plan(self, seeds: Sequence[Seed], options: list[str]) -> ShownPlan:
-        _write(self._state_file, state_text(seeds).encode())
+    def _plan(self, seeds: Sequence[Seed] | bytes, options: list[str]) -> ShownPlan:
+        _write(self._state_file, seeds if isinstance(seeds, bytes) else state_text(seeds).encode())
         self._plan_file.unlink(missing_ok=True)
-        self._seeded_types = {seed.instance.type for seed in seeds}
+        self._seeded_types = {seed.instance.type for seed in seeds if isinstance(seed, Seed)}
         fixed = ["-json", "-lock=false", f"-parallelism={self._toolchain.parallelism}", f"-out={self._plan_file}"]
         status, output = self._output("plan", *fixed, *options)
         said = [event["diagnostic"] for event in program.events(output.splitlines()) if "diagnostic" in event]

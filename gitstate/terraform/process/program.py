@@ -60,16 +60,6 @@ def environment(temporary: Path) -> dict[str, str]:
     return kept | quiet | {"TMPDIR": str(temporary)}
 
 
-def pulled_state(program: str, folder: Path) -> bytes:
-    done = subprocess.run(
-        [program, "state", "pull", "-no-color"], cwd=folder, stdin=subprocess.DEVNULL, capture_output=True
-    )
-    if done.returncode:
-        message = f"`{Path(program).name} state pull` failed.\n{done.stderr.decode(errors='replace').strip()}"
-        raise Failure(error("no_state", message, "Run its `init` here first, or name a file that holds the state."))
-    return done.stdout
-
-
 def secret_variables(code: Code) -> Iterator[str]:
     for name, each in code.named("variable").items():
         if each.block.is_secret:

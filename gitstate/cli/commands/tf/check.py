@@ -26,26 +26,32 @@ from gitstate.cli.printing import print_json
 from gitstate.report.problems import problem_lines, problem_record
 from gitstate.report.style import emit
 
+StateFile = Annotated[
+    Path | None, typer.Argument(metavar="[FILE]", help="The real state. By default, the one that this folder has.")
+]
+NewName = Annotated[
+    str | None, typer.Option("--project", metavar="NAME", help="For a new gitstate.yaml. By default, from the path.")
+]
+
 
 def check(
-    file: Annotated[
-        Path | None, typer.Argument(metavar="[FILE]", help="The real state. By default, what `state pull` gives here.")
-    ] = None,
+    file: StateFile = None,
     directory: Directory = HERE,
     environment: Environment = None,
+    name: NewName = None,
     output: OutputFormat = Format.text,
     parallelism: Parallelism = PARALLELISM,
 ) -> Ending:
     """Compare the real state with the one that the working tree rebuilds, and change nothing."""
     from gitstate.history.ranges import Range
-    from gitstate.project.project import Project
     from gitstate.report.findings import worded
     from gitstate.report.terraform import check_lines
     from gitstate.terraform.adopt.check import check as compare
+    from gitstate.terraform.adopt.newcomer import newcomer
 
     with repository_at(directory) as repository:
-        project, request = Project.at(repository, None, environment), request_for(Range(None, None), {}, None)
-        found = compare(project, request, runtime_with(parallelism), file.read_bytes() if file else None)
+        new, request = newcomer(repository, name, environment, file), request_for(Range(None, None), {}, None)
+        found = compare(new.project, request, runtime_with(parallelism), new.state)
     diagnostics = worded(found.diagnostics)
     if output is Format.json:
         fields = {
