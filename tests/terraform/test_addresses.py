@@ -1,5 +1,7 @@
 """Code with no mark and no keys: its objects are found by their addresses."""
 
+import json
+
 import pytest
 
 from tests.support.terraform.tofu import provider_block
@@ -147,7 +149,12 @@ def test_a_key_that_a_second_instance_gets_stays_with_the_first(project, warm, a
 
 @pytest.mark.long
 def test_generated_names_are_found_again_in_each_environment(project, warm, aws):
-    trust = 'jsonencode({ Version = "2012-10-17", Statement = [{ Effect = "Allow", Action = "sts:AssumeRole", Principal = { Service = "ec2.amazonaws.com" } }] })'  # noqa: E501
+    may = {"Effect": "Allow", "Action": "sts:AssumeRole", "Principal": {"Service": "ec2.amazonaws.com"}}
+    role = [
+        f"assume_role_policy = jsonencode({json.dumps({'Statement': [may]})})",
+        "name_prefix = substr(aws_sqs_queue.jobs.name, 0, 20)",
+    ]
+    copied_by_moto = "lifecycle { ignore_changes = [tag_specifications] }"
     group = [
         "min_size = 0",
         "max_size = 0",
@@ -165,7 +172,7 @@ def test_generated_names_are_found_again_in_each_environment(project, warm, aws)
             "bucket = aws_s3_bucket.files.id",
             'versioning_configuration { status = "Enabled" }',
         ),
-        resource("aws_iam_role", "worker", f"assume_role_policy = {trust}", name_prefix="${aws_sqs_queue.jobs.name}"),
+        resource("aws_iam_role", "worker", *role),
         resource("aws_kms_key", "data"),
         resource("aws_vpc", "main", cidr_block="10.0.0.0/16"),
         resource(
@@ -176,12 +183,19 @@ def test_generated_names_are_found_again_in_each_environment(project, warm, aws)
             cidr_block="10.0.0.0/24",
         ),
         resource("aws_internet_gateway", "late", 'tags = { Name = "of ${aws_vpc.main.id}" }'),
-        resource("aws_launch_template", "web", name_prefix="web-", image_id="ami-12c6146b", instance_type="t3.micro"),
+        resource(
+            "aws_launch_template",
+            "web",
+            copied_by_moto,
+            name_prefix="web-",
+            image_id="ami-12c6146b",
+            instance_type="t3.micro",
+        ),
         resource("aws_autoscaling_group", "web", *group, name_prefix="web-"),
     ]
     commit(
         project,
-        "".join(code).replace('"${aws_sqs_queue.jobs.name}"', "substr(aws_sqs_queue.jobs.name, 0, 20)"),
+        "".join(code),
         "environments: {prod: {}, test: {}}\n",
     )
     assert actions(apply(project, "--env", "prod")) == ["create"] * len(code)
