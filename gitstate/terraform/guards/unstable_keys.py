@@ -12,6 +12,7 @@ from gitstate.graphs import reachable
 from gitstate.terraform.process.plan_json import Instance
 from gitstate.terraform.rebuild.evaluation import Evaluation
 from gitstate.terraform.rebuild.keys import InstanceError, KeyRules, deciding_sources
+from gitstate.terraform.rebuild.outside_ids import ids_from_outside
 from gitstate.terraform.rebuild.search import Search
 from gitstate.values.inputs import texts
 
@@ -34,6 +35,11 @@ def keys_from_outside(head: Evaluation, rules: KeyRules) -> Iterator[Diagnostic]
             near = code.sources(instance.block, frozenset(search.naming))
             near |= code.sources(provider, None) if provider in code.definitions else set()
             reached |= {name for name in near & values.keys() if _shows(search, values[name])}
+        search = head.searches.get(address)
+        if search and search.by == "address" and (ids := ids_from_outside(instance.block, search.rule, head.checkout)):
+            others = code.sources(instance.block, own[1] - ids).union(*(code.sources(*each) for each in borrowed))
+            others |= code.sources(provider, None) if provider in code.definitions else set()
+            reached -= values.keys() & code.sources(instance.block, ids) - others
         for name in sorted(reached & values.keys()):
             remedy = "Put it in a file under `var_files`, or keep it out of the value that the key or loop is from."
             refused[f"TF_VAR_{names[name]}"] = instance, remedy

@@ -36,6 +36,7 @@ from gitstate.terraform.rebuild.keys import (
     prefix_of,
 )
 from gitstate.terraform.rebuild.made_up_names import Lookalikes, made_up_by
+from gitstate.terraform.rebuild.outside_ids import ids_from_outside
 from gitstate.terraform.rebuild.picking import candidates, sharing_a_key
 from gitstate.terraform.rebuild.search import Finder, Search
 from gitstate.terraform.rebuild.state_only.kinds import is_state_only
@@ -279,6 +280,8 @@ class Evaluation:
         rule = self.rule_of(instance)
         table = self._context.rules.table_of(instance)
         by_address = rule.by_address if table and table.address_mark else None
+        if by_address and ids_from_outside(instance.block, rule, self.checkout):
+            return self._by_address(instance, by_address)
         try:
             if (naming := naming_of(instance, rule, self.code, self.checkout.unknown)) is not None:
                 search = self._by_key(instance, rule, naming)
