@@ -13,6 +13,7 @@ from gitstate.config.tree import CONFIG_NAME
 
 Scope = Literal["all", "environment", "block", "object", "removed"]
 
+_CODE = (".tf", ".tofu", ".tfvars", ".tf.json", ".tofu.json")
 _OPTIONS = ("deletion", "gitstate/deletion", "prevent_destroy")
 _SPARING = ("keep", "protect", "forget")
 _DELETING = frozenset({"force", "if_empty"})
@@ -28,7 +29,7 @@ class Caution(NamedTuple):
 
 def cautions_in(path: str, text: str) -> Iterator[tuple[Caution, int]]:
     """Each with its line."""
-    is_code, is_root = path.endswith((".tf", ".tofu", ".tfvars")), path.rpartition("/")[2] == CONFIG_NAME
+    is_code, is_root = path.endswith(_CODE), path.rpartition("/")[2] == CONFIG_NAME
     for statements in documents_in(text):
         is_config = is_code or is_root or any(not each.above and each.words[0] in ROOT_FIELDS for each in statements)
         names = () if is_config else {each.words[-1] for each in statements if each.words[0] == "name"}
@@ -46,9 +47,9 @@ def cautions_in(path: str, text: str) -> Iterator[tuple[Caution, int]]:
 
 def _place(above: tuple[Words, ...]) -> tuple[Scope, str]:
     match above:
-        case (("resource", type, name), *_):
+        case (("resource", type, name), *_) | (("resource",), (type,), (name,), *_):
             return "block", f"{type}.{name}"
-        case (("module", name), *_):
+        case (("module", name), *_) | (("module",), (name,), *_):
             return "block", f"module.{name}"
         case (("resources" | "modules" | "providers",), (name, *_), *_):
             return "block", name

@@ -13,6 +13,7 @@ from gitstate.config.expand.includes import Body, Sources
 from gitstate.config.expressions.file_functions import beside
 from gitstate.config.problems import Problems
 from gitstate.config.statements import documents_in
+from gitstate.config.terraform.syntax import Malformed
 from gitstate.config.tree import ProviderConfig, Tree
 from gitstate.config.yaml.document import decoded
 from gitstate.history.files import Files
@@ -22,6 +23,7 @@ _INSTANCE = re.compile(r'\["(?:[^"\\]|\\.)*"\]|\[[^\]]*\]')
 _HEADING = re.compile(
     r"""(?:resources|modules)["']? *:|^[ \t\ufeff]*(?:resource|module)[ \t]+["\w].*\{""", re.MULTILINE
 )
+_JSON_HEADING = re.compile(rb'"(?:resource|module)"\s*:')
 
 
 class Written(NamedTuple):
@@ -81,7 +83,9 @@ class Outline:
         if config := like.reader:
             items = config.provider.declared(config.settings, _OneFile(like.file, data))
             yield from (f"{config.name}[{item.name}]" for item in items if isinstance(item, Declared))
-        elif _HEADING.search(text := decoded(data)):  # most files of a repository have none
+        elif self._code and _JSON_HEADING.search(data):
+            yield from _names_in_json(data)
+        if not like.reader and _HEADING.search(text := decoded(data)):  # most files of a repository have none
             for above, words, _ in chain.from_iterable(documents_in(text)):
                 match above, words:
                     case (), ("resource", type, name):
@@ -90,6 +94,15 @@ class Outline:
                         yield f"module.{name}"
                     case (("resources" | "modules",), (name, *_)), ("type" | "source" | "<<", *_):
                         yield name
+
+
+def _names_in_json(data: bytes) -> Iterator[str]:
+    from gitstate.config.terraform import hcl_json
+
+    with suppress(Malformed):
+        file = hcl_json.parse(data)
+        yield from (".".join(block.labels) for block in file.nested("resource"))
+        yield from (f"module.{block.labels[0]}" for block in file.nested("module"))
 
 
 def block_of(address: str) -> str:

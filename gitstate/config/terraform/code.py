@@ -195,6 +195,7 @@ class Code(Modules):
         if view not in self._digests:
             name, block = view[0], self.definitions[view[0]].block
             texts = [*block.texts(self._counting(*view)), *(given.expression.text for given in self._given(name))]
+            texts += self.pins_within(name) if name in self.closed else []
             if any(each.expression.reads("path") for each in self._written(*view)):
                 texts += [self.folder, self.definitions[name].module.folder]  # a name may be made of a folder's
             self._digests[view] = _digest([name, texts, self._files_digest(view)])

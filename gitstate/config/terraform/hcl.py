@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
@@ -12,12 +13,24 @@ import tree_sitter_hcl
 from tree_sitter import Language, Node, Parser
 
 from gitstate.config.terraform.grammar_gaps import spellings
-from gitstate.config.terraform.syntax import Block, Expression, Malformed, Reference, Template, TooDeep
+from gitstate.config.terraform.syntax import (
+    Block,
+    Expression,
+    Malformed,
+    Reference,
+    Template,
+    TooDeep,
+    decoded,
+    escaped,
+)
 from gitstate.config.terraform.terms import line_of, read_expression, unquoted
 
 _HCL = Language(tree_sitter_hcl.language())
 _NESTING = 100  # of blocks
 _ADDRESSES = ("depends_on", "provider", "providers")
+_OPENING, _CLOSING = b"x = <<GITSTATE_END\n.", b".\nGITSTATE_END\n"  # inside them, a template is as in JSON
+_CODE_IN_TEXT = re.compile(r"template_(?:interpolation|if_intro|else_intro|if_end|for_start|for_end)")
+_ONE_VALUE = re.compile(r"\$\{~?\s*(.*?)\s*~?\}", re.DOTALL)
 
 
 @lru_cache(maxsize=1024)
@@ -33,6 +46,43 @@ def with_expressions(source: bytes, variables: Mapping[str, str]) -> bytes:
         if name in variables:
             edited[start:end] = variables[name].encode()
     return bytes(edited)
+
+
+@lru_cache(maxsize=4096)
+def expression(text: str) -> Expression:
+    source = f"x = {text}".encode(errors="surrogatepass")
+    written = _filled(Block(""), _root(source), memoryview(source), frozenset(), 0).expressions
+    if list(written) != ["x"]:
+        raise Malformed(1)
+    return written["x"]
+
+
+def from_template(text: str) -> str:
+    """The native expression for a string of a JSON file. Its text gets escapes, and the code in it stays as it is."""
+    if "${" not in text and "%{" not in text:
+        return f'"{escaped(text)}"'
+    source = _OPENING + text.encode(errors="surrogatepass") + _CLOSING
+    parts, position, pending = [], len(_OPENING), [_root(source)]
+    while pending:
+        if _CODE_IN_TEXT.fullmatch((node := pending.pop()).type):
+            start = source.index(b"{", node.start_byte) - 1
+            parts += [escaped(decoded(source[position:start])), decoded(source[start : node.end_byte])]
+            position = node.end_byte
+        else:
+            pending += reversed(node.children)
+    parts.append(escaped(decoded(source[position : -len(_CLOSING)])))
+    if parts[::2] == ["", ""] and (only := _ONE_VALUE.fullmatch(parts[1])):
+        return f"(\n{only[1]}\n)" if "\n" in parts[1] else only[1]
+    return f'"{"".join(parts)}"'
+
+
+def template_with_expressions(text: str, variables: Mapping[str, str]) -> str:
+    """As `with_expressions`, for a string of a JSON file. One that is no template, such as a comment, stays."""
+    if variables and "var" in text:
+        with suppress(Malformed):
+            source = with_expressions(_OPENING + text.encode(errors="surrogatepass") + _CLOSING, variables)
+            return decoded(source[len(_OPENING) : -len(_CLOSING)])
+    return text
 
 
 def _root(source: bytes) -> Node:

@@ -9,9 +9,11 @@ import sys
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any
 
 from gitstate.config.limits import exceeded
+from gitstate.config.terraform.pin_file import PIN_FILE, Pin, pins_in
 from gitstate.config.terraform.syntax import Block, Expression, Malformed, Reference, Template, TooDeep, decoded
 from gitstate.diagnostics import Diagnostic, Location, error
 from gitstate.history.files import FileError, Files
@@ -19,7 +21,8 @@ from gitstate.history.files import FileError, Files
 LOCK_FILE = ".terraform.lock.hcl"
 VALUES_FILE = "gitstate.values.json"
 
-_OVERRIDE = re.compile(r"(?:.*_)?override\.\w+")
+_OVERRIDE = re.compile(r"(?:.*_)?override\.\w+(?:\.json)?")
+_FOR_TOFU = re.compile(r"\.tofu((?:\.json)?)$")
 _ENDINGS = (".tf", ".tofu", ".tf.json", ".tofu.json")
 _LABELS = {"resource": 2, "data": 2, "ephemeral": 2, "variable": 1, "local": 1, "output": 1, "module": 1, "provider": 1}
 _DEEPEST = 32
@@ -35,6 +38,15 @@ class Module:
     call: str | None = None  # the name of the `module` block
     files: dict[str, Block] = field(default_factory=dict)
     names: list[str] = field(default_factory=list)  # of its own definitions
+
+    @cached_property
+    def required(self) -> dict[str, str]:
+        """The sources of the providers that it gives one, by its names for them."""
+        settings = (block for file in self.files.values() for block in file.nested("terraform"))
+        entries = (
+            entry for each in settings for b in each.nested("required_providers") for entry in b.expressions.items()
+        )
+        return {name: text for name, value in entries for each in value.entries("source") if (text := each.literal)}
 
 
 @dataclass(frozen=True)
@@ -80,9 +92,19 @@ class Modules:
         self.lock = decoded(self._content(lock, Location(lock))) if files.exists(lock) else ""
         pins = posixpath.join(folder, VALUES_FILE)
         self.pins = decoded(self._content(pins, self._at(pins), _HCL_BYTES)) if files.exists(pins) else ""
+        self.module_pins = self._read_pins(posixpath.join(folder, PIN_FILE))
+
+    def pins_within(self, call: str) -> list[str]:
+        """All that may count for a closed module: those of its source, and those of calls that can't be seen here."""
+        source, pins = self.definitions[call].block.literal("source"), sorted(self.module_pins.items())
+        return [repr(each) for each in pins if each[1].source == source or each[0] not in self.closed]
 
     def named(self, kind: str) -> dict[str, Definition]:
         return self._by_kind[kind]
+
+    def module(self, call: str) -> Module:
+        """By the name of its call, which is empty for the root."""
+        return next(each for each in self.modules if (each.call or "") == call)
 
     def location(self, name: str) -> Location | None:
         return self.definitions[name].location if name in self.definitions else None
@@ -116,12 +138,10 @@ class Modules:
         except FileError as problem:
             paths = []
             self.problems.append(error("terraform_code", f"{problem}.", location=caller))
-        paths = [p for p in paths if (f"{p[:-3]}.tofu" not in paths if self.is_tofu else ".tofu" not in p[-10:])]
+        own = [path for path in paths if _FOR_TOFU.search(path)]
+        hidden = {_FOR_TOFU.sub(r".tf\1", path) for path in own} if self.is_tofu else set(own)
+        paths = [path for path in paths if path not in hidden]
         for path in sorted(paths, key=lambda path: (bool(_OVERRIDE.fullmatch(posixpath.basename(path))), path)):
-            if path.endswith(".json"):
-                remedy = "Write it in the native syntax."
-                self.problems.append(error("terraform_code", "gitstate can't read JSON code.", remedy, self._at(path)))
-                continue
             module.files[path] = self._parse(path)
             for block in module.files[path].blocks:
                 self._define(block, module, path)
@@ -146,6 +166,8 @@ class Modules:
             alias = block.literal("alias") if block.kind == "provider" else None
             start = {"resource": None, "variable": "var"}.get(block.kind, block.kind)
             name = module.prefix + ".".join(filter(None, [start, *block.labels, alias]))
+            if block.kind == "provider" and module.call:
+                name = f"provider.{module.call}:{name.removeprefix(f'{module.prefix}provider.')}"
             old = self.definitions.get(name)
             new = Definition(block, module, self._at(path, block.line))
             self.definitions[name] = replace(old, block=old.block.overridden(block)) if old else new
@@ -166,17 +188,27 @@ class Modules:
             except (ValueError, AttributeError, RecursionError):
                 self.problems.append(error("terraform_code", "This is not a JSON object.", location=self._at(path)))
 
+    def _read_pins(self, path: str) -> dict[str, Pin]:
+        try:
+            return pins_in(self._content(path, self._at(path), _HCL_BYTES)) if self._files.exists(path) else {}
+        except ValueError as problem:
+            remedy = "Restore it from git, or delete it and run `gitstate tf pin`."
+            self.problems.append(error("terraform_code", f"The pins can't be read: {problem}.", remedy, self._at(path)))
+            return {}
+
     def _parse(self, path: str) -> Block:
-        from gitstate.config.terraform import hcl
+        from gitstate.config.terraform import hcl, hcl_json
 
         try:
-            return hcl.parse(self._content(path, self._at(path), _HCL_BYTES))
+            parse = hcl_json.parse if path.endswith(".json") else hcl.parse
+            return parse(self._content(path, self._at(path), _HCL_BYTES))
         except TooDeep as problem:
             over = exceeded("The nesting of blocks", problem.limit)
             self.problems.append(error(over.code, over.message, over.remedy, self._at(path, problem.line)))
         except Malformed as problem:
             where, remedy = self._at(path, problem.line), "`tofu validate` or `terraform validate` says more."
-            self.problems.append(error("terraform_syntax", "This is not valid HCL.", remedy, where))
+            syntax = "Terraform JSON" if path.endswith(".json") else "HCL"
+            self.problems.append(error("terraform_syntax", f"This is not valid {syntax}.", remedy, where))
         return Block("")
 
     def _content(self, path: str, where: Location, limit: int = sys.maxsize) -> bytes:

@@ -9,6 +9,8 @@ from typing import TypeVar
 
 SPLAT = "*"
 
+_ESCAPES = {point: f"\\u{point:04x}" for point in range(32)} | str.maketrans({'"': '\\"', "\\": "\\\\", "\n": "\\n"})
+
 
 class Malformed(Exception):
     def __init__(self, line: int) -> None:
@@ -99,7 +101,7 @@ class Block:
     expressions: Mapping[str, Expression] = field(default_factory=dict)  # by argument
     blocks: tuple[Block, ...] = ()
     line: int = 1
-    span: tuple[int, int] = (0, 0)  # in bytes
+    span: tuple[int, int] = (0, 0)  # in bytes; for JSON, of its body and in characters
 
     @cached_property
     def arguments(self) -> Mapping[str, str]:
@@ -137,7 +139,8 @@ class Block:
     def providers(self) -> list[str]:
         """The `provider` blocks that it names, such as `aws.west`."""
         chosen = (self.expressions[name] for name in ("provider", "providers") if name in self.expressions)
-        return [".".join(filter(None, each.steps[:2])) for expression in chosen for each in expression.all(Reference)]
+        references = (each for expression in chosen for each in expression.all(Reference))
+        return [".".join(filter(None, each.steps[:2])) for each in references if each.steps[0] != "each"]
 
     def walk(self, names: frozenset[str] | None = None) -> Iterator[tuple[str, Expression]]:
         """Its arguments and those of its nested blocks: all, or those that set some attributes."""
@@ -160,6 +163,16 @@ class Block:
             old = self.nested("lifecycle") if new.kind == "lifecycle" else []
             blocks.append(old[0].overridden(new) if old else new)
         return replace(self, expressions={**self.expressions, **other.expressions}, blocks=tuple(blocks))
+
+
+def quoted(text: str) -> str:
+    """A string that is only this text."""
+    return f'"{escaped(text).replace("${", "$${").replace("%{", "%%{")}"'
+
+
+def escaped(text: str) -> str:
+    """For between the quotes of a template."""
+    return text.translate(_ESCAPES)
 
 
 def decoded(data: bytes | memoryview) -> str:

@@ -40,7 +40,11 @@ def installed_program(module: RootModule, root: Path) -> str:
 
 def _by_files(module: RootModule) -> str | None:
     """Terraform would pass over .tofu files in silence, and take what they declare for removed."""
-    return "tofu" if any(path.endswith(".tofu") for each in module.code.modules for path in each.files) else None
+    return (
+        "tofu"
+        if any(path.endswith((".tofu", ".tofu.json")) for each in module.code.modules for path in each.files)
+        else None
+    )
 
 
 def _find(binary: str | None, folder: Path) -> str:
@@ -79,6 +83,13 @@ def events(lines: Iterable[bytes]) -> Iterator[dict[str, Any]]:
         with suppress(ValueError):
             if isinstance(event := json.loads(line), dict):
                 yield event
+
+
+def failure(program: str, command: str, output: bytes, commit: str | None) -> Diagnostic:
+    text = output.decode(errors="replace")
+    said = "\n".join(filter(None, text[max(text.find("Error: "), 0) :].splitlines()))[:4000]
+    at = f" at {commit[:7]}" if commit else ""
+    return error("terraform_failed", f"`{Path(program).name} {command}` failed{at}.\n{said}".strip())
 
 
 def diagnostic_of(said: dict[str, Any], tree: Tree) -> Diagnostic:

@@ -25,7 +25,10 @@ def code_run_by_planning(code: Code) -> Iterator[tuple[str, str]]:
     for name in code.named("provider"):  # its settings can name a program or a server
         yield name, code.signature(name)
     for name in code.closed:
-        yield name, repr(list(code.definitions[name].block.texts(frozenset({"source", "version"}))))
+        yield (
+            name,
+            repr([*code.definitions[name].block.texts(frozenset({"source", "version"})), *code.pins_within(name)]),
+        )
     scoped = [data for _, check in code.unnamed("check") for data in check.nested("data") if data.labels]
     yield from ((".".join(["data", *b.labels]), repr(list(b.texts()))) for b in scoped if b.labels[0] in _ACTIVE)
     blocks = list(scoped)

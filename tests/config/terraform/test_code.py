@@ -108,7 +108,7 @@ def test_code_is_read_as_people_save_it(project):
         ("terraform: {keys: {aws_iam_group: name}}", {}, "invalid_value"),
         ("terraform: {}\nresources: {a: {type: aws.sns_topic, key: {name: a}}}", {}, "invalid_option"),
         ("terraform:", {"main.tf": None}, "terraform_code"),
-        ("", {"more.tf.json": "{}"}, "terraform_code"),
+        ("", {"more.tf.json": "{,}"}, "terraform_syntax"),
         ("", {"main.tf": 'resource "a" "b" {\n name = "unclosed\n}\n'}, "terraform_syntax"),
         ("", {"main.tf": "<<<<<<< HEAD\n"}, "terraform_syntax"),
     ],
@@ -138,7 +138,7 @@ def test_the_other_commands_know_a_terraform_project(project, aws):
         assert project.run(command, "--yes", "--format", "json", folder="infra", status=1).codes() == [
             "terraform_project"
         ]
-    for command, status in ((["graph"], 0), (["outputs"], 0), (["log", "a"], 1)):
+    for command, status in ((["graph"], 0), (["log", "a"], 1)):
         assert "is a Terraform project" in project.run(*command, folder="infra", status=status).stderr
     assert "infra" not in project.git("for-each-ref", "refs/gitstate")
 
