@@ -22,7 +22,7 @@ _COMMANDS = (
     *("validate", "render", "graph", "types", "schema", "init"),
     *("ci", "tf"),
 )
-_TF_COMMANDS = ("assess", "plan", "apply", "destroy", "state", "check", "adopt")
+_TF_COMMANDS = ("assess", "plan", "apply", "destroy", "state", "check", "adopt", "pin")
 _HELP = {"help_option_names": ["-h", "--help"]}
 
 

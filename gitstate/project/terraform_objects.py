@@ -16,6 +16,7 @@ from weakref import WeakKeyDictionary
 from gitstate.config import Declaration, Producer, ProviderConfig, Ref, Tree, installed_providers, masked, references
 from gitstate.config.expand.terraform_section import fixed_values
 from gitstate.config.terraform.code import Definition
+from gitstate.config.terraform.providers import provider_of
 from gitstate.config.terraform.root_module import RootModule
 from gitstate.config.terraform.written import Written
 from gitstate.config.terraform_outputs import root_module_of
@@ -229,13 +230,10 @@ class _Translation:
         return found
 
     def provider(self, definition: Definition, provider: type[Provider], table: TerraformProvider) -> ProviderConfig:
-        """Inside a module, a provider's name may stand for any of the root's."""
-        name = next(iter(definition.block.providers), table.name)
-        calls = self._code.named("module").items()
-        is_passed = any(
-            definition.module.prefix.startswith(f"{call}.") and each.block.providers for call, each in calls
-        )
-        block = None if is_passed else self._code.definitions.get(f"provider.{name}")
+        labels = definition.block.labels
+        address = definition.module.prefix + ".".join(("data", *labels) if definition.block.kind == "data" else labels)
+        name = provider_of(self._code, address)
+        block = self._code.definitions.get(f"provider.{name}")
         written = (
             (each, self._argument(place, each)) for place in (block, definition) if place for each in table.overrides
         )

@@ -126,7 +126,7 @@ class Planner:
         if problems := list(code.beyond_the_commit(self._project)):
             raise Failure(*problems)
         head.checkout.prepare()
-        if problems := list(code.unpinned_within(head)):
+        if problems := [*code.unpinned_within(head), *head.checkout.on_branches()]:
             raise Failure(*problems)
         head.run()
         if errors_in(self.notes):

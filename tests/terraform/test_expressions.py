@@ -5,7 +5,7 @@ from tests.terraform.estate import commit, plan, problems, resource
 NAMES = {
     "clock": 'formatdate("YYYY", plantimestamp ( ))',
     "folder": "basename(path.cwd)",
-    "absolute": "md5(basename( abspath(path.root)))",
+    "absolute": "md5( abspath(path.root))",
     "random": "uuid ()",
     "prose": 'md5("plantimestamp() in path.cwd or uuid()")',
     "file": 'filemd5("${ path.cwd }/main.tf")',
@@ -19,6 +19,5 @@ def test_a_key_is_refused_for_what_it_calls_and_not_for_what_it_says(project, wa
     assert problems(plan(project, status=1)) == [
         ("key_from_outside", "aws_sns_topic.absolute"),
         ("key_from_outside", "aws_sns_topic.clock"),
-        ("key_from_outside", "aws_sns_topic.folder"),
         ("no_key", "aws_sns_topic.random"),
     ]

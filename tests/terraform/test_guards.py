@@ -38,7 +38,7 @@ def test_all_that_cannot_be_rebuilt_is_refused_together(project, warm, aws, monk
         'variable "site" {}\n' + resource("aws_vpc", "chosen", 'tags = { Name = var.site == "blue" ? "a" : "b" }'),
         'variable "team" {}\n' + resource("aws_vpc", "fixed", 'tags = { Name = "c", Team = var.team }'),
         resource("aws_sns_topic", "dated", name='shop-${formatdate("YYYY", plantimestamp())}'),
-        resource("aws_sns_topic", "here", name="shop-${basename(path.cwd)}"),
+        resource("aws_sns_topic", "here", name="shop-${md5(path.cwd)}"),
         'data "aws_availability_zones" "all" {}\n',
         resource("aws_sns_topic", "zoned", name="shop-${data.aws_availability_zones.all.names[0]}"),
         resource("aws_glacier_vault", "unknown", name="shop"),
@@ -57,7 +57,7 @@ def test_all_that_cannot_be_rebuilt_is_refused_together(project, warm, aws, monk
         ("state_only", "terraform_data.trigger"),
         ("unknown_type", "aws_glacier_vault.unknown"),
     ]
-    assert result.codes("warning") == ["key_from_data"]
+    assert result.codes("warning") == []
     assert all(each["remedy"] and each["line"] for each in result.document["diagnostics"])
     assert aws.writes == [] and project.git("for-each-ref", "refs/gitstate") == ""
 

@@ -32,7 +32,7 @@ def is_terraform(files: Files, folder: str, root: Node) -> bool:
     written = root.value or ()
     if "terraform" in written or any(name in written for name in _NATIVE):
         return "terraform" in written
-    return any(files.glob(folder, pattern) for pattern in ("*.tf", "*.tofu"))
+    return any(files.glob(folder, pattern) for pattern in ("*.tf", "*.tofu", "*.tf.json", "*.tofu.json"))
 
 
 def with_root_module(

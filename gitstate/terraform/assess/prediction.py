@@ -9,10 +9,11 @@ from typing import Any
 from gitstate.config import Tree, references
 from gitstate.config.terraform.code import Code
 from gitstate.config.terraform.modules import Module
+from gitstate.config.terraform.providers import provider_of
 from gitstate.sdk import UNKNOWN, Values
 from gitstate.terraform.assess.evaluate.scopes import Member, Program
 from gitstate.terraform.assess.evaluate.values import Mark, Open, derived, item
-from gitstate.terraform.process.plan_json import Instance
+from gitstate.terraform.process.plan_json import Instance, block_of
 from gitstate.terraform.process.probes import Probed
 from gitstate.terraform.rebuild.keys import KeyRules
 
@@ -73,6 +74,7 @@ class Prediction:
         sensitive = {name: marks for name, value in values.items() if (marks := _sensitive(value))}
         provider = next(iter(block.providers), type.partition("_")[0])
         source = _source(member.definition.module, provider.partition(".")[0])
+        provider = provider_of(self.code, block_of(member.address))
         module = member.scope.prefix.removesuffix(".")
         return Instance(
             member.address, module, type, label, member.index, source, provider, 0, after=after, sensitive=sensitive

@@ -24,7 +24,7 @@ from gitstate.terraform.guards.surprises import check_key
 from gitstate.terraform.inline_parts import parts_and_wholes
 from gitstate.terraform.process.checkout import Checkout
 from gitstate.terraform.process.plan_json import Instance, ShownPlan
-from gitstate.terraform.process.probes import Probed, probed_blocks
+from gitstate.terraform.process.probes import Probes
 from gitstate.terraform.process.state_file import Seed
 from gitstate.terraform.process.variables import Given
 from gitstate.terraform.rebuild.evaluation import Evaluation, RunContext
@@ -110,13 +110,9 @@ class _Unprepared(Checkout):
 
     def __init__(self, tree: Tree, prediction: Prediction, rules: KeyRules, from_environment: Collection[str]) -> None:
         assert tree.terraform
-        self.tree, self.settings, self.code, self._tables = tree, tree.terraform, prediction.code, rules.tables
+        self.tree, self.settings, self.code = tree, tree.terraform, prediction.code
         self.given, self.from_environment = Given(unsteady=dict(_unsteady(tree))), set(from_environment)
-        self.unknown, self.needed = set(), set()
-
-    @property
-    def probed(self) -> list[Probed]:
-        return list(probed_blocks(self.code, self._tables, ()))
+        self.unknown, self.probes = set(), Probes(self.code, rules.tables)
 
 
 def _unsteady(tree: Tree) -> Iterator[tuple[str, str]]:

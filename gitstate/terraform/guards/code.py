@@ -11,7 +11,7 @@ from tempfile import TemporaryDirectory
 
 from gitstate.config import Tree
 from gitstate.config.terraform.modules import VALUES_FILE
-from gitstate.config.terraform.syntax import Block
+from gitstate.config.terraform.pins import unpinned, unpinned_inside
 from gitstate.diagnostics import Diagnostic, error, some, warning
 from gitstate.history.export import export
 from gitstate.history.files import Files, is_lfs_pointer
@@ -19,11 +19,8 @@ from gitstate.project.project import Project
 from gitstate.terraform.guards.unstable_keys import keys_from_outside
 from gitstate.terraform.rebuild.evaluation import Evaluation
 from gitstate.terraform.rebuild.keys import InstanceError, KeyRules
-from gitstate.terraform.rebuild.past import is_within
 from gitstate.values.keys import key_text
 
-_EXACT_VERSION = re.compile(r"=? *v?\d+\.\d+\.\d+\S*")
-_FIXED_SOURCE = re.compile(r"[?&]ref=(?!(?:main|master|develop|trunk|HEAD)(?:&|$))|\.(?:zip|tgz|txz|tar\.\w+)\b")
 _READ_UNASKED = re.compile(r"(?:.*/)?(?:(?:terraform|.*\.auto)\.tfvars|(?:.*_)?override\.(?:tf|tofu))(?:\.json)?")
 
 
@@ -36,12 +33,7 @@ def beyond_the_commit(project: Project) -> Iterator[Diagnostic]:
 def unsettled_code(tree: Tree) -> Iterator[Diagnostic]:
     assert tree.terraform
     code = tree.terraform.code
-    for call in (code.definitions[name] for name in code.closed):
-        if not _is_pinned(call.block):
-            message = f"The module {call.block.labels[0]} is not pinned, so this commit doesn't say what it declares."
-            yield error(
-                "unpinned_module", message, "Give it an exact `version`, or the `?ref=` of a tag.", call.location
-            )
+    yield from unpinned(code)
     is_blind = not tree.terraform.workspaces and tree.environment != "default"
     for user in code.definitions.values() if is_blind else ():
         if any(value.reads(name, "workspace") for _, value in user.block.walk() for name in ("terraform", "tofu")):
@@ -63,21 +55,7 @@ def _not_in_git(project: Project) -> Iterator[Diagnostic]:
 
 
 def unpinned_within(head: Evaluation) -> Iterator[Diagnostic]:
-    """The modules with resources that remote modules call, which show only once those are installed."""
-    committed, resources = head.checkout.settings.code, head.code.named("resource")
-    for name, call in head.code.named("module").items():
-        is_remote = not (call.block.literal("source") or "").startswith(("./", "../"))
-        if is_remote and name not in committed.definitions and not _is_pinned(call.block):
-            outer = next(each for each in committed.closed if is_within(name, each))
-            if any(is_within(each, name) for each in resources):
-                message = f"{outer} doesn't pin {name}, so this commit doesn't say what that declares."
-                remedy = f"Use a version of {outer} that does, or copy it into the repository and pin that call."
-                yield error("unpinned_module", message, remedy, committed.location(outer))
-
-
-def _is_pinned(call: Block) -> bool:
-    version, source = call.literal("version") or "", call.literal("source") or ""
-    return bool(_EXACT_VERSION.fullmatch(version) or _FIXED_SOURCE.search(source))
+    return unpinned_inside(head.checkout.settings.code, head.code)
 
 
 def _lfs_pointers(project: Project, files: Files) -> Iterator[Diagnostic]:

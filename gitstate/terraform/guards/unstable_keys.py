@@ -6,8 +6,9 @@ import os
 from collections.abc import Iterator
 
 from gitstate.config.terraform.code import LOOPS, Code
-from gitstate.config.terraform.syntax import Call, Expression, List, Reference, Template
-from gitstate.diagnostics import Diagnostic, warning
+from gitstate.config.terraform.folders import CLONE_NAME, machine_paths
+from gitstate.config.terraform.syntax import Reference
+from gitstate.diagnostics import Diagnostic
 from gitstate.graphs import reachable
 from gitstate.terraform.process.plan_json import Instance
 from gitstate.terraform.rebuild.evaluation import Evaluation
@@ -16,10 +17,15 @@ from gitstate.terraform.rebuild.outside_ids import ids_from_outside
 from gitstate.terraform.rebuild.search import Search
 from gitstate.values.inputs import texts
 
+# Data sources that only work on their arguments and on files, as functions do.
+_LIKE_FUNCTIONS = frozenset(
+    {"template_file", "template_cloudinit_config", "cloudinit_config", "null_data_source", "archive_file", "local_file"}
+)
+
 
 def keys_from_outside(head: Evaluation, rules: KeyRules) -> Iterator[Diagnostic]:
     """Each cause once, with an instance that it affects."""
-    code, refused, read = head.code, dict[str, tuple[Instance, str]](), dict[str, str]()
+    code, refused = head.code, dict[str, tuple[Instance, str]]()
     names = {name: name.removeprefix("var.") for name in head.checkout.from_environment}
     values = {name: os.environ.get(f"TF_VAR_{bare}", "").lower() for name, bare in names.items()}
     unsteady = {f"var.{name}": cause for name, cause in head.checkout.given.unsteady.items()}
@@ -48,21 +54,16 @@ def keys_from_outside(head: Evaluation, rules: KeyRules) -> Iterator[Diagnostic]
                 instance,
                 "Give a key or a loop only ids, and values that config writes out.",
             )
-        deciding = [expression for each in (own, *borrowed) for expression in code.expressions(*each)]
-        for cause in sorted({cause for expression in deciding for cause in passing(expression)}):
-            refused[f"`{cause}`"] = instance, "Write a fixed value."
-        read |= dict.fromkeys(changing_data(code, rules, reached), address)
+        for cause in sorted(outside_values(code, *own) - {CLONE_NAME}):
+            refused[cause] = instance, "Write a fixed value."
     for cause, (instance, remedy) in refused.items():
         message = f"{cause} says which objects it means, so a run with another value would orphan them."
         yield head.diagnostic(instance, InstanceError("key_from_outside", message, remedy))
-    for name, address in read.items():
-        message = f"{name} says which object {address} means, so it must always give the same answer."
-        yield warning("key_from_data", message, "If it can change, write the value out.", code.location(name))
 
 
 def changing_data(code: Code, rules: KeyRules, sources: set[str]) -> list[str]:
-    """The data sources among them that could give another answer tomorrow."""
-    steady = {name for table in rules.tables.values() for name in table.steady}
+    """The data sources among them that could give another answer tomorrow to the same question."""
+    steady = _LIKE_FUNCTIONS.union(*(table.steady for table in rules.tables.values()))
     return sorted(name for name, each in code.named("data").items() if name in sources and each.type not in steady)
 
 
@@ -81,21 +82,18 @@ def _borrowed(code: Code, block: str, attributes: frozenset[str]) -> Iterator[tu
                 yield other, frozenset({".".join(filter(None, steps[position : position + 2]))})
 
 
-def passing(expression: Expression) -> Iterator[str]:
-    """What differs between runs, although a plan knows its value, unlike that of `timestamp()`."""
-    calls = expression.all(Call)
-    for call in calls:
-        if call.function == "plantimestamp":
-            yield "plantimestamp()"
-        match call:
-            case Call("basename" | "dirname", (Call("abspath"),)):
-                yield "abspath"
-    # A folder that is joined to more is taken to lead to a file, which is harmless.
-    joined = {argument for call in calls for argument in call.arguments[:-1]}
-    joined.update(item for each in expression.all(List) for item in each.items)
-    joined.update(value for each in expression.all(Template) for value in each.values)
-    if not joined.issuperset(expression.reads("path", "cwd")):
-        yield "path.cwd"
+def outside_values(code: Code, block: str, attributes: frozenset[str]) -> set[str]:
+    """What in some attributes may differ between runs, although a plan knows it, unlike `timestamp()`."""
+    parts = with_borrowed(code, block, attributes)
+    clock = {"`plantimestamp()`" for each in parts if "plantimestamp" in code.functions(*each)}
+    return clock.union(*(machine_paths(code, *each) for each in parts))
+
+
+def uses_clone_name(code: Code, rules: KeyRules, member: str) -> bool:
+    """In a resource's key or loops, or in any argument of a module that can't be looked into."""
+    if not code.is_resource(member):
+        return CLONE_NAME in machine_paths(code, member, None)
+    return CLONE_NAME in outside_values(code, member, LOOPS | rules.deciding(code.definitions[member].type))
 
 
 def _shows(search: Search, value: str) -> bool:

@@ -13,7 +13,7 @@ from gitstate.diagnostics import Failure
 from gitstate.live.found import ObjectId
 from gitstate.sdk import UNKNOWN, ProviderError, Values, is_known
 from gitstate.terraform.guards.stale_states import stale_states
-from gitstate.terraform.guards.unstable_keys import changing_data, passing, with_borrowed
+from gitstate.terraform.guards.unstable_keys import changing_data, outside_values, with_borrowed
 from gitstate.terraform.process.plan_json import Instance, ShownPlan, block_of
 from gitstate.terraform.process.probes import OUTPUTS
 from gitstate.terraform.rebuild.evaluation import Evaluation, RunContext
@@ -140,9 +140,9 @@ def _with_causes_of_change(
 ) -> Reading:
     """The same causes for which a root module's own key is refused."""
     checkout, code = evaluation.checkout, evaluation.code
-    parts, reached = with_borrowed(code, output, _VALUE), _reached(code, output)
+    reached = _reached(code, output)
     variables = checkout.from_environment.union(f"var.{name}" for name in checkout.given.unsteady)
-    is_passing = any(any(passing(expression)) for each in parts for expression in code.expressions(*each))
+    is_passing = bool(outside_values(code, output, _VALUE))
     changing = changing_data(code, context.rules, reached)
     answers = (each["values"] for each in planned.data if block_of(each["address"]) in changing)
     names = ([*_identifiers(each, context.rules.identifiers), *texts(each.get("name"))] for each in answers)

@@ -11,22 +11,23 @@ import zipfile
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 
 from gitstate.config import Tree
 from gitstate.config.terraform import hcl
-from gitstate.config.terraform.code import Code
+from gitstate.config.terraform.edits import edited
 from gitstate.config.terraform.modules import LOCK_FILE
 from gitstate.config.terraform.root_module import RootModule
 from gitstate.diagnostics import Diagnostic, Failure, error
 from gitstate.history.export import export
-from gitstate.history.files import Files, PathInfo, Store
 from gitstate.history.repository import Repository
 from gitstate.sdk import TerraformProvider, Values, is_known
-from gitstate.terraform.process import program
+from gitstate.terraform.process import module_pins, program
+from gitstate.terraform.process.disk import write as _write
 from gitstate.terraform.process.mark_overrides import Added, mark_overrides
 from gitstate.terraform.process.plan_json import ShownPlan
-from gitstate.terraform.process.probes import PROBE, Probed, outputs_code, probe_code, probed_blocks
+from gitstate.terraform.process.probes import Probed, Probes, outputs_code
 from gitstate.terraform.process.provider_relay import Plugin, Relay
 from gitstate.terraform.process.scratch import Scratch
 from gitstate.terraform.process.state_file import Seed, state_text, tainted_in, values_in
@@ -34,8 +35,6 @@ from gitstate.terraform.process.variables import Given, data_override
 
 _OURS = "zzzz_gitstate"  # last of all, since later files win
 _STATE_SETTINGS = ("backend", "cloud", "state_store", "encryption")
-_BLANKED = bytes(byte if byte == ord("\n") else ord(" ") for byte in range(256))
-_SOURCE = frozenset({"source", "version"})
 _installing = threading.Lock()  # projects may run side by side, and Terraform's plugin cache is not safe for that
 
 
@@ -49,6 +48,7 @@ class Toolchain:
     tables: Mapping[str, TerraformProvider]
     parallelism: int
     plugins: dict[str, dict[str, Plugin]] = field(default_factory=dict)  # by what the code requires, then by source
+    pins: dict[str, module_pins.Pins] = field(default_factory=dict)  # by owner, of the last commit that had any
 
 
 class Checkout:
@@ -60,10 +60,9 @@ class Checkout:
         self.tree, self.given, self._toolchain = tree, given, toolchain
         self.settings: RootModule = tree.terraform
         self.code = self.settings.code
-        self._top = toolchain.scratch.fresh()
+        self._top = toolchain.scratch.fresh() / toolchain.repository.root.name  # which `path.cwd` can show
         self._folder = self._top / tree.folder
         self._relays: dict[str, Relay] = {}
-        self.needed: set[str] = set()  # `provider` blocks that only removed resources use
         self._seeded_types: set[str] = set()
         self._plan_file = toolchain.scratch.fresh()
         own = {"gitstate_owner": tree.owner, "gitstate_environment": tree.environment}
@@ -107,17 +106,15 @@ class Checkout:
         for module in self.code.modules if any_version else ():
             if (folder := (self._top / module.folder).resolve()).is_relative_to(self._top):
                 _write(folder / f"{_OURS}_version_override.tf", b'terraform {\nrequired_version = ">= 0.0.0"\n}\n')
-        self._install()
-        if self.code.closed:
-            listed = json.loads((self._folder / ".terraform/modules/modules.json").read_bytes())["Modules"]
-            calls = {f"module.{each['Key'].replace('.', '.module.')}": each["Dir"] for each in listed}
-            folders = {call: os.path.normpath(os.path.join(self.tree.folder, path)) for call, path in calls.items()}
-            files = Files(_Disk(self._top, self.tree.commit))
-            self.code = Code(
-                files, self.tree.folder, self.settings.var_files, self.code.is_tofu, folders, self.code.given
+        if self.code.module_pins:
+            self._toolchain.pins[self.tree.owner] = self.code.module_pins
+        if self.code.closed:  # a commit from before the pins takes those of a later one, where they suit it
+            later = self._toolchain.pins.get(self.tree.owner, {})
+            self.code = module_pins.install(
+                self._top, self.tree, partial(self._try, "get"), [self.code.module_pins, later]
             )
-            if self.code.problems:
-                raise Failure(*self.code.problems)
+        self._install(any_version)
+        self.probes = Probes(self.code, self._toolchain.tables)
         self._cut(imports=True)
 
     def ask_for(self, outputs: Collection[str]) -> None:
@@ -138,7 +135,10 @@ class Checkout:
 
     @property
     def probed(self) -> list[Probed]:
-        return list(probed_blocks(self.code, self._toolchain.tables, self.needed))
+        return self.probes.probed
+
+    def on_branches(self) -> Iterator[Diagnostic]:
+        return module_pins.on_branches(self._top, self.settings.code, self.code)
 
     def close(self) -> None:
         while self._relays:
@@ -154,9 +154,10 @@ class Checkout:
             text = 'resource "{}" "{}" {{\nlifecycle {{\nignore_changes = all\n}}\n}}\n'.format(*each.block.labels)
             frozen.setdefault((self._top / each.module.folder).resolve() / f"{_OURS}_override.tf", {})[text] = None
         added = {path: "".join(texts).encode(errors="surrogateescape") for path, texts in frozen.items()}
-        if probing:
-            added[self._folder / f"{_OURS}.tf"] = self._standing_in(probe_code(self.probed))
-        named = [] if targets is None else [*targets, *([PROBE] if probing else [])]
+        for folder, text in self.probes.files().items() if probing else ():
+            data = self._standing_in(text) if folder == self.code.folder else text.encode(errors="surrogateescape")
+            added[(self._top / folder).resolve() / f"{_OURS}.tf"] = data
+        named = [] if targets is None else [*targets, *(self.probes.targets() if probing else [])]
         with self._having(added):
             return self._plan(seeds, [f"-target={target}" for target in named])
 
@@ -251,7 +252,7 @@ class Checkout:
         document = next(program.events(output.splitlines()), None)
         if status or document is None:
             raise Failure(*diagnostics, self._failure("show", b"" if document else output))
-        return ShownPlan(document, diagnostics, self._toolchain.tables)
+        return ShownPlan(document, diagnostics, self._toolchain.tables, self.probes)
 
     def _cut(self, imports: bool, whole: bool = False) -> None:
         """Take out what leads to the real state, and unless `whole`, unknown variables. Lines keep their numbers."""
@@ -259,27 +260,27 @@ class Checkout:
         for path, file in self.settings.code.modules[0].files.items():  # `self.code` may have been read after a cut
             cuts = [b for each in file.nested("terraform") for b in each.blocks if b.kind in _STATE_SETTINGS]
             cuts += [block for block in file.nested("variable") if not unknown.keys().isdisjoint(block.labels)]
-            source = bytearray(self._originals[path])
-            for start, end in (block.span for block in (*cuts, *(file.nested("import") if imports else ()))):
-                source[start:end] = source[start:end].translate(_BLANKED)
             if cuts or unknown or file.nested("import"):
-                _write(self._top / path, hcl.with_expressions(bytes(source), unknown) if unknown else bytes(source))
+                cuts += file.nested("import") if imports else ()
+                _write(self._top / path, edited(path, self._originals[path], cuts, unknown))
 
     def _standing_in(self, code: str) -> bytes:
         source = code.encode(errors="surrogateescape")
         return hcl.with_expressions(source, self._stand_ins) if self._stand_ins else source
 
-    def _install(self) -> None:
-        """Modules for each checkout, but providers only once for all versions that require the same."""
+    def _install(self, any_version: bool) -> None:
+        """Providers, only once for all versions that require the same."""
         blocks = [block for _, each in self.code.unnamed("terraform") for block in each.nested("required_providers")]
-        calls = [self.code.definitions[name].block for name in self.code.closed]
-        texts = {text for block in (*blocks, *calls) for text in block.texts(None if block in blocks else _SOURCE)}
+        texts = {text for block in blocks for text in block.texts()}
         known = self._toolchain.plugins.setdefault(repr([self.code.lock, sorted(texts)]), {})
         self._relay(known)
         with _installing:
-            result = self._output("init", "-backend=false", "-no-color")
-        if result[0]:
-            raise Failure(self._failure("init", result[1]))
+            failure = self._try("init", "-backend=false")
+            if failure and any_version and self.code.lock:  # nobody can mend an old commit's lock file
+                (self._folder / LOCK_FILE).unlink()
+                failure = self._try("init", "-backend=false")
+        if failure:
+            raise Failure(failure)
         if (installed := self._folder / ".terraform/providers").exists():
             kept = installed.rename(self._toolchain.scratch.fresh())
             for platform in kept.glob("*/*/*/*/*/"):
@@ -292,6 +293,10 @@ class Checkout:
     def _relay(self, plugins: Mapping[str, Plugin]) -> None:
         for source in plugins.keys() - self._relays.keys():
             self._relays[source] = Relay(plugins[source], self._toolchain.scratch, self._folder, self._environment)
+
+    def _try(self, command: str, *options: str) -> Diagnostic | None:
+        status, output = self._output(command, *options, "-no-color")
+        return self._failure(command, output) if status else None
 
     def _output(self, *arguments: str) -> tuple[int, bytes]:
         with self._running(*arguments) as process:
@@ -314,31 +319,4 @@ class Checkout:
             yield process
 
     def _failure(self, command: str, output: bytes) -> Diagnostic:
-        text = output.decode(errors="replace")
-        said = "\n".join(filter(None, text[max(text.find("Error: "), 0) :].splitlines()))[:4000]
-        at = f" at {self.tree.commit[:7]}" if self.tree.commit else ""
-        return error(
-            "terraform_failed", f"`{Path(self._toolchain.program).name} {command}` failed{at}.\n{said}".strip()
-        )
-
-
-class _Disk(Store):
-    def __init__(self, top: Path, commit: str | None) -> None:
-        self._top, self.commit = top, commit
-
-    def entries(self, folder: str) -> dict[str, PathInfo]:
-        return {path.name: PathInfo("folder" if path.is_dir() else "file") for path in (self._top / folder).iterdir()}
-
-    def size(self, path: str) -> int:
-        return (self._top / path).stat().st_size
-
-    def content(self, path: str) -> bytes:
-        return (self._top / path).read_bytes()
-
-    def folders_with(self, name: str) -> list[str]:
-        raise NotImplementedError
-
-
-def _write(path: Path, data: bytes) -> None:
-    path.unlink(missing_ok=True)  # it may be a link to a file that others share
-    path.write_bytes(data)
+        return program.failure(self._toolchain.program, command, output, self.tree.commit)

@@ -10,7 +10,7 @@ from typing import Any
 from gitstate.config import leaves
 from gitstate.diagnostics import Diagnostic
 from gitstate.sdk import UNKNOWN, TerraformProvider, Values
-from gitstate.terraform.process.probes import OUTPUTS, PROBE
+from gitstate.terraform.process.probes import OUTPUTS, Probes
 
 _KEYS = re.compile(r'\[(?:"(?:\\.|[^"\\])*"|[^\]]*)\]')
 
@@ -30,7 +30,7 @@ class Instance:
     name: str
     index: int | str | None
     source: str  # of its provider
-    provider: str  # the block, such as `aws.west`
+    provider: str  # the block, such as `aws.west` or `module.a:aws`
     schema_version: int
     actions: tuple[str, ...] = ("create",)
     before: Values | None = None
@@ -75,18 +75,22 @@ class ShownPlan:
     """With an error, it holds only what Terraform got to."""
 
     def __init__(
-        self, document: Values, diagnostics: Sequence[Diagnostic], tables: Mapping[str, TerraformProvider]
+        self,
+        document: Values,
+        diagnostics: Sequence[Diagnostic],
+        tables: Mapping[str, TerraformProvider],
+        probes: Probes | None = None,
     ) -> None:
         self.diagnostics = diagnostics
         self.errors = [each for each in diagnostics if each.severity == "error"]
         configuration = document.get("configuration", {})
         configured = dict(_configured(configuration.get("root_module", {}), ""))
         changes = {each["address"]: each for each in document.get("resource_changes", ()) if each["mode"] == "managed"}
-        blocks = _input(changes.pop(PROBE, {}))
-        self.providers: Values = blocks if isinstance(blocks, dict) else {}
+        inputs = {each: _input(changes.pop(each)) for each in list(changes) if probes and probes.is_probe(each)}
+        self.providers: Values = probes.read(inputs) if probes else {}
         self.outputs = _input(asked := changes.pop(OUTPUTS, {}))  # those that were asked for, by name
         self.output_marks = dig(asked, "change.after_sensitive.input")  # `True` at each path that is sensitive
-        self.instances = {a: _instance(each, configured.get(block_of(a), {})) for a, each in changes.items()}
+        self.instances = {a: _instance(each, configured.get(block_of(a), {}), probes) for a, each in changes.items()}
         state = document.get("prior_state", {}).get("values", {}).get("root_module", {})
         self.data = [each for each in resources_in(state) if each["mode"] == "data"]
         self.postponed = [  # the data sources that only the apply can read
@@ -133,7 +137,7 @@ def _input(record: Values) -> Any:
     return (_with_unknowns(change.get("after"), change.get("after_unknown")) or {}).get("input")
 
 
-def _instance(record: Values, configured: Values) -> Instance:
+def _instance(record: Values, configured: Values, probes: Probes | None) -> Instance:
     change = record["change"]
     return Instance(
         record["address"],
@@ -142,7 +146,7 @@ def _instance(record: Values, configured: Values) -> Instance:
         record["name"],
         record.get("index"),
         record["provider_name"],
-        configured.get("provider_config_key", ""),
+        (probes and probes.provider_at(record["address"])) or configured.get("provider_config_key", ""),
         configured.get("schema_version", 0),
         tuple(change["actions"]),
         change.get("before"),

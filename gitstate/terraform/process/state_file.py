@@ -8,6 +8,7 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from gitstate.config.terraform.providers import BlockName
 from gitstate.sdk import Values
 from gitstate.terraform.process.plan_json import Instance
 
@@ -41,16 +42,16 @@ def state_text(seeds: Sequence[Seed]) -> str:
     resources: dict[tuple[str, str, str], dict[str, Any]] = {}
     for seed in seeds:
         each = seed.instance
-        _, dot, alias = each.provider.partition(".")
+        block = BlockName.of(each.provider)
+        provider = ".".join(filter(None, [block.module, f'provider["{each.source}"]', block.alias]))
         empty = {"mode": "managed", "type": each.type, "name": each.name, "instances": []}
-        empty |= {"provider": f'provider["{each.source}"]{dot}{alias}'} | (
-            {"module": each.module} if each.module else {}
-        )
+        empty |= ({} if block.key else {"provider": provider}) | ({"module": each.module} if each.module else {})
         secret = [name for name, marks in (each.sensitive or {}).items() if marks is True]
         resources.setdefault((each.module, each.type, each.name), empty)["instances"].append(
             {
                 **({} if each.index is None else {"index_key": each.index}),
                 **({"status": "tainted"} if seed.tainted else {}),
+                **({"provider": provider + block.key} if block.key else {}),
                 "schema_version": each.schema_version,
                 "attributes": seed.attributes,
                 "sensitive_attributes": [[{"type": "get_attr", "value": name}] for name in secret],

@@ -14,6 +14,7 @@ from functools import cached_property
 from gitstate.changes.model import Existing, Origin, Subject
 from gitstate.config import ProviderConfig, Tree
 from gitstate.config.terraform.code import Code, Definition
+from gitstate.config.terraform.providers import BlockName, type_in, type_of
 from gitstate.diagnostics import Diagnostic, Failure, Finding, Refused, error
 from gitstate.live.client import Client
 from gitstate.live.found import Found
@@ -162,6 +163,7 @@ class Evaluation:
         self._absent: set[str] = set()  # ids that Terraform's own read did not find
         self._settings: dict[str, Values] = {}
         self._failed_reads: set[str] = set()
+        self._tried: set[str] = set()  # unused `provider` blocks
 
     @property
     def code(self) -> Code:
@@ -349,24 +351,39 @@ class Evaluation:
         table = self._context.rules.table_of(instance)
         if not table or instance.provider not in self._settings:
             message = f"gitstate can't tell where its provider, {instance.provider}, leads."
-            remedy = "Configure it in a `provider` block of the root module, under its usual name, without `for_each`."
+            remedy = (
+                "Give it a `provider` block. If that has `for_each`, choose its key by values that the code writes out."
+            )
             raise InstanceError("unknown_provider", message, remedy)
         return self._context.finder.config(table, instance.provider, self._settings[instance.provider], instance)
 
     def providers_reaching(self, match: Match) -> list[str]:
         """The blocks through which Terraform gets to another version's object, its own name first."""
-        instance, row = match.instance, match.search.rule.row
-        is_unused = f"provider.{instance.provider}" in self.code.definitions and instance.provider not in self._settings
-        if is_unused and self._context.rules.table_of(instance) and instance.provider not in self.checkout.needed:
-            self.checkout.needed.add(instance.provider)
-            self._probe(())
-        names = [name for name in self._settings if name.partition(".")[0] == instance.provider.partition(".")[0]]
-        if not names and not row:
-            return [instance.provider]
+        instance, rule, probes = match.instance, match.search.rule, self.checkout.probes
+        own, kind = BlockName.of(instance.provider), type_in(instance.source)
+        if not self._context.rules.table_of(instance):
+            is_there = own.definition in self.code.definitions or not own.module
+            return [instance.provider if is_there else own.within]
 
-        names.sort(key=lambda name: name != instance.provider)
-        rule, scope = match.search.rule, match.search.scope
-        return [name for name in names if self.scope(replace(instance, provider=name), rule) == scope]
+        def reaching() -> list[str]:
+            names = [name for name in self._settings if type_of(self.code, name) == kind]
+            names.sort(key=lambda name: name != instance.provider)
+            return [name for name in names if self.scope(replace(instance, provider=name), rule) == match.search.scope]
+
+        spare = sorted(probes.unused(kind), key=lambda name: f"provider.{name}" != own.definition)
+        has_no_block = own.definition not in match.evaluation.code.definitions.keys() | self.code.definitions.keys()
+        for name in (*spare, *([instance.provider] if has_no_block else [])):
+            if name not in self._tried and not reaching():
+                self._tried.add(name)
+                probes.needed.add(name)
+                try:
+                    self._probe(())
+                except Failure:
+                    if name in spare and f"provider.{name}" == own.definition:
+                        raise
+                    probes.needed.remove(name)  # nothing uses it, so its credentials need not work
+                    self._settings = {n: each for n, each in self._settings.items() if n.partition("[")[0] != name}
+        return reaching()
 
     def scope(self, instance: Instance, rule: KeyRule) -> str:
         if client := self._client(instance, rule):
@@ -396,11 +413,13 @@ class Evaluation:
     def _probe(self, targets: Collection[str] | None) -> ShownPlan:
         """A plan against an empty state, which also shows where each provider leads."""
         planned = self._evaluate([], targets, probing=True)
-        if planned.errors and not planned.providers:
+        if planned.errors and (
+            not planned.providers or any(e.name not in planned.providers for e in self.checkout.probed)
+        ):
             raise Failure(*planned.errors)
         self.blocks, configs = planned.providers, []
         for each in self.checkout.probed:
-            location = self.code.location(f"provider.{each.name}")
+            location = self.code.location(BlockName.of(each.name).definition)
             values = self.blocks.get(each.name)
             try:
                 if not isinstance(values, dict) or not is_known(values):

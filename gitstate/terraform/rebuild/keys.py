@@ -224,6 +224,6 @@ def deciding_sources(code: Code, rules: KeyRules, block: str, provider: str) -> 
     # Terraform traces sensitive values exactly, and a key with one is refused.
     if "nonsensitive" not in code.functions(block, attributes):
         found = {name for name in found if code.definitions[name].block.arguments.get("sensitive") != "true"}
-    if provider in code.definitions:
-        found |= code.sources(provider, rules.deciding(""))
-    return behind(code, found | code.sources(block, LOOPS))
+    if (provider := provider.partition("[")[0]) in code.definitions:
+        found |= code.sources(provider, rules.deciding("") | LOOPS)
+    return behind(code, found | code.sources(block, LOOPS | {"provider"}))

@@ -13,6 +13,7 @@ from gitstate.changes.deletion_policy import entries_for, without_inherited
 from gitstate.changes.removed_lines import removed_lines
 from gitstate.config import Removal, Tree
 from gitstate.config.terraform.code import LOOPS, Code
+from gitstate.config.terraform.providers import provider_of
 from gitstate.diagnostics import Diagnostic, Failure, Finding, error, some, warning
 from gitstate.history.ranges import Range
 from gitstate.project.project import Project
@@ -308,8 +309,7 @@ def stand_in_values(code: Code, rules: KeyRules) -> dict[str, str | None]:
     deciding: set[str] = set()
     for name, each in code.named("resource").items() if variables else ():
         naming |= code.sources(name, LOOPS | {n.partition(".")[0] for n in rules.deciding(each.type)})
-        provider = next(iter(each.block.providers), each.type.partition("_")[0])
-        deciding |= deciding_sources(code, rules, name, f"provider.{provider}")
+        deciding |= deciding_sources(code, rules, name, f"provider.{provider_of(code, name)}")
     for name in (*code.named("provider"), *code.closed) if required else ():
         naming |= code.sources(name, None)
     values = dict.fromkeys(required - naming, "0") | dict.fromkeys(deciding & variables.keys() - required)

@@ -283,14 +283,17 @@ class Placement:
     def _vacancy(self, match: Match) -> Instance | None:
         if not (providers := self._head.providers_reaching(match)):
             message = f"{match.address} is to be deleted, and no `provider` block leads to {match.search.scope} now."
-            remedy = f"Keep one until it is gone, or leave the object:\n{removed_lines([match.address], 'keep')}"
+            lines = removed_lines([match.address], "keep")
+            remedy = f"Keep or add one, with any alias, until it is gone. Or leave the object:\n{lines}"
             self.diagnostics.append(error("provider_gone", message, remedy, match.definition.location, match.address))
             return None
         instance = replace(match.instance, provider=providers[0])
         if within := self._in_its_block(instance):
             return within
         # Where the head still has the block, Terraform would use that block's provider and settings.
-        if instance.address in self.placed or (instance.block in self._head.code.definitions and not self._destroy):
+        is_declared = instance.block in self._head.code.definitions and not self._destroy
+        peers = (each.instance for each in self.placed.values() if each.instance.resource == instance.resource)
+        if instance.address in self.placed or is_declared or any(each.provider != instance.provider for each in peers):
             name = f"{instance.name}_removed_{len(self.placed)}"
             return replace(instance, address=f"{instance.type}.{name}", module="", name=name, index=None)
         return instance

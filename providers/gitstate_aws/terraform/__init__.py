@@ -20,6 +20,6 @@ PROVIDER = TerraformProvider(
     address_mark=tags.ADDRESS,
     located=block.located,
     environment={"TF_AWS_IGNORE_TAGS_KEYS": tags.CREATOR, "TF_AWS_IGNORE_TAGS_KEY_PREFIXES": tags.ITEM},
-    steady=("aws_arn", "aws_caller_identity", "aws_default_tags", "aws_partition", "aws_region"),
+    steady=block.STEADY,
     identifiers=("id", "arn"),
 )
