@@ -95,7 +95,7 @@ def _of_code(folder: Folder, tree: Tree, code: Code) -> Iterator[Diagnostic]:
     from_environment, notes = unset_variables(folder, code)
     yield from notes
     try:
-        found = list(rehearse(tree, prediction, rules, from_environment))
+        found = list(rehearse(tree, prediction, rules, from_environment, bool(folder.repository)))
     except Failure as failure:
         found = list(failure.diagnostics)
     yield from _by_block(found)

@@ -57,6 +57,14 @@ class Prediction:
             blocks[each.name] = _as_planned({n: v for n, v in asked.items() if v is not None} | probes, False, False)
         return blocks
 
+    def data(self, type: str) -> list[Values]:
+        """The instances of one type of data source, as a plan lists them."""
+        members = (each for each in self._program.root.walk("data") if each.definition.type == type)
+        return [
+            {"address": each.address, "type": type, "values": _as_planned(each.arguments(), False, False)}
+            for each in members
+        ]
+
     def provider_argument(self, name: str, argument: str) -> Any:
         members = (each for each in self._program.root.walk("provider") if each.name == f"provider.{name}")
         return next((each.argument(argument) for each in members), None)

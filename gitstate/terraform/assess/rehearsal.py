@@ -12,13 +12,16 @@ from typing import Any
 from gitstate.changes.model import Change
 from gitstate.config import ProviderConfig, Tree, leaves, references
 from gitstate.config.expressions.attributes import may_be_in_key
+from gitstate.config.terraform.state_blocks import REMOTE_STATE
 from gitstate.diagnostics import Diagnostic, error
 from gitstate.live.client import Client, NoObjects, implements
 from gitstate.live.connections import Connections
 from gitstate.sdk import Query, ResourceType, Runtime, Values
 from gitstate.terraform.assess.prediction import OPEN, Prediction
+from gitstate.terraform.assess.state_only import unsettled_values
 from gitstate.terraform.changes import PlannedInstance
 from gitstate.terraform.guards.code import duplicates, unfindable, unpinned_within
+from gitstate.terraform.guards.stale_states import stale_states
 from gitstate.terraform.guards.strays import strays
 from gitstate.terraform.guards.surprises import check_key
 from gitstate.terraform.inline_parts import parts_and_wholes
@@ -37,7 +40,7 @@ _UNUSED: Any = None  # what only starts Terraform, or reads another project's ob
 
 
 def rehearse(
-    tree: Tree, prediction: Prediction, rules: KeyRules, from_environment: Collection[str]
+    tree: Tree, prediction: Prediction, rules: KeyRules, from_environment: Collection[str], has_history: bool
 ) -> Iterator[Diagnostic]:
     """`from_environment` are the variables that a run could only get as TF_VAR_. Raises `Failure`, as a run does."""
     finder = Finder(rules, runtime := Runtime(1))
@@ -66,6 +69,10 @@ def rehearse(
         message, remedy = f"it and the `{part.name}` of {part.whole} would undo each other.", "Keep one of the two."
         yield head.diagnostic(head.instances[part.subject.address], InstanceError("clash", message, remedy))
     yield from _ignored_marks(head, prediction)
+    yield from unsettled_values(head)
+    planned = ShownPlan({}, (), rules.tables)
+    planned.data = prediction.data(REMOTE_STATE)
+    yield from stale_states(checkout, planned, has_history)
 
 
 def _ignored_marks(head: Evaluation, prediction: Prediction) -> Iterator[Diagnostic]:

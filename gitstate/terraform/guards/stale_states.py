@@ -22,7 +22,7 @@ from gitstate.terraform.process.plan_json import ShownPlan, block_of
 _OPENS_A_BACKEND = r'backend[" ]|cloud[" ]*[:{]'
 
 
-def stale_states(checkout: Checkout, planned: ShownPlan) -> Iterator[Diagnostic]:
+def stale_states(checkout: Checkout, planned: ShownPlan, has_history: bool = True) -> Iterator[Diagnostic]:
     """The plan has what each block came to, even where the code computes it, or a remote module has the block."""
     tree, code, states = checkout.tree, checkout.code, checkout.settings.states
     for name in sorted(states.assumed & checkout.from_environment):
@@ -34,7 +34,7 @@ def stale_states(checkout: Checkout, planned: ShownPlan) -> Iterator[Diagnostic]
         address, block = each["address"], block_of(each["address"])
         if each["type"] != REMOTE_STATE or not states.foreign.isdisjoint([address, block]):
             continue
-        known = _with_former_backends(tree) if known is None else known
+        known = _keepers(tree, has_history) if known is None else known
         state = _state(each["values"], tree.folder)
         sure = [keeper.owner for keeper in known if keeper.surely_keeps(state)]
         if owners := sure or [keeper.owner for keeper in known if keeper.may_keep(state)]:
@@ -68,12 +68,14 @@ def _state(values: Values, folder: str) -> State:
     )
 
 
-def _with_former_backends(tree: Tree) -> list[Keeper]:
+def _keepers(tree: Tree, has_history: bool) -> list[Keeper]:
     """A project's `backend` block may have been taken out as it moved, while its readers still name that state."""
     assert tree.terraform
     store = tree.terraform.store
     known = keepers(store, Estate.of(store).headers, tree.environment)
-    former = {folder: _last_backend(store, folder) for folder in {each.folder for each in known}}
+    former = {
+        folder: _last_backend(store, folder) if has_history else None for folder in {each.folder for each in known}
+    }
     return [*known, *(replace(each, backend=backend) for each in known if (backend := former[each.folder]))]
 
 

@@ -115,6 +115,23 @@ REFUSED = {
         "mark_missing",
         None,
     ),
+    "a key that only a state has": (
+        resource("tls_private_key", "k", algorithm="RSA") + topic("a", "display_name = tls_private_key.k.id"),
+        "state_only",
+        "tls_private_key.k",
+    ),
+    "a time with no pin": (resource("time_static", "t"), "value_unpinned", "time_static.t"),
+    "a password that is stored nowhere": (
+        resource("random_password", "p", "length = 20")
+        + resource("aws_db_instance", "d", "password = random_password.p.result", identifier="d"),
+        "secret_needed",
+        "random_password.p",
+    ),
+    "a keeper with no value": (
+        'variable "n" {}\n' + resource("random_pet", "p", "keepers = { n = var.n }"),
+        "key_from_outside",
+        "random_pet.p",
+    ),
     "broken syntax": ('resource "a" {', "terraform_syntax", None),
     "a missing module": ('module "m" { source = "./gone" }', "terraform_code", None),
 }
@@ -131,6 +148,9 @@ def test_what_only_looks_like_a_refusal(folder):
     code = [
         'provider "aws" {\nalias = "eu"\nregion = "eu-west-1"\n}\nvariable "token" {}\ndata "aws_region" "here" {}\n',
         topic("a", "display_name = var.token") + named("aws_sns_topic", "far", '"a"', "provider = aws.eu"),
+        resource("random_pet", "p") + named("aws_sns_topic", "random", "random_pet.p.id"),
+        resource("random_password", "p", "length = 20"),
+        resource("aws_ssm_parameter", "p", "value = random_password.p.result", name="p", type="SecureString"),
         resource("aws_vpc", "twins", "count = 2", 'tags = { Name = "same" }'),
         named("aws_sqs_queue", "either", '"q"', 'count = data.aws_region.here.id == "us-east-1" ? 1 : 0'),
         named("aws_sqs_queue", "or", '"q"', 'count = data.aws_region.here.id == "us-east-1" ? 0 : 1'),
@@ -206,6 +226,14 @@ def test_a_remote_module_is_read_where_it_is_installed_and_else_named(request, k
     install("1.2.0")
     result = assess(place, ready=False)
     assert (result.document["unseen_modules"], problems(result)) == ([], [("unknown_type", "module.m.acme_widget.w")])
+
+
+def test_a_state_that_may_be_another_projects_is_refused(folder):
+    state = 'data "terraform_remote_state" "n" {\nbackend = "s3"\nconfig = { bucket = "b", key = "net" }\n}\n'
+    folder.write({"app/main.tf": state + 'terraform {\nbackend "gcs" {}\n}\n'})
+    assess(folder, ready=True, folder="app")
+    folder.write({"net/gitstate.yaml": CONFIG, "net/main.tf": 'terraform {\nbackend "s3" {}\n}\n'})
+    assert assess(folder, ready=False, folder="app").codes() == ["remote_state"]
 
 
 def test_a_big_root_has_each_cause_once(folder):

@@ -16,6 +16,7 @@ from gitstate.terraform.assess.evaluate.constraints import converted
 from gitstate.terraform.assess.evaluate.expressions import Evaluator, Exhausted, Names
 from gitstate.terraform.assess.evaluate.parse import parse
 from gitstate.terraform.assess.evaluate.values import Invalid, Mark, Open, derived, entries, hidden, number, text
+from gitstate.terraform.rebuild.state_only.kinds import RANDOM, TIMES
 
 MOST_STEPS = 5_000_000
 
@@ -225,7 +226,12 @@ class Scope:
         if value is not None and not (isinstance(value, Open) and value.marks & Mark.NULLABLE):
             return hidden(value) if marks else value
         if block.kind == "resource":
-            return Open(f"{member.address}.{name}", marks | Mark.LATER)
+            type = block.labels[0]
+            if (type, name) == ("terraform_data", "output") and not block.nested("provisioner"):
+                return member.argument("input")
+            # A run puts these in the state, and so knows them as soon as it knows their arguments.
+            is_seeded = (type in RANDOM or type in TIMES) and not derived("", member.arguments()).marks & Mark.LATER
+            return Open(f"{member.address}.{name}", marks if is_seeded else marks | Mark.LATER)
         # Terraform doesn't read a data source until all that it depends on is made.
         is_late = bool(program.code.dependencies(member.name)) and self._waits(member)
         return Open(f"{member.address}.{name}", marks | (Mark.LATER if is_late else Mark.NONE))
