@@ -17,6 +17,7 @@ from gitstate.safety.ownership import objection_to_unmarked
 from gitstate.sdk import Runtime, Values
 from gitstate.terraform.changes import PlannedInstance, items_of, release_of, steps_of
 from gitstate.terraform.consumers import OutputConsumers, put_off, still_used
+from gitstate.terraform.exclusion import Exclusion, beyond, targets_for
 from gitstate.terraform.guards import code
 from gitstate.terraform.guards.marks import unclaimed, unmarked, unrecognised
 from gitstate.terraform.guards.rejected import rejected
@@ -105,6 +106,7 @@ class Planner:
         empty = Plan(
             tree.header.project, tree.environment, request.span.base, request.shown_head, destroy=request.destroy
         )
+        empty = replace(empty, purpose=request.purpose)
         if errors_in(self.notes):
             return self._noting(empty, [])
         try:
@@ -138,6 +140,7 @@ class Planner:
             if not match.marked and (request.destroy or not has_our_parent(match, ours, context.owners))
         }
         self._past = PastObjects(context, self._project, head, doubted, span, bookmark, request.lookback)
+        self._excluded = Exclusion(request.exclude, head, self._past)
         self._siblings = siblings_of(self._project, context)
         self._spared: set[str] = set()
         self._deleted_last: set[str] = set()
@@ -154,7 +157,7 @@ class Planner:
             found: list[Diagnostic | Finding] = [
                 *program.ignored_variables(),
                 *self._past.diagnostics,
-                *placement.diagnostics,
+                *self._excluded.others(placement.diagnostics),
             ]
             found += [*head.refusals.values(), *code.unfindable(head, context.rules)]
             found += [*unclaimed(head, placement, context), *unrecognised(head, placement, self._past)]
@@ -180,6 +183,9 @@ class Planner:
             if self._learn(planned, placement):
                 continue
             if judged := self._judged(plan, [*found, *planned.diagnostics], planned, placement):
+                if request.exclude and not (judged.refused or request.dry_run):
+                    targeted = head.checkout.plan(seeds, request.destroy, self._marks, targets_for(self.items))
+                    judged = self._noting(judged, [*judged.diagnostics, *beyond(self.items, targeted)])
                 return judged
         raise Failure(error("not_rebuilt", "The state doesn't settle: each plan names objects that the last did not."))
 
@@ -260,6 +266,11 @@ class Planner:
         found += left_behind(items, head, self._renewed())
         found += rejected(items, head.tree.owner)
         found += unmarked(items, self._marks, head, context)
+        if request.exclude:
+            self.items = items = self._excluded.narrowed(items, placement)
+            self.releases = {each: old for each, old in self.releases.items() if not self._excluded.has(each.address)}
+            skipped = self._excluded.uncompared if request.purpose == "drift" else ()
+            plan = replace(plan, partial=True, uncompared=skipped, complete=not skipped)
         found += [*self._replaced_at_once(items), *self._kept_by_adopt(placement)]
         objections = list(self._unmarked(items, placement))
         unproven = any(isinstance(each, NotOurs) for each in objections)

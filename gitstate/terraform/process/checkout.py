@@ -161,7 +161,13 @@ class Checkout:
         with self._having(added):
             return self._plan(seeds, [f"-target={target}" for target in named])
 
-    def plan(self, seeds: Sequence[Seed], destroy: bool, marks: Mapping[str, Added] | None = None) -> ShownPlan:
+    def plan(
+        self,
+        seeds: Sequence[Seed],
+        destroy: bool,
+        marks: Mapping[str, Added] | None = None,
+        targets: Collection[str] = (),
+    ) -> ShownPlan:
         """The plan that `applying` carries out. `marks` are added to the instances at their addresses."""
         added = {
             (self._top / folder).resolve() / f"{_OURS}_{name}": (
@@ -175,7 +181,7 @@ class Checkout:
         self._cut(imports=destroy)
         try:
             with self._having(added):
-                return self._plan(seeds, ["-destroy"] if destroy else [])
+                return self._plan(seeds, ["-destroy"] if destroy else [f"-target={each}" for each in targets])
         finally:
             self._cut(imports=True)
 

@@ -16,6 +16,7 @@ from gitstate.cli.options import (
     Directory,
     DryRun,
     Environment,
+    Exclude,
     LockTimeout,
     Lookback,
     MassDelete,
@@ -39,6 +40,7 @@ def apply(
     output: PlanOutput = PlanFormat.text,
     dry_run: DryRun = False,
     yes: Yes = False,
+    exclude: Exclude = None,
     lookback: Lookback = None,
     parallelism: Parallelism = PARALLELISM,
     allow_mass_delete: MassDelete = False,
@@ -47,10 +49,10 @@ def apply(
     detailed: Detailed = False,
 ) -> Ending:
     """Make the real objects match the head of a range of commits."""
-    limits = {"lookback": lookback, "allow_mass_delete": allow_mass_delete, "dry_run": dry_run}
+    limits = {"lookback": lookback, "allow_mass_delete": allow_mass_delete, "dry_run": dry_run, "exclude": exclude}
     options: dict[str, Any] = {"yes": yes, "lock_timeout": lock_timeout, "stale": stale.value}
     if os.path.isfile(span) or span.endswith(".json"):
-        if lookback is not None or allow_mass_delete:
+        if lookback is not None or allow_mass_delete or exclude:
             raise Failure(error("usage", "A saved plan has its own limits.", "Give that option to `tf plan --out`."))
         result = apply_saved(Path(span), directory, environment, output, parallelism, dry_run, **options)
         return ending_of(result, detailed)

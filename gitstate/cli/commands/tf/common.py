@@ -41,7 +41,7 @@ def run_terraform(
         if state_file and os.path.lexists(state_file):
             raise Failure(error("usage", f"{state_file} exists, and may be a real state.", "Name a new file."))
         commits = working_range(repository) if span is None else resolve_range(repository, span)
-        project, request = Project.at(repository, commits.head, environment), request_for(commits, {}, None, **limits)
+        project, request = Project.at(repository, commits.head, environment), request_for(commits, {}, **limits)
         run = partial(TerraformRun, state_file=state_file)
         result = run_shown(project, request, output, parallelism, run=run, **options)
     return ending_of(result, detailed)

@@ -14,6 +14,7 @@ from gitstate.cli.options import (
     Detailed,
     Directory,
     Environment,
+    Exclude,
     Lookback,
     MassDelete,
     OnStale,
@@ -31,6 +32,7 @@ def plan(
     environment: Environment = None,
     output: PlanOutput = PlanFormat.text,
     out: Annotated[Path | None, typer.Option(metavar="FILE", help="Save the plan for `gitstate apply`.")] = None,
+    exclude: Exclude = None,
     lookback: Lookback = None,
     parallelism: Parallelism = PARALLELISM,
     allow_mass_delete: MassDelete = False,
@@ -39,7 +41,7 @@ def plan(
 ) -> Ending:
     """Show what would change, and change nothing."""
     check_saving(out, span)
-    limits = {"lookback": lookback, "allow_mass_delete": allow_mass_delete, "dry_run": True}
+    limits = {"lookback": lookback, "allow_mass_delete": allow_mass_delete, "dry_run": True, "exclude": exclude}
     return run_terraform(
         span, directory, environment, output, parallelism, limits, detailed, out=out, stale=stale.value
     )
