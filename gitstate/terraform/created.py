@@ -17,10 +17,12 @@ from gitstate.terraform.planner import Planner
 from gitstate.terraform.process import program
 from gitstate.terraform.process.plan_json import Instance
 from gitstate.terraform.process.state_file import Seed
+from gitstate.terraform.rebuild import templates
 from gitstate.terraform.rebuild.keys import InstanceError
 from gitstate.terraform.rebuild.search import Search
 
 _PAUSES = (0, 1, 2, 4, 8, 15, 30)  # a listing may lag behind a create
+_UNREAD = "Terraform finds nothing by the id {}, which the next run would look for. The new object got {}"
 _SHORTEST_PART = 4  # of a value that is shown as its attribute's name inside an id
 
 
@@ -31,7 +33,7 @@ class Created:
         self._after_a_crash = bool(record.attempted)  # that run may have made the same, and never got to this check
 
     def check(self, statuses: MutableMapping[Change, Status]) -> list[Diagnostic]:
-        """Also after a failure or an interrupt. It leaves the checkout with another plan and state."""
+        """Also after a failure or an interrupt. It may leave the checkout with another plan."""
         state = self._head.checkout.applied_values()
         self._values = {item: state[item.instance.place] for item in self._items if item.instance.place in state}
         self._made = [
@@ -42,12 +44,19 @@ class Created:
         searches = {item: search for item in self._made if (search := self._search(item))}
         lost = {item: why for item, search in searches.items() if (why := self._wrong_id(item, search))}
         unproven = {item: each for item, each in searches.items() if each.rule.row and not each.rule.row.proven}
+        unread = {item: each for item, each in searches.items() if self._needs_a_read(each)}
         problems = []
         try:
+            lost |= {
+                item: _UNREAD.format(unread[item].query.id, self._values[item].get("id"))
+                for item in self._not_read(unread)
+            }
             for item in self._not_listed(unproven):
                 lost[item] = f"gitstate's look-up doesn't find the new object, {self._values[item].get('id')}"
-        except (ProviderError, Stopped) as problem:
-            message = f"{some([item.instance.address for item in unproven])} could not be looked up: {problem}"
+        except (Failure, ProviderError, Stopped) as problem:
+            message = (
+                f"{some([item.instance.address for item in (*unread, *unproven)])} could not be looked up: {problem}"
+            )
             problems.append(error("not_checked", message, "Before you apply again, see that a plan finds it."))
         if not lost:
             return problems
@@ -78,13 +87,35 @@ class Created:
         expected = search.seed(item.instance.attributes)["id"]
         if real == expected:
             return None
-        form = _form(real, {**_named("provider.", search.provider), **_named("", self._written(item))})
+        form = form_of(real, {**self._written(item), **{f"provider.{n}": v for n, v in search.provider.items()}})
         made_of = "which is made of none of its attributes" if form == real else f'which has the form "{form}"'
         return f"the next run would look for the id {expected}, but the new object got {real}, {made_of}"
 
     def _written(self, item: PlannedInstance) -> Values:
         written = self._head.code.definitions[item.instance.block].block.written
         return {name: value for name, value in self._values[item].items() if name in written}
+
+    def _needs_a_read(self, search: Search) -> bool:
+        """A user's word that the id doesn't matter is not enough."""
+        template = search.rule.template
+        return bool(template and template.made_up_id and not self._context.rules.is_known(search.type))
+
+    def _not_read(self, searches: dict[PlannedInstance, Search]) -> Iterator[PlannedInstance]:
+        if not searches:
+            return
+        seeds = {item: Seed(item.instance, values) for item, values in self._values.items()}
+        for item, search in searches.items():
+            given = {**item.instance.attributes, **self._written(item), **search.seed({})}
+            seeds[item] = Seed(item.instance, {name: given.get(name) for name in self._values[item]})
+        with self._head.checkout.keeping_state():
+            planned = self._head.checkout.evaluate(list(seeds.values()), [i.instance.address for i in searches], False)
+        self._context.inputs.hide(planned.secrets)
+        for item, search in searches.items():
+            read, template = planned.instances.get(item.instance.address), search.rule.template
+            if not (read and template):
+                raise Failure(*planned.errors)
+            if read.before is None or templates.is_absent(template, read.before, item.instance, self._written(item)):
+                yield item
 
     def _not_listed(self, searches: dict[PlannedInstance, Search]) -> list[PlannedInstance]:
         def is_found(item: PlannedInstance, search: Search) -> bool:
@@ -169,7 +200,7 @@ class Created:
 def _is_new(item: PlannedInstance, values: Values, status: Status) -> bool:
     """After a replace that failed, the state may still have the old object."""
     before = item.instance.before
-    return status == "done" or before is None or before.get("id") != values.get("id")
+    return status == "done" or (status == "failed" and (before is None or before.get("id") != values.get("id")))
 
 
 def _moved_away(instance: Instance, number: int) -> Instance:
@@ -177,13 +208,9 @@ def _moved_away(instance: Instance, number: int) -> Instance:
     return replace(instance, address=f"{instance.type}.{name}", module="", name=name, index=None)
 
 
-def _named(prefix: str, values: Values) -> dict[str, str]:
-    texts = {name: str(value) for name, value in values.items() if type(value) in (str, int) and value != ""}
-    return {f"{{{prefix}{name}}}": text for name, text in texts.items()}
-
-
-def _form(id: str, values: dict[str, str]) -> str:
+def form_of(id: str, attributes: Values) -> str:
     """With attributes in place of their values, the longest first. A short one counts only between separators."""
+    values = {f"{{{name}}}": str(v) for name, v in attributes.items() if type(v) in (str, int) and v != ""}
     pieces = [(id, False)]
     for name, value in sorted(values.items(), key=lambda pair: -len(pair[1])):
         alone = re.escape(value) if len(value) >= _SHORTEST_PART else rf"(?<![^\W_]){re.escape(value)}(?![^\W_])"

@@ -24,6 +24,7 @@ from gitstate.terraform.guards.rejected import rejected
 from gitstate.terraform.guards.stale_states import stale_states
 from gitstate.terraform.guards.strays import strays
 from gitstate.terraform.guards.surprises import surprises
+from gitstate.terraform.guards.templates import never_found, still_declared
 from gitstate.terraform.guards.write_only import left_behind, renewed_variables, to_resend
 from gitstate.terraform.pointers import to_delete_last
 from gitstate.terraform.process import program
@@ -263,6 +264,7 @@ class Planner:
         found += surprises(items, planned, placement, head, context)
         found += () if request.destroy else stale_states(head.checkout, planned)
         found += strays(items, head, self._past, context)
+        found += [*still_declared(items), *never_found(head, self._past, self._project.record, context.rules)]
         found += left_behind(items, head, self._renewed())
         found += rejected(items, head.tree.owner)
         found += unmarked(items, self._marks, head, context)

@@ -92,7 +92,7 @@ _TEMPLATE = {
         "id": _TEXT,
         "parent": _TEXT,
         "blank": {"type": "object", "minProperties": 1},
-        **{name: {"type": "boolean"} for name in ("holds_data", "stays", "global")},
+        **{name: {"type": "boolean"} for name in ("holds_data", "stays", "global", "made_up_id")},
     },
     "required": ["id"],
     "additionalProperties": False,

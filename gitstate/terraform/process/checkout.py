@@ -227,6 +227,15 @@ class Checkout:
         except ValueError:  # Terraform was killed as it wrote
             return {}
 
+    @contextmanager
+    def keeping_state(self) -> Iterator[None]:
+        """For a plan after the apply, which would write over its state."""
+        state = self._state_file.read_bytes()
+        try:
+            yield
+        finally:
+            _write(self._state_file, state)
+
     def tainted(self) -> set[tuple[object, ...]]:
         try:
             return tainted_in(self._state_file.read_bytes())
