@@ -57,7 +57,7 @@ class Line:
     state: str = ""
     gone: str = ""  # states beside the usual ones, with commas between them
     going: str = ""
-    absent: str = ""  # an error code that means that there are none
+    absent: str = ""  # `Code` or `Code:words_in_its_message`, of each error that means that there are none
 
     untagged: bool = False
     tag: str = "TagResource"  # `-` if only Terraform can write them

@@ -93,7 +93,8 @@ class Listed(Calling):
     def _listed(self, place: Place) -> list[Reply]:
         """Each item with all that a value may name. Under a parent that has gone there are none."""
         known = {**dict(place), **self.place}
-        unless = [*self.line.absent.split(), *(self._not_found(self._lists) if self.line.sent else ())]
+        errors = filter(None, self.line.absent.replace("_", " ").split(","))
+        unless = [*errors, *(self._not_found(self._lists) if self.line.sent else ())]
         items = (each if isinstance(each, dict) else {"item": each} for each in self.items(self._lists, known, unless))
         return [whole for item in items if (whole := self._split({**item, **known})) and not self._is_gone(whole)]
 
