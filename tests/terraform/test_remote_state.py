@@ -5,6 +5,7 @@ import subprocess
 
 import pytest
 
+from tests.support.terraform.tofu import provider_block
 from tests.terraform.estate import apply, commit, names, plan, problems, resource, topic
 from tests.terraform.test_other_projects import value
 
@@ -40,7 +41,7 @@ def test_a_reader_follows_its_producer_from_the_old_state_to_todays_outputs(proj
 
     (s3 := aws.client("s3")).create_bucket(Bucket="states")
     s3.put_object(Bucket="states", Key="net", Body=state(topic="old"))
-    project.write({"net/main.tf": network("old")})
+    project.write({"net/main.tf": network("old"), "net/providers.tf": provider_block('"net/default"')})
     name = 'name = "of-${data.terraform_remote_state.net.outputs.topic}"'
     commit(
         project, READER + resource("aws_ssm_parameter", "it", name, type="String", value="x"), folder="app", name="app"
@@ -74,6 +75,12 @@ output "nothing" { value = null }
         + 'output "id" { value = data.terraform_remote_state.net.outputs["id"] }\n',
         "app/foreign.json": state(id="foreign"),
     })  # fmt: skip
+    in_json = {
+        "data": {"terraform_remote_state": {"js": {"backend": "local", "config": {"path": json.loads(path)}}}},
+        "locals": {"js": "${data.terraform_remote_state.js.outputs}"},
+        "output": {"json": {"value": ["${local.js.map}", 'js "${local.net.id}"'], "depends_on": ["local.js"]}},
+    }
+    project.write({"app/more.tf.json": json.dumps(in_json)})
     readers = [
         local_reader(path),
         local_reader(path, "counted", "count = length(local.net.zones) - 1"),
@@ -102,7 +109,7 @@ output "nothing" { value = null }
     for name in ("net", "dns", "app"):
         tofu.run(project.path / name, "apply", "-auto-approve")
     assert ours == {name: each["value"] for name, each in tofu.json(project.path / "app", "output").items()}
-    assert ours.keys() == texts.keys()
+    assert ours.keys() == {*texts, "json"}
 
 
 def test_a_computed_path_to_a_projects_state_is_refused_until_a_setting_names_it(project, tofu, monkeypatch):
@@ -160,3 +167,21 @@ def test_published_outputs_keep_the_old_resources_and_stop_a_plain_apply(project
     tofu.run(plain, "plan")
     project.run("tf", "destroy", "-C", "net", "--yes")
     assert stored()["outputs"] == {}
+
+
+@pytest.mark.long
+def test_a_sensitive_output_reaches_its_reader_unseen_and_a_late_read_is_checked_too(project, warm, aws, tmp_path):
+    token = 'output "token" {\nvalue = "hunter2-hunter2"\nsensitive = true\n}\n'
+    root(project, "net", token + 'output "name" { value = "news" }\n')
+    path = '"../net/terraform.tfstate"'
+    lines = "name = local.net.name", "display_name = local.net.token"
+    code = "locals { net = data.terraform_remote_state.net.outputs }\n" + resource("aws_sns_topic", "it", *lines)
+    late = local_reader('"../net/${aws_sns_topic.it.id}"', "late")
+    commit(project, local_reader(path) + code + late, folder="app", name="app")
+    assert problems(plan(project, folder="app", status=1)) == [("remote_state", "data.terraform_remote_state.late")]
+    commit(project, local_reader(path) + code, folder="app", name="app")
+    planned = plan(project, "HEAD..HEAD", "--out", file := tmp_path / "plan.json", folder="app")
+    applied = apply(project, file, folder="app")
+    assert "hunter2" not in planned.stdout + file.read_text() + applied.stdout + applied.stderr
+    found = aws.client("sns").get_topic_attributes(TopicArn="arn:aws:sns:us-east-1:123456789012:news")
+    assert found["Attributes"]["DisplayName"] == "hunter2-hunter2"

@@ -9,29 +9,34 @@ import hashlib
 import json
 import posixpath
 import re
+import sys
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import takewhile
 
 from tree_sitter import Node
 
 from gitstate.config.problems import Problem
-from gitstate.config.terraform import hcl
+from gitstate.config.terraform import hcl, json_document
 from gitstate.config.terraform.code import Code, Definition
+from gitstate.config.terraform.edits import edited
 from gitstate.config.terraform.modules import Module
 from gitstate.config.terraform.state_blocks import REMOTE_STATE
+from gitstate.config.terraform.syntax import decoded, quoted
 from gitstate.config.terraform.terms import line_of, unquoted
 from gitstate.diagnostics import Location
 from gitstate.history.files import Files
 
 _FILE = "gitstate_remote_states"
-_BLANKED = bytes(byte if byte == ord("\n") else ord(" ") for byte in range(256))
+_NAME = re.compile(r"[^\W\d][\w-]*")
+_ONLY_TEXT = (("variable", "default"), ("variable", "description"), ("output", "description"))
 _STEPS = ("get_attr", "index", "splat", "comment")
 _LITERAL_INDEX = re.compile(r'\[\s*"([^"\\$%]*)"\s*\]')
 _KEPT = ("count", "for_each", "defaults")  # the arguments that still mean something
 
 Steps = tuple[str | None, ...]
+_Heads = Mapping[Steps, tuple[str, Steps]]  # how a reference may start, with its block and the steps that this implies
 
 
 @dataclass(frozen=True)
@@ -79,12 +84,12 @@ class StateEdits:
         """Those that are changed or added. `hidden` are the root module's variables that get a secret."""
         by_folder: dict[str, dict[str, bytes]] = {}
         for module in self._code.modules:
-            edited, folder = self._with_variables(module, hidden), _folder_of(module)
-            if by_folder.setdefault(folder, edited) != edited:
+            changed, folder = self._with_variables(module, hidden), _folder_of(module)
+            if by_folder.setdefault(folder, changed) != changed:
                 message = f"The calls of the module in {folder} read different states, and only some are projects'."
                 remedy = f"Move its `{REMOTE_STATE}` blocks to the root module, and pass their values in."
                 raise Problem("remote_state", message, remedy, self._code.location(module.call or ""))
-        return {path: source for edited in by_folder.values() for path, source in edited.items()}
+        return {path: source for each in by_folder.values() for path, source in each.items()}
 
     def _with_variables(self, module: Module, hidden: Collection[str]) -> dict[str, bytes]:
         declared, passed = [], defaultdict[str, list[str]](list)
@@ -114,30 +119,55 @@ class StateEdits:
             steps = tuple(local.arguments["value"].split(".")) if local.kind == "local" else ()
             if steps[:3] in heads and steps[3:] in ((), ("outputs",)):
                 heads["local", local.labels[0]] = heads[steps[:3]][0], steps[3:]
-        sources = {path: files.read(path, 2**31) for path in module.files}
-        for path, source in sources.items():
-            if path.endswith(".json") and any(".".join(map(str, head)).encode() in source for head in heads):
-                message = f"{path} reads the state of another project, and only native syntax can be given its outputs."
-                raise Problem("remote_state", message, "Move what reads it to a .tf file.", Location(path))
-        cut = {path: _without(source, module, path, heads) for path, source in sources.items()}
-        cut[posixpath.join(_folder_of(module), f"{_FILE}.tf")] = b"".join(
-            _locals(self._code.definitions[name]) for name in blocks
-        )
-        for path, source in cut.items():
-            edited = bytearray(source)
-            for reference in () if path.endswith(".json") else _references(source):
-                if head := next((head for head in heads if reference.steps[: len(head)] == head), None):
-                    where = Location(path, reference.line, files.commit)
-                    length, text = self._replacement(reference, head, heads, where)
-                    span = slice(reference.start, reference.ends[length - 1])
-                    lines = "\n" * source[span].count(b"\n")
-                    edited[span] = (f"({text}{lines})" if lines else text).encode(errors="surrogateescape")
-            if bytes(edited) != sources.get(path):
-                self._sources[module.prefix][path] = bytes(edited)
+        own = posixpath.join(_folder_of(module), f"{_FILE}.tf")
+        kept = b"".join(_locals(self._code.definitions[name]) for name in blocks)
+        self._sources[module.prefix][own] = self._native(kept, heads, Location(own, None, files.commit))
+        for path, file in module.files.items():
+            source, where = files.read(path, sys.maxsize), Location(path, None, files.commit)
+            if not any(str(head[-1]).encode() in source for head in heads):
+                continue
+            left = edited(path, source, (each for each in file.nested("data") if ("data", *each.labels) in heads))
+            if path.endswith(".json"):
+                left = json_document.written(self._json(json_document.read(left), (), heads, where))
+            self._sources[module.prefix][path] = left if path.endswith(".json") else self._native(left, heads, where)
 
-    def _replacement(
-        self, reference: _Reference, head: Steps, heads: Mapping[Steps, tuple[str, Steps]], where: Location
-    ) -> tuple[int, str]:
+    def _native(self, source: bytes, heads: _Heads, where: Location) -> bytes:
+        changed = bytearray(source)
+        for reference in _references(source):
+            if head := next((head for head in heads if reference.steps[: len(head)] == head), None):
+                place = where._replace(line=where.line or reference.line)
+                length, text = self._replacement(reference, head, heads, place)
+                span = slice(reference.start, reference.ends[length - 1])
+                lines = "\n" * source[span].count(b"\n")
+                changed[span] = (f"({text}{lines})" if lines else text).encode(errors="surrogateescape")
+        return bytes(changed)
+
+    def _json(
+        self, node: json_document.Node, path: tuple[str, ...], heads: _Heads, where: Location
+    ) -> json_document.Node:
+        """Each string is edited as the argument of a block in native syntax."""
+
+        def text(written: str, argument: str) -> str:
+            is_text = "//" in path or path[:3:2] in _ONLY_TEXT
+            if is_text or not any(str(head[-1]) in written for head in heads):
+                return written
+            is_bare, start = argument == "depends_on" and "${" not in written, f"block {{\n{argument} = "
+            source = f"{start}{written if is_bare else hcl.from_template(written)}\n}}".encode(errors="surrogatepass")
+            changed = self._native(source, heads, where._replace(line=node.line))
+            code = decoded(changed)[len(start) : -2]
+            return written if changed == source else code if argument == "depends_on" else f"${{{code}}}"
+
+        if node.members:
+            members = ((text(n, "key"), self._json(value, (*path, n), heads, where)) for n, value in node.members)
+            return replace(node, members=tuple(members))
+        if node.items:
+            return replace(node, items=tuple(self._json(item, path, heads, where) for item in node.items))
+        if not node.text:
+            return node
+        is_argument = len(path) == {"locals": 2, "module": 3, "output": 3}.get(path[0], 4)
+        return node.saying(text(node.text, path[-1] if is_argument and _NAME.fullmatch(path[-1]) else "inner"))
+
+    def _replacement(self, reference: _Reference, head: Steps, heads: _Heads, where: Location) -> tuple[int, str]:
         """How many of the reference's steps are replaced, and with what."""
         name, implied = heads[head]
         definition, sources = self._code.definitions[name], self._links[name]
@@ -180,7 +210,7 @@ class StateEdits:
         if "count" in arguments:
             text = f"[for index in range({own}_count) : {text}]"
         elif "for_each" in arguments:
-            chosen = f" if key == {_quoted(str(steps[0]))}" if len(sources) < len(self._links[name]) else ""
+            chosen = f" if key == {quoted(str(steps[0]))}" if len(sources) < len(self._links[name]) else ""
             text = f"{{for key, item in {own}_for_each : key => {text}{chosen}}}"
         return len(head), ".".join([f"({text})", *map(str, implied)])
 
@@ -200,23 +230,8 @@ def _locals(definition: Definition) -> bytes:
     return f"locals {{\n{name} = null\n{kept}}}\n".encode(errors="surrogateescape")
 
 
-def _without(source: bytes, module: Module, path: str, heads: Collection[Steps]) -> bytes:
-    edited = bytearray(source)
-    for block in module.files[path].nested("data"):
-        if ("data", *block.labels) in heads:
-            if path.endswith(".json"):
-                message = f"{path} reads the state of another project, and only native syntax can be given its outputs."
-                raise Problem("remote_state", message, "Move the block to a .tf file.", Location(path))
-            edited[slice(*block.span)] = edited[slice(*block.span)].translate(_BLANKED)
-    return bytes(edited)
-
-
 def _mapping(values: Mapping[str, str]) -> str:
-    return f"{{{', '.join(f'{_quoted(name)} = {text}' for name, text in values.items())}}}"
-
-
-def _quoted(text: str) -> str:
-    return json.dumps(text, ensure_ascii=False).replace("${", "$${").replace("%{", "%%{")
+    return f"{{{', '.join(f'{quoted(name)} = {text}' for name, text in values.items())}}}"
 
 
 def _references(source: bytes) -> list[_Reference]:
