@@ -2,19 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
 from functools import cached_property
 from typing import Any
 
 from gitstate.config import Tree, references
 from gitstate.config.terraform.code import Code
-from gitstate.config.terraform.modules import Module
-from gitstate.config.terraform.providers import provider_of
-from gitstate.sdk import UNKNOWN, Values
+from gitstate.config.terraform.providers import BlockName, choice_of, type_of
+from gitstate.sdk import UNKNOWN, TerraformProvider, Values
 from gitstate.terraform.assess.evaluate.scopes import Member, Program
 from gitstate.terraform.assess.evaluate.values import Mark, Open, derived, item
-from gitstate.terraform.process.plan_json import Instance, block_of
-from gitstate.terraform.process.probes import Probed
+from gitstate.terraform.process.plan_json import Instance
+from gitstate.terraform.process.probes import _BLOCKS, Probes, _keyed
 from gitstate.terraform.rebuild.keys import KeyRules
 
 OPEN = "(not in the files: "  # starts the text that stands for a value which only a run knows
@@ -45,17 +43,24 @@ class Prediction:
         """In an empty account, or once all `are_made`, when ids are known too."""
         return [self._instance(each, are_made) for each in self.members.values()]
 
-    def providers(self, probed: Iterable[Probed]) -> Values:
-        """Two blocks that differ only in an override, such as the region, are taken to lead to one account."""
-        members, blocks = {each.name: each for each in self._program.root.walk("provider")}, {}
-        for each in probed:
-            member = members.get(f"provider.{each.name}")
-            values = member.arguments() if member else {}
-            login = {name: value for name, value in values.items() if name not in ("alias", *each.table.overrides)}
-            probes = {name: values.get(name) or derived(name, ascii(login)) for name in each.table.probes}
-            asked = {name: value for name, value in values.items() if name in each.table.arguments}
-            blocks[each.name] = _as_planned({n: v for n, v in asked.items() if v is not None} | probes, False, False)
+    @cached_property
+    def provider_blocks(self) -> dict[str, list[Member]]:
+        """Their instances, by names as `Instance.provider` has them, without keys."""
+        blocks: dict[str, list[Member]] = {}
+        for each in self._program.root.walk("provider"):
+            blocks.setdefault(each.name.removeprefix("provider."), []).append(each)
         return blocks
+
+    def providers(self, probes: Probes) -> Values:
+        """What each block in use comes to. `probes` learns the keys of those with `for_each`, as from a plan."""
+        inputs: dict[str, dict[str, Any]] = {}
+        for each in probes.probed:
+            name = BlockName.of(each.name)
+            members = self.provider_blocks.get(str(name._replace(key="")), [])
+            keyed = {str(member.index): _settings(each.table, member.arguments()) for member in members}
+            values = keyed if "for_each" in each.block.arguments else keyed.get("None", _settings(each.table, {}))
+            inputs.setdefault(self.code.module(name.module).prefix + _BLOCKS, {})[name.within] = values
+        return probes.read(inputs)
 
     def data(self, type: str) -> list[Values]:
         """The instances of one type of data source, as a plan lists them."""
@@ -65,28 +70,44 @@ class Prediction:
             for each in members
         ]
 
-    def provider_argument(self, name: str, argument: str) -> Any:
-        members = (each for each in self._program.root.walk("provider") if each.name == f"provider.{name}")
-        return next((each.argument(argument) for each in members), None)
+    def _provider(self, member: Member) -> str:
+        """If the files don't say which instance of a block it chooses, the first stands in."""
+        choice = choice_of(self.code, member.name)
+        if not (keys := [str(each.index) for each in self.provider_blocks.get(choice.block, ()) if choice.chooser]):
+            return choice.block
+        chooser = member
+        while chooser.name != choice.chooser and chooser.scope.call:
+            chooser = chooser.scope.call
+        key = chooser.evaluated(f"tostring({choice.key})")
+        return _keyed(choice.block, key if key in keys else keys[0])
 
     def _instance(self, member: Member, are_made: bool) -> Instance:
         block, values = member.definition.block, member.arguments()
         type, label = block.labels
-        for top, _, entry in (name.partition(".") for name in self._rules.deciding(type)):
+        rule = self._rules.named(type)
+        for top, _, entry in (name.partition(".") for name in (rule.names if rule else ())):
             if entry.isidentifier() and isinstance(whole := values.get(top), Open) and not whole.marks & Mark.LATER:
                 values[top] = {entry: item(whole, entry)}
         # What makes an instance doubtful is mostly what makes its value null, as in `count = var.zone == null ? 0 : 1`.
         after = _as_planned(values, are_made, member.is_certain)
-        made_up = (name.removesuffix("_prefix") for name, value in after.items() if name.endswith("_prefix") and value)
+        made_up = [name.removesuffix("_prefix") for name, value in after.items() if name.endswith("_prefix") and value]
+        made_up += [rule.row.made_up.attribute] if rule and rule.row and rule.row.made_up else []
         after |= {name: UNKNOWN for name in (*made_up, *self._rules.identifiers) if after.get(name) is None}
         sensitive = {name: marks for name, value in values.items() if (marks := _sensitive(value))}
-        provider = next(iter(block.providers), type.partition("_")[0])
-        source = _source(member.definition.module, provider.partition(".")[0])
-        provider = provider_of(self.code, block_of(member.address))
+        provider = self._provider(member)
+        source = type_of(self.code, provider)
         module = member.scope.prefix.removesuffix(".")
         return Instance(
             member.address, module, type, label, member.index, source, provider, 0, after=after, sensitive=sensitive
         )
+
+
+def _settings(table: TerraformProvider, values: Values) -> Any:
+    """Two blocks that differ only in an override, such as the region, are taken to lead to one account."""
+    login = {name: value for name, value in values.items() if name not in ("alias", *table.overrides)}
+    probes = {name: values.get(name) or derived(name, ascii(login)) for name in table.probes}
+    asked = {name: value for name, value in values.items() if name in table.arguments and value is not None}
+    return _as_planned(asked | probes, False, False)
 
 
 def _as_planned(value: Any, are_made: bool, may_be_null: bool) -> Any:
@@ -108,11 +129,3 @@ def _sensitive(value: Any) -> Any:
     if isinstance(value, list):
         return inner if any(inner := [_sensitive(each) for each in value]) else []
     return isinstance(value, Open) and bool(value.marks & Mark.SENSITIVE)
-
-
-def _source(module: Module, name: str) -> str:
-    """Of the provider that a module knows by this name."""
-    for required in (each for file in module.files.values() for top in file.nested("terraform") for each in top.blocks):
-        if required.kind == "required_providers" and name in required.expressions:
-            return next((each.literal for each in required.expressions[name].entries("source") if each.literal), name)
-    return name

@@ -12,11 +12,12 @@ from typing import Any
 from gitstate.changes.model import Change
 from gitstate.config import ProviderConfig, Tree, leaves, references
 from gitstate.config.expressions.attributes import may_be_in_key
+from gitstate.config.terraform.providers import BlockName
 from gitstate.config.terraform.state_blocks import REMOTE_STATE
 from gitstate.diagnostics import Diagnostic, error
 from gitstate.live.client import Client, NoObjects, implements
 from gitstate.live.connections import Connections
-from gitstate.sdk import Query, ResourceType, Runtime, Values
+from gitstate.sdk import MadeUpName, Query, ResourceType, Runtime, Values
 from gitstate.terraform.assess.prediction import OPEN, Prediction
 from gitstate.terraform.assess.state_only import unsettled_values
 from gitstate.terraform.changes import PlannedInstance
@@ -43,9 +44,7 @@ def rehearse(
     tree: Tree, prediction: Prediction, rules: KeyRules, from_environment: Collection[str], has_history: bool
 ) -> Iterator[Diagnostic]:
     """`from_environment` are the variables that a run could only get as TF_VAR_. Raises `Failure`, as a run does."""
-    finder = Finder(rules, runtime := Runtime(1))
-    finder.connections = _EmptyAccount(runtime)
-    context = RunContext(_UNUSED, rules, finder, Inputs({}, {}), tree.owners, _UNUSED, _UNUSED)
+    context = RunContext(_UNUSED, rules, _NothingFound(rules), Inputs({}, {}), tree.owners, _UNUSED, _UNUSED)
     checkout = _Unprepared(tree, prediction, rules, from_environment)
     head = _Predicted(context, checkout, prediction, are_made=False)
     # Some refusals wait for a parent's id, as when two of its children are the same.
@@ -78,12 +77,13 @@ def rehearse(
 def _ignored_marks(head: Evaluation, prediction: Prediction) -> Iterator[Diagnostic]:
     """A run sees this in its last plan, which lacks the marks that it has added."""
     for each in head.checkout.probed:
-        for ignored in prediction.provider_argument(each.name, "ignore_tags") or ():
+        members = prediction.provider_blocks.get(each.name.partition("[")[0], ())
+        for ignored in (block for member in members for block in member.argument("ignore_tags") or ()):
             mark, starts = each.table.mark[1], (start for start in leaves(ignored.get("key_prefixes")) if start)
             if mark in leaves(ignored.get("keys")) or any(mark.startswith(str(start)) for start in starts):
                 message = f"The provider {each.name} ignores the tag {mark}, so no object would get the owner mark."
                 remedy = "Don't have it ignore tags that start with `gitstate:`."
-                yield error("mark_missing", message, remedy, head.code.location(f"provider.{each.name}"))
+                yield error("mark_missing", message, remedy, head.code.location(BlockName.of(each.name).definition))
 
 
 def _created(head: Evaluation, instance: Instance) -> PlannedInstance:
@@ -101,7 +101,7 @@ class _Predicted(Evaluation):
 
     def _evaluate(self, seeds: list[Seed], targets: Collection[str] | None, probing: bool = False) -> ShownPlan:
         planned = ShownPlan({}, (), self._context.rules.tables)
-        planned.providers = self._prediction.providers(self.checkout.probed)
+        planned.providers = self._prediction.providers(self.checkout.probes)
         return planned
 
     def _by_key(self, instance: Instance, rule: KeyRule, naming: Values) -> Search:
@@ -133,6 +133,15 @@ def _unsteady(tree: Tree) -> Iterator[tuple[str, str]]:
 class _NoPast(PastObjects):
     def __init__(self) -> None:
         self.applied, self.objects = None, {}
+
+
+class _NothingFound(Finder):
+    def __init__(self, rules: KeyRules) -> None:
+        super().__init__(rules, runtime := Runtime(1))
+        self.connections = _EmptyAccount(runtime)
+
+    def made_up(self, parent: Search, how: MadeUpName, prefix: str) -> dict[str, object]:
+        return {}
 
 
 class _EmptyAccount(Connections):

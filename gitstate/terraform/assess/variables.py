@@ -27,18 +27,14 @@ def unset_variables(folder: Folder, code: Code) -> tuple[set[str], list[Diagnost
     filed = {name for names in in_files.values() for name in names}
     found = []
     if filed:
-        message = f"{_named(sorted(filed))} only in {some(list(in_files))}, which Terraform doesn't read unasked."
+        message = f"Only files that a run must be told to read set {some(sorted(filed))}: {some(list(in_files))}."
         remedy = "Name each environment's files under `terraform.var_files` in a gitstate.yaml, and assess it again."
         found.append(warning("var_files_needed", message, remedy, code.location(min(filed))))
     if rest := [name for name in unset if name not in filed]:
-        message = f"{_named(rest)} in no file, so a run would need TF_VAR_ variables."
+        message = f"No file sets {some(rest)}, so a run would need TF_VAR_ variables."
         remedy = "That suits secrets. Commit the other values, in terraform.tfvars or a file under `var_files`."
         found.append(warning("variable_unset", message, remedy, code.location(rest[0])))
     return set(rest), found
-
-
-def _named(names: list[str]) -> str:
-    return f"{some(names)} {'has a value' if len(names) == 1 else 'have values'}"
 
 
 def _in_files(folder: Folder, code: Code, unset: list[str]) -> Iterator[tuple[str, list[str]]]:

@@ -151,12 +151,40 @@ def test_what_only_looks_like_a_refusal(folder):
         resource("random_pet", "p") + named("aws_sns_topic", "random", "random_pet.p.id"),
         resource("random_password", "p", "length = 20"),
         resource("aws_ssm_parameter", "p", "value = random_password.p.result", name="p", type="SecureString"),
+        resource("aws_iam_role_policy", "nameless", "count = 2", role="r", policy="${count.index}"),
         resource("aws_vpc", "twins", "count = 2", 'tags = { Name = "same" }'),
         named("aws_sqs_queue", "either", '"q"', 'count = data.aws_region.here.id == "us-east-1" ? 1 : 0'),
         named("aws_sqs_queue", "or", '"q"', 'count = data.aws_region.here.id == "us-east-1" ? 0 : 1'),
     ]
     folder.write({"main.tf": PROVIDER + "".join(code)})
     assert problems(assess(folder, ready=True), "warning") == [("variable_unset", None)]
+
+
+@pytest.mark.parametrize(("second", "ready"), [("eu-west-1", True), ("us-east-1", False)])
+def test_each_instance_goes_to_its_own_provider(folder, second, ready):
+    root = f"""
+        locals {{ regions = {{ a = "us-east-1", b = "{second}" }} }}
+        provider "aws" {{
+          alias    = "each"
+          for_each = local.regions
+          region   = each.value
+        }}
+        module "looped" {{
+          source    = "./plain"
+          for_each  = local.regions
+          providers = {{ aws = aws.each[each.key] }}
+        }}
+        module "own" {{ source = "./own" }}
+    """
+    own = PROVIDER.replace("us-east-1", "ap-south-1") + topic("t")
+    folder.write({"main.tf": root, "plain/main.tf": topic("t"), "own/main.tf": own})
+    assert assess(folder, ready=ready).codes() == ([] if ready else ["duplicate_key"])
+
+
+def test_json_code_is_read(folder):
+    code = {"locals": {"n": 0}, "resource": {"acme_widget": {"off": {"count": "${local.n}"}, "on": {"count": 1}}}}
+    folder.write({"main.tf.json": json.dumps(code)})
+    assert problems(assess(folder, ready=False)) == [("unknown_type", "acme_widget.on[0]")]
 
 
 def test_the_settings_of_a_gitstate_yaml_count(folder):

@@ -6,7 +6,7 @@ import json
 import posixpath
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 from typing import Any
 
 from gitstate.config.terraform.code import Code
@@ -38,7 +38,7 @@ class Member:
     names: Names
     is_certain: bool
 
-    @property
+    @cached_property
     def address(self) -> str:
         key = "" if self.index is None else f"[{json.dumps(self.index, ensure_ascii=False)}]"
         return self.scope.prefix + self.name.removeprefix(self.scope.module.prefix) + key
@@ -47,6 +47,9 @@ class Member:
         return self.scope.once(
             (self.address, name), lambda: self.scope.argument(self.definition.block, name, self.names)
         )
+
+    def evaluated(self, text: str) -> Any:
+        return self.scope.once((self.address, text), lambda: self.scope.value(Expression(text, ()), self.names))
 
     def arguments(self) -> dict[str, Any]:
         return {name: self.argument(name) for name in sorted(self.definition.block.written - _META)}
