@@ -15,14 +15,13 @@ from gitstate.sdk import ProviderError, Runtime, Stopped, Values, is_known
 from gitstate.terraform.changes import PlannedInstance
 from gitstate.terraform.planner import Planner
 from gitstate.terraform.process import program
-from gitstate.terraform.process.plan_json import Instance
+from gitstate.terraform.process.plan_json import Instance, known
 from gitstate.terraform.process.state_file import Seed
 from gitstate.terraform.rebuild import templates
 from gitstate.terraform.rebuild.keys import InstanceError
 from gitstate.terraform.rebuild.search import Search
 
 _PAUSES = (0, 1, 2, 4, 8, 15, 30)  # a listing may lag behind a create
-_UNREAD = "Terraform finds nothing by the id {}, which the next run would look for. The new object got {}"
 _SHORTEST_PART = 4  # of a value that is shown as its attribute's name inside an id
 
 
@@ -44,13 +43,11 @@ class Created:
         searches = {item: search for item in self._made if (search := self._search(item))}
         lost = {item: why for item, search in searches.items() if (why := self._wrong_id(item, search))}
         unproven = {item: each for item, each in searches.items() if each.rule.row and not each.rule.row.proven}
-        unread = {item: each for item, each in searches.items() if self._needs_a_read(each)}
+        unread = {item: each for item, each in searches.items() if self._needs_a_read(item, each)}
         problems = []
         try:
-            lost |= {
-                item: _UNREAD.format(unread[item].query.id, self._values[item].get("id"))
-                for item in self._not_read(unread)
-            }
+            for item in self._not_read(unread):
+                lost[item] = f"the next run would look for {unread[item].query.id}, and Terraform finds nothing by that"
             for item in self._not_listed(unproven):
                 lost[item] = f"gitstate's look-up doesn't find the new object, {self._values[item].get('id')}"
         except (Failure, ProviderError, Stopped) as problem:
@@ -84,7 +81,7 @@ class Created:
         template, values = search.rule.template, self._values[item]
         if not template or template.made_up_id or not (real := values.get("id")):
             return None
-        expected = search.seed(item.instance.attributes)["id"]
+        expected = search.seed({**item.instance.attributes, **known(self._written(item))})["id"]
         if real == expected:
             return None
         form = form_of(real, {**self._written(item), **{f"provider.{n}": v for n, v in search.provider.items()}})
@@ -95,10 +92,12 @@ class Created:
         written = self._head.code.definitions[item.instance.block].block.written
         return {name: value for name, value in self._values[item].items() if name in written}
 
-    def _needs_a_read(self, search: Search) -> bool:
-        """A user's word that the id doesn't matter is not enough."""
+    def _needs_a_read(self, item: PlannedInstance, search: Search) -> bool:
+        """For an entry under `keys` that has no real id to be compared with."""
         template = search.rule.template
-        return bool(template and template.made_up_id and not self._context.rules.is_known(search.type))
+        if not template or self._context.rules.is_known(search.type):
+            return False
+        return template.made_up_id or not self._values[item].get("id")
 
     def _not_read(self, searches: dict[PlannedInstance, Search]) -> Iterator[PlannedInstance]:
         if not searches:
