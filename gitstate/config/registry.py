@@ -7,7 +7,7 @@ from functools import cache
 from importlib.metadata import EntryPoint, entry_points
 
 from gitstate.diagnostics import Failure, error
-from gitstate.sdk import Provider, ResourceType
+from gitstate.sdk import Provider, ResourceType, TerraformProvider
 
 GROUP = "gitstate.providers"
 
@@ -39,6 +39,12 @@ def provider_named(name: str) -> type[Provider] | None:
 
 def installed_providers() -> Mapping[str, type[Provider]]:
     return {name: provider for name in provider_names() if (provider := provider_named(name))}
+
+
+def terraform_tables() -> list[tuple[type[Provider], TerraformProvider]]:
+    """What they lend to `gitstate tf`."""
+    offered = ((provider, provider.terraform()) for provider in installed_providers().values())
+    return [(provider, each) for provider, table in offered if table for each in (table, *table.related)]
 
 
 @cache

@@ -117,7 +117,7 @@ def holds(tree: Tree, lookup: Declaration) -> bool:
 @cache
 def _row(type: str) -> tuple[type[Provider], TerraformProvider, TerraformType] | None:
     for provider in installed_providers().values():
-        if (table := provider.terraform()) and type in table.types:
+        if (table := provider.terraform()) and type in table.types and not table.endpoints:
             return provider, table, table.types[type]
     return None
 

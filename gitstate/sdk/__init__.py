@@ -1,5 +1,6 @@
 """Everything a provider imports. These names keep working in every later release."""
 
+from gitstate.sdk.block_files import BlockFiles
 from gitstate.sdk.contents import holds_nothing
 from gitstate.sdk.errors import AlreadyExists, NotYet, ProviderError, Stopped, Unavailable, Uncertain, Unfinished
 from gitstate.sdk.fields import (
@@ -25,6 +26,7 @@ __all__ = [
     "NO_DEFAULT",
     "UNKNOWN",
     "AlreadyExists",
+    "BlockFiles",
     "Connection",
     "Declared",
     "Desired",

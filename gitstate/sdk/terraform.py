@@ -144,21 +144,30 @@ class TerraformProvider:
     """
 
     arguments: tuple[str, ...]
-    """The block's arguments and nested blocks to evaluate. No credentials: the values are written to a plan file."""
+    """The block's arguments and nested blocks to evaluate. `BlockFiles` reads the files that they name."""
 
-    probes: Mapping[str, str]
+    probes: Mapping[str, str] = field(default_factory=dict)
     """Name -> `DATA_SOURCE.ATTRIBUTE`, read through the block. These pin the look-ups to Terraform's own scope."""
 
-    overrides: tuple[str, ...]
+    endpoints: tuple[str, ...] = ()
+    """In place of `probes`: the arguments, perhaps dotted, that name the server. The same root module may make it.
+
+    Only Terraform can say where such a block leads, so no other project or command goes by its types.
+    """
+
+    overrides: tuple[str, ...] = ()
     """Our settings that a resource's attribute of the same name overrides, such as its region."""
 
-    mark: tuple[str, str]
-    """The attribute, perhaps dotted, that holds all of an instance's tags, and the tag that is the owner mark."""
+    mark: tuple[str, str] = ("", "owner")
+    """The attribute, perhaps dotted, that holds all of an instance's tags, and the tag that is the owner mark.
 
-    default_mark: Callable[[Values], str | None]
+    With no attribute, gitstate marks each object once it is created. After a crash in between, `is_blank` decides.
+    """
+
+    default_mark: Callable[[Values], str | None] = lambda block: None
     """The mark that a block gives every object, from the values of its `arguments`."""
 
-    with_marks: Callable[[str, Mapping[str, str], str], str]
+    with_marks: Callable[[str, Mapping[str, str], str], str] = lambda type, written, marks: ""
     """The body of an override that adds marks to a resource's block.
 
     It gets the type, the block's arguments as HCL with each kind of nested block as a list, and an expression for the
@@ -167,6 +176,12 @@ class TerraformProvider:
 
     address_mark: str | None = None
     """The tag that is `Live.address`."""
+
+    creator_mark: str | None = None
+    """The tag that is `Live.creator`, if Terraform would take it off unless the code has it."""
+
+    related: tuple[TerraformProvider, ...] = ()
+    """Other Terraform providers whose objects the same provider of ours finds."""
 
     templates: Mapping[str, TerraformTemplate] = field(default_factory=dict)
     """The types that are not in `types`, and whose ids follow from their attributes."""

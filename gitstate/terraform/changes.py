@@ -157,13 +157,24 @@ def diff_of(
     diff = {}
     for name, new in (instance.after or {}).items():
         old, new = (_without(marks, value) for value in (before.get(name), new))
-        is_news = old != new and not (old in _EMPTY and new in _EMPTY) and (new is not UNKNOWN or name in written)
+        is_news = (
+            _bare(old) != _bare(new)
+            and not (old in _EMPTY and new in _EMPTY)
+            and (new is not UNKNOWN or name in written)
+        )
         if name in forcing or (is_news and instance.actions != ("no-op",)):
             hidden = name in secret or context.inputs.holds_secret([old, new])
             diff[name] = Delta.of(None, old, new, hidden=hidden, forces=name in forcing)
     if table and (instance.before is None or any(table.mark[0].startswith(f"{name}_") for name in diff)):
         diff.pop(table.mark[0], None)  # it repeats the instance's own tags, with the provider's
     return diff
+
+
+def _bare(value: Any) -> Any:
+    """A rebuilt state has no nulls, and where an attribute takes any value, no schema puts them back."""
+    if isinstance(value, dict):
+        return {name: _bare(item) for name, item in value.items() if item is not None}
+    return list(map(_bare, value)) if isinstance(value, list) else value
 
 
 def _without(marks: Container[str | None], value: Any) -> Any:

@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import replace
 
 from gitstate.apply.executor import Status
 from gitstate.apply.handle import Handle
 from gitstate.changes.model import Change
-from gitstate.diagnostics import Diagnostic, Finding, Refused, error
+from gitstate.diagnostics import Diagnostic, Failure, Finding, Refused, error
 from gitstate.safety.findings.ownership import ChangedSincePlan
 from gitstate.safety.findings.runs import ChangeFailed
-from gitstate.sdk import Live, ProviderError, Runtime, Values, is_known
+from gitstate.sdk import Live, ProviderError, Runtime, Stopped, Values, is_known
 from gitstate.terraform.changes import PlannedInstance
 from gitstate.terraform.planner import Planner
 from gitstate.terraform.process.addresses import digest_of
@@ -34,6 +35,13 @@ class Marks:
     def before_apply(self) -> list[Diagnostic | Finding]:
         return self._for_each(self._prepare)
 
+    def on_create(self, change: Change) -> None:
+        """At once, so that a crash leaves no object unmarked that has since got data. `after_apply` tries again."""
+        for item in (each for each in self._items if each.change is change and self._is_marked_later(each)):
+            with suppress(ProviderError, InstanceError, Refused, Stopped):
+                if item.instance.provider not in self._head.awaited and self._head.search_for(item.instance):
+                    self._mark(item, {})
+
     def after_apply(self, statuses: Mapping[Change, Status]) -> list[Diagnostic | Finding]:
         """Also after a failure or an interrupt, for the part that was done."""
         state, tainted = self._head.checkout.applied_values(), self._head.checkout.tainted()
@@ -42,6 +50,7 @@ class Marks:
             assert item.change
             status, values = statuses[item.change], state.get(item.instance.place)
             block = self._head.code.definitions.get(item.instance.block)
+            may_be_new = item.change.action == "create" or self._is_marked_later(item)
             if (
                 values
                 and status != "skipped"
@@ -50,12 +59,22 @@ class Marks:
                 and block.block.provisions("create")
             ):
                 self._mark(item, values, is_tainted=True)
-            elif values and (status == "done" or (status == "failed" and item.change.action == "create")):
+            elif values and (status == "done" or (status == "failed" and may_be_new)):
                 self._mark(item, values)
             elif status != "done" and item.placed and item in self._taken_off:
                 self._put_back(item.change, item.placed.match)
 
+        made = (item.instance for item in self._items if item.instance.place in state)
+        try:
+            if any(each.provider in self._head.awaited for each in made):
+                self._head.follow_apply()
+        except Failure as failure:
+            return [*failure.diagnostics, *self._for_each(finish)]
         return self._for_each(finish)
+
+    def _is_marked_later(self, item: PlannedInstance) -> bool:
+        instance = item.instance
+        return bool(instance.after) and self._context.rules.is_marked_later(instance, self._head.rule_of(instance))
 
     def _prepare(self, item: PlannedInstance) -> None:
         self._mark_if_ignored(item)
@@ -95,8 +114,11 @@ class Marks:
             creator = self._owner if self._head.checkout.settings.created_deletion else None
         creator = self._owner + TAINTED if is_tainted and row.marked else creator
         is_beside = row.native.marks_beside and self._lacks_mark_beside(item)
-        if not (is_beside or (row.marked and creator and "create" in instance.actions)):
+        is_later = self._is_marked_later(item)
+        if not (is_beside or is_later or (row.marked and creator and "create" in instance.actions)):
             return
+        if unreached := self._head.awaited.get(instance.provider):
+            raise ProviderError(unreached.message, "Run again.")
         filled = {name: value if is_known(value) else values.get(name) for name, value in instance.after.items()}
         search = self._head.search_for(instance) or self._head.search_for(replace(instance, after=filled))
         assert search and item.change
@@ -105,9 +127,8 @@ class Marks:
         def find() -> list[Live]:
             self._context.finder.read([search], afresh=True)
             lives = (each.live for each in self._context.finder.objects(search))
-            return [
-                live for live in lives if is_beside or (live.owner == self._owner and address in (None, live.address))
-            ]
+            owners = (self._owner, None) if is_later else (self._owner,)
+            return [live for live in lives if is_beside or (live.owner in owners and address in (None, live.address))]
 
         handle_for(self._runtime, item.change, search).note(self._owner, find, creator=creator)
 

@@ -11,7 +11,7 @@ from gitstate.changes.model import Change, Plan, Reason
 from gitstate.diagnostics import Diagnostic, Failure, Finding, error, errors_in, warning
 from gitstate.plan.request import Request
 from gitstate.project.project import Project
-from gitstate.safety.findings.ownership import AdoptWouldReplace, MayBeAdopted, NotOurs, Shared
+from gitstate.safety.findings.ownership import AdoptWouldReplace, Conflict, MayBeAdopted, NotOurs, Shared
 from gitstate.safety.guards import findings_of
 from gitstate.safety.ownership import objection_to_unmarked
 from gitstate.sdk import Runtime, Values
@@ -310,6 +310,8 @@ class Planner:
         changing: list[Match] = []
         for item in () if self._request.destroy else items:
             match = self.head.matches.get(item.instance.address)
+            if match and self._is_anothers_make(item, match):
+                yield Conflict(match.subject, match.search.scope)
             if match is None or match.shows_owner or match.is_blank or not item.placed or item.instance.before is None:
                 continue
             standing = self._past.standing(
@@ -326,6 +328,12 @@ class Planner:
                 yield objection
         for match, other in self._siblings.sharers(scopes_of(changing)).items():
             yield Shared(match.subject, detail=other)
+
+    def _is_anothers_make(self, item: PlannedInstance, match: Match) -> bool:
+        """An unfinished run may have left it unmarked, but only as some commit declared it."""
+        is_later = self.context.rules.is_marked_later(match.instance, match.search.rule)
+        is_interrupted = is_later and item.placed is not None and item.placed.ground == "interrupted"
+        return is_interrupted and not self._was_declared(item.instance, match, None)
 
     def _kept_by_adopt(self, placement: Placement) -> Iterator[Finding]:
         """The creator is noted after Terraform's apply, which a run may not reach, and only by our own types."""

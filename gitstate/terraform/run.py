@@ -100,7 +100,7 @@ class TerraformRun(Run):
                 outputs_from = checkout.applied_state
                 marks = Marks(self._planner, self._runtime)
                 try:
-                    problems += marks.before_apply() or self._apply(plan, statuses)
+                    problems += marks.before_apply() or self._apply(plan, statuses, marks)
                 finally:
                     try:
                         problems += marks.after_apply(statuses)
@@ -137,7 +137,9 @@ class TerraformRun(Run):
             over.set()
             thread.join()
 
-    def _apply(self, plan: Plan, statuses: dict[Change, Status]) -> list[Diagnostic | Finding]:
+    def _apply(
+        self, plan: Plan, statuses: dict[Change, Status], marks: Marks | None = None
+    ) -> list[Diagnostic | Finding]:
         changes = {item.instance.address: item.change for item in self._planner.items}
         left, problems = {step for step in plan.waits_for if step.kind != "release"}, list[Diagnostic | Finding]()
         waiting = {change for change in plan.changes if change.destroys and not change.is_forced}
@@ -159,6 +161,8 @@ class TerraformRun(Run):
                 elif step in left and kind == "apply_progress":
                     self._listener.waiting(step, "Terraform is at work")
                 elif step in left and kind in ("apply_complete", "apply_errored"):
+                    if marks and kind == "apply_complete" and hook.get("action") == "create":
+                        marks.on_create(change)
                     self._listener.finished(step, kind == "apply_errored")
                     left -= {step} if kind == "apply_complete" else set()
                     if left.isdisjoint(step._replace(kind=half) for half in ("make", "remove")):

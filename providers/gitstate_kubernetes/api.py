@@ -34,10 +34,10 @@ class Api:
     def read(self, what: str, path: str, **options: Any) -> Any:
         return self._repeated(f"reading {what}", "get", path, None, **options)
 
-    def items(self, what: str, path: str, *, only_metadata: bool = True) -> Iterator[Any]:
+    def items(self, what: str, path: str, *, only_metadata: bool = True, **options: Any) -> Iterator[Any]:
         token, accept = None, _ONLY_METADATA if only_metadata else "application/json"
         while True:
-            page = self.read(what, path, limit=_PAGE, _continue=token, header_params={"Accept": accept})
+            page = self.read(what, path, limit=_PAGE, _continue=token, header_params={"Accept": accept}, **options)
             yield from page.get("items") or ()
             if not (token := page["metadata"].get("continue")):
                 return

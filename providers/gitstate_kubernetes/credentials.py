@@ -18,13 +18,13 @@ _REMEDY = "Point KUBECONFIG at a kubeconfig that kubectl can use, or give the pr
 
 def configuration_for(settings: Values) -> Any:
     configuration = client.Configuration()
-    paths = os.environ.get("KUBECONFIG") or os.path.expanduser("~/.kube/config")
+    paths = settings.get("kubeconfig") or os.environ.get("KUBECONFIG") or os.path.expanduser("~/.kube/config")
     try:
         if "host" in settings:
             config.load_kube_config_from_dict(_as_kubeconfig(settings), client_configuration=configuration)
         elif unused := {"token", "cluster_ca_certificate"} & settings.keys():
             raise ProviderError(f"`{min(unused)}` is set, and `host` is not", "Set both, or neither.")
-        elif _is_in_pod(paths) and "context" not in settings:
+        elif _is_in_pod(paths) and settings.keys().isdisjoint({"context", "kubeconfig"}):
             config.load_incluster_config(configuration)
         else:
             config.load_kube_config(paths, _context(paths, settings), configuration, persist_config=False)
@@ -55,8 +55,8 @@ def _context(paths: str, settings: Values) -> str:
 
 
 def _as_kubeconfig(settings: Values) -> Values:
-    if "context" in settings:
-        raise ProviderError("both `host` and `context` are set", "Keep one of them.")
+    if others := {"context", "kubeconfig"} & settings.keys():
+        raise ProviderError(f"both `host` and `{min(others)}` are set", "Keep one of them.")
     host = settings["host"]
     cluster = {"server": host if "://" in host else f"https://{host}"}
     if certificate := settings.get("cluster_ca_certificate"):

@@ -48,17 +48,17 @@ def other_tool(document: Values) -> str | None:
     return next((tool for name, tool in _OTHER_TOOLS.items() if name in notes), None)
 
 
-def in_namespace(cluster: Cluster, namespace: str) -> list[str]:
-    """The ids of what would be lost with it. An object stands for those that it owns, except for volume claims."""
+def in_namespace(cluster: Cluster, namespace: str) -> dict[str, Values]:
+    """What would be lost with it, by id. An object stands for those that it owns, except for volume claims."""
     kinds = [served for served in cluster.catalog.everything() if served.namespaced]
     local = {served.kind for served in kinds}
-    return [
-        served.id(key_of(document))
+    return {
+        served.id(key_of(document)): document
         for served, document in _listed(cluster, kinds, namespace)
         if owner_of(document) or not _is_furniture(served.name, document)
         if served.name == "persistentvolumeclaim"
         or local.isdisjoint(each_at(document, "metadata.ownerReferences.kind"))
-    ]
+    }
 
 
 def of_definition(cluster: Cluster, definition: Values) -> list[str]:

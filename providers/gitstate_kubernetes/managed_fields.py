@@ -16,6 +16,7 @@ from gitstate_kubernetes.names import CREATOR, LAST_APPLIED, MANAGER, MARK, at
 _Path = tuple[str, ...]
 
 _MARK = ("f:metadata", "f:annotations", f"f:{MARK}")
+_MARKERS = (MANAGER, "Terraform", "HashiCorp")  # for a `kubernetes_manifest`, and for the typed resources
 _CREATOR = ("f:metadata", "f:annotations", f"f:{CREATOR}")
 
 
@@ -38,7 +39,8 @@ def managers(document: Values) -> set[str]:
 
 
 def wrote_mark(document: Values) -> bool:
-    return any(e.get("manager") == MANAGER and _MARK in _paths(e.get("fieldsV1") or {}) for e in _entries(document))
+    writers = (entry for entry in _entries(document) if entry.get("manager") in _MARKERS)
+    return any(_MARK in _paths(entry.get("fieldsV1") or {}) for entry in writers)
 
 
 def is_set_by_others(document: Values, name: str) -> bool:

@@ -139,7 +139,7 @@ class Object(ResourceType):
         return [Query(key) for key in listing.scanned(self.connection)]
 
     def preview(self, live: Live | None, desired: Desired, pending: Sequence[Values]) -> Preview:
-        stored = _stored(live).document if live else None
+        stored = as_stored(live).document if live else None
         return DryRun(self.connection, stored, desired, pending, self._leaving).preview()
 
     def recall(self, head: Sequence[Desired], past: Sequence[Desired]) -> None:
@@ -163,7 +163,7 @@ class Object(ResourceType):
         return self._live(served, made)
 
     def update(self, live: Live, desired: Desired, changes: Values) -> None:
-        api, stored = self.connection.api, _stored(live).document
+        api, stored = self.connection.api, as_stored(live).document
         served = served_as_declared(self.connection, desired.key)
         body = body_to_send(self.connection, served, desired, stored)
         body["metadata"]["uid"] = live.outputs["uid"]
@@ -189,7 +189,7 @@ class Object(ResourceType):
 
     def delete(self, live: Live, force: bool) -> None:
         """A workload goes only after its pods, so that what they use outlasts them."""
-        policy = "Foreground" if _stored(live).served.name in WORKLOADS else "Background"
+        policy = "Foreground" if as_stored(live).served.name in WORKLOADS else "Background"
         options = {"preconditions": _preconditions(live), "propagationPolicy": policy}
         try:
             self.connection.api.delete(live.id, _path(live), options)
@@ -198,14 +198,14 @@ class Object(ResourceType):
                 raise refusal.of_write() from None
 
     def contents(self, live: Live) -> str | None:
-        found = list(losses(_stored(live).served.name, _stored(live).document, live))
+        found = list(losses(as_stored(live).served.name, as_stored(live).document, live))
         more = f" and {len(found) - _MOST_NAMED} more" if len(found) > _MOST_NAMED else ""
         return ", ".join(found[:_MOST_NAMED]) + more or None
 
     def parts(self, live: Live) -> dict[str, str]:
-        kind, document = _stored(live).served.name, _stored(live).document
+        kind, document = as_stored(live).served.name, as_stored(live).document
         if kind == "namespace":
-            ids = listing.in_namespace(self.connection, document["metadata"]["name"])
+            ids = list(listing.in_namespace(self.connection, document["metadata"]["name"]))
         elif kind == CRD:
             ids = listing.of_definition(self.connection, document)
         else:
@@ -279,18 +279,18 @@ class Object(ResourceType):
         )
 
 
-def _stored(live: Live) -> Stored:
+def as_stored(live: Live) -> Stored:
     assert isinstance(live, Stored)
     return live
 
 
 def _path(live: Live) -> str:
-    return _stored(live).served.path(key_of(_stored(live).document))
+    return as_stored(live).served.path(key_of(as_stored(live).document))
 
 
 def _preconditions(live: Live) -> Values:
     """The write then reaches only the very object whose mark was just checked."""
-    metadata = _stored(live).document["metadata"]
+    metadata = as_stored(live).document["metadata"]
     return {"uid": metadata.get("uid"), "resourceVersion": metadata.get("resourceVersion")}
 
 

@@ -4,7 +4,18 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 
-from gitstate.sdk import Declared, Field, Files, Mistake, Provider, ProviderError, ResourceType, Runtime, Values
+from gitstate.sdk import (
+    Declared,
+    Field,
+    Files,
+    Mistake,
+    Provider,
+    ProviderError,
+    ResourceType,
+    Runtime,
+    TerraformProvider,
+    Values,
+)
 from gitstate_kubernetes import manifests, plain, terraform_names
 from gitstate_kubernetes.connection import Cluster
 from gitstate_kubernetes.object import NAMESPACE, Object
@@ -21,6 +32,7 @@ class KubernetesProvider(Provider):
     settings = {
         "manifests": Field(manifests.SCHEMA, "Globs or folders of manifests, each by itself or as a mapping's `path`."),
         "namespace": Field(NAMESPACE, "The namespace of manifests that name none. Without it, `default`."),
+        "kubeconfig": Field(_TEXT, "The path of a kubeconfig. Without it, KUBECONFIG or `~/.kube/config`."),
         "context": Field(_TEXT, "A context of the kubeconfig. Without it, the current one."),
         "cluster_id": Field(_TEXT, "Refuse any cluster but the one whose `kube-system` namespace has this UID."),
         "wait_for_rollout": Field({"type": "boolean"}, "With `false`, don't wait for the pods of changed workloads."),
@@ -54,3 +66,9 @@ class KubernetesProvider(Provider):
     @classmethod
     def declared(cls, settings: Values, files: Files) -> Iterable[Declared | Mistake]:
         return manifests.manifests(settings, files)
+
+    @classmethod
+    def terraform(cls) -> TerraformProvider:
+        from gitstate_kubernetes.terraform import PROVIDER
+
+        return PROVIDER

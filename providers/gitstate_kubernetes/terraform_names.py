@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import re
 
+from gitstate.sdk import Values
+
 _KINDS = {
     "v1": "ConfigMap Endpoints LimitRange Namespace PersistentVolume PersistentVolumeClaim Pod ReplicationController"
     " ResourceQuota Secret Service ServiceAccount",
@@ -34,13 +36,23 @@ _PROPERTIES = {
 _VERSION = re.compile(r"_v\d+(?:(?:alpha|beta)\d+)?(?=_|$)")
 
 
+def kind_named(name: str) -> Values | None:
+    """The API version and kind of a type, whose name comes without the provider's."""
+    found = _BY_NAME.get(_bare(name))
+    return {"api_version": found[0], "kind": found[1]} if found else None
+
+
+def _bare(name: str) -> str:
+    return _VERSION.sub("", name).replace("_", "").removeprefix("default")
+
+
 def instead_of(name: str) -> str | None:
     prefix, _, rest = name.partition("_")
     if name == "helm_release":
         return "Commit the chart's manifests with `gitstate render`, and name them in `providers.kubernetes.manifests`."
     if prefix not in ("kubernetes", "kubectl") or "." in name:
         return None
-    bare = _VERSION.sub("", rest).replace("_", "").removeprefix("default")
+    bare = _bare(rest)
     if bare in _PROPERTIES:
         return f"Here it is in the property `{_PROPERTIES[bare]}` of `kubernetes.object`."
     if bare in _BY_NAME:

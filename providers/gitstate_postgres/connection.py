@@ -124,7 +124,7 @@ class PostgresConnection(Connection):
 
 def _parameters(settings: Values) -> dict[str, Any]:
     """What is left out, libpq takes from its variables and files."""
-    names = ("host", "port", "user", "password", "sslmode", "sslrootcert")
+    names = ("host", "port", "user", "password", "sslmode", "sslrootcert", "sslcert", "sslkey")
     parameters = {name: settings[name] for name in names if name in settings}
     if parts := _HOST_AND_PORT.fullmatch(settings.get("host", "")):
         parameters["host"] = parts[1] or parts[2]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from gitstate.sdk import Connection, Field, Provider, ProviderError, ResourceType, Runtime, Values
+from gitstate.sdk import Connection, Field, Provider, ProviderError, ResourceType, Runtime, TerraformProvider, Values
 from gitstate_postgres.fields import text
 from gitstate_postgres.resources import TYPES
 
@@ -28,6 +28,8 @@ class PostgresProvider(Provider):
         "database": text("Where to connect for work on roles and databases. Without it, PGDATABASE or `postgres`."),
         "sslmode": Field({"enum": _SSL_MODES}, "As for libpq. Without it, PGSSLMODE or `prefer`."),
         "sslrootcert": text("The file of certificate authorities, or `system`. Without it, PGSSLROOTCERT."),
+        "sslcert": text("The file of a client certificate. Without it, PGSSLCERT."),
+        "sslkey": text("The file of its key. Without it, PGSSLKEY."),
         "server_id": Field(
             {"type": "string", "pattern": r"^-?\d+$"}, "Refuse to run against a server with another system identifier."
         ),
@@ -60,3 +62,9 @@ class PostgresProvider(Provider):
     @classmethod
     def pinned_scope(cls, settings: Values, kind: type[ResourceType]) -> str | None:
         return settings.get("server_id")
+
+    @classmethod
+    def terraform(cls) -> TerraformProvider:
+        from gitstate_postgres.terraform import PROVIDER
+
+        return PROVIDER

@@ -28,7 +28,7 @@ def test_a_part_that_config_cannot_declare_has_no_native_type(project, monkeypat
     monkeypatch.setattr(AwsProvider, "terraform", lambda: replace(table, types={"aws_part": part}, templates={}))
     listed = project.run("types", "--terraform", "aws_part", "--format", "json").document["types"]
     assert listed == [{"name": "aws_part", "native": None}]
-    assert project.run("types", "--terraform").stdout.split()[-2:] == ["aws_part", "none"]
+    assert project.run("types", "--terraform").stdout.splitlines()[1].split() == ["aws_part", "none"]
 
 
 def test_what_it_refuses(project):

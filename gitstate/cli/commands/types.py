@@ -65,13 +65,12 @@ def types(
 
 
 def _print_terraform_types(name: str | None, output: Format) -> None:
-    from gitstate.config import installed_providers
+    from gitstate.config.registry import terraform_tables
     from gitstate.report.types import terraform_lines, terraform_record
     from gitstate.sdk import TerraformType
 
-    tables = filter(None, (provider.terraform() for provider in installed_providers().values()))
     entries: dict[str, TerraformType | None] = {}
-    for table in tables:
+    for _, table in terraform_tables():
         entries |= {**table.types, **dict.fromkeys(table.templates)}
     if name is not None and name not in entries:
         remedy = did_you_mean(name, entries) or "`gitstate types --terraform` lists those that it can."

@@ -35,7 +35,13 @@ def translate(
 ) -> Discovery:
     check_types(tree := project.tree, types)
     rules, reasons = KeyRules({}), dict(shown.absent)
-    table = {name: row for each in rules.tables.values() for name, row in each.types.items() if row.in_config}
+    table = {
+        name: row
+        for each in rules.tables.values()
+        if not each.endpoints
+        for name, row in each.types.items()
+        if row.in_config
+    }
     at_hand = {kind.name for config in tree.providers.values() for kind in config.provider.types}
     entries: dict[Recorded, TerraformType] = {}
     rows = {each: table.get(each.type) for each in shown.recorded if each.is_managed}

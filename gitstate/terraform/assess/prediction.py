@@ -85,9 +85,7 @@ class Prediction:
         block, values = member.definition.block, member.arguments()
         type, label = block.labels
         rule = self._rules.named(type)
-        for top, _, entry in (name.partition(".") for name in (rule.names if rule else ())):
-            if entry.isidentifier() and isinstance(whole := values.get(top), Open) and not whole.marks & Mark.LATER:
-                values[top] = {entry: item(whole, entry)}
+        values = _picked(values, [name.split(".") for name in (rule.names if rule else ())])
         # What makes an instance doubtful is mostly what makes its value null, as in `count = var.zone == null ? 0 : 1`.
         after = _as_planned(values, are_made, member.is_certain)
         made_up = [name.removesuffix("_prefix") for name, value in after.items() if name.endswith("_prefix") and value]
@@ -108,6 +106,16 @@ def _settings(table: TerraformProvider, values: Values) -> Any:
     probes = {name: values.get(name) or derived(name, ascii(login)) for name in table.probes}
     asked = {name: value for name, value in values.items() if name in table.arguments and value is not None}
     return _as_planned(asked | probes, False, False)
+
+
+def _picked(value: Any, paths: list[list[str]]) -> Any:
+    """Where a mapping is open, the entries on these paths stand for it."""
+    names = {path[0] for path in paths if path and path[0].isidentifier()}
+    if names and isinstance(value, Open) and not value.marks & Mark.LATER:
+        value = {name: item(value, name) for name in names}
+    if not isinstance(value, dict):
+        return value
+    return value | {n: _picked(value[n], [path[1:] for path in paths if path[:1] == [n]]) for n in names & value.keys()}
 
 
 def _as_planned(value: Any, are_made: bool, may_be_null: bool) -> Any:

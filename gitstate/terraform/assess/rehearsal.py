@@ -28,7 +28,7 @@ from gitstate.terraform.guards.surprises import check_key
 from gitstate.terraform.inline_parts import parts_and_wholes
 from gitstate.terraform.process.checkout import Checkout
 from gitstate.terraform.process.plan_json import Instance, ShownPlan
-from gitstate.terraform.process.probes import Probes
+from gitstate.terraform.process.probes import Probed, Probes
 from gitstate.terraform.process.state_file import Seed
 from gitstate.terraform.process.variables import Given
 from gitstate.terraform.rebuild.evaluation import Evaluation, RunContext
@@ -120,6 +120,10 @@ class _Unprepared(Checkout):
         self.tree, self.settings, self.code = tree, tree.terraform, prediction.code
         self.given, self.from_environment = Given(unsteady=dict(_unsteady(tree))), set(from_environment)
         self.unknown, self.probes = set(), Probes(self.code, rules.tables)
+
+    def settings_of(self, block: Probed, values: Values) -> Values:
+        """A server's files and variables are on the machine that runs the code."""
+        return {"block": block.name} if block.table.endpoints else block.table.settings(values)
 
 
 def _unsteady(tree: Tree) -> Iterator[tuple[str, str]]:

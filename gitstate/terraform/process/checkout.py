@@ -22,7 +22,7 @@ from gitstate.config.terraform.root_module import RootModule
 from gitstate.diagnostics import Diagnostic, Failure, error
 from gitstate.history.export import export
 from gitstate.history.repository import Repository
-from gitstate.sdk import TerraformProvider, Values, is_known
+from gitstate.sdk import BlockFiles, TerraformProvider, Values, is_known
 from gitstate.terraform.process import module_pins, program
 from gitstate.terraform.process.disk import write as _write
 from gitstate.terraform.process.mark_overrides import Added, mark_overrides
@@ -137,6 +137,9 @@ class Checkout:
     def probed(self) -> list[Probed]:
         return self.probes.probed
 
+    def settings_of(self, block: Probed, values: Values) -> Values:
+        return block.table.settings(BlockFiles.within(values, self._folder, self._toolchain.scratch.path))
+
     def on_branches(self) -> Iterator[Diagnostic]:
         return module_pins.on_branches(self._top, self.settings.code, self.code)
 
@@ -146,7 +149,11 @@ class Checkout:
         shutil.rmtree(self._top, ignore_errors=True)
 
     def evaluate(
-        self, seeds: Sequence[Seed], targets: Collection[str] | None, probing: bool, thawed: Collection[str] = ()
+        self,
+        seeds: Sequence[Seed] | bytes,
+        targets: Collection[str] | None,
+        probing: bool,
+        thawed: Collection[str] = (),
     ) -> ShownPlan:
         """A plan that only shows values. Only `thawed` blocks change in it, so no other's attributes turn unknown."""
         frozen: dict[Path, dict[str, None]] = {}

@@ -111,8 +111,15 @@ class Probes:
         defaults = (name for name in self._tables if f"provider.{name}" in self._code.definitions)
         for name in sorted({*defaults, *self.needed, *(each.block for each in self._choices.values())}):
             definition = self._code.definitions.get(f"provider.{name}")
-            if (table := self._tables.get(type_of(self._code, name))) and (definition or not BlockName.of(name).alias):
+            table = self._tables.get(type_of(self._code, name))
+            if table and (definition or not BlockName.of(name).alias) and self._is_wanted(name, table):
                 yield Probed(name, table, definition.block if definition else Block("provider"))
+
+    def _is_wanted(self, name: str, table: TerraformProvider) -> bool:
+        """A server is reached only for the sake of an object in it."""
+        users = (resource for resource, choice in self._choices.items() if choice.block == name)
+        is_used = any(self._code.definitions[resource].type in table.types for resource in users)
+        return is_used or name in self.needed or not table.endpoints
 
 
 def _probe(probed: Probed, name: str) -> tuple[list[str], str]:

@@ -7,7 +7,7 @@ far in its state, and covers only what was waiting for them.
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -25,6 +25,7 @@ from gitstate.terraform.process.checkout import Checkout, Toolchain
 from gitstate.terraform.process.plan_json import Instance, ShownPlan, block_of, dig, known
 from gitstate.terraform.process.state_file import Seed
 from gitstate.terraform.rebuild import templates
+from gitstate.terraform.rebuild.awaited import empty_server, is_yet_to_be_made, made_from
 from gitstate.terraform.rebuild.data_blocks import DataBlocks, DataOfOutputs
 from gitstate.terraform.rebuild.given import Variables
 from gitstate.terraform.rebuild.keys import (
@@ -157,6 +158,7 @@ class Evaluation:
         self.refusals: dict[str, Diagnostic | Finding] = {}
         self.blocks: Values = {}  # what each `provider` block comes to
         self.state_only = StateOnly(checkout, context.inputs, self._read_with)
+        self.awaited: dict[str, Diagnostic] = {}  # the blocks that lead nowhere so far, and why
         self._seeds: dict[str, Seed] = {}
         self._rivals: dict[str, list[Match]] = {}
         self._assigned: dict[str, Found | None] = {}
@@ -179,7 +181,12 @@ class Evaluation:
         """Gives the first plan, which has only what the code itself says."""
         self._skipped = skipped
         self._settle(first := self._probe(targets), targets)
+        self._require_servers()
         return first
+
+    def follow_apply(self) -> None:
+        """Reach the servers that the apply has made."""
+        self._follow(self.checkout.evaluate(self.checkout.applied_state(), (), probing=True))
 
     def assume(self, heirs: Mapping[str, Match]) -> None:
         """Take these objects for the instances' own, and find their children."""
@@ -377,10 +384,11 @@ class Evaluation:
                 self._tried.add(name)
                 probes.needed.add(name)
                 try:
-                    self._probe(())
+                    self._probe((), self.seeds)
                 except Failure:
                     if name in spare and f"provider.{name}" == own.definition:
                         raise
+                    self.awaited.pop(name, None)
                     probes.needed.remove(name)  # nothing uses it, so its credentials need not work
                     self._settings = {n: each for n, each in self._settings.items() if n.partition("[")[0] != name}
         return reaching()
@@ -388,12 +396,14 @@ class Evaluation:
     def scope(self, instance: Instance, rule: KeyRule) -> str:
         if client := self._client(instance, rule):
             return client.scope
-        if table := self._context.rules.table_of(instance):
+        if (table := self._context.rules.table_of(instance)) and table.probes:
             ignored = table.overrides if rule.template and rule.template.is_global else ()
             return "/".join(str(v) for name, v in self.provider_values(instance).items() if name not in ignored)
         return instance.provider
 
     def _client(self, instance: Instance, rule: KeyRule) -> Client | None:
+        if rule.row and instance.provider in self.awaited:
+            return empty_server(instance.provider, rule.row.native)
         return self._context.finder.connections.client(self._config(instance), rule.row.native) if rule.row else None
 
     def diagnostic(self, instance: Instance, refusal: InstanceError) -> Diagnostic:
@@ -402,38 +412,55 @@ class Evaluation:
 
     def _evaluate(self, seeds: list[Seed], targets: Collection[str] | None, probing: bool = False) -> ShownPlan:
         """Again, if a `data` block fails for a reason that another project's config explains."""
+        probing = probing or bool(self.awaited)
         while True:
             planned, data = self.checkout.evaluate(seeds, targets, probing), self._context.data
             blocks = {block_of(each.address or "") for each in planned.errors} - self._failed_reads
             self._failed_reads |= (failed := blocks & self.code.named("data").keys())
             answers = {name: data.arguments(self.tree, name) for name in sorted(failed)}
             if not [name for name, given in answers.items() if given and self.checkout.read_otherwise(name, given)]:
+                if planned.providers and self.awaited:
+                    self._follow(planned)
                 return planned
 
-    def _probe(self, targets: Collection[str] | None) -> ShownPlan:
-        """A plan against an empty state, which also shows where each provider leads."""
-        planned = self._evaluate([], targets, probing=True)
+    def _probe(self, targets: Collection[str] | None, seeds: Sequence[Seed] = ()) -> ShownPlan:
+        """A plan that also shows where each provider leads."""
+        planned = self._evaluate(list(seeds), targets, probing=True)
         if planned.errors and (
             not planned.providers or any(e.name not in planned.providers for e in self.checkout.probed)
         ):
             raise Failure(*planned.errors)
+        self._follow(planned)
+        return planned
+
+    def _follow(self, planned: ShownPlan) -> None:
         self.blocks, configs = planned.providers, []
-        for each in self.checkout.probed:
+        for each in (each for each in self.checkout.probed if each.name not in self._settings):
             location = self.code.location(BlockName.of(each.name).definition)
             values = self.blocks.get(each.name)
             try:
                 if not isinstance(values, dict) or not is_known(values):
-                    raise ProviderError("its settings are not known until an apply", "Give them fixed values.")
-                self._settings[each.name] = each.table.settings(values)
+                    remedy = "Apply what they come from first, with `--exclude`, or give them fixed values."
+                    raise ProviderError("its settings are not known until an apply", remedy)
+                self._settings[each.name] = self.checkout.settings_of(each, values)
             except ProviderError as problem:
-                raise Failure(
-                    error("connection", f"Provider {each.name}: {problem}", problem.remedy, location)
-                ) from None
+                self.awaited[each.name] = error(
+                    "connection", f"Provider {each.name}: {problem}", problem.remedy, location
+                )
+                if not (each.table.endpoints and made_from(self.code, each.name)):
+                    raise Failure(self.awaited[each.name]) from None
+                continue
+            self.awaited.pop(each.name, None)
             config = self._context.finder.config(each.table, each.name, self._settings[each.name])
             configs.append(replace(config, location=location) if location else config)
         if self._heir is None:
             self._context.finder.connections.open(configs)
-        return planned
+
+    def _require_servers(self) -> None:
+        used = {each.provider for each in self.instances.values()}
+        for each in (each for each in self.checkout.probed if each.name in used and each.name in self.awaited):
+            if not is_yet_to_be_made(each, self.blocks.get(each.name, {}), self.code, self.instances, self._seeds):
+                raise Failure(self.awaited[each.name])
 
     def _settle(self, planned: ShownPlan, targets: Collection[str] | None) -> None:
         while True:
@@ -523,6 +550,8 @@ class Evaluation:
         return {each.resource for each in waiting}
 
     def _waits(self, instance: Instance, blocks: Collection[str]) -> bool:
+        if instance.provider in self.awaited:
+            return not made_from(self.code, instance.provider).isdisjoint(blocks)
         if self.code.dependencies(instance.block).isdisjoint(blocks):
             return False
         written = self.code.definitions[instance.block].block.written

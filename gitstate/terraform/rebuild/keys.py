@@ -7,7 +7,8 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
-from gitstate.config import installed_providers, leaves
+from gitstate.config import leaves
+from gitstate.config.registry import terraform_tables
 from gitstate.config.terraform.code import LOOPS, Code
 from gitstate.live.client import implements
 from gitstate.sdk import UNKNOWN, Provider, TerraformProvider, TerraformTemplate, TerraformType, Values, is_known
@@ -84,9 +85,9 @@ class KeyRule:
 
 class KeyRules:
     def __init__(self, keys: Mapping[str, str | Values]) -> None:
-        offered = [(provider, provider.terraform()) for provider in installed_providers().values()]
-        self.tables: dict[str, TerraformProvider] = {table.name: table for _, table in offered if table}
-        self.providers: dict[str, type[Provider]] = {table.name: provider for provider, table in offered if table}
+        offered = terraform_tables()
+        self.tables: dict[str, TerraformProvider] = {table.name: table for _, table in offered}
+        self.providers: dict[str, type[Provider]] = {table.name: provider for provider, table in offered}
         self.identifiers = {name for table in self.tables.values() for name in table.identifiers}
         self._keys = keys
 
@@ -138,7 +139,12 @@ class KeyRules:
         if rule.row:
             return rule.row.marked and not rule.row.part
         table = self.table_of(instance)
-        return bool(table and table.mark[0].partition(".")[0] in (instance.after or {}))
+        return bool(table and table.mark[0] in (instance.after or {}))
+
+    def is_marked_later(self, instance: Instance, rule: KeyRule) -> bool:
+        """Whether its object has a mark that Terraform can't write."""
+        table = self.table_of(instance)
+        return bool(table and not table.mark[0] and self.has_mark(instance, rule))
 
 
 def naming_of(instance: Instance, rule: KeyRule, code: Code, unknown: Collection[str]) -> Values | None:

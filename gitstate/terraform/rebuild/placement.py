@@ -153,6 +153,8 @@ class Placement:
             except Refused as refused:
                 self.diagnostics += refused.problems
                 return
+        elif match.live.accounted_for and self._is_untried(match):
+            return  # nothing is there that Terraform's create would take from anybody
         elif match.has_mark_beside and match.live.owner != self._head.tree.owner:
             ground = "taken_over"
         versions = (old.match for old in self._past.objects.get(match.identity, ()) if old.is_applied)
@@ -165,6 +167,10 @@ class Placement:
         deletion = self._deletion(match, [lifting], values)
         self.placed[match.address] = Placed(values, instance, deletion, ground=ground)
 
+    def _is_untried(self, match: Match) -> bool:
+        standing = self._past.standing(match, has_our_parent=False, is_as_declared=False)
+        return standing == "anothers" and not self._head.checkout.settings.adopt
+
     def _is_our_part(self, match: Match) -> bool:
         """Whether it came with a parent that the head declares."""
         if not ((found := match.found) and found.type.comes_with_parent):
@@ -175,12 +181,14 @@ class Placement:
     def _ground(self, match: Match) -> Ground:
         found, adopt = match.found, self._head.checkout.settings.adopt
         alike = frozenset(each for each in self._head.matches.values() if each.live.owner == match.live.owner)
+        is_later = self._context.rules.is_marked_later(match.instance, match.search.rule)
+        may_be_ours = not is_later or self._past.was_attempted(match)
         return ground_to_adopt(
             match.subject,
             match.existing,
             found.type.marking if found else Marking.AT_CREATE,
             adopt,
-            lambda: bool(found and found.client.is_blank(found.live)),
+            lambda: bool(found and may_be_ours and found.client.is_blank(found.live)),
             lambda: self._siblings.moved_here(match, match.live.owner or "", alike, self._past.lately),
         )
 

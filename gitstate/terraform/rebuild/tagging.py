@@ -19,7 +19,7 @@ def marks_to_add(head: Evaluation, rules: KeyRules) -> dict[str, Added]:
         if address in head.refusals or not (table := rules.table_of(instance)):
             continue
         search = head.searches.get(address)
-        if not rules.has_mark(instance, search.rule if search else head.rule_of(instance)):
+        if not (table.mark[0] and rules.has_mark(instance, search.rule if search else head.rule_of(instance))):
             continue
         mark = rules.mark_of(instance, instance.after)
         mark = table.default_mark(head.blocks.get(instance.provider, {})) if mark is UNKNOWN else mark
@@ -27,9 +27,18 @@ def marks_to_add(head: Evaluation, rules: KeyRules) -> dict[str, Added]:
         marks |= (
             {table.address_mark: digest_of(address)} if table.address_mark and head.has_address_mark(address) else {}
         )
+        if table.creator_mark and (creator := _creator(head, address)):
+            marks[table.creator_mark] = creator
         if marks:
             added[address] = Added(table, marks)
     return added
+
+
+def _creator(head: Evaluation, address: str) -> str | None:
+    match = head.matches.get(address)
+    if match and not (match.is_tainted and match.definition.block.provisions("create")):
+        return match.live.creator
+    return head.tree.owner if head.checkout.settings.created_deletion else None
 
 
 def needing_address(instances: Iterable[Instance], head: Evaluation, rules: KeyRules) -> Iterator[str]:

@@ -14,7 +14,7 @@ from pathlib import Path
 from tests.support.programs import require
 
 ADMIN, ADMIN_PASSWORD = "admin", "the administrator's password"
-_SUPERUSER_PASSWORD = "the superuser's password"
+SUPERUSER_PASSWORD = "the superuser's password"
 _SETTINGS = {
     "listen_addresses": "127.0.0.1",
     "unix_socket_directories": "",
@@ -43,7 +43,7 @@ class Postgres:
             source = ["-h", "127.0.0.1", "-p", str(copy_of.port), "-U", "postgres", "--checkpoint=fast"]
             self._call("pg_basebackup", *source, *(["--write-recovery-conf"] if standby else []))
         else:
-            (secret := self._folder / "password").write_text(_SUPERUSER_PASSWORD)
+            (secret := self._folder / "password").write_text(SUPERUSER_PASSWORD)
             secret.chmod(0o644)
             self._call(
                 "initdb", "-U", "postgres", "-A", "scram-sha-256", "--pwfile", secret, "-E", "UTF8", "--no-locale"
@@ -57,7 +57,7 @@ class Postgres:
 
     def _call(self, program, *arguments):
         command = [self._programs / program, "-D", self._data, "--no-sync", *arguments]
-        env = os.environ | {"PGPASSWORD": _SUPERUSER_PASSWORD}
+        env = os.environ | {"PGPASSWORD": SUPERUSER_PASSWORD}
         done = subprocess.run(command, capture_output=True, text=True, env=env, **self._as)
         assert done.returncode == 0, done.stderr
 
@@ -86,7 +86,7 @@ class Postgres:
     def environment(self):
         return {"PGHOST": "127.0.0.1", "PGPORT": str(self.port), "PGUSER": ADMIN, "PGPASSWORD": ADMIN_PASSWORD}
 
-    def connect(self, database="postgres", user="postgres", password=_SUPERUSER_PASSWORD):
+    def connect(self, database="postgres", user="postgres", password=SUPERUSER_PASSWORD):
         import psycopg
 
         place = {"host": "127.0.0.1", "port": self.port, "dbname": database}

@@ -1,0 +1,37 @@
+"""A `provider` block that leads to a server which the same root module makes, such as a cluster or a database."""
+
+from __future__ import annotations
+
+from collections.abc import Container, Mapping
+
+from gitstate.config.terraform.code import Code
+from gitstate.config.terraform.providers import BlockName
+from gitstate.live.client import Client, NoObjects
+from gitstate.sdk import UNKNOWN, ResourceType, Values, is_known
+from gitstate.terraform.process.plan_json import Instance, dig
+from gitstate.terraform.process.probes import Probed
+
+
+def empty_server(provider: str, kind: type[ResourceType]) -> Client:
+    return Client(kind, f"{provider} {UNKNOWN.value}", NoObjects())
+
+
+def made_from(code: Code, provider: str) -> frozenset[str]:
+    """The resources that a block's settings wait for."""
+    name = BlockName.of(provider).definition
+    return code.dependencies(name) if name in code.definitions else frozenset()
+
+
+def is_yet_to_be_made(
+    block: Probed, values: Values, code: Code, instances: Mapping[str, Instance], existing: Container[str]
+) -> bool:
+    """Whether a block that leads nowhere does so because its server doesn't exist, and so has no objects.
+
+    If only a credential is unknown, the server may be there. So it may if a data source waits for another change.
+    """
+    endpoints = block.table.endpoints
+    if not is_known(dict(values)) and all(is_known(dig(values, name)) for name in endpoints):
+        return False
+    sources = code.sources(BlockName.of(block.name).definition, frozenset(name.partition(".")[0] for name in endpoints))
+    exist = {address in existing for address, each in instances.items() if each.block in sources}
+    return False in exist and (True not in exist or sources.isdisjoint(code.named("data")))

@@ -1,0 +1,153 @@
+"""Terraform's Kubernetes and Helm providers, against a real API server."""
+
+import json
+import subprocess
+
+import pytest
+import yaml
+
+from tests.support.programs import require
+from tests.terraform.estate import CONFIG, OWNER, apply, plan, problems, resource
+
+CLAIM = {
+    "apiVersion": "v1",
+    "kind": "PersistentVolumeClaim",
+    "metadata": {"name": "disk"},
+    "spec": {"accessModes": ["ReadWriteOnce"], "resources": {"requests": {"storage": "1Gi"}}},
+}
+CHART = {
+    "chart/Chart.yaml": "apiVersion: v2\nname: shop\nversion: 1.0.0\n",
+    "chart/templates/settings.yaml": (
+        "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: from-chart}\ndata: {all: {{ toJson .Values | quote }} }\n"
+    ),
+    "chart/templates/claim.yaml": "{{ if .Values.disk }}\n" + yaml.safe_dump(CLAIM) + "{{ end }}",
+}
+
+
+@pytest.fixture
+def api(control_plane, tofu):
+    """No variable leads to it, so only a `provider` block can."""
+    return control_plane
+
+
+def commit(project, api, *blocks, top="", host=None):
+    login = f'host = {host or json.dumps(api.url)}\ntoken = "{api.token}"\ncluster_ca_certificate = file("ca.pem")\n'
+    code = f'provider "kubernetes" {{\n{login}}}\nprovider "helm" {{\nkubernetes = {{\n{login}}}\n}}\n'
+    files = {
+        "gitstate.yaml": CONFIG + top,
+        "main.tf": code + "".join(blocks),
+        "ca.pem": api.servers.authority.read_text(),
+    }
+    project.commit_files(files | CHART)
+
+
+def namespace(name):
+    return resource("kubernetes_namespace", "own", f'metadata {{ name = "{name}" }}')
+
+
+def inside(kind, name, *lines, more=""):
+    metadata = f'metadata {{\nname = "{name}"\nnamespace = kubernetes_namespace.own.id\n{more}\n}}'
+    return resource(f"kubernetes_{kind}", name, metadata, *lines)
+
+
+def manifest(colour):
+    metadata = '{ name = "raw", namespace = "typed", labels = tomap({ a = "b" }), creationTimestamp = null }'
+    body = f'manifest = {{ apiVersion = "v1", kind = "ConfigMap", metadata = {metadata}, data = {{ c = "{colour}" }} }}'
+    return resource("kubernetes_manifest", "raw", body, "depends_on = [kubernetes_namespace.own]")
+
+
+def release(*lines):
+    return resource(
+        "helm_release",
+        "shop",
+        "namespace = kubernetes_namespace.own.id",
+        "wait = false",
+        *lines,
+        name="shop",
+        chart="./chart",
+    )
+
+
+def test_objects_are_born_marked_and_a_namespace_holds_what_others_put_there(project, api):
+    kept = [
+        namespace("typed"),
+        inside("secret_v1", "login", 'data = { password = "a secret word" }', more='annotations = { a = "b" }'),
+        resource(
+            "kubernetes_labels",
+            "theirs",
+            *('metadata { name = "kube-public" }', 'labels = { tier = "gold" }'),
+            *('api_version = "v1"', 'kind = "Namespace"'),
+        ),
+    ]
+    commit(project, api, *kept, inside("config_map", "settings", 'data = { a = "b" }'), manifest("red"))
+    made = apply(project)
+    assert api.token not in made.stdout and "a secret word" not in made.stdout
+    names = "namespaces/-/typed", "secrets/typed/login", "configmaps/typed/settings", "configmaps/typed/raw"
+    assert {api.owner(name) for name in names} == {OWNER}
+    assert plan(project).changes == []
+    commit(project, api, *kept, inside("config_map_v1", "settings", 'data = { a = "b" }'), manifest("blue"))
+    assert apply(project).changes == ["update kubernetes_manifest.raw"]
+    assert api.get("configmaps/typed/raw")["data"] == {"c": "blue"}
+    api.create("configmaps/typed", {"metadata": {"name": "theirs"}})
+    commit(project, api, namespace("typed"), inside("config_map", "theirs"))
+    assert problems(plan(project, status=1)) == [("conflict", "kubernetes_config_map.theirs")]
+    commit(project, api)
+    assert ("holds_data", "kubernetes_namespace.own") in problems(apply(project, "--allow-mass-delete", status=1))
+    api.delete("configmaps/typed/theirs")
+    apply(project, "--allow-mass-delete")
+    assert api.get("namespaces/-/typed") is None
+    assert "tier" not in api.get("namespaces/-/kube-public")["metadata"]["labels"]
+
+
+def test_a_release_follows_its_values_wherever_they_come_from_and_holds_its_claims(project, api, monkeypatch):
+    def values():
+        return json.loads(api.get("configmaps/charts/from-chart")["data"]["all"])
+
+    shop = release('values = ["disk: yes"]', 'set_sensitive = [{ name = "db.word", value = var.word }]')
+    commit(project, api, namespace("charts"), shop, word := 'variable "word" { sensitive = true }\n')
+    monkeypatch.setenv("TF_VAR_word", "first word")
+    apply(project)
+    assert plan(project).changes == []
+    monkeypatch.setenv("TF_VAR_word", "second word")
+    changed = apply(project)
+    assert changed.changes == ["update helm_release.shop"]
+    assert "first word" not in changed.stdout and "second word" not in changed.stdout
+    assert values() == {"disk": True, "db": {"word": "second word"}}
+    commit(project, api, namespace("charts"), word)
+    assert problems(apply(project, status=1)) == [("holds_data", "helm_release.shop")]
+    commit(project, api, word, top="removed: {helm_release.shop: force}\n")
+    apply(project, "--allow-mass-delete")
+    assert api.get("namespaces/-/charts") is None
+
+
+@pytest.mark.long
+def test_a_strangers_release_is_a_conflict_and_ours_stays_ours_through_a_rollback(project, api):
+    def helm(*arguments):
+        place = "--kubeconfig", api.kubeconfig, "--namespace", "default"
+        subprocess.run([require("helm"), *place, *arguments], cwd=project.path, check=True)
+
+    shop = resource("helm_release", "shop", 'set = [{ name = "a[1].b", value = "1" }]', name="shop", chart="./chart")
+    commit(project, api, shop)
+    helm("install", "shop", "./chart", "--server-side=false")
+    assert problems(plan(project, status=1)) == [("conflict", "helm_release.shop")]
+    commit(project, api, shop, top="adopt: true\n")
+    assert apply(project).changes == ["adopt helm_release.shop"]
+    commit(project, api, shop)
+    assert plan(project).changes == []
+    helm("rollback", "shop", "1")
+    assert apply(project).changes == ["update helm_release.shop"]
+    assert json.loads(api.get("configmaps/default/from-chart")["data"]["all"]) == {"a": [None, {"b": 1}]}
+
+
+@pytest.mark.long
+def test_a_cluster_that_the_root_makes(project, api, warm, aws):
+    from tests.support.terraform.tofu import provider_block
+
+    stand_in = provider_block(None) + resource("aws_sns_topic", "cluster", name="cluster")
+    host = f'aws_sns_topic.cluster.arn == "" ? "" : "{api.url}"'
+    commit(project, api, stand_in, namespace("later"), release(), host=host, top="deletion: force\n")
+    assert len(apply(project).changes) == 3
+    assert api.owner("namespaces/-/later") == OWNER
+    assert plan(project).changes == []
+    project.run("tf", "destroy", "--yes")
+    assert api.get("namespaces/-/later") is None
