@@ -12,7 +12,7 @@ from gitstate.changes.model import Change
 from gitstate.diagnostics import Diagnostic, Failure, Finding, Refused, error
 from gitstate.safety.findings.ownership import ChangedSincePlan
 from gitstate.safety.findings.runs import ChangeFailed
-from gitstate.sdk import Live, ProviderError, Runtime, Stopped, Values, is_known
+from gitstate.sdk import Live, Marking, ProviderError, Runtime, Stopped, Values, is_known
 from gitstate.terraform.changes import PlannedInstance
 from gitstate.terraform.planner import Planner
 from gitstate.terraform.process.addresses import digest_of
@@ -114,7 +114,9 @@ class Marks:
             creator = self._owner if self._head.checkout.settings.created_deletion else None
         creator = self._owner + TAINTED if is_tainted and row.marked else creator
         is_beside = row.native.marks_beside and self._lacks_mark_beside(item)
-        is_later = self._is_marked_later(item)
+        # Where the tags are a call of their own, the create may have failed in between.
+        is_later = row.marked and row.native.marking is Marking.AFTER_CREATE and "create" in instance.actions
+        is_later |= self._is_marked_later(item)
         if not (is_beside or is_later or (row.marked and creator and "create" in instance.actions)):
             return
         if unreached := self._head.awaited.get(instance.provider):
@@ -125,12 +127,16 @@ class Marks:
         address = digest_of(instance.address) if self._head.has_address_mark(instance.address) else None
 
         def find() -> list[Live]:
-            self._context.finder.read([search], afresh=True)
-            lives = (each.live for each in self._context.finder.objects(search))
+            finder.read([search], afresh=True)
             owners = (self._owner, None) if is_later else (self._owner,)
-            return [live for live in lives if is_beside or (live.owner in owners and address in (None, live.address))]
+            found = [e for e in finder.objects(search) if e.live.owner in owners and address in (None, e.live.address)]
+            if is_later and address and not found:
+                ids = {values.get(name) for name in self._context.rules.identifiers}
+                found = [each for each in finder.listed(search) if each.live.id in ids and each.live.owner in owners]
+            return [each.live for each in (finder.objects(search) if is_beside else found)]
 
-        handle_for(self._runtime, item.change, search).note(self._owner, find, creator=creator)
+        finder, notes = self._context.finder, {"creator": creator, **({"address": address} if address else {})}
+        handle_for(self._runtime, item.change, search).note(self._owner, find, **notes)
 
     def _lacks_mark_beside(self, item: PlannedInstance) -> bool:
         """In a parent of ours it needs none. One whose id the plan didn't know is made by this run."""

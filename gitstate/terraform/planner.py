@@ -19,7 +19,7 @@ from gitstate.terraform.changes import PlannedInstance, items_of, release_of, st
 from gitstate.terraform.consumers import OutputConsumers, put_off, still_used
 from gitstate.terraform.exclusion import Exclusion, beyond, targets_for
 from gitstate.terraform.guards import code
-from gitstate.terraform.guards.marks import unclaimed, unmarked, unrecognised
+from gitstate.terraform.guards.marks import half_made, unclaimed, unmarked, unrecognised
 from gitstate.terraform.guards.rejected import rejected
 from gitstate.terraform.guards.stale_states import stale_states
 from gitstate.terraform.guards.strays import strays
@@ -162,6 +162,9 @@ class Planner:
             ]
             found += [*head.refusals.values(), *code.unfindable(head, context.rules)]
             found += [*unclaimed(head, placement, context), *unrecognised(head, placement, self._past)]
+            found += (
+                half_made(head, placement, context) if self._project.record.attempted and not request.destroy else ()
+            )
             carried = Carried(context, head, self._past, self._project.record, request.destroy)
             found += carried.diagnostics
             if (refused := self._noting(plan, found)).refused:

@@ -201,3 +201,20 @@ def test_generated_names_are_found_again_in_each_environment(project, warm, aws)
     assert actions(apply(project, "--env", "prod")) == ["create"] * len(code)
     assert plan(project, "--env", "prod").changes == []
     assert actions(plan(project, "--env", "test")) == ["create"] * len(code)
+
+
+@pytest.mark.long
+def test_a_bucket_that_missed_its_tags_is_not_made_again(project, warm, aws):
+    def buckets():
+        return [each["Name"] for each in aws.client("s3").list_buckets()["Buckets"]]
+
+    aws.memory.clear()  # so that buckets lose the tags of their create call
+    commit(project, resource("aws_s3_bucket", "files", bucket_prefix="files-"))
+    aws.fail("PutBucketTagging")
+    apply(project, status=1)
+    aws.heal()
+    assert problems(apply(project, status=1)) == [("ambiguous_key", "aws_s3_bucket.files")]
+    (bare,) = buckets()
+    aws.client("s3").delete_bucket(Bucket=bare)
+    apply(project)
+    assert (plan(project).changes, len(buckets())) == ([], 1)

@@ -4,14 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 
+from gitstate.changes.deletion_policy import entries_for
+from gitstate.changes.removed_lines import removed_lines
 from gitstate.diagnostics import Diagnostic, error, some
-from gitstate.sdk import UNKNOWN
+from gitstate.sdk import UNKNOWN, Marking
 from gitstate.terraform.changes import PlannedInstance
 from gitstate.terraform.process.mark_overrides import Added
 from gitstate.terraform.process.plan_json import dig
 from gitstate.terraform.rebuild.evaluation import Evaluation, RunContext
 from gitstate.terraform.rebuild.keys import InstanceError
-from gitstate.terraform.rebuild.past import PastObjects, is_within, members
+from gitstate.terraform.rebuild.past import PastObjects, about, is_within, members
 from gitstate.terraform.rebuild.placement import Placement
 
 
@@ -60,6 +62,20 @@ def unclaimed(head: Evaluation, placement: Placement, context: RunContext) -> It
         if ids := sorted(each.live.id for each in strays if each.id not in seen):
             message = f"{why}, and {some(ids)}, which no other instance claims, may be its object."
             remedy = "Give it a key of its own that is known in a plan, such as a `Name` tag that is written out."
+            yield head.diagnostic(head.instances[address], InstanceError("ambiguous_key", message, remedy))
+
+
+def half_made(head: Evaluation, placement: Placement, context: RunContext) -> Iterator[Diagnostic]:
+    """After a run that didn't finish. It may have made an object with no key, and been killed before the tags."""
+    for address, search in head.searches.items():
+        if not (search.lists and (row := search.rule.row) and row.native.marking is Marking.AFTER_CREATE):
+            continue
+        if address in placement.placed or any(entries_for(address, about(address, head.tree.removed))):
+            continue
+        bare = (each.live for each in context.finder.listed(search) if not each.live.owner)
+        if ids := sorted(live.id for live in bare if not (live.properties.get("tags") or row.lingers(live))):
+            message = f"the last run may have made {some(ids)} for it, and stopped before the tags."
+            remedy = f"If so, delete that or import it. If not, add:\n{removed_lines([address], 'keep')}"
             yield head.diagnostic(head.instances[address], InstanceError("ambiguous_key", message, remedy))
 
 
