@@ -62,7 +62,11 @@ class Copy:
                 if steps in ([block.kind, *block.labels], list(block.labels)) and block.kind != "data":
                     source = source[:start] + source[end:]
                 elif block.kind == "output" and any(value.reads(*steps) for _, value in block.walk()):
-                    source = b'%soutput "%s" { value = null }%s' % (source[:start], block.name.encode(), source[end:])
+                    source = b'%soutput "%s" { value = null }%s' % (
+                        source[:start],
+                        block.labels[0].encode(),
+                        source[end:],
+                    )
             path.write_bytes(source)
 
     def allow_destroy(self) -> bool:
