@@ -119,3 +119,51 @@ def test_what_disagrees_with_the_state_is_refused_before_any_write(project, warm
     assert set(aws.writes) == {"CreateTags", "TagResource"}
     assert ("aws.sns_topic", "alerts", OWNER) in aws.inventory()
     assert plan(project).changes == ["update aws_sns_topic.alerts"]
+
+
+ONE_SHOT = """
+resource "random_pet" "name" {}
+resource "null_resource" "once" {
+  triggers = { name = random_pet.name.id, version = 1 }
+  provisioner "local-exec" { command = "echo ${self.triggers.name} >> '%s'" }
+}
+output "name" { value = random_pet.name.id }
+"""
+
+
+def test_random_values_stay_and_one_shots_do_not_run_again(project, tofu, tmp_path):
+    code, ran = ONE_SHOT % (tmp_path / "ran"), (tmp_path / "ran").read_text
+    project.commit_files({"gitstate.yaml": CONFIG, "main.tf": "this was never valid"})
+    project.commit_files({"main.tf": 'module "gone" { source = "./gone" }'})
+    project.commit_files({".gitignore": FILES[".gitignore"], "main.tf": code})
+    tofu.run(project.path, "init")
+    tofu.run(project.path, "apply", "-auto-approve")
+    name = ran().strip()
+    assert apply(project, status=1).codes() == ["not_adopted"]
+
+    # Windows PowerShell saves `state pull > FILE` like this.
+    (file := tmp_path / "pulled").write_text((project.path / "terraform.tfstate").read_text(), encoding="utf-16")
+    adopted = adopt(project, file)
+    assert (adopted.changes, adopted.document["diagnostics"]) == ([], [])
+    assert adopted.document["files"] == ["gitstate.values.json"]
+    assert apply(project, status=1).codes() == ["adoption_uncommitted"]
+    project.commit_files({})
+    assert apply(project).changes == []
+
+    project.run("tf", "state", "--out", back := tmp_path / "back.tfstate")
+    tofu.run(project.path, "plan", "-detailed-exitcode", f"-state={back}")
+    assert json.loads(back.read_text())["outputs"]["name"]["value"] == name
+
+    project.commit_files({"main.tf": code.replace("version = 1", "version = 2")})
+    assert apply(project).changes == ["replace null_resource.once"]
+    assert ran().split() == [name, name]
+
+
+@pytest.mark.parametrize(
+    "state", ["", "[]", '{"resources": [{"mode": "managed"}]}', '{"values": {}}', '{"resources": []}']
+)
+def test_what_is_no_state_is_refused(project, state):
+    project.commit_files({"main.tf": topic("alerts")})
+    project.write({"state": state})
+    assert adopt(project, "state", status=1).codes() == ["no_state"]
+    assert project.git("status", "--porcelain") == "?? state"

@@ -96,11 +96,12 @@ def test_a_branch_is_pinned_to_its_commit(project, tofu, tmp_path):
 
 
 def test_pins_are_taken_from_a_folder_that_terraform_has_initialised(project, registry, warm):
-    from gitstate.terraform.process.module_pins import write_pins
-
-    registry.publish("inner", "1.0.0", "")
-    project.write({"main.tf": call("open", "inner", ">= 1") + call("exact", "inner", "1.0.0")})
+    registry.publish("inner", "1.0.0", 'resource "terraform_data" "it" {}')
+    code = call("open", "inner", ">= 1") + call("exact", "inner", "1.0.0")
+    project.commit_files({"main.tf": code, ".gitignore": ".terraform*\n*.tfstate*\n"})
     warm.run(project.path, "init")
+    warm.run(project.path, "apply", "-auto-approve")
     registry.publish("inner", "1.1.0", "")
-    assert write_pins(project.path, "") == project.path / PINS
+    adopted = project.run("tf", "adopt", "--format", "json")
+    assert adopted.changes == [] and PINS in adopted.document["files"]
     assert pins(project) == {"module.open": "1.0.0"}

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import copy
+import posixpath
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
@@ -10,19 +11,21 @@ from functools import partial
 from typing import Literal
 
 from gitstate.changes.model import Plan
+from gitstate.config.terraform.modules import VALUES_FILE
 from gitstate.diagnostics import Diagnostic, Failure, Finding, error, errors_in
-from gitstate.history.ranges import Range
 from gitstate.plan.request import Request
-from gitstate.project.project import Project
-from gitstate.project.record import Record
+from gitstate.project.record import Adoption, Record
 from gitstate.sdk import Runtime
 from gitstate.terraform.adopt.disagreement import changed_attributes, unapplied
 from gitstate.terraform.adopt.foresight import Foresight
+from gitstate.terraform.adopt.newcomer import OWN_FILES, Newcomer
 from gitstate.terraform.planner import Planner, planner_for
 from gitstate.terraform.process.addresses import digest_of
 from gitstate.terraform.process.plan_json import ShownPlan, block_of
 from gitstate.terraform.process.real_state import RealState, Stated
 from gitstate.terraform.rebuild.evaluation import Match
+from gitstate.terraform.rebuild.state_only.adoption import pins_from
+from gitstate.terraform.rebuild.state_only.kinds import is_state_only
 from gitstate.terraform.rebuild.stated import is_object_of
 
 Verdict = Literal[
@@ -63,9 +66,9 @@ class Check:
     diagnostics: list[Diagnostic | Finding]
 
 
-def check(project: Project, request: Request, runtime: Runtime, state: RealState) -> Check:
+def check(newcomer: Newcomer, request: Request, runtime: Runtime) -> Check:
     """What only an apply with the real state would settle is a warning here, and stops `tf adopt`."""
-    with examined(project, request, runtime, state, allow_changes=False) as examination:
+    with examined(newcomer, request, runtime, allow_changes=False) as examination:
         found = examination.check
     pending = ("new", "not_applied")
     return replace(
@@ -74,23 +77,24 @@ def check(project: Project, request: Request, runtime: Runtime, state: RealState
 
 
 @contextmanager
-def examined(
-    project: Project, request: Request, runtime: Runtime, state: RealState, allow_changes: bool
-) -> Iterator[Examination]:
-    """The state stands in for history and the record. Its objects are ours to take, if they are nobody's."""
-    project = copy.copy(project)
-    if project.tree.terraform:
-        project.tree = replace(project.tree, terraform=replace(project.tree.terraform, adopt=True))
-    project.record = Record()
-    request = replace(request, span=Range(None, None), dry_run=True)
-    with planner_for(project, request, runtime, partial(Foresight, state.instances, project.tree.owner)) as planner:
-        yield Examination(planner, state, allow_changes)
+def examined(newcomer: Newcomer, request: Request, runtime: Runtime, allow_changes: bool) -> Iterator[Examination]:
+    """As if the record said that it is adopted. The state's objects are ours to take, if they are nobody's."""
+    project, commit = copy.copy(newcomer.project), request.span.base
+    assert project.tree.terraform
+    project.tree = replace(project.tree, terraform=replace(project.tree.terraform, adopt=True))
+    files = tuple(posixpath.join(project.tree.folder, name) for name in OWN_FILES)
+    if commit:
+        project.record = Record(commit, exists=True, is_kept=True, adoption=Adoption(commit, files))
+    finding = partial(Foresight, newcomer.state.instances, project.tree.owner)
+    with planner_for(project, request, runtime, finding) as planner:
+        yield Examination(planner, newcomer, commit, allow_changes)
 
 
 class Examination:
     """The plan that a first run would make, beside plain Terraform's with the real state."""
 
-    def __init__(self, planner: Planner, state: RealState, allow_changes: bool) -> None:
+    def __init__(self, planner: Planner, newcomer: Newcomer, commit: str | None, allow_changes: bool) -> None:
+        state = newcomer.state
         assert isinstance(planner.context.finder, Foresight)
         self.planner, self._head, self._context = planner, planner.head, planner.context
         self._finder = planner.context.finder
@@ -98,9 +102,9 @@ class Examination:
         if lacking := [each for each in planner.notes if isinstance(each, Diagnostic)]:
             raise Failure(*(replace(each, severity="error") for each in lacking))
         self._head.checkout.prepare()
-        self.files: dict[str, bytes] = {}  # to be committed, by their names in the root module's folder
+        self._lost = self._pin(newcomer)
         self._plain = self._plain_plan(state)
-        self.plan: Plan = planner.plan(None)
+        self.plan: Plan = planner.plan(commit)
         self._items = {item.instance.address: item for item in planner.items}
         self.check = self._checked(state, allow_changes)
 
@@ -112,6 +116,15 @@ class Examination:
     def address_mark(self, match: Match) -> str | None:
         return digest_of(match.address) if match.found and self._head.has_address_mark(match.address) else None
 
+    def _pin(self, newcomer: Newcomer) -> list[Diagnostic]:
+        """The values that only the state has. Gives the refusals of those that can't be committed."""
+        head, instances = self._head, self._stated.values()
+        text, lost = pins_from(head.code, head.tree.environment, [(i.address, i.type, i.attributes) for i in instances])
+        if text:
+            head.code.pins = head.checkout.settings.code.pins = text
+            newcomer.files[posixpath.join(head.tree.folder, VALUES_FILE)] = text.encode()
+        return lost
+
     def _plain_plan(self, state: RealState) -> ShownPlan | None:
         """None if the state has blocks that the code lacks, whose providers may be gone."""
         if any(block_of(each.address) not in self._head.code.definitions for each in state.instances):
@@ -121,7 +134,8 @@ class Examination:
         return planned
 
     def _checked(self, state: RealState, allow_changes: bool) -> Check:
-        head, found = self._head, list(self.plan.diagnostics)
+        head, lost = self._head, {each.address for each in self._lost}
+        found = [*self._lost, *(each for each in self.plan.diagnostics if each.address not in lost)]
         places = {instance.place for instance in head.instances.values()}
         left = [each.address for each in state.instances if each.is_deposed or each.place not in places]
         refused = {each.address for each in errors_in(found)}
@@ -154,6 +168,8 @@ class Examination:
             return "other_object"
         if is_refused:
             return "refused"
+        if stated and is_state_only(stated.type):
+            return "carries_over"
         if match is None:
             return "not_found" if stated else "new"
         return "needs_adoption" if self._lacks_mark(self._as_it_is(match)) else "carries_over"

@@ -22,7 +22,7 @@ def unapplied(
     """`plain` is Terraform's plan with the real state. What differs only in the real object is drift."""
     stated = {each.place: each for each in state}
     for address, instance in plain.instances.items():
-        if instance.after is None or not (recorded := stated.get(instance.place)):
+        if instance.after is None or instance.actions == ("no-op",) or not (recorded := stated.get(instance.place)):
             continue
         where = head.code.location(instance.block)
         changing = changed_attributes(instance, head, context)

@@ -9,7 +9,6 @@ from typing import Any
 
 from gitstate.apply.handle import Handle
 from gitstate.apply.run import Result
-from gitstate.config import CONFIG_NAME
 from gitstate.config.terraform.modules import LOCK_FILE
 from gitstate.diagnostics import Diagnostic, Failure, Finding, Refused, error, errors_in, some, warning
 from gitstate.project.project import Project
@@ -17,11 +16,10 @@ from gitstate.project.record import Adoption
 from gitstate.safety.last_check import owner_changed
 from gitstate.sdk import Live, ProviderError
 from gitstate.terraform.adopt.check import Check, Examination, examined
-from gitstate.terraform.adopt.newcomer import Newcomer
+from gitstate.terraform.adopt.newcomer import OWN_FILES, Newcomer
 from gitstate.terraform.rebuild.evaluation import Match
 from gitstate.terraform.run import TerraformRun
 
-_OWN_FILES = (CONFIG_NAME,)
 _CODE = (".tf", ".tofu", ".tfvars", ".tf.json", ".tofu.json", ".tfvars.json")
 
 
@@ -51,7 +49,7 @@ class TakeoverRun(TerraformRun):
             taken = self._marked(allow_changes, approves)
             if errors_in(taken.check.diagnostics):
                 return taken
-            files = self._uncommitted(_OWN_FILES)
+            files = self._uncommitted(OWN_FILES)
             self._runtime.before_write()
             self._records.adopt(Adoption(commit, tuple(files)), self._scopes)
             self._project = Project.at(self._project.repository, None, self._project.environment)
@@ -69,7 +67,7 @@ class TakeoverRun(TerraformRun):
                 "Check the folder and the workspace. Code that has made nothing yet needs only `gitstate tf apply`."
             )
             raise Failure(error("no_state", "The state has no resources.", remedy))
-        changed = set(project.repository.uncommitted(project.files.watched)) - {*self._paths((*_OWN_FILES, LOCK_FILE))}
+        changed = set(project.repository.uncommitted(project.files.watched)) - {*self._paths((*OWN_FILES, LOCK_FILE))}
         changed = {path for path in changed if "/.terraform/" not in f"/{path}"}
         code = sorted(path for path in changed if path.endswith(_CODE) or not project.repository.is_untracked(path))
         if code or not commit:
@@ -78,10 +76,9 @@ class TakeoverRun(TerraformRun):
         return commit
 
     def _marked(self, allow_changes: bool, approves: Callable[[Check], bool]) -> Takeover:
-        project, state = self._project, self._newcomer.state
         with self._checkouts:
             with self._signals.abortable():
-                looking = examined(project, self._request, self._runtime, state, allow_changes)
+                looking = examined(self._newcomer, self._request, self._runtime, allow_changes)
                 examination = self._checkouts.enter_context(looking)
                 self._planner, self._terraform_plan = examination.planner, examination.plan
                 check, unmarked = examination.check, examination.unmarked
@@ -90,8 +87,8 @@ class TakeoverRun(TerraformRun):
                 if not (errors_in([*check.diagnostics, *problems]) or approves(check)):
                     problems.append(error("not_approved", "Nothing was changed: the adoption was not approved."))
             if not errors_in([*check.diagnostics, *problems]):
-                for name, content in (self._newcomer.files | examination.files).items():
-                    (project.repository.root / project.tree.folder / name).write_bytes(content)
+                for path, content in self._newcomer.files.items():
+                    (self._project.repository.root / path).write_bytes(content)
                 problems += self._mark_all(examination, unmarked)
             problems = list(map(self._request.inputs.scrubbed, problems))
             return Takeover(replace(check, diagnostics=[*check.diagnostics, *problems]), len(unmarked))

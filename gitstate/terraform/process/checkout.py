@@ -22,6 +22,7 @@ from gitstate.config.terraform.root_module import RootModule
 from gitstate.diagnostics import Diagnostic, Failure, error
 from gitstate.history.export import export
 from gitstate.history.repository import Repository
+from gitstate.history.stores import Overlaid
 from gitstate.sdk import BlockFiles, TerraformProvider, Values, is_known
 from gitstate.terraform.process import module_pins, program
 from gitstate.terraform.process.disk import write as _write
@@ -93,7 +94,8 @@ class Checkout:
         for path in (self._folder / ".terraform", *self._folder.glob("terraform.tfstate*")):
             shutil.rmtree(path) if path.is_dir() and not path.is_symlink() else path.unlink(missing_ok=True)
         self._state_file.parent.mkdir(parents=True, exist_ok=True)
-        for name, source in self.settings.states.edits.items():
+        added = self.settings.store.files if isinstance(self.settings.store, Overlaid) else {}
+        for name, source in {**added, **self.settings.states.edits}.items():
             _write(self._top / name, source)
         self._originals = {path: (self._top / path).read_bytes() for path in self.code.modules[0].files}
         self._cut(imports=True, whole=True)

@@ -85,11 +85,11 @@ def pin(repository: Repository, tree: Tree, upgrade: bool) -> dict[str, Pin]:
     return pins
 
 
-def write_pins(top: Path, folder: str, is_tofu: bool = True) -> Path | None:
-    """From a folder in which Terraform's own `init` has run. `None` if no call needs a pin."""
+def pins_in_use(top: Path, folder: str, is_tofu: bool = True) -> dict[str, Pin]:
+    """From a folder in which Terraform's own `init` has run."""
     root, data = top / folder, os.environ.get("TF_DATA_DIR") or ".terraform"
     if not Modules(Files(Disk(top, None)), folder, (), is_tofu).closed:
-        return None
+        return {}
     try:
         installed = InstalledModules(root, data)
     except (OSError, ValueError):
@@ -97,11 +97,8 @@ def write_pins(top: Path, folder: str, is_tofu: bool = True) -> Path | None:
         raise Failure(error("unpinned_module", message, "Run Terraform's `init` there first.")) from None
     above = Path(os.path.commonpath([top, os.path.abspath(root / data)]))
     start = "" if root == above else os.path.relpath(root, above)
-    pins = _installed_pins(
-        installed, Modules(Files(Disk(above, None)), start, (), is_tofu, installed.folders(above)), []
-    )
-    _save(root / PIN_FILE, pins)
-    return root / PIN_FILE if pins else None
+    code = Modules(Files(Disk(above, None)), start, (), is_tofu, installed.folders(above))
+    return _installed_pins(installed, code, [])
 
 
 def _installed_pins(installed: InstalledModules, code: Modules, asked: Sequence[Pins]) -> dict[str, Pin]:

@@ -43,15 +43,15 @@ def check(
     parallelism: Parallelism = PARALLELISM,
 ) -> Ending:
     """Compare the real state with the one that the working tree rebuilds, and change nothing."""
-    from gitstate.history.ranges import Range
+    from gitstate.history.ranges import working_range
     from gitstate.report.findings import worded
     from gitstate.report.terraform import check_lines
     from gitstate.terraform.adopt.check import check as compare
     from gitstate.terraform.adopt.newcomer import newcomer
 
     with repository_at(directory) as repository:
-        new, request = newcomer(repository, name, environment, file), request_for(Range(None, None), {}, None)
-        found = compare(new.project, request, runtime_with(parallelism), new.state)
+        request = request_for(working_range(repository), {}, None, dry_run=True)
+        found = compare(newcomer(repository, name, environment, file), request, runtime_with(parallelism))
     diagnostics = worded(found.diagnostics)
     if output is Format.json:
         fields = {
