@@ -149,6 +149,9 @@ class TerraformProvider:
     probes: Mapping[str, str] = field(default_factory=dict)
     """Name -> `DATA_SOURCE.ATTRIBUTE`, read through the block. These pin the look-ups to Terraform's own scope."""
 
+    check: Callable[[Values], None] = lambda block: None
+    """Raises `ProviderError` for a block that our look-ups could follow on no machine. It reads only the values."""
+
     endpoints: tuple[str, ...] = ()
     """In place of `probes`: the arguments, perhaps dotted, that name the server. The same root module may make it.
 

@@ -44,6 +44,8 @@ class Code(Modules):
         self._called = {module.call: module for module in self.modules}
         self._referred: dict[_View, set[tuple[str, str]]] = {}
         self._traces: dict[_View, set[Traced]] = {}
+        self._fed: dict[Traced, list[Traced]] = {}
+        self._read: dict[Traced, list[str]] = {}
         self._digests: dict[_View, str] = {}
         self._dependencies: dict[str, frozenset[str]] = {}
         self._contents: dict[str, str] = {}
@@ -127,19 +129,25 @@ class Code(Modules):
             self._traces[name, attributes] = reachable(start, self.feeding)
         return self._traces[name, attributes]
 
-    def feeding(self, written: Traced) -> Iterator[Traced]:
+    def feeding(self, written: Traced) -> list[Traced]:
         """What an expression reads directly, other than resources."""
+        if written not in self._fed:
+            self._fed[written] = list(dict.fromkeys(self._feeding(written)))
+        return self._fed[written]
+
+    def _feeding(self, written: Traced) -> Iterator[Traced]:
         if any(each.steps[:2] != ("each", "key") for each in written.expression.reads("each")):
             yield from self._values(written.definition, LOOPS)
         for other in self._read_by(written):
             yield from () if self.is_resource(other) else self._values(other, None)
 
-    def _read_by(self, written: Traced) -> Iterator[str]:
+    def _read_by(self, written: Traced) -> list[str]:
         """Of a module, only the outputs can be read."""
-        module = self.definitions[written.definition].module
-        for other, _ in self._mentions(written):
-            if self.definitions[other].module is module or self.definitions[other].block.kind == "output":
-                yield other
+        if written not in self._read:
+            module = self.definitions[written.definition].module
+            others = {other: self.definitions[other] for other, _ in self._mentions(written)}
+            self._read[written] = [n for n, it in others.items() if it.module is module or it.block.kind == "output"]
+        return self._read[written]
 
     def _values(self, name: str, attributes: frozenset[str] | None) -> Iterator[Traced]:
         return (each for each in self._written(name, attributes) if each.argument != "depends_on")

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -22,6 +23,7 @@ from gitstate.terraform.assess.rehearsal import rehearse
 from gitstate.terraform.assess.terragrunt import terragrunt
 from gitstate.terraform.assess.variables import unset_variables
 from gitstate.terraform.guards.code import beyond_the_commit, unsettled_code
+from gitstate.terraform.process.module_pins import on_branches
 from gitstate.terraform.process.plan_json import block_of
 from gitstate.terraform.rebuild.keys import KeyRules
 
@@ -90,6 +92,8 @@ def _of_code(folder: Folder, tree: Tree, code: Code) -> Iterator[Diagnostic]:
         yield from beyond_the_commit(Project(folder.repository, folder.store, tree.environment))
     else:
         yield from unsettled_code(tree)
+    with suppress(OSError, ValueError):  # the modules are not in `.terraform`
+        yield from on_branches(folder.top, tree.terraform.code, code) if code is not tree.terraform.code else ()
     rules = KeyRules(tree.terraform.keys)
     prediction = Prediction(tree, code, rules)
     from_environment, notes = unset_variables(folder, code)

@@ -34,6 +34,14 @@ class Folder:
     repository: Repository | None
     has_config: bool
 
+    @property
+    def is_below_top(self) -> bool:
+        """Whether the folder above it is of the same repository, or of the same copy of one."""
+        if self.repository:
+            return bool(self.path)
+        here = self.top / self.path
+        return next((each for each in (here, *here.parents[:-1]) if _is_top(each)), here) != here
+
     def shown(self, diagnostic: Diagnostic) -> Diagnostic:
         """With a place and a remedy. Where there is no repository, paths are from the folder."""
         where = diagnostic.location or Location(self.path or ".")
@@ -71,6 +79,10 @@ def _with_config(folder: Folder) -> Folder:
         return folder
     store = Overlaid(folder.store, {posixpath.join(folder.path, CONFIG_NAME): _STARTER})
     return replace(folder, store=store, has_config=False)
+
+
+def _is_top(folder: Path) -> bool:
+    return any(os.path.lexists(folder / name) for name in _AT_THE_TOP)
 
 
 class DiskStore(Store):
@@ -117,6 +129,6 @@ class DiskStore(Store):
                     found[folder] = None
                     names = (name for name, entry in self.entries(folder).items() if entry.kind == "folder")
                     pending += (posixpath.join(folder, name) for name in names if not name.startswith("."))
-            if any(os.path.lexists(above / name) for name in _AT_THE_TOP):
+            if _is_top(above):
                 break
         return list(found)

@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import Any
 
 from gitstate.config.terraform.code import Code
+from gitstate.config.terraform.pins import pin_for
 from gitstate.config.terraform.root_module import RootModule
-from gitstate.config.terraform.syntax import Block
 from gitstate.history.files import Files
 from gitstate.terraform.assess.folder import DiskStore, Folder
 
@@ -30,7 +30,7 @@ def with_installed(folder: Folder, module: RootModule) -> Code:
             Files(DiskStore(folder.top, here)), code.folder, module.var_files, code.is_tofu, paths, code.given
         )
         calls = opened.named("module")
-        stale = [call for call in listed if call in calls and not _is_current(calls[call].block, listed[call])]
+        stale = [call for call in listed if call in calls and not _is_current(opened, call, listed[call])]
         stale += [each.call for each in opened.modules if each.call in listed and not each.files and each.call]
         if not stale:
             return opened
@@ -48,8 +48,10 @@ def _listed(here: Path) -> dict[str, dict[str, Any]]:
         return {}
 
 
-def _is_current(call: Block, entry: dict[str, Any]) -> bool:
+def _is_current(code: Code, name: str, entry: dict[str, Any]) -> bool:
     """Terraform notes a source in its full form, which only adds words."""
-    exact = _EXACT.fullmatch(call.literal("version") or "")
+    call = code.definitions[name].block
+    pin = pin_for(code.module_pins, name, call)
+    exact = _EXACT.fullmatch((pin.version if pin else call.literal("version")) or "")
     asked, noted = (iter(_WORD.findall(str(each))) for each in (call.literal("source") or "", entry.get("Source")))
     return all(word in noted for word in asked) and (not exact or exact[1] == entry.get("Version"))

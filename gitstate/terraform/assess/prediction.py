@@ -51,14 +51,16 @@ class Prediction:
             blocks.setdefault(each.name.removeprefix("provider."), []).append(each)
         return blocks
 
-    def providers(self, probes: Probes) -> Values:
+    def providers(self, probes: Probes, are_made: bool) -> Values:
         """What each block in use comes to. `probes` learns the keys of those with `for_each`, as from a plan."""
         inputs: dict[str, dict[str, Any]] = {}
         for each in probes.probed:
             name = BlockName.of(each.name)
             members = self.provider_blocks.get(str(name._replace(key="")), [])
-            keyed = {str(member.index): _settings(each.table, member.arguments()) for member in members}
-            values = keyed if "for_each" in each.block.arguments else keyed.get("None", _settings(each.table, {}))
+            keyed = {str(member.index): _settings(each.table, member.arguments(), are_made) for member in members}
+            values = (
+                keyed if "for_each" in each.block.arguments else keyed.get("None", _settings(each.table, {}, are_made))
+            )
             inputs.setdefault(self.code.module(name.module).prefix + _BLOCKS, {})[name.within] = values
         return probes.read(inputs)
 
@@ -100,12 +102,12 @@ class Prediction:
         )
 
 
-def _settings(table: TerraformProvider, values: Values) -> Any:
+def _settings(table: TerraformProvider, values: Values, are_made: bool) -> Any:
     """Two blocks that differ only in an override, such as the region, are taken to lead to one account."""
     login = {name: value for name, value in values.items() if name not in ("alias", *table.overrides)}
     probes = {name: values.get(name) or derived(name, ascii(login)) for name in table.probes}
     asked = {name: value for name, value in values.items() if name in table.arguments and value is not None}
-    return _as_planned(asked | probes, False, False)
+    return _as_planned(asked | probes, are_made, False)
 
 
 def _picked(value: Any, paths: list[list[str]]) -> Any:

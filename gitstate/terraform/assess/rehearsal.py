@@ -96,12 +96,14 @@ class _Predicted(Evaluation):
         super().__init__(context, checkout)
         self._prediction, self._skipped = prediction, lambda address: False
         self.state_only.is_rehearsal = True
+        self._are_made = are_made
         self._probe(None)
         self.absorb(prediction.instances(are_made))
+        self._require_servers()
 
     def _evaluate(self, seeds: list[Seed], targets: Collection[str] | None, probing: bool = False) -> ShownPlan:
         planned = ShownPlan({}, (), self._context.rules.tables)
-        planned.providers = self._prediction.providers(self.checkout.probes)
+        planned.providers = self._prediction.providers(self.checkout.probes, self._are_made)
         return planned
 
     def _by_key(self, instance: Instance, rule: KeyRule, naming: Values) -> Search:

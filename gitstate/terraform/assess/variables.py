@@ -2,18 +2,22 @@
 
 from __future__ import annotations
 
+import json
 import posixpath
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import suppress
+from itertools import product
 
+from gitstate.config.terraform import hcl
 from gitstate.config.terraform.code import Code
-from gitstate.config.terraform.modules import Modules
 from gitstate.config.terraform.root_module import OWN_VARIABLES
+from gitstate.config.terraform.syntax import Malformed
 from gitstate.diagnostics import Diagnostic, some, warning
 from gitstate.history.files import FileError, Files
 from gitstate.terraform.assess.folder import Folder
 
-_NEARBY = ("*.tfvars*", "*/*.tfvars*", "*/*/*.tfvars*", "../*.tfvars*", "../*/*.tfvars*")
+_DEEPEST = 4  # folders below the root's, or below the one above that
+_LARGEST = 1_000_000
 _ENDINGS = (".tfvars", ".tfvars.json")
 
 
@@ -39,13 +43,21 @@ def unset_variables(folder: Folder, code: Code) -> tuple[set[str], list[Diagnost
 
 def _in_files(folder: Folder, code: Code, unset: list[str]) -> Iterator[tuple[str, list[str]]]:
     files, paths = Files(folder.store), list[str]()
-    for pattern in _NEARBY:
+    for start, depth in product(("", "../") if folder.is_below_top else ("",), range(_DEEPEST)):
         with suppress(FileError):
-            paths += (path for path in files.glob(folder.path, pattern) if path.endswith(_ENDINGS))
+            found = files.glob(folder.path, f"{start}{'[!.]*/' * depth}*.tfvars*")
+            paths += (path for path in found if path.endswith(_ENDINGS))
     for path in dict.fromkeys(paths):
         home = posixpath.dirname(path)
         if home == folder.path or not files.glob(home, "*.tf"):  # or else it is another root's
             relative = posixpath.relpath(f"/{path}", f"/{folder.path}")
-            values = Modules(files, folder.path, [relative], code.is_tofu).values
+            values = _set_in(files, path)
             if names := [name for name in unset if name.removeprefix("var.") in values]:
                 yield relative, names
+
+
+def _set_in(files: Files, path: str) -> Collection[str]:
+    with suppress(FileError, Malformed, ValueError, TypeError, RecursionError):
+        content = files.read(path, _LARGEST)
+        return list(json.loads(content) if path.endswith(".json") else hcl.parse(content).expressions)
+    return ()

@@ -442,6 +442,7 @@ class Evaluation:
                 if not isinstance(values, dict) or not is_known(values):
                     remedy = "Apply what they come from first, with `--exclude`, or give them fixed values."
                     raise ProviderError("its settings are not known until an apply", remedy)
+                each.table.check(values)
                 self._settings[each.name] = self.checkout.settings_of(each, values)
             except ProviderError as problem:
                 self.awaited[each.name] = error(

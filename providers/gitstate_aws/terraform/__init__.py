@@ -11,6 +11,7 @@ PROVIDER = TerraformProvider(
     types=TYPES,
     templates=TEMPLATES,
     settings=block.settings,
+    check=block.check,
     arguments=block.ARGUMENTS,
     probes=block.PROBES,
     overrides=("region",),

@@ -25,6 +25,11 @@ STEADY = (
 _ROLE = ("role_arn", "external_id", "session_name", "source_identity")
 
 
+def check(block: Values) -> None:
+    if sum(bool(role.get("role_arn")) for role in block.get("assume_role", ())) > 1:
+        raise ProviderError("gitstate can't follow a chain of `assume_role` blocks", "Put the chain in a profile.")
+
+
 def settings(block: Values) -> Values:
     ours = os.environ.get("AWS_ENDPOINT_URL", "").rstrip("/")
     endpoints = {url.rstrip("/") for each in block.get("endpoints", ()) for url in each.values() if url}
@@ -34,8 +39,6 @@ def settings(block: Values) -> Values:
             "Set AWS_ENDPOINT_URL to the same address. Terraform reads it too, so the block can then go.",
         )
     roles = [role for role in block.get("assume_role", ()) if role.get("role_arn")]
-    if len(roles) > 1:
-        raise ProviderError("gitstate can't follow a chain of `assume_role` blocks", "Put the chain in a profile.")
     role = present({name: roles[0].get(name) for name in _ROLE}) if roles else None
     return present({name: block.get(name) for name in ("profile", *PROBES)} | {"assume_role": role})
 

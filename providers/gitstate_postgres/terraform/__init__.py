@@ -5,5 +5,10 @@ from gitstate_postgres.terraform import block
 from gitstate_postgres.terraform.table import TYPES
 
 PROVIDER = TerraformProvider(
-    name="postgresql", types=TYPES, settings=block.settings, arguments=block.ARGUMENTS, endpoints=("host", "port")
+    name="postgresql",
+    types=TYPES,
+    settings=block.settings,
+    check=block.check,
+    arguments=block.ARGUMENTS,
+    endpoints=("host", "port"),
 )

@@ -19,11 +19,14 @@ _TOKENS = ("aws_rds_iam_auth", "azure_identity_auth")
 ARGUMENTS = (*(each[0] for each in _SETTINGS.values()), *_TOKENS, "scheme", "ssl_mode", "sslrootcert", "clientcert")
 
 
-def settings(block: Values) -> Values:
+def check(block: Values) -> None:
     unusable = [f"`{name}`" for name in _TOKENS if _is_set(block.get(name))]
     if unusable := unusable + (["the scheme gcppostgres"] if block.get("scheme") == "gcppostgres" else []):
         remedy = "Give the block a `host`, and a `password` or a `clientcert`. A token may be the password."
         raise ProviderError(f"gitstate's look-ups can't log in with {unusable[0]}", remedy)
+
+
+def settings(block: Values) -> Values:
     ours = {name: block.get(theirs) or os.environ.get(env) or usual for name, (theirs, env, usual) in _SETTINGS.items()}
     ours["sslmode"] = ours["sslmode"] or block.get("ssl_mode") or "require"
     files = BlockFiles(block)

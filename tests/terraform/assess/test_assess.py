@@ -132,6 +132,11 @@ REFUSED = {
         "key_from_outside",
         "random_pet.p",
     ),
+    "a login that look-ups can't repeat": (
+        'provider "postgresql" { aws_rds_iam_auth = true }\n' + resource("postgresql_role", "r", name="r"),
+        "connection",
+        None,
+    ),
     "broken syntax": ('resource "a" {', "terraform_syntax", None),
     "a missing module": ('module "m" { source = "./gone" }', "terraform_code", None),
 }
@@ -199,6 +204,16 @@ def test_the_settings_of_a_gitstate_yaml_count(folder):
     (found,) = (each for each in assess(folder, ready=False).document["diagnostics"] if each["severity"] == "error")
     assert found["code"] == "key_from_outside"
     assert found["message"].endswith("(in dev)")
+
+
+def test_a_file_of_values_counts_beside_the_root_but_not_outside_its_repository(folder):
+    code = 'variable "n" {}\n' + named("aws_sns_topic", "a", "var.n")
+    folder.write({"main.tf": code, "app/main.tf": code, "../else/prod.tfvars": 'n = "a"'})
+    assess(folder, ready=False)
+    folder.write({"other/main.tf": "", "other/terraform.tfvars": 'n = "a"'})
+    assess(folder, ready=False, folder="app")
+    folder.write({"values/prod.tfvars.json": '{"n": "a"}'})
+    assess(folder, ready=True, folder="app")
 
 
 def test_in_a_repository_only_what_git_would_have_counts(project):
