@@ -17,7 +17,9 @@ class LayerVersion(Listed):
     def contents(self, live: Live) -> str | None:
         if live.declared and all(each.get("skip_destroy") is True for each in live.declared):
             return None
-        code = self.api.read("GetLayerVersionByArn", Arn=live.id)["Content"]["CodeSha256"]
+        item = described(live).document
+        version = self.api.read("GetLayerVersion", LayerName=item["layer_name"], VersionNumber=item["Version"])
+        code = version["Content"]["CodeSha256"]
         is_declared = any(each.get("source_code_hash") == code for each in live.declared)
         return None if is_declared else "code whose `source_code_hash` no commit declared"
 
