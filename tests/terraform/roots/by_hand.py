@@ -6,10 +6,10 @@ Each takes a minute or two of CPU. In the slow ones, the provider also sleeps fo
 import pytest
 
 from tests.terraform.roots.proof import ROOTS, prove
-from tests.terraform.test_types import IN_CI
+from tests.terraform.test_types import IN_CI, LONG
 
 
-@pytest.mark.parametrize("root", sorted(ROOTS.keys() - {IN_CI}))
+@pytest.mark.parametrize("root", sorted(ROOTS.keys() - {IN_CI, *LONG}))
 def test_a_root_is_found_again_and_comes_down(root, project, warm, request, tmp_path, monkeypatch):
     if root.startswith("ministack"):
         request.getfixturevalue("ministack")
