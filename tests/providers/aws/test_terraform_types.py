@@ -14,7 +14,7 @@ from tests.providers.aws.estate.recording import FOLDER, SHOWN, replay
 
 MADE_UP_IDS = ("aws_acm_certificate_validation", "aws_lb_target_group_attachment")
 # Terraform can't read the secrets of the first two, and the last is a part there.
-WITHOUT_ENTRY = {"aws.codebuild_webhook", "aws.lb_target_group_attachment"}
+WITHOUT_ENTRY = {"aws.lb_target_group_attachment"}
 NEVER_DELETED = ("aws_acm_certificate_validation", "aws_s3_bucket_acl", "aws_secretsmanager_secret_version")
 
 

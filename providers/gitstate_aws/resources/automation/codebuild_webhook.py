@@ -78,7 +78,6 @@ CodeBuild registers it with the git host, for which the account or the project n
     data = [
         Sometimes("a secret that was entered by hand at the git host", "manualCreation || host == 'GITHUB_ENTERPRISE'")
     ]
-    terraform = None  # only its create shows `secret`, so whatever refers to that would be emptied by the next run
     absent = ("ResourceNotFoundException",)
 
     def tidied(self, document: Reply) -> Reply:

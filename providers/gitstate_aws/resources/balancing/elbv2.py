@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 from abc import abstractmethod
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from typing import Any, ClassVar
 
@@ -85,6 +85,12 @@ class Elbv2Resource(AwsResource):
         return {
             each["ResourceArn"]: tags.from_pairs(each.get("Tags")) for r in replies for each in r["TagDescriptions"]
         }
+
+    def scanned(self, items: list[Reply], is_gateways: Callable[[Reply], bool]) -> list[Reply]:
+        """Config can't describe a Gateway Load Balancer's objects, but `gitstate tf` may have marked some."""
+        arn = f"{self.noun}Arn"
+        tagged = self.tags_of(item[arn] for item in items if is_gateways(item))
+        return [item for item in items if not is_gateways(item) or tags.OWNER in tagged.get(item[arn], {})]
 
     def make(self, desired: Desired, *taken: str, **request: Any) -> Live:
         tagged = tags.at_creation(desired)

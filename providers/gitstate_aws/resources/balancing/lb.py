@@ -192,11 +192,8 @@ Unlike Terraform, gitstate takes `access_logs` as enabled unless they say otherw
         return [Live(arn, None, state=State.GOING)] if any(each["Status"] != "available" for each in interfaces) else []
 
     def scan(self) -> Iterable[Query]:
-        return [
-            Query({"name": item["LoadBalancerName"]})
-            for item in self.listed(self.noun)
-            if item.get("Type") != "gateway"
-        ]
+        items = self.scanned(self.listed(self.noun), lambda item: item.get("Type") == "gateway")
+        return [Query({"name": item["LoadBalancerName"]}) for item in items]
 
     def parse(self, item: Reply, tagged: Tags, wanted: frozenset[str]) -> Live:
         arn, status = item["LoadBalancerArn"], item["State"]["Code"]

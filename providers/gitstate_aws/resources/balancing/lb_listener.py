@@ -6,7 +6,7 @@ from typing import Any
 from gitstate.sdk import UNKNOWN, Desired, Field, Live, Output, Query, Span, Values
 from gitstate_aws import emulator, tags
 from gitstate_aws.client import Reply
-from gitstate_aws.fields import integer, one_of, text
+from gitstate_aws.fields import integer, one_of, present, text
 from gitstate_aws.resource import Problems
 from gitstate_aws.resources.balancing import actions
 from gitstate_aws.resources.balancing.elbv2 import PROTOCOLS, permitting
@@ -80,22 +80,22 @@ default one are each an `aws.lb_listener_certificate`, and count as contents too
     passing = {**actions.PASSING, "CertificateNotFound": 4}
 
     def fits(self, item: Reply, query: Query) -> bool:
-        return bool(item.get("Port") == query.key["port"])
+        return bool(item.get("Port") == query.key.get("port"))
 
     def everywhere(self) -> list[Reply]:
         """The listeners of every balancer."""
-        arns = [item["LoadBalancerArn"] for item in self.listed("LoadBalancer") if item.get("Type") != "gateway"]
+        arns = [item["LoadBalancerArn"] for item in self.listed("LoadBalancer")]
         return [item for items in self.connection.runtime.map(self.under, arns) for item in items]
 
     def scan(self) -> Iterable[Query]:
-        return [
-            Query({"load_balancer_arn": each["LoadBalancerArn"], "port": each["Port"]}) for each in self.everywhere()
-        ]
+        items = self.scanned(self.everywhere(), lambda item: not item.get("Port"))
+        keys = ({"load_balancer_arn": item["LoadBalancerArn"], "port": item.get("Port")} for item in items)
+        return [Query(present(key)) for key in keys]
 
     def parse(self, item: Reply, tagged: Tags, wanted: frozenset[str]) -> Live:
-        arn, secure = item["ListenerArn"], item if item["Protocol"] in _SECURE else {}
+        arn, secure = item["ListenerArn"], item if item.get("Protocol") in _SECURE else {}
         properties = {
-            "protocol": item["Protocol"],
+            "protocol": item.get("Protocol"),
             "certificate_arn": next((each["CertificateArn"] for each in secure.get("Certificates", ())), None),
             "ssl_policy": secure.get("SslPolicy"),
             "default_action": actions.parse(item["DefaultActions"]),

@@ -80,7 +80,7 @@ Transforms are left alone.
         return {"listener_arn": listener, "tags": {}} if ":listener-rule/" in id else None
 
     def scan(self) -> Iterable[Query]:
-        arns = [item["ListenerArn"] for item in Listener(self.connection).everywhere()]
+        arns = [item["ListenerArn"] for item in Listener(self.connection).everywhere() if item.get("Port")]
         return [
             Query({"listener_arn": arn, "tags": {}}, id=item["RuleArn"])
             for arn, items in zip(arns, self.connection.runtime.map(self.under, arns), strict=True)

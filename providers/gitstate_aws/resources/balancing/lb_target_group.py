@@ -169,8 +169,8 @@ as contents, save for as many as the project's own services have tasks.
     passing = {"ResourceInUse": 4, "ValidationError:The VPC ID": 1}
 
     def scan(self) -> Iterable[Query]:
-        items = self.listed(self.noun)
-        return [Query({"name": item["TargetGroupName"]}) for item in items if item.get("Protocol") != "GENEVE"]
+        items = self.scanned(self.listed(self.noun), lambda item: item.get("Protocol") == "GENEVE")
+        return [Query({"name": item["TargetGroupName"]}) for item in items]
 
     def parse(self, item: Reply, tagged: Tags, wanted: frozenset[str]) -> Live:
         arn, codes = item["TargetGroupArn"], item.get("Matcher", {})

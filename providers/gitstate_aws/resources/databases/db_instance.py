@@ -154,9 +154,14 @@ the tests' own layer plays those.
         return next(iter(self.api.get("DescribeDBInstances", DBInstanceIdentifier=name).get("DBInstances", ())), {})
 
     def scan(self) -> Iterable[Query]:
-        dependent = ("DBClusterIdentifier", "ReadReplicaSourceDBInstanceIdentifier")
-        items = self.api.items("DescribeDBInstances", "DBInstances")
-        return [Query({"name": item["DBInstanceIdentifier"]}) for item in items if not any(map(item.get, dependent))]
+        """Config can't describe a replica, but `gitstate tf` may have marked one."""
+        return [
+            Query({"name": item["DBInstanceIdentifier"]})
+            for item in self.api.items("DescribeDBInstances", "DBInstances")
+            if not item.get("DBClusterIdentifier")
+            if not item.get("ReadReplicaSourceDBInstanceIdentifier")
+            or tags.OWNER in tags.from_pairs(item.get("TagList"))
+        ]
 
     def _parse(self, item: Reply, tagged: Tags) -> Live:
         status, endpoint = item["DBInstanceStatus"], item.get("Endpoint", {})

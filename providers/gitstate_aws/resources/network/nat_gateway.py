@@ -115,8 +115,8 @@ on plain moto a replace needs a new `aws.eip`.
     service = "ec2"
     id = "{NatGatewayId}"
     finds = Filtered("DescribeNatGateways", "NatGateways", {"id": "nat-gateway-id"})
-    # No config can describe a regional one.
-    scans = Read("DescribeNatGateways", "NatGateways[?State != 'failed' && AvailabilityMode != 'regional']")
+    scans = Read("DescribeNatGateways", "NatGateways[?State != 'failed']")
+    built_in = "AvailabilityMode == 'regional'"  # no config can describe one
     status = Status("State", gone="deleted", going="deleting", busy="pending")
     creates = Create("CreateNatGateway", "NatGateway")
     deletes = Call("DeleteNatGateway", NatGatewayId="{id}")

@@ -104,7 +104,12 @@ that don't change, and `discover` leaves it out with a warning.
     passing = {"ConflictException": 2}  # another change to the API, or one of ours that a read missed
 
     def _all(self) -> list[Reply]:
-        return [item for item in self.api.items("GetApis", "Items") if item["ProtocolType"] == "HTTP"]
+        return [item for item in self.api.items("GetApis", "Items") if self._counts(item)]
+
+    @staticmethod
+    def _counts(item: Reply) -> bool:
+        """Config can't describe a WebSocket API. `gitstate tf` finds one by its address mark."""
+        return item["ProtocolType"] == "HTTP" or tags.ADDRESS in item.get("Tags", {})
 
     def scan(self) -> Iterable[Query]:
         return [Query({"tags": {}}, id=item["ApiId"]) for item in self._all() if not item.get("ApiGatewayManaged")]
@@ -118,7 +123,7 @@ that don't change, and `discover` leaves it out with a warning.
                 items = [item] if (item := self.api.get("GetApi", ApiId=query.id)) else []
             else:
                 items = [item for item in listed if query.key["tags"].items() <= item.get("Tags", {}).items()]
-            return [self._parse(item, query.wanted) for item in items if item["ProtocolType"] == "HTTP"]
+            return [self._parse(item, query.wanted) for item in items if self._counts(item)]
 
         listed = [] if all(query.id for query in queries) else self._all()
         return self.connection.runtime.map(matches, queries)

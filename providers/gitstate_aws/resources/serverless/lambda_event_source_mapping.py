@@ -153,12 +153,14 @@ replaced only with `deletion: force`. Kafka, MQ and DocumentDB sources are not c
     passing = PASSING
 
     def scan(self) -> Iterable[Query]:
-        items = self.api.items("ListEventSourceMappings", "EventSourceMappings")
-        return [
-            Query({"function_name": item["FunctionArn"], "event_source_arn": _source(arn)}, id=item["UUID"])
-            for item in items
-            if (arn := item.get("EventSourceArn")) and arn.split(":")[2] in _SOURCES
-        ]
+        """Config can't describe one with another source, but `gitstate tf` may have marked it."""
+        for item in self.api.items("ListEventSourceMappings", "EventSourceMappings"):
+            source = _source(arn) if (arn := item.get("EventSourceArn")) else None
+            is_usual = source and source.split(":")[2] in _SOURCES
+            if is_usual or tags.OWNER in self.api.get("ListTags", Resource=self._arn(item)).get("Tags", {}):
+                yield Query(
+                    present({"function_name": item["FunctionArn"], "event_source_arn": source}), id=item["UUID"]
+                )
 
     def key_for(self, id: str) -> Values | None:
         item = self.api.get("GetEventSourceMapping", UUID=id)
@@ -193,7 +195,7 @@ replaced only with `deletion: force`. Kafka, MQ and DocumentDB sources are not c
         return self.connection.arn("lambda", f"event-source-mapping:{item['UUID']}")
 
     def _parse(self, item: Reply, tagged: tags.Tags) -> Live:
-        source, failed = item["EventSourceArn"], item.get("DestinationConfig", {}).get("OnFailure", {})
+        source, failed = item.get("EventSourceArn", ""), item.get("DestinationConfig", {}).get("OnFailure", {})
         patterns = [{"pattern": each["Pattern"]} for each in item.get("FilterCriteria", {}).get("Filters", ())]
         properties = _SETTINGS.parse(item) | {
             "enabled": item["State"] not in ("Disabled", "Disabling"),
