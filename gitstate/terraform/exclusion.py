@@ -10,10 +10,11 @@ from gitstate.changes.uncompared import Uncompared
 from gitstate.diagnostics import Diagnostic, Failure, Finding, did_you_mean, error, some
 from gitstate.graphs import reachable
 from gitstate.terraform.changes import PlannedInstance
-from gitstate.terraform.process.plan_json import ShownPlan, block_of
+from gitstate.terraform.process.plan_json import Instance, ShownPlan, block_of
 from gitstate.terraform.rebuild.evaluation import Evaluation
 from gitstate.terraform.rebuild.past import PastObjects, members
 from gitstate.terraform.rebuild.placement import Placement
+from gitstate.terraform.rebuild.state_only.kinds import is_state_only
 from gitstate.values.inputs import texts
 
 _NOTHING = "terraform_data.gitstate_nothing"  # as a target, so that there always is one
@@ -83,13 +84,14 @@ def beyond(items: Sequence[PlannedInstance], targeted: ShownPlan) -> list[Diagno
         return targeted.errors
     seen = {item.instance.address: item.instance for item in items if item.instance.actions != ("no-op",)}
     doing = {address: each for address, each in targeted.instances.items() if each.actions != ("no-op",)}
-    differing = [
-        address
-        for address in sorted({*doing, *(item.instance.address for item in items if item.change)} & {*doing, *seen})
-        if (one := seen.get(address)) is None
-        or (other := doing.get(address)) is None
-        or (one.actions, one.before, one.after) != (other.actions, other.before, other.after)
-    ]
+    shown = {item.instance.address for item in items if item.change}
+
+    def differs(one: Instance | None, other: Instance | None) -> bool:
+        if one and is_state_only(one.type):  # some of their changes are gitstate's own, and no news to Terraform
+            return False
+        return not (one and other) or (one.actions, one.before, one.after) != (other.actions, other.before, other.after)
+
+    differing = [each for each in sorted({*doing, *(shown & seen.keys())}) if differs(seen.get(each), doing.get(each))]
     if not differing:
         return []
     message = f"Without what --exclude leaves out, Terraform plans something else for {some(differing)}."

@@ -10,6 +10,7 @@ from tests.coordination.test_locks import LOCK
 from tests.terraform.estate import apply, commit, names, plan, problems, resource, topic
 from tests.terraform.test_other_projects import value
 from tests.terraform.test_provisioners import provisioner
+from tests.terraform.test_remote_state import local_reader, outputs, root
 
 SECRET = "hunter2-hunter2"
 
@@ -56,7 +57,7 @@ def test_a_saved_plan_finishes_after_a_failure_and_drift_and_outputs_show_what_i
     commit(project, code + 'output "copy" {\nvalue = aws_ssm_parameter.arn.value\nsensitive = true\n}\n')
     assert "yet to make" in project.run("outputs", status=1).stderr
     plan(project, "HEAD~1..HEAD", "--out", file := tmp_path / "plan.json")
-    aws.fail("PutParameter", times=1)
+    aws.fail("PutParameter", "InvalidKeyId", 400, times=1)
     project.run("apply", file, "--yes", status=1)
     assert project.run("apply", file, "--yes", "--format", "json").changes == ["create aws_ssm_parameter.arn"]
 
@@ -123,3 +124,16 @@ def test_a_renamed_project_takes_over_its_objects_and_their_history(project, war
     commit(project, topic("stays") + keyless, name="store")
     assert apply(project).changes == []
     assert [each["VpcId"] for each in aws.client("ec2").describe_vpcs()["Vpcs"]] == [each["VpcId"] for each in before]
+
+
+@pytest.mark.long
+def test_what_lives_only_in_a_state_can_be_excluded_and_read_by_another_project(project, tofu):
+    code = 'resource "random_pet" "it" {}\nresource "terraform_data" "note" { input = "x" }\n'
+    code += 'output "pet" { value = random_pet.it.id }\noutput "note" { value = terraform_data.note.output }\n'
+    root(project, "net", code + 'resource "terraform_data" "later" {}\n')
+    result = apply(project, "--exclude", "terraform_data.later", folder="net")
+    assert sorted(result.changes) == ["create random_pet.it", "create terraform_data.note"]
+    reader = 'output "all" { value = data.terraform_remote_state.net.outputs }\n'
+    root(project, "app", local_reader('"../net/terraform.tfstate"') + reader)
+    pet = result.change("create", "random_pet.it")["diff"]["id"]["after"]
+    assert outputs(project, "app") == {"all": {"pet": pet, "note": "x"}}

@@ -17,6 +17,7 @@ from gitstate.terraform.guards.unstable_keys import changing_data, outside_value
 from gitstate.terraform.process.plan_json import Instance, ShownPlan, block_of
 from gitstate.terraform.process.probes import OUTPUTS
 from gitstate.terraform.rebuild.evaluation import Evaluation, RunContext
+from gitstate.terraform.rebuild.state_only.kinds import is_state_only
 from gitstate.values.inputs import texts
 
 _VALUE = frozenset({"value"})
@@ -162,6 +163,9 @@ def _checked(planned: ShownPlan, context: RunContext) -> ShownPlan:
 
 
 def _source(instance: Instance, evaluation: Evaluation, context: RunContext) -> Source:
+    if is_state_only(instance.type):  # it has no object that could be missing
+        ids = _identifiers(instance.before or {}, context.rules.identifiers)
+        return Source(frozenset(filter(None, ids)), None, "create" not in instance.actions)
     match = evaluation.matches.get(instance.address) or evaluation.inherited.get(instance.address)
     rule, own = evaluation.rule_of(instance), evaluation.checkout.settings
     names = set(texts([rule.naming(instance.before), rule.naming(instance.after)]))
