@@ -190,7 +190,8 @@ class Checkout:
         self._cut(imports=destroy)
         try:
             with self._having(added):
-                return self._plan(seeds, ["-destroy"] if destroy else [f"-target={each}" for each in targets])
+                options = [f"-replace={seed.instance.address}" for seed in seeds if seed.replaced]
+                return self._plan(seeds, ["-destroy"] if destroy else options + [f"-target={each}" for each in targets])
         finally:
             self._cut(imports=True)
 

@@ -20,6 +20,7 @@ class Seed:
     dependencies: Collection[str] = ()
     create_before_destroy: bool = False
     tainted: bool = False
+    replaced: bool = False  # as if it were tainted, but with its last provisioner
 
 
 def values_in(text: bytes) -> dict[tuple[object, ...], Values]:

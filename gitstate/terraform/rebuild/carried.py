@@ -8,8 +8,10 @@ from __future__ import annotations
 
 import re
 import secrets
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import cached_property
 
 from gitstate.config import Tree
 from gitstate.diagnostics import Diagnostic, warning
@@ -24,10 +26,12 @@ from gitstate.terraform.rebuild.state_only.addresses import keys_in, plain
 from gitstate.terraform.rebuild.state_only.derivation import Draws, draw, outputs_of
 from gitstate.terraform.rebuild.state_only.flows import flows_in
 from gitstate.terraform.rebuild.state_only.kinds import MADE, RANDOM, TIMES, arguments_of, deciding, is_state_only
-from gitstate.terraform.rebuild.state_only.pins import digest, pin_lines
+from gitstate.terraform.rebuild.state_only.pins import FILE, digest, pin_lines
 from gitstate.terraform.rebuild.state_only.values import Held
+from gitstate.values.inputs import texts
 
 _NEW_VALUE = "To give it a new value, change its `keepers`."
+_NEW_OBJECT = "To get a new one, delete it by hand and run again."
 _TRIGGER = re.compile(r"([\w-]+\.[\w-]+)(?:\[([^\]]*)\])?")
 
 Version = tuple[Held, Evaluation]
@@ -41,7 +45,7 @@ class Carried:
         self._seeds: dict[str, Seed] = {}
         self._shown: dict[str, Instance] = {}  # in place of what Terraform plans, where that is nothing
         self._secrets: dict[str, Values] = {}  # of real objects
-        self._tainted: set[str] = set()
+        self._replaced: set[str] = set()
         self._resent: set[tuple[str, str]] = set()  # blocks and arguments
         self._before = before = self._applied_versions()
         self._earlier = _predecessors(head, before)
@@ -68,24 +72,23 @@ class Carried:
             instance = seed.instance
             attributes = {**seed.attributes, **self._secrets.get(instance.address, {})}
             attributes = {name: v for name, v in attributes.items() if (instance.block, name) not in self._resent}
-            tainted = seed.tainted or instance.address in self._tainted or self._is_triggered(instance)
-            seeds.append(replace(seed, attributes=attributes, tainted=tainted and (seed.tainted or not self._destroy)))
+            replaced = not self._destroy and (instance.address in self._replaced or self._is_triggered(instance))
+            seeds.append(replace(seed, attributes=attributes, replaced=replaced))
         return seeds
 
     def show(self, planned: ShownPlan) -> list[Diagnostic]:
         """Adds the changes that Terraform can't see, and hides what it doesn't know to be secret. Gives refusals."""
-        found, instances = [], planned.instances
+        instances = planned.instances
+        found = list(self._of_another_object(instances))
         for address, held in self._own.held.items():
             if (instance := instances.get(address)) is None:
                 continue
             if held.nature in ("name", "derived") and "create" in instance.actions:
                 message = "its arguments are known only in the apply, which is too late to derive its value."
-                remedy = (
-                    "Give it values that the code writes out, or apply what they come from first, with `--exclude`."
-                )
+                remedy = "Give it values that the code writes out."
                 found.append(self._own.diagnostic(instance, "state_only", message, remedy))
-            elif self._destroy and is_state_only(instance.type) and address not in self._earlier:
-                instances.pop(address) if held.nature != "one_shot" else None
+            elif self._destroy and instance.type in {*RANDOM, *TIMES} and address not in self._earlier:
+                del instances[address]  # it was never made
         for address, shown in self._shown.items():
             if address not in instances or not {"create", "delete"} & {*instances[address].actions}:
                 instances[address] = shown
@@ -124,20 +127,33 @@ class Carried:
         has_run = any(match.live.owner in self._context.owners for match in matches)
         return past.applied if has_run or not record.is_kept else None
 
+    @cached_property
+    def _may_be_adopted(self) -> bool:
+        """No commit says what the last run applied, so the pins do."""
+        applied = self._applied_tree()
+        return not (applied and applied.terraform) and not self._past.is_first_run
+
+    def _is_unsure(self, held: Held, old: Held | None) -> bool:
+        """Whether an unfinished run may have given some of its users another value."""
+        return bool(self._record.attempted) and (
+            old is None or any(e.arguments != held.arguments for e in self._attempts(held))
+        )
+
     def _one_shot(self, held: Held, old: Version | None) -> None:
         instance, block = held.instance, self._code.definitions[held.instance.block].block
         attempts = [each for each in self._attempts(held) if each.arguments != held.arguments]
-        is_adopted = held.pin.get("ran") in ("", digest(known(held.arguments))) and not self._past.is_first_run
+        is_adopted = held.pin.get("ran") in ("", digest(known(held.arguments))) and self._may_be_adopted
         was_begun = self._destroy and bool(self._record.attempted)
-        if earlier := old[0] if old else held if (is_adopted and not self._before) or was_begun else None:
+        if earlier := old[0] if old else held if is_adopted or was_begun else None:
             earlier = attempts[0] if attempts and earlier.arguments == held.arguments else earlier
             self._seed(instance, earlier.seed.attributes)
             always = deciding(block) and "plantimestamp" in self._code.functions(instance.block, deciding(block))
             if always or (block.provisions("create") and self._may_have_missed(held, old)):
-                self._tainted.add(instance.address)
+                self._replaced.add(instance.address)
         elif not (block.nested("provisioner") or instance.type == "time_sleep" or held.outputs is None):
             self._seed(instance, held.seed.attributes)  # there is nothing to run, and its `output` may be in a key
-            self._shown |= {} if self._destroy else {instance.address: instance}
+            if not self._destroy:
+                self._shown[instance.address] = instance
 
     def _attempts(self, held: Held) -> Iterator[Held]:
         """As the commits of the unfinished runs have it, where they differ from the head."""
@@ -159,30 +175,37 @@ class Carried:
         if held.outputs is None:
             return
         self._seed(held.instance, held.seed.attributes)
-        for each in (old, *self._still_named_by(held)):
+        for each in (old, *self._still_in_use.get(held.instance.address, ())):
             if each and (refusal := self._lost_by_move(held, each)):
                 self.diagnostics.append(refusal)
                 return
         ends = held.outputs.get("rotation_rfc3339")
         if ends and times.has_passed(ends) and not self._destroy:
             self._refuse(held, "value_unpinned", f"it was due at {ends}.", self._own.pinning(held, times.now()))
-        elif old is None and held.nature == "derived":
+        elif held.nature == "derived" and (old is None or self._is_unsure(held, old)):
             self._send_again(held)
+        elif not held.pin and "value" in self._own.pins.at(held.addresses) and self._may_be_adopted:
+            message = "its pin is for other arguments, and no commit says what that value named."
+            remedy = f"Apply the code that it was pinned for first. If nothing has that value, take it out of {FILE}."
+            self._refuse(held, "value_would_change", message, remedy)
         if old is None and not held.pin:
             self._change(held, None, held.outputs)
         elif old and (old.outputs != held.outputs or not self._is_alike(held, old)):
             self._change(held, old, held.outputs)
 
-    def _still_named_by(self, held: Held) -> Iterator[Held]:
-        """Its versions in any earlier commit that has an object of ours which the head no longer means."""
-        claimed = {match.identity for match in self._head.matches.values()}
+    @cached_property
+    def _still_in_use(self) -> dict[str, list[Held]]:
+        """By the head's addresses, the versions of any earlier commit whose objects may never have left them."""
+        claimed, found = {match.identity for match in self._head.matches.values()}, defaultdict[str, list[Held]](list)
         for evaluation in self._past.evaluations:
-            matches = (each for each in evaluation.matches.values() if each.live.owner in self._context.owners)
-            left = {each.instance.block for each in matches if each.identity not in claimed}
+            ours = [m for m in evaluation.matches.values() if m.live.owner in self._context.owners or not m.shows_owner]
             versions = {address: (each, evaluation) for address, each in evaluation.state_only.held.items()}
-            old = _predecessors(self._head, versions).get(held.instance.address) if left else None
-            if old and any(old[0].instance.block in evaluation.code.dependencies(block) for block in left):
-                yield old[0]
+            for address, (old, _) in _predecessors(self._head, versions).items() if ours else ():
+                users = [m for m in ours if old.instance.block in evaluation.code.dependencies(m.instance.block)]
+                # An object shows its name, but only a record says that it has been given a password.
+                if any(m.identity not in claimed or (old.check and not self._record.applied) for m in users):
+                    found[address].append(old)
+        return found
 
     def _lost_by_move(self, held: Held, old: Held) -> Diagnostic | None:
         """Only new arguments, a pin or a new secret ask for a new value."""
@@ -216,7 +239,8 @@ class Carried:
             self._renew(held, old)
         elif outputs is not None:
             self._seed(instance, {**held.attributes, **outputs})
-            self._send_again(held) if old is None and self._record.attempted else None
+            if self._is_unsure(held, old):
+                self._send_again(held)
         elif is_unplaced and not only_stored:
             message = "the code stores it only in a case that doesn't hold here, so it would be lost."
             self._refuse(held, "state_only", message, "Store it whenever it is used.")
@@ -272,20 +296,33 @@ class Carried:
 
     def _object(self, held: Held, old: Held | None) -> None:
         """A real one, whose secret only its create gave."""
-        instance, record = held.instance, self._record
-        if instance.address not in self._head.matches or self._destroy:
+        instance, match = held.instance, self._head.matches.get(held.instance.address)
+        if match is None or self._destroy:
             return
-        uses = flows_in(self._code).uses(instance.block)
-        if (outputs := self._read_back(held, old)) is not None:
-            self._secrets[instance.address] = outputs
-        elif old is None and record.attempted:
-            self._tainted.add(instance.address)  # the run that made it ended before the secret was stored
-        else:
+        uses, outputs = flows_in(self._code).uses(instance.block), self._read_back(held, old)
+        is_new = old is None and self._past.was_attempted(match)
+        is_expected = old or is_new or match.marked or self._head.checkout.settings.adopt or not self._applied_tree()
+        if outputs is None and is_new:
+            self._replaced.add(instance.address)  # the run that made it ended before the secret was stored
+        elif outputs is None and old:
             stores = ", ".join(sorted({use.block for use in uses if use.is_store}))
             message = f"its secret can't be read back: {stores} is gone, or holds something else."
-            self._refuse(
-                held, "value_lost", message, "Put the secret back there, or delete the object to get a new one."
-            )
+            self._refuse(held, "value_lost", message, f"Put the secret back there. {_NEW_OBJECT}")
+        elif outputs is None or not (uses or is_expected):
+            self._refuse(held, "conflict", "it exists already, and nothing shows that a run made it.", _NEW_OBJECT)
+        else:
+            self._secrets[instance.address] = outputs
+
+    def _of_another_object(self, instances: Mapping[str, Instance]) -> Iterator[Diagnostic]:
+        """Where an update would put its id in place of another, the stored secret is that of the other."""
+        updates = [each for each in instances.values() if each.before and each.after and each.actions != ("no-op",)]
+        for address in (a for a, outputs in self._secrets.items() if outputs and a in instances):
+            own = instances[address]
+            id = str((own.after or {}).get("id"))
+            users = (each for each in updates if own.block in self._code.dependencies(each.block))
+            for user in (each for each in users if _swaps_in(id, each)):
+                message = f"{user.address} has another id than its {id}, so the stored secret is not its own."
+                yield self._own.diagnostic(own, "value_lost", message, f"Store its id and its secret. {_NEW_OBJECT}")
 
     def _remove(self, held: Held, evaluation: Evaluation) -> None:
         """As with a state, a provisioner runs at the end only if the head still says what it is."""
@@ -313,9 +350,12 @@ class Carried:
         instance, code = held.instance, self._code
         names = deciding(code.definitions[instance.block].block)
         sources = code.sources(instance.block, names) if names else set()
-        for name in sorted(sources & self._head.checkout.from_environment)[:1]:
-            variable = f"TF_VAR_{name.removeprefix('var.')}"
-            remedy = "Put the value in a file under `var_files`, or commit a version number beside it."
+        outside = [f"TF_VAR_{name.removeprefix('var.')}" for name in sources & self._head.checkout.from_environment]
+        for name in sources & code.named("data").keys() if held.nature != "name" else ():
+            type, tables = code.definitions[name].type, self._context.rules.tables
+            outside += [name] if (table := tables.get(type.partition("_")[0])) and type not in table.steady else []
+        for variable in sorted(outside)[:1]:
+            remedy = "Commit the value, as in a file under `var_files`, or a version number in its place."
             if held.nature in ("name", "derived"):
                 message = f"{variable} decides its value, so a run with another would lose the old one."
                 yield self._own.diagnostic(instance, "key_from_outside", message, remedy)
@@ -348,26 +388,29 @@ class Carried:
         self._seeds[instance.address] = Seed(instance, attributes, needs)
 
     def _change(self, held: Held, old: Held | None, outputs: Values) -> None:
-        name = MADE.get(held.instance.type, ("rfc3339",))[0]
-        after = {**dict.fromkeys(old.arguments if old else ()), **held.arguments, name: outputs[name]}
-        before = {**known(old.arguments), name: (old.outputs or {}).get(name)} if old else None
-        is_secret = old and old.nature != "name"
-        self._shown |= (
-            {}
-            if self._destroy
-            else {
-                held.instance.address: replace(
-                    held.instance,
-                    actions=("delete", "create") if old else ("create",),
-                    before=before,
-                    after=after,
-                    sensitive={**(held.instance.sensitive or {}), **({name: True} if is_secret else {})},
-                )
-            }
-        )
+        instance, name = held.instance, MADE.get(held.instance.type, ("rfc3339",))[0]
+        shown = replace(instance, after={**held.arguments, name: outputs[name]})
+        if old:
+            shown = replace(
+                instance,
+                actions=("delete", "create"),
+                before={**known(old.arguments), name: (old.outputs or {}).get(name)},
+                after={**dict.fromkeys(old.arguments), **(shown.after or {})},
+                sensitive={**(instance.sensitive or {}), **({} if old.nature == "name" else {name: True})},
+            )
+        if not self._destroy:
+            self._shown[instance.address] = shown
 
     def _refuse(self, held: Held, code: str, message: str, remedy: str) -> None:
         self.diagnostics.append(self._own.diagnostic(held.instance, code, message, remedy))
+
+
+def _swaps_in(id: str, instance: Instance) -> bool:
+    for name, value in (instance.after or {}).items():
+        for old, new in zip(texts((instance.before or {}).get(name)), texts(value), strict=False):
+            if id in new and id not in old and re.fullmatch(r"\w+".join(map(re.escape, new.split(id))), old):
+                return True
+    return False
 
 
 def _predecessors(head: Evaluation, before: Mapping[str, Version]) -> dict[str, Version]:
@@ -386,8 +429,8 @@ def _predecessors(head: Evaluation, before: Mapping[str, Version]) -> dict[str, 
 def _renamed(new: Version, olds: Iterable[tuple[str, Version]]) -> Iterator[str]:
     def says(version: Version) -> object:
         held, code = version[0], version[1].code
-        texts = sorted(each.text for each in code.expressions(held.instance.block, None))
+        written = sorted(each.text for each in code.expressions(held.instance.block, None))
         shape = held.instance.type, keys_in(held.instance.address), held.arguments
-        return shape, texts if held.nature == "one_shot" else None
+        return shape, written if held.nature == "one_shot" else None
 
     return (address for address, old in sorted(olds, key=lambda pair: pair[0]) if says(old) == says(new))

@@ -8,12 +8,24 @@ from functools import cache
 from gitstate.sdk import ResourceType, TerraformType
 from gitstate_aws import catalog
 from gitstate_aws.declared import DeclaredType
-from gitstate_aws.terraform import api, connectivity, edge, identity, listed, mail, network, rules, services, storage
+from gitstate_aws.terraform import (
+    api,
+    connectivity,
+    credentials,
+    edge,
+    identity,
+    listed,
+    mail,
+    network,
+    rules,
+    services,
+    storage,
+)
 from gitstate_aws.terraform.declared import types_of
 
 _WRITTEN = dict(
     entry
-    for area in (api, connectivity, edge, identity, mail, network, rules, services, storage)
+    for area in (api, connectivity, credentials, edge, identity, mail, network, rules, services, storage)
     for entry in area.TYPES.items()
 )
 

@@ -20,6 +20,7 @@ def keys_in(address: str) -> list[int | str]:
 def former(code: Code, address: str) -> list[str]:
     """From its own to its first, each `plain`."""
     chain, back = [steps_of(address)], [Move(each.within, each.target, each.origin) for each in moves_in(code)]
+    back.sort(key=lambda move: -len(move.within))  # a module's own apply only while it has today's name
     for _ in back:
         before = (steps for move in back if (steps := after_move(chain[-1], move)) and steps not in chain)
         if (steps := next(before, None)) is None:

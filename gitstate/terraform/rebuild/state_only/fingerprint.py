@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from functools import lru_cache
+
 from gitstate.config.terraform.code import Code
 from gitstate.diagnostics import Failure
 from gitstate.terraform.process.plan_json import block_of
@@ -15,17 +17,18 @@ def fingerprint(code: Code, member: str) -> str:
     """Of a resource or a remote module, and of all that it refers to."""
     valued = [name for name, each in code.named("resource").items() if each.type in {*RANDOM, *TIMES, *GIVEN_ONCE}]
     reached = code.reached(member) if valued or code.closed else set()
-    parts = {name: _of(code, name) for name in (*valued, *code.closed) if name in reached}
+    parts = {name: _of(code, name, code.pins) for name in (*valued, *code.closed) if name in reached}
     return digest(parts) if any(any(each) for each in parts.values()) else ""
 
 
-def _of(code: Code, name: str) -> list[object]:
+@lru_cache(maxsize=256)
+def _of(code: Code, name: str, text: str) -> list[object]:
     moves, former = moves_about(code, name)
     names = tuple(f"{each}." for each in former)
     try:
         environments = document_of(code)["environments"].items()
     except Failure:
-        return [code.pins]
+        return [text]
     pins = [
         (environment, address, entry)
         for environment, entries in environments

@@ -30,7 +30,7 @@ Meaning = Literal["secret", "naming", "harmless", "doubtful"]
 
 _NAMING = re.compile(r"(?:^|_)(?:name|prefix|identifier|bucket|domain|alias|family|secret_id|cluster_id|group_id)$")
 _HARMLESS = re.compile(
-    r"(?:^|_)(?:names|suffix|ids?|arns?|path|user|username|tags|labels|description|comment|zones?|subnets?|region|port"
+    r"(?:^|_)(?:names|suffix|ids?|arns?|user|username|tags|labels|description|comment|zones?|subnets?|region|port"
     r"|priority|version|schedule|expression|window|filename|namespace|insecure_value|keepers|triggers|replace|input)$"
 )
 _SECRET = re.compile(
@@ -128,7 +128,8 @@ class Flows:
         if type in ("random_password", "random_bytes") or "secret" in meanings:
             return True
         is_guessable = type in ("random_pet", "random_integer", "random_shuffle")
-        return "doubtful" in meanings and "naming" not in meanings and not is_guessable
+        is_doubtful = "doubtful" in meanings or _meaning(block.rpartition(".")[2]) == "secret"
+        return is_doubtful and "naming" not in meanings and not is_guessable
 
     def _named(self, user: str, reference: Reference) -> Iterator[tuple[str, tuple[str | None, ...]]]:
         code, steps = self._code, reference.steps[1:] if reference.steps[0] == "resource" else reference.steps
@@ -235,8 +236,12 @@ def _meaning_at(block: Block, path: tuple[str, ...], flow: _Flow) -> Meaning:
     if block.kind != "resource" or block.labels[0] not in ONE_SHOTS or len(path) > 1:
         labels = [label for label in labels if label not in ("triggers", "triggers_replace", "input")] or ["value"]
     meaning: Meaning = next((each for each in map(_meaning, reversed(labels)) if each != "doubtful"), "doubtful")
-    is_own = _meaning(path[-1]) == "naming" or path[-1] == "tags"  # and not an entry of some document
-    return "harmless" if meaning == "naming" and not (is_own and block.kind != "provider") else meaning
+    # The object's own name, and not that of a header, or one in a document.
+    is_own = path in (("tags",), ("metadata", "name")) or (len(path) == 1 and _meaning(path[0]) == "naming")
+    if meaning == "naming" and is_own and block.kind != "provider":
+        return meaning
+    is_hidden = "secret" in map(_meaning, path) or (block.kind == "resource" and path[0] in ("value", "data"))
+    return meaning if meaning in ("secret", "doubtful") else "doubtful" if is_hidden else "harmless"
 
 
 def _meaning(label: str) -> Meaning:

@@ -21,8 +21,6 @@ __all__ = ["CHECK", "FILE", "Pins", "digest", "document_of", "pin_lines"]
 FORMAT_VERSION = 1
 CHECK = "secret_check"
 
-_FIELDS = {"arguments": dict, "value": str | int | list, "derived_from": list, "ran": str}
-
 
 class Pins:
     """Of one environment, and of those that it takes over. An entry for a glob counts where no exact one does."""
@@ -79,13 +77,17 @@ def _parsed(text: str) -> dict[str, Any]:
             raise ValueError(f"the environment {environment!r} is not a mapping")
         for name, entry in entries.items():
             if not (isinstance(entry, str) if name == CHECK else _is_entry(entry)):
-                raise ValueError(f"{name!r} in {environment!r} is not as gitstate writes it")
+                raise ValueError(f"{name!r} in {environment!r} is not a pin, such as `arguments` with a `value`")
     return document
 
 
 def _is_entry(entry: object) -> bool:
-    fields = entry.items() if isinstance(entry, dict) else [("", None)]
-    return all(name in _FIELDS and isinstance(value, _FIELDS[name]) for name, value in fields)
+    match entry:
+        case {"arguments": dict(), "value": str() | int() | list(), **more}:
+            return not more
+        case {"derived_from": [str(), str()], **more} | {"ran": str(), **more}:
+            return not more
+    return False
 
 
 def _once_each(pairs: list[tuple[str, Any]]) -> dict[str, Any]:

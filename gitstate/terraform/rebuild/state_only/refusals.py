@@ -38,12 +38,12 @@ def refusals(code: Code) -> dict[str, Diagnostic]:
     return found
 
 
-def refusal_of(code: Code, block: str) -> tuple[str, str] | None:
-    """A message and a remedy."""
-    return next(_refusals(code, block), None)
+def refusal_of(code: Code, block: str, pins_hold: bool = True) -> tuple[str, str] | None:
+    """A message and a remedy. A pin lifts some, for as long as it has the instance's arguments."""
+    return next(_refusals(code, block, pins_hold), None)
 
 
-def _refusals(code: Code, block: str) -> Iterator[tuple[str, str]]:
+def _refusals(code: Code, block: str, pins_hold: bool) -> Iterator[tuple[str, str]]:
     definition, flows = code.definitions[block], flows_in(code)
     type, nature = definition.type, flows.nature(block)
     if nature == "lost" and type not in MADE:
@@ -65,10 +65,10 @@ def _refusals(code: Code, block: str) -> Iterator[tuple[str, str]]:
     if definition.block.nested("provisioner"):
         yield "Terraform never creates it here, so its provisioner would not run.", "Move that to a `terraform_data`."
     if nature != "stored":
-        yield from _unsteady(code, block, nature == "name")
+        yield from _unsteady(code, block, nature == "name", pins_hold and nature == "name")
 
 
-def _unsteady(code: Code, block: str, is_name: bool) -> Iterator[tuple[str, str]]:
+def _unsteady(code: Code, block: str, is_name: bool, pins_hold: bool) -> Iterator[tuple[str, str]]:
     """A derived value is only as steady, and as secret, as its arguments."""
     definition = code.definitions[block]
     if definition.block.lifecycle("replace_triggered_by"):
@@ -80,13 +80,16 @@ def _unsteady(code: Code, block: str, is_name: bool) -> Iterator[tuple[str, str]
     steps = {step for each in code.expressions(block, names) for ref in each.all(Reference) for step in ref.steps[2:]}
     for name in sorted(code.sources(block, names)):
         source = code.definitions[name].block
-        is_credential = code.is_resource(name) and source.labels[0] in MADE and flows_in(code).nature(name) != "name"
-        if is_name and (source.is_secret or (is_credential and is_state_only(source.labels[0]))):
+        nature = flows_in(code).nature(name) if code.is_resource(name) and is_state_only(source.labels[0]) else None
+        if is_name and (source.is_secret or nature in ("stored", "derived")):
             yield f"it would be derived from the secret in {name}, and is public.", "Keep it by a version number."
-        is_object = code.is_resource(name) and not is_state_only(source.labels[0])
-        if is_object and steps.isdisjoint(source.written) and not _is_pinned(code, block):
+        if not is_name and (source.kind == "data" or nature == "stored"):
+            yield f"no commit would show that {name} has given it a new value.", "Keep it by a version number."
+        is_made = code.is_resource(name) and nature not in ("name", "derived") and steps.isdisjoint(source.written)
+        if is_made and not (pins_hold and _is_pinned(code, block)):
             message = f"its value would follow from what {name} gets only in an apply, which is too late to derive it."
-            yield message, f"Give it the arguments of {name} that force a new object, and not the id."
+            remedy = f"Keep it by arguments that {name} writes out. If {FILE} pins it, give the pin the same ones."
+            yield message, remedy
 
 
 def _is_pinned(code: Code, block: str) -> bool:

@@ -17,7 +17,7 @@ from gitstate.diagnostics import Diagnostic, error
 from gitstate.sdk import Values, is_known
 from gitstate.terraform.process.checkout import Checkout
 from gitstate.terraform.process.plan_file import dynamic_types
-from gitstate.terraform.process.plan_json import Instance, block_of, known
+from gitstate.terraform.process.plan_json import Instance, block_of
 from gitstate.terraform.process.state_file import Seed
 from gitstate.terraform.rebuild.state_only import times
 from gitstate.terraform.rebuild.state_only.addresses import former
@@ -92,9 +92,9 @@ class StateOnly:
         self._checkout, self._inputs, self._read_stores = checkout, inputs, read_stores
         self.held: dict[str, Held] = {}
         self.readings = Readings()
-        self.reads_back = True  # off for a commit that is evaluated only for its keys
         self.is_rehearsal = False  # only the code is judged, since no plan gives the instances
         self.gone: dict[str, Subject] = {}  # what the plan takes away, where this is the head
+        self._is_past, self._reads_back = False, True
         self._markers: dict[str, Wanted] = {}
         self._withdrawn: set[str] = set()
 
@@ -105,6 +105,10 @@ class StateOnly:
     @cached_property
     def pins(self) -> Pins:
         return Pins(self.code, [owner.partition("/")[2] for owner in self._checkout.tree.owners])
+
+    def look_back(self, is_applied: bool) -> None:
+        """For an earlier commit. Its secret may have been replaced since, and only the applied one's stores matter."""
+        self._is_past, self._reads_back = True, is_applied
 
     def take(self, instance: Instance) -> Diagnostic | None:
         """From the plan that was made last. Gives its refusal."""
@@ -164,14 +168,16 @@ class StateOnly:
             held.pin = pin
             self._one_shot(held, written)
         elif held.nature != "stored" and is_known(written):
-            is_for_these = arguments_of(block, pin.get("arguments", {})) == held.arguments
-            held.pin = pin if "derived_from" in pin or ("value" in pin and is_for_these) else {}
-            self._time(held) if instance.type in TIMES else self._random(held)
+            is_for_these = "value" in pin and arguments_of(block, pin["arguments"]) == held.arguments
+            held.pin = pin if "derived_from" in pin or (is_for_these and held.nature == "name") else {}
+            if not held.pin and (refusal := refusal_of(self.code, instance.block, pins_hold=False)):
+                raise _Refusal(*refusal)
+            (self._time if instance.type in TIMES else self._random)(held)
         return held
 
     def _one_shot(self, held: Held, written: Values) -> None:
         instance = held.instance
-        data = Draws([held.derived_from, known(held.arguments)]).take(16)
+        data = Draws(held.derived_from).take(16)
         ids = {"null_resource": str(int.from_bytes(data[:7], "big")), "time_sleep": "1970-01-01T00:00:00Z"}
         attributes = {**held.attributes, "id": ids.get(instance.type) or str(uuid.UUID(bytes=data))}
         if instance.type == "terraform_data":
@@ -199,7 +205,13 @@ class StateOnly:
     def _random(self, held: Held) -> None:
         type, key = held.instance.type, b""
         if held.nature == "derived":
-            key, held.check = self._key(), self.pins.check
+            held.check = self.pins.check
+            try:
+                key = self._key()
+            except _Refusal:
+                if self._is_past:
+                    return
+                raise
         elif held.instance.secret_names & held.arguments.keys():
             raise _Refusal("it would be derived from a secret, and is public.", "Keep it by a version number.")
         # With a `seed`, the provider too gives the same value wherever the resource is.
@@ -244,7 +256,7 @@ class StateOnly:
 
     def _read(self, blocks: set[str]) -> None:
         """All are looked for at once, but first those that a provider needs to reach the others."""
-        if blocks <= self.readings.blocks or not (self._read_stores and self.reads_back):
+        if blocks <= self.readings.blocks or not (self._read_stores and self._reads_back):
             return
         flows = flows_in(self.code)
         unread = {each.instance.block for each in self.held.values() if each.nature == "stored"} - self.readings.blocks

@@ -129,6 +129,8 @@ that trusts an `aws.iam_openid_connect_provider`.
         return Links(link("User", key.get("name")), link("Group", *groups) if isinstance(groups, list) else ())
 
     def parts(self, live: Live) -> dict[str, str]:
-        """Config may spell a group's name in another case."""
+        """Config may spell a group's name in another case. Only Terraform code declares credentials."""
         ours = {f"{live.id} in {name}".lower() for name in additions.declared(live, "groups")}
-        return {id: words for id, words in super().parts(live).items() if id.lower() not in ours}
+        made = tuple(additions.declared(live, "credentials"))
+        parts = super().parts(live).items()
+        return {id: words for id, words in parts if id.lower() not in ours and not words.startswith(made)}
