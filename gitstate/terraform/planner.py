@@ -19,6 +19,7 @@ from gitstate.terraform.changes import PlannedInstance, items_of, release_of, st
 from gitstate.terraform.consumers import OutputConsumers, put_off, still_used
 from gitstate.terraform.exclusion import Exclusion, beyond, targets_for
 from gitstate.terraform.guards import code
+from gitstate.terraform.guards.files import overwritten
 from gitstate.terraform.guards.marks import half_made, unclaimed, unmarked, unrecognised
 from gitstate.terraform.guards.rejected import rejected
 from gitstate.terraform.guards.stale_states import stale_states
@@ -269,7 +270,7 @@ class Planner:
         found += strays(items, head, self._past, context)
         found += [*still_declared(items), *never_found(head, self._past, self._project.record, context.rules)]
         found += left_behind(items, head, self._renewed())
-        found += rejected(items, head.tree.owner)
+        found += [*rejected(items, head.tree.owner), *overwritten(items, head)]
         found += unmarked(items, self._marks, head, context)
         if request.exclude:
             self.items = items = self._excluded.narrowed(items, placement)

@@ -27,6 +27,7 @@ from gitstate.terraform.created import Created
 from gitstate.terraform.guards.unadopted import unadopted
 from gitstate.terraform.last_check import changed_since_plan
 from gitstate.terraform.marks import Marks, handle_for
+from gitstate.terraform.outputs.files import hand_over
 from gitstate.terraform.outputs.publishing import Publisher
 from gitstate.terraform.planner import Planner, planner_for
 from gitstate.terraform.process import program
@@ -108,6 +109,9 @@ class TerraformRun(Run):
                         problems += Created(self._planner, self._runtime, self._project.record).check(statuses)
             for change, match in self._planner.releases.items() if not problems else ():
                 problems += self._release(change, match, statuses)
+            if not errors_in(problems):
+                root = self._project.repository.root
+                problems += hand_over(self._planner.items, self._planner.head, outputs_from(), root)
             if self._publisher and not errors_in(problems):
                 self._runtime.before_write()
                 problems += self._publisher.publish({} if plan.destroy else json.loads(outputs_from())["outputs"])

@@ -26,6 +26,7 @@ from gitstate.history.stores import Overlaid
 from gitstate.sdk import BlockFiles, TerraformProvider, Values, is_known
 from gitstate.terraform.process import module_pins, program
 from gitstate.terraform.process.disk import write as _write
+from gitstate.terraform.process.local_files import LocalFiles
 from gitstate.terraform.process.mark_overrides import Added, mark_overrides
 from gitstate.terraform.process.plan_json import ShownPlan
 from gitstate.terraform.process.probes import Probed, Probes, outputs_code
@@ -63,6 +64,7 @@ class Checkout:
         self.code = self.settings.code
         self._top = toolchain.scratch.fresh() / toolchain.repository.root.name  # which `path.cwd` can show
         self._folder = self._top / tree.folder
+        self.files = LocalFiles(self._top, self._folder)
         self._relays: dict[str, Relay] = {}
         self._seeded_types: set[str] = set()
         self._plan_file = toolchain.scratch.fresh()
@@ -262,6 +264,7 @@ class Checkout:
         return [each for each in found if each.location and not each.message.startswith("Module ")]
 
     def _plan(self, seeds: Sequence[Seed] | bytes, options: list[str]) -> ShownPlan:
+        seeds = seeds if isinstance(seeds, bytes) else list(self.files.laid_out(seeds))
         _write(self._state_file, seeds if isinstance(seeds, bytes) else state_text(seeds).encode())
         self._plan_file.unlink(missing_ok=True)
         self._seeded_types = {seed.instance.type for seed in seeds if isinstance(seed, Seed)}

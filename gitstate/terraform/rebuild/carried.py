@@ -17,12 +17,14 @@ from gitstate.config import Tree
 from gitstate.diagnostics import Diagnostic, warning
 from gitstate.project.record import Record
 from gitstate.sdk import Values, is_known
+from gitstate.terraform.process.local_files import ARCHIVE
 from gitstate.terraform.process.plan_json import Instance, ShownPlan, block_of, known
 from gitstate.terraform.process.state_file import Seed
 from gitstate.terraform.rebuild.evaluation import Evaluation, RunContext
 from gitstate.terraform.rebuild.past import PastObjects, is_within, tree_signatures
 from gitstate.terraform.rebuild.state_only import times
 from gitstate.terraform.rebuild.state_only.addresses import keys_in, plain
+from gitstate.terraform.rebuild.state_only.builds import is_build
 from gitstate.terraform.rebuild.state_only.derivation import Draws, draw, outputs_of
 from gitstate.terraform.rebuild.state_only.flows import flows_in
 from gitstate.terraform.rebuild.state_only.kinds import MADE, RANDOM, TIMES, arguments_of, deciding, is_state_only
@@ -32,6 +34,7 @@ from gitstate.values.inputs import texts
 
 _NEW_VALUE = "To give it a new value, change its `keepers`."
 _NEW_OBJECT = "To get a new one, delete it by hand and run again."
+_UNCHANGED: Values = {"change": {}}
 _TRIGGER = re.compile(r"([\w-]+\.[\w-]+)(?:\[([^\]]*)\])?")
 
 Version = tuple[Held, Evaluation]
@@ -51,7 +54,9 @@ class Carried:
         self._earlier = _predecessors(head, before)
         for held in self._own.held.values():
             old = self._earlier.get(held.instance.address)
-            if held.nature == "one_shot":
+            if held.instance.type == ARCHIVE:
+                self._archive(held, old and old[0])
+            elif held.nature == "one_shot":
                 self._one_shot(held, old)
             elif not is_state_only(held.instance.type):
                 self._object(held, old and old[0])
@@ -92,6 +97,9 @@ class Carried:
         for address, shown in self._shown.items():
             if address not in instances or not {"create", "delete"} & {*instances[address].actions}:
                 instances[address] = shown
+        changing = [each for each in instances.values() if each.actions != ("no-op",)]
+        if all(map(self._is_idle_build, changing)):  # nothing would use what they build
+            instances |= {each.address: replace(each, actions=("no-op",), record=_UNCHANGED) for each in changing}
         blocks = {held.instance.block for held in self._own.held.values() if held.nature in ("stored", "derived")}
         hidden = {(use.block, use.argument) for block in blocks for use in flows_in(self._code).uses(block)}
         hidden |= {(block, name) for block in blocks for name in MADE[self._code.definitions[block].type]}
@@ -148,12 +156,38 @@ class Carried:
             earlier = attempts[0] if attempts and earlier.arguments == held.arguments else earlier
             self._seed(instance, earlier.seed.attributes)
             always = deciding(block) and "plantimestamp" in self._code.functions(instance.block, deciding(block))
-            if always or (block.provisions("create") and self._may_have_missed(held, old)):
+            may_have_missed = block.provisions("create") and self._may_have_missed(held, old)
+            if always or may_have_missed or self._is_needed(instance.block):
                 self._replaced.add(instance.address)
         elif not (block.nested("provisioner") or instance.type == "time_sleep" or held.outputs is None):
             self._seed(instance, held.seed.attributes)  # there is nothing to run, and its `output` may be in a key
             if not self._destroy:
                 self._shown[instance.address] = instance
+
+    def _archive(self, held: Held, old: Held | None) -> None:
+        """Reading one makes it anew, from the head's files. A new one may need what the apply makes first."""
+        is_adopted = "ran" in held.pin and not self._before
+        if (old or is_adopted) and held.outputs is not None and held.instance.address not in self._own.withdrawn:
+            self._seed(held.instance, held.seed.attributes)
+            if old and {**old.attributes, "id": ""} != {**held.attributes, "id": ""}:
+                self._replaced.add(held.instance.address)
+
+    def _is_needed(self, block: str) -> bool:
+        """Whether it builds a file for an object that is yet to be made."""
+        head = self._head
+        absent = (head.instances[address].block for address in head.searches.keys() - head.matches.keys())
+        return is_build(self._code, block) and any(block in self._code.dependencies(each) for each in absent)
+
+    def _is_idle_build(self, instance: Instance) -> bool:
+        """Its triggers are as the applied commit's, but for those that differ each time that they are read."""
+        held = self._own.held.get(instance.address)
+        if not (held and is_build(self._code, instance.block)) or instance.address in self._replaced:
+            return False
+        then, now, again = (
+            (each or {}).get("triggers") or {} for each in (instance.before, held.attributes, instance.after)
+        )
+        is_same = (then.get(name) == value or now.get(name) != value for name, value in again.items())
+        return instance.before is not None and is_known(again) and then.keys() == again.keys() and all(is_same)
 
     def _attempts(self, held: Held) -> Iterator[Held]:
         """As the commits of the unfinished runs have it, where they differ from the head."""

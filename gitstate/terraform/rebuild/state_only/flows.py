@@ -15,6 +15,7 @@ from typing import Literal, NamedTuple
 from gitstate.config.terraform.code import LOOPS, Code, Definition
 from gitstate.config.terraform.syntax import Block, Call, Entry, Expression, Reference
 from gitstate.graphs import reachable
+from gitstate.terraform.process.local_files import PATHS
 from gitstate.terraform.rebuild.state_only.kinds import (
     GIVEN_ONCE,
     ID_IS_RESULT,
@@ -93,8 +94,8 @@ class Flows:
     def nature(self, block: str) -> Nature:
         """A credential is `stored` if all that is used of it can be read back, and otherwise `derived` if it can be."""
         type = self._code.definitions[block].type
-        if type in ONE_SHOTS or type in TIMES:
-            return "one_shot" if type in ONE_SHOTS else "name"
+        if type in ONE_SHOTS or type in PATHS or type in TIMES:
+            return "name" if type in TIMES else "one_shot"
         if type not in MADE:
             return "lost"
         if type in RANDOM and not self._is_credential(block, type):

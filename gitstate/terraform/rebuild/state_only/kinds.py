@@ -7,6 +7,7 @@ from collections.abc import Mapping
 
 from gitstate.config.terraform.syntax import Block
 from gitstate.sdk import Values
+from gitstate.terraform.process.local_files import PATHS
 
 CLASSES = ("upper", "lower", "numeric", "special")
 UNITS = ("years", "months", "days", "hours", "minutes", "seconds")
@@ -94,7 +95,7 @@ STORES: Mapping[str, tuple[str, ...]] = {
 
 
 def is_state_only(type: str) -> bool:
-    return type in ONE_SHOTS or type.startswith(("random_", "time_", "tls_"))
+    return type in ONE_SHOTS or type in PATHS or type.startswith(("random_", "time_", "tls_"))
 
 
 def deciding(block: Block) -> frozenset[str]:

@@ -12,7 +12,15 @@ from gitstate.terraform.rebuild.state_only import times
 from gitstate.terraform.rebuild.state_only.addresses import former
 from gitstate.terraform.rebuild.state_only.derivation import SECRET
 from gitstate.terraform.rebuild.state_only.flows import flows_in
-from gitstate.terraform.rebuild.state_only.kinds import GIVEN_ONCE, MADE, RANDOM, TIMES, deciding, is_state_only
+from gitstate.terraform.rebuild.state_only.kinds import (
+    GIVEN_ONCE,
+    MADE,
+    ONE_SHOTS,
+    RANDOM,
+    TIMES,
+    deciding,
+    is_state_only,
+)
 from gitstate.terraform.rebuild.state_only.pins import FILE, document_of
 
 STORE_IT = "Have the code store it in an `aws_ssm_parameter` or an `aws_secretsmanager_secret_version`"
@@ -54,7 +62,7 @@ def _refusals(code: Code, block: str, pins_hold: bool) -> Iterator[tuple[str, st
         message = f"only a state has its `{use.attribute}`, which {use.block} uses."
         yield message, f"{STORE_IT}, where gitstate reads it back. Or make it by hand, and pass it as a variable."
     named = sorted(f"`{use.argument}` of {use.block}" for use in flows.uses(block) if use.meaning == "naming")
-    if named and nature == "one_shot":
+    if named and type in ONE_SHOTS:
         yield f"only a state has its `id`, which goes into {named[0]}.", "Name that object with a `random_id`."
     if named and nature != "name" and type in RANDOM:
         secret = min((use.block for use in flows.uses(block) if use.meaning == "secret"), default=None)

@@ -16,6 +16,7 @@ from gitstate.config.terraform.code import LOOPS, Code
 from gitstate.diagnostics import Diagnostic, error
 from gitstate.sdk import Values, is_known
 from gitstate.terraform.process.checkout import Checkout
+from gitstate.terraform.process.local_files import ARCHIVE, PATHS
 from gitstate.terraform.process.plan_file import dynamic_types
 from gitstate.terraform.process.plan_json import Instance, block_of
 from gitstate.terraform.process.state_file import Seed
@@ -96,7 +97,7 @@ class StateOnly:
         self.gone: dict[str, Subject] = {}  # what the plan takes away, where this is the head
         self._is_past, self._reads_back = False, True
         self._markers: dict[str, Wanted] = {}
-        self._withdrawn: set[str] = set()
+        self.withdrawn: set[str] = set()
 
     @property
     def code(self) -> Code:
@@ -119,6 +120,9 @@ class StateOnly:
             if refusal := refusal_of(self.code, instance.block):
                 raise _Refusal(*refusal)
             if not self.is_rehearsal:
+                path = instance.after.get(PATHS.get(instance.type, ""))
+                if refusal := self._checkout.files.misplaced(instance.type, path):
+                    raise _Refusal(*refusal, "file_outside")
                 self.held[instance.address] = self._held(instance)
         except _Refusal as refusal:
             return self.diagnostic(instance, refusal.code, refusal.message, refusal.remedy)
@@ -130,7 +134,7 @@ class StateOnly:
 
     def completing(self, found: Mapping[str, Seed], seeded: Collection[str]) -> dict[str, Seed]:
         """The objects that were found, with their secrets, and the instances whose values are known by now."""
-        fresh = {a: each for a, each in self.held.items() if a not in seeded and a not in self._withdrawn}
+        fresh = {a: each for a, each in self.held.items() if a not in seeded and a not in self.withdrawn}
         fresh = {a: each for a, each in fresh.items() if a in found or is_state_only(each.instance.type)}
         stored = [each for each in fresh.values() if each.nature == "stored" and each.outputs is None]
         self._read({each.instance.block for each in stored})
@@ -145,11 +149,12 @@ class StateOnly:
         return seeds
 
     def withdraw(self, errors: Iterable[Diagnostic], seeded: Collection[str]) -> set[str]:
-        """The one-shots that a failed `data` block waits for. They may not have run, and then it is read later."""
-        failed = {block_of(each.address or "") for each in errors} & self.code.named("data").keys()
-        awaited = {block for name in failed for block in self.code.dependencies(name)}
+        """The one-shots that a failed read waits for. They may not have run, and then it is read later."""
+        failed = {block_of(each.address or "") for each in errors}
+        archives = {name for name, each in self.code.named("resource").items() if each.type == ARCHIVE} & failed
+        awaited = archives.union(*map(self.code.dependencies, failed & self.code.named("data").keys()))
         one_shots = (a for a, each in self.held.items() if each.nature == "one_shot" and each.instance.block in awaited)
-        self._withdrawn |= (found := {address for address in one_shots if address in seeded})
+        self.withdrawn |= (found := {address for address in one_shots if address in seeded})
         return found
 
     def _held(self, instance: Instance) -> Held:

@@ -1,0 +1,78 @@
+"""`local_file` and `archive_file`, whose files each run's private copy lacks."""
+
+import stat
+
+import pytest
+
+from tests.terraform.estate import CONFIG, apply, plan, problems, resource
+
+
+def commit(project, *blocks, **files):
+    project.commit_files({"gitstate.yaml": CONFIG, "main.tf": "".join(blocks), **files})
+
+
+def test_files_are_there_for_what_needs_them_and_set_nothing_off(project, tofu, tmp_path):
+    def code(version, word="one"):
+        command = f"(cat gen/word; ls out.zip) >> {tmp_path / 'log'}"
+        return (
+            resource("local_file", "word", content=f"{word} ", filename="${path.cwd}/gen/word"),
+            resource(
+                "archive_file",
+                "zip",
+                "depends_on = [local_file.word]",
+                type="zip",
+                source_dir="gen",
+                output_path="out.zip",
+            ),
+            resource(
+                "terraform_data",
+                "use",
+                f"triggers_replace = [{version}, local_file.word.id, archive_file.zip.output_md5]",
+                f'provisioner "local-exec" {{ command = "{command}" }}',
+            ),
+        )
+
+    commit(project, *code(1))
+    assert len(apply(project).changes) == 3
+    assert plan(project).changes == []
+    commit(project, *code(2))
+    assert apply(project).changes == ["replace terraform_data.use"]
+    commit(project, *code(2, "two"))
+    apply(project)
+    assert plan(project).changes == []
+    assert (tmp_path / "log").read_text() == "one out.zip\none out.zip\ntwo out.zip\n"
+    assert project.git("status", "--porcelain") == ""
+
+
+def test_a_file_for_people_reaches_the_working_tree_and_takes_the_place_of_none_of_theirs(project, tofu, tmp_path):
+    def login(text):
+        return resource("local_sensitive_file", "login", content=text, filename="out/login", file_permission="0600")
+
+    path, outside = project.path / "out/login", tmp_path / "outside"
+    commit(project, login("first words"))
+    assert "first words" not in apply(project).stdout
+    assert (path.read_text(), stat.S_IMODE(path.stat().st_mode)) == ("first words", 0o600)
+    path.unlink()
+    assert apply(project).changes == []
+    commit(project, login("second words"), **{".gitignore": "out"})
+    apply(project)
+    assert path.read_text() == "second words"
+    path.write_text("my own")
+    assert problems(apply(project), "warning") == [("file_not_written", "local_sensitive_file.login")]
+    assert path.read_text() == "my own"
+    outside.write_text("my own")
+    commit(project, resource("local_file", "far", content="made", filename=outside))
+    assert problems(apply(project, status=1)) == [("file_exists", "local_file.far")]
+    outside.unlink()
+    apply(project)
+    assert (outside.read_text(), plan(project).changes) == ("made", [])
+
+
+@pytest.mark.long
+def test_a_path_that_a_run_would_lose_or_write_over_is_refused(project, tofu):
+    archive = resource("archive_file", "zip", type="zip", source_file="main.tf", output_path="/proc/none/out.zip")
+    commit(project, resource("local_file", "up", content="x", filename="../up"), archive)
+    assert problems(plan(project, status=1)) == [
+        ("file_outside", "archive_file.zip"),
+        ("file_outside", "local_file.up"),
+    ]
