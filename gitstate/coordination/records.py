@@ -106,6 +106,8 @@ class Records:
         done = adoption.commit, own.adoption and own.adoption.commit
         attempted = tuple(commit for commit in own.commits if commit not in done)
         own = replace(own, adoption=adoption, applied=adoption.commit, attempted=attempted, scopes=scopes)
+        with suppress(Failure):  # it only keeps the commit within reach
+            own = own.bookmarked(adoption.commit)
         self._own = replace(own, unproven=own.unproven - {adoption.commit}).written()
         self._keep(self._own)
 

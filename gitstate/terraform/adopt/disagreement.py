@@ -27,7 +27,8 @@ def unapplied(
         where = head.code.location(instance.block)
         changing = changed_attributes(instance, head, context)
         edited = [name for name in changing if _differ(instance.after[name], recorded.attributes.get(name), context)]
-        if "delete" in instance.actions and (edited or not changing or instance.address not in head.matches):
+        is_tainted = (instance.record or {}).get("action_reason") == "replace_because_tainted"
+        if "delete" in instance.actions and (edited or is_tainted):
             yield error("not_applied", f"{address}: plain Terraform would replace it.", _APPLY, where, address)
         elif edited and not allow_changes:
             message = f"{address}: the code and the state disagree on `{'`, `'.join(edited)}`."

@@ -55,7 +55,7 @@ class TakeoverRun(TerraformRun):
             self._project = Project.at(self._project.repository, None, self._project.environment)
             with self._checkouts:
                 result = Result(self._plan())
-            if not (files or result.failed or result.plan.changes):
+            if not (result.failed or result.plan.changes):
                 result = result.noting(*self._records.complete(commit, self._scopes, result.plan.unproven))
             return replace(taken, files=list(map(posixpath.basename, files)), result=result.noting(*_left(result)))
 
@@ -83,7 +83,7 @@ class TakeoverRun(TerraformRun):
                 self._planner, self._terraform_plan = examination.planner, examination.plan
                 check, unmarked = examination.check, examination.unmarked
                 problems = list(self._in_scope(replace(examination.plan, diagnostics=())).diagnostics)
-                problems += () if errors_in(check.diagnostics) else _beyond_marks(check, unmarked)
+                problems += () if errors_in(check.diagnostics) else _beyond_marks(examination)
                 if not (errors_in([*check.diagnostics, *problems]) or approves(check)):
                     problems.append(error("not_approved", "Nothing was changed: the adoption was not approved."))
             if not errors_in([*check.diagnostics, *problems]):
@@ -132,9 +132,11 @@ class TakeoverRun(TerraformRun):
         return [posixpath.join(self._project.tree.folder, name) for name in names]
 
 
-def _beyond_marks(check: Check, unmarked: list[Match]) -> Iterator[Diagnostic]:
+def _beyond_marks(examination: Examination) -> Iterator[Diagnostic]:
     """Where Terraform has to write a mark, it would make its other changes too."""
-    theirs, changing = [m.address for m in unmarked if not m.found], [r.address for r in check.rows if r.changes]
+    theirs = [match.address for match in examination.unmarked if not match.found]
+    others = (change.address for change in examination.plan.changes if change.action not in ("update", "adopt"))
+    changing = sorted({*others, *(row.address for row in examination.check.rows if row.changes)})
     if theirs and changing:
         message = f"Only an apply can mark {some(theirs)}, and that would also change {some(changing)}."
         yield error("not_applied", message, "Apply the code with the real state first.")
