@@ -19,7 +19,7 @@ from benchmarks.real_roots.roots import ROOTS, Root
 from tests.support.aws.bench import Aws
 from tests.support.terraform.tofu import Tofu
 
-# Each list starts from an empty account, and ends at its first fault.
+# Each list starts from an empty account.
 _LIVES = [
     ["plain_apply", "adopt", "fresh_clone", "drift", "rename", "removal", "teardown"],
     ["kill", "empty_account"],
@@ -68,7 +68,8 @@ def _faults(root: Root, fetched: Path, scratch: Path, aws: Aws, tofu: Tofu) -> I
                 yield step
                 if step == "plain_apply":
                     return
-                break
+                if step in ("adopt", "kill"):
+                    break
 
 
 def _cpu_seconds() -> float:

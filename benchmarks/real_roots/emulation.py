@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import json
 from typing import Any
 
-from tests.support.aws.conduct import Answer, View, stand_in
+from tests.support.aws.conduct import Answer, View, edit, stand_in
 
 
 @stand_in("s3:PutBucketReplication", "s3:PutBucketLogging")
@@ -30,6 +31,13 @@ def _replication(params: dict[str, Any], view: View) -> dict[str, Any]:
 @stand_in("s3:GetBucketLogging")
 def _logging(params: dict[str, Any], view: View) -> dict[str, Any] | None:
     return _kept(params, view).get("BucketLoggingStatus") or None
+
+
+@edit("sqs:GetQueueAttributes")
+def _compact(params: dict[str, Any], reply: dict[str, Any], view: View) -> None:
+    """moto adds spaces, which the provider takes for a change."""
+    if policy := reply.get("Attributes", {}).get("RedrivePolicy"):
+        reply["Attributes"]["RedrivePolicy"] = json.dumps(json.loads(policy), separators=(",", ":"))
 
 
 def _kept(params: dict[str, Any], view: View) -> dict[str, Any]:

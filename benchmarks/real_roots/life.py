@@ -20,8 +20,8 @@ from tests.support.aws.bench import Aws
 _TF = [sys.executable, "-m", "gitstate", "tf"]
 _WIDE = "30"  # most of an apply is waiting
 
-# Terraform makes these ids up, from the time or from a hash, and never reads them.
-_MADE_UP_IDS = ("aws_iam_role_policy_attachment", "aws_security_group_rule", "aws_network_acl_rule")
+# Terraform makes these ids up, from the time, a hash or the code's spelling. The oracle's plan checks them.
+_MADE_UP_IDS = ("_policy_attachment", "aws_security_group_rule", "aws_network_acl_rule", "aws_route53_record")
 _IN_NO_ACCOUNT = ("random_", "null_")
 
 
@@ -60,7 +60,7 @@ class Life:
         rebuilt = self._empty_plan(self._clone)
         _expect(rebuilt.keys() == self._state.keys(), f"the states differ in {rebuilt.keys() ^ self._state.keys()}")
         for address, values in self._state.items():
-            is_same = values["id"] == rebuilt[address]["id"] or values["type"] in _MADE_UP_IDS
+            is_same = values["id"] == rebuilt[address]["id"] or values["type"].endswith(_MADE_UP_IDS)
             _expect(is_same, f"{address} is {rebuilt[address]['id']}, not {values['id']}")
         self._agrees(state=self._scratch / "rebuilt.tfstate")
 
