@@ -18,6 +18,7 @@ from gitstate.sdk import Connection, ProviderError, ResourceType, Runtime, Value
 from gitstate_aws import models
 from gitstate_aws.availability import Silence
 from gitstate_aws.client import Client
+from gitstate_aws.endpoints import endpoint_for
 from gitstate_aws.scopes import scope_of
 from gitstate_aws.transport import Transport, building
 
@@ -31,6 +32,7 @@ class AwsConnection(Connection):
         self.runtime = runtime
         self._transports: dict[tuple[str, str], Transport] = {}
         self._silence = Silence()
+        self._endpoints = settings.get("endpoints", {})  # only Terraform code has these
         with building:
             self._slots = _slots.setdefault(runtime, threading.Semaphore(runtime.parallelism))
             self._open(settings)
@@ -101,12 +103,18 @@ class AwsConnection(Connection):
         if place not in self._transports:
             with building:
                 if place not in self._transports:
-                    self._transports[place] = Transport(self._session, *place, self.runtime.parallelism, self._slots)
+                    self._transports[place] = self._transport(*place, self.runtime.parallelism, self._slots)
         return Client(self._transports[place], self.runtime, silence=self._silence)
 
     def regions(self) -> list[str]:
         """Those that are enabled for the account."""
         return [each["RegionName"] for each in self.client("ec2").read("DescribeRegions")["Regions"]]
+
+    def _transport(self, service: str, region: str, pool: int, slots: threading.Semaphore) -> Transport:
+        url = None
+        if self._endpoints:
+            url = endpoint_for(service, self._session.get_service_model(service).service_id, self._endpoints)
+        return Transport(self._session, service, region, pool, slots, url)
 
     def _open(self, settings: Values) -> None:
         profile = settings.get("profile")
@@ -133,9 +141,9 @@ class AwsConnection(Connection):
                 f"the AWS region {region} comes from this machine, so another one could build a second copy elsewhere;"
                 f" write `region: {region}` in the provider's settings"
             ]
-        if role := settings.get("assume_role"):
+        for role in filter(None, [*settings.get("roles_before", ()), settings.get("assume_role")]):
             # A refresh happens inside a call that already holds one of the shared slots.
-            sts = Client(Transport(self._session, "sts", region, 1, threading.Semaphore()), self.runtime)
+            sts = Client(self._transport("sts", region, 1, threading.Semaphore()), self.runtime)
             self._session = _session(profile, _AssumedRole(sts, role if isinstance(role, dict) else {"role_arn": role}))
 
 

@@ -42,11 +42,13 @@ building = threading.RLock()  # botocore's sessions and its loader are not threa
 
 
 class Transport:
-    def __init__(self, session: Any, service: str, region: str, pool: int, slots: threading.Semaphore) -> None:
+    def __init__(
+        self, session: Any, service: str, region: str, pool: int, slots: threading.Semaphore, url: str | None = None
+    ) -> None:
         self.service = service
         self.window = Window(pool)
         self._slots = slots
-        self._session, self._region, self._pool = session, region, pool
+        self._session, self._region, self._pool, self._url = session, region, pool, url
         self.boto = self._client(_CONNECT_SECONDS)
 
     @cached_property
@@ -65,7 +67,9 @@ class Transport:
         )
         try:
             with building:
-                boto = self._session.create_client(self.service, region_name=self._region, config=config)
+                boto = self._session.create_client(
+                    self.service, region_name=self._region, endpoint_url=self._url, config=config
+                )
         except (exceptions.BotoCoreError, ValueError) as error:
             raise Failure(Fault.SETUP, "", str(error)).error(f"setting up the {self.service} client") from None
         loopback.keep_host(boto)
