@@ -195,6 +195,13 @@ class TerraformProvider:
     environment: Mapping[str, str] = field(default_factory=dict)
     """Variables for Terraform's provider, such as one that has it leave the note of `Live.creator` alone."""
 
+    oldest: str = ""
+    """The oldest version of Terraform's provider that can be run, if there is a limit."""
+
+    for_version: Callable[[str, Mapping[str, str]], str] = lambda version, written: ""
+    """What to lay over each `provider` block for a version that doesn't read `environment`, given the block's own
+    arguments as expressions."""
+
     steady: tuple[str, ...] = ()
     """The data sources whose answers never change. A key that is made from any other gets a warning."""
 

@@ -76,3 +76,18 @@ def test_a_block_with_for_each(project, warm, aws):
     project.commit_files({"main.tf": code('["eu"]')})
     assert len(apply(project).changes) == 2
     assert everywhere(aws) == [[], [], ["called", "direct", "one"], []]
+
+
+@pytest.mark.long
+def test_a_removed_module_that_reached_another_account_through_two_roles(project, warm, aws, monkeypatch):
+    roles = [f'assume_role {{\nrole_arn = "arn:aws:iam::{digit * 12}:role/deploy"\n}}' for digit in "12"]
+    endpoints = f'endpoints {{\nsts = "{aws.url}"\nsns = "{aws.url}"\n}}'
+    top = block("us-east-1", endpoints) + resource("aws_sns_topic", "stays", name="stays")
+    own = {"gitstate.yaml": CONFIG, "own/main.tf": NAMED + block("us-east-1", endpoints, *roles)}
+    monkeypatch.delenv("AWS_ENDPOINT_URL")
+    project.commit_files({**own, "main.tf": top + call("own", "./own")})
+    assert apply(project).change("create", "module.own.aws_sns_topic.it")["scope"] == "222222222222/us-east-1"
+    project.commit_files({"main.tf": top})
+    assert plan(project, status=1).codes() == ["provider_gone"]
+    project.commit_files({"main.tf": top + block("us-east-1", 'alias = "leaving"', endpoints, *roles)})
+    assert apply(project).changes == ["delete module.own.aws_sns_topic.it"]

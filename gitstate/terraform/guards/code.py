@@ -17,6 +17,7 @@ from gitstate.history.export import export
 from gitstate.history.files import Files, is_lfs_pointer
 from gitstate.project.project import Project
 from gitstate.terraform.guards.unstable_keys import keys_from_outside
+from gitstate.terraform.process.provider_versions import too_old
 from gitstate.terraform.rebuild.evaluation import Evaluation
 from gitstate.terraform.rebuild.keys import InstanceError, KeyRules
 from gitstate.values.keys import key_text
@@ -34,6 +35,7 @@ def unsettled_code(tree: Tree) -> Iterator[Diagnostic]:
     assert tree.terraform
     code = tree.terraform.code
     yield from unpinned(code)
+    yield from too_old(code, KeyRules({}).tables)
     is_blind = not tree.terraform.workspaces and tree.environment != "default"
     for user in code.definitions.values() if is_blind else ():
         if any(value.reads(name, "workspace") for _, value in user.block.walk() for name in ("terraform", "tofu")):

@@ -31,6 +31,7 @@ from gitstate.terraform.process.mark_overrides import Added, mark_overrides
 from gitstate.terraform.process.plan_json import ShownPlan
 from gitstate.terraform.process.probes import Probed, Probes, outputs_code
 from gitstate.terraform.process.provider_relay import Plugin, Relay
+from gitstate.terraform.process.provider_versions import older_settings
 from gitstate.terraform.process.scratch import Scratch
 from gitstate.terraform.process.state_file import Seed, state_text, tainted_in, values_in
 from gitstate.terraform.process.variables import Given, data_override
@@ -317,6 +318,13 @@ class Checkout:
         # `init` has checked them against it, and each later command would read them in full to check again.
         (self._folder / LOCK_FILE).unlink(missing_ok=True)
         self._relay(known)
+        versions = {source: plugin.binary.parts[-3] for source, plugin in known.items()}
+        for (folder, name), text in older_settings(self.code, self._toolchain.tables, versions).items():
+            if (path := (self._top / folder).resolve() / f"{_OURS}_{name}").is_relative_to(self._top):
+                _write(
+                    path,
+                    self._standing_in(text) if folder == self.code.folder else text.encode(errors="surrogateescape"),
+                )
 
     def _relay(self, plugins: Mapping[str, Plugin]) -> None:
         for source in plugins.keys() - self._relays.keys():

@@ -11,7 +11,6 @@ PROVIDER = TerraformProvider(
     types=TYPES,
     templates=TEMPLATES,
     settings=block.settings,
-    check=block.check,
     arguments=block.ARGUMENTS,
     probes=block.PROBES,
     overrides=("region",),
@@ -21,6 +20,8 @@ PROVIDER = TerraformProvider(
     address_mark=tags.ADDRESS,
     located=block.located,
     environment={"TF_AWS_IGNORE_TAGS_KEYS": tags.CREATOR, "TF_AWS_IGNORE_TAGS_KEY_PREFIXES": tags.ITEM},
+    oldest="4.0",
+    for_version=block.for_version,
     steady=block.STEADY,
     identifiers=("id", "arn"),
 )

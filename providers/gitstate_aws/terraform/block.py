@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-import os
+from collections.abc import Mapping
 
-from gitstate.sdk import ProviderError, ResourceType, Values
+from gitstate.sdk import ResourceType, Values
 from gitstate_aws import tags
 from gitstate_aws.fields import present
 
@@ -25,22 +25,26 @@ STEADY = (
 _ROLE = ("role_arn", "external_id", "session_name", "source_identity")
 
 
-def check(block: Values) -> None:
-    if sum(bool(role.get("role_arn")) for role in block.get("assume_role", ())) > 1:
-        raise ProviderError("gitstate can't follow a chain of `assume_role` blocks", "Put the chain in a profile.")
-
-
 def settings(block: Values) -> Values:
-    ours = os.environ.get("AWS_ENDPOINT_URL", "").rstrip("/")
-    endpoints = {url.rstrip("/") for each in block.get("endpoints", ()) for url in each.values() if url}
-    if endpoints - {ours}:
-        raise ProviderError(
-            "its `endpoints` are not where gitstate's look-ups would go",
-            "Set AWS_ENDPOINT_URL to the same address. Terraform reads it too, so the block can then go.",
-        )
-    roles = [role for role in block.get("assume_role", ()) if role.get("role_arn")]
-    role = present({name: roles[0].get(name) for name in _ROLE}) if roles else None
-    return present({name: block.get(name) for name in ("profile", *PROBES)} | {"assume_role": role})
+    endpoints = {name: url for each in block.get("endpoints", ()) for name, url in each.items() if url}
+    chain = (role for role in block.get("assume_role", ()) if role.get("role_arn"))
+    roles = [present({name: role.get(name) or None for name in _ROLE}) for role in chain]
+    ours: dict[str, object] = {"assume_role": roles[-1] if roles else None, "roles_before": roles[:-1]}
+    ours["endpoints"] = endpoints
+    ours |= {name: block.get(name) for name in ("profile", *PROBES)}
+    return {name: value for name, value in ours.items() if value}
+
+
+def for_version(version: str, written: Mapping[str, str]) -> str:
+    """Only late releases of version 5 take the tags to ignore from the environment."""
+    if int(version.partition(".")[0]) > 5:
+        return ""
+    own = written.get("ignore_tags", "[]")
+    lines = (
+        f'{name} = concat(["{ours}"], flatten([for each in {own} : try([for it in each.{name} : it], [])]))\n'
+        for name, ours in (("keys", tags.CREATOR), ("key_prefixes", tags.ITEM))
+    )
+    return f"ignore_tags {{\n{''.join(lines)}}}"
 
 
 def default_mark(block: Values) -> str | None:
