@@ -185,3 +185,29 @@ def test_a_sensitive_output_reaches_its_reader_unseen_and_a_late_read_is_checked
     assert "hunter2" not in planned.stdout + file.read_text() + applied.stdout + applied.stderr
     found = aws.client("sns").get_topic_attributes(TopicArn="arn:aws:sns:us-east-1:123456789012:news")
     assert found["Attributes"]["DisplayName"] == "hunter2-hunter2"
+
+
+def test_a_key_from_a_state_that_has_since_been_published_to_is_not_lost(project, tofu):
+    named = resource("aws_sns_topic", "it", "name = data.terraform_remote_state.net.outputs.id")
+    project.write({"net/main.tf": 'output "id" { value = "old" }\n'})
+    applied = root(project, "app", local_reader('"../net/terraform.tfstate"') + named)
+    project.git("update-ref", "refs/gitstate/applied/app/default", applied)
+    root(project, "net", 'output "id" { value = "new" }\n', publish_outputs=True)
+    assert "remote_state" in plan(project, "HEAD~1..HEAD", folder="app", status=1).codes()
+
+
+@pytest.mark.long
+def test_a_workspaces_outputs_are_published_to_its_own_state_after_an_apply(project, tofu):
+    def code(text):
+        return resource("terraform_data", "it", input=text) + 'output "id" { value = terraform_data.it.output }\n'
+
+    config = (
+        "version: 1\nproject: net\nenvironments: {prod: {}}\nterraform: {workspaces: true, publish_outputs: true}\n"
+    )
+    project.commit_files({"main.tf": code("old"), "gitstate.yaml": config, ".gitignore": "*.tfstate*\n.terraform\n"})
+    tofu.run(project.path, "workspace", "new", "prod")
+    tofu.run(project.path, "apply", "-auto-approve")
+    project.run("tf", "adopt", "--env", "prod", "--yes")
+    project.commit_files({"main.tf": code("new")})
+    apply(project, "--env", "prod")
+    assert tofu.json(project.path, "output")["id"]["value"] == "new"

@@ -2,17 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
+from gitstate.changes.removed_lines import removed_lines
 from gitstate.config import Declaration, Tree, references
 from gitstate.config.terraform.code import Code
 from gitstate.config.terraform.root_module import RootModule
 from gitstate.config.terraform_outputs import TerraformOutput, root_module_of
-from gitstate.diagnostics import Diagnostic, Failure, Finding
+from gitstate.diagnostics import Diagnostic, Failure, Finding, error, some
 from gitstate.history.files import Files
 from gitstate.live.connections import Connections
 from gitstate.live.found import Found
@@ -36,6 +37,7 @@ class DataBlocks:
     def __init__(self, project: Project, request: Request, connections: Connections) -> None:
         self._project, self._request, self._connections = project, request, connections
         self.problems: list[Diagnostic | Finding] = []  # with the head's blocks
+        self.problems += self._overwritten()
 
     def arguments(self, tree: Tree, name: str) -> dict[str, Any]:
         """What to read with instead: the tags that the object has now, or `UNKNOWN`. Empty if neither would help."""
@@ -57,6 +59,26 @@ class DataBlocks:
             return _present_tags(lookup, decisions[name].found)
         return {}
 
+    def _overwritten(self) -> Iterator[Diagnostic]:
+        """The applied commit may have read a state to which that project has since published other values."""
+        head, applied = self._project.tree, self._project.record.applied
+        assert head.terraform
+        producers = (each.producer.tree.terraform for each in head.resources.values() if each.producer)
+        if not (head.terraform.states.variables and any(each and each.states.publishes for each in producers)):
+            return
+        for old in (tree for tree in self._others if tree.commit == applied and tree.terraform):
+            assert old.terraform
+            for name, variables in head.terraform.states.variables.items():
+                keyed = _keyed_by(old.terraform, name) if name in old.terraform.code.definitions else []
+                keyed = [each for each in keyed if head.removed.get(each) != "forget"]
+                if keyed and not all(_is_unchanged(head, each, old) for each in variables.values()):
+                    message = (
+                        f"The last run took the key of {some(keyed)} from {name}. The code behind those outputs has "
+                        "changed, and `publish_outputs` overwrites the old values, so the old objects may not be found."
+                    )
+                    remedy = f"Check that the plan creates nothing twice, with:\n{removed_lines(keyed, 'forget')}"
+                    yield error("remote_state", message, remedy, old.terraform.code.location(name))
+
     def _todays_outputs(self, old: Tree, name: str) -> dict[str, Any]:
         """For a commit from before the block's project moved to gitstate, once the state that it read is gone."""
         head = self._project.tree
@@ -67,7 +89,7 @@ class DataBlocks:
         values = {output: given[variable] for output, variable in variables.items() if variable in given}
         if not is_known(values):
             return {}
-        if _decides_a_key(old.terraform, name) and not all(_is_unchanged(head, v, old) for v in variables.values()):
+        if _keyed_by(old.terraform, name) and not all(_is_unchanged(head, v, old) for v in variables.values()):
             return {}  # an object may have been named after a value that only the lost state had
         is_named = old.terraform.workspaces and old.environment != "default"
         own = f"terraform.tfstate.d/{old.environment}/terraform.tfstate" if is_named else "terraform.tfstate"
@@ -99,11 +121,11 @@ class DataOfOutputs:
         return {}
 
 
-def _decides_a_key(module: RootModule, name: str) -> bool:
+def _keyed_by(module: RootModule, name: str) -> list[str]:
+    """The resources whose keys a `data` block decides, and the remote modules that get anything from it."""
     code, rules = module.code, KeyRules(module.keys)
-    users = (block for block in code.named("resource") if name in code.reached(block))
-    is_passed_on = any(name in code.reached(call) for call in code.closed)
-    return is_passed_on or any(name in deciding_sources(code, rules, block, "") for block in users)
+    users = [block for block in (*code.named("resource"), *code.closed) if name in code.reached(block)]
+    return [block for block in users if block in code.closed or name in deciding_sources(code, rules, block, "")]
 
 
 def _is_unchanged(head: Tree, variable: str, old: Tree) -> bool:
