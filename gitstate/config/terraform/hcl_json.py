@@ -31,6 +31,8 @@ _NESTED: dict[str, dict[str, int]] = {
     "content": {"dynamic": 1},
     "dynamic": {"content": 0},
 }
+# Providers' own blocks that generated code repeats, as it does those of a `provider` block.
+_REPEATED = {("data", "filter"), ("resource", "tag"), ("resource", "metadata")}
 # The arguments whose strings are code, such as an address or a keyword.
 _BARE = {
     **dict.fromkeys(("resource", "data", "ephemeral"), ("depends_on", "provider")),
@@ -57,8 +59,7 @@ def _block(kind: str, labels: tuple[str, ...], body: Node) -> Block:
     expressions, blocks = dict[str, Expression](), list[Block]()
     for name, value in _members(body):
         count = _NESTED.get(kind, {}).get(name)
-        # Enough of providers' own blocks that those of `provider`, and a data source's filters, can be repeated.
-        if (kind == "provider" and name not in ("for_each", "dynamic")) or (kind, name) == ("data", "filter"):
+        if (kind == "provider" and name not in ("for_each", "dynamic")) or (kind, name) in _REPEATED:
             count = 0 if _is_like_blocks(value) else None
         if name == _COMMENT:
             continue

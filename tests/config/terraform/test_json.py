@@ -57,6 +57,13 @@ def test_what_is_no_code_is_malformed(text):
         hcl_json.parse(text.encode())
 
 
+def test_a_block_that_takes_the_mark_is_one_with_or_without_an_array():
+    def texts(tag):
+        return list(hcl_json.parse(json.dumps({"resource": {"a": {"b": {"tag": tag}}}}).encode()).blocks[0].texts())
+
+    assert texts({"key": "k"}) == texts([{"key": "k"}]) == ["tag {", 'key = "k"', "}"]
+
+
 def test_a_cut_leaves_the_rest_on_its_lines():
     resource = {"a": {"b": {"provisioner": {"local-exec": {}}}, "c": {"name": "${var.x}-var.x"}}}
     document = {"terraform": {"backend": {"s3": {}}}, "variable": {"x": {}}, "resource": resource}
