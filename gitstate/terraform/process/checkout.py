@@ -24,7 +24,7 @@ from gitstate.history.export import export
 from gitstate.history.repository import Repository
 from gitstate.history.stores import Overlaid
 from gitstate.sdk import BlockFiles, TerraformProvider, Values, is_known
-from gitstate.terraform.process import module_pins, program
+from gitstate.terraform.process import module_pins, program, removed_blocks
 from gitstate.terraform.process.disk import write as _write
 from gitstate.terraform.process.local_files import LocalFiles
 from gitstate.terraform.process.mark_overrides import Added, mark_overrides
@@ -118,7 +118,8 @@ class Checkout:
             self.code = module_pins.install(
                 self._top, self.tree, partial(self._try, "get"), [self.code.module_pins, later]
             )
-        self._install(any_version)
+        with self._having({self._folder / f"{_OURS}_removed.tf": removed_blocks.stand_ins(self.code)}):
+            self._install(any_version)
         self.probes = Probes(self.code, self._toolchain.tables)
         self._cut(imports=True)
 

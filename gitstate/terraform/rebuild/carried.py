@@ -425,11 +425,13 @@ class Carried:
         instance, name = held.instance, MADE.get(held.instance.type, ("rfc3339",))[0]
         shown = replace(instance, after={**held.arguments, name: outputs[name]})
         if old:
+            changed = (n for n in {**old.arguments, **held.arguments} if old.arguments.get(n) != held.arguments.get(n))
             shown = replace(
                 instance,
                 actions=("delete", "create"),
                 before={**known(old.arguments), name: (old.outputs or {}).get(name)},
                 after={**dict.fromkeys(old.arguments), **(shown.after or {})},
+                record={"change": {"replace_paths": [[each] for each in changed]}},
                 sensitive={**(instance.sensitive or {}), **({} if old.nature == "name" else {name: True})},
             )
         if not self._destroy:

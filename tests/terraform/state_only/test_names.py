@@ -37,6 +37,7 @@ def rebuilt(project, folder):
     return instances(path)
 
 
+@pytest.mark.long
 def test_pins_give_back_the_very_state_that_they_came_from(project, tofu, tmp_path_factory):
     blocks = [*NAMES, *TIMES, resource("null_resource", "a", "triggers = { v = 1 }")]
     (folder := tmp_path_factory.mktemp("plain")).joinpath("main.tf").write_text("\n".join(blocks))
@@ -96,6 +97,7 @@ def test_a_new_value_triggers_a_replace_and_a_time_needs_a_pin(project, tofu):
     assert sorted(apply(project).changes) == ["replace random_id.a", "replace terraform_data.user"]
 
 
+@pytest.mark.long
 def test_an_object_follows_its_name_and_outlives_a_rename_long_ago(project, warm, aws):
     def version(label, keeper):
         named = resource("aws_sns_topic", "t", name=f"news-${{random_id.{label}.hex}}")
