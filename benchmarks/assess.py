@@ -45,6 +45,8 @@ def _report(found: Mapping[str, Assessment], each_root: bool) -> Iterator[str]:
     errors = {name: [d for d in each.diagnostics if d.severity == "error"] for name, each in found.items()}
     yield f"Ready: {len(ready)} of {len(found)} roots ({len(ready) / len(found):.0%})."
     yield f"Of those, {sum(bool(each.unseen_modules) for each in ready)} call modules that could not be seen."
+    filed = sum(any(d.code == "var_files_needed" for d in each.diagnostics) for each in ready)
+    yield f"{filed} need their committed .tfvars files named under `var_files`."
     yield from _table("cause", {name: {each.code for each in listed} for name, listed in errors.items()})
     details = {name: set(map(_detail, listed)) for name, listed in errors.items()}
     yield from _table("cause and type", details)

@@ -21,6 +21,7 @@ from gitstate.terraform.assess.installed import with_installed
 from gitstate.terraform.assess.prediction import Prediction
 from gitstate.terraform.assess.rehearsal import rehearse
 from gitstate.terraform.assess.terragrunt import terragrunt
+from gitstate.terraform.assess.undeclared import undeclared
 from gitstate.terraform.assess.variables import unset_variables
 from gitstate.terraform.guards.code import beyond_the_commit, unsettled_code
 from gitstate.terraform.process.module_pins import on_branches
@@ -94,6 +95,7 @@ def _of_code(folder: Folder, tree: Tree, code: Code) -> Iterator[Diagnostic]:
         yield from unsettled_code(tree)
     with suppress(OSError, ValueError):  # the modules are not in `.terraform`
         yield from on_branches(folder.top, tree.terraform.code, code) if code is not tree.terraform.code else ()
+    yield from undeclared(code)
     rules = KeyRules(tree.terraform.keys)
     prediction = Prediction(tree, code, rules)
     from_environment, notes = unset_variables(folder, code)

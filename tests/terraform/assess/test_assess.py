@@ -137,6 +137,7 @@ REFUSED = {
         "connection",
         None,
     ),
+    "an undeclared name": (topic("a", "display_name = local.generated"), "terraform_code", None),
     "broken syntax": ('resource "a" {', "terraform_syntax", None),
     "a missing module": ('module "m" { source = "./gone" }', "terraform_code", None),
 }

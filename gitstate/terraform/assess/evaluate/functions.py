@@ -92,6 +92,15 @@ def _element(items: list[Any], index: Any) -> Any:
     return items[int(number(index)) % len(items)]
 
 
+def _slice(items: Any, start: Any, end: Any) -> list[Any]:
+    """Its length is known even where the list is not, as with the first three of a region's zones."""
+    if not isinstance(start, int) or not isinstance(end, int) or end - start > LONGEST:
+        raise ValueError
+    if isinstance(items, Open) and items.marks & Mark.LATER:
+        raise ValueError
+    return [item(items, index) for index in range(start, end)]
+
+
 def _one(items: list[Any]) -> Any:
     if len(items) > 1:
         raise Invalid
@@ -148,6 +157,7 @@ _ON_ANY: dict[str, Callable[..., Any]] = {
     "merge": _merge,
     "nonsensitive": _nonsensitive,
     "sensitive": hidden,
+    "slice": _slice,
 }
 _ON_SHAPES: dict[str, Callable[..., Any]] = {  # their arguments may have open items
     "concat": lambda *lists: [each for items in lists for each in items],
@@ -158,7 +168,6 @@ _ON_SHAPES: dict[str, Callable[..., Any]] = {  # their arguments may have open i
     "one": _one,
     "reverse": lambda items: items[::-1],
     "setproduct": _product,
-    "slice": lambda items, start, end: items[start:end],
     "tolist": _keeping_null(list),
     "tomap": lambda mapping: mapping,
     "toset": _keeping_null(set_of),
