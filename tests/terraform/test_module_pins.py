@@ -105,3 +105,13 @@ def test_pins_are_taken_from_a_folder_that_terraform_has_initialised(project, re
     adopted = project.run("tf", "adopt", "--format", "json")
     assert adopted.changes == [] and PINS in adopted.document["files"]
     assert pins(project) == {"module.open": "1.0.0"}
+
+
+@pytest.mark.long
+def test_commits_from_before_the_pins_do_not_block_the_first_run(project, registry):
+    registry.publish("inner", "2.0.0", "")
+    project.commit_files({"gitstate.yaml": CONFIG, "main.tf": call("it", "inner", "~> 1.0")})
+    project.write({"main.tf": call("it", "inner", "~> 2.0")})
+    project.run("tf", "pin")
+    project.commit_files({})
+    assert apply(project).codes("warning") == ["commit_skipped"]

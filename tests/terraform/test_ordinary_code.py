@@ -20,7 +20,10 @@ check "there" {
 def test_links_imports_in_a_loop_a_check_and_a_backend_that_init_would_complete(project, warm, aws):
     arns = [aws.client("sns").create_topic(Name=name)["TopicArn"] for name in "ab"]
     loop = 'for_each = toset(["a", "b"])'
-    imports = f'import {{\n{loop}\nto = aws_sns_topic.it[each.key]\nid = "{arns[0][:-1]}${{each.key}}"\n}}\n'
+    entries = 'for_each = { a = { name = "a" }, b = { name = "b" } }'
+    imports = (
+        f'import {{\n{entries}\nto = aws_sns_topic.it[each.value["name"]]\nid = "{arns[0][:-1]}${{each.key}}"\n}}\n'
+    )
     project.write(
         {
             "shared/setup.tf": 'terraform {\nbackend "s3" {}\n}\n' + provider_block(None),

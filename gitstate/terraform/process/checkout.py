@@ -18,6 +18,7 @@ from gitstate.config import Tree
 from gitstate.config.terraform import hcl
 from gitstate.config.terraform.edits import edited
 from gitstate.config.terraform.modules import LOCK_FILE
+from gitstate.config.terraform.pins import unpinned
 from gitstate.config.terraform.root_module import RootModule
 from gitstate.diagnostics import Diagnostic, Failure, error
 from gitstate.history.export import export
@@ -258,6 +259,8 @@ class Checkout:
 
     def mistakes(self) -> list[Diagnostic]:
         """What is wrong with the code itself, so that it can never have been applied."""
+        if refused := list(unpinned(self.settings.code)):
+            return refused
         try:
             said = json.loads(self._output("validate", "-json")[1]).get("diagnostics", ())
         except ValueError:

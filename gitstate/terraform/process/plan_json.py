@@ -12,7 +12,7 @@ from gitstate.diagnostics import Diagnostic
 from gitstate.sdk import UNKNOWN, TerraformProvider, Values
 from gitstate.terraform.process.probes import OUTPUTS, Probes
 
-_KEYS = re.compile(r'\[(?:"(?:\\.|[^"\\])*"|[^\]]*)\]')
+_KEYS = re.compile(r'\[(?:"(?:\\.|[^"\\])*"|(?:\[[^\]]*\]|[^\[\]])*)\]')  # an `import` may have `[each.value["a"]]`
 
 
 def block_of(address: str) -> str:

@@ -171,7 +171,7 @@ class PastObjects:
             except (Failure, ProviderError) as problem:
                 if snapshot.is_bookmark or not (mistakes := checkout.mistakes()):
                     raise Failure(_unreadable(tree, doubtful, problem, recent)) from None
-                message = f"Commit {(tree.commit or '')[:7]} is skipped, because its code was never valid: "
+                message = f"Commit {(tree.commit or '')[:7]} is skipped, because no run can have applied it: "
                 self.diagnostics.append(
                     warning("commit_skipped", message + mistakes[0].message, "", mistakes[0].location)
                 )
