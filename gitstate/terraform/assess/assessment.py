@@ -101,11 +101,14 @@ def _of_code(folder: Folder, tree: Tree, code: Code) -> Iterator[Diagnostic]:
     from_environment, notes = unset_variables(folder, code)
     yield from notes
     try:
-        found = list(rehearse(tree, prediction, rules, from_environment, bool(folder.repository)))
+        found = list(rehearse(folder, tree, prediction, rules, from_environment))
     except Failure as failure:
         found = list(failure.diagnostics)
     yield from _by_block(found)
     yield from _unseen(prediction)
+    if not (code.named("resource") or code.closed):
+        remedy = "If that is not meant, check the folder and its files."
+        yield warning("no_resources", "This code has no `resource` block.", remedy)
 
 
 def _by_block(diagnostics: list[Diagnostic]) -> Iterable[Diagnostic]:

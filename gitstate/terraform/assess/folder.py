@@ -35,12 +35,13 @@ class Folder:
     has_config: bool
 
     @property
-    def is_below_top(self) -> bool:
-        """Whether the folder above it is of the same repository, or of the same copy of one."""
+    def from_top(self) -> str | None:
+        """Its path in its repository, or in what looks like a copy of one."""
         if self.repository:
-            return bool(self.path)
+            return self.path
         here = self.top / self.path
-        return next((each for each in (here, *here.parents[:-1]) if _is_top(each)), here) != here
+        tops = (each for each in (here, *here.parents[:-1]) if _is_top(each))
+        return next(("/".join(here.relative_to(top).parts) for top in tops), None)
 
     def shown(self, diagnostic: Diagnostic) -> Diagnostic:
         """With a place and a remedy. Where there is no repository, paths are from the folder."""

@@ -22,6 +22,7 @@ class Prediction:
     def __init__(self, tree: Tree, code: Code, rules: KeyRules) -> None:
         assert tree.terraform
         fixed: dict[str, Any] = {"var.gitstate_owner": tree.owner, "var.gitstate_environment": tree.environment}
+        fixed["path.root"] = "."
         fixed["terraform.workspace"] = tree.environment if tree.terraform.workspaces else "default"
         for name, value in tree.terraform.variables.items():
             if any(references(value)):

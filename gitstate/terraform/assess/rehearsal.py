@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import json
 from collections.abc import Collection, Iterable, Iterator
+from pathlib import Path
 from typing import Any
 
 from gitstate.changes.model import Change
@@ -18,6 +19,7 @@ from gitstate.diagnostics import Diagnostic, error
 from gitstate.live.client import Client, NoObjects, implements
 from gitstate.live.connections import Connections
 from gitstate.sdk import MadeUpName, Query, ResourceType, Runtime, Values
+from gitstate.terraform.assess.folder import Folder
 from gitstate.terraform.assess.prediction import OPEN, Prediction
 from gitstate.terraform.assess.state_only import unsettled_values
 from gitstate.terraform.changes import PlannedInstance
@@ -27,6 +29,7 @@ from gitstate.terraform.guards.strays import strays
 from gitstate.terraform.guards.surprises import check_key
 from gitstate.terraform.inline_parts import parts_and_wholes
 from gitstate.terraform.process.checkout import Checkout
+from gitstate.terraform.process.local_files import LocalFiles
 from gitstate.terraform.process.plan_json import Instance, ShownPlan
 from gitstate.terraform.process.probes import Probed, Probes
 from gitstate.terraform.process.state_file import Seed
@@ -37,15 +40,17 @@ from gitstate.terraform.rebuild.past import PastObjects
 from gitstate.terraform.rebuild.search import Finder, Search
 from gitstate.values.inputs import Inputs
 
+_COPY = Path("/nowhere/0/copy")  # of the repository, for telling which paths lead out of it
 _UNUSED: Any = None  # what only starts Terraform, or reads another project's objects
 
 
 def rehearse(
-    tree: Tree, prediction: Prediction, rules: KeyRules, from_environment: Collection[str], has_history: bool
+    folder: Folder, tree: Tree, prediction: Prediction, rules: KeyRules, from_environment: Collection[str]
 ) -> Iterator[Diagnostic]:
     """`from_environment` are the variables that a run could only get as TF_VAR_. Raises `Failure`, as a run does."""
     context = RunContext(_UNUSED, rules, _NothingFound(rules), Inputs({}, {}), tree.owners, _UNUSED, _UNUSED)
     checkout = _Unprepared(tree, prediction, rules, from_environment)
+    checkout.files = LocalFiles(_COPY, _COPY / (folder.path if folder.from_top is None else folder.from_top))
     head = _Predicted(context, checkout, prediction, are_made=False)
     # Some refusals wait for a parent's id, as when two of its children are the same.
     made = _Predicted(context, checkout, prediction, are_made=True)
@@ -71,7 +76,7 @@ def rehearse(
     yield from unsettled_values(head)
     planned = ShownPlan({}, (), rules.tables)
     planned.data = prediction.data(REMOTE_STATE)
-    yield from stale_states(checkout, planned, has_history)
+    yield from stale_states(checkout, planned, has_history=bool(folder.repository))
 
 
 def _ignored_marks(head: Evaluation, prediction: Prediction) -> Iterator[Diagnostic]:

@@ -43,7 +43,7 @@ def unset_variables(folder: Folder, code: Code) -> tuple[set[str], list[Diagnost
 
 def _in_files(folder: Folder, code: Code, unset: list[str]) -> Iterator[tuple[str, list[str]]]:
     files, paths = Files(folder.store), list[str]()
-    for start, depth in product(("", "../") if folder.is_below_top else ("",), range(_DEEPEST)):
+    for start, depth in product(("", "../") if folder.from_top else ("",), range(_DEEPEST)):
         with suppress(FileError):
             found = files.glob(folder.path, f"{start}{'[!.]*/' * depth}*.tfvars*")
             paths += (path for path in found if path.endswith(_ENDINGS))

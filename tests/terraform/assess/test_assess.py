@@ -137,6 +137,19 @@ REFUSED = {
         "connection",
         None,
     ),
+    "a store that is switched off": (
+        resource("random_password", "p", "length = 20")
+        + resource("aws_ssm_parameter", "p", "count = 0", "value = random_password.p.result", name="p")
+        + resource("aws_db_instance", "d", "password = random_password.p.result", identifier="d"),
+        "state_only",
+        "random_password.p",
+    ),
+    "a file outside the repository": (
+        resource("local_file", "out", filename="${path.module}/../a", content="a")
+        + resource("local_file", "in", filename="${path.root}/b/../a", content="a"),
+        "file_outside",
+        "local_file.out",
+    ),
     "an undeclared name": (topic("a", "display_name = local.generated"), "terraform_code", None),
     "broken syntax": ('resource "a" {', "terraform_syntax", None),
     "a missing module": ('module "m" { source = "./gone" }', "terraform_code", None),
@@ -185,6 +198,14 @@ def test_each_instance_goes_to_its_own_provider(folder, second, ready):
     own = PROVIDER.replace("us-east-1", "ap-south-1") + topic("t")
     folder.write({"main.tf": root, "plain/main.tf": topic("t"), "own/main.tf": own})
     assert assess(folder, ready=ready).codes() == ([] if ready else ["duplicate_key"])
+
+
+@pytest.mark.parametrize(("environment", "ready"), [("default", True), ("prod", False)])
+def test_a_time_is_ready_where_it_is_pinned(folder, environment, ready):
+    pins = {environment: {"time_static.t": {"arguments": {}, "value": "2020-01-01T00:00:00Z"}}}
+    values = json.dumps({"format_version": 1, "environments": pins})
+    folder.write({"main.tf": resource("time_static", "t"), "gitstate.values.json": values})
+    assess(folder, ready=ready)
 
 
 def test_json_code_is_read(folder):
@@ -291,10 +312,11 @@ def test_a_big_root_has_each_cause_once(folder):
 def test_a_folder_with_no_code_is_not_ready(folder):
     folder.write({"README.md": ""})
     assert assess(folder, ready=False).codes() == ["terraform_code"]
+    folder.write({"main.tf": ""})
+    assert assess(folder, ready=True).codes("warning") == ["no_resources"]
     assert folder.run("tf", "assess", "-C", "missing", "--format", "json", status=1).document["ready"] is False
 
 
-def test_loops_past_the_limit_are_refused(folder, monkeypatch):
-    monkeypatch.setattr("gitstate.terraform.assess.evaluate.scopes.MOST_STEPS", 1000)
+def test_loops_past_the_limit_are_refused(folder):
     folder.write({"main.tf": PROVIDER + named("aws_sns_topic", "a", '"a${count.index}"', "count = 1e12")})
     assert assess(folder, ready=False).codes() == ["limit"]

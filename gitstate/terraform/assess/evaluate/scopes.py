@@ -18,7 +18,8 @@ from gitstate.terraform.assess.evaluate.parse import parse
 from gitstate.terraform.assess.evaluate.values import Invalid, Mark, Open, derived, entries, hidden, number, text
 from gitstate.terraform.rebuild.state_only.kinds import RANDOM, TIMES
 
-MOST_STEPS = 5_000_000
+MOST_STEPS = 2_000_000
+_PER_INSTANCE = 50  # steps, for the checks that follow
 
 _META = frozenset({"count", "for_each", "provider", "depends_on", "lifecycle", "provisioner", "connection"})
 # Only a provider's schema says which attributes are sensitive. These are those that names get made from.
@@ -64,8 +65,8 @@ class Program:
         self._steps = 0
         self.root = Scope(self, code.modules[0], None)
 
-    def spend(self) -> None:
-        self._steps += 1
+    def spend(self, steps: int = 1) -> None:
+        self._steps += steps
         if self._steps > MOST_STEPS:
             raise Exhausted
 
@@ -138,17 +139,15 @@ class Scope:
         if "count" in written:
             if isinstance(count := self.value(written["count"], {}), Open):
                 return count
-            instances = []
-            for index in range(int(number(count))):
-                self._program.spend()
-                instances.append(member(index, {"count": {"index": index}}, is_certain))
-            return instances
+            self._program.spend(_PER_INSTANCE * (count := max(0, int(number(count)))))
+            return [member(index, {"count": {"index": index}}, is_certain) for index in range(count)]
         if "for_each" in written:
             over = self.value(written["for_each"], {})
             if isinstance(over, Open):
                 return over
             if any(isinstance(key, Open) for key, _ in entries(over)):
                 return derived("for_each", over)
+            self._program.spend(_PER_INSTANCE * len(over))
             return [member(text(key), {"each": {"key": key, "value": v}}, is_certain) for key, v in entries(over)]
         return [member(None, {}, is_certain)]
 
