@@ -18,7 +18,7 @@ from gitstate.config.terraform.state_blocks import REMOTE_STATE
 from gitstate.diagnostics import Diagnostic, error
 from gitstate.live.client import Client, NoObjects, implements
 from gitstate.live.connections import Connections
-from gitstate.sdk import MadeUpName, Query, ResourceType, Runtime, Values
+from gitstate.sdk import MadeUpName, ProviderError, Query, ResourceType, Runtime, Values
 from gitstate.terraform.assess.folder import Folder
 from gitstate.terraform.assess.prediction import OPEN, Prediction
 from gitstate.terraform.assess.state_only import unsettled_values
@@ -41,6 +41,9 @@ from gitstate.terraform.rebuild.search import Finder, Search
 from gitstate.values.inputs import Inputs
 
 _COPY = Path("/nowhere/0/copy")  # of the repository, for telling which paths lead out of it
+# In a run, Terraform has checked the values against the provider's schema before any table gets them.
+_MISSHAPEN = (TypeError, AttributeError, LookupError)
+_VALIDATE = "`tofu validate` or `terraform validate` says more."
 _UNUSED: Any = None  # what only starts Terraform, or reads another project's objects
 
 
@@ -111,6 +114,14 @@ class _Predicted(Evaluation):
         planned.providers = self._prediction.providers(self.checkout.probes, self._are_made)
         return planned
 
+    def search_for(self, instance: Instance) -> Search | None:
+        try:
+            search = super().search_for(instance)
+            return search if search and search.slot else None  # which reads each part of the key
+        except _MISSHAPEN:
+            message = "what says which object is meant doesn't have the form that its type takes."
+            raise InstanceError("terraform_code", message, _VALIDATE) from None
+
     def _by_key(self, instance: Instance, rule: KeyRule, naming: Values) -> Search:
         """A type can't check or normalize a value that isn't there, so such a key is compared as it is."""
         if not rule.row or OPEN not in (text := json.dumps(naming, sort_keys=True)):
@@ -130,7 +141,10 @@ class _Unprepared(Checkout):
 
     def settings_of(self, block: Probed, values: Values) -> Values:
         """A server's files and variables are on the machine that runs the code."""
-        return {"block": block.name} if block.table.endpoints else block.table.settings(values)
+        try:
+            return {"block": block.name} if block.table.endpoints else block.table.settings(values)
+        except _MISSHAPEN:
+            raise ProviderError("a setting doesn't have the form that it takes", _VALIDATE) from None
 
 
 def _unsteady(tree: Tree) -> Iterator[tuple[str, str]]:

@@ -150,6 +150,11 @@ REFUSED = {
         "file_outside",
         "local_file.out",
     ),
+    "a setting of the wrong form": (
+        'provider "aws" {\nalias = "b"\nassume_role = 3\n}\n' + topic("a", "provider = aws.b"),
+        "connection",
+        None,
+    ),
     "an undeclared name": (topic("a", "display_name = local.generated"), "terraform_code", None),
     "broken syntax": ('resource "a" {', "terraform_syntax", None),
     "a missing module": ('module "m" { source = "./gone" }', "terraform_code", None),
