@@ -67,8 +67,9 @@ def check_key(item: PlannedInstance, head: Evaluation, made: set[str]) -> None:
         # A child of what is yet to be made can't exist, but a name or a tag that is made from it may be taken.
         fields = {name: field for field, name in rule.row.key.items()} if rule.row else {}
         is_tag = any("." in fields.get(name, name) for name in names)
-        has_own_name = "name" in fields.values() and "name" not in map(fields.get, names)  # the rest is its parent
-        may_be_taken = "create" in instance.actions and ((overwrites and not has_own_name) or is_tag)
+        has_own_name = "name" in fields.values() and "name" not in map(fields.get, names)
+        is_child = has_own_name or all(name.endswith(("_id", "_arn")) for name in names)
+        may_be_taken = "create" in instance.actions and ((overwrites and not is_child) or is_tag)
         is_awaited = not sources.isdisjoint(head.checkout.unknown)  # such a plan is never applied
         if not is_awaited and (may_be_taken or not sources & made):
             remedy = "Make it of values that are known in a plan. One unknown entry makes a whole mapping unknown."
