@@ -151,8 +151,9 @@ def _is_pending(config: ProviderConfig) -> bool:
 
 
 def _fingerprint(config: ProviderConfig, without_credentials: bool = False) -> str:
-    fields = config.provider.settings
-    settings = {k: v for k, v in config.settings.items() if not (without_credentials and fields[k].sensitive)}
+    fields = config.provider.settings  # a Terraform block may give settings that config doesn't have
+    hidden = {name for name, field in fields.items() if field.sensitive} if without_credentials else ()
+    settings = {k: v for k, v in config.settings.items() if k not in hidden}
     # What is left of settings that couldn't be worked out may be another provider's whole settings.
     is_whole = not config.deferred or (isinstance(config, Bound) and not config.pending and not config.problem)
     state = [] if is_whole else [config.name, _is_pending(config), str(getattr(config, "problem", ""))]
