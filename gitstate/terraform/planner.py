@@ -177,6 +177,8 @@ class Planner:
             context.inputs.hide(planned.secrets)
             if planned.errors:
                 return self._noting(plan, [*found, *planned.diagnostics])
+            if carried.must_plan_again(planned):
+                continue
             found += carried.show(planned)
             shifted = Shifts({}, []) if request.destroy else shifts(planned, placement, head)
             if shifted.refusals:

@@ -4,6 +4,7 @@ import stat
 
 import pytest
 
+from tests.support.postgres.server import SUPERUSER_PASSWORD
 from tests.terraform.estate import CONFIG, apply, plan, problems, resource
 
 
@@ -11,6 +12,7 @@ def commit(project, *blocks, **files):
     project.commit_files({"gitstate.yaml": CONFIG, "main.tf": "".join(blocks), **files})
 
 
+@pytest.mark.long
 def test_files_are_there_for_what_needs_them_and_set_nothing_off(project, tofu, tmp_path):
     def code(version, word="one"):
         command = f"(cat gen/word; ls out.zip) >> {tmp_path / 'log'}"
@@ -76,3 +78,33 @@ def test_a_path_that_a_run_would_lose_or_write_over_is_refused(project, tofu):
         ("file_outside", "archive_file.zip"),
         ("file_outside", "local_file.up"),
     ]
+
+
+@pytest.mark.long
+def test_a_build_runs_when_its_product_is_needed_and_only_then(project, tofu, postgres):
+    """In the form of the Lambda module's packaging. No two builds give the same product."""
+    asked = r"""["sh", "-c", "test -f product && t=0 || t=$$; echo \"{\\\"recipe\\\": \\\"r\\\", \\\"time\\\": \\\"$t\\\"}\""]"""
+    answer = "data.external.prepare.result"
+    commit(
+        project,
+        f'provider "postgresql" {{\nusername = "postgres"\npassword = "{SUPERUSER_PASSWORD}"\nsslmode = "disable"\n}}\n',
+        f'data "external" "prepare" {{ program = {asked} }}\n',
+        resource("local_file", "recipe", f"filename = {answer}.recipe", content="echo $$ > product"),
+        resource(
+            "null_resource",
+            "build",
+            *(f"triggers = {{ time = {answer}.time }}", "depends_on = [local_file.recipe]"),
+            'provisioner "local-exec" { command = "sh r" }',
+        ),
+        resource("terraform_data", "built", "depends_on = [null_resource.build]", input="product"),
+        resource("postgresql_role", "app", "password = try(filesha1(terraform_data.built.output), null)", name="app"),
+    )
+    assert {change.split()[0] for change in apply(project).changes} == {"create"}
+    assert plan(project).changes == []
+    postgres.sql("ALTER ROLE app CREATEDB")
+    assert apply(project).changes == [
+        "replace null_resource.build",
+        "replace terraform_data.built",
+        "update postgresql_role.app",
+    ]
+    assert not postgres.value("SELECT rolcreatedb FROM pg_roles WHERE rolname = 'app'")

@@ -6,6 +6,7 @@ from collections.abc import Container, Mapping
 
 from gitstate.config.terraform.code import Code
 from gitstate.config.terraform.providers import BlockName
+from gitstate.diagnostics import Failure, error
 from gitstate.live.client import Client, NoObjects
 from gitstate.sdk import UNKNOWN, ResourceType, Values, is_known
 from gitstate.terraform.process.plan_json import Instance, dig
@@ -20,6 +21,17 @@ def made_from(code: Code, provider: str) -> frozenset[str]:
     """The resources that a block's settings wait for."""
     name = BlockName.of(provider).definition
     return code.dependencies(name) if name in code.definitions else frozenset()
+
+
+def require_lasting(block: Probed, code: Code) -> None:
+    """Terraform lets no plan show an ephemeral value, so gitstate's look-ups can't log in with one."""
+    name = BlockName.of(block.name).definition
+    for source in sorted(code.sources(name, frozenset(block.table.arguments))) if name in code.definitions else ():
+        definition = code.definitions[source].block
+        if definition.kind == "ephemeral" or definition.arguments.get("ephemeral") == "true":
+            message = f"Provider {block.name}: {source} is ephemeral, so gitstate's look-ups can't be given it."
+            remedy = "Make it `sensitive` or a `data` block. No state keeps it, and the plan is removed with the run."
+            raise Failure(error("connection", message, remedy, code.location(name)))
 
 
 def is_yet_to_be_made(

@@ -27,7 +27,15 @@ from gitstate.terraform.rebuild.state_only.addresses import keys_in, plain
 from gitstate.terraform.rebuild.state_only.builds import is_build
 from gitstate.terraform.rebuild.state_only.derivation import Draws, draw, outputs_of
 from gitstate.terraform.rebuild.state_only.flows import flows_in
-from gitstate.terraform.rebuild.state_only.kinds import MADE, RANDOM, TIMES, arguments_of, deciding, is_state_only
+from gitstate.terraform.rebuild.state_only.kinds import (
+    MADE,
+    ONE_SHOTS,
+    RANDOM,
+    TIMES,
+    arguments_of,
+    deciding,
+    is_state_only,
+)
 from gitstate.terraform.rebuild.state_only.pins import FILE, digest, pin_lines
 from gitstate.terraform.rebuild.state_only.values import Held
 from gitstate.values.inputs import texts
@@ -48,7 +56,7 @@ class Carried:
         self._seeds: dict[str, Seed] = {}
         self._shown: dict[str, Instance] = {}  # in place of what Terraform plans, where that is nothing
         self._secrets: dict[str, Values] = {}  # of real objects
-        self._replaced: set[str] = set()
+        self._replaced = set(self._own.after_builds)
         self._resent: set[tuple[str, str]] = set()  # blocks and arguments
         self._before = before = self._applied_versions()
         self._earlier = _predecessors(head, before)
@@ -109,6 +117,25 @@ class Carried:
                 instances[address] = replace(instance, sensitive={**(instance.sensitive or {}), **names})
         return found
 
+    def must_plan_again(self, planned: ShownPlan) -> bool:
+        """If an object changes after a build, what it reads of the product must stay unknown until then.
+
+        Code waits for a build through a one-shot, such as a `terraform_data`. Replacing that has this effect.
+        """
+        needs = self._code.dependencies
+        changing = [each for each in planned.instances.values() if each.after and each.actions != ("no-op",)]
+        builds = {each.block for each in changing if is_state_only(each.type) and is_build(self._code, each.block)}
+        between = {block for each in changing if not is_state_only(each.type) for block in needs(each.block)}
+        waiting = {
+            address
+            for address, held in self._own.held.items()
+            if held.instance.type in ONE_SHOTS and (block := held.instance.block) in between and builds & needs(block)
+            if not self._code.definitions[block].block.nested("provisioner")
+        }
+        new = waiting - self._own.after_builds - {each.address for each in changing}
+        self._own.after_builds |= new
+        return bool(new)
+
     def _applied_versions(self) -> dict[str, Version]:
         if (applied := self._applied_tree()) is None or not applied.terraform:
             return {}
@@ -159,6 +186,8 @@ class Carried:
             may_have_missed = block.provisions("create") and self._may_have_missed(held, old)
             if always or may_have_missed or self._is_needed(instance.block):
                 self._replaced.add(instance.address)
+        elif instance.address in self._own.after_builds:
+            return
         elif not (block.nested("provisioner") or instance.type == "time_sleep" or held.outputs is None):
             self._seed(instance, held.seed.attributes)  # there is nothing to run, and its `output` may be in a key
             if not self._destroy:

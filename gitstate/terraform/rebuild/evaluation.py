@@ -25,7 +25,7 @@ from gitstate.terraform.process.checkout import Checkout, Toolchain
 from gitstate.terraform.process.plan_json import Instance, ShownPlan, block_of, dig, known
 from gitstate.terraform.process.state_file import Seed
 from gitstate.terraform.rebuild import templates
-from gitstate.terraform.rebuild.awaited import empty_server, is_yet_to_be_made, made_from
+from gitstate.terraform.rebuild.awaited import empty_server, is_yet_to_be_made, made_from, require_lasting
 from gitstate.terraform.rebuild.data_blocks import DataBlocks, DataOfOutputs
 from gitstate.terraform.rebuild.given import Variables
 from gitstate.terraform.rebuild.keys import (
@@ -425,6 +425,8 @@ class Evaluation:
 
     def _probe(self, targets: Collection[str] | None, seeds: Sequence[Seed] = ()) -> ShownPlan:
         """A plan that also shows where each provider leads."""
+        for each in self.checkout.probed:
+            require_lasting(each, self.code)
         planned = self._evaluate(list(seeds), targets, probing=True)
         if planned.errors and (
             not planned.providers or any(e.name not in planned.providers for e in self.checkout.probed)

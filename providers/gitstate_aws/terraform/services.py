@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from gitstate.sdk import Live, TerraformType, Values
+from gitstate.sdk import UNKNOWN, Live, TerraformType, Values
 from gitstate_aws.resources.containers.ecr_repository import Repository
 from gitstate_aws.resources.containers.ecs import last_part
 from gitstate_aws.resources.containers.ecs_cluster import Cluster
@@ -20,6 +20,13 @@ from gitstate_aws.terraform import made_up
 from gitstate_aws.terraform.entries import id_from, last_after, named, outputs, same, setting
 
 _REPOSITORY = {"name": "repository"}
+
+
+def _function(attributes: Values, live: Live) -> Values:
+    """With no hash in the state, the provider takes that of a zip which the apply has yet to build for no change."""
+    is_unbuilt = "filename" in attributes and "source_code_hash" not in attributes
+    digest = {"source_code_hash": live.properties.get("source_code_hash")} if is_unbuilt else {}
+    return {**outputs("arn", "invoke_arn")(attributes, live), **digest}
 
 
 def _bus(attributes: Values) -> list[str]:
@@ -90,8 +97,10 @@ TYPES = {
     "aws_lambda_function": TerraformType(
         Function,
         {"name": "function_name"},
-        seed=outputs("arn", "invoke_arn"),
-        declares=lambda attributes: {"code": attributes.get("filename"), "publish": attributes.get("publish")},
+        wanted=frozenset({"source_code_hash"}),
+        seed=_function,
+        # A path is not the zip, which is what `preview` would check.
+        declares=lambda given: {"code": given.get("filename") and UNKNOWN, "publish": given.get("publish")},
     ),
     "aws_lambda_permission": TerraformType(
         Permission,

@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
-from gitstate.sdk import Live
+from gitstate.sdk import Live, ResourceType
 from gitstate_kubernetes import listing
 from gitstate_kubernetes.object import Object, as_stored
 from gitstate_kubernetes.terraform.release import release_of
 
 
 class Written(Object):
+    preview = ResourceType.preview  # type: ignore[assignment]  # a dry run takes a whole manifest, and we have none
+
     def parts(self, live: Live) -> dict[str, str]:
         """In a namespace, a Helm release stands for what its uninstall deletes."""
         if as_stored(live).served.name != "namespace":

@@ -20,7 +20,7 @@ def tofu_bench(tmp_path_factory):
 def tofu(tofu_bench, aws, monkeypatch):
     """OpenTofu, for the test and for gitstate, with the `aws` fixture as its cloud."""
     for name in list(os.environ):
-        if name.startswith("TF_") or name in ("http_proxy", "https_proxy", "no_proxy"):
+        if name.startswith(("TF_", "KUBE_", "HELM_")) or name in ("http_proxy", "https_proxy", "no_proxy"):
             monkeypatch.delenv(name)
     for name, value in tofu_bench.environment.items():
         monkeypatch.setenv(name, value)

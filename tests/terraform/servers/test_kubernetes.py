@@ -2,6 +2,7 @@
 
 import json
 import subprocess
+from pathlib import Path
 
 import pytest
 import yaml
@@ -9,6 +10,7 @@ import yaml
 from tests.support.programs import require
 from tests.terraform.estate import CONFIG, OWNER, apply, plan, problems, resource
 
+EXEC = "client.authentication.k8s.io/v1beta1"
 CLAIM = {
     "apiVersion": "v1",
     "kind": "PersistentVolumeClaim",
@@ -30,12 +32,17 @@ def api(control_plane, tofu):
     return control_plane
 
 
-def commit(project, api, *blocks, top="", host=None):
-    login = f'host = {host or json.dumps(api.url)}\ntoken = "{api.token}"\ncluster_ca_certificate = file("ca.pem")\n'
-    code = f'provider "kubernetes" {{\n{login}}}\nprovider "helm" {{\nkubernetes = {{\n{login}}}\n}}\n'
+def commit(project, api, *blocks, top="", after='"known"'):
+    """The cluster's address and certificate are known once `after` is."""
+    host, authority = (f'{after} == "" ? "" : {value}' for value in (json.dumps(api.url), 'file("ca.pem")'))
+    place = f"host = {host}\ncluster_ca_certificate = {authority}\n"
+    plugin = f'exec {{\napi_version = "{EXEC}"\ncommand = "cat"\nargs = ["token.json"]\n}}\n'
+    code = f'provider "kubernetes" {{\n{place}{plugin}}}\n'
+    code += f'provider "helm" {{\nkubernetes = {{\n{place}token = "{api.token}"\n}}\n}}\n'
     files = {
         "gitstate.yaml": CONFIG + top,
         "main.tf": code + "".join(blocks),
+        "token.json": json.dumps({"apiVersion": EXEC, "kind": "ExecCredential", "status": {"token": api.token}}),
         "ca.pem": api.servers.authority.read_text(),
     }
     project.commit_files(files | CHART)
@@ -99,6 +106,7 @@ def test_objects_are_born_marked_and_a_namespace_holds_what_others_put_there(pro
     assert "tier" not in api.get("namespaces/-/kube-public")["metadata"]["labels"]
 
 
+@pytest.mark.long
 def test_a_release_follows_its_values_wherever_they_come_from_and_holds_its_claims(project, api, monkeypatch):
     def values():
         return json.loads(api.get("configmaps/charts/from-chart")["data"]["all"])
@@ -140,14 +148,17 @@ def test_a_strangers_release_is_a_conflict_and_ours_stays_ours_through_a_rollbac
 
 
 @pytest.mark.long
-def test_a_cluster_that_the_root_makes(project, api, warm, aws):
-    from tests.support.terraform.tofu import provider_block
-
-    stand_in = provider_block(None) + resource("aws_sns_topic", "cluster", name="cluster")
-    host = f'aws_sns_topic.cluster.arn == "" ? "" : "{api.url}"'
-    commit(project, api, stand_in, namespace("later"), release(), host=host, top="deletion: force\n")
-    assert len(apply(project).changes) == 3
-    assert api.owner("namespaces/-/later") == OWNER
+def test_the_usual_kinds_in_a_cluster_that_the_root_makes(project, api):
+    """A namespace that is made through another block stands for the cluster."""
+    first = f'provider "kubernetes" {{\nalias = "first"\nconfig_path = "{api.kubeconfig}"\n}}\n'
+    first += resource("kubernetes_namespace", "cluster", "provider = kubernetes.first", 'metadata { name = "cluster" }')
+    options = {"after": "kubernetes_namespace.cluster.id", "top": "deletion: force\n"}
+    kinds = Path(__file__).with_name("kinds.tf").read_text()
+    commit(project, api, first, namespace("later"), release(), kinds, **options)
+    assert len(apply(project).changes) == 3 + kinds.count("resource ")
+    assert {api.owner(f"{plural}/later/web") for plural in ("deployments", "services", "rolebindings")} == {OWNER}
     assert plan(project).changes == []
+    commit(project, api, first, namespace("later"), release(), kinds.replace("8080", "9090"), **options)
+    assert apply(project).changes == ["update kubernetes_service_v1.web"]
     project.run("tf", "destroy", "--yes")
     assert api.get("namespaces/-/later") is None

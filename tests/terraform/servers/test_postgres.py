@@ -3,10 +3,11 @@
 import os
 import subprocess
 import sys
+from contextlib import closing
 
 import pytest
 
-from tests.support.postgres.server import SUPERUSER_PASSWORD
+from tests.support.postgres.server import SUPERUSER_PASSWORD, Postgres
 from tests.terraform.estate import CONFIG, OWNER, apply, plan, problems, resource
 
 MARK = f"gitstate:owner={OWNER}"
@@ -116,15 +117,45 @@ def test_a_grant_that_loses_and_gains_tables_keeps_the_others(project, server):
 
 
 @pytest.mark.long
-def test_a_server_that_the_root_makes(project, server, warm, aws):
-    from tests.support.terraform.tofu import provider_block
-
-    stand_in = provider_block(None) + resource("aws_sns_topic", "server", name="server")
-    host = 'aws_sns_topic.server.arn == "" ? "" : "127.0.0.1"'
-    commit(project, server, stand_in, ROLE, DATABASE, host=host)
+def test_a_server_that_the_root_makes(project, server):
+    """A role that is made through another block stands for it."""
+    login = f'alias = "first"\nhost = "127.0.0.1"\nport = {server.port}\npassword = "{SUPERUSER_PASSWORD}"\n'
+    first = f'provider "postgresql" {{\n{login}sslmode = "disable"\n}}\n'
+    first += resource("postgresql_role", "server", "provider = postgresql.first", name="server")
+    host = 'postgresql_role.server.id == "" ? "" : "127.0.0.1"'
+    commit(project, server, first, ROLE, DATABASE, host=host)
     assert len(apply(project).changes) == 3
-    assert (server.roles(), server.databases()) == ({"app": MARK}, {"shop": MARK})
+    assert (server.roles(), server.databases()) == ({"app": MARK, "server": MARK}, {"shop": MARK})
     assert plan(project).changes == []
-    commit(project, server, stand_in, host=host)
+    commit(project, server, first, host=host)
     assert apply(project).changes == ["delete postgresql_database.shop", "delete postgresql_role.app"]
-    assert (server.roles(), server.databases()) == ({}, {})
+    assert (server.roles(), server.databases()) == ({"server": MARK}, {})
+
+
+@pytest.mark.long
+def test_a_run_goes_to_no_other_server_than_the_last(project, server, monkeypatch):
+    own = resource("postgresql_schema", "in_the_providers_database", name="own")
+    project.commit_files({"gitstate.yaml": CONFIG, "main.tf": REQUIRED + ROLE + own})
+    for name, value in {**server.environment, "PGUSER": "postgres", "PGPASSWORD": SUPERUSER_PASSWORD}.items():
+        monkeypatch.setenv(name, value)
+    monkeypatch.setenv("PGSSLMODE", "disable")
+    apply(project)
+    with closing(Postgres()) as other, monkeypatch.context() as elsewhere:
+        elsewhere.setenv("PGPORT", str(other.port))
+        assert apply(project, status=1).codes() == ["scope_changed"]
+        assert other.roles() == {}
+    project.run("tf", "destroy", "--yes")
+    assert (server.roles(), server.sql("SELECT 1 FROM pg_namespace WHERE nspname = 'own'")) == ({}, [])
+
+
+@pytest.mark.long
+def test_a_state_is_adopted(project, server, tofu):
+    notes = resource("local_file", "notes", content="${postgresql_database.shop.id}", filename="notes")
+    commit(project, server, ROLE, DATABASE, notes, *THE_REST)
+    project.commit_files({".gitignore": "notes\n.terraform*\n*.tfstate*\n"})
+    tofu.run(project.path, "init")
+    tofu.run(project.path, "apply", "-auto-approve")
+    project.run("tf", "adopt", "--yes")
+    project.commit_files({})
+    assert (server.roles(), server.databases()) == ({"app": MARK, "read 'all'": MARK}, {"shop": MARK})
+    assert plan(project).changes == []

@@ -97,6 +97,7 @@ class StateOnly:
         self.gone: dict[str, Subject] = {}  # what the plan takes away, where this is the head
         self._is_past, self._reads_back = False, True
         self._markers: dict[str, Wanted] = {}
+        self.after_builds: set[str] = set()  # the one-shots whose values must wait for the apply
         self.withdrawn: set[str] = set()
 
     @property
