@@ -47,3 +47,13 @@ def test_the_variable_may_be_in_no_name_and_no_loop(project, code, refused):
     commit(project, code)
     result = project.run("tf", "assess", "--format", "json", status=int(refused))
     assert [code for code, _ in problems(result)] == ["key_from_outside"] * refused
+
+
+@pytest.mark.long
+def test_an_object_is_found_under_a_prefix_that_no_commit_has(project, warm, monkeypatch):
+    variable = 'variable "prefix" { default = "usual-" }\n'
+    commit(project, variable + resource("aws_sns_topic", "alerts", "name_prefix = var.prefix"))
+    monkeypatch.setenv("TF_VAR_prefix", "once-")
+    apply(project)
+    monkeypatch.delenv("TF_VAR_prefix")
+    assert plan(project).changes == ["replace aws_sns_topic.alerts"]

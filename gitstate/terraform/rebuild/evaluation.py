@@ -33,9 +33,9 @@ from gitstate.terraform.rebuild.keys import (
     Keyless,
     KeyRule,
     KeyRules,
+    fixed_prefixes,
     may_turn_out_keyless,
     naming_of,
-    prefix_of,
 )
 from gitstate.terraform.rebuild.made_up_names import Lookalikes, made_up_by
 from gitstate.terraform.rebuild.outside_ids import ids_from_outside
@@ -326,7 +326,7 @@ class Evaluation:
             digest_of(instance.address),
             by="address",
             lists=True,
-            prefixes={field: start for field, name in rule.row.key.items() if (start := prefix_of(instance, name))},
+            prefixes=fixed_prefixes(instance, rule, self.code),
         )
 
     def has_address_mark(self, address: str) -> bool:

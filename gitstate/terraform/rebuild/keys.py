@@ -10,6 +10,8 @@ from typing import Any
 from gitstate.config import leaves
 from gitstate.config.registry import terraform_tables
 from gitstate.config.terraform.code import LOOPS, Code
+from gitstate.config.terraform.folders import machine_paths
+from gitstate.config.terraform.root_module import OWN_VARIABLES
 from gitstate.live.client import implements
 from gitstate.sdk import UNKNOWN, Provider, TerraformProvider, TerraformTemplate, TerraformType, Values, is_known
 from gitstate.terraform.process.plan_json import Instance, dig, known
@@ -182,6 +184,24 @@ def prefix_of(instance: Instance, name: str) -> str:
     """With which the value that Terraform makes up for an attribute starts, if that is known."""
     prefix = dig(instance.after, f"{name}_prefix")
     return prefix if isinstance(prefix, str) else ""
+
+
+def fixed_prefixes(instance: Instance, rule: KeyRule, code: Code) -> dict[str, str]:
+    """By native key attribute, those that the commit alone decides. Under any other, an object may have been made."""
+
+    def is_committed(name: str) -> bool:
+        block, call = code.definitions[name].block, code.definitions[name].module.call
+        if block.kind == "variable" and not call:
+            return name in OWN_VARIABLES or (block.labels[0] in code.values and block.labels[0] not in code.given)
+        return block.kind not in ("resource", "data", "ephemeral")
+
+    found = {}
+    for field, name in rule.row.key.items() if rule.row else ():
+        where = instance.block, frozenset({f"{name}_prefix"})
+        if (prefix := prefix_of(instance, name)) and all(map(is_committed, code.sources(*where))):
+            is_passing = machine_paths(code, *where) or _IMPURE & code.functions(*where)
+            found |= {} if is_passing else {field: prefix}
+    return found
 
 
 def may_turn_out_keyless(instance: Instance, rule: KeyRule, code: Code) -> bool:
