@@ -109,9 +109,8 @@ class Life:
         self._team.commit("Start")
         half, reached = max(1, self._creates.total() // 2), threading.Event()
         command = [*_TF, "apply", "--yes", "--parallelism", _WIDE]
-        environment = self._environment | {"GITSTATE_LEASE_SECONDS": "5"}
         quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.PIPE, "text": True}
-        with subprocess.Popen(command, cwd=self._team.root, env=environment, **quiet) as run:
+        with subprocess.Popen(command, cwd=self._team.root, env=self._environment, **quiet) as run:
 
             def after(call: Any) -> None:
                 if call.write and self._created().total() >= half:
@@ -122,7 +121,8 @@ class Life:
             said = run.communicate()[1]
         self._aws.heal()
         _expect(reached.is_set(), f"it ended before the kill:\n{said}")
-        self._gitstate(self._team, "apply", "--yes", "--lock-timeout", "1m")
+        subprocess.run([*_TF[:-1], "unlock"], cwd=self._team.root, check=True, capture_output=True)
+        self._gitstate(self._team, "apply", "--yes")
 
     def empty_account(self) -> None:
         """What the killed run and the next have made is what plain OpenTofu made, and no more."""
