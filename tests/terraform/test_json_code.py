@@ -2,6 +2,8 @@
 
 import json
 
+import pytest
+
 from tests.terraform.estate import CONFIG, apply
 
 
@@ -30,6 +32,7 @@ def stack(*topics):
     }
 
 
+@pytest.mark.long
 def test_generated_code_is_made_found_again_and_removed(project, warm, aws):
     project.commit_files({"gitstate.yaml": CONFIG, "cdk.tf.json": json.dumps(stack("odd", "plain"), indent=2)})
     apply(project)
