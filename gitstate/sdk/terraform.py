@@ -6,7 +6,7 @@ a list of mappings, and what is null or not known yet is left out.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -72,6 +72,12 @@ class TerraformType:
 
     lingers: Callable[[Live], bool] = lambda live: False
     """Whether the object is as Terraform's delete leaves it, so that a removed declaration has nothing to delete."""
+
+    is_unfinished: Callable[[Collection[str], Live], bool] = lambda written, live: False
+    """From the attributes that a block sets: whether the object is as only the first call of a create leaves it.
+
+    For what no plan would show. If a run that didn't finish has made the object, the next one replaces it.
+    """
 
     seed: Callable[[Values, Live], Values] = lambda attributes, live: {"id": live.id}
     """What to lay over all the attributes so that Terraform can read the object: its `id`, and whatever else it takes.

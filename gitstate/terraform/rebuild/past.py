@@ -85,6 +85,12 @@ class PastObjects:
     def was_attempted(self, match: Match) -> bool:
         return not self._declaring(match).isdisjoint(self._record.attempted)
 
+    def is_only_attempted(self, match: Match) -> bool:
+        """Whether a run that didn't finish is the first on record to declare it."""
+        on_record = self._declaring(match).intersection(self._record.commits)
+        finished = {self._record.applied, *self._record.inherited}
+        return bool(on_record) and bool(self._record.attempted) and on_record.isdisjoint(finished)
+
     def _declaring(self, match: Match) -> set[str | None]:
         commits = {old.match.evaluation.tree.commit for old in self.objects.get(match.identity, ())}
         if now := self._at_head.get(match.identity):

@@ -27,6 +27,7 @@ from gitstate.safety.siblings import Leaving, Siblings
 from gitstate.sdk import Marking, Values
 from gitstate.terraform.process.plan_json import Instance, block_of
 from gitstate.terraform.process.state_file import Seed
+from gitstate.terraform.rebuild.cut_short import is_cut_short
 from gitstate.terraform.rebuild.evaluation import Evaluation, Match, RunContext
 from gitstate.terraform.rebuild.ownership import MarkedObjects, has_our_parent, inlined_names, scopes_of
 from gitstate.terraform.rebuild.past import PastMatch, PastObjects, about, removals
@@ -138,6 +139,8 @@ class Placement:
             first |= placed.instance.block in last and placed.instance.address not in self._head.instances
             now = None if placed.old else self._head.matches.get(placed.instance.address)
             tainted = bool(now and now.is_tainted and now.definition.block.provisions("create"))
+            if now and not (self._head.checkout.settings.adopt or now.instance.block in self.imported):
+                tainted |= is_cut_short(now, self._head, self._past)
             seeds.append(Seed(placed.instance, attributes, needs[placed] - {placed.instance.block}, first, tainted))
         return seeds
 

@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import zlib
 from collections.abc import Collection, Sequence
+from dataclasses import replace
 
 from gitstate.sdk import Live, TerraformType, Values
 from gitstate_aws.resources.network import group_rules
 from gitstate_aws.resources.network.security_group import SecurityGroup
 from gitstate_aws.resources.network.security_group_rule import SecurityGroupRule
+from gitstate_aws.terraform.declared import types_of
 from gitstate_aws.terraform.entries import same
 
 _DIRECTIONS = ("ingress", "egress")
@@ -73,7 +75,15 @@ def _hashed(attributes: Values, group: Live) -> Values:
     return {"id": f"sgrule-{zlib.crc32(''.join(f'{word}-' for word in words).encode())}"}
 
 
+def _is_still_open(written: Collection[str], group: Live) -> bool:
+    """AWS lets a new group send anywhere, and Terraform takes that away in later calls."""
+    grants = group_rules.grants(group.properties["egress"])
+    is_built_in = (each.protocol == "all" and each.peer in ("0.0.0.0/0", "::/0") for each in grants)
+    return "egress" not in written and bool(grants) and all(is_built_in)
+
+
 TYPES = {
+    "aws_security_group": replace(types_of(SecurityGroup)["aws_security_group"], is_unfinished=_is_still_open),
     "aws_security_group_rule": TerraformType(
         SecurityGroup,
         by_id="security_group_id",

@@ -100,7 +100,7 @@ TYPES = {
         wanted=frozenset({"source_code_hash"}),
         seed=_function,
         # A path is not the zip, which is what `preview` would check.
-        declares=lambda given: {"code": given.get("filename") and UNKNOWN, "publish": given.get("publish")},
+        declares=lambda given: {"publish": given.get("publish")} | ({"code": UNKNOWN} if given.get("filename") else {}),
     ),
     "aws_lambda_permission": TerraformType(
         Permission,
