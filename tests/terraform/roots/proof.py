@@ -6,7 +6,7 @@ from pathlib import Path
 from gitstate.terraform.process.checkout import Checkout
 from gitstate.terraform.process.state_file import values_in
 from tests.support.terraform.tofu import provider_block
-from tests.terraform.estate import CONFIG, apply, plan, problems
+from tests.terraform.estate import CONFIG, apply, plan
 
 FOLDER = Path(__file__).parent
 
@@ -19,10 +19,9 @@ ROOTS = {
     "ministack": "eks_cluster eks_node_group",
     "ministack_services": "cloudformation_stack cloudwatch_log_group cloudwatch_log_stream cognito_user_pool_client"
     " cognito_user_pool_domain lambda_function_url sesv2_email_identity",
-    "moto_listed": "ec2_host elasticache_user identitystore_group identitystore_user kms_external_key"
-    " lambda_layer_version organizations_organization route53_delegation_set s3vectors_index"
-    " service_discovery_public_dns_namespace servicecatalog_portfolio sesv2_dedicated_ip_pool"
-    " swf_domain",
+    "moto_listed": "cloudwatch_event_connection ec2_host elasticache_user iam_user identitystore_group"
+    " identitystore_user kms_external_key lambda_layer_version organizations_organization route53_delegation_set"
+    " s3vectors_index service_discovery_public_dns_namespace sesv2_dedicated_ip_pool swf_domain",
     "ministack_listed": "api_gateway_api_key appconfig_configuration_profile appconfig_environment"
     " appsync_graphql_api cognito_identity_pool eks_cluster elasticache_user"
     " lambda_layer_version",
@@ -58,11 +57,12 @@ def prove(root, project, tofu, tmp_path, monkeypatch):
     clone, rebuilt = project.clone(tmp_path / "clone"), tmp_path / "rebuilt.tfstate"
     again = clone.run("tf", "state", "--out", rebuilt, "--format", "json", status=None)
     assert again.status == 0, again.stderr
-    found = {"changes": again.changes, "warnings": problems(again, "warning")}
+    found = {"changes": again.changes, "warnings": _problems(again, "warning")}
     found["differences"] = _differences(made, _by_address(rebuilt.read_bytes()))
 
     project.commit_files(dict.fromkeys(code) | {"gitstate.yaml": CONFIG + 'removed: {"*": if_empty}'})
-    found["refused"] = problems(plan(project, status=None))
+    found["refused"] = _problems(plan(project, status=None), "error")
+    print(found)  # in case the teardown fails
     project.commit_files({"gitstate.yaml": CONFIG + 'removed: {"*": force}'})
     deleted = {change.removeprefix("delete ") for change in _apply(project).changes}
     found["not deleted"] = _deletable(made.keys() - deleted)
@@ -70,6 +70,12 @@ def prove(root, project, tofu, tmp_path, monkeypatch):
 
     refused = sorted(("holds_data", f"aws_{name}.it") for name in ROOTS[root].split())
     assert found == {name: [] for name in found} | {"refused": refused}
+
+
+def _problems(result, severity):
+    """One that no root expects comes with its message."""
+    found = (each for each in result.document["diagnostics"] if each["severity"] == severity)
+    return sorted((each["code"], each["address" if each["code"] == "holds_data" else "message"]) for each in found)
 
 
 def _apply(project):

@@ -18,6 +18,7 @@ resource "aws_api_gateway_stage" "it" {
   rest_api_id   = aws_api_gateway_rest_api.it.id
   deployment_id = aws_api_gateway_deployment.it.id
   stage_name    = "live"
+  lifecycle { ignore_changes = [access_log_settings] } # ministack makes up empty ones
 }
 
 resource "aws_api_gateway_authorizer" "it" {

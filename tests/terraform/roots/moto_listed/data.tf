@@ -60,7 +60,7 @@ resource "aws_s3vectors_index" "it" {
   distance_metric    = "cosine"
 }
 
-resource "aws_s3_bucket_object" "it" {
+resource "aws_s3_object" "it" {
   bucket  = aws_s3_bucket.it.id
   key     = "note"
   content = "Hello"

@@ -95,14 +95,9 @@ resource "aws_batch_scheduling_policy" "it" {
 resource "aws_lambda_layer_version" "it" {
   layer_name = "shop"
   s3_bucket  = aws_s3_bucket.it.id
-  s3_key     = aws_s3_bucket_object.it.key
+  s3_key     = aws_s3_object.it.key
 }
 
 resource "aws_sesv2_dedicated_ip_pool" "it" {
   pool_name = "shop"
-}
-
-resource "aws_servicecatalog_portfolio" "it" {
-  name          = "shop"
-  provider_name = "Shop"
 }
