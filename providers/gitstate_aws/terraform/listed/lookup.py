@@ -20,8 +20,6 @@ from gitstate_aws.resource import AwsResource
 from gitstate_aws.tags import Tags
 from gitstate_aws.terraform.listed.line import NO_CALL, Line, call_of, pairs, parameters_of, value_of
 
-Place = Iterable[tuple[str, Any]]  # the attributes that a listing is sent
-
 UNSEEN = "whatever is in it, which gitstate can't see"
 
 _GONE = "deleted delete?complete terminated"
@@ -50,7 +48,7 @@ class Listed(Calling):
         listed = dict(zip(distinct := list(dict.fromkeys(places)), runtime.map(self._listed, distinct), strict=True))
         with_ids = {place: {self._id(each): each for each in self._whole(listed[place])} for place in by_id}
 
-        def answer(query: Query, key: Values, place: Place) -> list[Live]:
+        def answer(query: Query, key: Values, place: tuple[tuple[str, Any], ...]) -> list[Live]:
             if query.id:
                 items = [item] if (item := with_ids[place].get(query.id)) else []
             elif self.line.early:
@@ -90,7 +88,7 @@ class Listed(Calling):
             parents = [{**query.key, **live.outputs, "id": live.id} for query, lives in answers for live in lives]
         return [{name: parent[output] for name, output in inherited.items()} for parent in parents]
 
-    def _listed(self, place: Place) -> list[Reply]:
+    def _listed(self, place: Iterable[tuple[str, Any]]) -> list[Reply]:
         """Each item with all that a value may name. Under a parent that has gone there are none."""
         known = {**dict(place), **self.place}
         errors = filter(None, self.line.absent.replace("_", " ").split(","))
