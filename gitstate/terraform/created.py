@@ -140,6 +140,11 @@ class Created:
     def _is_built_on(self, item: PlannedInstance, base: PlannedInstance) -> bool:
         if base.instance.block not in self._head.code.dependencies(item.instance.block):
             return False
+        after = item.instance.after or {}
+        awaited = frozenset(name for name in self._written(item) if not is_known(after.get(name)))
+        is_only_one = base.instance.address == base.instance.block
+        if is_only_one and awaited and base.instance.block in self._head.code.sources(item.instance.block, awaited):
+            return True  # even if its read doesn't give the value back
         values, texts = self._values[base], [str(leaf) for leaf in leaves(dict(self._written(item)))]
         ids = [str(values[name]) for name in self._context.rules.identifiers if values.get(name)]
         names = leaves(dict(self._head.rule_of(base.instance).naming(values)))
