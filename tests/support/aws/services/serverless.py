@@ -259,6 +259,8 @@ def a_route_key_is_unique(params, view):
 
 @rule("apigateway:DeleteIntegration", "apigateway:DeleteAuthorizer")
 def a_part_must_be_unused(params, view):
+    if "ApiId" not in params:  # a REST API's calls have the same names
+        return
     id = params.get("IntegrationId") or params["AuthorizerId"]
     if any(
         id in (each.get("AuthorizerId"), each.get("Target", "").rpartition("/")[2]) for each in _routes(params, view)
