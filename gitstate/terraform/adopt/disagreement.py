@@ -5,13 +5,16 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from typing import Any
 
+from gitstate.config.terraform.folders import FULL_PATH, machine_paths
 from gitstate.diagnostics import Diagnostic, error
 from gitstate.sdk import is_known
 from gitstate.terraform.changes import diff_of
+from gitstate.terraform.process.local_files import PATHS
 from gitstate.terraform.process.plan_json import Instance, ShownPlan
 from gitstate.terraform.process.real_state import Stated
 from gitstate.terraform.rebuild.evaluation import Evaluation, RunContext
 from gitstate.terraform.rebuild.ownership import agrees
+from gitstate.terraform.rebuild.state_only.builds import is_build
 
 _APPLY = "Apply the code with the real state first."
 
@@ -24,9 +27,9 @@ def unapplied(
     for address, instance in plain.instances.items():
         if instance.after is None or instance.actions == ("no-op",) or not (recorded := stated.get(instance.place)):
             continue
-        where = head.code.location(instance.block)
-        changing = changed_attributes(instance, head, context)
-        edited = [name for name in changing if _differ(instance.after[name], recorded.attributes.get(name), context)]
+        if instance.type in PATHS or is_build(head.code, instance.block):
+            continue  # a new copy of the code never has their files
+        where, edited = head.code.location(instance.block), _edited(instance, recorded, head, context)
         is_tainted = (instance.record or {}).get("action_reason") == "replace_because_tainted"
         if "delete" in instance.actions and (edited or is_tainted):
             yield error("not_applied", f"{address}: plain Terraform would replace it.", _APPLY, where, address)
@@ -41,6 +44,16 @@ def changed_attributes(instance: Instance, head: Evaluation, context: RunContext
     before, after = instance.before or {}, instance.after or {}
     names = diff_of(instance, head, context)
     return [name for name in names if _unmarked(before.get(name), context) != _unmarked(after.get(name), context)]
+
+
+def _edited(instance: Instance, recorded: Stated, head: Evaluation, context: RunContext) -> list[str]:
+    """Without those that have the path of the copy in them."""
+    return [
+        name
+        for name in changed_attributes(instance, head, context)
+        if _differ((instance.after or {})[name], recorded.attributes.get(name), context)
+        and FULL_PATH not in machine_paths(head.code, instance.block, frozenset({name}))
+    ]
 
 
 def _differ(declared: Any, recorded: Any, context: RunContext) -> bool:
