@@ -1,5 +1,6 @@
 """`local_file` and `archive_file`, whose files each run's private copy lacks."""
 
+import json
 import stat
 
 import pytest
@@ -83,12 +84,13 @@ def test_a_path_that_a_run_would_lose_or_write_over_is_refused(project, tofu):
 @pytest.mark.long
 def test_a_build_runs_when_its_product_is_needed_and_only_then(project, tofu, postgres):
     """In the form of the Lambda module's packaging. No two builds give the same product."""
-    asked = r"""["sh", "-c", "test -f product && t=0 || t=$$; echo \"{\\\"recipe\\\": \\\"r\\\", \\\"time\\\": \\\"$t\\\"}\""]"""
+    prepare = """test -f product && t=0 || t=$$; printf '{"recipe": "r", "time": "%s"}' $t"""
+    login = f'username = "postgres"\npassword = "{SUPERUSER_PASSWORD}"\nsslmode = "disable"\n'
     answer = "data.external.prepare.result"
     commit(
         project,
-        f'provider "postgresql" {{\nusername = "postgres"\npassword = "{SUPERUSER_PASSWORD}"\nsslmode = "disable"\n}}\n',
-        f'data "external" "prepare" {{ program = {asked} }}\n',
+        f'provider "postgresql" {{\n{login}}}\n',
+        f'data "external" "prepare" {{ program = {json.dumps(["sh", "-c", prepare])} }}\n',
         resource("local_file", "recipe", f"filename = {answer}.recipe", content="echo $$ > product"),
         resource(
             "null_resource",

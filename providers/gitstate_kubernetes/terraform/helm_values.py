@@ -92,7 +92,8 @@ def _unescaped(text: str) -> str:
 
 def _put(values: Any, path: Path, value: Any) -> None:
     step, *rest = path
-    if type(values) is not (list if isinstance(step, int) else dict):
+    fits = isinstance(values, list if isinstance(step, int) else dict)
+    if not fits:
         raise ValueError("the path leads through another kind of value")
     if isinstance(step, int):
         values += [None] * (step + 1 - len(values))

@@ -70,6 +70,7 @@ def test_every_type_lives_and_goes_and_a_table_holds_its_database(project, serve
     assert (server.roles(), server.databases()) == ({}, {})
 
 
+@pytest.mark.long
 def test_a_strangers_database_is_a_conflict_until_it_is_adopted(project, server):
     server.sql("CREATE DATABASE shop")
     commit(project, server, database := resource("postgresql_database", "shop", name="shop"))
