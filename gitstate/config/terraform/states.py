@@ -21,10 +21,12 @@ _NAMING: Mapping[str, Mapping[str, str]] = {
     "consul": {"path": ANY},
     "http": {"address": ANY},
     "kubernetes": {"secret_suffix": ANY, "namespace": "default"},
-    "pg": {"conn_str": ANY, "schema_name": "terraform_remote_state"},
+    "pg": {"conn_str": ANY, "schema_name": "terraform_remote_state", "table_name": "states"},
     "oss": {"bucket": ANY, "prefix": "env:", "key": "terraform.tfstate"},
     "cos": {"bucket": ANY, "prefix": "", "key": "terraform.tfstate"},
 }
+_ALIASES = {"cloud": "remote", "_local": "local"}
+_BEFORE_WORKSPACE = {"azurerm": ("key", "env:"), "consul": ("path", "-env:")}
 
 
 @dataclass(frozen=True)
@@ -49,7 +51,7 @@ class Backend:
     folder: str  # of the root module, from which a local path starts
 
     def state(self, workspace: str) -> State:
-        kind = "remote" if self.kind == "cloud" else self.kind
+        kind = _ALIASES.get(self.kind, self.kind)
         naming = _NAMING.get(kind, self.arguments)
         given = {name: self.arguments.get(name, default) for name, default in naming.items()}
         is_default = workspace == DEFAULT_WORKSPACE
@@ -58,16 +60,23 @@ class Backend:
                 path = given["path"] if is_default else f"{given['workspace_dir']}/{workspace}/terraform.tfstate"
                 return State(kind, {"path": _from_top(self.folder, path)})
             case "s3":
-                start = "" if is_default else f"{given['workspace_key_prefix']}/{workspace}/".lstrip("/")
-                return State(kind, {"bucket": given["bucket"], "key": start + given["key"]})
+                key = given["key"] if is_default else _joined(given["workspace_key_prefix"], workspace, given["key"])
+                return State(kind, {"bucket": given["bucket"], "key": key})
+            case "oss" | "cos":
+                key = _joined(given["prefix"], "" if is_default else workspace, given["key"])
+                return State(kind, {"bucket": given["bucket"], "key": key})
+            case "azurerm" | "consul":
+                name, between = _BEFORE_WORKSPACE[kind]
+                return State(kind, {**given, name: given[name] + ("" if is_default else between + workspace)})
             case "gcs":
-                return State(kind, {"bucket": given["bucket"], "key": f"{given['prefix'].strip('/')}/{workspace}"})
+                return State(kind, {"bucket": given["bucket"], "key": _joined(given["prefix"], workspace)})
             case "remote":
                 is_named = given["prefix"] or self.kind == "cloud"
-                name = given["name"] or (given["prefix"] + workspace if is_named and not is_default else ANY)
+                whole = given["prefix"] + workspace.removeprefix(given["prefix"])
+                name = given["name"] or (whole if is_named and not is_default else ANY)
                 return State(kind, {"host": given["hostname"], "organization": given["organization"], "name": name})
-            case "pg":  # each side may log in as another user
-                given["conn_str"] = given["conn_str"].rpartition("@")[2].partition("?")[0]
+            case "pg":
+                given["conn_str"] = _database(given["conn_str"])
         return State(kind, {**given, "workspace": workspace})
 
     def possible(self) -> list[State]:
@@ -96,6 +105,21 @@ def flattened(arguments: Mapping[str, Any]) -> dict[str, str]:
     nested = nested[0] if isinstance(nested, list) and nested else nested
     both = {**arguments, **(nested if isinstance(nested, dict) else {})}
     return {name: str(value) for name, value in both.items() if isinstance(value, str | int)}
+
+
+def _joined(*parts: str) -> str:
+    """As the backends make a key. An unknown part may be empty, so it takes the slash after it along."""
+    return posixpath.normpath("/".join(filter(None, parts)).lstrip("/")).replace(f"{ANY}/", ANY)
+
+
+def _database(connection: str) -> str:
+    """A host and a name, from a URL or from words. Each side may log in otherwise, or leave parts to its machine."""
+    if url := re.fullmatch(r"postgres(?:ql)?://(?:[^/]*@)?([^/?]*)/?([^?]*).*", connection):
+        host, name = url.groups()
+    else:
+        words = dict(re.findall(r"(\w+)\s*=\s*'?([^\s']*)", connection))
+        host, name = f"{words.get('host', ANY)}:{words.get('port', 5432)}", words.get("dbname", "")
+    return f"{host.removesuffix(':5432') or ANY}/{name or ANY}"
 
 
 def _from_top(folder: str, path: str) -> str:
