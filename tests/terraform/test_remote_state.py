@@ -211,3 +211,20 @@ def test_a_workspaces_outputs_are_published_to_its_own_state_after_an_apply(proj
     project.commit_files({"main.tf": code("new")})
     apply(project, "--env", "prod")
     assert tofu.json(project.path, "output")["id"]["value"] == "new"
+
+
+@pytest.mark.long
+def test_publishing_spares_another_roots_state_and_an_output_that_only_an_apply_gives(project, tofu, tmp_path_factory):
+    path = tmp_path_factory.mktemp("states") / "old.json"
+    code = f'terraform {{\n  backend "local" {{ path = "{path}" }}\n}}\noutput "at" {{ value = [timestamp()] }}\n'
+    vpc = {"mode": "managed", "type": "aws_vpc", "name": "other", "provider": 'provider["a.io/b/aws"]'}
+    foreign = {"resources": [vpc | {"instances": [{"schema_version": 1, "attributes": {"id": "vpc-1"}}]}]}
+    path.write_text(text := json.dumps(json.loads(state(id="theirs")) | foreign))
+    root(project, "net", code + resource("terraform_data", "new"), publish_outputs=True)
+    assert (apply(project, folder="net", status=1).codes(), path.read_text()) == (["not_published"], text)
+    path.write_text(state())
+    apply(project, folder="net")
+    (moment,) = json.loads(published := path.read_text())["outputs"]["at"]["value"]
+    assert moment and (apply(project, folder="net").changes, path.read_text()) == ([], published)
+    path.write_text(published := published.replace("net/default", "elsewhere/default"))
+    assert (apply(project, folder="net", status=1).codes(), path.read_text()) == (["not_published"], published)
