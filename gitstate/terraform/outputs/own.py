@@ -70,4 +70,5 @@ def _value(name: str, planner: Planner, planned: ShownPlan) -> OutputValue:
         raise Failure(error("not_applied", f"The output `{name}` {cause}.", remedy, head.code.location(output)))
     marks = planned.output_marks.get(name) if isinstance(planned.output_marks, Mapping) else planned.output_marks
     is_secret = True in leaves(marks) or context.inputs.holds_secret(value)
+    is_secret |= (output, "value") in head.state_only.with_credentials()
     return OutputValue(None if is_secret else value, is_secret)

@@ -35,6 +35,13 @@ def call(name, word):
         (BUCKET, "name"),
         (BUCKET + parameter(X), "name"),
         (f'output "suffix" {{ value = {X} }}', "name"),
+        (f'output "app_key" {{ value = {X} }}', "derived"),
+        (BUCKET + resource("aws_efs_file_system", "f", f"creation_token = {X}"), "name"),
+        (
+            BUCKET
+            + resource("aws_secretsmanager_secret_version", "s", f"secret_string = jsonencode({{ host = {X} }})"),
+            "name",
+        ),
         (call(X, '"fixed"'), "name"),
         (call('"fixed"', X), "derived"),
         (f'output "o" {{\nvalue = {X}\nsensitive = true\n}}', "derived"),
@@ -51,6 +58,14 @@ def call(name, word):
 def test_where_a_value_goes_says_what_it_is(project, users, nature):
     code = code_of(project, resource("random_string", "x"), users, **MODULE)
     assert flows_in(code).nature("random_string.x") == nature
+
+
+@pytest.mark.parametrize(
+    "block, nature",
+    [("random_pet.passphrase", "stored"), ("random_integer.pin", "derived"), ("random_pet.release", "name")],
+)
+def test_a_label_makes_a_credential_even_of_what_is_easy_to_guess(project, block, nature):
+    assert flows_in(code_of(project, resource(*block.split(".")), parameter(f"{block}.id"))).nature(block) == nature
 
 
 def test_what_cannot_be_had_again_is_refused_by_address(project):
@@ -70,19 +85,22 @@ def test_what_cannot_be_had_again_is_refused_by_address(project):
         resource("random_password", "hashed") + 'output "h" { value = random_password.hashed.bcrypt_hash }',
         resource("random_password", "unstored"),
         resource("time_static", "now"),
+        resource("terraform_data", "first", "input = timestamp()", "lifecycle {\nignore_changes = [input]\n}"),
+        'output "since" { value = terraform_data.first.output }',
     )
     found = refusals(code)
     assert {name: each.code for name, each in found.items() if each.severity == "warning"} == {
+        "random_id.late": "value_unpinned",
         "random_password.unstored": "secret_needed",
         "time_static.now": "value_unpinned",
     }
     assert sorted(name for name, each in found.items() if each.severity == "error" and each.remedy) == [
         "aws_iam_access_key.printed",
-        "random_id.late",
         "random_id.telling",
         "random_id.timed",
         "random_password.hashed",
         "random_string.x",
+        "terraform_data.first",
         "tls_private_key.shown",
         "tls_self_signed_cert.c",
     ]

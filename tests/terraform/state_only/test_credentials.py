@@ -156,3 +156,38 @@ def test_a_user_never_gets_a_second_access_key(project, warm, aws, monkeypatch):
     apply(project)
     project.run("tf", "destroy", "--yes")
     assert iam.list_users()["Users"] == []
+
+
+@pytest.mark.long
+def test_a_credential_is_not_lost_with_the_store_that_others_read_nor_by_an_ignored_length(project, warm, aws):
+    def version(length):
+        ignoring = "lifecycle {\nignore_changes = [length]\n}"
+        given = "description = nonsensitive(aws_ssm_parameter.login.value)", 'schedule_expression = "rate(1 day)"'
+        estate.commit(
+            project,
+            resource("random_password", "db", f"length = {length}", ignoring)
+            + parameter("login", "random_password.db.result")
+            + resource("aws_cloudwatch_event_rule", "copy", *given, name="copy"),
+        )
+        return apply(project).changes
+
+    version(12)
+    assert (version(20), plan(project).changes) == ([], [])
+    aws.client("ssm").delete_parameter(Name="login")
+    assert problems(plan(project, status=1)) == [("value_lost", "random_password.db")]
+
+
+@pytest.mark.long
+def test_an_encoded_credential_is_hidden_in_plans_and_outputs(project, tofu, monkeypatch):
+    monkeypatch.setenv(SECRET, "0123456789abcdef" * 2)
+    part = 'part {\ncontent = "token=${random_string.token.result}"\n}'
+    commit(
+        project,
+        resource("random_string", "token", "length = 20"),
+        f'data "cloudinit_config" "boot" {{\n{part}\n}}\n',
+        resource("terraform_data", "server", "input = data.cloudinit_config.boot.rendered"),
+        'output "header" { value = base64encode(random_string.token.result) }',
+    )
+    follow(project, plan(project, status=1))
+    assert apply(project).change("create", "terraform_data.server")["diff"]["input"]["sensitive"]
+    assert project.run("outputs", "--format", "json").document["outputs"]["header"]["sensitive"]

@@ -7,11 +7,14 @@ import sys
 
 import pytest
 
+from tests.support import estate as projects
 from tests.support.postgres.server import SUPERUSER_PASSWORD
+from tests.terraform import estate
 from tests.terraform.estate import apply, plan, resource
 from tests.terraform.servers.test_postgres import REQUIRED
 from tests.terraform.state_only.roots import VALUES, commit
 from tests.terraform.test_adopt import adopt, plainly
+from tests.terraform.test_other_projects import native, value, web
 
 pytestmark = pytest.mark.long
 
@@ -118,3 +121,25 @@ def test_a_removed_block_gives_a_one_shot_its_last_provisioner(project, tofu, tm
     last = f'provisioner "local-exec" {{\nwhen = destroy\ncommand = "echo ${{self.triggers.v}} > {log}"\n}}'
     commit(project, f"removed {{\nfrom = null_resource.a\nlifecycle {{\ndestroy = true\n}}\n{last}\n}}\n")
     assert (apply(project).changes, log.read_text()) == (["delete null_resource.a"], "one\n")
+
+
+def test_a_run_whose_deletes_wait_is_not_repeated(project, warm, aws, log):
+    def network(number):
+        code = (
+            resource("aws_vpc", f"v{number}", f'tags = {{ Name = "v{number}" }}', cidr_block=f"10.{number}.0.0/16")
+            + f'output "vpc_id" {{ value = aws_vpc.v{number}.id }}\n'
+            + resource("terraform_data", "migrate", f"triggers_replace = {number}", log.says(number))
+            + resource("random_password", "db", "length = 20", f"keepers = {{ v = {number} }}")
+            + resource("aws_ssm_parameter", "db", "value = random_password.db.result", name="db", type="SecureString")
+        )
+        estate.commit(project, code, folder="network", name="network")
+        return apply(project, "--allow-mass-delete", folder="network")
+
+    network(1)
+    projects.commit(project, native("service", {"web": web()}))
+    project.reconcile(folder="service")
+    assert network(2).codes("warning") == ["delete_waits"]
+    password = value(aws, "db")
+    project.reconcile(folder="service")
+    assert apply(project, "--allow-mass-delete", folder="network").changes == ["delete aws_vpc.v1"]
+    assert (log.news(), value(aws, "db")) == (["1", "2"], password)

@@ -8,23 +8,6 @@ from tests.terraform.estate import apply, plan, resource
 from tests.terraform.state_only.roots import commit, moved
 
 
-@pytest.fixture
-def log(tmp_path_factory):
-    class Log:
-        path = tmp_path_factory.mktemp("one-shots") / "log"
-
-        def says(self, words, *lines):
-            command = json.dumps(f"echo {words} >> {self.path}")
-            return "\n".join(['provisioner "local-exec" {', f"command = {command}", *lines, "}"])
-
-        def news(self):
-            lines = sorted(self.path.read_text().splitlines()) if self.path.exists() else []
-            self.path.unlink(missing_ok=True)
-            return lines
-
-    return Log()
-
-
 def test_each_runs_once_and_again_for_new_triggers(project, tofu, log):
     def version(number, *more):
         commit(

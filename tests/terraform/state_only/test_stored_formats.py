@@ -10,7 +10,7 @@ from gitstate.terraform.rebuild.state_only.derivation import Draws, check_of, dr
 from gitstate.terraform.rebuild.state_only.kinds import arguments_of
 from gitstate.terraform.rebuild.state_only.pins import Pins
 from tests.terraform.estate import resource
-from tests.terraform.state_only.roots import VALUES, code_of, moved
+from tests.terraform.state_only.roots import VALUES, code_of, commit, moved
 
 SUBJECT = [["shop/prod", 'module.a["é"].random.x'], {"keepers": {"b": "2", "a": "1"}}]
 PIN = '{"arguments": {}, "value": "x"}'
@@ -82,3 +82,28 @@ def test_an_exact_environment_wins_over_a_glob(project):
 def test_a_broken_file_is_never_taken_for_an_empty_one(project, text, why):
     with pytest.raises(Failure, match=why):
         Pins(code_of(project, **{VALUES: text}), ["a"])
+
+
+@pytest.mark.parametrize(
+    "name, entry, why",
+    [
+        ("null_resource.a", {"reruns": "Always"}, "on_commit or always"),
+        ("suffix", {"ran": ""}, "address"),
+        ('random_id.a["\\x"]', {"ran": ""}, "address"),
+    ],
+)
+def test_an_entry_that_could_never_count_is_refused(project, name, entry, why):
+    code = code_of(project, **{VALUES: {"format_version": 1, "environments": {"prod": {name: entry}}}})
+    with pytest.raises(Failure, match=why):
+        Pins(code, ["prod"])
+
+
+@pytest.mark.long
+def test_a_pin_may_give_a_number_where_terraform_has_text(project, tofu):
+    pin = {"arguments": {"byte_length": "2", "keepers": {"v": 2.0}}, "value": "beef"}
+    named = (
+        resource("random_id", "a", "byte_length = 2", "keepers = { v = 2 }")
+    named += 'output "a" { value = random_id.a.hex }'
+    )
+    commit(project, named, **{VALUES: {"format_version": 1, "environments": {"*": {"random_id.a": pin}}}})
+    assert project.run("outputs", "--format", "json").document["outputs"]["a"]["value"] == "beef"

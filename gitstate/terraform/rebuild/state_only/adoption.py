@@ -28,17 +28,15 @@ def pins_from(
     ]
     instances = [each for each in instances if is_state_only(each[1]) or each[1] in GIVEN_ONCE]
     entries = {address: entry for address, _, values in instances if (entry := _entry(code, address, values))}
-    document, before = document_of(code), code.pins
-    environments = document["environments"] | {environment: document["environments"].get(environment, {}) | entries}
+    document = document_of(code)
+    own = document["environments"].get(environment, {})
+    entries |= {a: {**entries[a], "reruns": own[a]["reruns"]} for a in entries.keys() & own if "reruns" in own[a]}
+    environments = document["environments"] | {environment: own | entries}
     is_new = entries and environments != document["environments"]
     text = (
         json.dumps(document | {"environments": environments}, indent=2, ensure_ascii=False) + "\n" if is_new else None
     )
-    code.pins = text or before  # a pin lifts some refusals
-    try:
-        refused = {address: _refusal(code, block_of(address), values, stored) for address, _, values in instances}
-    finally:
-        code.pins = before
+    refused = {address: _refusal(code, block_of(address), values, stored) for address, _, values in instances}
     return text, [
         error("state_only", f"{address}: {refusal[0]}", refusal[1], code.location(block_of(address)), address)
         for address, refusal in refused.items()

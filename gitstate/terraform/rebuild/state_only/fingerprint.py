@@ -33,7 +33,7 @@ def _of(code: Code, name: str, text: str) -> list[object]:
         (environment, address, entry)
         for environment, entries in environments
         for address, entry in entries.items()
-        if address == CHECK or ("ran" not in entry and f"{block_of(address)}.".startswith(names))
+        if address == CHECK or (entry.keys() - {"ran", "reruns"} and f"{block_of(address)}.".startswith(names))
     ]
     if name in code.closed:
         return [moves, pins]

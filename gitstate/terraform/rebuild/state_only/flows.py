@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Literal, NamedTuple
@@ -30,14 +30,17 @@ Nature = Literal["name", "stored", "derived", "one_shot", "lost"]
 Meaning = Literal["secret", "naming", "harmless", "doubtful"]
 
 _NAMING = re.compile(r"(?:^|_)(?:name|prefix|identifier|bucket|domain|alias|family|secret_id|cluster_id|group_id)$")
+_NO_SECRET = re.compile(r"(?:creation|idempotency)_token$")  # it makes a create safe to repeat
 _HARMLESS = re.compile(
     r"(?:^|_)(?:names|suffix|ids?|arns?|user|username|tags|labels|description|comment|zones?|subnets?|region|port"
-    r"|priority|version|schedule|expression|window|filename|namespace|insecure_value|keepers|triggers|replace|input)$"
+    r"|priority|version|schedule|expression|window|filename|namespace|insecure_value|keepers|triggers|replace|input"
+    r"|host|hostname|database|dbname)$"
 )
 _SECRET = re.compile(
     r"passw|passphrase|pwd|secret|token|credential|header|salt|external_?id|(?:^|_)(?:pass|auth|psk|pin)(?:_|$)"
     r"|(?:api|access|private|signing|encryption|shared|master|license|session|hmac)_?key"
 )
+_SECRET_LABEL = re.compile(r"(?:^|[_-])(?:keys?|jwt|nonce|cookie|otp|pepper|seed|bearer)$", re.IGNORECASE)
 _KEEPS_TEXT = {"coalesce", "compact", "concat", "contains", "element", "flatten", "format", "join", "jsonencode"}
 _KEEPS_TEXT |= {"keys", "length", "lookup", "merge", "nonsensitive", "one", "sensitive", "tolist", "tomap", "toset"}
 _KEEPS_TEXT |= {"tostring", "try", "values", "zipmap"}
@@ -123,14 +126,20 @@ class Flows:
             self._uses[block] = frozenset(found)
         return self._uses[block]
 
+    def readers(self, block: str, attributes: Collection[str]) -> set[str]:
+        """The other definitions that name one of a resource's attributes."""
+        return {each.user for each in self._mentions[block] if not set(each.steps).isdisjoint(attributes)} - {block}
+
     def _is_credential(self, block: str, type: str) -> bool:
-        """What names an object is public, wherever else it goes. Nobody takes a pet or a number for hard to guess."""
+        """What names an object is public, wherever else it goes. Few take a pet or a number for hard to guess."""
         meanings = {use.meaning for use in self.uses(block)}
         if type in ("random_password", "random_bytes") or "secret" in meanings:
             return True
+        label = block.rpartition(".")[2]
         is_guessable = type in ("random_pet", "random_integer", "random_shuffle")
-        is_doubtful = "doubtful" in meanings or _meaning(block.rpartition(".")[2]) == "secret"
-        return is_doubtful and "naming" not in meanings and not is_guessable
+        is_doubtful = not is_guessable and bool("doubtful" in meanings or _SECRET_LABEL.search(label))
+        is_labelled = type != "random_shuffle" and _meaning(label) == "secret"
+        return (is_doubtful or is_labelled) and "naming" not in meanings
 
     def _named(self, user: str, reference: Reference) -> Iterator[tuple[str, tuple[str | None, ...]]]:
         code, steps = self._code, reference.steps[1:] if reference.steps[0] == "resource" else reference.steps
@@ -188,7 +197,8 @@ class Flows:
         block, type = definition.block, self._code.definitions[source].type
         if block.kind == "output" and not definition.module.call and path == ("value",):
             is_secret = flow.is_secret or _says_secret(definition, flow) or "secret" in map(_meaning, flow.keys[-1:])
-            meaning: Meaning = "secret" if is_secret else "harmless"
+            is_doubtful = _SECRET_LABEL.search(block.labels[0])
+            meaning: Meaning = "secret" if is_secret else "doubtful" if is_doubtful else "harmless"
         elif path[0] in LOOPS or (block.kind in ("local", "output", "module") and mention.user not in closed):
             return
         else:
@@ -249,6 +259,6 @@ def _meaning(label: str) -> Meaning:
     words = re.sub(r"[^a-z0-9]+", "_", re.sub(r"(?<=[a-z])(?=[A-Z])", "_", label).lower())
     if _NAMING.search(words):
         return "naming"
-    if _HARMLESS.search(words) and not re.search("external_id|token|passw", words):
+    if _NO_SECRET.search(words) or (_HARMLESS.search(words) and not re.search("external_id|token|passw", words)):
         return "harmless"
     return "secret" if _SECRET.search(words) else "doubtful"

@@ -93,6 +93,10 @@ STORES: Mapping[str, tuple[str, ...]] = {
 }
 """The attributes that Terraform reads back as they were written."""
 
+IMPURE = frozenset({"timestamp", "plantimestamp", "uuid", "bcrypt"})
+
+_REPLACER = re.compile(r"([\w-]+\.[\w-]+)(?:\[([^\]]*)\])?")
+
 
 def is_state_only(type: str) -> bool:
     return type in ONE_SHOTS or type in PATHS or type.startswith(("random_", "time_", "tls_"))
@@ -107,10 +111,17 @@ def deciding(block: Block) -> frozenset[str]:
     return frozenset(() if "all" in ignored else names - ignored)
 
 
+def replacers(block: Block) -> list[tuple[str, str]]:
+    """The resources under `replace_triggered_by`, each with its key as written."""
+    return _REPLACER.findall(block.lifecycle("replace_triggered_by") or "")
+
+
 def arguments_of(block: Block, attributes: Values) -> dict[str, object]:
     """The `deciding` ones that are set, in the same form whichever version of the provider gave them."""
     defaults = ARGUMENTS.get(block.labels[0], {})
     values = {"numeric": attributes.get("number"), **attributes}
+    if isinstance(keepers := values.get("keepers"), dict):  # the provider takes a null one for none
+        values["keepers"] = {name: value for name, value in keepers.items() if value is not None}
     return {
         name: values[name] for name in sorted(deciding(block)) if values.get(name) not in (None, {}, defaults[name])
     }

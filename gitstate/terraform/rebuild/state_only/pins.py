@@ -14,12 +14,14 @@ from gitstate.config.terraform.code import Code
 from gitstate.config.terraform.modules import VALUES_FILE as FILE
 from gitstate.diagnostics import Failure, Location, error
 from gitstate.sdk import Values
+from gitstate.terraform.process.plan_json import block_of
 from gitstate.terraform.rebuild.state_only.addresses import plain
 
-__all__ = ["CHECK", "FILE", "Pins", "digest", "document_of", "pin_lines"]
+__all__ = ["CHECK", "FILE", "RERUNS", "Pins", "as_text", "digest", "document_of", "pin_lines"]
 
 FORMAT_VERSION = 1
 CHECK = "secret_check"
+RERUNS = ("on_commit", "always")  # for triggers that can change with no commit
 
 
 class Pins:
@@ -29,8 +31,20 @@ class Pins:
         written = document_of(code)["environments"]
         globs = [entries for pattern, entries in written.items() if fnmatchcase(environments[0], pattern)]
         exact = [written.get(name, {}) for name in reversed(environments)]
-        self._entries = {plain(name) or name: entry for entries in (*globs, *exact) for name, entry in entries.items()}
-        self.check: str | None = self._entries.get(CHECK)
+        listed = [each for entries in (*globs, *exact) for each in entries.items()]
+        self.check: str | None = dict(listed).get(CHECK)
+        pins = [(name, entry) for name, entry in listed if name != CHECK]
+        self._entries = {plain(name): entry for name, entry in pins if entry.keys() != {"reruns"}}
+        self._reruns = {block_of(name): entry["reruns"] for name, entry in pins if "reruns" in entry}
+        self._own = exact[-1]
+
+    def reruns(self, block: str) -> str | None:
+        return self._reruns.get(block)
+
+    def written(self, name: str) -> Values:
+        """The environment's own entry under just this name."""
+        entry: Values = self._own.get(name, {})
+        return entry
 
     def at(self, addresses: Iterable[str]) -> Values:
         """The entry of the first that has one."""
@@ -50,11 +64,21 @@ def digest(arguments: Values) -> str:
     return hashlib.sha256(json.dumps(arguments, sort_keys=True).encode()).hexdigest()[:16]
 
 
+def as_text(value: object) -> object:
+    """Terraform converts between numbers and text, so a `keepers` entry of 2 is that of "2"."""
+    if isinstance(value, dict):
+        return {name: as_text(item) for name, item in value.items()}
+    if isinstance(value, list):
+        return list(map(as_text, value))
+    return value if isinstance(value, str) else repr(value).lower().removesuffix(".0")
+
+
 def pin_lines(code: Code, environment: str, name: str, entry: object) -> str:
     """For a remedy."""
     line = f"{json.dumps(name, ensure_ascii=False)}: {json.dumps(entry, ensure_ascii=False)}"
     if code.pins:
-        return f'this in {FILE}, under "environments" and {json.dumps(environment)}:\n  {line}'
+        instead = ", in place of its entry" * (name in document_of(code)["environments"].get(environment, ()))
+        return f'this in {FILE}, under "environments" and {json.dumps(environment)}{instead}:\n  {line}'
     start = f'{{"format_version": {FORMAT_VERSION}, "environments": {{{json.dumps(environment)}: {{'
     return f"this as {FILE}, beside the code:\n  {start}\n    {line}\n  }}}}}}"
 
@@ -76,13 +100,26 @@ def _parsed(text: str) -> dict[str, Any]:
         if not isinstance(entries, dict):
             raise ValueError(f"the environment {environment!r} is not a mapping")
         for name, entry in entries.items():
+            if isinstance(entry, dict) and entry.get("reruns", RERUNS[0]) not in RERUNS:
+                raise ValueError(f"the `reruns` of {name!r} in {environment!r} must be {' or '.join(RERUNS)}")
             if not (isinstance(entry, str) if name == CHECK else _is_entry(entry)):
                 raise ValueError(f"{name!r} in {environment!r} is not a pin, such as `arguments` with a `value`")
+            if name != CHECK and not _is_address(name):
+                raise ValueError(f"{name!r} in {environment!r} is not the address of a resource")
     return document
+
+
+def _is_address(name: str) -> bool:
+    try:
+        return bool(plain(name)) and block_of(plain(name)) == block_of(name)
+    except (SyntaxError, ValueError):  # of a key
+        return False
 
 
 def _is_entry(entry: object) -> bool:
     match entry:
+        case {"reruns": _, **more}:
+            return not more or (more.keys() == {"ran"} and _is_entry(more))
         case {"arguments": dict(), "value": str() | int() | list(), **more}:
             return not more
         case {"derived_from": [str(), str()], **more} | {"ran": str(), **more}:

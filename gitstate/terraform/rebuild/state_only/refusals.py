@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 
 from gitstate.config.terraform.code import Code
@@ -14,6 +15,7 @@ from gitstate.terraform.rebuild.state_only.derivation import SECRET
 from gitstate.terraform.rebuild.state_only.flows import flows_in
 from gitstate.terraform.rebuild.state_only.kinds import (
     GIVEN_ONCE,
+    IMPURE,
     MADE,
     ONE_SHOTS,
     RANDOM,
@@ -25,7 +27,7 @@ from gitstate.terraform.rebuild.state_only.pins import FILE, document_of
 
 STORE_IT = "Have the code store it in an `aws_ssm_parameter` or an `aws_secretsmanager_secret_version`"
 
-_IMPURE = frozenset({"timestamp", "plantimestamp", "uuid", "bcrypt"})
+_IGNORED_WHOLE = re.compile(r"\b(all|input|triggers)\b(?!\s*[\[.])")
 
 
 def refusals(code: Code) -> dict[str, Diagnostic]:
@@ -39,6 +41,10 @@ def refusals(code: Code) -> dict[str, Diagnostic]:
         elif each.type in TIMES and times.start_of(each.type) not in each.block.written and not _is_pinned(code, name):
             remedy = f"`gitstate tf adopt` pins it in {FILE}. For a new one, `gitstate tf plan` gives the line."
             found[name] = warning("value_unpinned", f"{name}: its time must be pinned.", remedy, each.location, name)
+        elif (source := made_source(code, name)) and not _is_pinned(code, name):
+            message = f"{name}: its value follows from what {source} gets in an apply, so it must be pinned."
+            remedy = f"`gitstate tf adopt` pins it in {FILE}. Or keep it by arguments that {source} writes out."
+            found[name] = warning("value_unpinned", message, remedy, each.location, name)
         elif flows_in(code).nature(name) == "derived":
             message = f"{name}: it is a credential that the code doesn't store, so a run derives it from {SECRET}."
             remedy = f"{STORE_IT}, if it exists already."
@@ -46,12 +52,23 @@ def refusals(code: Code) -> dict[str, Diagnostic]:
     return found
 
 
-def refusal_of(code: Code, block: str, pins_hold: bool = True) -> tuple[str, str] | None:
-    """A message and a remedy. A pin lifts some, for as long as it has the instance's arguments."""
-    return next(_refusals(code, block, pins_hold), None)
+def refusal_of(code: Code, block: str) -> tuple[str, str] | None:
+    """A message and a remedy."""
+    return next(_refusals(code, block), None)
 
 
-def _refusals(code: Code, block: str, pins_hold: bool) -> Iterator[tuple[str, str]]:
+def made_source(code: Code, block: str) -> str | None:
+    """A resource from which a derived value takes an id, or the like. An old commit would get today's, or none."""
+    flows, names = flows_in(code), deciding(code.definitions[block].block)
+    if not names or flows.nature(block) not in ("name", "derived"):
+        return None
+    steps = {step for each in code.expressions(block, names) for ref in each.all(Reference) for step in ref.steps[2:]}
+    made = (name for name in filter(code.is_resource, code.sources(block, names)))
+    made = (name for name in made if flows.nature(name) not in ("name", "derived"))
+    return min((name for name in made if steps.isdisjoint(code.definitions[name].block.written)), default=None)
+
+
+def _refusals(code: Code, block: str) -> Iterator[tuple[str, str]]:
     definition, flows = code.definitions[block], flows_in(code)
     type, nature = definition.type, flows.nature(block)
     if nature == "lost" and type not in MADE:
@@ -68,24 +85,28 @@ def _refusals(code: Code, block: str, pins_hold: bool) -> Iterator[tuple[str, st
         secret = min((use.block for use in flows.uses(block) if use.meaning == "secret"), default=None)
         message = f"it is a credential{f' for {secret}' if secret else ''}, and {named[0]} would show it."
         yield message, "Give the name a `random_id` of its own."
+    ignored = _IGNORED_WHOLE.findall(definition.block.lifecycle("ignore_changes") or "") if type in ONE_SHOTS else []
+    for name in sorted(definition.block.written & ({"input", "triggers"} if "all" in ignored else {*ignored})):
+        if readers := flows.readers(block, {"input", "output"} if name == "input" else {name}):
+            message = f"only a state has the first `{name}`, which `ignore_changes` keeps and {min(readers)} reads."
+            yield message, "Write that value out, and take it out of `ignore_changes`."
     if nature == "one_shot" or not is_state_only(type):
         return
     if definition.block.nested("provisioner"):
         yield "Terraform never creates it here, so its provisioner would not run.", "Move that to a `terraform_data`."
     if nature != "stored":
-        yield from _unsteady(code, block, nature == "name", pins_hold and nature == "name")
+        yield from _unsteady(code, block, nature == "name")
 
 
-def _unsteady(code: Code, block: str, is_name: bool, pins_hold: bool) -> Iterator[tuple[str, str]]:
+def _unsteady(code: Code, block: str, is_name: bool) -> Iterator[tuple[str, str]]:
     """A derived value is only as steady, and as secret, as its arguments."""
     definition = code.definitions[block]
     if definition.block.lifecycle("replace_triggered_by"):
         yield "no commit could say whether `replace_triggered_by` has fired.", "Put those values in its `keepers`."
     if not (names := deciding(definition.block)):
         return
-    if impure := _IMPURE & code.functions(block, names):
+    if impure := IMPURE & code.functions(block, names):
         yield f"`{min(impure)}()` would give it a new value at every run.", "Write a fixed value."
-    steps = {step for each in code.expressions(block, names) for ref in each.all(Reference) for step in ref.steps[2:]}
     for name in sorted(code.sources(block, names)):
         source = code.definitions[name].block
         nature = flows_in(code).nature(name) if code.is_resource(name) and is_state_only(source.labels[0]) else None
@@ -93,11 +114,9 @@ def _unsteady(code: Code, block: str, is_name: bool, pins_hold: bool) -> Iterato
             yield f"it would be derived from the secret in {name}, and is public.", "Keep it by a version number."
         if not is_name and (source.kind == "data" or nature == "stored"):
             yield f"no commit would show that {name} has given it a new value.", "Keep it by a version number."
-        is_made = code.is_resource(name) and nature not in ("name", "derived") and steps.isdisjoint(source.written)
-        if is_made and not (pins_hold and _is_pinned(code, block)):
-            message = f"its value would follow from what {name} gets only in an apply, which is too late to derive it."
-            remedy = f"Keep it by arguments that {name} writes out. If {FILE} pins it, give the pin the same ones."
-            yield message, remedy
+    if not is_name and (made := made_source(code, block)):
+        message = f"its value would follow from what {made} gets only in an apply, which is too late to derive it."
+        yield message, f"Keep it by arguments that {made} writes out."
 
 
 def _is_pinned(code: Code, block: str) -> bool:

@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+import re
 from datetime import UTC, datetime, timedelta
 from typing import Any
 
 from gitstate.sdk import Values
 from gitstate.terraform.rebuild.state_only.kinds import UNITS
+
+_RFC_3339 = re.compile(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(?:\.\d+)?(?:Z|[+-]\d\d:\d\d)")
 
 
 def start_of(type: str) -> str:
@@ -24,8 +27,9 @@ def has_passed(moment: str) -> bool:
 
 def outputs_at(type: str, attributes: Values, moment: Any) -> dict[str, Any]:
     """Raises `ValueError` unless the moment is RFC 3339."""
-    if not isinstance(moment, str) or (start := datetime.fromisoformat(moment)).tzinfo is None:
+    if not isinstance(moment, str) or not _RFC_3339.fullmatch(moment):
         raise ValueError
+    start = datetime.fromisoformat(moment)
     prefix = "offset" if type == "time_offset" else "rotation"
     years, months, days, hours, minutes, seconds = (attributes.get(f"{prefix}_{unit}", 0) for unit in UNITS)
     year, month = divmod((start.year + years) * 12 + start.month - 1 + months, 12)

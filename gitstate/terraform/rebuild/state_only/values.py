@@ -41,11 +41,12 @@ from gitstate.terraform.rebuild.state_only.kinds import (
     STORES,
     TIMES,
     arguments_of,
+    deciding,
     is_state_only,
 )
-from gitstate.terraform.rebuild.state_only.pins import CHECK, FILE, Pins, pin_lines
+from gitstate.terraform.rebuild.state_only.pins import CHECK, FILE, Pins, as_text, pin_lines
 from gitstate.terraform.rebuild.state_only.read_back import Wanted, found_in, marker
-from gitstate.terraform.rebuild.state_only.refusals import STORE_IT, refusal_of
+from gitstate.terraform.rebuild.state_only.refusals import STORE_IT, made_source, refusal_of
 from gitstate.values.inputs import Inputs, texts
 
 ReadStores = Callable[["StateOnly", Collection[str]], Iterable[tuple[Instance, Values | None]]]
@@ -173,13 +174,26 @@ class StateOnly:
         if held.nature == "one_shot":
             held.pin = pin
             self._one_shot(held, written)
-        elif held.nature != "stored" and is_known(written):
-            is_for_these = "value" in pin and arguments_of(block, pin["arguments"]) == held.arguments
-            held.pin = pin if "derived_from" in pin or (is_for_these and held.nature == "name") else {}
-            if not held.pin and (refusal := refusal_of(self.code, instance.block, pins_hold=False)):
-                raise _Refusal(*refusal)
-            (self._time if instance.type in TIMES else self._random)(held)
+        elif held.nature != "stored":
+            self._derive(held, written, pin)
         return held
+
+    def _derive(self, held: Held, written: Values, pin: Values) -> None:
+        """Where the arguments can change with no commit, only a pin says what they were, so a run insists on it."""
+        code, instance = self.code, held.instance
+        block = code.definitions[instance.block].block
+        pinned = arguments_of(block, pin["arguments"]) if "value" in pin and held.nature == "name" else None
+        read = code.sources(instance.block, names) if pinned and (names := deciding(block)) else set()
+        cause = made_source(code, instance.block) or min(read & code.named("data").keys(), default=None)
+        if cause and self._is_past and pinned is not None:
+            held.arguments, held.attributes = pinned, {**held.attributes, **pinned}
+        elif not is_known(written):
+            return
+        held.pin = pin if "derived_from" in pin or as_text(pinned) == as_text(held.arguments) else {}
+        (self._time if instance.type in TIMES else self._random)(held)
+        if cause and "value" not in held.pin:
+            message = f"its value follows from {cause}, and no pin says what that gives today."
+            raise _Refusal(message, self.pinning(held, held.value), "value_unpinned")
 
     def _one_shot(self, held: Held, written: Values) -> None:
         instance = held.instance
@@ -236,6 +250,18 @@ class StateOnly:
     def hide(self, held: Held) -> None:
         if held.nature != "name" and held.outputs:
             self._inputs.hide([held.outputs.get(name) for name in MADE.get(held.instance.type, ())])
+
+    def with_credentials(self) -> set[tuple[str, str]]:
+        """The blocks and attributes that may have one in any form, as after a `data` block has encoded it."""
+        code, flows = self.code, flows_in(self.code)
+        blocks = {each.instance.block for each in self.held.values() if each.nature in ("stored", "derived")}
+        found = {(use.block, use.argument) for block in blocks for use in flows.uses(block)}
+        if carriers := {block for block, _ in found} & code.named("data").keys():
+            near = {n: each.block for n, each in code.definitions.items() if not carriers.isdisjoint(code.reached(n))}
+            places = ((name, argument) for name, block in near.items() for argument in block.written)
+            found |= {(n, argument) for n, argument in places if carriers & code.sources(n, frozenset({argument}))}
+        found |= {(block, name) for block in blocks for name in MADE[code.definitions[block].type]}
+        return found | {(block, "id") for block in blocks if code.definitions[block].type in RANDOM}
 
     def _key(self) -> bytes:
         secret = os.environ.get(SECRET, "").strip()
@@ -311,8 +337,10 @@ class StateOnly:
 
 
 def _length(held: Held, attribute: str) -> int | None:
+    """None too if `ignore_changes` may have kept it at another."""
     type = held.instance.type
     with suppress(KeyError, ValueError):
-        if type in RANDOM and type != "random_pet" and attribute != "dec":
+        is_ignored = bool(held.attributes.keys() & {"length", "byte_length"} - held.arguments.keys())
+        if type in RANDOM and type != "random_pet" and attribute != "dec" and not is_ignored:
             return len(outputs_of(type, held.attributes, draw(type, held.attributes, Draws("")))[attribute])
     return None
