@@ -138,8 +138,11 @@ class Run:
         if result.failed:
             result = result.noting(*self._not_to_repeat(result.outcome))
             return self._roll_back(result, base) if base and not self._runtime.stop_reason else result
-        if plan.partial or not self._runtime.may_write():
+        if not self._runtime.may_write():
             return result
+        if plan.partial:
+            made = None if self._request.exclude or not self._project.tree.terraform else plan.head
+            return result.noting(*self._records.note_made(made)) if made else result
         return result.noting(*self._records.complete(plan.head, self._scopes, plan.unproven, self._replacing))
 
     def _not_to_repeat(self, outcome: Outcome) -> Iterator[Diagnostic]:
@@ -154,7 +157,7 @@ class Run:
         record = self._records.record
         # Drift is what differs from the applied commit alone.
         self._project.record = (
-            replace(record, attempted=(), inherited=()) if self._request.purpose == "drift" else record
+            replace(record, attempted=(), inherited=(), made=None) if self._request.purpose == "drift" else record
         )
         if record.applied is None and not self._request.bounded:
             self._request = replace(self._request, lookback=ALL_HISTORY)

@@ -32,6 +32,7 @@ class StoredRecord:
     seen: frozenset[str] = frozenset()  # what other remotes' records named when a run last finished
     replacing: str | None = None  # if the last run had --replace, the time at which that was asked for
     adoption: Adoption | None = None
+    made: str | None = None  # an attempted commit whose run ended well, and left nothing but deletes
 
     @classmethod
     def read(cls, refs: Refs, owner: str) -> StoredRecord:
@@ -76,6 +77,8 @@ class StoredRecord:
             content["seen"] = tuple(sorted(self.seen))
         if self.replacing:
             content["replacing"] = self.replacing
+        if self.made in self.attempted:
+            content["made"] = self.made
         if self.adoption:
             content["adopted"], content["adopted_with"] = self.adoption
         text = json.dumps({"format_version": FORMAT_VERSION, **content, "scopes": self.scopes}, sort_keys=True)
@@ -134,6 +137,7 @@ def _parsed(blank: StoredRecord, text: str) -> StoredRecord:
             stored = replace(blank, bookmark=data["bookmark"], applied=applied, attempted=attempted, scopes=scopes)
             if adopted:
                 stored = replace(stored, adoption=Adoption(adopted, tuple(map(str, data["adopted_with"]))))
+            stored = replace(stored, made=data.get("made"))
             unproven, seen = (frozenset(data.get(name, ())) for name in ("unproven", "seen"))
             return replace(stored, unproven=unproven, previous=previous, seen=seen, replacing=data.get("replacing"))
     except (ValueError, TypeError, KeyError, AttributeError, RecursionError):

@@ -63,6 +63,7 @@ class Records:
             own.at or own.bookmark,
             own.replacing,
             self._adoption,
+            own.made if own.made in self._present(own.attempted) else None,
         )
 
     @property
@@ -92,12 +93,21 @@ class Records:
         if (own := self._own) is None:
             return
         own = replace(own, unproven=flagged(own.unproven, commit, unproven), replacing=replacing)
+        own = replace(own, made=None) if commit in (None, own.made) else own
         attempted = list(dict.fromkeys(filter(None, [commit or own.applied, *own.attempted])))
         if len(attempted) > _MOST_ATTEMPTED:
             tips = {*own.refs.repository.independent(self._present(attempted)), *self.missing}
             attempted[_MOST_ATTEMPTED:] = [each for each in attempted[_MOST_ATTEMPTED:] if each in tips]
         self._own = replace(own, attempted=tuple(attempted), scopes={**own.scopes, **scopes}).written()
         self._keep(self._own)
+
+    def note_made(self, commit: str) -> list[Diagnostic]:
+        """So that the next run doesn't repeat what must happen only once."""
+        try:
+            self._own = self._own and replace(self._own, made=commit).written()
+        except Failure as failure:
+            return [warning("record_not_written", f"This run is not on record as having ended: {failure}")]
+        return []
 
     def adopt(self, adoption: Adoption, scopes: Scopes) -> None:
         """Its commit counts as applied. What our own earlier runs left is still to be seen to."""

@@ -36,6 +36,7 @@ class Record:
     stamp: str | None = None  # differs once a run has begun to write
     replacing: str | None = None  # if the last run had --replace, the time at which that was asked for
     adoption: Adoption | None = None
+    made: str | None = None  # an attempted commit whose run ended well, and left nothing but deletes
 
     @property
     def commits(self) -> tuple[str, ...]:

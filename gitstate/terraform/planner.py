@@ -81,6 +81,7 @@ def planner_for(
 
 class Planner:
     placement: Placement  # of the last plan
+    unknown_outputs: set[str]
 
     def __init__(
         self,
@@ -179,7 +180,8 @@ class Planner:
                 return self._noting(plan, [*found, *planned.diagnostics])
             if carried.must_plan_again(planned):
                 continue
-            found += carried.show(planned)
+            found += self._excluded.others(carried.show(planned))
+            self.unknown_outputs = planned.unknown_outputs
             shifted = Shifts({}, []) if request.destroy else shifts(planned, placement, head)
             if shifted.refusals:
                 return self._noting(plan, [*found, *shifted.refusals])
@@ -267,7 +269,7 @@ class Planner:
         ]
         self.items = items = list(items_of(planned, placement, head, context, self._reason))
         self.releases = {release_of(each, self._old_reason(each.old)): each.old.match for each in placement.released}
-        found += surprises(items, planned, placement, head, context)
+        found += self._excluded.others(surprises(items, planned, placement, head, context))
         found += () if request.destroy else stale_states(head.checkout, planned)
         found += strays(items, head, self._past, context)
         found += [*still_declared(items), *never_found(head, self._past, self._project.record, context.rules)]

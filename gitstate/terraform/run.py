@@ -94,11 +94,11 @@ class TerraformRun(Run):
         statuses: dict[Change, Status] = dict.fromkeys(plan.changes, "skipped")
         problems: list[Diagnostic | Finding] = []
         checkout = self._planner.head.checkout
-        outputs_from = checkout.refreshed_state
+        outputs_from, unknown = checkout.refreshed_state, self._planner.unknown_outputs
         try:
             problems += changed_since_plan(self._planner, self._runtime, statuses).values()
             if not problems and any(change.action != "release" for change in plan.changes):
-                outputs_from = checkout.applied_state
+                outputs_from, unknown = checkout.applied_state, set()
                 marks = Marks(self._planner, self._runtime)
                 try:
                     problems += marks.before_apply() or self._apply(plan, statuses, marks)
@@ -114,7 +114,8 @@ class TerraformRun(Run):
                 problems += hand_over(self._planner.items, self._planner.head, outputs_from(), root)
             if self._publisher and not errors_in(problems):
                 self._runtime.before_write()
-                problems += self._publisher.publish({} if plan.destroy else json.loads(outputs_from())["outputs"])
+                outputs = {} if plan.destroy else json.loads(outputs_from())["outputs"]
+                problems += self._publisher.publish(outputs, unknown)
         except ProviderError as problem:
             problems.append(error("provider", str(problem), problem.remedy))
         except Stopped as stop:

@@ -76,7 +76,7 @@ def rehearse(
         message, remedy = f"it and the `{part.name}` of {part.whole} would undo each other.", "Keep one of the two."
         yield head.diagnostic(head.instances[part.subject.address], InstanceError("clash", message, remedy))
     yield from _ignored_marks(head, prediction)
-    yield from unsettled_values(head)
+    yield from unsettled_values(head, rules)
     planned = ShownPlan({}, (), rules.tables)
     planned.data = prediction.data(REMOTE_STATE)
     yield from stale_states(checkout, planned, has_history=bool(folder.repository))

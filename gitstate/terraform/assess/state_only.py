@@ -10,17 +10,17 @@ from gitstate.diagnostics import Diagnostic
 from gitstate.sdk import is_known
 from gitstate.terraform.assess.prediction import OPEN
 from gitstate.terraform.process.local_files import PATHS
-from gitstate.terraform.rebuild.carried import Carried
+from gitstate.terraform.rebuild.carried.unseen import unseen
 from gitstate.terraform.rebuild.evaluation import Evaluation
+from gitstate.terraform.rebuild.keys import KeyRules
 from gitstate.terraform.rebuild.state_only.derivation import SECRET
 from gitstate.terraform.rebuild.state_only.flows import flows_in
 from gitstate.terraform.rebuild.state_only.kinds import GIVEN_ONCE, TIMES, is_state_only
 from gitstate.terraform.rebuild.state_only.pins import FILE
 from gitstate.terraform.rebuild.state_only.refusals import refusals
-from gitstate.terraform.rebuild.state_only.values import Held
 
 
-def unsettled_values(head: Evaluation) -> Iterator[Diagnostic]:
+def unsettled_values(head: Evaluation, rules: KeyRules) -> Iterator[Diagnostic]:
     code, own = head.code, head.state_only
     wanting, instantiated = refusals(code), {each.block for each in head.instances.values()}
     own.is_rehearsal = False  # for the types that need no more of a plan than their arguments
@@ -28,7 +28,7 @@ def unsettled_values(head: Evaluation) -> Iterator[Diagnostic]:
         if not (is_state_only(instance.type) or instance.type in GIVEN_ONCE):
             continue
         nature, written = flows_in(code).nature(instance.block), code.definitions[instance.block].block.written
-        yield from _Uncarried(head)._unseen(Held(instance, nature, [], {}, {}))
+        yield from unseen(head, rules, instance)
         arguments = {name: value for name, value in (instance.after or {}).items() if name in written}
         if nature in ("name", "derived") and not is_known(arguments):
             message = "its arguments are known only in the apply, which is too late to derive its value."
@@ -49,10 +49,3 @@ def _is_stored_nowhere(block: str, code: Code, instantiated: set[str]) -> bool:
     uses = flows_in(code).uses(block)
     stores = {use.block for use in uses if use.is_store}
     return stores.isdisjoint(instantiated) and not all(use.is_store for use in uses)
-
-
-class _Uncarried(Carried):
-    """With no past to carry values from."""
-
-    def __init__(self, head: Evaluation) -> None:
-        self._head, self._own, self._code = head, head.state_only, head.code

@@ -15,11 +15,12 @@ from gitstate.diagnostics import Diagnostic, error, some, warning
 from gitstate.live.client import Client
 from gitstate.sdk import ProviderError
 from gitstate.terraform.changes import PlannedInstance
-from gitstate.terraform.guards.unstable_keys import changing_data, uses_clone_name
+from gitstate.terraform.guards.unstable_keys import uses_clone_name
 from gitstate.terraform.process.plan_json import Instance
 from gitstate.terraform.rebuild.evaluation import Evaluation, RunContext
 from gitstate.terraform.rebuild.keys import deciding_sources
 from gitstate.terraform.rebuild.past import PastObjects, about, is_within, members
+from gitstate.terraform.rebuild.state_only.sources import changing_data
 
 _SAME_CLONE = "Run this in a clone whose folder has the name that they were made under, or write that name out."
 
@@ -36,7 +37,9 @@ def strays(
     by_client = defaultdict[Client | None, list[Instance]](list)
     for address, instance in head.instances.items():
         if (block := instance.block) not in causes:
-            data = changing_data(code, rules, deciding_sources(code, rules, block, f"provider.{instance.provider}"))
+            data = changing_data(
+                code, rules.tables, deciding_sources(code, rules, block, f"provider.{instance.provider}")
+            )
             causes[block] = [CLONE_NAME, *data] if uses_clone_name(code, rules, block) else data
         if causes[block] and not any(entries_for(address, about(address, head.tree.removed))):
             search = head.searches.get(address)

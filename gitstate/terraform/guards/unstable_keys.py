@@ -17,11 +17,6 @@ from gitstate.terraform.rebuild.outside_ids import ids_from_outside
 from gitstate.terraform.rebuild.search import Search
 from gitstate.values.inputs import texts
 
-# Data sources that only work on their arguments and on files, as functions do.
-_LIKE_FUNCTIONS = frozenset(
-    {"template_file", "template_cloudinit_config", "cloudinit_config", "null_data_source", "archive_file", "local_file"}
-)
-
 
 def keys_from_outside(head: Evaluation, rules: KeyRules) -> Iterator[Diagnostic]:
     """Each cause once, with an instance that it affects."""
@@ -59,12 +54,6 @@ def keys_from_outside(head: Evaluation, rules: KeyRules) -> Iterator[Diagnostic]
     for cause, (instance, remedy) in refused.items():
         message = f"{cause} says which objects it means, so a run with another value would orphan them."
         yield head.diagnostic(instance, InstanceError("key_from_outside", message, remedy))
-
-
-def changing_data(code: Code, rules: KeyRules, sources: set[str]) -> list[str]:
-    """The data sources among them that could give another answer tomorrow to the same question."""
-    steady = _LIKE_FUNCTIONS.union(*(table.steady for table in rules.tables.values()))
-    return sorted(name for name, each in code.named("data").items() if name in sources and each.type not in steady)
 
 
 def with_borrowed(code: Code, block: str, attributes: frozenset[str]) -> set[tuple[str, frozenset[str]]]:

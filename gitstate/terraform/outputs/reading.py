@@ -13,11 +13,12 @@ from gitstate.diagnostics import Failure
 from gitstate.live.found import ObjectId
 from gitstate.sdk import UNKNOWN, ProviderError, Values, is_known
 from gitstate.terraform.guards.stale_states import stale_states
-from gitstate.terraform.guards.unstable_keys import changing_data, outside_values, with_borrowed
+from gitstate.terraform.guards.unstable_keys import outside_values, with_borrowed
 from gitstate.terraform.process.plan_json import Instance, ShownPlan, block_of
 from gitstate.terraform.process.probes import OUTPUTS
 from gitstate.terraform.rebuild.evaluation import Evaluation, RunContext
 from gitstate.terraform.rebuild.state_only.kinds import is_state_only
+from gitstate.terraform.rebuild.state_only.sources import changing_data
 from gitstate.values.inputs import texts
 
 _VALUE = frozenset({"value"})
@@ -144,7 +145,7 @@ def _with_causes_of_change(
     reached = _reached(code, output)
     variables = checkout.from_environment.union(f"var.{name}" for name in checkout.given.unsteady)
     is_passing = bool(outside_values(code, output, _VALUE))
-    changing = changing_data(code, context.rules, reached)
+    changing = changing_data(code, context.rules.tables, reached)
     answers = (each["values"] for each in planned.data if block_of(each["address"]) in changing)
     names = ([*_identifiers(each, context.rules.identifiers), *texts(each.get("name"))] for each in answers)
     return replace(

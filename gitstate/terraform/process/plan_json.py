@@ -90,6 +90,8 @@ class ShownPlan:
         self.providers: Values = probes.read(inputs) if probes else {}
         self.outputs = _input(asked := changes.pop(OUTPUTS, {}))  # those that were asked for, by name
         self.output_marks = dig(asked, "change.after_sensitive.input")  # `True` at each path that is sensitive
+        outputs = document.get("output_changes", {}).items()
+        self.unknown_outputs = {name for name, change in outputs if True in leaves(change.get("after_unknown"))}
         self.instances = {a: _instance(each, configured.get(block_of(a), {}), probes) for a, each in changes.items()}
         state = document.get("prior_state", {}).get("values", {}).get("root_module", {})
         self.data = [each for each in resources_in(state) if each["mode"] == "data"]

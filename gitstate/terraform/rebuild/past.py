@@ -170,7 +170,7 @@ class PastObjects:
             evaluation = Evaluation(
                 context, checkout, lambda instance, search: self._heir(evaluation, instance, search)
             )
-            evaluation.state_only.look_back(is_applied)
+            evaluation.state_only.look_back(is_applied or tree.commit == self._record.made)
             try:
                 checkout.prepare(any_version=True)
                 evaluation.run({target_for(name) for name in doubtful}, self._is_forgotten)

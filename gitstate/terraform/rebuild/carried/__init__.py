@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 from gitstate.diagnostics import Diagnostic
@@ -18,7 +18,6 @@ from gitstate.terraform.rebuild.carried.one_shots import OneShots
 from gitstate.terraform.rebuild.carried.stored import StoredValues
 from gitstate.terraform.rebuild.carried.unseen import unseen
 from gitstate.terraform.rebuild.evaluation import Evaluation, RunContext
-from gitstate.terraform.rebuild.keys import KeyRules
 from gitstate.terraform.rebuild.past import PastObjects, is_within
 from gitstate.terraform.rebuild.state_only.kinds import (
     RANDOM,
@@ -135,6 +134,3 @@ class Carried:
             ):
                 return True
         return False
-
-    def _unseen(self, held: Held) -> Iterator[Diagnostic]:
-        return unseen(self._head, KeyRules({}), held.instance)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
 
 from gitstate.config import Tree
 from gitstate.config.terraform.code import Code
@@ -19,6 +20,9 @@ Version = tuple[Held, Evaluation]
 
 class LastRun:
     def __init__(self, context: RunContext, head: Evaluation, past: PastObjects, record: Record) -> None:
+        if record.made:  # for what lives only in a state, that run was complete
+            since = record.attempted[: record.attempted.index(record.made)]
+            record = replace(record, applied=record.made, attempted=since)
         self.owners, self.head, self.past, self.record = context.owners, head, past, record
         self.tree = self._applied_tree()
         self.versions = self._applied_versions()
@@ -44,6 +48,8 @@ class LastRun:
     def _applied_tree(self) -> Tree | None:
         """With no record, the base counts as applied only if something shows that there has been a run."""
         record, past = self.record, self.past
+        if record.made:
+            return next((tree for tree in (self.head.tree, *past.trees) if tree.commit == record.made), past.applied)
         if record.applied or record.inherited:
             return past.applied
         if record.attempted or past.is_first_run:
