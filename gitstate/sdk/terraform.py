@@ -25,11 +25,14 @@ class MadeUpName:
     """The attributes that tell it from its parent's others."""
 
     listed: Callable[[Any, Values, str], Mapping[str, object]]
-    """From an instance of the native type, a key with any name, and the prefix if there is one: the meaning of each
+    """From an instance of the native type, a key with any name, and the prefix: the meaning of each
     of the parent's objects, by name. Only those count whose names Terraform could have made up."""
 
     meaning: Callable[[Any, Values], object]
     """The same for the values of `told_by`. It gets the native type."""
+
+    prefix: str = "terraform-"
+    """Where the code gives none."""
 
 
 @dataclass(frozen=True)

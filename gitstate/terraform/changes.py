@@ -14,6 +14,7 @@ from gitstate.terraform.process.addresses import digest_of
 from gitstate.terraform.process.plan_json import Instance, ShownPlan
 from gitstate.terraform.process.state_file import Seed
 from gitstate.terraform.rebuild.evaluation import Evaluation, Match, RunContext
+from gitstate.terraform.rebuild.keys import shown_naming
 from gitstate.terraform.rebuild.placement import Placed, Placement, Released
 from gitstate.terraform.rebuild.state_only.kinds import is_state_only
 
@@ -111,7 +112,7 @@ def _change(item: PlannedInstance, head: Evaluation, context: RunContext, reason
         return None
     action = "adopt" if action == "update" and ground else action
     existing = placed.match.existing if placed and action != "create" else None
-    address, type, key, origin = head.subject(instance, rule.naming(instance.after))
+    address, type, key, origin = head.subject(instance, shown_naming(instance, rule))
     return Change(
         action,
         reason,

@@ -13,9 +13,9 @@ def instances(addresses):
         yield Instance(address, "", "t", "", None, "", "", 0, after={"value": value})
 
 
-def pairs(old, new, *moves):
+def pairs(old, new, *moves, explained=()):
     blocks = [Move(tuple(within), steps_of(origin), steps_of(target)) for origin, target, *within in moves]
-    return new_addresses({each.address: each for each in instances(old)}, instances(new), blocks)
+    return new_addresses({each.address: each for each in instances(old)}, instances(new), blocks, explained)
 
 
 def test_the_digests_that_objects_carry_never_change():
@@ -53,6 +53,12 @@ def test_a_plain_rename_is_recognised(old, new, sure):
 )
 def test_what_could_be_read_in_two_ways_is_unclear(old, new):
     assert pairs(old, new) == ({}, [(old.split(), new.split())])
+
+
+@pytest.mark.parametrize("block", ["t.a", "t.b"])
+def test_what_the_code_imports_or_destroys_is_renamed_only_by_a_moved_block(block):
+    assert pairs("t.a[0]", "t.b[0]", explained={block}) == ({}, [])
+    assert pairs("t.a[0]", "t.b[0]", ("t.a", "t.b"), explained={block}).sure == {"t.a[0]": "t.b[0]"}
 
 
 @pytest.mark.parametrize(

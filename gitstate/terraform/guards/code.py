@@ -74,7 +74,9 @@ def _lfs_pointers(project: Project, files: Files) -> Iterator[Diagnostic]:
 def duplicates(head: Evaluation) -> Iterator[Diagnostic]:
     first: dict[str, str] = {}
     for address, search in head.searches.items():
-        if (other := first.setdefault(search.slot, address)) != address:
+        match = head.matches.get(address)  # one instance may name the object that another's address finds
+        meant = match.identity if match and search.address else search.slot
+        if (other := first.setdefault(meant, address)) != address:
             message = f"it means the same object as {other}: {key_text(search.naming)}."
             yield head.diagnostic(
                 head.instances[address], InstanceError("duplicate_key", message, "Give each its own key.")

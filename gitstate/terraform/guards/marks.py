@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from gitstate.changes.deletion_policy import entries_for
 from gitstate.changes.removed_lines import removed_lines
-from gitstate.diagnostics import Diagnostic, error, some
+from gitstate.diagnostics import Diagnostic, error, some, warning
 from gitstate.sdk import UNKNOWN, Marking
 from gitstate.terraform.changes import PlannedInstance
 from gitstate.terraform.process.mark_overrides import Added
@@ -95,3 +95,9 @@ def unrecognised(head: Evaluation, placement: Placement, past: PastObjects) -> I
                 )
                 remedy = f"If it is, set `{lookalikes.attribute}` to that name. If not, set it to a new one."
                 yield head.diagnostic(instance, InstanceError("ambiguous_key", message, remedy))
+    for old in (each for each in past.evaluations if past.applied and each.tree.commit == past.applied.commit):
+        for address in sorted(old.lookalikes.keys() - old.matches.keys() - head.instances.keys()):
+            if names := old.lookalikes[address].free(taken):
+                message = f"{address} has left the code. Its object may be {some(names)}, which differs from it."
+                where = old.code.location(old.instances[address].block)
+                yield warning("left_alone", message, "If it is, delete it by hand.", where, address)

@@ -18,6 +18,7 @@ from gitstate.config.terraform.providers import BlockName, type_in, type_of
 from gitstate.diagnostics import Diagnostic, Failure, Finding, Refused, error
 from gitstate.live.client import Client
 from gitstate.live.found import Found
+from gitstate.safety.findings.ownership import AmbiguousKey
 from gitstate.safety.ownership import meant_among, the_match
 from gitstate.sdk import UNKNOWN, Live, ProviderError, Query, State, Values, is_known
 from gitstate.terraform.process.addresses import digest_of, is_counted
@@ -262,9 +263,9 @@ class Evaluation:
         owners, is_old = self._context.owners, self._heir is not None
         ours = [each for each in objects if each.live.owner in owners and each.live.state is not State.GOING]
         are_addressed = all(each.live.address for each in ours)
-        is_shifted = are_addressed and is_counted(instance.address) and self._context.may_be_unfinished
+        is_shifted = are_addressed and is_counted(instance.address)
         is_replaced = (are_addressed or search.by != "shared") and instance.block in self.created_first
-        if ours and objects[1:] and (is_shifted or is_replaced):
+        if ours and objects[1:] and self._context.may_be_unfinished and (is_shifted or is_replaced):
             return sorted(ours, key=lambda each: each.live.id, reverse=True)  # generated names end in their time
         meant = meant_among(objects, owners) if is_old else objects
         found = the_match(self.subject(instance, search.naming), meant, owners)
@@ -530,7 +531,11 @@ class Evaluation:
         if rivals := {address: self._rivals.pop(address) for address in ready.keys() & self._rivals.keys()}:
             seeds = {address: [Seed(each.instance, each.attributes) for each in rivals[address]] for address in rivals}
             found = [seed for address, seed in (self._seeds | ready).items() if address not in rivals]
-            for address, best in closest(self.checkout, found, seeds).items():
+            for address, (best, is_arbitrary) in closest(self.checkout, found, seeds).items():
+                # Such as a copy that was made with its tags. Their ids don't say which is the older.
+                if is_arbitrary and self._heir is None and (first := rivals[address][0]).search.rule.is_tag_keyed:
+                    ids = tuple(each.live.id for each in rivals[address])
+                    self.refusals[address] = AmbiguousKey(first.subject, names=ids)
                 self.matches[address], ready[address] = rivals[address].pop(best), seeds[address][best]
                 self.spare += rivals[address]
         return ready

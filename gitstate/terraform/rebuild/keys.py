@@ -112,7 +112,10 @@ class KeyRules:
     def deciding(self, type: str) -> frozenset[str]:
         """The attributes that say which object is meant, and where."""
         rule = self.named(type)
-        return frozenset(rule.names if rule else ()).union(*(table.overrides for table in self.tables.values()))
+        made_up = [f"{rule.row.made_up.attribute}_prefix"] if rule and rule.row and rule.row.made_up else []
+        return frozenset([*(rule.names if rule else ()), *made_up]).union(
+            *(table.overrides for table in self.tables.values())
+        )
 
     def of(self, instance: Instance, keys: Mapping[str, str | Values]) -> KeyRule:
         # Even with an entry under `keys`: their reads only echo the state, so each would seem to exist, empty.
@@ -160,8 +163,7 @@ def naming_of(instance: Instance, rule: KeyRule, code: Code, unknown: Collection
         if prefix_of(instance, name) and value is UNKNOWN:
             message = f"`{name}_prefix` has Terraform make up a name that only a state remembers."
             raise Keyless(message, f"Set `{name}`, to the name that the object has now if it exists.")
-        marks = (instance.sensitive or {}).get(top)
-        if value is not None and (marks is True or True in leaves(dig(instance.sensitive, name))):
+        if value is not None and True in leaves(_marks_at(instance, name)):
             message = f"`{name}` says which object is meant, and is sensitive."
             remedy = "Keys are shown in plans. If it is no secret, wrap it in `nonsensitive()`."
             raise Keyless(message, remedy) if _is_tag(rule, name) else InstanceError("no_key", message, remedy)
@@ -180,6 +182,16 @@ def naming_of(instance: Instance, rule: KeyRule, code: Code, unknown: Collection
     return None if waiting else naming
 
 
+def shown_naming(instance: Instance, rule: KeyRule) -> Values:
+    """Its key without a part that is sensitive, as the `Name` tag of one that is found by its address may be."""
+    secret = {name for name in rule.names if True in leaves(_marks_at(instance, name))}
+    return rule.naming(nested({name: dig(instance.after, name) for name in rule.names if name not in secret}))
+
+
+def _marks_at(instance: Instance, name: str) -> Any:
+    return (instance.sensitive or {}).get(name.partition(".")[0]) is True or dig(instance.sensitive, name)
+
+
 def prefix_of(instance: Instance, name: str) -> str:
     """With which the value that Terraform makes up for an attribute starts, if that is known."""
     prefix = dig(instance.after, f"{name}_prefix")
@@ -195,7 +207,7 @@ def fixed_prefixes(instance: Instance, rule: KeyRule, code: Code) -> dict[str, s
             return name in OWN_VARIABLES or (block.labels[0] in code.values and block.labels[0] not in code.given)
         return block.kind not in ("resource", "data", "ephemeral")
 
-    found = {}
+    found: dict[str, str] = {}
     for field, name in rule.row.key.items() if rule.row else ():
         where = instance.block, frozenset({f"{name}_prefix"})
         if (prefix := prefix_of(instance, name)) and all(map(is_committed, code.sources(*where))):

@@ -10,7 +10,7 @@ from gitstate.terraform.process.plan_json import Instance
 from gitstate.terraform.rebuild.keys import KeyRule, prefix_of
 from gitstate.terraform.rebuild.search import Finder, Search
 
-_ANY = "any"  # stands in for the name, in the search that gives the parent
+_ANY = "any"  # ends a stand-in for the name, in the search that gives the parent
 
 
 def made_up_by(rule: KeyRule, instance: Instance) -> MadeUpName | None:
@@ -28,14 +28,17 @@ class Lookalikes:
         self.attribute, self._instance = made_up.attribute, instance
         self._searches: dict[str, Search | None] = {}  # by name, the newest first
         self._equal: list[str] = []
-        if not ((parent := search_for(self._named(_ANY))) and parent.client):
+        prefix = prefix_of(instance, made_up.attribute) or made_up.prefix
+        if not ((parent := search_for(self._named(prefix + _ANY))) and parent.client):
             return
-        listed = finder.made_up(parent, made_up, prefix_of(instance, made_up.attribute))
+        listed = finder.made_up(parent, made_up, prefix)
         self._searches = {name: search_for(self._named(name)) for name in sorted(listed, reverse=True)}
         values = {name: (instance.after or {}).get(name) for name in made_up.told_by}
         if listed and is_known(values):
             meaning = made_up.meaning(parent.client.type, values)
             self._equal = [name for name in self._searches if listed[name] == meaning]
+        if (row := parent.rule.row) and row.parent and row.parent[0] in made_up.told_by:  # the others are not under it
+            self._searches = {name: self._searches[name] for name in self._equal}
 
     def free(self, taken: Container[str]) -> list[str]:
         """`taken` are the slots that other instances have."""

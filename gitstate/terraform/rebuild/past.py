@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import takewhile
 
 from gitstate.changes.deletion_policy import entries_for, without_inherited
@@ -24,8 +24,9 @@ from gitstate.sdk import ProviderError
 from gitstate.terraform.process.checkout import Checkout
 from gitstate.terraform.process.plan_json import Instance, block_of
 from gitstate.terraform.rebuild.evaluation import Evaluation, Match, RunContext
+from gitstate.terraform.rebuild.heirs import Heirs
 from gitstate.terraform.rebuild.keys import KeyRules, deciding_sources
-from gitstate.terraform.rebuild.renames import Move, moves_in, new_addresses
+from gitstate.terraform.rebuild.renames import Move, moves_in
 from gitstate.terraform.rebuild.search import Search
 from gitstate.terraform.rebuild.state_only.fingerprint import fingerprint
 from gitstate.terraform.rebuild.unreviewed import code_run_by_planning
@@ -65,7 +66,7 @@ class PastObjects:
         contested = {match.instance.block for match in head.contested.values()}
         self._in_head = _except(self._signatures(head.tree, False), contested)
         self._known = set(self._in_head)  # the signatures that newer versions have answered for
-        self._learn(self._signatures(head.tree, True), {*doubted, *contested})
+        self._learn(self._signatures(head.tree, True), {*doubted, *contested, *_unrecognised(head)})
         self._heirs = dict(head.matches)
         self._unbroken = set(members(head.checkout.settings.code))
         self._later = [removals(head.tree)]
@@ -167,9 +168,8 @@ class PastObjects:
         except Failure as problem:
             raise Failure(_unreadable(tree, doubtful, problem, recent)) from None
         with closing(Checkout(context.toolchain, tree, given, stand_in_values(code, context.rules))) as checkout:
-            evaluation = Evaluation(
-                context, checkout, lambda instance, search: self._heir(evaluation, instance, search)
-            )
+            evaluation = Evaluation(context, checkout, lambda instance, search: self._heir(renamed, instance, search))
+            renamed: Heirs = Heirs(evaluation, partial(self.moves_since, tree))
             evaluation.state_only.look_back(is_applied or tree.commit == self._record.made)
             try:
                 checkout.prepare(any_version=True)
@@ -185,7 +185,7 @@ class PastObjects:
         self._take(evaluation, snapshot, recent, is_applied)
         self._known |= {whole[name] for name in doubtful}
         unmarked = {match.instance.block for match in evaluation.matches.values() if not match.marked}
-        self._learn({name: naming[name] for name in doubtful}, unmarked)
+        self._learn({name: naming[name] for name in doubtful}, unmarked | _unrecognised(evaluation))
         return True
 
     @cached_property
@@ -213,16 +213,10 @@ class PastObjects:
                 message = f"{refusal.message} No run can have applied that commit, so this is left alone."
                 self.diagnostics.append(warning("left_alone", message, "", refusal.location, refusal.address))
 
-    def _heir(self, evaluation: Evaluation, instance: Instance, search: Search) -> Match | None:
+    def _heir(self, renamed: Heirs, instance: Instance, search: Search) -> Match | None:
         heir = self._heirs.get(instance.address) if search.rule.is_tag_keyed and self._is_unbroken(instance) else None
         if heir is None and search.needs_address:
-            since = {a: m for a, m in self._heirs.items() if m.live.address and a not in evaluation.instances}
-            gone = {a: each for a, each in evaluation.instances.items() if a not in evaluation.matches}
-            gone = {address: each for address, each in gone.items() if each.type == instance.type}
-            later = [match.instance for match in since.values() if match.instance.type == instance.type]
-            heir = since.get(
-                new_addresses(gone, later, self.moves_since(evaluation.tree)).sure.get(instance.address, "")
-            )
+            heir = renamed.of(instance, self._heirs)
         return heir if heir and heir.search.scope == search.scope else None
 
     def moves_since(self, tree: Tree) -> list[Move]:
@@ -247,6 +241,11 @@ def tree_signatures(tree: Tree, rules: KeyRules | None) -> dict[str, str]:
     return signatures(tree.terraform.code, rules, " ".join(tree.owners))
 
 
+def _unrecognised(evaluation: Evaluation) -> set[str]:
+    """The blocks whose objects have made-up names, and may be as another version's values say."""
+    return {block_of(address) for address in evaluation.lookalikes.keys() - evaluation.matches.keys()}
+
+
 def _except(signatures: Mapping[str, str], blocks: Collection[str]) -> set[str]:
     return {each for name, each in signatures.items() if not any(is_within(block, name) for block in blocks)}
 
@@ -269,7 +268,7 @@ def signatures(code: Code, rules: KeyRules | None, given: str) -> dict[str, str]
     def identifying(type: str) -> frozenset[str] | None:
         if not rules or not rules.named(type):
             return None
-        return frozenset(name.partition(".")[0] for name in rules.deciding(type))
+        return frozenset(name.partition(".")[0] + end for name in rules.deciding(type) for end in ("", "_prefix"))
 
     identifiers = rules.identifiers if rules else ()
     own = {name: code.signature(name, identifying, identifiers) for name in members(code)}

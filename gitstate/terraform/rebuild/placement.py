@@ -31,7 +31,7 @@ from gitstate.terraform.rebuild.cut_short import is_cut_short
 from gitstate.terraform.rebuild.evaluation import Evaluation, Match, RunContext
 from gitstate.terraform.rebuild.ownership import MarkedObjects, has_our_parent, inlined_names, scopes_of
 from gitstate.terraform.rebuild.past import PastMatch, PastObjects, about, removals
-from gitstate.terraform.rebuild.renames import new_addresses, unclear_rename
+from gitstate.terraform.rebuild.renames import new_addresses, removed_blocks, unclear_rename
 
 
 @dataclass(frozen=True, eq=False)
@@ -263,16 +263,18 @@ class Placement:
         """The new places of those that their address marks find. An entry under `removed` says that one has none."""
         head, places = self._head, dict[PastMatch, Instance]()
         by_scope = defaultdict[str, dict[str, PastMatch]](dict)
+        filled = {*head.matches, *(old.match.address for old, _ in leaving if self._successor(old))}
+        explained = self.imported | removed_blocks(head.code, (old.match.instance.block for old, _ in leaving))
         for old, _ in () if self._destroy else leaving:
             is_named = any(entries_for(old.match.address, about(old.match.address, head.tree.removed)))
             if old.match.marked and old.match.live.address and not (is_named or self._successor(old)):
                 by_scope[old.match.search.scope][old.match.address] = old
         for scope, olds in by_scope.items():
             searches = {a: search for a, search in head.searches.items() if search.address and search.scope == scope}
-            new = (head.instances[address] for address in searches if address not in head.matches)
+            new = (head.instances[address] for address in searches if address not in filled)
             versions = dict.fromkeys(old.match.evaluation for old in olds.values())
             moves = [move for version in versions for move in self._past.moves_since(version.tree)]
-            pairs = new_addresses({address: old.match.instance for address, old in olds.items()}, new, moves)
+            pairs = new_addresses({address: old.match.instance for address, old in olds.items()}, new, moves, explained)
             for before, after in pairs.sure.items():
                 was = olds[before].match.instance
                 places[olds[before]] = replace(

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Container, Hashable, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from gitstate.changes.removed_lines import removed_lines
@@ -20,6 +20,10 @@ class Move(NamedTuple):
     within: tuple[str, ...]  # the calls that lead to its module
     origin: Steps
     target: Steps
+
+    @property
+    def reversed(self) -> Move:
+        return Move(self.within, self.target, self.origin)
 
 
 class Pairs(NamedTuple):
@@ -39,14 +43,26 @@ def moves_in(code: Code) -> list[Move]:
     return [move for move in moves if move.origin and move.target]
 
 
-def new_addresses(old: Mapping[str, Instance], new: Iterable[Instance], moves: Sequence[Move]) -> Pairs:
-    """For objects that their old addresses no longer claim, among the instances that have found none."""
+def removed_blocks(code: Code, blocks: Iterable[str]) -> set[str]:
+    """Those of them that a `removed` block names, or whose module it names."""
+    named = [block_of(module.prefix + block.arguments.get("from", "")) for module, block in code.unnamed("removed")]
+    return {block for block in blocks if any(f"{block}.".startswith(f"{name}.") for name in named)}
+
+
+def new_addresses(
+    old: Mapping[str, Instance], new: Iterable[Instance], moves: Sequence[Move], explained: Container[str] = ()
+) -> Pairs:
+    """For objects that their old addresses no longer claim, among the instances that have found none.
+
+    `explained` are the blocks that the code says to import or to destroy. Equal values make no rename of those.
+    """
     vacant, followed = {steps_of(instance.address): instance for instance in new}, {}
     for address, instance in old.items():
-        targets = (steps for steps in _moved(address, moves) if steps in vacant and vacant[steps].type == instance.type)
-        if steps := next(targets, None):
+        targets = (steps for steps in destinations(address, moves) if steps in vacant)
+        if steps := next((each for each in targets if vacant[each].type == instance.type), None):
             followed[address] = vacant.pop(steps).address
-    pairs = _renamed({address: each for address, each in old.items() if address not in followed}, vacant.values())
+    rest = {address: each for address, each in old.items() if address not in followed and each.block not in explained}
+    pairs = _renamed(rest, (each for each in vacant.values() if each.block not in explained))
     return Pairs(followed | pairs.sure, pairs.unclear)
 
 
@@ -62,7 +78,7 @@ def unclear_rename(olds: list[str], news: list[str], code: Code) -> Diagnostic:
     return error("ambiguous_rename", message, remedy, code.location(block_of(news[0])), olds[0])
 
 
-def _moved(address: str, moves: Sequence[Move]) -> Iterator[Steps]:
+def destinations(address: str, moves: Sequence[Move]) -> Iterator[Steps]:
     """Each address that a chain of blocks takes it to."""
     steps: Steps | None = steps_of(address)
     for _ in moves:  # Terraform refuses a cycle, but the blocks of several commits may make one

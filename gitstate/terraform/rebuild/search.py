@@ -132,8 +132,11 @@ class Finder:
 
     def _within(self, search: Search) -> list[Search]:
         """A search for each listed object, but for those whose names show that they are not meant."""
+        assert search.client
+        # Unless it is asked for the tags, a type may work out the owner in bulk, and miss the address.
+        wanted = search.query.wanted | (search.client.type.properties.keys() & {"tags"})
         return [
-            replace(search, query=replace(query, wanted=search.query.wanted), lists=False)
+            replace(search, query=replace(query, wanted=wanted), lists=False)
             for query in self._scans[_reader(search)]
             if all(
                 str(query.key.get(name, start)).lower().startswith(start.lower())

@@ -28,6 +28,7 @@ class _Read(NamedTuple):
     match: Match
     real: Values
     place: str | None  # the instance of the head that has it so far
+    is_unchanged: bool
 
 
 def shifts(planned: ShownPlan, placement: Placement, head: Evaluation) -> Shifts:
@@ -36,7 +37,8 @@ def shifts(planned: ShownPlan, placement: Placement, head: Evaluation) -> Shifts
         placed = placement.placed.get(instance.previous_address)
         if placed and placed.match.live.address and placed.match.marked and instance.before is not None:
             place = None if instance.after is None else instance.address
-            objects[uncounted(place or placed.match.address)].append(_Read(placed.match, instance.before, place))
+            read = _Read(placed.match, instance.before, place, instance.actions == ("no-op",))
+            objects[uncounted(place or placed.match.address)].append(read)
     taken = {each.place for group in objects.values() for each in group}
     instances = defaultdict[tuple[Step, ...], list[Instance]](list)
     for address, search in head.searches.items():
@@ -44,12 +46,16 @@ def shifts(planned: ShownPlan, placement: Placement, head: Evaluation) -> Shifts
             instances[uncounted(address)].append(head.instances[address])
     found = Shifts({}, [])
     for group in objects.keys() & instances.keys():
-        _sort_out(objects[group], instances[group], head, found)
+        # What differs then is under `ignore_changes`, and may have drifted into looking like a shift.
+        if len(objects[group]) != len(instances[group]) or not all(each.is_unchanged for each in objects[group]):
+            _sort_out(objects[group], instances[group], head, found)
     return found
 
 
 def _sort_out(objects: Sequence[_Read], instances: Sequence[Instance], head: Evaluation, found: Shifts) -> None:
-    telling = _differing([*instances, *(each.match.instance for each in objects)])
+    earlier = {each.match.evaluation: each.match.instance for each in objects if each.match.evaluation is not head}
+    # Version by version, since an edit to the whole block tells no instance from another.
+    telling = _differing(instances).union(*(_differing(_peers(*each)) for each in earlier.items()))
     written = head.code.definitions[instances[0].block].block.written
 
     def fits(each: _Read, instance: Instance) -> bool:
@@ -80,6 +86,11 @@ def _sort_out(objects: Sequence[_Read], instances: Sequence[Instance], head: Eva
         found.refusals.append(_unclear(unsure, coming[0], head))
     else:
         found.objects.update(moves | dict.fromkeys(coming))
+
+
+def _peers(evaluation: Evaluation, instance: Instance) -> list[Instance]:
+    namesakes = (each for each in evaluation.instances.values() if each.name == instance.name)
+    return [instance, *(each for each in namesakes if uncounted(each.address) == uncounted(instance.address))]
 
 
 def _differing(instances: Iterable[Instance]) -> set[str]:

@@ -21,7 +21,7 @@ from gitstate_aws.resources.secrets.secretsmanager_secret import Secret
 from gitstate_aws.resources.secrets.ssm_parameter import Parameter
 from gitstate_aws.terraform.entries import NAME, id_from, named, outputs, same, setting, tagged, unless_same
 from gitstate_aws.terraform.lookups import SecretWithVersion
-from gitstate_aws.terraform.made_up import policy_of
+from gitstate_aws.terraform.made_up import ALIAS, policy_of
 
 
 def _needs_name(key: Values, attributes: Values) -> Values:
@@ -136,7 +136,7 @@ TYPES = {
         becomes="groups",
     ),
     "aws_kms_alias": TerraformType(
-        Alias, NAME, seed=outputs("arn", "target_key_arn"), marked=False, parent=("target_key_id", Key)
+        Alias, NAME, seed=outputs("arn", "target_key_arn"), marked=False, parent=("target_key_id", Key), made_up=ALIAS
     ),
     "aws_kms_key": tagged(Key, "key_id"),
     "aws_kms_replica_key": tagged(Key, "key_id", in_config=False),

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 from gitstate.sdk import MadeUpName, Values
@@ -13,7 +14,7 @@ from gitstate_aws.errors import Absent
 
 def _is_made_up(name: str, prefix: str) -> bool:
     """It ends in the time and a counter."""
-    return bool(re.fullmatch(f"{re.escape(prefix or 'terraform-')}[0-9a-f]{{26}}", name))
+    return bool(re.fullmatch(f"{re.escape(prefix)}[0-9a-f]{{26}}", name))
 
 
 def policy_of(holder: str, attribute: str) -> MadeUpName:
@@ -54,4 +55,5 @@ PERMISSION = _in_list(
     "Sid",
     {"action": "Action", "principal": "Principal", "source_arn": "SourceArn", "source_account": "SourceAccount"},
 )
+ALIAS = replace(_in_list("name", "AliasName", {"target_key_id": "TargetKeyId"}), prefix="alias/")
 TARGET = _in_list("target_id", "Id", {"arn": "Arn", "input": "Input", "input_path": "InputPath"})
