@@ -19,9 +19,9 @@ ROOTS = {
     "ministack": "eks_cluster eks_node_group",
     "ministack_services": "cloudformation_stack cloudwatch_log_group cloudwatch_log_stream cognito_user_pool_client"
     " cognito_user_pool_domain lambda_function_url sesv2_email_identity",
-    "moto_listed": "cloudwatch_event_connection ec2_host elasticache_user iam_user identitystore_group"
+    "moto_listed": "cloudwatch_event_connection ec2_host elasticache_user identitystore_group"
     " identitystore_user kms_external_key lambda_layer_version organizations_organization route53_delegation_set"
-    " s3vectors_index service_discovery_public_dns_namespace sesv2_dedicated_ip_pool swf_domain",
+    " service_discovery_public_dns_namespace sesv2_dedicated_ip_pool swf_domain",
     "ministack_listed": "api_gateway_api_key appconfig_configuration_profile appconfig_environment"
     " appsync_graphql_api cognito_identity_pool eks_cluster elasticache_user"
     " lambda_layer_version",

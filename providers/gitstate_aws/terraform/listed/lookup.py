@@ -52,9 +52,9 @@ class Listed(Calling):
             if query.id:
                 items = [item] if (item := with_ids[place].get(query.id)) else []
             elif self.line.early:
-                items = [item for item in with_ids[place].values() if self.has_key(item, key)]
+                items = [item for item in with_ids[place].values() if self._has_key(item, key)]
             else:
-                items = self._whole([item for item in listed[place] if self.has_key(item, key)])
+                items = self._whole([item for item in listed[place] if self._has_key(item, key)])
             if self.line.newest:
                 items = sorted(items, key=lambda item: value_of(self.line.newest, item))[-1:]
             return [self._live(item) for item in {self._id(item): item for item in items}.values()]
@@ -117,7 +117,7 @@ class Listed(Calling):
         )
         return [each for each in wholes if paths.get(each, self.line.only) and not self._is_gone(each)]
 
-    def has_key(self, item: Reply, key: Values) -> bool:
+    def _has_key(self, item: Reply, key: Values) -> bool:
         def agrees(name: str, shown: Any) -> bool:
             spec, values = self.key[name], shown if isinstance(shown, list) else ["" if shown is None else shown]
             return spec.canonical(key.get(name)) in map(spec.canonical, values)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from gitstate.sdk import Field, Live, Values
-from gitstate_aws.client import Reply
 from gitstate_aws.declared import described
 from gitstate_aws.declared.calls import filled
 from gitstate_aws.terraform.listed.lookup import Listed
@@ -24,17 +23,6 @@ class LayerVersion(Listed):
         return None if is_declared else "code whose `source_code_hash` no commit declared"
 
 
-class SshKey(Listed):
-    """IAM needn't keep a key's comment."""
-
-    def has_key(self, item: Reply, key: Values) -> bool:
-        return _without_comment(item["SSHPublicKeyBody"]) == _without_comment(key["public_key"])
-
-
-def _without_comment(key: str) -> list[str]:
-    return key.split()[:2] if key.startswith("ssh-") else key.split()
-
-
 class Keyspaces(Listed):
     def remove_tags(self, live: Live, names: list[str]) -> None:
         """The call takes their values too."""
@@ -53,7 +41,6 @@ class TaskSet(Listed):
 
 ODD: dict[str, type[Listed]] = {
     "ecs_task_set": TaskSet,
-    "iam_user_ssh_key": SshKey,
     "keyspaces_keyspace": Keyspaces,
     "keyspaces_table": Keyspaces,
     "lambda_layer_version": LayerVersion,

@@ -32,16 +32,6 @@ resource "aws_identitystore_group_membership" "it" {
   member_id         = aws_identitystore_user.it.user_id
 }
 
-resource "aws_iam_user" "it" {
-  name = "shop"
-}
-
-resource "aws_iam_user_ssh_key" "it" {
-  username   = aws_iam_user.it.name
-  encoding   = "SSH"
-  public_key = "ssh-rsa AAAAB3NzaC1yc2EAAAADAQABAAABAQC ada"
-}
-
 resource "aws_shield_protection_group" "it" {
   protection_group_id = "shop"
   aggregation         = "MAX"

@@ -48,18 +48,6 @@ resource "aws_elasticache_user" "it" {
   no_password_required = true
 }
 
-resource "aws_s3vectors_vector_bucket" "it" {
-  vector_bucket_name = "shop"
-}
-
-resource "aws_s3vectors_index" "it" {
-  index_name         = "orders"
-  vector_bucket_name = aws_s3vectors_vector_bucket.it.vector_bucket_name
-  data_type          = "float32"
-  dimension          = 2
-  distance_metric    = "cosine"
-}
-
 resource "aws_s3_object" "it" {
   bucket  = aws_s3_bucket.it.id
   key     = "note"
