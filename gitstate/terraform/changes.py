@@ -102,7 +102,7 @@ def _change(item: PlannedInstance, head: Evaluation, context: RunContext, reason
         return Change("delete", reason, address, type, instance.provider, key, origin)
     if instance.after is None:
         return None
-    diff, rule = diff_of(instance, head, context, placed), head.rule_of(instance)
+    diff, rule = diff_of(instance, head, context, placed), head.keys.rule_of(instance)
     if placed and "create" not in instance.actions:
         diff |= _remarks(item.instance, placed, head, context, is_shown=bool(diff))
     action: Action = "create" if instance.before is None else "replace" if "delete" in instance.actions else "update"
@@ -118,7 +118,7 @@ def _change(item: PlannedInstance, head: Evaluation, context: RunContext, reason
         reason,
         address,
         type,
-        existing.scope if existing else head.scope(instance, rule),
+        existing.scope if existing else head.providers.scope(instance, rule),
         key,
         origin,
         existing,

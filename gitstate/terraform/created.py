@@ -66,14 +66,14 @@ class Created:
     def _search(self, item: PlannedInstance) -> Search | None:
         """As the next run will make it. What only the create made known, it can't know."""
         instance, values = item.instance, self._values[item]
-        rule = self._head.rule_of(instance)
+        rule = self._head.keys.rule_of(instance)
         if not rule.template and not (rule.row and not rule.row.proven):
             return None
         written = self._head.code.definitions[instance.block].block.written
         after = instance.after or {}
         filled = {name: values.get(name) if name in written and not is_known(v) else v for name, v in after.items()}
         try:
-            return self._head.search_for(replace(instance, after=filled))
+            return self._head.keys.search_for(replace(instance, after=filled))
         except InstanceError:
             return None  # the next run is refused
 
@@ -147,7 +147,7 @@ class Created:
             return True  # even if its read doesn't give the value back
         values, texts = self._values[base], [str(leaf) for leaf in leaves(dict(self._written(item)))]
         ids = [str(values[name]) for name in self._context.rules.identifiers if values.get(name)]
-        names = leaves(dict(self._head.rule_of(base.instance).naming(values)))
+        names = leaves(dict(self._head.keys.rule_of(base.instance).naming(values)))
         return any(id in text for id in ids for text in texts) or any(str(name) in texts for name in names)
 
     def _undo(self, undone: Sequence[PlannedInstance]) -> list[Diagnostic]:
@@ -188,7 +188,7 @@ class Created:
         outcome = f"So it was deleted again{others}." if is_undone else f"It could not be deleted again{others}."
         remedies = [] if is_undone else ["Delete it by hand."]
         if self._after_a_crash:
-            tagged = rules.has_mark(instance, self._head.rule_of(instance))
+            tagged = rules.has_mark(instance, self._head.keys.rule_of(instance))
             mark = f", with the owner mark {self._head.tree.owner}" if tagged else ""
             remedies.append(f"The last run didn't finish. If it was killed, look for one that it left behind{mark}.")
         if rules.is_known(instance.type):

@@ -22,20 +22,20 @@ def parts_and_wholes(
     by_name: dict[tuple[str, str, str], list[PlannedInstance]] = defaultdict(list)  # by scope, type and each name
     by_block: dict[tuple[str, str], list[PlannedInstance]] = defaultdict(list)  # by block and type
     for item in declared:
-        instance, rule = item.instance, head.rule_of(item.instance)
+        instance, rule = item.instance, head.keys.rule_of(item.instance)
         if rule.row and not rule.row.part:
             by_block[instance.block, rule.row.native.name].append(item)
             for name in {n for each in (*identifiers, *rule.names) if isinstance(n := dig(instance.after, each), str)}:
-                by_name[head.scope(instance, rule), rule.row.native.name, name].append(item)
+                by_name[head.providers.scope(instance, rule), rule.row.native.name, name].append(item)
 
     parts, wholes = list[Part](), dict[tuple[Hashable, str], list[Whole]]()
     for item in declared:
-        instance, rule = item.instance, head.rule_of(item.instance)
+        instance, rule = item.instance, head.keys.rule_of(item.instance)
         if not (row := rule.row) or not row.inlined_as:
             continue
         attribute, kind = row.parent or (row.by_id or next(iter(row.key.values())), row.native)
         if is_known(name := dig(instance.after, attribute)):
-            parents = by_name.get((head.scope(instance, rule), kind.name, str(name)), [])
+            parents = by_name.get((head.providers.scope(instance, rule), kind.name, str(name)), [])
         else:  # a new parent's id is unknown, so then the reference tells
             blocks = head.code.sources(instance.block, frozenset({attribute}))
             parents = [parent for block in blocks for parent in by_block.get((block, kind.name), ())]

@@ -39,7 +39,9 @@ class Marks:
         """At once, so that a crash leaves no object unmarked that has since got data. `after_apply` tries again."""
         for item in (each for each in self._items if each.change is change and self._is_marked_later(each)):
             with suppress(ProviderError, InstanceError, Refused, Stopped):
-                if item.instance.provider not in self._head.awaited and self._head.search_for(item.instance):
+                if item.instance.provider not in self._head.providers.awaited and self._head.keys.search_for(
+                    item.instance
+                ):
                     self._mark(item, {})
 
     def after_apply(self, statuses: Mapping[Change, Status]) -> list[Diagnostic | Finding]:
@@ -66,7 +68,7 @@ class Marks:
 
         made = (item.instance for item in self._items if item.instance.place in state)
         try:
-            if any(each.provider in self._head.awaited for each in made):
+            if any(each.provider in self._head.providers.awaited for each in made):
                 self._head.follow_apply()
         except Failure as failure:
             return [*failure.diagnostics, *self._for_each(finish)]
@@ -74,7 +76,7 @@ class Marks:
 
     def _is_marked_later(self, item: PlannedInstance) -> bool:
         instance = item.instance
-        return bool(instance.after) and self._context.rules.is_marked_later(instance, self._head.rule_of(instance))
+        return bool(instance.after) and self._context.rules.is_marked_later(instance, self._head.keys.rule_of(instance))
 
     def _prepare(self, item: PlannedInstance) -> None:
         self._mark_if_ignored(item)
@@ -106,7 +108,11 @@ class Marks:
             handle.mark(replace(live, creator=match.live.creator), self._owner, fresh=True)
 
     def _mark(self, item: PlannedInstance, values: Values, is_tainted: bool = False) -> None:
-        instance, row, old = item.instance, self._head.rule_of(item.instance).row, item.placed and item.placed.match
+        instance, row, old = (
+            item.instance,
+            self._head.keys.rule_of(item.instance).row,
+            item.placed and item.placed.match,
+        )
         if not row or row.part or instance.after is None:
             return
         creator = old.live.creator if old else None
@@ -119,10 +125,10 @@ class Marks:
         is_later |= self._is_marked_later(item)
         if not (is_beside or is_later or (row.marked and creator and "create" in instance.actions)):
             return
-        if unreached := self._head.awaited.get(instance.provider):
+        if unreached := self._head.providers.awaited.get(instance.provider):
             raise ProviderError(unreached.message, "Run again.")
         filled = {name: value if is_known(value) else values.get(name) for name, value in instance.after.items()}
-        search = self._head.search_for(instance) or self._head.search_for(replace(instance, after=filled))
+        search = self._head.keys.search_for(instance) or self._head.keys.search_for(replace(instance, after=filled))
         assert search and item.change
         address = digest_of(instance.address) if self._head.has_address_mark(instance.address) else None
 
@@ -140,11 +146,11 @@ class Marks:
 
     def _lacks_mark_beside(self, item: PlannedInstance) -> bool:
         """In a parent of ours it needs none. One whose id the plan didn't know is made by this run."""
-        instance, rule = item.instance, self._head.rule_of(item.instance)
+        instance, rule = item.instance, self._head.keys.rule_of(item.instance)
         if item.placed and item.placed.match.live.owner and item not in self._taken_off:
             return False
         assert rule.row and rule.row.parent
-        name, scope = dig(instance.after, rule.row.parent[0]), self._head.scope(instance, rule)
+        name, scope = dig(instance.after, rule.row.parent[0]), self._head.providers.scope(instance, rule)
         return is_known(name) and not self._parents.named(rule.row.parent[1], scope, name)
 
     def _for_each(self, work: Callable[[PlannedInstance], None]) -> list[Diagnostic | Finding]:

@@ -241,7 +241,7 @@ class Planner:
 
     def _has_new_key(self, instance: Instance) -> bool:
         try:
-            search, known = self.head.search_for(instance), self.head.searches.get(instance.address)
+            search, known = self.head.keys.search_for(instance), self.head.searches.get(instance.address)
         except InstanceError:
             return False  # the guards say why
         if search is None and known is None and instance.before is None:

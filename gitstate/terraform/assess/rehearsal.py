@@ -35,6 +35,7 @@ from gitstate.terraform.process.probes import Probed, Probes
 from gitstate.terraform.process.state_file import Seed
 from gitstate.terraform.process.variables import Given
 from gitstate.terraform.rebuild.evaluation import Evaluation, RunContext
+from gitstate.terraform.rebuild.instance_keys import InstanceKeys
 from gitstate.terraform.rebuild.keys import InstanceError, KeyRule, KeyRules
 from gitstate.terraform.rebuild.past import PastObjects
 from gitstate.terraform.rebuild.search import Finder, Search
@@ -102,6 +103,7 @@ def _created(head: Evaluation, instance: Instance) -> PlannedInstance:
 class _Predicted(Evaluation):
     def __init__(self, context: RunContext, checkout: Checkout, prediction: Prediction, are_made: bool) -> None:
         super().__init__(context, checkout)
+        self.keys = _OpenKeys(checkout, context.rules, self.providers)
         self._prediction, self._skipped = prediction, lambda address: False
         self.state_only.is_rehearsal = True
         self._are_made = are_made
@@ -114,6 +116,8 @@ class _Predicted(Evaluation):
         planned.providers = self._prediction.providers(self.checkout.probes, self._are_made)
         return planned
 
+
+class _OpenKeys(InstanceKeys):
     def search_for(self, instance: Instance) -> Search | None:
         try:
             search = super().search_for(instance)
@@ -126,8 +130,8 @@ class _Predicted(Evaluation):
         """A type can't check or normalize a value that isn't there, so such a key is compared as it is."""
         if not rule.row or OPEN not in (text := json.dumps(naming, sort_keys=True)):
             return super()._by_key(instance, rule, naming)
-        client = self._client(instance, rule)
-        return Search(instance.type, rule, naming, self.scope(instance, rule), client, Query({}, id=text))
+        client = self._providers.client(instance, rule)
+        return Search(instance.type, rule, naming, self._providers.scope(instance, rule), client, Query({}, id=text))
 
 
 class _Unprepared(Checkout):

@@ -26,7 +26,7 @@ def unmarked(
         instance, table = item.instance, context.rules.table_of(item.instance)
         if not (table and instance.after and table.mark[0].partition(".")[0] in instance.after):
             continue
-        if instance.address in head.refusals or not context.rules.has_mark(instance, head.rule_of(instance)):
+        if instance.address in head.refusals or not context.rules.has_mark(instance, head.keys.rule_of(instance)):
             continue
         wanted = {
             table.mark[1]: head.tree.owner,

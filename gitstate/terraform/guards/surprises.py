@@ -51,7 +51,11 @@ def check_key(item: PlannedInstance, head: Evaluation, made: set[str]) -> None:
     instance = item.instance
     if instance.after is None or is_state_only(instance.type):
         return
-    search, declared, rule = head.search_for(instance), head.searches.get(instance.address), head.rule_of(instance)
+    search, declared, rule = (
+        head.keys.search_for(instance),
+        head.searches.get(instance.address),
+        head.keys.rule_of(instance),
+    )
     if (declared and declared.needs_address) or (search and search.needs_address and "create" in instance.actions):
         _check_prefix(instance, declared)
     elif search is None or search.needs_address:

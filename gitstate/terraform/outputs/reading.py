@@ -168,7 +168,7 @@ def _source(instance: Instance, evaluation: Evaluation, context: RunContext) -> 
         ids = _identifiers(instance.before or {}, context.rules.identifiers)
         return Source(frozenset(filter(None, ids)), None, "create" not in instance.actions)
     match = evaluation.matches.get(instance.address) or evaluation.inherited.get(instance.address)
-    rule, own = evaluation.rule_of(instance), evaluation.checkout.settings
+    rule, own = evaluation.keys.rule_of(instance), evaluation.checkout.settings
     names = set(texts([rule.naming(instance.before), rule.naming(instance.after)]))
     for side in (instance.before, instance.after):
         names.update(_identifiers(side or {}, context.rules.identifiers))

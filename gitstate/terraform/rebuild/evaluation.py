@@ -8,41 +8,35 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 from gitstate.changes.model import Existing, Origin, Subject
-from gitstate.config import ProviderConfig, Tree
+from gitstate.config import Tree
 from gitstate.config.terraform.code import Code, Definition
-from gitstate.config.terraform.providers import BlockName, type_in, type_of
+from gitstate.config.terraform.providers import BlockName, type_in
 from gitstate.diagnostics import Diagnostic, Failure, Finding, Refused, error
-from gitstate.live.client import Client
 from gitstate.live.found import Found
 from gitstate.safety.findings.ownership import AmbiguousKey
 from gitstate.safety.ownership import meant_among, the_match
-from gitstate.sdk import UNKNOWN, Live, ProviderError, Query, State, Values, is_known
+from gitstate.sdk import UNKNOWN, Live, State, Values, is_known
 from gitstate.terraform.process.addresses import digest_of, is_counted
 from gitstate.terraform.process.checkout import Checkout, Toolchain
-from gitstate.terraform.process.plan_json import Instance, ShownPlan, block_of, dig, known
+from gitstate.terraform.process.plan_json import Instance, ShownPlan, block_of
 from gitstate.terraform.process.state_file import Seed
 from gitstate.terraform.rebuild import templates
-from gitstate.terraform.rebuild.awaited import empty_server, is_yet_to_be_made, made_from, require_lasting
+from gitstate.terraform.rebuild.awaited import is_yet_to_be_made, made_from, require_lasting
 from gitstate.terraform.rebuild.data_blocks import DataBlocks, DataOfOutputs
 from gitstate.terraform.rebuild.given import Variables
+from gitstate.terraform.rebuild.instance_keys import InstanceKeys
 from gitstate.terraform.rebuild.keys import (
     InstanceError,
-    Keyless,
-    KeyRule,
     KeyRules,
-    fixed_prefixes,
-    may_turn_out_keyless,
-    naming_of,
 )
 from gitstate.terraform.rebuild.made_up_names import Lookalikes, made_up_by
-from gitstate.terraform.rebuild.outside_ids import ids_from_outside
 from gitstate.terraform.rebuild.picking import candidates, sharing_a_key
+from gitstate.terraform.rebuild.provider_blocks import ProviderBlocks
 from gitstate.terraform.rebuild.search import Finder, Search
-from gitstate.terraform.rebuild.state_only.kinds import is_state_only
 from gitstate.terraform.rebuild.state_only.values import StateOnly
 from gitstate.terraform.rebuild.twins import closest
 from gitstate.values.inputs import Inputs
@@ -157,14 +151,13 @@ class Evaluation:
         self.lookalikes: dict[str, Lookalikes] = {}  # for those whose names Terraform makes up
         self.addressed: set[str] = set()  # those that get their address as a mark, whatever their key
         self.refusals: dict[str, Diagnostic | Finding] = {}
-        self.blocks: Values = {}  # what each `provider` block comes to
+        self.providers = ProviderBlocks(checkout, context.rules, context.finder, is_head=heir is None)
+        self.keys = InstanceKeys(checkout, context.rules, self.providers)
         self.state_only = StateOnly(checkout, context.inputs, self._read_with)
-        self.awaited: dict[str, Diagnostic] = {}  # the blocks that lead nowhere so far, and why
         self._seeds: dict[str, Seed] = {}
         self._rivals: dict[str, list[Match]] = {}
         self._assigned: dict[str, Found | None] = {}
         self._absent: set[str] = set()  # ids that Terraform's own read did not find
-        self._settings: dict[str, Values] = {}
         self._failed_reads: set[str] = set()
         self._tried: set[str] = set()  # unused `provider` blocks
 
@@ -187,7 +180,7 @@ class Evaluation:
 
     def follow_apply(self) -> None:
         """Reach the servers that the apply has made."""
-        self._follow(self.checkout.evaluate(self.checkout.applied_state(), (), probing=True))
+        self.providers.follow(self.checkout.evaluate(self.checkout.applied_state(), (), probing=True))
 
     def assume(self, heirs: Mapping[str, Match]) -> None:
         """Take these objects for the instances' own, and find their children."""
@@ -212,18 +205,22 @@ class Evaluation:
             self.instances[instance.address] = instance
             for earlier in (self.refusals, self.matches, self.searches, self._rivals, self.contested):
                 earlier.pop(instance.address, None)
-            if not self._skipped(instance.address) and (lost := self.state_only.take(instance)):
+            if self._skipped(instance.address):
+                continue
+            if lost := self.state_only.take(instance):
                 self.refusals[instance.address] = lost
                 continue
             try:
-                if self._skipped(instance.address):
-                    continue
-                if search := self.search_for(instance) or self.search_for(self._with_made_up_name(instance, searches)):
+                if search := self.keys.search_for(instance) or self.keys.search_for(
+                    self._with_made_up_name(instance, searches)
+                ):
                     searches[instance.address] = search
             except InstanceError as refusal:
                 self.refusals[instance.address] = self.diagnostic(instance, refusal)
         self.searches |= searches
-        searches |= sharing_a_key(self.searches)
+        self._match(searches | sharing_a_key(self.searches))
+
+    def _match(self, searches: Mapping[str, Search]) -> None:
         self.searches |= searches
         self._context.finder.read(searches.values())
         in_use = {digest_of(address) for address in self.instances}
@@ -247,9 +244,9 @@ class Evaluation:
         }
 
     def _with_made_up_name(self, instance: Instance, new: Mapping[str, Search]) -> Instance:
-        if made_up := made_up_by(self.rule_of(instance), instance):
+        if made_up := made_up_by(self.keys.rule_of(instance), instance):
             self.lookalikes[instance.address] = found = Lookalikes(
-                instance, made_up, self.search_for, self._context.finder
+                instance, made_up, self.keys.search_for, self._context.finder
             )
             taken = {search.slot for search in (self.searches | dict(new)).values() if search.type == instance.type}
             self.instances[instance.address] = instance = found.with_its_name(taken)
@@ -284,104 +281,23 @@ class Evaluation:
         origin = Origin(self.code.definitions[instance.block].location, self.tree.commit, "terraform")
         return Subject(instance.address, instance.type, naming, origin)
 
-    def search_for(self, instance: Instance) -> Search | None:
-        if is_state_only(instance.type):
-            return None
-        rule = self.rule_of(instance)
-        table = self._context.rules.table_of(instance)
-        by_address = rule.by_address if table and table.address_mark else None
-        if by_address and ids_from_outside(instance.block, rule, self.checkout):
-            return self._by_address(instance, by_address)
-        try:
-            if (naming := naming_of(instance, rule, self.code, self.checkout.unknown)) is not None:
-                search = self._by_key(instance, rule, naming)
-                return replace(search, address=digest_of(instance.address)) if by_address is rule else search
-        except Keyless as lack:
-            if made_up_by(rule, instance) and not lack.is_written:
-                return None
-            if not by_address:
-                raise
-            return self._by_address(instance, by_address)
-        is_pending = by_address and may_turn_out_keyless(instance, rule, self.code)
-        return replace(self._by_address(instance, by_address), by="pending") if by_address and is_pending else None
-
-    def _by_key(self, instance: Instance, rule: KeyRule, naming: Values) -> Search:
-        if not (client := self._client(instance, rule)) or not rule.row:
-            return self._by_template(instance, rule, naming)
-        id = dig(naming, rule.row.by_id) if rule.row.by_id else None
-        return Search(
-            instance.type, rule, naming, client.scope, client, Query(rule.native_key(naming), rule.row.wanted, id)
-        )
-
-    def _by_address(self, instance: Instance, rule: KeyRule) -> Search:
-        client = self._client(instance, rule)
-        assert client and rule.row
-        shown = {name: value for name, value in (instance.after or {}).items() if name not in instance.secret_names}
-        return Search(
-            instance.type,
-            rule,
-            rule.naming(known(shown)),
-            client.scope,
-            client,
-            Query({}, rule.row.wanted),
-            digest_of(instance.address),
-            by="address",
-            lists=True,
-            prefixes=fixed_prefixes(instance, rule, self.code),
-        )
-
     def has_address_mark(self, address: str) -> bool:
         """Whether an instance is to have one. An object that has one keeps it, so that it is never without a key."""
         search, match = self.searches.get(address), self.matches.get(address)
         is_kept = match and match.marked and match.live.address
         return address in self.addressed or bool(is_kept or (search and search.needs_address))
 
-    def _by_template(self, instance: Instance, rule: KeyRule, naming: Values) -> Search:
-        assert rule.template
-        values = {**naming, templates.PROVIDER: (provider := self.provider_values(instance))}
-        for name in (name for name in templates.parts_of(rule.template) if dig(values, name) is None):
-            usable = ", ".join(f"`{templates.PROVIDER}.{each}`" for each in provider) or "none"
-            raise InstanceError(
-                "no_key", f"its key has `{name}`.", f"Of its provider's values, a key can use {usable}."
-            )
-        query = Query({}, id=templates.id_of(rule.template, values))
-        return Search(instance.type, rule, naming, self.scope(instance, rule), None, query, provider=provider)
-
-    def provider_values(self, instance: Instance) -> Values:
-        """Where its provider leads, such as an account and a region."""
-        table = self._context.rules.table_of(instance)
-        return {name: self._config(instance).settings.get(name) for name in table.probes} if table else {}
-
-    def rule_of(self, instance: Instance) -> KeyRule:
-        return self._context.rules.of(instance, self.checkout.settings.keys)
-
-    def _config(self, instance: Instance) -> ProviderConfig:
-        table = self._context.rules.table_of(instance)
-        if not table or instance.provider not in self._settings:
-            message = f"gitstate can't tell where its provider, {instance.provider}, leads."
-            remedy = (
-                "Give it a `provider` block. If that has `for_each`, choose its key by values that the code writes out."
-            )
-            raise InstanceError("unknown_provider", message, remedy)
-        return self._context.finder.config(table, instance.provider, self._settings[instance.provider], instance)
-
     def providers_reaching(self, match: Match) -> list[str]:
         """The blocks through which Terraform gets to another version's object, its own name first."""
-        instance, rule, probes = match.instance, match.search.rule, self.checkout.probes
+        instance, probes = match.instance, self.checkout.probes
         own, kind = BlockName.of(instance.provider), type_in(instance.source)
         if not self._context.rules.table_of(instance):
             is_there = own.definition in self.code.definitions or not own.module
             return [instance.provider if is_there else own.within]
-
-        def reaching() -> list[str]:
-            names = [name for name in self._settings if type_of(self.code, name) == kind]
-            names.sort(key=lambda name: name != instance.provider)
-            return [name for name in names if self.scope(replace(instance, provider=name), rule) == match.search.scope]
-
         spare = sorted(probes.unused(kind), key=lambda name: f"provider.{name}" != own.definition)
         has_no_block = own.definition not in match.evaluation.code.definitions.keys() | self.code.definitions.keys()
         for name in (*spare, *([instance.provider] if has_no_block else [])):
-            if name not in self._tried and not reaching():
+            if name not in self._tried and not self.providers.reaching(instance, match.search):
                 self._tried.add(name)
                 probes.needed.add(name)
                 try:
@@ -389,23 +305,8 @@ class Evaluation:
                 except Failure:
                     if name in spare and f"provider.{name}" == own.definition:
                         raise
-                    self.awaited.pop(name, None)
-                    probes.needed.remove(name)  # nothing uses it, so its credentials need not work
-                    self._settings = {n: each for n, each in self._settings.items() if n.partition("[")[0] != name}
-        return reaching()
-
-    def scope(self, instance: Instance, rule: KeyRule) -> str:
-        if client := self._client(instance, rule):
-            return client.scope
-        if (table := self._context.rules.table_of(instance)) and table.probes:
-            ignored = table.overrides if rule.template and rule.template.is_global else ()
-            return "/".join(str(v) for name, v in self.provider_values(instance).items() if name not in ignored)
-        return instance.provider
-
-    def _client(self, instance: Instance, rule: KeyRule) -> Client | None:
-        if rule.row and instance.provider in self.awaited:
-            return empty_server(instance.provider, rule.row.native)
-        return self._context.finder.connections.client(self._config(instance), rule.row.native) if rule.row else None
+                    self.providers.give_up(name)  # nothing uses it, so its credentials need not work
+        return self.providers.reaching(instance, match.search)
 
     def diagnostic(self, instance: Instance, refusal: InstanceError) -> Diagnostic:
         location, address = self.code.location(instance.block), instance.address
@@ -413,15 +314,15 @@ class Evaluation:
 
     def _evaluate(self, seeds: list[Seed], targets: Collection[str] | None, probing: bool = False) -> ShownPlan:
         """Again, if a `data` block fails for a reason that another project's config explains."""
-        probing = probing or bool(self.awaited)
+        probing = probing or bool(self.providers.awaited)
         while True:
             planned, data = self.checkout.evaluate(seeds, targets, probing), self._context.data
             blocks = {block_of(each.address or "") for each in planned.errors} - self._failed_reads
             self._failed_reads |= (failed := blocks & self.code.named("data").keys())
             answers = {name: data.arguments(self.tree, name) for name in sorted(failed)}
             if not [name for name, given in answers.items() if given and self.checkout.read_otherwise(name, given)]:
-                if planned.providers and self.awaited:
-                    self._follow(planned)
+                if planned.providers and self.providers.awaited:
+                    self.providers.follow(planned)
                 return planned
 
     def _probe(self, targets: Collection[str] | None, seeds: Sequence[Seed] = ()) -> ShownPlan:
@@ -433,38 +334,18 @@ class Evaluation:
             not planned.providers or any(e.name not in planned.providers for e in self.checkout.probed)
         ):
             raise Failure(*planned.errors)
-        self._follow(planned)
+        self.providers.follow(planned)
         return planned
-
-    def _follow(self, planned: ShownPlan) -> None:
-        self.blocks, configs = planned.providers, []
-        for each in (each for each in self.checkout.probed if each.name not in self._settings):
-            location = self.code.location(BlockName.of(each.name).definition)
-            values = self.blocks.get(each.name)
-            try:
-                if not isinstance(values, dict) or not is_known(values):
-                    remedy = "Apply what they come from first, with `--exclude`, or give them fixed values."
-                    raise ProviderError("its settings are not known until an apply", remedy)
-                each.table.check(values)
-                self._settings[each.name] = self.checkout.settings_of(each, values)
-            except ProviderError as problem:
-                self.awaited[each.name] = error(
-                    "connection", f"Provider {each.name}: {problem}", problem.remedy, location
-                )
-                if not (each.table.endpoints and made_from(self.code, each.name)):
-                    raise Failure(self.awaited[each.name]) from None
-                continue
-            self.awaited.pop(each.name, None)
-            config = self._context.finder.config(each.table, each.name, self._settings[each.name])
-            configs.append(replace(config, location=location) if location else config)
-        if self._heir is None:
-            self._context.finder.connections.open(configs)
 
     def _require_servers(self) -> None:
         used = {each.provider for each in self.instances.values()}
-        for each in (each for each in self.checkout.probed if each.name in used and each.name in self.awaited):
-            if not is_yet_to_be_made(each, self.blocks.get(each.name, {}), self.code, self.instances, self._seeds):
-                raise Failure(self.awaited[each.name])
+        for each in (
+            each for each in self.checkout.probed if each.name in used and each.name in self.providers.awaited
+        ):
+            if not is_yet_to_be_made(
+                each, self.providers.values.get(each.name, {}), self.code, self.instances, self._seeds
+            ):
+                raise Failure(self.providers.awaited[each.name])
 
     def _settle(self, planned: ShownPlan, targets: Collection[str] | None) -> None:
         while True:
@@ -558,7 +439,7 @@ class Evaluation:
         return {each.resource for each in waiting}
 
     def _waits(self, instance: Instance, blocks: Collection[str]) -> bool:
-        if instance.provider in self.awaited:
+        if instance.provider in self.providers.awaited:
             return not made_from(self.code, instance.provider).isdisjoint(blocks)
         if self.code.dependencies(instance.block).isdisjoint(blocks):
             return False

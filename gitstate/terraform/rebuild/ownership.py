@@ -60,7 +60,7 @@ def _own_names(match: Match) -> set[str]:
 
 def _is_parent(parent: Match, child: Match, attribute: str) -> bool:
     """Objects of different types may have one name. So a mere name counts only where it is plain which is meant."""
-    here, there = child.evaluation.provider_values(child.instance), parent.evaluation.provider_values(parent.instance)
+    here, there = (each.evaluation.providers.probed_values(each.instance) for each in (child, parent))
     if here != there or (not here and child.instance.provider != parent.instance.provider):
         return False
     sources = child.evaluation.code.sources(child.instance.block, frozenset({attribute.partition(".")[0]}))

@@ -19,10 +19,10 @@ def marks_to_add(head: Evaluation, rules: KeyRules) -> dict[str, Added]:
         if address in head.refusals or not (table := rules.table_of(instance)):
             continue
         search = head.searches.get(address)
-        if not (table.mark[0] and rules.has_mark(instance, search.rule if search else head.rule_of(instance))):
+        if not (table.mark[0] and rules.has_mark(instance, search.rule if search else head.keys.rule_of(instance))):
             continue
         mark = rules.mark_of(instance, instance.after)
-        mark = table.default_mark(head.blocks.get(instance.provider, {})) if mark is UNKNOWN else mark
+        mark = table.default_mark(head.providers.values.get(instance.provider, {})) if mark is UNKNOWN else mark
         marks = {} if mark == head.tree.owner else {table.mark[1]: head.tree.owner}
         marks |= (
             {table.address_mark: digest_of(address)} if table.address_mark and head.has_address_mark(address) else {}
@@ -47,7 +47,7 @@ def needing_address(instances: Iterable[Instance], head: Evaluation, rules: KeyR
         if instance.after is None or instance.address not in head.instances or instance.address in head.refusals:
             continue
         try:
-            search = head.search_for(instance) if "create" in instance.actions else None
+            search = head.keys.search_for(instance) if "create" in instance.actions else None
         except InstanceError:
             continue  # the guards say why
         if (search and search.needs_address) or isinstance(rules.address_of(instance, instance.after), str):

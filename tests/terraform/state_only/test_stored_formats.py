@@ -101,9 +101,7 @@ def test_an_entry_that_could_never_count_is_refused(project, name, entry, why):
 @pytest.mark.long
 def test_a_pin_may_give_a_number_where_terraform_has_text(project, tofu):
     pin = {"arguments": {"byte_length": "2", "keepers": {"v": 2.0}}, "value": "beef"}
-    named = (
-        resource("random_id", "a", "byte_length = 2", "keepers = { v = 2 }")
+    named = resource("random_id", "a", "byte_length = 2", "keepers = { v = 2 }")
     named += 'output "a" { value = random_id.a.hex }'
-    )
     commit(project, named, **{VALUES: {"format_version": 1, "environments": {"*": {"random_id.a": pin}}}})
     assert project.run("outputs", "--format", "json").document["outputs"]["a"]["value"] == "beef"
