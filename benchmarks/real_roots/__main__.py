@@ -36,6 +36,7 @@ def main() -> None:
     if not (program := shutil.which("tofu")):
         raise SystemExit("There is no program named tofu.")
     _isolate()
+    os.environ["MOTO_IAM_LOAD_MANAGED_POLICIES"] = "true"
     with ExitStack() as stack:
         scratch = options.keep or Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="gitstate-roots-")))
         scratch.mkdir(exist_ok=True)

@@ -33,6 +33,17 @@ def _logging(params: dict[str, Any], view: View) -> dict[str, Any] | None:
     return _kept(params, view).get("BucketLoggingStatus") or None
 
 
+@edit("s3:PutBucketVersioning")
+def _note_versioning(params: dict[str, Any], reply: dict[str, Any], view: View) -> None:
+    _keep(params, view)
+
+
+@edit("s3:GetBucketVersioning")
+def _versioning(params: dict[str, Any], reply: dict[str, Any], view: View) -> None:
+    """moto forgets `MFADelete`."""
+    reply.update(_kept(params, view).get("VersioningConfiguration", {}))
+
+
 @edit("sqs:GetQueueAttributes")
 def _compact(params: dict[str, Any], reply: dict[str, Any], view: View) -> None:
     """moto adds spaces, which the provider takes for a change."""
