@@ -167,3 +167,54 @@ def test_what_is_no_state_is_refused(project, state):
     project.write({"state": state})
     assert adopt(project, "state", status=1).codes() == ["no_state"]
     assert project.git("status", "--porcelain") == "?? state"
+
+
+BACKEND = """
+terraform {
+  backend "s3" {
+    bucket                  = "states"
+    key                     = "shop"
+    region                  = "us-east-1"
+    use_path_style          = true
+    skip_metadata_api_check = true
+  }
+}
+"""
+
+
+@pytest.mark.long
+def test_a_backend_is_read_from_any_clone_and_terraform_marks_what_only_it_can(
+    project, warm, aws, tmp_path, monkeypatch
+):
+    from gitstate_aws.terraform import listed, table
+
+    monkeypatch.delitem(listed.TYPES, "aws_athena_workgroup")
+    monkeypatch.setattr(table, "_all", dict)
+    aws.client("s3").create_bucket(Bucket="states")
+    code = BACKEND + resource("aws_vpc", "main", cidr_block="10.0.0.0/16")
+    code += resource("aws_athena_workgroup", "own", name="own")
+    config = CONFIG + 'terraform: {keys: {aws_athena_workgroup: "{name}"}}\n'
+    project.commit_files(FILES | {"main.tf": code, "gitstate.yaml": config})
+    warm.run(project.path, "init")
+    warm.run(project.path, "apply", "-auto-approve")
+
+    clone = project.clone(tmp_path / "clone")
+    clone.commit_files({"main.tf": code[: code.index('resource "aws_athena')]})
+    assert plan(clone, status=1).codes() == ["not_adopted"]
+
+    aws.clear()
+    assert adopt(project).changes == [] and set(aws.writes) == {"CreateTags", "TagResource"}
+    arn = "arn:aws:athena:us-east-1:123456789012:workgroup/own"
+    assert aws.client("athena").list_tags_for_resource(ResourceARN=arn)["Tags"] == [
+        {"Key": "gitstate:owner", "Value": OWNER}
+    ]
+
+
+@pytest.mark.long
+def test_a_backend_that_cannot_be_read_stops_only_a_double(project, warm, aws):
+    ec2, vpc = aws.client("ec2"), resource("aws_vpc", "main", cidr_block="10.0.0.0/16")
+    project.commit_files(FILES | {"main.tf": BACKEND + vpc, "gitstate.yaml": CONFIG})
+    ec2.create_vpc(CidrBlock="10.9.0.0/16")
+    assert plan(project).changes == ["create aws_vpc.main"]
+    ec2.create_vpc(CidrBlock="10.0.0.0/16")
+    assert plan(project, status=1).codes() == ["not_adopted"]
