@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any
@@ -33,7 +34,12 @@ def policy_of(holder: str, attribute: str) -> MadeUpName:
     return MadeUpName("name", ("policy",), listed, lambda kind, values: policy.normalize(values["policy"]))
 
 
-def _in_list(attribute: str, member: str, told_by: dict[str, str]) -> MadeUpName:
+def _in_list(
+    attribute: str,
+    member: str,
+    told_by: dict[str, str],
+    is_under: Callable[[Values, Values], bool] = lambda key, item: True,
+) -> MadeUpName:
     """For a type whose read lists all of a parent's. `told_by` has properties, each with its member."""
 
     def meaning(kind: Any, values: Values) -> object:
@@ -42,7 +48,7 @@ def _in_list(attribute: str, member: str, told_by: dict[str, str]) -> MadeUpName
     def listed(kind: Any, key: Values, prefix: str) -> dict[str, object]:
         found = {}
         for item in kind.items(kind.finds, kind.whole_key(key)):
-            if _is_made_up(item[member], prefix):
+            if _is_made_up(item[member], prefix) and is_under(key, item):
                 document = kind.tidied(item)
                 found[item[member]] = meaning(kind, {name: document.get(path) for name, path in told_by.items()})
         return found
@@ -50,10 +56,16 @@ def _in_list(attribute: str, member: str, told_by: dict[str, str]) -> MadeUpName
     return MadeUpName(attribute, tuple(told_by), listed, meaning)
 
 
+def _is_for_function(key: Values, statement: Values) -> bool:
+    """And not for one of its versions, which often has a statement that says the same."""
+    return f":{statement.get('Resource', key['function_name'])}".endswith(f":{key['function_name']}")
+
+
 PERMISSION = _in_list(
     "statement_id",
     "Sid",
     {"action": "Action", "principal": "Principal", "source_arn": "SourceArn", "source_account": "SourceAccount"},
+    _is_for_function,
 )
 ALIAS = replace(_in_list("name", "AliasName", {"target_key_id": "TargetKeyId"}), prefix="alias/")
 TARGET = _in_list("target_id", "Id", {"arn": "Arn", "input": "Input", "input_path": "InputPath"})
