@@ -1,5 +1,7 @@
 """`--all` where some projects are root modules. This runs OpenTofu."""
 
+import pytest
+
 from tests.support import estate
 from tests.support.resources import vpc_ids
 from tests.terraform.estate import commit, topic
@@ -10,6 +12,7 @@ def states(result):
     return [f"{each['project']} {each['state']}" for each in result.document["projects"]]
 
 
+@pytest.mark.long
 def test_root_modules_run_beside_each_other_and_before_their_consumers(project, warm, aws):
     network(project)
     commit(project, topic("alerts"), folder="alerts", name="alerts")

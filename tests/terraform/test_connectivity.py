@@ -14,6 +14,7 @@ PARTS = [
 ]
 
 
+@pytest.mark.long
 def test_built_in_parts_are_reset_in_our_vpc_alone(project, warm, aws):
     ec2 = aws.client("ec2")
     commit(project, VPC)

@@ -4,6 +4,8 @@ import json
 import shlex
 import sys
 
+import pytest
+
 from tests.terraform.estate import OWNER, apply, commit, names, problems, resource, topic
 
 READ = 'jsonencode({ Version = "2012-10-17", Statement = [{ Effect = "Allow", Action = "s3:*", Resource = "*" }] })'
@@ -50,6 +52,7 @@ GOING = [
 ]
 
 
+@pytest.mark.long
 def test_only_a_policy_that_others_added_stops_a_teardown(project, warm, aws):
     commit(project, STAYING + "".join(GOING))
     apply(project)

@@ -8,6 +8,8 @@ import threading
 import time
 from pathlib import Path
 
+import pytest
+
 from gitstate.report.terminal import Terminal
 from tests.support.project import Project
 from tests.support.terraform.tofu import provider_block
@@ -297,6 +299,7 @@ def test_two_types_under_keys_may_have_one_name(project, warm, aws):
     assert sorted(plan(project).changes) == ["create aws_iot_policy.ci", "create aws_iot_thing.ci"]
 
 
+@pytest.mark.long
 def test_a_parent_may_ignore_what_its_parts_describe(project, warm, aws):
     def code(*lines):
         inline = 'route {\ncidr_block = "0.0.0.0/0"\ngateway_id = aws_internet_gateway.g.id\n}'

@@ -1,5 +1,7 @@
 """IAM's users, groups and account settings, under the real provider."""
 
+import pytest
+
 from tests.terraform.estate import apply, commit, plan, resource
 from tests.terraform.test_contents import READ
 
@@ -32,6 +34,7 @@ def membership(*groups):
     return resource("aws_iam_user_group_membership", "it", USER, f"groups = [{listed}]")
 
 
+@pytest.mark.long
 def test_each_is_found_again_and_deleted(project, warm, aws):
     iam = aws.client("iam")
     commit(project, "".join([*STAYING, *GOING, membership("it", "other")]))

@@ -52,6 +52,7 @@ def test_a_mark_comes_and_goes_with_its_record_and_needs_no_refs(project, warm, 
     assert dns(aws) == {}
 
 
+@pytest.mark.long
 def test_a_destroy_under_adopt_deletes_what_was_created_and_releases_the_rest(project, warm, aws, mail):
     aws.client("sns").create_topic(Name="found")
     network = resource("aws_vpc", "main", 'tags = { Name = "main" }', cidr_block="10.0.0.0/16")

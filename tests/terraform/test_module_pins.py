@@ -77,6 +77,7 @@ def test_runs_install_what_is_pinned_and_a_new_pin_removes_what_the_old_one_made
     assert plan(project, status=1).codes() == ["pin_outside_range"]
 
 
+@pytest.mark.long
 def test_a_branch_is_pinned_to_its_commit(project, tofu, tmp_path):
     library = Workspace.init(tmp_path / "library")
     first = library.commit_files({"a/main.tf": "", "b/main.tf": ""})
@@ -95,6 +96,7 @@ def test_a_branch_is_pinned_to_its_commit(project, tofu, tmp_path):
     assert plan(project).changes == []
 
 
+@pytest.mark.long
 def test_pins_are_taken_from_a_folder_that_terraform_has_initialised(project, registry, warm):
     registry.publish("inner", "1.0.0", 'resource "terraform_data" "it" {}')
     code = call("open", "inner", ">= 1") + call("exact", "inner", "1.0.0")

@@ -67,6 +67,7 @@ def test_another_projects_secret_is_not_passed_on_in_the_open(project, warm, aws
     assert result.status == 1 and "sensitive = true" in result.stderr
 
 
+@pytest.mark.long
 def test_an_output_follows_a_third_projects_object_through_a_data_block(project, warm, aws):
     def tagged(tag):
         project.write({"base/gitstate.yaml": native("base", {"net": vpc(tag)}, outputs={"id": ref("net")})})
@@ -127,6 +128,7 @@ def test_an_earlier_commits_variable_that_cannot_be_worked_out_is_named(project,
     assert plan(project, "HEAD~1..HEAD", folder="service", status=1).codes() == ["commit_unreadable"]
 
 
+@pytest.mark.long
 def test_all_that_a_used_object_needs_waits_with_it_and_goes_in_the_next_run(project, warm, aws):
     code = resource("aws_vpc", "main", 'tags = { Name = "main" }', cidr_block="10.0.0.0/16")
     code += resource("aws_subnet", "a", "vpc_id = aws_vpc.main.id", 'tags = { Name = "a" }', cidr_block="10.0.0.0/24")

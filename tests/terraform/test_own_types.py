@@ -1,5 +1,7 @@
 """A type under `keys`, of a provider that gitstate knows nothing of. The AWS provider plays it, under another name."""
 
+import pytest
+
 from tests.support.terraform.tofu import provider_block
 from tests.terraform.estate import CONFIG, apply, plan, problems, resource
 
@@ -18,6 +20,7 @@ def commit(project, *names, more=""):
     project.commit_files({"gitstate.yaml": CONFIG + TOP, "main.tf": provider_block() + code})
 
 
+@pytest.mark.long
 def test_only_a_delete_that_its_provider_no_longer_reaches_is_refused(
     project, warm, aws, installed_plugins, monkeypatch
 ):

@@ -1,5 +1,7 @@
 """Ordinary edits of objects that others point at, which the guards must let through, with real OpenTofu."""
 
+import pytest
+
 from tests.terraform.estate import apply, commit, plan, problems, resource, topic
 
 TRUST = """assume_role_policy = jsonencode({ Version = "2012-10-17", Statement = [
@@ -22,6 +24,7 @@ def rule(source):
     return resource("aws_vpc_security_group_ingress_rule", "in", *ends, other, ip_protocol="tcp")
 
 
+@pytest.mark.long
 def test_a_service_gets_a_new_revision_of_its_task_definition(project, warm, aws):
     def code(image):
         containers = f'container_definitions = jsonencode([{{ name = "app", image = "{image}", memory = 64 }}])'

@@ -1,20 +1,17 @@
-"""The table's types under real OpenTofu. `roots/by_hand.py` has the others."""
+"""The table's types under real OpenTofu.
+
+Each root takes a minute or two of CPU. In the slow ones, the provider also sleeps for up to ten minutes at a time.
+"""
 
 import pytest
 
-from tests.terraform.roots.proof import prove
+from tests.terraform.roots.proof import ROOTS, prove
 
 IN_CI = "moto_services"
-LONG = ("moto_listed", "ministack_listed")
 
 
-def test_a_root_is_found_again_and_comes_down(project, warm, tmp_path, monkeypatch):
-    prove(IN_CI, project, warm, tmp_path, monkeypatch)
-
-
-@pytest.mark.long
-@pytest.mark.parametrize("root", LONG)
-def test_a_root_of_listed_types_is_found_again_and_comes_down(root, project, warm, request, tmp_path, monkeypatch):
+@pytest.mark.parametrize("root", [pytest.param(each, marks=[pytest.mark.long] * (each != IN_CI)) for each in ROOTS])
+def test_a_root_is_found_again_and_comes_down(root, project, warm, request, tmp_path, monkeypatch):
     if root.startswith("ministack"):
         request.getfixturevalue("ministack")
     prove(root, project, warm, tmp_path, monkeypatch)

@@ -53,6 +53,7 @@ def in_both(**by_project):
     return {f"{project}/{name}": set(listed) for project, listed in by_project.items() for name in ("dev", "prod")}
 
 
+@pytest.mark.long
 def test_its_whole_life(aws, project, modules):
     def every(command, *arguments):
         result = project.run(command, "--all", "--format", "json", *arguments)

@@ -36,6 +36,7 @@ def state(*instances):
     return {"format_version": "1.0", "values": {"root_module": {"resources": list(instances)}}}
 
 
+@pytest.mark.long
 def test_a_whole_estate_is_adopted_and_nothing_else(project, aws, translate):
     shown = replay(aws)
     aws.client("sqs").create_queue(QueueName="stranger")

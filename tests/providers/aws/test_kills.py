@@ -39,13 +39,10 @@ def names_in(resources):
 
 @pytest.mark.parametrize(
     ("before", "after", "fewest_writes"),
-    [
-        pytest.param({}, FIRST, 11, marks=pytest.mark.long),
-        (FIRST, REKEYED, 12),
-        pytest.param(FIRST, {}, 7, marks=pytest.mark.long),
-    ],
+    [({}, FIRST, 11), (FIRST, REKEYED, 12), (FIRST, {}, 7)],
     ids=["create", "re-key", "teardown"],
 )
+@pytest.mark.long
 def test_after_a_kill_at_any_write_the_same_command_converges(project, aws, remote, before, after, fewest_writes):
     command = ["reconcile", "HEAD~1..HEAD", "--yes", "--allow-mass-delete", "--parallelism", "1"]
     base, head = project.commit(before), project.commit(after)

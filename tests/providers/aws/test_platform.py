@@ -51,6 +51,7 @@ def run(aws, project, monkeypatch):
     return run
 
 
+@pytest.mark.long
 def test_its_whole_life(aws, project, run):
     def assert_exists(*environments):
         assert aws.inventory() == sorted([SANDBOX, *(row for objects in environments for row in objects)])

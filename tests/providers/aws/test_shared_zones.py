@@ -153,6 +153,7 @@ def test_a_record_gives_way_to_an_heir_whose_target_the_run_makes(aws, project):
     assert (aws.writes, types_of_www(aws)) == (["CreateDistributionWithTags", "ChangeResourceRecordSets"], ["A"])
 
 
+@pytest.mark.long
 def test_an_orphan_is_not_held_back_for_a_create_that_is_not_made(aws, project):
     project.apply(ZONE | CNAME)
     project.apply(ZONE)

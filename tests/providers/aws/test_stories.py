@@ -16,7 +16,7 @@ from tests.support.aws.conduct import actions
 from tests.support.project import HEADER, Project
 
 STORIES = sorted(file.parent for file in (Path(__file__).parents[3] / "fixtures").glob("*/expected.json"))
-LONG = {"container-service", "serverless-api", "static-site"}
+LONG = {"container-service", "serverless-api", "static-site", "aurora-service", "eks-cluster"}
 
 # For the stories that need both emulators: a call, and what a separate client must find in its reply after the last
 # version. The layer's inventory lacks most of these types, so each must also find nothing after `destroy`.

@@ -2,6 +2,7 @@
 
 import os
 import re
+import zlib
 from functools import cache
 from operator import attrgetter
 from types import SimpleNamespace
@@ -11,6 +12,7 @@ from botocore.session import Session
 
 from gitstate.history.repository import Repository
 from gitstate_aws import AwsProvider, connection
+from gitstate_aws.declared import DeclaredType
 from tests.support.aws import evidence
 from tests.support.aws.cases import EMULATORS, FOLDER, case_from, case_of, file_of
 from tests.support.aws.sweep import AwsSweep
@@ -106,15 +108,23 @@ def test_a_page_says_what_its_type_has_run_on(case, played, said, monkeypatch):
     assert ("stand-ins" in line) == ("stand-ins" in said)
 
 
+def _is_sampled(kind):
+    """Declared types share one engine, so CI puts a fixed quarter through the checks that mostly test that."""
+    return not issubclass(kind, DeclaredType) or kind.name in SAMPLE or zlib.crc32(kind.name.encode()) % 4 == 0
+
+
 def sweeps():
     for kind in MANAGED:
         if file_of(kind.name).exists():  # or else a test above fails
             case = case_of(kind.name)
             for emulator in case.emulators:
                 marks = [] if emulator == "moto" and kind.name in SAMPLE else [pytest.mark.slow]
-                for check in case.checks_on(emulator):
+                checks = case.checks_on(emulator)
+                main = "changes" if "changes" in checks else "examples"
+                for check in checks:
                     is_repeat = emulator != "moto" and "moto" in case.emulators and check in case.checks_on("moto")
-                    long = [pytest.mark.long] if is_repeat and check != "changes" else []
+                    is_the_engines = check != main and not _is_sampled(kind)
+                    long = [pytest.mark.long] if is_repeat or is_the_engines else []
                     yield pytest.param(kind, emulator, check, id=f"{kind.name}-{emulator}-{check}", marks=marks + long)
 
 
