@@ -201,6 +201,8 @@ class Examination:
     def _made_again(self, plain: ShownPlan) -> Iterator[Diagnostic]:
         """Where the state has a value that can't be read back, and without which Terraform would start anew."""
         for address, item in self._items.items():
+            if address in self._head.state_only.after_builds:
+                continue  # only this plan has it wait for a build, because it has the marks to write
             own = plain.instances.get(address)
             if "create" in item.instance.actions and not (own and "create" in own.actions):
                 deltas = item.change.diff.items() if item.change else ()
