@@ -38,7 +38,7 @@ def index_lines(kinds: Mapping[str, type[ResourceType]]) -> list[str]:
 
 
 def terraform_record(name: str, entry: TerraformType | None) -> dict[str, Any]:
-    """There is no entry for a type that is found by its id alone."""
+    """There is no entry for a type that is found by its id alone, or has no object."""
     return {"name": name, "native": _native(entry)}
 
 

@@ -159,7 +159,10 @@ class TerraformProvider:
     """Name -> `DATA_SOURCE.ATTRIBUTE`, read through the block. These pin the look-ups to Terraform's own scope."""
 
     check: Callable[[Values], None] = lambda block: None
-    """Raises `ProviderError` for a block that our look-ups could follow on no machine. It reads only the values."""
+    """Raises `ProviderError` if our look-ups can't follow a block, whatever its server, or lack their library.
+
+    It reads only the values, of which some may be `UNKNOWN`. The project's `keys` then count in place of `types`.
+    """
 
     endpoints: tuple[str, ...] = ()
     """In place of `probes`: the arguments, perhaps dotted, that name the server. The same root module may make it.
@@ -191,6 +194,9 @@ class TerraformProvider:
 
     creator_mark: str | None = None
     """The tag that is `Live.creator`, if Terraform would take it off unless the code has it."""
+
+    skips_delete: str | None = None
+    """The attribute that, when true, has Terraform's delete leave the object. A removed one is released instead."""
 
     related: tuple[TerraformProvider, ...] = ()
     """Other Terraform providers whose objects the same provider of ours finds."""

@@ -12,7 +12,7 @@ from gitstate.sdk.fields import Values
 class TerraformTemplate:
     """Terraform's own read of the id says whether the object exists. A project's `keys` entry is one of these too.
 
-    So the read must call the API, and must not fail for an object that isn't there. Its callables get the instance's
+    So the read must call the API, and fail only with `absent` if no object is there. Its callables get the instance's
     attributes, and under `provider` the values of its `TerraformProvider.probes`.
     """
 
@@ -49,6 +49,9 @@ class TerraformTemplate:
     Such an object is nobody's, and has nothing to delete. Null, false, zero and what is empty are all the same here.
     With no attributes, every object counts as blank.
     """
+
+    absent: str | None = None
+    """For a read that fails if nobody has made the object: a text that only that error has, such as its code."""
 
     stays: bool = False
     """Terraform's delete does nothing, so a removed declaration has nothing to delete."""

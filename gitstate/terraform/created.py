@@ -28,7 +28,7 @@ _SHORTEST_PART = 4  # of a value that is shown as its attribute's name inside an
 class Created:
     def __init__(self, planner: Planner, runtime: Runtime, record: Record) -> None:
         self._head, self._context, self._runtime = planner.head, planner.context, runtime
-        self._items = planner.items
+        self._items, self._was_applied = planner.items, planner.was_applied
         self._after_a_crash = bool(record.attempted)  # that run may have made the same, and never got to this check
 
     def check(self, statuses: MutableMapping[Change, Status]) -> list[Diagnostic]:
@@ -55,6 +55,10 @@ class Created:
                 f"{some([item.instance.address for item in (*unread, *unproven)])} could not be looked up: {problem}"
             )
             problems.append(error("not_checked", message, "Before you apply again, see that a plan finds it."))
+        for item in [item for item in lost if self._may_be_older(item)]:
+            why = f"{lost.pop(item)}. It stays, since it may be the object that an earlier run made for this block."
+            remedies = [self._remedy(item.instance), "If there are two objects now, delete the new one by hand."]
+            problems.append(self._head.diagnostic(item.instance, InstanceError("wrong_id", why, "\n".join(remedies))))
         if not lost:
             return problems
         undone = self._with_dependents(list(lost))
@@ -62,6 +66,12 @@ class Created:
         statuses.update({item.change: "failed" for item in undone if item.change})
         also = [item.instance.address for item in undone if item not in lost]
         return [*problems, *failures, *(self._report(item, why, also, not failures) for item, why in lost.items())]
+
+    def _may_be_older(self, item: PlannedInstance) -> bool:
+        """Many a create takes over what has its name. The key of an applied block should have found something."""
+        block = item.instance.block
+        finds_any = any(match.instance.block == block for match in self._head.matches.values())
+        return item.instance.before is None and self._was_applied(block) and not finds_any
 
     def _search(self, item: PlannedInstance) -> Search | None:
         """As the next run will make it. What only the create made known, it can't know."""
@@ -191,14 +201,16 @@ class Created:
             tagged = rules.has_mark(instance, self._head.keys.rule_of(instance))
             mark = f", with the owner mark {self._head.tree.owner}" if tagged else ""
             remedies.append(f"The last run didn't finish. If it was killed, look for one that it left behind{mark}.")
-        if rules.is_known(instance.type):
-            remedies.append("This is a fault in gitstate. Until it is mended, keep the type in a root with a backend.")
-        else:
-            remedies.append(
-                f"Correct the entry for {instance.type} under `terraform.keys`. If the server makes up any part of the"
-                " id, there is none that works: move the resource to a root module with a backend."
-            )
+        remedies.append(self._remedy(instance))
         return self._head.diagnostic(instance, InstanceError("wrong_id", f"{why}. {outcome}", "\n".join(remedies)))
+
+    def _remedy(self, instance: Instance) -> str:
+        if self._context.rules.is_known(instance.type):
+            return "This is a fault in gitstate. Until it is mended, keep the type in a root with a backend."
+        return (
+            f"Correct the entry for {instance.type} under `terraform.keys`. If the server makes up any part of the"
+            " id, there is none that works: move the resource to a root module with a backend."
+        )
 
 
 def _is_new(item: PlannedInstance, values: Values, status: Status) -> bool:

@@ -40,12 +40,13 @@ from gitstate.terraform.rebuild.given import Variables
 from gitstate.terraform.rebuild.keys import InstanceError, KeyRules
 from gitstate.terraform.rebuild.moves import siblings_of
 from gitstate.terraform.rebuild.ownership import MarkedObjects, has_our_parent, is_as_declared, scopes_of
-from gitstate.terraform.rebuild.past import PastMatch, PastObjects, is_within, signatures
+from gitstate.terraform.rebuild.past import PastMatch, PastObjects, is_within, members, signatures
 from gitstate.terraform.rebuild.placement import Placement
 from gitstate.terraform.rebuild.search import Finder
 from gitstate.terraform.rebuild.shifts import Shifts, shifts
 from gitstate.terraform.rebuild.state_only.kinds import is_state_only
 from gitstate.terraform.rebuild.tagging import marks_to_add, needing_address
+from gitstate.terraform.rebuild.under_keys import changes_more_than, has_entry, lacks_mark_of_look_up
 
 _MOST_PLANS = 12
 
@@ -103,6 +104,13 @@ class Planner:
         """What the head lacks of secrets and of other projects."""
         return [*self._notes, *self.context.data.problems]
 
+    def was_applied(self, block: str) -> bool:
+        """Whether the last commit that was applied has the block. With `lock: none`, that is taken to be the base."""
+        record, tree = self._project.record, self._past.applied
+        if not (tree and tree.terraform) or (record.is_kept and not record.applied):
+            return False
+        return any(is_within(block, name) for name in members(tree.terraform.code))
+
     def plan(self, bookmark: str | None) -> Plan:
         """Unless it is refused, the head's checkout then holds Terraform's own plan for the same changes."""
         tree, request = self.head.tree, self._request
@@ -141,6 +149,11 @@ class Planner:
             match.instance.block
             for match in head.matches.values()
             if not match.marked and (request.destroy or not has_our_parent(match, ours, context.owners))
+        }
+        doubted |= {
+            match.instance.block
+            for match in head.matches.values()
+            if has_entry(head.tree, match.instance.type) and lacks_mark_of_look_up(match, context.rules)
         }
         self._past = PastObjects(context, self._project, head, doubted, span, bookmark, request.lookback)
         self._excluded = Exclusion(request.exclude, head, self._past)
@@ -231,7 +244,8 @@ class Planner:
         )
         for instance in planned.instances.values():
             placed = placement.placed.get(instance.previous_address)
-            if placed and placed.old and not placed.match.marked and instance.before is not None:
+            lacks_mark = placed and (not placed.match.marked or placed.match.identity in placement.earlier)
+            if placed and placed.old and lacks_mark and instance.before is not None:
                 # In place of its successor, under a parent of ours, it is as much ours as if its key had stayed.
                 succeeded = instance.after and has_our_parent(placed.match, placement.parents, self.context.owners)
                 remainder = placement.remainders.get(placed.match)
@@ -320,6 +334,10 @@ class Planner:
             match = self.head.matches.get(item.instance.address)
             if match and self._is_anothers_make(item, match):
                 yield Conflict(match.subject, match.search.scope)
+            if match and match.identity in placement.earlier:
+                changing.append(match)
+                if self._differs_from_all_commits(item, match):
+                    yield Conflict(match.subject, match.search.scope)
             if match is None or match.shows_owner or match.is_blank or not item.placed or item.instance.before is None:
                 continue
             standing = self._past.standing(
@@ -336,6 +354,16 @@ class Planner:
                 yield objection
         for match, other in self._siblings.sharers(scopes_of(changing)).items():
             yield Shared(match.subject, detail=other)
+
+    def _differs_from_all_commits(self, item: PlannedInstance, match: Match) -> bool:
+        """Only where that matters: what the code has Terraform ignore may be anything."""
+        table, change = self.context.rules.table_of(match.instance), item.change
+        if not (table and change and item.instance.before):
+            return False
+        marks = table.mark[1], table.creator_mark, table.address_mark
+        return changes_more_than(marks, item.instance, change.diff) and not self._was_declared(
+            item.instance, match, None
+        )
 
     def _is_anothers_make(self, item: PlannedInstance, match: Match) -> bool:
         """An unfinished run may have left it unmarked, but only as some commit declared it."""

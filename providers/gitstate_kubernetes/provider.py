@@ -10,7 +10,6 @@ from gitstate.sdk import (
     Files,
     Mistake,
     Provider,
-    ProviderError,
     ResourceType,
     Runtime,
     TerraformProvider,
@@ -18,6 +17,7 @@ from gitstate.sdk import (
 )
 from gitstate_kubernetes import manifests, plain, terraform_names
 from gitstate_kubernetes.connection import Cluster
+from gitstate_kubernetes.library import require_library
 from gitstate_kubernetes.object import NAMESPACE, Object
 
 _TEXT = {"type": "string", "minLength": 1}
@@ -43,12 +43,10 @@ class KubernetesProvider(Provider):
 
     @classmethod
     def connect(cls, settings: Values, runtime: Runtime) -> Cluster:
-        try:
-            from gitstate_kubernetes.api import Api
-            from gitstate_kubernetes.credentials import configuration_for
-        except ImportError as error:
-            remedy = 'In your clone of gitstate, run: pip install ".[kubernetes]"'
-            raise ProviderError(f"it needs the Kubernetes client, which can't be imported: {error}", remedy) from None
+        require_library()
+        from gitstate_kubernetes.api import Api
+        from gitstate_kubernetes.credentials import configuration_for
+
         return Cluster(Api(configuration_for(settings), runtime), settings)
 
     @classmethod

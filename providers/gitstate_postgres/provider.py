@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from gitstate.sdk import Connection, Field, Provider, ProviderError, ResourceType, Runtime, TerraformProvider, Values
+from gitstate.sdk import Connection, Field, Provider, ResourceType, Runtime, TerraformProvider, Values
 from gitstate_postgres.fields import text
+from gitstate_postgres.library import require_library
 from gitstate_postgres.resources import TYPES
 
 _PLAIN = {
@@ -38,11 +39,9 @@ class PostgresProvider(Provider):
 
     @classmethod
     def connect(cls, settings: Values, runtime: Runtime) -> Connection:
-        try:
-            from gitstate_postgres.connection import PostgresConnection
-        except ImportError as error:
-            remedy = 'In your clone of gitstate, run: pip install ".[postgres]"'
-            raise ProviderError(f"it needs psycopg, which can't be imported: {error}", remedy) from None
+        require_library()
+        from gitstate_postgres.connection import PostgresConnection
+
         return PostgresConnection(settings, runtime)
 
     @classmethod

@@ -10,7 +10,8 @@ def test_it_lists_what_tf_can_find_with_the_native_types(project):
     listed = project.run("types", "--terraform", "--format", "json").document["types"]
     native = {each["name"]: each["native"] for each in listed}
     known = [name for table in KeyRules({}).tables.values() for name in (*table.types, *table.templates)]
-    assert listed == [{"name": name, "native": native[name]} for name in sorted(known)]
+    assert listed == [{"name": name, "native": native[name]} for name in sorted(native)]
+    assert {*known, "local_file", "local_sensitive_file", "archive_file", "random_id", "terraform_data"} <= set(native)
     assert native["aws_sqs_queue"] == "aws.sqs_queue"
     assert native["aws_alb"] == "aws.lb"
     assert native["aws_s3_bucket_versioning"] == "aws.s3_bucket"
@@ -28,7 +29,7 @@ def test_a_part_that_config_cannot_declare_has_no_native_type(project, monkeypat
     monkeypatch.setattr(AwsProvider, "terraform", lambda: replace(table, types={"aws_part": part}, templates={}))
     listed = project.run("types", "--terraform", "aws_part", "--format", "json").document["types"]
     assert listed == [{"name": "aws_part", "native": None}]
-    assert project.run("types", "--terraform").stdout.splitlines()[1].split() == ["aws_part", "none"]
+    assert project.run("types", "--terraform", "aws_part").stdout.splitlines()[1].split() == ["aws_part", "none"]
 
 
 def test_what_it_refuses(project):

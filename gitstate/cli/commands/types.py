@@ -68,8 +68,10 @@ def _print_terraform_types(name: str | None, output: Format) -> None:
     from gitstate.config.registry import terraform_tables
     from gitstate.report.types import terraform_lines, terraform_record
     from gitstate.sdk import TerraformType
+    from gitstate.terraform.process.local_files import PATHS
+    from gitstate.terraform.rebuild.state_only.kinds import ARGUMENTS
 
-    entries: dict[str, TerraformType | None] = {}
+    entries: dict[str, TerraformType | None] = dict.fromkeys([*ARGUMENTS, *PATHS])
     for _, table in terraform_tables():
         entries |= {**table.types, **dict.fromkeys(table.templates)}
     if name is not None and name not in entries:

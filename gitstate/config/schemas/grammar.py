@@ -91,6 +91,7 @@ _TEMPLATE = {
     "properties": {
         "id": _TEXT,
         "parent": _TEXT,
+        "absent": {"type": "string", "minLength": 4},
         "blank": {"type": "object", "minProperties": 1},
         **{name: {"type": "boolean"} for name in ("holds_data", "stays", "global", "made_up_id")},
     },

@@ -8,7 +8,7 @@ from gitstate.config.terraform.code import Code
 from gitstate.config.terraform.providers import BlockName
 from gitstate.diagnostics import Failure, error
 from gitstate.live.client import Client, NoObjects
-from gitstate.sdk import UNKNOWN, ResourceType, Values, is_known
+from gitstate.sdk import UNKNOWN, ProviderError, ResourceType, Values, is_known
 from gitstate.terraform.process.plan_json import Instance, dig
 from gitstate.terraform.process.probes import Probed
 
@@ -32,6 +32,15 @@ def require_lasting(block: Probed, code: Code) -> None:
             message = f"Provider {block.name}: {source} is ephemeral, so gitstate's look-ups can't be given it."
             remedy = "Make it `sensitive` or a `data` block. No state keeps it, and the plan is removed with the run."
             raise Failure(error("connection", message, remedy, code.location(name)))
+
+
+def is_beyond_look_ups(block: Probed, values: object) -> bool:
+    """Even while some of its values are not known."""
+    try:
+        block.table.check(values if isinstance(values, dict) else {})
+    except ProviderError:
+        return True
+    return False
 
 
 def is_yet_to_be_made(

@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 
 from gitstate.changes.model import Existing, Origin, Subject
 from gitstate.config import Tree
@@ -25,7 +25,7 @@ from gitstate.terraform.process.checkout import Checkout, Toolchain
 from gitstate.terraform.process.plan_json import Instance, ShownPlan, block_of
 from gitstate.terraform.process.state_file import Seed
 from gitstate.terraform.rebuild import templates
-from gitstate.terraform.rebuild.awaited import is_yet_to_be_made, made_from, require_lasting
+from gitstate.terraform.rebuild.awaited import is_beyond_look_ups, is_yet_to_be_made, made_from, require_lasting
 from gitstate.terraform.rebuild.data_blocks import DataBlocks, DataOfOutputs
 from gitstate.terraform.rebuild.given import Variables
 from gitstate.terraform.rebuild.instance_keys import InstanceKeys
@@ -243,6 +243,13 @@ class Evaluation:
             a: self.matches.pop(a) for a in shared.keys() & self.matches if claims[shared[a].identity] > 1
         }
 
+    def _id_under_keys(self, instance: Instance) -> str | None:
+        """An object that was made while its type ran under `keys` has no address mark."""
+        if not (entry := self._context.rules.entry_for(instance.type, self.checkout.settings.keys)):
+            return None
+        values = {**instance.attributes, templates.PROVIDER: self.providers.probed_values(instance)}
+        return templates.id_of(templates.template_of(entry), values)
+
     def _with_made_up_name(self, instance: Instance, new: Mapping[str, Search]) -> Instance:
         if made_up := made_up_by(self.keys.rule_of(instance), instance):
             self.lookalikes[instance.address] = found = Lookalikes(
@@ -257,6 +264,9 @@ class Evaluation:
         if instance.address in self._assigned:
             return list(filter(None, [self._assigned[instance.address]]))
         objects = candidates(search, self._context.finder, self._owners, in_use)
+        if not objects and search.by == "address" and (id := self._id_under_keys(instance)):
+            listed = (each for each in self._context.finder.listed(search) if each.live.id == id)
+            objects = [each for each in listed if each.live.owner in self._owners and not each.live.address]
         owners, is_old = self._context.owners, self._heir is not None
         ours = [each for each in objects if each.live.owner in owners and each.live.state is not State.GOING]
         are_addressed = all(each.live.address for each in ours)
@@ -327,13 +337,21 @@ class Evaluation:
 
     def _probe(self, targets: Collection[str] | None, seeds: Sequence[Seed] = ()) -> ShownPlan:
         """A plan that also shows where each provider leads."""
+        set_aside = partial(self._context.rules.set_aside, code=self.code, keys=self.checkout.settings.keys)
         for each in self.checkout.probed:
-            require_lasting(each, self.code)
+            try:
+                require_lasting(each, self.code)
+            except Failure:
+                if not set_aside(each.table):
+                    raise
         planned = self._evaluate(list(seeds), targets, probing=True)
         if planned.errors and (
             not planned.providers or any(e.name not in planned.providers for e in self.checkout.probed)
         ):
             raise Failure(*planned.errors)
+        for each in self.checkout.probed:
+            if is_beyond_look_ups(each, planned.providers.get(each.name)):
+                set_aside(each.table)
         self.providers.follow(planned)
         return planned
 
@@ -350,7 +368,7 @@ class Evaluation:
     def _settle(self, planned: ShownPlan, targets: Collection[str] | None) -> None:
         while True:
             self._context.inputs.hide(planned.secrets)
-            if withdrawn := self.state_only.withdraw(planned.errors, self._seeds):
+            if withdrawn := self.state_only.withdraw(planned.errors, self._seeds) or self._said_absent(planned):
                 self._seeds = {address: seed for address, seed in self._seeds.items() if address not in withdrawn}
                 planned = self._evaluate(self.seeds, targets)
                 continue
@@ -364,6 +382,14 @@ class Evaluation:
             if not planned.errors and not (targets := self._waiting_for(new)):
                 return
             planned = self._evaluate(self.seeds, targets)
+
+    def _said_absent(self, planned: ShownPlan) -> set[str]:
+        """The addresses whose reads failed only because nothing is there."""
+        searches = {address: self.searches[address] for address in self._unconfirmed()}
+        errors = ((each.address, each.message) for each in planned.errors if each.address)
+        absent = {a for a, text in errors if a in searches and templates.says_absent(searches[a].rule.template, text)}
+        self._absent |= {searches[address].slot for address in absent}
+        return absent
 
     def _confirm(self, planned: ShownPlan) -> None:
         """For the ids that only Terraform can read, whether it found them."""

@@ -92,12 +92,24 @@ class KeyRules:
         self.providers: dict[str, type[Provider]] = {table.name: provider for provider, table in offered}
         self.identifiers = {name for table in self.tables.values() for name in table.identifiers}
         self._keys = keys
+        self._in_use: set[str] = set()  # the tables that have given an instance its rule
+
+    def set_aside(self, table: TerraformProvider, code: Code, keys: Mapping[str, str | Values]) -> bool:
+        """Go by `keys` for a provider that our look-ups can't follow, if the code has an entry for each of its types.
+
+        A run finds all of a provider's objects in one way, or it would take one object for two.
+        """
+        types = {each.type for each in code.named("resource").values() if each.type in table.types}
+        if table.name in self._in_use or not types or not types <= {*keys, *self._keys}:
+            return False
+        self.tables.pop(table.name, None)
+        return True
 
     def table_of(self, instance: Instance) -> TerraformProvider | None:
         return self.tables.get(instance.source.rpartition("/")[2])
 
     def is_known(self, type: str) -> bool:
-        """Whether it needs no entry under `keys`. If it has one all the same, that is not used."""
+        """Whether it needs no entry under `keys`. If it has one all the same, that is only for earlier objects."""
         return any(type in table.templates or type in table.types for table in self.tables.values())
 
     def named(self, type: str, keys: Mapping[str, str | Values] | None = None) -> KeyRule | None:
@@ -106,8 +118,10 @@ class KeyRules:
             return KeyRule(None, template)
         if row := next((table.types[type] for table in self.tables.values() if type in table.types), None):
             return KeyRule(row)
-        entry = self._keys.get(type) or (keys or {}).get(type)
-        return KeyRule(None, template_of(entry)) if entry else None
+        return KeyRule(None, template_of(entry)) if (entry := self.entry_for(type, keys or {})) else None
+
+    def entry_for(self, type: str, keys: Mapping[str, str | Values]) -> str | Values | None:
+        return self._keys.get(type) or keys.get(type)
 
     def deciding(self, type: str) -> frozenset[str]:
         """The attributes that say which object is meant, and where."""
@@ -122,7 +136,9 @@ class KeyRules:
         if is_state_only(instance.type):
             return KeyRule()
         rule = self.named(instance.type, keys)
-        if rule and (self.table_of(instance) or not rule.row):
+        if table := self.table_of(instance):
+            self._in_use.add(table.name)
+        if rule and (table or not rule.row):
             return rule
         remedy = (
             "If its id is made only of attributes that the code sets, give its form under `terraform.keys` in"

@@ -25,10 +25,11 @@ from gitstate.terraform.process.checkout import Checkout
 from gitstate.terraform.process.plan_json import Instance, block_of
 from gitstate.terraform.rebuild.evaluation import Evaluation, Match, RunContext
 from gitstate.terraform.rebuild.heirs import Heirs
-from gitstate.terraform.rebuild.keys import KeyRules, deciding_sources
+from gitstate.terraform.rebuild.keys import KeyRule, KeyRules, deciding_sources
 from gitstate.terraform.rebuild.renames import Move, moves_in
 from gitstate.terraform.rebuild.search import Search
 from gitstate.terraform.rebuild.state_only.fingerprint import fingerprint
+from gitstate.terraform.rebuild.under_keys import has_entry, lacks_mark_of_look_up
 from gitstate.terraform.rebuild.unreviewed import code_run_by_planning
 
 
@@ -61,7 +62,7 @@ class PastObjects:
         self.evaluations: list[Evaluation] = []
         self._context, self._head, self._repository = context, head, project.repository
         self._record = project.record
-        self._as_at_head: dict[str, set[str | None]] = defaultdict(set)  # by member, the commits on record
+        self._as_at_head: dict[str, set[str | None]] = defaultdict(set)  # by member, the commits applied or on record
         # Only an earlier commit can say which of several instances with one key had the object.
         contested = {match.instance.block for match in head.contested.values()}
         self._in_head = _except(self._signatures(head.tree, False), contested)
@@ -73,6 +74,7 @@ class PastObjects:
         past = read_past(project, span, bookmark, depth)
         self.diagnostics: list[Diagnostic | Finding] = list(past.diagnostics)
         self.base = next((s.tree for s in past.snapshots if s.is_base and s.tree.terraform), None)
+        self._by_commit = {tree.commit: tree for tree in (head.tree, *(each.tree for each in past.snapshots))}
         self.trees = [snapshot.tree for snapshot in past.snapshots if snapshot.only is None]  # of the mainline
         self.lately = [snapshot.tree for snapshot in past.snapshots if snapshot.is_base or snapshot.is_bookmark]
         self.applied: Tree | None = head.tree if bookmark and bookmark == span.head else None
@@ -81,7 +83,30 @@ class PastObjects:
     def standing(self, match: Match, *, has_our_parent: bool, is_as_declared: bool) -> Standing:
         """Of an object with no mark, which the head or an earlier commit means."""
         evidence = Evidence(has_our_parent, self._declaring(match), lambda: is_as_declared, self.is_first_run)
-        return standing_of(evidence, self._record)
+        standing = standing_of(evidence, self._record)
+        is_vouched_for = not self._record.is_kept and is_as_declared and self._was_applied_under_keys(match)
+        return "on_record" if standing == "unproven" and is_vouched_for else standing
+
+    def predates_mark(self, match: Match) -> bool:
+        """Whether it lacks our mark only because it was made under `keys`. It is judged as one that can have none."""
+        rules = self._context.rules
+        if not lacks_mark_of_look_up(match, rules):
+            return False
+        if self._was_applied_under_keys(match):
+            return True
+        if self._record.is_kept or not has_entry(self._head.tree, match.instance.type):
+            return False
+        # With no record, the head may be what was applied, until an object shows that a run has used this look-up.
+        peers = (each for each in self._head.matches.values() if each.search.scope == match.search.scope)
+        return match.identity in self._at_head and not any(
+            each.live.owner in self._context.owners and not rules.has_mark(each.instance, KeyRule()) for each in peers
+        )
+
+    def _was_applied_under_keys(self, match: Match) -> bool:
+        record = self._record
+        applied = {record.applied, *record.inherited} if record.is_kept else {self.applied and self.applied.commit}
+        commits = self._declaring(match) & applied - {None, *record.unproven}
+        return any(has_entry(self._by_commit[commit], match.instance.type) for commit in commits)
 
     def was_attempted(self, match: Match) -> bool:
         return not self._declaring(match).isdisjoint(self._record.attempted)
@@ -150,7 +175,7 @@ class PastObjects:
         in_full = is_applied or snapshot.on_record
         known = self._in_head if in_full else self._known
         doubtful = [name for name in whole if whole[name] not in known and (in_full or naming[name] not in known)]
-        for name in whole.keys() - doubtful if snapshot.on_record else ():
+        for name in whole.keys() - doubtful if in_full else ():
             self._as_at_head[name].add(tree.commit)
         doubtful = [name for name in doubtful if not self._is_forgotten(name)]
         if not doubtful:

@@ -70,6 +70,7 @@ class Placement:
         self.released: list[Released] = []
         self.heirs: dict[str, Match] = {}  # the objects whose tag keys the head changes in place
         self.adopted: list[Match] = []  # kept against a stated `deletion`, since nothing shows that we created them
+        self.earlier: set[str] = set()  # the identities of those that were made under `keys`, and so have no mark
         self._marked: dict[Evaluation, MarkedObjects] = {}
         self._standings: dict[Match, Standing] = {}  # of the old objects that have no mark
         self.diagnostics: list[Diagnostic | Finding] = []
@@ -89,9 +90,8 @@ class Placement:
         self.olds = list(olds.values())
         claimed = [head.matches[address] for address in self.placed]
         self._declared = MarkedObjects(claimed)
-        self.parents = MarkedObjects(
-            [*claimed, *(old.match for old in olds.values() if old.match.live.owner in context.owners)]
-        )
+        self.earlier |= {identity for identity, old in olds.items() if past.predates_mark(old.match)}
+        self.parents = MarkedObjects([*claimed, *(old.match for old in olds.values() if self._is_ours(old.match))])
         deletions = ((old, self._deletion(old.match, old.later, old.match)) for old in olds.values())
         leaving = [(old, deletion) for old, deletion in deletions if self._leaves(old, deletion)]
         deleted = (old.match for old, deletion in leaving if deletion.policy != "keep")
@@ -146,7 +146,9 @@ class Placement:
 
     def _claim(self, match: Match) -> None:
         ground = None
-        if match.shows_owner and match.live.owner not in self._context.owners:
+        if self._head.checkout.settings.adopt is not True and self._past.predates_mark(match):
+            self.earlier.add(match.identity)
+        elif match.shows_owner and match.live.owner not in self._context.owners:
             if match.live.owner is None and match.instance.block in self.imported:
                 return  # Terraform takes it, by the id that the block gives
             if match.live.owner is None and self._is_our_part(match):
@@ -169,6 +171,10 @@ class Placement:
         lifting = {name: policy for name, policy in self._head.tree.removed.items() if policy in ("force", "if_empty")}
         deletion = self._deletion(match, [lifting], values)
         self.placed[match.address] = Placed(values, instance, deletion, ground=ground)
+
+    def _is_ours(self, match: Match) -> bool:
+        is_earlier = match.identity in self.earlier and match.identity not in self._spared
+        return is_earlier or match.live.owner in self._context.owners
 
     def _is_untried(self, match: Match) -> bool:
         standing = self._past.standing(match, has_our_parent=False, is_as_declared=False)
@@ -202,8 +208,11 @@ class Placement:
         if (row and row.lingers(match.live)) or match.is_blank or (template and template.stays):
             return False
         standing: Standing | None = None
-        as_declared = match.shows_owner or match.identity not in self._spared
-        if not match.shows_owner:
+        is_earlier = match.identity in self.earlier
+        as_declared = (match.shows_owner and not is_earlier) or match.identity not in self._spared
+        if is_earlier:
+            self._standings[match] = standing = "on_record"
+        elif not match.shows_owner:
             if (parent := self._declared.of(match)) and inlined_names(
                 match.search.rule, match.search.naming, parent.instance, parent.definition
             ):
@@ -256,8 +265,17 @@ class Placement:
                 if match.shows_owner and settings.created_deletion and not (new_owner or deletion.named):
                     self.adopted.append(match)
                 continue
+            elif not successor and deletion.policy != "protect" and self._outlasts_delete(match):
+                if (match.marked or match.has_mark_beside) and match.found:
+                    self.released.append(Released(old, replace(deletion, policy="keep")))
+                continue
             if instance := successor or self._vacancy(match):
                 self.placed[instance.address] = Placed(match, instance, deletion, old)
+
+    def _outlasts_delete(self, match: Match) -> bool:
+        """It would keep its mark, and every later run would delete it again."""
+        table = self._context.rules.table_of(match.instance)
+        return bool(table and table.skips_delete and match.instance.attributes.get(table.skips_delete))
 
     def _renamed(self, leaving: list[tuple[PastMatch, DeletionPolicy]]) -> dict[PastMatch, Instance]:
         """The new places of those that their address marks find. An entry under `removed` says that one has none."""

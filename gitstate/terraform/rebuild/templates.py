@@ -57,6 +57,10 @@ def is_absent(template: TerraformTemplate, read: Values, instance: Instance, wri
     return is_blank(template, read) and any(asks_for_more)
 
 
+def says_absent(template: TerraformTemplate | None, message: str) -> bool:
+    return bool(template and template.absent and template.absent in message.partition(": ")[2])  # after the address
+
+
 def is_named_after(child_type: str, attribute: str, parent_type: str) -> bool:
     """As `aws_iam_user` is what the `user` or `user_name` of an `aws_iam_` type names."""
     nouns = {attribute, _KIND_OF_NAME.sub("", attribute)}

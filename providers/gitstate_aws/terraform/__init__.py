@@ -18,6 +18,7 @@ PROVIDER = TerraformProvider(
     default_mark=block.default_mark,
     with_marks=marks.with_marks,
     address_mark=tags.ADDRESS,
+    skips_delete="skip_destroy",
     located=block.located,
     environment={"TF_AWS_IGNORE_TAGS_KEYS": tags.CREATOR, "TF_AWS_IGNORE_TAGS_KEY_PREFIXES": tags.ITEM},
     oldest="4.0",

@@ -117,7 +117,9 @@ TEMPLATES = {
     "aws_ec2_transit_gateway_route": _of_transit_table("{transit_gateway_route_table_id}_{destination_cidr_block}"),
     "aws_ec2_transit_gateway_route_table_association": _TRANSIT_ATTACHMENT,
     "aws_ec2_transit_gateway_route_table_propagation": _TRANSIT_ATTACHMENT,
-    "aws_efs_backup_policy": _child("{file_system_id}", "file_system_id", blank={"backup_policy.0.status": "DISABLED"}),
+    "aws_efs_backup_policy": _child(
+        "{file_system_id}", "file_system_id", blank={"backup_policy.0.status": "DISABLED"}, absent="PolicyNotFound"
+    ),
     "aws_elasticsearch_domain_policy": _DOMAIN_POLICY,
     "aws_glue_catalog_table": TerraformTemplate(
         _table, key=("database_name", "name"), also=("catalog_id",), parent="database_name"

@@ -9,6 +9,7 @@ _HELM = TerraformProvider(
     name="helm",
     types=HELM_TYPES,
     settings=block.helm_settings,
+    check=block.check_helm,
     arguments=("kubernetes", "helm_driver"),
     endpoints=tuple(f"kubernetes.{first}{name}" for first in ("", "0.") for name in block.ENDPOINTS),
 )
@@ -16,6 +17,7 @@ PROVIDER = TerraformProvider(
     name="kubernetes",
     types=TYPES,
     settings=block.settings,
+    check=block.check,
     arguments=block.ARGUMENTS,
     endpoints=block.ENDPOINTS,
     mark=("metadata.0.annotations", MARK),

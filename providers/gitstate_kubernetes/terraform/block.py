@@ -12,6 +12,7 @@ from typing import Any
 import yaml
 
 from gitstate.sdk import BlockFiles, ProviderError, Values
+from gitstate_kubernetes.library import require_library
 
 _VARIABLES = {
     "host": "KUBE_HOST",
@@ -42,10 +43,18 @@ _PEM = {
 _IN_POD = Path("/var/run/secrets/kubernetes.io/serviceaccount")
 
 
-def helm_settings(block: Values) -> Values:
+def check(block: Values) -> None:
+    require_library()
+
+
+def check_helm(block: Values) -> None:
+    require_library()
     driver = block.get("helm_driver") or os.environ.get("HELM_DRIVER") or "secret"
-    if driver.lower() not in ("secret", "secrets"):
+    if isinstance(driver, str) and driver.lower() not in ("secret", "secrets"):
         raise ProviderError(f"gitstate can't read releases from the driver {driver}", "Use the default, `secret`.")
+
+
+def helm_settings(block: Values) -> Values:
     return _settings(_only(block.get("kubernetes")), BlockFiles(block))
 
 

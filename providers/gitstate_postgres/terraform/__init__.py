@@ -11,4 +11,5 @@ PROVIDER = TerraformProvider(
     check=block.check,
     arguments=block.ARGUMENTS,
     endpoints=("host", "port"),
+    skips_delete="skip_drop_role",
 )

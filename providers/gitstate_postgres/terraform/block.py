@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 
 from gitstate.sdk import BlockFiles, ProviderError, Values
+from gitstate_postgres.library import require_library
 
 # Ours, then the argument, its variable and its default. libpq has other defaults, so each is spelled out.
 _SETTINGS = {
@@ -20,6 +21,7 @@ ARGUMENTS = (*(each[0] for each in _SETTINGS.values()), *_TOKENS, "scheme", "ssl
 
 
 def check(block: Values) -> None:
+    require_library()
     unusable = [f"`{name}`" for name in _TOKENS if _is_set(block.get(name))]
     if unusable := unusable + (["the scheme gcppostgres"] if block.get("scheme") == "gcppostgres" else []):
         remedy = "Give the block a `host`, and a `password` or a `clientcert`. A token may be the password."

@@ -85,7 +85,7 @@ def test_a_block_overrules_its_kubeconfig_and_keys_stay_private(block, tmp_path)
     [
         (kubernetes.settings, {}, "names no cluster"),
         (kubernetes.settings, {"config_path": "none"}, "does not exist"),
-        (kubernetes.helm_settings, {"helm_driver": "sql"}, "the driver sql"),
+        (kubernetes.check_helm, {"helm_driver": "sql"}, "the driver sql"),
         (postgres.check, {"aws_rds_iam_auth": True}, "aws_rds_iam_auth"),
         (postgres.settings, {"sslrootcert": "none.pem"}, "can't be read"),
     ],

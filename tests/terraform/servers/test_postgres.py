@@ -160,3 +160,12 @@ def test_a_state_is_adopted(project, server, tofu):
     project.commit_files({})
     assert (server.roles(), server.databases()) == ({"app": MARK, "read 'all'": MARK}, {"shop": MARK})
     assert plan(project).changes == []
+
+
+@pytest.mark.long
+def test_a_role_that_terraform_would_not_drop_is_released_once(project, server):
+    commit(project, server, resource("postgresql_role", "app", "skip_drop_role = true", name="app"), READERS)
+    apply(project)
+    commit(project, server, READERS)
+    assert apply(project).changes == ["release postgresql_role.app"]
+    assert (server.roles(), plan(project).changes) == ({"app": None, "read 'all'": MARK}, [])
