@@ -112,3 +112,14 @@ def test_a_clusters_objects_and_a_release(project, control_plane, tofu, apply_as
     assert {control_plane.owner(name) for name in ("namespaces/-/earlier", "configmaps/earlier/settings")} == {OWNER}
     assert control_plane.get("configmaps/earlier/settings")["data"] == {"a": "by hand"}
     assert plan(project).changes == []
+
+
+@pytest.mark.long
+def test_the_first_run_may_rename_and_replace_them(project, server, apply_as_released):  # noqa: F811
+    commit(project, server, role("a"), SHOP, top=KEYS)
+    apply_as_released()
+    plain = resource("postgresql_database", "shop", name="shop", encoding="SQL_ASCII", lc_collate="C", lc_ctype="C")
+    commit(project, server, resource("postgresql_role", "a", name="b"), plain)
+    assert sorted(apply(project).changes) == ["replace postgresql_database.shop", "update postgresql_role.a"]
+    assert (server.roles(), server.databases()) == ({"b": MARK}, {"shop": MARK})
+    assert plan(project).changes == []
