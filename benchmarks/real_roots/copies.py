@@ -53,7 +53,7 @@ class Copy:
             path.write_text(re.sub(rf"(?<![\w.])({kind}\.){old}(?![\w-])", rf"\g<1>{name}", text))
 
     def remove(self, address: str, folder: str) -> None:
-        """The outputs that refer to it become null."""
+        """The outputs that refer to it become null, and a file that is left with no block goes."""
         steps = address.split(".")
         for path in (self.root / folder).glob("*.tf"):
             source = path.read_bytes()
@@ -67,7 +67,7 @@ class Copy:
                         block.labels[0].encode(),
                         source[end:],
                     )
-            path.write_bytes(source)
+            path.write_bytes(source) if hcl.parse(source).blocks else path.unlink()
 
     def allow_destroy(self) -> bool:
         """Whether there was a `prevent_destroy` to take out."""

@@ -21,8 +21,15 @@ _TF = [sys.executable, "-m", "gitstate", "tf"]
 _WIDE = "30"  # most of an apply is waiting
 
 # Terraform makes these ids up, from the time, a hash or the code's spelling. The oracle's plan checks them.
-_MADE_UP_IDS = ("_policy_attachment", "aws_security_group_rule", "aws_network_acl_rule", "aws_route53_record")
-_IN_NO_ACCOUNT = ("random_", "null_")
+_MADE_UP_IDS = (
+    "_policy_attachment",
+    "aws_security_group_rule",
+    "aws_network_acl_rule",
+    "aws_route53_record",
+    "terraform_data",
+)
+# No destroy deletes these. moto keeps some of a VPC's own parts after the VPC has gone.
+_NEVER_DELETED = ("random_", "null_", "terraform_data", "aws_default_")
 
 
 class Fault(Exception):
@@ -99,7 +106,7 @@ class Life:
     def teardown(self) -> None:
         self._destroy(self._clone)
         left = self._oracle("-destroy").objects
-        left = {address: it for address, it in left.items() if not it["type"].startswith(_IN_NO_ACCOUNT)}
+        left = {address: it for address, it in left.items() if not it["type"].startswith(_NEVER_DELETED)}
         _expect(not left, f"plain OpenTofu still finds {sorted(left)}")
 
     def kill(self) -> None:

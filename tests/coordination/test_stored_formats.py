@@ -106,6 +106,7 @@ def test_a_record_with_every_optional_field(project, aws):
     head = project.commit_files({"README": ""})
     fields = {"applied": head, "attempted": [], "bookmark": None, "format_version": 1, "scopes": {}}
     fields |= {"previous": first, "seen": [first], "unproven": [head], "replacing": "2026-01-01T00:00:00+00:00"}
+    fields |= {"adopted": first, "adopted_with": ["gitstate.yaml"]}
     empty = project.git("hash-object", "-wt", "tree", "/dev/null")
     record = project.git("commit-tree", "-m", json.dumps(fields), empty)
     project.git("update-ref", "refs/gitstate/runs/shop/default", record)
