@@ -6,7 +6,7 @@ import pytest
 
 from gitstate.history.repository import Repository
 from gitstate.project.project import Project
-from gitstate.terraform.process.probes import probed_blocks
+from gitstate.terraform.process.probes import Probes
 from gitstate.terraform.rebuild.keys import KeyRules
 from gitstate.terraform.rebuild.past import signatures
 from gitstate.terraform.rebuild.unreviewed import code_run_by_planning
@@ -138,9 +138,10 @@ def test_strings_and_functions_come_through_locals_and_variables(project):
 @pytest.mark.parametrize("chosen", ["aws.west2", '"aws.west2"', "aws . west2"])
 def test_only_the_provider_that_is_named_is_in_use(project, chosen):
     blocks = "".join(f'provider "aws" {{ alias = "{alias}" }}\n' for alias in ("west", "west2", "east"))
-    call = 'module "m" {\n source = "a/b/c"\n providers = { aws = aws.east }\n}\n'
-    code = read(project, blocks + call + resource("aws_sns_topic", "a", f"provider = {chosen}"))
-    assert [each.name for each in probed_blocks(code, KeyRules({}).tables, ())] == ["aws.west2", "aws.east"]
+    call = 'module "m" {\n source = "./m"\n providers = { aws = aws.east }\n}\n'
+    inside = {"m/main.tf": resource("aws_sns_topic", "b")}
+    code = read(project, blocks + call + resource("aws_sns_topic", "a", f"provider = {chosen}"), **inside)
+    assert [each.name for each in Probes(code, KeyRules({}).tables).probed] == ["aws.east", "aws.west2"]
 
 
 def test_a_provider_has_the_source_that_its_entry_gives(project):
