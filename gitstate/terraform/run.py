@@ -31,6 +31,7 @@ from gitstate.terraform.outputs.files import hand_over
 from gitstate.terraform.outputs.publishing import Publisher
 from gitstate.terraform.planner import Planner, planner_for
 from gitstate.terraform.process import program
+from gitstate.terraform.process.state_for_plain import for_plain_use
 from gitstate.terraform.rebuild.evaluation import Match
 
 _WATCH_SECONDS = 0.1
@@ -53,7 +54,8 @@ class TerraformRun(Run):
             result = super().result()
             if self._state_file and not result.failed:
                 with open(self._state_file, "xb", opener=lambda path, flags: os.open(path, flags, 0o600)) as file:
-                    file.write(self._planner.head.checkout.refreshed_state())
+                    head, planned = self._planner.head, (item.instance for item in self._planner.items)
+                    file.write(for_plain_use(head.checkout.refreshed_state(), planned, head.code))
             return result
 
     def _make_plan(self) -> Plan:

@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from gitstate_aws.terraform.table import TYPES
 from tests.support.terraform.tofu import provider_block
 from tests.terraform.estate import CONFIG, OWNER, apply, plan, problems, resource, topic
 
@@ -186,10 +187,12 @@ terraform {
 def test_a_backend_is_read_from_any_clone_and_terraform_marks_what_only_it_can(
     project, warm, aws, tmp_path, monkeypatch
 ):
-    from gitstate_aws.terraform import listed, table
+    known = type(TYPES).__getitem__
 
-    monkeypatch.delitem(listed.TYPES, "aws_athena_workgroup")
-    monkeypatch.setattr(table, "_all", dict)
+    def entry(types, name):
+        return known(types, name.replace("aws_athena_workgroup", "unknown"))
+
+    monkeypatch.setattr(type(TYPES), "__getitem__", entry)
     aws.client("s3").create_bucket(Bucket="states")
     code = BACKEND + resource("aws_vpc", "main", cidr_block="10.0.0.0/16")
     code += resource("aws_athena_workgroup", "own", name="own")
@@ -213,8 +216,22 @@ def test_a_backend_is_read_from_any_clone_and_terraform_marks_what_only_it_can(
 @pytest.mark.long
 def test_a_backend_that_cannot_be_read_stops_only_a_double(project, warm, aws):
     ec2, vpc = aws.client("ec2"), resource("aws_vpc", "main", cidr_block="10.0.0.0/16")
-    project.commit_files(FILES | {"main.tf": BACKEND + vpc, "gitstate.yaml": CONFIG})
+    partial = 'terraform {\n  backend "s3" {}\n}\n'
+    project.commit_files(FILES | {"main.tf": partial + vpc, "gitstate.yaml": CONFIG})
     ec2.create_vpc(CidrBlock="10.9.0.0/16")
     assert plan(project).changes == ["create aws_vpc.main"]
     ec2.create_vpc(CidrBlock="10.0.0.0/16")
     assert plan(project, status=1).codes() == ["not_adopted"]
+
+
+@pytest.mark.long
+def test_the_way_back_changes_only_our_tags(project, warm, aws, monkeypatch):
+    ec2 = aws.client("ec2")
+    subnet = ec2.describe_subnets()["Subnets"][0]["SubnetId"]
+    gateway = resource("aws_nat_gateway", "out", subnet_id=subnet, connectivity_type="private")
+    project.commit_files(FILES | {"main.tf": gateway, "gitstate.yaml": CONFIG})
+    apply(project)
+    project.run("tf", "state", "--out", project.path / "terraform.tfstate")
+    monkeypatch.setenv("TF_AWS_IGNORE_TAGS_KEY_PREFIXES", "gitstate:")
+    warm.run(project.path, "init")
+    warm.run(project.path, "plan", "-detailed-exitcode")

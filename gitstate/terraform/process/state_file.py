@@ -25,15 +25,15 @@ class Seed:
 
 def values_in(text: bytes) -> dict[tuple[object, ...], Values]:
     """The attributes that Terraform has put in a state, by each instance's `place`."""
-    return {place: each["attributes"] for place, each in _instances(text)}
+    return {place: each["attributes"] for place, each in instances_in(json.loads(text))}
 
 
 def tainted_in(text: bytes) -> set[tuple[object, ...]]:
-    return {place for place, each in _instances(text) if each.get("status") == "tainted"}
+    return {place for place, each in instances_in(json.loads(text)) if each.get("status") == "tainted"}
 
 
-def _instances(text: bytes) -> Iterator[tuple[tuple[object, ...], Values]]:
-    for resource in json.loads(text)["resources"]:
+def instances_in(state: Values) -> Iterator[tuple[tuple[object, ...], dict[str, Any]]]:
+    for resource in state["resources"]:
         for each in resource["instances"] if resource["mode"] == "managed" else ():
             if "deposed" not in each:
                 yield (resource.get("module", ""), resource["type"], resource["name"], each.get("index_key")), each

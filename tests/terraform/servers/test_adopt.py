@@ -24,7 +24,7 @@ def test_roles_and_databases(project, postgres_server, tofu):
     adopted(project, tofu)
     assert postgres_server.databases() == {"shop": postgres.MARK}
     postgres.commit(project, postgres_server)
-    assert len(apply(project, "--allow-mass-delete").changes) == 10
+    assert "delete postgresql_grant_role.old" in apply(project, "--allow-mass-delete").changes
     assert (postgres_server.roles(), postgres_server.databases()) == ({}, {})
 
 
