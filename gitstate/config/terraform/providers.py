@@ -15,6 +15,7 @@ from gitstate.config.terraform.modules import Module, Modules
 
 _ENTRY = re.compile(r'([\w.-]+)"? ?[=:] ?')
 _NAME = re.compile(r'"?([\w.-]+)')
+_SPACE = re.compile(r'("(?:\\.|[^"\\])*")|\s+(?=[.\[])|(?<=\.)\s+')
 _REGISTRIES = re.compile(r"^registry\.(?:terraform\.io|opentofu\.org)/")
 
 
@@ -59,11 +60,11 @@ def provider_of(code: Modules, name: str) -> str:
 
 def choice_of(code: Modules, name: str) -> Choice:
     module, block = code.definitions[name].module, code.definitions[name].block
-    wanted = _reference(block.arguments.get("provider") or block.labels[0].partition("_")[0])
+    wanted = _reference(_unspaced(block.arguments.get("provider", "")) or block.labels[0].partition("_")[0])
     source, alias, chooser, key = _source(module, wanted.local), wanted.alias, name, wanted.key
     while True:
         call = code.definitions[module.call] if module.call else None
-        pairs = _passed(call.block.arguments.get("providers", "")) if call else ()
+        pairs = _passed(_unspaced(call.block.arguments.get("providers", ""))) if call else ()
         passed = {(_source(module, inner.local), inner.alias): outer for inner, outer in pairs}
         if call and (outer := passed.get((source, alias))):
             source, alias, chooser, key = _source(call.module, outer.local), outer.alias, module.call or "", outer.key
@@ -83,6 +84,11 @@ def type_of(code: Modules, provider: str) -> str:
 
 def type_in(source: str) -> str:
     return source.rpartition("/")[2]
+
+
+def _unspaced(text: str) -> str:
+    """A reference may have spaces around its dots, and before a key."""
+    return _SPACE.sub(lambda found: found[1] or "", text)
 
 
 def _passed(mapping: str) -> Iterator[tuple[BlockName, BlockName]]:
