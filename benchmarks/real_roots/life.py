@@ -27,6 +27,7 @@ _MADE_UP_IDS = (
     "aws_network_acl_rule",
     "aws_route53_record",
     "terraform_data",
+    "null_resource",
 )
 # No destroy deletes these. moto keeps some of a VPC's own parts after the VPC has gone.
 _NEVER_DELETED = ("random_", "null_", "terraform_data", "aws_default_")

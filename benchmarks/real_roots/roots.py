@@ -67,9 +67,7 @@ ROOTS = [
         "lambda",
         f"{_MODULES}lambda",
         "examples/triggers",
-        Drift(
-            "aws_cloudwatch_event_rule.scan_ami", "events", "eu-west-1", "disable_rule", lambda it: {"Name": it["id"]}
-        ),
+        _role_changed("module.lambda_function.aws_iam_role.lambda[0]"),
         renamed="module.lambda_function",
         removed="aws_cloudwatch_event_target.scan_ami_lambda_function",
     ),
@@ -133,7 +131,7 @@ ROOTS = [
             },
         ),
         renamed="module.remote_state_global",
-        removed="aws_s3_bucket_versioning.this",
+        removed="aws_s3_bucket_public_access_block.this",
         removed_from="../../modules/access-logs-s3-bucket",
     ),
     Root(
