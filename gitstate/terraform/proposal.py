@@ -17,6 +17,7 @@ from gitstate.terraform.inline_parts import parts_and_wholes
 from gitstate.terraform.pointers import Pointers
 from gitstate.terraform.process.addresses import uncounted
 from gitstate.terraform.process.plan_json import Instance, block_of
+from gitstate.terraform.rebuild.cut_short import is_cut_short
 from gitstate.terraform.rebuild.declared import declared_values
 from gitstate.terraform.rebuild.evaluation import Evaluation
 from gitstate.terraform.rebuild.ownership import agrees
@@ -117,6 +118,7 @@ def _doomed(
         declarations,
         can_force=bool(row and row.force),
         declared=declared.get(match.found.id, ()) if match.found else (),
+        is_undo="create" in item.instance.actions and not placed.old and is_cut_short(match, match.evaluation, past),
         is_part=is_part or bool(match.search.rule.template and not match.search.rule.template.holds_data),
     )
 

@@ -190,27 +190,24 @@ def test_a_backend_is_read_from_any_clone_and_terraform_marks_what_only_it_can(
     known = type(TYPES).__getitem__
 
     def entry(types, name):
-        return known(types, name.replace("aws_athena_workgroup", "unknown"))
+        return known(types, name.replace("aws_cloudwatch_log_group", "unknown"))
 
     monkeypatch.setattr(type(TYPES), "__getitem__", entry)
     aws.client("s3").create_bucket(Bucket="states")
     code = BACKEND + resource("aws_vpc", "main", cidr_block="10.0.0.0/16")
-    code += resource("aws_athena_workgroup", "own", name="own")
-    config = CONFIG + 'terraform: {keys: {aws_athena_workgroup: "{name}"}}\n'
+    code += resource("aws_cloudwatch_log_group", "own", name="own")
+    config = CONFIG + 'terraform: {keys: {aws_cloudwatch_log_group: "{name}"}}\n'
     project.commit_files(FILES | {"main.tf": code, "gitstate.yaml": config})
     warm.run(project.path, "init")
     warm.run(project.path, "apply", "-auto-approve")
 
     clone = project.clone(tmp_path / "clone")
-    clone.commit_files({"main.tf": code[: code.index('resource "aws_athena')]})
+    clone.commit_files({"main.tf": code[: code.index('resource "aws_cloudwatch')]})
     assert plan(clone, status=1).codes() == ["not_adopted"]
 
     aws.clear()
     assert adopt(project).changes == [] and set(aws.writes) == {"CreateTags", "TagResource"}
-    arn = "arn:aws:athena:us-east-1:123456789012:workgroup/own"
-    assert aws.client("athena").list_tags_for_resource(ResourceARN=arn)["Tags"] == [
-        {"Key": "gitstate:owner", "Value": OWNER}
-    ]
+    assert aws.client("logs").list_tags_log_group(logGroupName="own")["tags"] == {"gitstate:owner": OWNER}
 
 
 @pytest.mark.long

@@ -12,11 +12,11 @@ pytestmark = pytest.mark.long
 
 
 def test_a_group_that_still_has_its_first_rule_after_a_crash_is_made_again(project, warm, aws):
-    commit(project, resource("aws_security_group", "closed", name="closed"))
+    commit(project, "".join(resource("aws_security_group", name, name=name) for name in ("closed", "too")))
     aws.fail("RevokeSecurityGroupEgress", "UnauthorizedOperation")
     apply(project, status=1)
     aws.heal()
-    assert apply(project).changes == ["replace aws_security_group.closed"]
+    assert sorted(apply(project).changes) == ["replace aws_security_group.closed", "replace aws_security_group.too"]
     ec2 = aws.client("ec2")
     (group,) = ec2.describe_security_groups(Filters=[{"Name": "group-name", "Values": ["closed"]}])["SecurityGroups"]
     assert group["IpPermissionsEgress"] == []
@@ -41,3 +41,14 @@ def test_a_function_from_a_file_is_updated_in_place(project, warm, aws):
     apply(project)
     commit(project, resource("aws_lambda_function", "f", **fixed, description="new"))
     assert plan(project).changes == ["update aws_lambda_function.f"]
+
+
+def test_a_rule_for_all_traffic_goes_with_its_block(project, warm, aws):
+    group = resource("aws_security_group", "it", name="it")
+    ports = "from_port = -1", "to_port = -1", "self = true", "security_group_id = aws_security_group.it.id"
+    commit(project, group + resource("aws_security_group_rule", "all", *ports, type="ingress", protocol="-1"))
+    apply(project)
+    commit(project, group)
+    assert apply(project).changes == ["delete aws_security_group_rule.all"]
+    (found,) = aws.client("ec2").describe_security_groups(GroupNames=["it"])["SecurityGroups"]
+    assert found["IpPermissions"] == []

@@ -64,10 +64,11 @@ def _unmarked(instance: Instance, stated: Sequence[Stated], head: Evaluation, co
 
 def _alike(instance: Instance, head: Evaluation, context: RunContext) -> list[str]:
     """Nobody's objects that are as the instance declares, in all that the listing shows."""
+    unmarked = head.instances[instance.address].attributes
 
     def is_alike(found: Found) -> bool:
         real = found.live.properties
-        declared = {name: value for name, value in instance.attributes.items() if real.get(name) is not None}
+        declared = {name: value for name, value in unmarked.items() if real.get(name) is not None}
         return agrees(declared, dict(real))
 
     return sorted(found.live.id for found in _listed(instance, head, context) or () if is_alike(found))

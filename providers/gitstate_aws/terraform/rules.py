@@ -63,6 +63,8 @@ def _remainder(attributes: Values, others: Sequence[Values], group: Live) -> Val
     rest: dict[str, object] = {kind: [grant.peer for grant in left if grant.kind == kind] for kind in _RANGES}
     if all(grant.kind in _RANGES for grant in left):
         rest |= {"self": False, "source_security_group_id": None}
+    if group_rules.protocol_name(attributes["protocol"]) == "all":  # as Terraform reads them, even if written -1
+        rest |= {"from_port": 0, "to_port": 0}
     return rest if left else None
 
 
