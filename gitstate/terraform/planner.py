@@ -270,7 +270,8 @@ class Planner:
         versions = [match, *(old.match for old in self._past.objects.get(match.identity, ()))]
         real, row = instance.before or {}, match.search.rule.row
         forced = {row.force: real.get(row.force)} if row and row.force else {}  # `deletion` may have set it
-        return is_as_declared(real, versions, {**(remainder or {}), **forced})
+        is_equal = is_as_declared(real, versions, {**(remainder or {}), **forced})
+        return is_equal or match.identity in self._past.as_declared
 
     def _judged(
         self, plan: Plan, found: list[Diagnostic | Finding], planned: ShownPlan, placement: Placement

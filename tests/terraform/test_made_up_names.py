@@ -57,3 +57,16 @@ def test_they_are_known_by_their_values(project, warm, aws):
 
     iam.put_role_policy(RoleName=role, PolicyName=before["s3:Get*"], PolicyDocument=policy("*"))
     assert problems(plan(project, status=1)) == [("ambiguous_key", "aws_iam_role_policy.read")]
+
+
+@pytest.mark.long
+def test_a_removed_one_goes_however_aws_spells_it_but_not_if_it_was_edited(project, warm, aws):
+    iam, user = aws.client("iam"), resource("aws_iam_user", "ci", name="ci")
+    policies = [inline(name, ["s3:*"], "user", f'name = "{name}"') for name in ("respelled", "edited")]
+    commit(project, "".join([user, *policies]))
+    apply(project)
+    iam.put_user_policy(UserName="ci", PolicyName="respelled", PolicyDocument=policy("s3:*"))
+    iam.put_user_policy(UserName="ci", PolicyName="edited", PolicyDocument=policy("sqs:*"))
+    commit(project, user)
+    assert apply(project).changes == ["delete aws_iam_user_policy.respelled"]
+    assert iam.list_user_policies(UserName="ci")["PolicyNames"] == ["edited"]

@@ -59,6 +59,7 @@ class PastObjects:
         """`doubted` are the head's blocks whose objects are ours only if they are as some commit declared them."""
         self.objects: dict[str, list[PastMatch]] = defaultdict(list)  # by identity, newest first
         self.addresses: set[str] = set()
+        self.as_declared: set[str] = set()  # identities of removed objects in which some commit would change nothing
         self.evaluations: list[Evaluation] = []
         self._context, self._head, self._repository = context, head, project.repository
         self._record = project.record
@@ -199,6 +200,7 @@ class PastObjects:
             try:
                 checkout.prepare(any_version=True)
                 evaluation.run({target_for(name) for name in doubtful}, self._is_forgotten)
+                self.as_declared |= self._unchanged(evaluation)
             except (Failure, ProviderError) as problem:
                 if snapshot.is_bookmark or not (mistakes := checkout.mistakes()):
                     raise Failure(_unreadable(tree, doubtful, problem, recent)) from None
@@ -212,6 +214,19 @@ class PastObjects:
         unmarked = {match.instance.block for match in evaluation.matches.values() if not match.marked}
         self._learn({name: naming[name] for name in doubtful}, unmarked | _unrecognised(evaluation))
         return True
+
+    def _unchanged(self, evaluation: Evaluation) -> set[str]:
+        """Of the objects with no mark that the head lacks. Only Terraform knows which spellings mean the same."""
+        unmarked = (match for match in evaluation.matches.values() if not match.marked)
+        if not (
+            left := [m for m in unmarked if m.identity not in self._at_head and m.identity not in self.as_declared]
+        ):
+            return set()
+        targets, blocks = {match.instance.resource for match in left}, {match.instance.block for match in left}
+        planned = evaluation.checkout.evaluate(evaluation.seeds, targets, probing=False, thawed=blocks)
+        self._context.inputs.hide(planned.secrets)
+        same = {address for address, each in planned.instances.items() if each.actions == ("no-op",)}
+        return {match.identity for match in left if match.address in same}
 
     @cached_property
     def _merged(self) -> set[tuple[str, str]]:
