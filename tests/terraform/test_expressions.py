@@ -15,9 +15,10 @@ NAMES = {
 def test_a_key_is_refused_for_what_it_calls_and_not_for_what_it_says(project, warm):
     # The backend is cut out by its place in the file, which these wide characters must not shift.
     backend = '# ✓✓✓✓✓✓\nterraform {\n  backend "nowhere" { path = "é" }\n}\n'
-    commit(project, backend + "".join(resource("aws_sns_topic", n, f"name = {text}") for n, text in NAMES.items()))
+    topics = "".join(resource("aws_sns_topic", n, f"name = {text}") for n, text in NAMES.items())
+    commit(project, backend + topics + resource("aws_iam_group", "untagged", f"name = {NAMES['random']}"))
     assert problems(plan(project, status=1)) == [
         ("key_from_outside", "aws_sns_topic.absolute"),
         ("key_from_outside", "aws_sns_topic.clock"),
-        ("no_key", "aws_sns_topic.random"),
+        ("no_key", "aws_iam_group.untagged"),
     ]

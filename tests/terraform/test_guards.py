@@ -43,7 +43,7 @@ def test_all_that_cannot_be_rebuilt_is_refused_together(project, warm, aws, monk
         resource("aws_sns_topic", "here", name="shop-${md5(path.cwd)}"),
         'data "aws_availability_zones" "all" {}\n',
         resource("aws_sns_topic", "zoned", name="shop-${data.aws_availability_zones.all.names[0]}"),
-        resource("aws_glacier_vault", "unknown", name="shop"),
+        resource("aws_vpc_ipam_preview_next_cidr", "unknown", ipam_pool_id="pool"),
         resource("terraform_data", "trigger"),
         resource("aws_sns_topic", "lost", name="shop-${terraform_data.trigger.id}"),
     ]
@@ -57,7 +57,7 @@ def test_all_that_cannot_be_rebuilt_is_refused_together(project, warm, aws, monk
         ("key_from_outside", "aws_vpc.chosen"),
         ("no_key", "aws_iam_group.timed"),
         ("state_only", "terraform_data.trigger"),
-        ("unknown_type", "aws_glacier_vault.unknown"),
+        ("unknown_type", "aws_vpc_ipam_preview_next_cidr.unknown"),
     ]
     assert result.codes("warning") == []
     assert all(each["remedy"] and each["line"] for each in result.document["diagnostics"])
@@ -214,7 +214,7 @@ def test_a_remote_module_must_pin_the_modules_that_it_calls(project, warm, aws, 
     inner.commit_files({"main.tf": topic("alerts")})
     pinned = outer.commit_files({"main.tf": f'module "inner" {{ source = "git::{inner.path.as_uri()}" }}\n'})
     commit(project, f'module "outer" {{ source = "git::{outer.path.as_uri()}?ref={pinned}" }}\n')
-    assert "module.outer doesn't pin module.outer.module.inner" in plan(project, status=1).stderr
+    assert "module.outer.module.inner is not pinned" in plan(project, status=1).stderr
 
 
 def test_a_move_between_root_modules_changes_only_the_owner(project, warm, aws):
