@@ -284,7 +284,7 @@ class Planner:
         ]
         self.items = items = list(items_of(planned, placement, head, context, self._reason))
         self.releases = {release_of(each, self._old_reason(each.old)): each.old.match for each in placement.released}
-        found += self._excluded.others(surprises(items, planned, placement, head, context))
+        found += self._excluded.others(surprises(items, planned, placement, head, context, request.destroy))
         found += () if request.destroy else stale_states(head.checkout, planned)
         found += strays(items, head, self._past, context)
         found += [*still_declared(items), *never_found(head, self._past, self._project.record, context.rules)]

@@ -52,3 +52,10 @@ def test_a_rule_for_all_traffic_goes_with_its_block(project, warm, aws):
     assert apply(project).changes == ["delete aws_security_group_rule.all"]
     (found,) = aws.client("ec2").describe_security_groups(GroupNames=["it"])["SecurityGroups"]
     assert found["IpPermissions"] == []
+
+
+def test_destroy_takes_what_only_the_same_code_reads(project, warm, aws):
+    reader = 'data "aws_sns_topic" "it" { name = aws_sns_topic.it.name }\n'
+    commit(project, resource("aws_sns_topic", "it", name="it") + reader)
+    apply(project)
+    assert project.run("tf", "destroy", "--yes", "--format", "json").changes == ["delete aws_sns_topic.it"]

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from gitstate.changes.removed_lines import removed_lines
 from gitstate.diagnostics import Diagnostic, error
-from gitstate.sdk import UNKNOWN
+from gitstate.sdk import UNKNOWN, Values
 from gitstate.terraform.changes import PlannedInstance
 from gitstate.terraform.process.plan_json import Instance, ShownPlan, dig
 from gitstate.terraform.rebuild.evaluation import Evaluation, RunContext
@@ -19,7 +19,12 @@ from gitstate.values.keys import key_text
 
 
 def surprises(
-    items: Sequence[PlannedInstance], planned: ShownPlan, placement: Placement, head: Evaluation, context: RunContext
+    items: Sequence[PlannedInstance],
+    planned: ShownPlan,
+    placement: Placement,
+    head: Evaluation,
+    context: RunContext,
+    destroy: bool,
 ) -> Iterator[Diagnostic]:
     """Where Terraform's plan is not what the look-ups led us to expect."""
     seen = {item.placed for item in items if item.instance.before is not None}
@@ -41,7 +46,7 @@ def surprises(
         try:
             check_key(item, head, made)
             _check_import(item, placement, head, context)
-            _check_removal(item, planned, head, changing)
+            _check_removal(item, () if destroy else planned.data, head, changing)
         except InstanceError as refusal:
             old = item.placed.match if item.placed and item.instance.after is None else None
             yield old.evaluation.diagnostic(old.instance, refusal) if old else head.diagnostic(item.instance, refusal)
@@ -132,7 +137,8 @@ def _check_import(item: PlannedInstance, placement: Placement, head: Evaluation,
         )
 
 
-def _check_removal(item: PlannedInstance, planned: ShownPlan, head: Evaluation, changing: set[str]) -> None:
+def _check_removal(item: PlannedInstance, data: Sequence[Values], head: Evaluation, changing: set[str]) -> None:
+    """`data` is what the code goes on reading."""
     instance, placed = item.instance, item.placed
     if "delete" not in instance.actions:
         return
@@ -142,9 +148,7 @@ def _check_removal(item: PlannedInstance, planned: ShownPlan, head: Evaluation, 
         )
     if instance.after is None:
         id = (instance.before or {}).get("id")
-        if reader := next(
-            (d for d in planned.data if d["type"] == instance.type and d["values"].get("id") == id), None
-        ):
+        if reader := next((d for d in data if d["type"] == instance.type and d["values"].get("id") == id), None):
             remedy = f"To go on using it, add to gitstate.yaml:\n{removed_lines([placed.match.address], 'keep')}"
             raise InstanceError("still_read", f"it would be deleted, and {reader['address']} reads it.", remedy)
     elif (instance.record or {}).get("action_reason") == "replace_by_triggers" and not head.code.dependencies(
