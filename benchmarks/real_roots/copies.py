@@ -30,7 +30,7 @@ class Copy:
         (top / ".git/info/exclude").write_text(_IGNORED)
         copy.git("init", "--quiet", "--bare", "--initial-branch=main", f"{top}.git")
         copy.git("remote", "add", "origin", f"{top}.git")
-        copy.git("add", "--force", str(copy.root))
+        copy.git("add", "--force", "--all")
         copy.commit("Import")
         return copy
 

@@ -134,7 +134,8 @@ class Life:
 
     def empty_account(self) -> None:
         """What the killed run and the next have made is what plain OpenTofu made, and no more."""
-        twice = self._created() - self._creates
+        undone = Counter(write.replace("Delete", "Create") for write in self._aws.writes if write.startswith("Delete"))
+        twice = self._created() - undone - self._creates
         rebuilt = self._empty_plan(self._team)
         _expect(rebuilt.keys() == self._state.keys(), f"the states differ in {rebuilt.keys() ^ self._state.keys()}")
         _expect(not twice, f"it made more than plain OpenTofu: {dict(twice)}")
