@@ -79,7 +79,8 @@ class TerraformType:
     is_unfinished: Callable[[Collection[str], Live], bool] = lambda written, live: False
     """From the attributes that a block sets: whether the object is as only the first call of a create leaves it.
 
-    For what no plan would show. If a run that didn't finish has made the object, the next one replaces it.
+    For what no plan would show. If a run that didn't finish has made the object, the next one replaces it. If it
+    lacks even its mark, and is empty, the next one takes it as it is.
     """
 
     seed: Callable[[Values, Live], Values] = lambda attributes, live: {"id": live.id}

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 from gitstate.sdk.fields import Values
@@ -58,6 +58,9 @@ class TerraformTemplate:
 
     covers: tuple[str, ...] = ()
     """For one with lists of members: the types that declare one member each. No delete may undo the other kind."""
+
+    declares: Callable[[Values], Iterable[tuple[str, str, Values]]] = lambda values: ()
+    """What it gives to other objects, for their `Live.declared`: each one's native type, its id, and properties."""
 
     is_global: bool = False
     """It is the same object whatever the `TerraformProvider.overrides` are, as in every region of an account."""

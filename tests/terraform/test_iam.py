@@ -1,5 +1,7 @@
 """IAM's users, groups and account settings, under the real provider."""
 
+import json
+
 import pytest
 
 from tests.terraform.estate import apply, commit, plan, resource
@@ -47,3 +49,35 @@ def test_each_is_found_again_and_deleted(project, warm, aws):
     commit(project, STAYING[2])
     apply(project, "--allow-mass-delete")
     assert (iam.list_users()["Users"], len(iam.list_groups()["Groups"])) == ([], 1)
+
+
+@pytest.mark.long
+def test_members_that_the_code_declares_need_no_force(project, warm, aws):
+    trust = {
+        "Statement": [{"Effect": "Allow", "Action": "sts:AssumeRole", "Principal": {"Service": "ec2.amazonaws.com"}}]
+    }
+    may = {"Version": "2012-10-17", "Statement": [{"Effect": "Allow", "Action": "s3:*", "Resource": "*"}]}
+    code = [
+        resource("aws_iam_user", "ci", name="ci"),
+        resource("aws_iam_group", "all", name="all"),
+        resource("aws_iam_role", "app", f"assume_role_policy = jsonencode({json.dumps(trust)})", name="app"),
+        resource("aws_iam_policy", "read", f"policy = jsonencode({json.dumps(may)})", name="read"),
+        resource(
+            "aws_iam_group_membership",
+            "all",
+            "group = aws_iam_group.all.name",
+            "users = [aws_iam_user.ci.name]",
+            name="all",
+        ),
+        resource(
+            "aws_iam_policy_attachment",
+            "read",
+            "policy_arn = aws_iam_policy.read.arn",
+            "roles = [aws_iam_role.app.name]",
+            name="read",
+        ),
+    ]
+    commit(project, "".join(code))
+    apply(project)
+    project.run("tf", "destroy", "--yes")
+    assert (aws.client("iam").list_users()["Users"], aws.client("iam").list_roles()["Roles"]) == ([], [])

@@ -81,3 +81,17 @@ def test_a_bucket_that_an_unfinished_run_never_tagged_goes_with_its_block(projec
     aws.client("s3").create_bucket(Bucket="shop-files")
     commit(project, "locals {}\n")
     assert (apply(project).changes, aws.inventory()) == (["delete aws_s3_bucket.files"], [])
+
+
+@pytest.mark.long
+def test_a_zone_that_a_failed_run_left_without_tags_is_taken_but_not_one_that_was_there_before(project, warm, aws):
+    route53 = aws.client("route53")
+    commit(project, resource("aws_route53_zone", "shop", name="shop.test"))
+    theirs = route53.create_hosted_zone(Name="shop.test", CallerReference="theirs")["HostedZone"]["Id"]
+    assert apply(project, status=1).codes() == ["conflict"]
+    route53.delete_hosted_zone(Id=theirs)
+    aws.fail("ChangeTagsForResource")
+    apply(project, status=1)
+    aws.heal()
+    assert apply(project).changes == ["adopt aws_route53_zone.shop"]
+    assert (plan(project).changes, len(route53.list_hosted_zones()["HostedZones"])) == ([], 1)

@@ -13,13 +13,16 @@ from gitstate.terraform.rebuild.write_only import VERSION, arguments, is_made_up
 
 def declared_values(matches: Iterable[Match]) -> dict[ObjectId, list[Values]]:
     """Each instance is one declaration, and a part is one of its parent."""
-    declared = defaultdict[ObjectId, list[Values]](list)
+    declared, templated = defaultdict[ObjectId, list[Values]](list), defaultdict[tuple[str, str], list[Values]](list)
     for match in matches:
         if (found := match.found) and (row := match.search.rule.row):
             attributes = _written(match)
             own = {} if match.is_part else {n: value for n, value in attributes.items() if n in found.type.properties}
             declared[found.id].append({**own, **row.declares(attributes)})
-    return declared
+        elif template := match.search.rule.template:
+            for type, id, values in template.declares(match.instance.attributes):
+                templated[type, id].append(values)
+    return {(scope, type, id): [*each, *templated[type, id]] for (scope, type, id), each in declared.items()}
 
 
 def _written(match: Match) -> Values:

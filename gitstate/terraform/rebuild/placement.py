@@ -139,7 +139,7 @@ class Placement:
             first |= placed.instance.block in last and placed.instance.address not in self._head.instances
             now = None if placed.old else self._head.matches.get(placed.instance.address)
             tainted = bool(now and now.is_tainted and now.definition.block.provisions("create"))
-            if now and not (self._head.checkout.settings.adopt or now.instance.block in self.imported):
+            if now and not (placed.ground or self._head.checkout.settings.adopt or now.instance.block in self.imported):
                 tainted |= is_cut_short(now, self._head, self._past)
             seeds.append(Seed(placed.instance, attributes, needs[placed] - {placed.instance.block}, first, tainted))
         return seeds
@@ -189,6 +189,9 @@ class Placement:
 
     def _ground(self, match: Match) -> Ground:
         found, adopt = match.found, self._head.checkout.settings.adopt
+        is_bare = found and not match.live.owner and is_cut_short(match, self._head, self._past)
+        if found and is_bare and not adopt and not found.client.contents(found.live):
+            return "interrupted"
         alike = frozenset(each for each in self._head.matches.values() if each.live.owner == match.live.owner)
         is_later = self._context.rules.is_marked_later(match.instance, match.search.rule)
         may_be_ours = not is_later or self._past.was_attempted(match)

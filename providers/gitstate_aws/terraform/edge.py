@@ -31,6 +31,10 @@ TYPES = {
         RelativeRecord, same(*RelativeRecord.key), seed=_record, marked=False, parent=("zone_id", Zone)
     ),
     "aws_route53_zone": TerraformType(
-        Zone, {"name": "name", "vpc_id": "vpc.0.vpc_id"}, seed=outputs("arn", "zone_id"), force="force_destroy"
+        Zone,
+        {"name": "name", "vpc_id": "vpc.0.vpc_id"},
+        seed=outputs("arn", "zone_id"),
+        force="force_destroy",
+        is_unfinished=lambda written, zone: not (zone.owner or zone.properties["tags"]),
     ),
 }

@@ -81,7 +81,7 @@ def _is_still_open(written: Collection[str], group: Live) -> bool:
     """AWS lets a new group send anywhere, and Terraform takes that away in later calls."""
     grants = group_rules.grants(group.properties["egress"])
     is_built_in = (each.protocol == "all" and each.peer in ("0.0.0.0/0", "::/0") for each in grants)
-    return "egress" not in written and bool(grants) and all(is_built_in)
+    return "egress" not in written and bool(group.owner and grants) and all(is_built_in)
 
 
 TYPES = {

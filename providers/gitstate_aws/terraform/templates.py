@@ -7,7 +7,7 @@ mean two, `id` says which object it is and the seed has Terraform's own.
 from __future__ import annotations
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import partial
 from typing import Any
 
@@ -18,6 +18,10 @@ from gitstate_aws.terraform import templates_of_accounts
 def _child(id: str | Callable[[Values], str], parent: str | None, **options: Any) -> TerraformTemplate:
     """One that its code can make again in full."""
     return TerraformTemplate(id, parent=parent, holds_data=False, **options)
+
+
+def _to_each(type: str, ids: Iterable[str], **properties: object) -> list[tuple[str, str, Values]]:
+    return [(type, id, properties) for id in ids]
 
 
 def _read_as(id: str) -> Callable[[Values], Values]:
@@ -141,6 +145,7 @@ TEMPLATES = {
         seed=_read_as("{name}"),
         blank={"users": []},
         covers=("aws_iam_user_group_membership",),
+        declares=lambda values: _to_each("aws.iam_user", values.get("users", ()), groups=[values["group"]]),
         is_global=True,
     ),
     "aws_iam_policy_attachment": _child(
@@ -148,6 +153,9 @@ TEMPLATES = {
         "policy_arn",
         seed=_read_as("{name}"),
         covers=tuple(f"aws_iam_{kind}_policy_attachment" for kind in ("group", "role", "user")),
+        declares=lambda values: _to_each(
+            "aws.iam_role", values.get("roles", ()), managed_policy_arns=[values["policy_arn"]]
+        ),
         is_global=True,
     ),
     "aws_iam_role_policies_exclusive": _child(

@@ -1,5 +1,6 @@
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Any
@@ -239,9 +240,10 @@ request against botocore's service model. Plain moto never returns `logging_conf
 
     def parts(self, live: Live) -> dict[str, str]:
         permissions, asked = Permission(self.connection), {"unless": self.absent, "FunctionName": live.id}
-        keys = (
-            {"function_name": live.id, "statement_id": id} for id in permissions.statements({"function_name": live.id})
-        )
+        statements = permissions.statements({"function_name": live.id}).items()
+        # moto also lists those of the versions here.
+        own = (id for id, each in statements if not re.search(":function:[^:]+:", str(each.get("Resource"))))
+        keys = ({"function_name": live.id, "statement_id": id} for id in own)
         parts = {permissions.predict(key)["id"]: f"the permission {key['statement_id']}" for key in keys}
         for alias in self.api.items("ListAliases", "Aliases", **asked):
             parts[alias["AliasArn"]] = f"the alias {alias['Name']}"
