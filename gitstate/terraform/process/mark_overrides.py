@@ -14,7 +14,7 @@ from gitstate.config.terraform.code import Code
 from gitstate.config.terraform.syntax import Block
 from gitstate.sdk import TerraformProvider
 from gitstate.terraform.process.addresses import steps_of
-from gitstate.terraform.process.probes import _arguments
+from gitstate.terraform.process.probes import arguments_of
 
 _VARIABLE = "gitstate_marks"
 
@@ -54,6 +54,6 @@ def _override(name: str, block: Block, table: TerraformProvider) -> str:
     )
     own = f'try(var.{_VARIABLE}["{name}"][{key}], {{}})'
     is_call = block.kind == "module"
-    body = f"{_VARIABLE} = {own}" if is_call else table.with_marks(block.labels[0], _arguments(block), own)
+    body = f"{_VARIABLE} = {own}" if is_call else table.with_marks(block.labels[0], arguments_of(block), own)
     labels = " ".join(f'"{label}"' for label in block.labels)
     return f"{block.kind} {labels} {{\n{body}\n}}\n"

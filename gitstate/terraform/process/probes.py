@@ -124,7 +124,7 @@ class Probes:
 
 def _probe(probed: Probed, name: str) -> tuple[list[str], str]:
     """The data sources to read through a block, and the expression for its values."""
-    data, values = [], _arguments(probed.block, frozenset(probed.table.arguments))
+    data, values = [], arguments_of(probed.block, frozenset(probed.table.arguments))
     loop = probed.block.arguments.get("for_each")
     start, key = (f"for_each = {loop}\n", "[each.key]") if loop else ("", "")
     for setting, reading in probed.table.probes.items():
@@ -160,7 +160,7 @@ def outputs_code(code: Code, names: Collection[str]) -> str:
     return _holding(OUTPUTS, {json.dumps(name, ensure_ascii=False): f"(\n{text}\n)" for name, text in texts.items()})
 
 
-def _arguments(block: Block, names: frozenset[str] | None = None) -> dict[str, str]:
+def arguments_of(block: Block, names: frozenset[str] | None = None) -> dict[str, str]:
     """As expressions. The blocks of one kind become a list."""
     values = {name: text for name, text in block.arguments.items() if not names or name in names}
     for name in {nested.name for nested in block.blocks if not names or nested.name in names}:
@@ -170,8 +170,8 @@ def _arguments(block: Block, names: frozenset[str] | None = None) -> dict[str, s
 
 def _list(block: Block) -> str:
     if block.kind != "dynamic":
-        return f"[{_mapping(_arguments(block))}]"
-    content = _mapping(_arguments(next(iter(block.nested("content")), Block(""))))
+        return f"[{_mapping(arguments_of(block))}]"
+    content = _mapping(arguments_of(next(iter(block.nested("content")), Block(""))))
     entries = f"[for key, value in {block.arguments.get('for_each')} : {{ key = key, value = value }}]"
     return f"[for {block.arguments.get('iterator', block.name)} in {entries} : {content}]"
 

@@ -14,7 +14,7 @@ from gitstate.config.terraform.syntax import Malformed, quoted
 from gitstate.config.terraform.versions import allows, bounds
 from gitstate.diagnostics import Diagnostic, Location, error
 from gitstate.sdk import TerraformProvider
-from gitstate.terraform.process.probes import _arguments
+from gitstate.terraform.process.probes import arguments_of
 
 
 def too_old(code: Code, tables: Mapping[str, TerraformProvider]) -> Iterator[Diagnostic]:
@@ -42,7 +42,7 @@ def older_settings(
         is_passed_in = block.module and not (definition and definition.block.written - {"alias"})
         if type not in tables or type not in versions or is_passed_in or (block.alias and not definition):
             continue
-        if body := tables[type].for_version(versions[type], _arguments(definition.block) if definition else {}):
+        if body := tables[type].for_version(versions[type], arguments_of(definition.block) if definition else {}):
             alias = f"alias = {quoted(block.alias)}\n" if block.alias else ""
             file = code.module(block.module).folder, "providers_override.tf" if definition else "providers.tf"
             files[file][f"provider {quoted(block.local)} {{\n{alias}{body}\n}}\n"] = None
