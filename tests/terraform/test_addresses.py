@@ -163,7 +163,7 @@ def test_generated_names_are_found_again_in_each_environment(project, warm, aws)
         'tag {\nkey = "Team"\nvalue = "web"\npropagate_at_launch = true\n}',
     ]
     code = [
-        resource("aws_sns_topic", "nameless"),
+        'variable "gitstate_environment" {}\n' + resource("aws_sns_topic", "nameless"),
         resource("aws_sqs_queue", "jobs", name_prefix="jobs-"),
         resource("aws_s3_bucket", "files", bucket_prefix="files-"),
         resource(
@@ -179,7 +179,7 @@ def test_generated_names_are_found_again_in_each_environment(project, warm, aws)
             "aws_subnet",
             "copy",
             "vpc_id = aws_vpc.main.id",
-            'tags = merge(aws_vpc.main.tags, { Name = "copy" })',
+            "tags = merge(aws_vpc.main.tags, { Name = var.gitstate_environment })",
             cidr_block="10.0.0.0/24",
         ),
         resource("aws_internet_gateway", "late", 'tags = { Name = "of ${aws_vpc.main.id}" }'),
